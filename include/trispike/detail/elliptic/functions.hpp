@@ -1,0 +1,87 @@
+// Each integral as `elementwise` sees it: a name, and a rule that turns an array of inputs into results.
+#pragma once
+
+#include <trispike/detail/elliptic/landen.hpp>
+#include <trispike/detail/elliptic/log_form.hpp>
+
+namespace trispike::detail::elliptic {
+
+/// Elements to a thread. The logarithmic form is bound by memory, the iteration by arithmetic.
+inline constexpr int log_form_batch = 4;
+inline constexpr int landen_batch = 1;
+
+/// Whether the first argument is k or kc.
+enum class Given { Modulus, Complement };
+
+template <Given given, class Real>
+KOKKOS_FORCEINLINE_FUNCTION LogArgument<Real> log_argument(Real modulus) {
+  return given == Given::Modulus ? from_modulus(modulus) : from_complement(modulus);
+}
+
+template <Given given>
+struct FirstKind {
+  static constexpr const char* name =
+      given == Given::Modulus ? "trispike::comp_ellint_1" : "trispike::comp_ellint_1_kc";
+  static constexpr int slots = 1;
+  static constexpr int batch = log_form_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = first_kind(log_argument<given>(values[0]));
+  }
+};
+
+template <Given given>
+struct SecondKind {
+  static constexpr const char* name =
+      given == Given::Modulus ? "trispike::comp_ellint_2" : "trispike::comp_ellint_2_kc";
+  static constexpr int slots = 1;
+  static constexpr int batch = log_form_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = second_kind(log_argument<given>(values[0]));
+  }
+};
+
+template <Given given>
+struct FirstAndSecondKind {
+  static constexpr const char* name =
+      given == Given::Modulus ? "trispike::comp_ellint_12" : "trispike::comp_ellint_12_kc";
+  static constexpr int slots = 2;
+  static constexpr int batch = log_form_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    const LogArgument<Real> at = log_argument<given>(values[0]);
+    values[0] = first_kind(at);
+    values[1] = second_kind(at);
+  }
+};
+
+template <Given given>
+struct ThirdKind {
+  static constexpr const char* name =
+      given == Given::Modulus ? "trispike::comp_ellint_3" : "trispike::comp_ellint_3_kc";
+  static constexpr int slots = 2;
+  static constexpr int batch = landen_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = given == Given::Modulus ? third_kind_of_modulus(values[0], values[1])
+                                        : third_kind_of_complement(values[0], values[1]);
+  }
+};
+
+struct GeneralIntegral {
+  static constexpr const char* name = "trispike::cel";
+  static constexpr int slots = 4;
+  static constexpr int batch = landen_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = general_integral(values[0], values[1], values[2], values[3]);
+  }
+};
+
+}  // namespace trispike::detail::elliptic

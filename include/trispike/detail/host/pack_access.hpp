@@ -1,0 +1,128 @@
+// The rows of a tile whose lines are packs. Each lane of a pack stands for one team of a grid that has
+// one line a team: lanes are different systems, or different tiles of one.
+#pragma once
+
+#include <trispike/detail/host/transpose.hpp>
+#include <trispike/detail/tile/outlet.hpp>
+
+namespace trispike::detail {
+
+template <class Scalar, int M, bool ManyColumns, int MaxLines>
+class PackAccess {
+  using R = RealOf<Scalar>;
+  static constexpr int width = pack_width<R>;
+
+ public:
+  using Number = PackOf<Scalar>;
+  static constexpr int rows = M;
+  static constexpr bool many_columns = ManyColumns;
+
+  PackAccess(const Problem<Scalar>& problem, const Grid& grid, int lines, Index first_team,
+             const Outlet<Scalar>& outlet)
+      : problem_(problem), grid_(grid), line_count_(lines), first_team_(first_team), outlet_(outlet) {}
+
+  void begin() {
+    const Arrays<Scalar>& arrays = problem_.arrays;
+    for (int index = 0; index < line_count_; ++index) {
+      Line& line = lines_[index];
+      for (int i = 0; i < width; ++i) {
+        const Index team = first_team_ + index * width + i;
+        const Site site = site_of(team);
+        const Index length =
+            outlet_.link(index * width + i, team < grid_.teams && site.inside(), site.run(0));
+        const int count = rows_from(site.first_row(), length, grid_.tile_rows);
+        const bool opens_system = site.first_row() == 0;
+        line.rows.lanes[i] = static_cast<R>(count);
+        line.opens_system.lanes[i] = opens_system ? -1 : 0;
+        place(line.a, i, site.origin(arrays.a), arrays.a.row, opens_system ? 1 : 0, count);
+        place(line.b, i, site.origin(arrays.b), arrays.b.row, 0, count);
+        place(line.c, i, site.origin(arrays.c), arrays.c.row, 0, count - 1);
+        place(line.f, i, site.origin(arrays.f), arrays.f.row, 0, count);
+        place(line.x, i, site.origin(arrays.x), arrays.x.row, 0, count);
+      }
+      for (LaneRows<const Scalar>* input : {&line.a, &line.b, &line.c, &line.f}) input->summarise();
+      line.x.summarise();
+    }
+    const Site next = site_of(first_team_ + line_count_ * width);
+    to_next_tile_ = next.origin(arrays.f) - lines_[0].f.origin[0];
+  }
+  void await() const {}
+
+  Rows<Number, M> matrix(Lane lane) const {
+    const Line& line = lines_[lane.line];
+    Rows<Number, M> matrix;
+    read(line.a, lane, matrix.a);
+    read(line.b, lane, matrix.b);
+    read(line.c, lane, matrix.c);
+    matrix.count = line.rows + Pack<R>(-lane.part * M);
+    pad(matrix, line.opens_system && PackMask<R>(lane.part == 0));
+    return matrix;
+  }
+
+  Column<Number, M> column(Lane lane) const {
+    Column<Number, M> column;
+    read(lines_[lane.line].f, lane, column.at);
+    if (outlet_.pass() != Pass::Reduce || outlet_.head_rows() > 0)
+      lines_[lane.line].x.template prefetch<M>(lane.part * M, 0);
+    return column;
+  }
+
+  void put(Lane lane, PackMask<R> wanted, const Column<Number, M>& x) const {
+    lines_[lane.line].x.write(lane.part * M, wanted, x.at);
+  }
+
+  void flush() const {}
+  void prefetch_column() const {}
+
+  bool next_column() {
+    if (!ManyColumns || column_ + 1 == grid_.columns) return false;
+    ++column_;
+    begin();
+    return true;
+  }
+
+  void rewind() {
+    if (column_ == 0) return;
+    column_ = 0;
+    begin();
+  }
+
+ private:
+  struct Line {
+    LaneRows<const Scalar> a, b, c, f;
+    LaneRows<Scalar> x;
+    Pack<R> rows;
+    PackMask<R> opens_system;
+  };
+
+  Site site_of(Index team) const {
+    return {grid_, static_cast<int>(std::min<Index>(team, grid_.teams - 1)), column_};
+  }
+
+  template <class T>
+  static void place(LaneRows<T>& array, int lane, T* origin, Index stride, int from, int to) {
+    array.origin[lane] = origin;
+    array.stride = stride;
+    array.from[lane] = from;
+    array.to[lane] = to;
+  }
+
+  /// Prefetches a few partitions ahead, which near the tile's end is in the thread's next tile.
+  void read(const LaneRows<const Scalar>& array, Lane lane, Number (&out)[M]) const {
+    constexpr int distance = 2;
+    const int parts = grid_.shape.parts, part = lane.part + std::min(distance, parts);
+    array.template prefetch<M>((part < parts ? part : part - parts) * M, part < parts ? 0 : to_next_tile_);
+    array.read(lane.part * M, out);
+  }
+
+  const Problem<Scalar>& problem_;
+  const Grid& grid_;
+  int line_count_;
+  Index first_team_;
+  const Outlet<Scalar>& outlet_;
+  int column_ = 0;
+  Index to_next_tile_ = 0;
+  Line lines_[MaxLines];
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,122 @@
+// The solve on a CPU: threads over tiles, and SIMD lanes over lines. The algebra, the guard, the tree
+// and the levels above it are the GPU's own.
+#pragma once
+
+#include <trispike/detail/host/pack_access.hpp>
+#include <trispike/detail/host/pack_outlet.hpp>
+#include <trispike/detail/launch/levels.hpp>
+
+namespace trispike::detail {
+
+template <class Scalar>
+struct PackTiles {
+  using V = PackOf<Scalar>;
+  static constexpr int width = pack_width<RealOf<Scalar>>;
+  static constexpr int rows = host_partition_words * sizeof(RealOf<Scalar>) / sizeof(Scalar);
+  static constexpr int max_lanes = host_tile_rows / rows;
+
+  Problem<Scalar> problem;
+  Grid grid;
+  Level<Scalar> level;
+  Pass pass;
+  Method method;
+  int lines;
+
+  Index count() const { return (Index{grid.teams} - 1) / (lines * width) + 1; }
+
+  void operator()(Index tile) const;
+
+ private:
+  template <bool ManyColumns>
+  void solve(Index first_team) const {
+    const LoopCrew<max_lanes> crew{{lines, grid.shape.parts}};
+    constexpr int replay_words = ManyColumns ? TileScratch<V>::replay_words : 0;
+    // Nodes, flags and replays for each lane, and a state for each line
+    alignas(V) char memory[max_lanes * (TileScratch<V>::node_words + 1 + replay_words) * sizeof(V) +
+                           host_max_lines * sizeof(LineState<V>)];
+    Carver carver(memory);
+    TileScratch<V> scratch(carver, crew.shape);
+    scratch.replays = carver.take<V>(crew.shape.lanes() * replay_words);
+    scratch.replay_stride = replay_words;
+
+    typename Outlet<Scalar>::Link links[host_max_lines * width];
+    const Outlet<Scalar> outlet(pass, level, problem.systems, links);
+    PackAccess<Scalar, rows, ManyColumns, host_max_lines> access(problem, grid, lines, first_team, outlet);
+    solve_tile(crew, scratch, access, PackOutlet<Scalar>(outlet), method);
+  }
+};
+
+template <class Scalar>
+void PackTiles<Scalar>::operator()(Index tile) const {
+  const Index first_team = tile * lines * width;
+  if (pass == Pass::Finish && level.head_rows > 0) {
+    const HeadKernel<Scalar> heads{problem.arrays.x,
+                                   problem.systems,
+                                   level,
+                                   {grid.extent[0], grid.extent[1], grid.extent[2]},
+                                   grid.tile_rows};
+    bool all_finished = true;
+    for (Index team = first_team; team < std::min<Index>(first_team + lines * width, grid.teams); ++team) {
+      for (int column = 0; column < grid.columns; ++column) {
+        const Site site(grid, static_cast<int>(team), column);
+        if (site.inside()) all_finished = heads.add_both(level.index(site.run(0))) && all_finished;
+      }
+    }
+    if (all_finished) return;
+  }
+  if (grid.columns > 1) {
+    solve<true>(first_team);
+  } else {
+    solve<false>(first_team);
+  }
+}
+
+template <class Exec, class Scalar>
+class PackEngine {
+  using Tiles = PackTiles<Scalar>;
+
+ public:
+  static std::size_t workspace_bytes(Index rows, Index systems) {
+    const Batch batch{rows, {systems, 1, 1}, -1};
+    ByteCounter counter;
+    levels(counter, batch, cut(batch, false, 1));
+    return counter.used();
+  }
+
+  static void enqueue(const Exec& exec, Problem<Scalar> problem, Method method, char* workspace) {
+    static const std::string label = "trispike::solve_tiles";
+    const Batch batch = join_axes(problem);
+    const bool interleaved =
+        batch.extent[0] >= Tiles::width && problem.arrays.x.axis[0] < problem.arrays.x.row;
+    const Grid grid = cut(batch, interleaved, exec.concurrency());
+    // Interleaved rows are far apart, so a tile takes as much of each as it can.
+    const Index spare_lines = grid.teams / (Tiles::width * exec.concurrency());
+    const int lines =
+        interleaved ? static_cast<int>(std::clamp<Index>(
+                          spare_lines, 1, std::min(host_max_lines, Tiles::max_lanes / grid.shape.parts)))
+                    : 1;
+
+    Carver carver(workspace);
+    const Levels<Scalar> all_levels = levels(carver, batch, grid);
+    Level<Scalar> level = all_levels.lowest();
+    if (method == Method::Givens) level.head_rows = 0;
+    run_passes(exec, problem.systems, all_levels, [&](Pass pass) {
+      const Tiles tiles{problem, grid, level, pass, method, lines};
+      Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, tiles.count()),
+                           tiles);
+    });
+  }
+
+ private:
+  static Grid cut(const Batch& batch, bool interleaved, int threads) {
+    return cut_rows_for_packs(batch, Tiles::rows, interleaved, Index{4} * threads * Tiles::width);
+  }
+
+  template <bool Counting>
+  static Levels<Scalar> levels(BasicCarver<Counting>& carver, const Batch& batch, const Grid& grid) {
+    const bool keeps_heads = grid.tiles.value() > 1 && grid.tile_rows >= 24 * host_head_rows;
+    return {carver, batch.count(), grid.tiles.value(), keeps_heads ? host_head_rows : 0};
+  }
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,63 @@
+// The outlet of a tile whose lines are packs: lane i of line l is line l W + i of a plain outlet.
+#pragma once
+
+#include <trispike/detail/host/pack.hpp>
+#include <trispike/detail/tile/outlet.hpp>
+
+namespace trispike::detail {
+
+template <class Scalar>
+class PackOutlet {
+  using R = RealOf<Scalar>;
+  using V = PackOf<Scalar>;
+  using Mask = PackMask<R>;
+  using Flags = PackFlags<R>;
+  static constexpr int width = pack_width<R>;
+
+ public:
+  explicit PackOutlet(const Outlet<Scalar>& plain) : plain_(plain) {}
+
+  Pass pass() const { return plain_.pass(); }
+  int head_rows() const { return plain_.head_rows(); }
+
+  Flags inherited(int line) const {
+    Flags flags(0);
+    if (pass() != Pass::Finish) return flags;
+    for (int i = 0; i < width; ++i) flags.lanes[i] = plain_.inherited(line * width + i);
+    return flags;
+  }
+
+  Ends<V> take_ends(int line) const {
+    Ends<V> ends;
+    for (int i = 0; i < width; ++i) set_lane<R>(ends, i, plain_.take_ends(line * width + i));
+    return ends;
+  }
+
+  void give_tip(int line, Mask owned, const Tip<V>& tip, Flags flags) const {
+    for (int i = 0; i < width; ++i)
+      plain_.give_tip(line * width + i, owned[i], get_lane<Tip<Scalar>, R>(tip, i), flags[i]);
+  }
+
+  void give_status(int line, Mask owned, Flags flags) const {
+    for (int i = 0; i < width; ++i) plain_.give_status(line * width + i, owned[i], flags[i]);
+  }
+
+  template <int M>
+  void give_head(int line, Mask owned, int part, const Column<V, M>& spike) const {
+    for (int i = 0; i < width; ++i)
+      plain_.give_head(line * width + i, owned[i], part, get_lane<Column<Scalar, M>, R>(spike, i));
+  }
+
+  void mark_finished(int line, Mask finished, Flags flags) const {
+    for (int i = 0; i < width; ++i) plain_.mark_finished(line * width + i, finished[i], flags[i]);
+  }
+
+  void report_overflow(int line, Mask overflow) const {
+    for (int i = 0; i < width; ++i) plain_.report_overflow(line * width + i, overflow[i]);
+  }
+
+ private:
+  const Outlet<Scalar>& plain_;
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,198 @@
+// Moves a partition of each of a pack's lines between memory and the pack's lanes.
+#pragma once
+
+#include <trispike/detail/host/pack.hpp>
+#include <trispike/detail/tile/problem.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace trispike::detail {
+
+/// Exchanges the odd blocks of `Block` lanes in a with the even ones in b.
+template <int Block, class R, std::size_t... Lane>
+TRISPIKE_HOST_INLINE void swap_blocks(Pack<R>& a, Pack<R>& b, std::index_sequence<Lane...> /*lanes*/) {
+  constexpr int width = pack_width<R>;
+#ifdef __clang__
+  const Pack<R> even =
+      __builtin_shufflevector(a.lanes, b.lanes, (Lane & Block ? width + Lane - Block : Lane)...);
+  b = __builtin_shufflevector(a.lanes, b.lanes, (Lane & Block ? width + Lane : Lane + Block)...);
+#else
+  using Bits = typename Pack<R>::Bits;
+  const Bits evens{static_cast<BitsOf<R>>(Lane & Block ? width + Lane - Block : Lane)...};
+  const Pack<R> even = __builtin_shuffle(a.lanes, b.lanes, evens);
+  b = __builtin_shuffle(a.lanes, b.lanes, evens + Block);
+#endif
+  a = even;
+}
+
+template <int Block = 1, class R>
+TRISPIKE_HOST_INLINE void transpose(Pack<R>* square) {
+  if constexpr (Block < pack_width<R>) {
+    TRISPIKE_UNROLL
+    for (int i = 0; i < pack_width<R>; ++i) {
+      if ((i & Block) == 0)
+        swap_blocks<Block>(square[i], square[i | Block], std::make_index_sequence<pack_width<R>>{});
+    }
+    transpose<2 * Block>(square);
+  }
+}
+
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> load_pack(const R* memory) {
+  Pack<R> pack;
+  std::memcpy(&pack.lanes, memory, vector_bytes);
+  return pack;
+}
+
+/// The lanes in [from, to) of a vector in memory; the rest is not touched.
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> load_pack(const R* memory, int from, int to) {
+  from = std::clamp(from, 0, pack_width<R>);
+  to = std::clamp(to, from, pack_width<R>);
+#ifdef __AVX512F__
+  using Vector = typename Pack<R>::Vector;
+  if constexpr (sizeof(R) == 8) {
+    return Vector(_mm512_maskz_loadu_pd((1U << to) - (1U << from), memory));
+  } else {
+    return Vector(_mm512_maskz_loadu_ps((1U << to) - (1U << from), memory));
+  }
+#else
+  if (to - from == pack_width<R>) return load_pack(memory);
+  Pack<R> pack(0);
+  for (int lane = from; lane < to; ++lane) pack.lanes[lane] = memory[lane];
+  return pack;
+#endif
+}
+
+template <class R>
+TRISPIKE_HOST_INLINE void store_pack(R* memory, Pack<R> pack, int count) {
+  if (count >= pack_width<R>) {
+    std::memcpy(memory, &pack.lanes, vector_bytes);
+  } else {
+    for (int lane = 0; lane < count; ++lane) memory[lane] = pack.lanes[lane];
+  }
+}
+
+/// One array's rows in each lane of a pack: where they start, and which of them may be touched.
+template <class T>
+struct LaneRows {
+  using Scalar = std::remove_const_t<T>;
+  using R = RealOf<Scalar>;
+  using V = PackOf<Scalar>;
+  using Word = std::conditional_t<std::is_const_v<T>, const R, R>;
+  static constexpr int width = pack_width<R>;
+  static constexpr int parts = sizeof(Scalar) / sizeof(R);
+
+  T* origin[width];
+  int from[width], to[width];
+  Index stride;
+  int common_from, common_to;  ///< The rows that every lane has
+  bool adjacent;               ///< Whether the lanes are neighbours in memory, with the same rows
+
+  void summarise() {
+    common_from = *std::max_element(from, from + width);
+    common_to = *std::min_element(to, to + width);
+    adjacent = true;
+    for (int lane = 0; lane < width; ++lane) {
+      adjacent = adjacent && origin[lane] == origin[0] + lane && from[lane] == from[0] && to[lane] == to[0];
+    }
+  }
+
+  /// Rows that may not be touched read as zero.
+  template <int M>
+  void read(int row, V (&out)[M]) const {
+    auto* words = reinterpret_cast<Pack<R>*>(out);
+    if (stride == 1 && row >= common_from && row + M <= common_to) {
+      read_squares<M>(words, [&](int lane, int word) { return load_pack(words_of_lane(lane, row) + word); });
+    } else if (stride == 1) {
+      read_squares<M>(words, [&](int lane, int word) {
+        return load_pack(words_of_lane(lane, row) + word, (from[lane] - row) * parts - word,
+                         (to[lane] - row) * parts - word);
+      });
+    } else if (adjacent) {
+      for (int k = 0; k < M; ++k)
+        out[k] = row + k >= from[0] && row + k < to[0] ? read_across(row + k) : constant<V>(0);
+    } else {
+      for (int lane = 0; lane < width; ++lane) {
+        for (int k = 0; k < M; ++k) {
+          const bool present = row + k >= from[lane] && row + k < to[lane];
+          set_lane<R>(out[k], lane, present ? origin[lane][(row + k) * stride] : Scalar(0));
+        }
+      }
+    }
+  }
+
+  template <int M>
+  void write(int row, PackMask<R> wanted, const V (&in)[M]) const {
+    if (stride == 1) {
+      for (int word = 0; word < M * parts; word += width) {
+        Pack<R> square[width];
+        std::copy_n(reinterpret_cast<const Pack<R>*>(in) + word, width, square);
+        transpose(square);
+        TRISPIKE_UNROLL
+        for (int lane = 0; lane < width; ++lane) {
+          if (wanted[lane])
+            store_pack(words_of_lane(lane, row) + word, square[lane], (to[lane] - row) * parts - word);
+        }
+      }
+    } else if (parts == 1 && adjacent && all(wanted)) {
+      for (int k = 0; k < std::min(M, to[0] - row); ++k)
+        std::memcpy(words_of_lane(0, row + k), &in[k], vector_bytes);
+    } else {
+      for (int lane = 0; lane < width; ++lane) {
+        const int count = wanted[lane] ? std::min(M, to[lane] - row) : 0;
+        for (int k = 0; k < count; ++k) origin[lane][(row + k) * stride] = get_lane<Scalar, R>(in[k], lane);
+      }
+    }
+  }
+
+  /// Asks for a partition's rows `ahead` elements further on. A pack reads more short streams at once
+  /// than a CPU's own prefetcher follows.
+  template <int M>
+  TRISPIKE_HOST_INLINE void prefetch(int row, Index ahead) const {
+    constexpr int for_write = std::is_const_v<T> ? 0 : 1, into_level_2 = 2, line = 64 / sizeof(T);
+    if (stride == 1) {
+      for (int lane = 0; lane < width; ++lane) {
+        for (int k = 0; k < M; k += line)
+          __builtin_prefetch(origin[lane] + (row + k + ahead), for_write, into_level_2);
+      }
+    } else if (adjacent) {
+      for (int k = 0; k < M; ++k) {
+        for (int lane = 0; lane < width; lane += line) {
+          __builtin_prefetch(origin[0] + ((row + k) * stride + lane + ahead), for_write, into_level_2);
+        }
+      }
+    }
+  }
+
+ private:
+  TRISPIKE_HOST_INLINE Word* words_of_lane(int lane, int row) const {
+    return reinterpret_cast<Word*>(origin[lane] + row * stride);
+  }
+
+  template <int M, class Load>
+  TRISPIKE_HOST_INLINE static void read_squares(Pack<R>* words, const Load& load) {
+    static_assert(M * parts % width == 0);
+    for (int word = 0; word < M * parts; word += width) {
+      Pack<R> square[width];
+      TRISPIKE_UNROLL
+      for (int lane = 0; lane < width; ++lane) square[lane] = load(lane, word);
+      transpose(square);
+      TRISPIKE_UNROLL
+      for (int i = 0; i < width; ++i) words[word + i] = square[i];
+    }
+  }
+
+  TRISPIKE_HOST_INLINE V read_across(int row) const {
+    if constexpr (parts == 1) {
+      return load_pack(words_of_lane(0, row));
+    } else {
+      V value;
+      for (int lane = 0; lane < width; ++lane) set_lane<R>(value, lane, origin[0][row * stride + lane]);
+      return value;
+    }
+  }
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,115 @@
+// An in-kernel solve is one tile of the engine, as long as its systems, worked by the caller's threads.
+#pragma once
+
+#include <trispike/detail/in_kernel/operands.hpp>
+#include <trispike/detail/launch/tuning.hpp>
+#include <trispike/detail/tile/direct_access.hpp>
+#include <trispike/detail/tile/row_leaves.hpp>
+
+namespace trispike::detail {
+
+/// The route of a tile that holds some columns of the caller's Views.
+struct SomeColumns {
+  Index first;
+  int count;
+
+  TRISPIKE_INLINE const SomeColumns& site() const { return *this; }
+  TRISPIKE_INLINE Index first_row() const { return 0; }
+  TRISPIKE_INLINE int live_lines() const { return count; }
+  TRISPIKE_INLINE Run run(int line) const { return {line, 0}; }
+  template <class T>
+  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line) const {
+    return array.data + (first + line) * array.axis[0];
+  }
+};
+
+/// M is the rows of a partition. A tile takes columns until it has MaxLanes partitions.
+template <class Scalar, int M, int MaxLanes>
+class TileCall {
+  template <class Crew>
+  using Access = DirectAccess<Scalar, M, false, Crew, SomeColumns>;
+  static constexpr std::size_t alignment = 16;
+
+ public:
+  TRISPIKE_INLINE static TileShape shape(Index rows, Index columns) {
+    const int parts =
+        static_cast<int>(Kokkos::clamp((rows + M - 1) / M, Index{1}, Index{max_in_kernel_rows}));
+    return {columns <= 1 ? 1 : static_cast<int>(Kokkos::clamp(Index{MaxLanes / parts}, Index{1}, columns)),
+            parts};
+  }
+
+  /// Never less for fewer rows or columns, so that one scratch serves columns of different depths.
+  TRISPIKE_INLINE static std::size_t scratch_bytes(Index rows, Index columns) {
+    const int lines = shape(1, columns).lines;
+    const int parts = shape(rows, 1).parts;
+    const int lanes =
+        Kokkos::max(parts, static_cast<int>(Kokkos::min(Index{MaxLanes}, Index{lines} * parts)));
+    ByteCounter counter;
+    Layout<LoopCrew<0>>(counter, {lines, (lanes + lines - 1) / lines});
+    return counter.used() + 2 * alignment;
+  }
+
+  /// Gives the worst status of any column.
+  template <Method method, class MakeCrew, class Matrix, class F, class X, class ScratchView>
+  TRISPIKE_INLINE static Status solve(const MakeCrew& make_crew, const Matrix& matrix, const F& f_view,
+                                      const X& x_view, const ScratchView& scratch_view, int axis) {
+    const auto f = table_of<const Scalar>(f_view, axis);
+    const auto x = table_of<Scalar>(x_view, axis);
+    const auto [a, b, c, valid] = diagonals_for<const Scalar>(matrix, x, X::rank, axis);
+    if (!valid || f.rows != x.rows || f.columns != x.columns) return Status::InvalidArgument;
+    if (x.rows == 0 || x.columns == 0) return Status::Ok;
+
+    const auto crew = make_crew(shape(x.rows, x.columns));
+    using Crew = std::remove_const_t<decltype(crew)>;
+    char* memory = reinterpret_cast<char*>(scratch_view.data());
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % alignment;
+    Carver carver(memory + skipped);
+    const Layout<Crew> layout(carver, crew.shape);
+    if (memory == nullptr || !scratch_view.span_is_contiguous() ||
+        skipped + carver.used() > scratch_view.size() * sizeof(*scratch_view.data())) {
+      return Status::InvalidArgument;
+    }
+
+    const Problem<Scalar> problem{{a.strided(), b.strided(), c.strided(), f.strided(), x.strided()},
+                                  {x.rows, {x.columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
+    const Level<Scalar> no_level;
+    const Outlet<Scalar> outlet(Pass::Whole, no_level, problem.systems, layout.links);
+    Status worst = Status::Ok;
+    for (Index first = 0; first < x.columns; first += crew.shape.lines) {
+      const SomeColumns columns{first,
+                                static_cast<int>(Kokkos::min(Index{crew.shape.lines}, x.columns - first))};
+      Access<Crew> access(crew, problem, columns, outlet, layout.buffers);
+      crew.barrier();
+      // This stands if the guard fails and there is no rescue.
+      crew.each(crew.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
+      solve_tile<method != Method::SpikeCR>(crew, layout.scratch, access, outlet, method);
+      crew.barrier();
+      for (int line = 0; line < columns.count; ++line) worst = Kokkos::max(worst, layout.statuses[line]);
+    }
+    crew.barrier();
+    return worst;
+  }
+
+ private:
+  template <class Crew>
+  struct Layout {
+    TileScratch<Scalar> scratch;
+    typename Access<Crew>::Buffers buffers;
+    typename Outlet<Scalar>::Link* links;
+    Status* statuses;
+
+    template <bool Counting>
+    TRISPIKE_INLINE Layout(BasicCarver<Counting>& carver, TileShape shape)
+        : scratch(carver, shape),
+          buffers(carver, shape, scratch),
+          links(carver.template take<typename Outlet<Scalar>::Link>(shape.lines)),
+          statuses(carver.template take<Status>(shape.lines)) {}
+  };
+};
+
+template <class Scalar>
+using ThreadCall = TileCall<Scalar, thread_call_rows, 1>;
+template <class Scalar>
+using TeamCall = TileCall<Scalar, team_call_rows, team_call_lanes>;
+
+}  // namespace trispike::detail

@@ -1,0 +1,22 @@
+// What the library has compiled, for each enabled execution space and each scalar type.
+#pragma once
+
+#include <trispike/detail/tile/problem.hpp>
+#include <trispike/options.hpp>
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar>
+struct Engine {
+  static std::size_t workspace_bytes(Index rows, Index systems);
+
+  /// The problem has rows and systems, and the workspace is aligned as a View is.
+  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, Method method, char* workspace);
+};
+
+template <class Exec>
+struct Reporter {
+  static Report summarise(const Exec& exec, const Status* status, Index systems);
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,60 @@
+// Runs a kernel's teams on an execution space.
+#pragma once
+
+#include <trispike/detail/launch/tuning.hpp>
+#include <trispike/detail/tile/site.hpp>
+
+#include <string>
+
+namespace trispike::detail {
+
+template <class Exec>
+inline constexpr bool runs_on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
+template <class Kernel>
+struct ThreadPerLane {
+  Kernel kernel;
+  int scratch_bytes;
+
+  template <class Member>
+  TRISPIKE_INLINE void operator()(const Member& team) const {
+    Lane own{0, team.team_rank()};
+    own.line = kernel.grid.by_lines.peel(own.part);
+    kernel(ThreadCrew<Member>{team, kernel.grid.shape, own}, team_scratch(team, scratch_bytes),
+           team.league_rank(), team.league_size());
+  }
+};
+
+/// On a CPU one thread plays a whole team. Its scratch is its stack, so nothing is allocated.
+template <class Kernel, int MaxLanes>
+struct ThreadPerTeam {
+  Kernel kernel;
+  int league;
+
+  void operator()(int rank) const {
+    alignas(16) char memory[team_scratch_limit(0)];
+    kernel(LoopCrew<MaxLanes>{kernel.grid.shape}, memory, rank, league);
+  }
+};
+
+/// Without this hint, Kokkos passes a large kernel through constant memory, and waits for the last one.
+template <class Policy>
+auto light_weight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <int MaxThreads, int ResidentThreads, class Exec, class Kernel>
+void launch_teams(const std::string& label, const Exec& exec, const Kernel& kernel, int league) {
+  if constexpr (runs_on_host<Exec>) {
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, league),
+                         ThreadPerTeam<Kernel, MaxThreads>{kernel, league});
+  } else {
+    const int bytes = static_cast<int>(Kernel::scratch_bytes(kernel.grid.shape));
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, ResidentThreads / MaxThreads>> policy(
+        exec, league, kernel.grid.threads);
+    policy.set_scratch_size(0, Kokkos::PerTeam(bytes + 16));
+    Kokkos::parallel_for(label, light_weight(policy), ThreadPerLane<Kernel>{kernel, bytes});
+  }
+}
+
+}  // namespace trispike::detail

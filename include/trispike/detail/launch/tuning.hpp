@@ -1,0 +1,87 @@
+// Every tuned number. None affects the contract. docs/performance.md says how to measure your own.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+namespace trispike::detail {
+
+struct KernelTuning {
+  int rows;              ///< Rows a thread keeps in registers: 4, 8 or 16
+  int threads;           ///< The team size to aim for
+  int max_threads;       ///< The largest team: its launch bound
+  int resident_threads;  ///< Threads a multiprocessor must hold, which caps their registers
+  int head_rows = 0;     ///< Spikes that die within this many rows spare a tile its second pass: 0 or 2^k
+};
+
+/// By the bytes of the scalar and of its real part; whether rows pass through scratch (contiguous
+/// systems) or L1 (interleaved ones); and whether several right-hand sides share the matrix.
+/// The default leaves a thread all the registers that it can use, so it spills least on any GPU.
+template <int Bytes, int RealBytes, bool Staged, bool ManyColumns>
+inline constexpr KernelTuning tuning_for{Bytes == 16 && ManyColumns ? 4 : 8, 64, Staged ? 128 : 256, 256,
+                                         Staged&& Bytes < 16 ? 32 : 0};
+
+#define TRISPIKE_TUNE(bytes, real_bytes, staged, many_columns, ...)                   \
+  template <>                                                                         \
+  inline constexpr KernelTuning tuning_for<bytes, real_bytes, staged, many_columns> { \
+    __VA_ARGS__                                                                       \
+  }
+
+#if defined(TRISPIKE_TUNING_FILE)
+#include TRISPIKE_TUNING_FILE
+#elif defined(KOKKOS_ARCH_HOPPER90) || \
+    !(defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
+// From trispike_tune on an H100. A build without a GPU takes these too, so that its tests cover them.
+TRISPIKE_TUNE(4, 4, true, false, 16, 128, 128, 512, 32);
+TRISPIKE_TUNE(4, 4, false, false, 16, 128, 512, 512, 0);
+TRISPIKE_TUNE(4, 4, true, true, 8, 128, 128, 512, 32);
+TRISPIKE_TUNE(4, 4, false, true, 8, 128, 512, 512, 0);
+TRISPIKE_TUNE(8, 8, true, false, 8, 128, 128, 512, 32);
+TRISPIKE_TUNE(8, 8, false, false, 8, 128, 512, 512, 0);
+TRISPIKE_TUNE(8, 8, true, true, 8, 128, 128, 256, 32);
+TRISPIKE_TUNE(8, 8, false, true, 8, 128, 256, 256, 0);
+TRISPIKE_TUNE(8, 4, true, false, 8, 128, 128, 512, 32);
+TRISPIKE_TUNE(8, 4, false, false, 8, 128, 512, 512, 0);
+TRISPIKE_TUNE(8, 4, true, true, 8, 128, 128, 256, 32);
+TRISPIKE_TUNE(8, 4, false, true, 8, 128, 256, 256, 0);
+TRISPIKE_TUNE(16, 8, true, false, 8, 64, 64, 256, 0);
+TRISPIKE_TUNE(16, 8, false, false, 8, 64, 256, 256, 0);
+TRISPIKE_TUNE(16, 8, true, true, 4, 64, 64, 256, 0);
+TRISPIKE_TUNE(16, 8, false, true, 4, 64, 128, 256, 0);
+#endif
+#undef TRISPIKE_TUNE
+
+/// Tiles that a team looks after in a second pass that may find them finished.
+inline constexpr int finish_tiles = 8;
+
+/// Tips that a team of the levels above the rows merges: as many as 48 KB of scratch hold.
+template <class Scalar>
+inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 384;
+
+/// Below this many rows in all, launches cost more than the second pass that the heads would save.
+inline constexpr std::int64_t min_rows_for_heads = 1 << 20;
+
+/// The least that a GPU reads from memory, and the width beyond which a wider read gains little.
+inline constexpr int sector_bytes = 32;
+inline constexpr int cache_line_bytes = 128;
+
+/// What an execution space's concurrency() counts for each multiprocessor.
+inline constexpr int threads_per_multiprocessor = 2048;
+
+/// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
+inline constexpr int teams_to_fill_device = 1024;
+
+// In-kernel calls: the rows of a partition, and the partitions up to which a team takes more columns at once.
+inline constexpr int thread_call_rows = 8;
+inline constexpr int team_call_rows = 4;
+inline constexpr int team_call_lanes = 128;
+
+// A CPU's tile: its partitions' state, a few hundred KB with the widest SIMD, should stay in the L2 cache.
+inline constexpr int host_partition_words = 16;
+inline constexpr int host_tile_rows = 1024;
+inline constexpr int host_max_lines = 8;
+inline constexpr int host_head_rows = 32;
+
+/// Kokkos 4 allows a team 48 KB of level-0 scratch, and takes a word a thread from that.
+inline constexpr std::size_t team_scratch_limit(int threads) { return 48 * 1024 - 8 * (threads + 2) - 16; }
+
+}  // namespace trispike::detail

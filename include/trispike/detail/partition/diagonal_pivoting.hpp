@@ -1,0 +1,127 @@
+// One partition by 1x1 and 2x2 diagonal pivoting (Bunch; Erway and Marcia; Chang, Stratton, Kim and Hwu).
+#pragma once
+
+#include <trispike/detail/partition/rows.hpp>
+#include <trispike/detail/partition/spike_merge.hpp>
+
+namespace trispike::detail {
+
+/// Leaves x[k] = g[k] + w[k] x_before + v[k] x_after.
+///
+/// With kappa = (sqrt 5 - 1) / 2, row k is a 1x1 pivot if |b[k]| sigma >= kappa |c[k] a[k+1]|, and
+/// otherwise a 2x2 pivot with row k+1. Sigma bounds the entries nearby, so on scaled rows it is a
+/// constant. A 2x2 pivot has |b[k]| < |a[k+1]|, so it is factored by exchanging its rows; its second row
+/// then always passes as a 1x1 pivot. Every row therefore takes the same steps, and no thread diverges.
+template <class V, int M, bool Replayable>
+class DiagonalPivoting {
+  using R = RealOf<V>;
+  using Mask = MaskOf<V>;
+
+ public:
+  using Merge = SpikeMerge<V>;
+
+  TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, typename Merge::Tip& tip) {
+    const V zero = constant<V>(0);
+    V pivot = rows.b[0], upper = rows.c[0], rhs = f.at[0], spike = -rows.a[0];
+    Mask stable(true);
+    Factors passing;
+    auto& [steps, last_inverse] = factors_.or_else(passing);
+    TRISPIKE_UNROLL
+    for (int k = 0; k + 1 < M; ++k) {
+      Step& step = steps[k];
+      V second = zero, next_pivot = rows.b[k + 1], next_upper = rows.c[k + 1];
+      step.below = rows.a[k + 1];
+      step.paired = magnitude(pivot) * R(sigma_over_kappa) < magnitude(upper) * magnitude(step.below);
+      if (any(step.paired)) {
+        exchange_if(step.paired, pivot, step.below);
+        exchange_if(step.paired, upper, next_pivot);
+        exchange_if(step.paired, second, next_upper);
+      }
+      stable = stable && is_safe_pivot(pivot);
+      step.inverse = reciprocal(pivot);
+      step.upper = times(step.inverse, upper);
+      step.second = times(step.inverse, second);
+      pivot = mul_add(V(-step.below), step.upper, next_pivot);
+      upper = mul_add(V(-step.below), step.second, next_upper);
+      g_.at[k] = step.eliminate(rhs, f.at[k + 1]);
+      w_.at[k] = step.eliminate(spike, zero);
+    }
+    stable = stable && is_safe_pivot(pivot);
+    last_inverse = reciprocal(pivot);
+    g_.at[M - 1] = times(last_inverse, rhs);
+    w_.at[M - 1] = times(last_inverse, spike);
+    v_.at[M - 1] = times(last_inverse, V(-upper));
+    TRISPIKE_UNROLL
+    for (int k = M - 2; k >= 0; --k) {
+      g_.at[k] = steps[k].substitute(g_.at[k], g_.at[k + 1], two_ahead(g_, k, zero));
+      w_.at[k] = steps[k].substitute(w_.at[k], w_.at[k + 1], two_ahead(w_, k, zero));
+      v_.at[k] = steps[k].substitute(zero, v_.at[k + 1], two_ahead(v_, k, constant<V>(1)));
+    }
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) stable = stable && spikes(k).bounded();
+    tip = {{g_.at[0], g_.at[M - 1]}, spikes(0), spikes(M - 1)};
+    return flag_if(!stable, Flag::Unstable);
+  }
+
+  /// Reduces another right-hand side of the same rows.
+  TRISPIKE_INLINE RhsPair<V> replay(const Column<V, M>& f) {
+    const auto& [steps, last_inverse] = factors_.kept;
+    V rhs = f.at[0];
+    TRISPIKE_UNROLL
+    for (int k = 0; k + 1 < M; ++k) g_.at[k] = steps[k].eliminate(rhs, f.at[k + 1]);
+    g_.at[M - 1] = times(last_inverse, rhs);
+    TRISPIKE_UNROLL
+    for (int k = M - 2; k >= 0; --k) {
+      g_.at[k] = steps[k].substitute(g_.at[k], g_.at[k + 1], two_ahead(g_, k, constant<V>(0)));
+    }
+    return {g_.at[0], g_.at[M - 1]};
+  }
+
+  /// The partition's unknowns; without the right-hand side, their response to the ends alone.
+  template <bool WithRhs = true>
+  TRISPIKE_INLINE Column<V, M> expand(const Ends<V>& ends) const {
+    Column<V, M> x;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) x.at[k] = spikes(k)(WithRhs ? g_.at[k] : constant<V>(0), ends);
+    return x;
+  }
+
+ private:
+  /// Scaled entries are below 4 in each part.
+  static constexpr auto sigma_over_kappa =
+      typename Limits<V>::Precision((ComplexNumber<V> ? 8 : 4) / 0.6180339887498949);
+
+  /// The elimination of x[k], which leaves x[k] + upper x[k+1] + second x[k+2] = y.
+  struct Step {
+    V inverse, upper, second, below;
+    Mask paired;
+
+    /// Gives y, and turns the right-hand side of row k into that of row k+1.
+    TRISPIKE_INLINE V eliminate(V& rhs, V next_rhs) const {
+      if (any(paired)) exchange_if(paired, rhs, next_rhs);
+      const V y = times(inverse, rhs);
+      rhs = mul_add(V(-below), y, next_rhs);
+      return y;
+    }
+
+    TRISPIKE_INLINE V substitute(const V& y, const V& next, const V& after_next) const {
+      return mul_add(V(-upper), next, mul_add(V(-second), after_next, y));
+    }
+  };
+
+  TRISPIKE_INLINE static V two_ahead(const Column<V, M>& column, int k, const V& after) {
+    return k + 2 < M ? column.at[(k + 2) % M] : after;
+  }
+
+  TRISPIKE_INLINE Spikes<V> spikes(int k) const { return {w_.at[k], v_.at[k]}; }
+
+  struct Factors {
+    Step steps[M - 1];
+    V last_inverse;
+  };
+
+  ForReplay<Factors, Replayable> factors_;
+  Column<V, M> g_, w_, v_;
+};
+
+}  // namespace trispike::detail

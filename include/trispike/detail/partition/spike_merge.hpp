@@ -1,0 +1,99 @@
+// The merge of SPIKE: tips whose equations are solved for the first and the last unknown.
+#pragma once
+
+#include <trispike/detail/partition/tip.hpp>
+
+namespace trispike::detail {
+
+/// An unknown is its right-hand side + before * x_before + after * x_after.
+template <class V>
+struct Spikes {
+  V before, after;
+
+  TRISPIKE_INLINE V operator()(const V& rhs, const Ends<V>& ends) const {
+    return mul_add(after, ends.after, mul_add(before, ends.before, rhs));
+  }
+
+  /// The guard. SPIKE's backward error grows with the spikes. NaN fails.
+  TRISPIKE_INLINE MaskOf<V> bounded() const { return magnitude(before) + magnitude(after) <= RealOf<V>(4); }
+};
+
+/// A small pivot fails the guard even if the spikes are small: rotations alone judge singularity.
+template <class V>
+TRISPIKE_INLINE MaskOf<V> is_safe_pivot(const V& pivot) {
+  return magnitude(pivot) >= RealOf<V>(1024 * Limits<V>::eps);
+}
+
+template <class V>
+struct SpikeMerge {
+  static constexpr bool guarded = true;
+
+  struct Tip {
+    RhsPair<V> rhs;
+    Spikes<V> first, last;
+  };
+
+  /// The two unknowns at a seam, the left run's last (y) and the right run's first (z), in terms of
+  /// the merged run's neighbours.
+  struct Seam {
+    RhsPair<V> rhs;
+    Spikes<V> y, z;
+  };
+
+  /// All that a merge does to a right-hand side.
+  struct Replay {
+    V y_on_z, z_on_y, inverse, first_on_z, last_on_y;
+
+    TRISPIKE_INLINE void operator()(const RhsPair<V>& left, const RhsPair<V>& right, RhsPair<V>& merged,
+                                    RhsPair<V>& seam) const {
+      seam.upper = times(inverse, mul_add(y_on_z, right.upper, left.lower));
+      seam.lower = mul_add(z_on_y, seam.upper, right.upper);
+      merged.upper = mul_add(first_on_z, seam.lower, left.upper);
+      merged.lower = mul_add(last_on_y, seam.upper, right.lower);
+    }
+  };
+
+  /// Solves y = .. + v z, z = .. + w y for y and z, with the pivot 1 - v w.
+  TRISPIKE_INLINE static FlagsOf<V> merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
+                                          Replay& replay) {
+    const V v = left.last.after;
+    const V w = right.first.before;
+    const V pivot = mul_add(V(-v), w, constant<V>(1));
+    replay = {v, w, reciprocal(pivot), left.first.after, right.last.before};
+    seam.y = {times(replay.inverse, left.last.before), times(replay.inverse, times(v, right.first.after))};
+    seam.z = {times(w, seam.y.before), mul_add(w, seam.y.after, right.first.after)};
+    merged.first = {mul_add(replay.first_on_z, seam.z.before, left.first.before),
+                    times(replay.first_on_z, seam.z.after)};
+    merged.last = {times(replay.last_on_y, seam.y.before),
+                   mul_add(replay.last_on_y, seam.y.after, right.last.after)};
+    replay(left.rhs, right.rhs, merged.rhs, seam.rhs);
+    const auto stable = is_safe_pivot(pivot) && seam.y.bounded() && seam.z.bounded() &&
+                        merged.first.bounded() && merged.last.bounded();
+    return flag_if(!stable, Flag::Unstable);
+  }
+
+  /// Narrows the ends of a merged run to those of its left or right half.
+  TRISPIKE_INLINE static void descend(const Seam& seam, bool to_right, Ends<V>& ends) {
+    const V y = seam.y(seam.rhs.upper, ends);
+    const V z = seam.z(seam.rhs.lower, ends);
+    ends.before = to_right ? y : ends.before;
+    ends.after = to_right ? ends.after : z;
+  }
+
+  /// The ends of a whole system. A partition of this kind needs only its neighbours.
+  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& /*tip*/, Ends<V>& ends) {
+    const V zero = constant<V>(0);
+    ends = {zero, zero, zero, zero};
+    return FlagsOf<V>(0);
+  }
+
+  TRISPIKE_INLINE static detail::Tip<V> general(const Tip& tip) {
+    const V zero = constant<V>(0);
+    const V one = constant<V>(1);
+    return {tip.rhs,
+            {-tip.first.before, one, zero, -tip.first.after},
+            {-tip.last.before, zero, one, -tip.last.after}};
+  }
+};
+
+}  // namespace trispike::detail

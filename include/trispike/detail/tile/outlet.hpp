@@ -1,0 +1,120 @@
+// What joins a tile's lines to the rest of the solve: the level above, and the statuses.
+#pragma once
+
+#include <trispike/detail/partition/rows.hpp>
+#include <trispike/detail/partition/tip.hpp>
+#include <trispike/detail/tile/site.hpp>
+#include <trispike/detail/tile/sweep.hpp>
+
+namespace trispike::detail {
+
+/// One line of one tile, in the workspace. On the way down, its ends take the place of tip.upper, and
+/// Flag::Shrunk is added if it holds anywhere in the system.
+template <class Scalar>
+struct Record {
+  Tip<Scalar> tip;
+  unsigned flags;
+
+  TRISPIKE_INLINE Ends<Scalar>& ends() { return tip.upper; }
+};
+
+/// The records of one level, and for the lowest the heads of its spikes.
+template <class Scalar>
+struct Level {
+  Record<Scalar>* records = nullptr;
+  Scalar* heads =
+      nullptr;  ///< For each record: the spike from before at the first rows, from after at the last
+  int tiles = 0;
+  int head_rows = 0;
+
+  TRISPIKE_INLINE Index index(Run run) const { return run.system * tiles + run.tile; }
+  TRISPIKE_INLINE Record<Scalar>& operator[](Run run) const { return records[index(run)]; }
+};
+
+TRISPIKE_INLINE void raise_status(Status* status, Status worse) {
+  Kokkos::atomic_max(reinterpret_cast<int*>(status), static_cast<int>(worse));
+}
+
+template <class Scalar>
+class Outlet {
+ public:
+  /// Kept in scratch for each line.
+  struct Link {
+    Record<Scalar>* record;
+    Status* status;  ///< Null for a line that is no system
+    bool empty, invalid;
+  };
+
+  TRISPIKE_INLINE Outlet(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
+      : pass_(pass), level_(level), systems_(systems), links_(links) {}
+
+  /// Says which run a line is, if any, and gives the length of its system.
+  TRISPIKE_INLINE Index link(int line, bool live, Run run) const {
+    if (!live) {
+      links_[line].status = nullptr;
+      return 0;
+    }
+    const Index number = systems_.number(run.system);
+    const Index length = systems_.length(number);
+    links_[line] = {pass_ == Pass::Whole ? nullptr : &level_[run], systems_.status + number, length == 0,
+                    length < 0};
+    return length;
+  }
+
+  TRISPIKE_INLINE Pass pass() const { return pass_; }
+  TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
+
+  /// What the first pass, and the levels above, found out about the line.
+  TRISPIKE_INLINE unsigned inherited(int line) const {
+    return pass_ == Pass::Finish && live(line) ? record(line).flags : 0U;
+  }
+
+  TRISPIKE_INLINE Ends<Scalar> take_ends(int line) const {
+    return live(line) ? record(line).ends() : Ends<Scalar>{};
+  }
+
+  TRISPIKE_INLINE void give_tip(int line, bool owned, const Tip<Scalar>& tip, unsigned flags) const {
+    if (!owned || !live(line)) return;
+    Record<Scalar>& own = record(line);
+    own.tip = tip;
+    own.flags = flags;
+  }
+
+  TRISPIKE_INLINE void give_status(int line, bool owned, unsigned flags) const {
+    if (!owned || !live(line)) return;
+    const Link& link = links_[line];
+    *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
+  }
+
+  template <int M>
+  TRISPIKE_INLINE void give_head(int line, bool owned, int part, const Column<Scalar, M>& spike) const {
+    if (!owned || !live(line)) return;
+    Scalar* head = level_.heads + (&record(line) - level_.records) * 2 * level_.head_rows + part * M;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) head[k] = spike.at[k];
+  }
+
+  TRISPIKE_INLINE void mark_finished(int line, bool finished, unsigned flags) const {
+    if (finished && live(line)) record(line).flags = flags;
+  }
+
+  TRISPIKE_INLINE void report_overflow(int line, bool overflow) const {
+    if (!overflow || !live(line)) return;
+    if (pass_ == Pass::Reduce) {
+      Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Overflow});
+    } else {
+      raise_status(links_[line].status, Status::Overflow);
+    }
+  }
+
+ private:
+  TRISPIKE_INLINE bool live(int line) const { return links_[line].status != nullptr; }
+  TRISPIKE_INLINE Record<Scalar>& record(int line) const { return *in_global(links_[line].record); }
+
+  Pass pass_;
+  const Level<Scalar>& level_;
+  const Systems& systems_;
+  Link* links_;
+};
+
+}  // namespace trispike::detail

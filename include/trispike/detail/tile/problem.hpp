@@ -1,0 +1,87 @@
+// A solve as the kernels see it: pointers and strides, whatever Views they came from.
+#pragma once
+
+#include <trispike/detail/intrinsics.hpp>
+#include <trispike/status.hpp>
+
+namespace trispike::detail {
+
+using Index = std::int64_t;
+
+/// x has up to three axes besides that of its rows.
+inline constexpr int system_axes = 3;
+
+/// The address of row 0 of system 0, and strides. A stride of zero shares the array along that axis.
+template <class T>
+struct Strided {
+  T* data;
+  Index row;
+  Index axis[system_axes];
+
+  TRISPIKE_INLINE T* at(const Index (&system)[system_axes], Index first_row) const {
+    return data + (system[0] * axis[0] + system[1] * axis[1] + system[2] * axis[2] + first_row * row);
+  }
+};
+
+/// Consecutive rows of one system.
+template <class T>
+struct Cursor {
+  T* first;
+  Index stride;
+
+  TRISPIKE_INLINE T& operator[](int k) const { return first[k * stride]; }
+};
+
+/// a of a system's first row and c of its last are never read.
+template <class Scalar>
+struct Arrays {
+  Strided<const Scalar> a, b, c, f;
+  Strided<Scalar> x;
+};
+
+/// The rows of each system of a ragged batch, as 32- or 64-bit integers.
+struct Lengths {
+  const void* data = nullptr;
+  Index stride = 0;
+  bool wide = false;
+
+  TRISPIKE_INLINE Index operator[](Index number) const {
+    return wide ? static_cast<const std::int64_t*>(data)[number * stride]
+                : static_cast<const std::int32_t*>(data)[number * stride];
+  }
+};
+
+/// The kernels count systems in memory order, axis 0 fastest: that is a system's id. Its number is the
+/// user's count, which statuses and lengths follow.
+struct Systems {
+  Index rows;
+  Index extent[system_axes];
+  Index number_stride[system_axes];
+  Lengths lengths;
+  Status* status;
+
+  TRISPIKE_INLINE Index count() const { return extent[0] * extent[1] * extent[2]; }
+
+  TRISPIKE_INLINE Index number(Index id) const {
+    if (extent[1] == 1 && extent[2] == 1) return id;
+    const Index outer = id / extent[0];
+    const Index outermost = outer / extent[1];
+    return (id - outer * extent[0]) * number_stride[0] + (outer - outermost * extent[1]) * number_stride[1] +
+           outermost * number_stride[2];
+  }
+
+  /// Negative if the user's length is out of range.
+  TRISPIKE_INLINE Index length(Index number) const {
+    if (lengths.data == nullptr) return rows;
+    const Index given = lengths[number];
+    return given > rows ? -1 : given;
+  }
+};
+
+template <class Scalar>
+struct Problem {
+  Arrays<Scalar> arrays;
+  Systems systems;
+};
+
+}  // namespace trispike::detail

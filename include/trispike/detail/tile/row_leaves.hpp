@@ -1,0 +1,103 @@
+// The lowest level: a lane is a partition of the matrix's rows.
+#pragma once
+
+#include <trispike/detail/partition/cyclic_reduction.hpp>
+#include <trispike/detail/partition/diagonal_pivoting.hpp>
+#include <trispike/detail/partition/givens.hpp>
+#include <trispike/detail/tile/sweep.hpp>
+#include <trispike/options.hpp>
+
+namespace trispike::detail {
+
+/// `Access` moves rows between memory and a lane; the matrix's form is its business alone.
+template <template <class, int, bool> class Partition, class Access>
+struct RowLeaves {
+  using Number = typename Access::Number;
+  using V = Number;
+  static constexpr int rows = Access::rows;
+  static constexpr bool many_columns = Access::many_columns;
+  using Merge = typename Partition<V, rows, many_columns>::Merge;
+
+  struct State {
+    RowScales<V, rows> scales;
+    Partition<V, rows, many_columns> partition;
+  };
+
+  Access& access;
+
+  TRISPIKE_INLINE static MaskOf<V> owns(const FlagsOf<V>& flags) {
+    return Merge::guarded ? !has(flags, Flag::Unstable) : has(flags, Flag::Unstable);
+  }
+
+  TRISPIKE_INLINE FlagsOf<V> reduce(Lane lane, const MaskOf<V>& shrunk, State& state,
+                                    typename Merge::Tip& tip) const {
+    Rows<V, rows> matrix = access.matrix(lane);
+    Column<V, rows> f = access.column(lane);
+    FlagsOf<V> flags = state.scales.scale_matrix(matrix);
+    flags = flags | state.scales.scale_column(f, shrunk);
+    return flags | state.partition.reduce(matrix, f, tip);
+  }
+
+  TRISPIKE_INLINE FlagsOf<V> replay(Lane lane, const MaskOf<V>& shrunk, State& state, RhsPair<V>& rhs) const {
+    Column<V, rows> f = access.column(lane);
+    const FlagsOf<V> flags = state.scales.scale_column(f, shrunk);
+    rhs = state.partition.replay(f);
+    return flags;
+  }
+
+  /// Stores the lane's unknowns where they are wanted, and tells whether any is not finite.
+  TRISPIKE_INLINE MaskOf<V> expand(Lane lane, const MaskOf<V>& wanted, const MaskOf<V>& shrunk,
+                                   const State& state, const Ends<V>& ends) const {
+    using R = RealOf<V>;
+    Column<V, rows> x = state.partition.expand(ends);
+    if (any(shrunk)) {
+      const R unit = select(shrunk, R(1 / shrink_factor<V>), R(1));
+      TRISPIKE_UNROLL
+      for (int k = 0; k < rows; ++k) x.at[k] = times(unit, x.at[k]);
+    }
+    R check(0);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < rows; ++k) check = taint(x.at[k], check);
+    access.put(lane, wanted, x);
+    return is_tainted(check);
+  }
+
+  TRISPIKE_INLINE void flush() const { access.flush(); }
+  TRISPIKE_INLINE void prefetch_column() const { access.prefetch_column(); }
+  TRISPIKE_INLINE bool next_column() const { return access.next_column(); }
+};
+
+template <template <class, int, bool> class Partition, class Crew, class Access, class Outlet>
+TRISPIKE_INLINE void sweep_rows(const Crew& crew, const TileScratch<typename Access::Number>& scratch,
+                                Access& access, const Outlet& outlet) {
+  RowLeaves<Partition, Access> leaves{access};
+  Sweep<Crew, RowLeaves<Partition, Access>, Outlet>(crew, scratch, leaves, outlet).run();
+}
+
+/// The method's own elimination first, then rotations for the lines whose guard failed. The second
+/// pass inherits that verdict, so both take the same path and only the first pays for the attempt.
+template <bool Rescue = true, class Crew, class Access, class Outlet>
+TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Access::Number>& scratch,
+                                Access& access, const Outlet& outlet, Method method) {
+  using Flags = FlagsOf<typename Access::Number>;
+  const int lines = crew.shape.lines;
+  const auto unstable = [&](int line) { return has(scratch.lines[line].flags, Flag::Unstable); };
+
+  access.begin();
+  crew.each(lines, [&](int line) {
+    scratch.lines[line].flags = method == Method::Givens ? Flags(Flag::Unstable) : outlet.inherited(line);
+  });
+  access.await();
+  if (crew.any(lines, [&](int line) { return !all(unstable(line)); })) {
+    if (method == Method::SpikeCR) {
+      sweep_rows<CyclicReduction>(crew, scratch, access, outlet);
+    } else {
+      sweep_rows<DiagonalPivoting>(crew, scratch, access, outlet);
+    }
+    if (!Rescue || !crew.any(lines, [&](int line) { return any(unstable(line)); })) return;
+    access.rewind();
+  }
+  if constexpr (Rescue) sweep_rows<Givens>(crew, scratch, access, outlet);
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,89 @@
+// A tile's scratch: a node of the merge tree for each lane, and a few words for each line.
+#pragma once
+
+#include <trispike/detail/partition/givens_merge.hpp>
+#include <trispike/detail/tile/crew.hpp>
+
+namespace trispike::detail {
+
+template <class V>
+struct LineState {
+  Ends<V> ends;
+  FlagsOf<V> flags;
+  MaskOf<V> decayed[2];  ///< Whether the spike from before, and that from after, dies within its head
+};
+
+/// Hands out consecutive arrays of one block, or only counts the bytes that this would take.
+template <bool Counting>
+class BasicCarver {
+ public:
+  TRISPIKE_INLINE explicit BasicCarver(char* memory = nullptr) : memory_(memory) {}
+
+  template <class T>
+  TRISPIKE_INLINE T* take(std::int64_t count) {
+    const std::size_t start = (used_ + alignof(T) - 1) / alignof(T) * alignof(T);
+    used_ = start + count * sizeof(T);
+    return Counting ? nullptr : reinterpret_cast<T*>(memory_ + start);
+  }
+  TRISPIKE_INLINE std::size_t used() const { return used_; }
+
+ private:
+  char* memory_;
+  std::size_t used_ = 0;
+};
+
+using Carver = BasicCarver<false>;
+using ByteCounter = BasicCarver<true>;
+
+template <class T, class V>
+inline constexpr int words_of = static_cast<int>(sizeof(T) / sizeof(V));
+
+template <class V>
+struct TileScratch {
+  /// A node holds a tip, or the seam that took the place of a right run's tip. It is odd in size.
+  static constexpr int node_words = words_of<typename GivensMerge<V>::Seam, V>;
+  static constexpr int replay_words = words_of<typename GivensMerge<V>::Replay, V>;
+
+  V* nodes;
+  LineState<V>* lines;
+  FlagsOf<V>* flags;
+  V* replays = nullptr;  ///< Only for several right-hand sides
+  int replay_stride = 0;
+
+  template <bool Counting>
+  TRISPIKE_INLINE TileScratch(BasicCarver<Counting>& carver, TileShape shape)
+      : nodes(carver.template take<V>(std::int64_t{skewed(shape.lanes())} * node_words)),
+        lines(carver.template take<LineState<V>>(shape.lines)),
+        flags(carver.template take<FlagsOf<V>>(shape.lanes())) {}
+
+  TRISPIKE_INLINE V* node(int index) const { return nodes + skewed(index) * node_words; }
+  TRISPIKE_INLINE V* replay(int index) const { return replays + index * replay_stride; }
+
+ private:
+  /// A round of the tree reads nodes a power of two apart. A gap after each 128 bytes of banks
+  /// spreads them over all banks.
+  TRISPIKE_INLINE static int skewed(int index) {
+    return sizeof(V) > 16 ? index
+                          : index + static_cast<int>(static_cast<unsigned>(index) / (128 / sizeof(V)));
+  }
+};
+
+/// Moves a struct of numbers from and to scratch, word by word.
+template <class T, class V>
+TRISPIKE_INLINE T load_words(const V* words) {
+  constexpr int count = words_of<T, V>;
+  Kokkos::Array<V, count> copy;
+  TRISPIKE_UNROLL
+  for (int i = 0; i < count; ++i) copy[i] = words[i];
+  return Kokkos::bit_cast<T>(copy);
+}
+
+template <class T, class V>
+TRISPIKE_INLINE void store_words(V* words, const T& value) {
+  constexpr int count = words_of<T, V>;
+  const auto copy = Kokkos::bit_cast<Kokkos::Array<V, count>>(value);
+  TRISPIKE_UNROLL
+  for (int i = 0; i < count; ++i) words[i] = copy[i];
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,117 @@
+// Which rows of which systems a team works on.
+#pragma once
+
+#include <trispike/detail/tile/crew.hpp>
+#include <trispike/detail/tile/problem.hpp>
+
+namespace trispike::detail {
+
+/// Divides numbers below 2^31 by one multiplication: ceil(2^s / d) n / 2^s, with s = 31 + ceil(log2 d).
+class Divisor {
+ public:
+  Divisor() = default;
+  explicit Divisor(Index divisor)
+      : value_(static_cast<int>(divisor)),
+        shift_(31 + Kokkos::bit_width(static_cast<unsigned>(divisor - 1))) {
+    factor_ = static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + divisor - 1) / divisor);
+  }
+
+  TRISPIKE_INLINE int value() const { return value_; }
+  TRISPIKE_INLINE int quotient(int n) const {
+    return static_cast<int>((std::uint64_t{factor_} * static_cast<std::uint32_t>(n)) >> shift_);
+  }
+  /// Gives the remainder, and leaves the quotient in n.
+  TRISPIKE_INLINE int peel(int& n) const {
+    const int rest = quotient(n);
+    const int remainder = n - rest * value_;
+    n = rest;
+    return remainder;
+  }
+
+ private:
+  int value_ = 1;
+  int shift_ = 31;
+  std::uint32_t factor_ = 1U << 31;
+};
+
+/// How one level is cut into tiles. A team's lines are neighbours on axis 0. With several right-hand
+/// sides, it then moves `columns` times by `column_step`, along an axis on which the matrix is shared.
+struct Grid {
+  TileShape shape;
+  int threads;
+  int teams;
+  int tile_rows;
+  int columns;
+  bool lines_fastest;  ///< Whether neighbouring teams take neighbouring lines, or neighbouring tiles
+  Index extent[system_axes];
+  Index column_step[system_axes];
+  Divisor tiles, groups[2], by_lines, by_parts;
+};
+
+/// One line of a tile.
+struct Run {
+  Index system;
+  int tile;
+};
+
+/// Where a team is, at one of its right-hand sides.
+class Site {
+ public:
+  TRISPIKE_INLINE Site(const Grid& grid, int team, int column = 0)
+      : grid_(grid), inside_(column < grid.columns) {
+    if (!grid.lines_fastest) tile_ = grid.tiles.peel(team);
+    const int first = grid.groups[0].peel(team);
+    if (grid.lines_fastest) tile_ = grid.tiles.peel(team);
+    const int second = grid.groups[1].peel(team);
+    const int group[] = {first, second, team};
+    TRISPIKE_UNROLL
+    for (int axis = 0; axis < system_axes; ++axis) {
+      index_[axis] =
+          Index{group[axis]} * (axis == 0 ? grid.shape.lines : 1) + column * grid.column_step[axis];
+      inside_ = inside_ && index_[axis] < grid.extent[axis];
+    }
+  }
+
+  /// False past the team's last right-hand side.
+  TRISPIKE_INLINE bool inside() const { return inside_; }
+
+  TRISPIKE_INLINE Index first_row() const { return Index{tile_} * grid_.tile_rows; }
+
+  /// The lines that are systems; the last team of an axis may have fewer than its shape.
+  TRISPIKE_INLINE int live_lines() const {
+    return static_cast<int>(Kokkos::min(Index{grid_.shape.lines}, grid_.extent[0] - index_[0]));
+  }
+
+  TRISPIKE_INLINE Run run(int line) const {
+    return {index_[0] + line + grid_.extent[0] * (index_[1] + grid_.extent[1] * index_[2]), tile_};
+  }
+
+  /// The tile's first row in a line.
+  template <class T>
+  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line = 0) const {
+    return array.at(index_, first_row()) + line * array.axis[0];
+  }
+
+ private:
+  const Grid& grid_;
+  Index index_[system_axes];
+  int tile_ = 0;
+  bool inside_;
+};
+
+/// A team's sites. It keeps two numbers, which leaves the registers to the rows.
+struct Route {
+  const Grid& grid;
+  int team;
+  int column = 0;
+
+  TRISPIKE_INLINE Site site() const { return {grid, team, column}; }
+  TRISPIKE_INLINE Site next() const { return {grid, afresh(team), column + 1}; }
+};
+
+/// The rows of a system from a tile's start; one more than the tile has, if it goes on past the tile.
+TRISPIKE_INLINE int rows_from(Index first_row, Index length, int tile_rows) {
+  return static_cast<int>(Kokkos::clamp(length - first_row, Index{0}, Index{tile_rows} + 1));
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,202 @@
+// The engine: from a tile's partitions up its merge tree, and down again.
+#pragma once
+
+#include <trispike/detail/tile/tree.hpp>
+
+namespace trispike::detail {
+
+enum class Pass {
+  Whole,   ///< Each line is a whole system: solve it.
+  Reduce,  ///< Hand each line's tip to the level above.
+  Finish   ///< Take each line's ends from the level above, and solve it.
+};
+
+/// One attempt at a tile with one kind of elimination.
+///
+/// `Leaves` reduces a lane to a tip and expands its ends again: rows of the matrix, or tips of the
+/// level below. `Outlet` connects the lines to the level above and to the statuses. All lines are
+/// computed, but only those that the leaves own (the guard held; or it failed and this is the rescue)
+/// have any effect. So what becomes of a line never depends on its neighbours in the tile.
+template <class Crew, class Leaves, class Outlet>
+class Sweep {
+  using V = typename Leaves::Number;
+  using Merge = typename Leaves::Merge;
+  using State = typename Leaves::State;
+  using Mask = MaskOf<V>;
+  using Flags = FlagsOf<V>;
+  static constexpr bool many_columns = Leaves::many_columns;
+
+ public:
+  TRISPIKE_INLINE Sweep(const Crew& crew, const TileScratch<V>& scratch, Leaves& leaves, const Outlet& outlet)
+      : crew_(crew), lines_(scratch.lines), tree_{scratch, crew.shape}, leaves_(leaves), outlet_(outlet) {}
+
+  TRISPIKE_INLINE void run() {
+    bool factored = false;
+    do {
+      // A second round, with f in a larger unit, is for lines near overflow.
+      for (bool shrink = false;; shrink = true) {
+        if (many_columns && factored) {
+          replay(shrink);
+        } else if (!reduce(shrink)) {
+          return;
+        }
+        factored = true;
+        connect_roots(shrink);
+        const bool again =
+            any_line([&](const Flags& flags) { return has(flags, Flag::Shrunk) && !Mask(shrink); });
+        if (!again) break;
+      }
+      if constexpr (Merge::guarded) {
+        if (!any_line([](const Flags& /*flags*/) { return Mask(true); })) return;
+      }
+      if (outlet_.pass() != Pass::Reduce || certify_decay()) expand();
+    } while (leaves_.next_column());
+  }
+
+ private:
+  /// Whether some line that these leaves own passes the test. A barrier.
+  template <class Test>
+  TRISPIKE_INLINE bool any_line(const Test& test) const {
+    return crew_.any(crew_.shape.lines, [&](int line) {
+      const Flags flags = lines_[line].flags;
+      return any(Leaves::owns(flags) && test(flags));
+    });
+  }
+
+  TRISPIKE_INLINE Mask shrunk(Lane lane, bool shrink) const {
+    return shrink ? has(lines_[lane.line].flags, Flag::Shrunk) : Mask(false);
+  }
+
+  /// Gives up, and says so, if the guard fails before the tree and no other line needs it.
+  TRISPIKE_INLINE bool reduce(bool shrink) {
+    Mask unstable(false);
+    held_.forget();
+    crew_.each_lane(crew_.shape.parts, [&](Lane lane) {
+      State& state = held_[crew_.shape.index(lane)];
+      typename Merge::Tip tip;
+      const Flags flags = leaves_.reduce(lane, shrunk(lane, shrink), state, tip);
+      tree_.set_leaf(lane, tip, flags);
+      unstable = unstable || has(flags, Flag::Unstable);
+    });
+    if constexpr (Merge::guarded) {
+      if (crew_.vote(crew_.shape.lines == 1 && all(unstable))) {
+        crew_.each(1, [&](int line) { lines_[line].flags = Flags(Flag::Unstable); });
+        return false;
+      }
+    } else {
+      crew_.barrier();
+    }
+    leaves_.prefetch_column();
+    tree_.template merge<many_columns>(crew_);
+    return true;
+  }
+
+  TRISPIKE_INLINE void replay([[maybe_unused]] bool shrink) {
+    if constexpr (many_columns) {
+      if (!shrink) leaves_.prefetch_column();
+      crew_.each_lane(crew_.shape.parts, [&](Lane lane) {
+        State& state = held_[crew_.shape.index(lane)];
+        RhsPair<V> rhs;
+        const Flags flags = leaves_.replay(lane, shrunk(lane, shrink), state, rhs);
+        tree_.set_leaf(lane, rhs, flags);
+      });
+      crew_.barrier();
+      tree_.replay(crew_);
+    }
+  }
+
+  TRISPIKE_INLINE void connect_roots(bool shrink) const {
+    crew_.each(crew_.shape.lines, [&](int line) {
+      const Flags kept = lines_[line].flags & Flags(shrink ? ~0U : unsigned{Flag::OfMatrix});
+      Flags flags = kept | tree_.root_flags(line) | outlet_.inherited(line);
+      const Mask owned = Leaves::owns(flags);
+      const auto root = tree_.root(line);
+      Ends<V> ends;
+      if (outlet_.pass() == Pass::Whole) {
+        flags = flags | Merge::close(root, ends);
+        outlet_.give_status(line, owned, flags);
+      } else if (outlet_.pass() == Pass::Reduce) {
+        outlet_.give_tip(line, owned, Merge::general(root), flags);
+        const V zero = constant<V>(0);
+        ends = {zero, zero, zero, zero};
+      } else {
+        ends = outlet_.take_ends(line);
+      }
+      lines_[line].ends = ends;
+      lines_[line].flags = flags;
+    });
+  }
+
+  /// Truncated SPIKE. If a line's spikes fall below rounding within their heads, its x is g but for
+  /// those heads, whatever its neighbours turn out to be; so the first pass can store g and the heads,
+  /// and the rows need not be read again. Cutting off the spike w changes A x only in the two rows at
+  /// the cut and in the next tile's first row, so those three entries of w are the whole proof.
+  TRISPIKE_INLINE bool certify_decay() {
+    if constexpr (Merge::guarded && Crew::holds) {
+      const int head_parts = outlet_.head_rows() / Leaves::rows;
+      if (head_parts == 0) return false;
+      const auto gone = [](const V& spike) { return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8); };
+      const auto crosses_tile = [&](int line) {
+        const auto root = tree_.root(line);
+        return !(gone(root.last.before) && gone(root.first.after));
+      };
+      if (!crew_.any(crew_.shape.lines, [&](int line) { return any(!crosses_tile(line)); })) return false;
+
+      const int parts = crew_.shape.parts;
+      crew_.each_lane(parts, [&](Lane lane) {
+        const bool tail = lane.part >= parts - head_parts;
+        if (lane.part >= head_parts && !tail) return;
+        const V zero = constant<V>(0);
+        const Ends<V> unit{constant<V>(tail ? 0 : 1), zero, zero, constant<V>(tail ? 1 : 0)};
+        const Ends<V> ends = tree_.template ends_of<false>(lane, unit);
+        State& state = held_[crew_.shape.index(lane)];
+        const auto spike = state.partition.template expand<false>(ends);
+        const Flags flags = lines_[lane.line].flags;
+        outlet_.give_head(lane.line, Leaves::owns(flags),
+                          tail ? lane.part - parts + 2 * head_parts : lane.part, spike);
+        if (lane.part == (tail ? parts - head_parts : head_parts - 1)) {
+          lines_[lane.line].decayed[tail] =
+              gone(tail ? spike.at[0] : spike.at[Leaves::rows - 1]) && gone(tail ? ends.before : ends.after);
+        }
+      });
+      crew_.barrier();
+      crew_.each(crew_.shape.lines, [&](int line) {
+        LineState<V>& state = lines_[line];
+        const Mask finished = Leaves::owns(state.flags) && !has(state.flags, Flag::Shrunk) &&
+                              state.decayed[0] && state.decayed[1] && !crosses_tile(line);
+        state.flags = state.flags | flag_if(finished, Flag::Finished);
+        outlet_.mark_finished(line, finished, state.flags);
+      });
+      return any_line([](const Flags& flags) { return has(flags, Flag::Finished); });
+    } else {
+      return false;
+    }
+  }
+
+  TRISPIKE_INLINE void expand() {
+    crew_.each_lane(crew_.shape.parts, [&](Lane lane) {
+      const Flags flags = lines_[lane.line].flags;
+      const Mask finished = has(flags, Flag::Finished);
+      const Mask wanted = Leaves::owns(flags) && (outlet_.pass() == Pass::Reduce ? finished : !finished);
+      const Ends<V> ends = tree_.ends_of(lane, lines_[lane.line].ends);
+      const int index = crew_.shape.index(lane);
+      if constexpr (!Crew::holds) {
+        typename Merge::Tip tip;
+        if (!held_.holds(index)) leaves_.reduce(lane, has(flags, Flag::Shrunk), held_[index], tip);
+      }
+      const State& state = held_[index];
+      const Mask overflow = leaves_.expand(lane, wanted, has(flags, Flag::Shrunk), state, ends);
+      if (any(overflow && wanted)) outlet_.report_overflow(lane.line, overflow && wanted);
+    });
+    leaves_.flush();
+  }
+
+  const Crew& crew_;
+  LineState<V>* lines_;
+  Tree<Merge, V> tree_;
+  Leaves& leaves_;
+  const Outlet& outlet_;
+  typename Crew::template Held<State> held_;
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,89 @@
+// Solves called from inside a kernel, by one thread or by a whole team.
+//
+// x has rank 1, or rank 2 with rows along `axis`; its columns have a matrix each or share one. Views may
+// be in global or scratch memory. No call allocates. Each returns the worst status of any column, or
+// Status::InvalidArgument, with nothing written, if extents disagree or the scratch is too small.
+#pragma once
+
+#include <trispike/detail/in_kernel/overwriting.hpp>
+#include <trispike/detail/in_kernel/tile_call.hpp>
+#include <trispike/matrix.hpp>
+
+namespace trispike {
+
+namespace detail {
+
+template <class Matrix, class X>
+KOKKOS_FUNCTION constexpr void check_in_kernel_types() {
+  static_assert(X::rank == 1 || X::rank == 2, "trispike: in a kernel, x must have rank 1 or 2");
+  static_assert(!Matrix::is_ragged, "trispike: in a kernel, pass subviews of each system's own length");
+}
+
+template <class Matrix, class X>
+KOKKOS_FUNCTION auto overwriting(const Matrix& A, const X& x, int axis) {
+  check_in_kernel_types<Matrix, X>();
+  static_assert(!std::is_const_v<typename Matrix::Lower::value_type> &&
+                    !std::is_const_v<typename Matrix::Diagonal::value_type> &&
+                    !std::is_const_v<typename Matrix::Upper::value_type> &&
+                    !std::is_const_v<typename X::value_type>,
+                "trispike: this call overwrites dl, d, du and x, so none may be const");
+  return Overwriting<typename Matrix::Scalar, ScalarOf<X>>(A, x, axis);
+}
+
+}  // namespace detail
+
+/// The scratch that thread_solve needs for up to this many rows, and any number of columns.
+template <class Scalar>
+KOKKOS_FUNCTION std::size_t thread_scratch_bytes(std::int64_t rows) {
+  return detail::ThreadCall<Scalar>::scratch_bytes(rows, 1);
+}
+
+/// The scratch that team_solve needs for up to this many rows and columns.
+template <class Scalar>
+KOKKOS_FUNCTION std::size_t team_scratch_bytes(std::int64_t rows, std::int64_t columns = 1) {
+  return detail::TeamCall<Scalar>::scratch_bytes(rows, columns);
+}
+
+/// Solves A x = f in the calling thread; f may be x. `scratch` is a contiguous View of any type.
+/// Method::SpikeCR is the unpivoted method: here it has no rescue, and gives Status::NeedsPivoting.
+template <Method method = Method::DiagonalPivoting, class Matrix, class F, class X, class Scratch>
+[[nodiscard]] KOKKOS_FUNCTION Status thread_solve(const Matrix& A, const F& f, const X& x,
+                                                  const Scratch& scratch, int axis = 0) {
+  if constexpr (detail::is_solvable<Matrix, F, X>) {
+    detail::check_in_kernel_types<Matrix, X>();
+    const auto crew = [](detail::TileShape shape) { return detail::LoopCrew<0>{shape}; };
+    return detail::ThreadCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis);
+  } else {
+    return Status::InvalidArgument;
+  }
+}
+
+/// The same by a whole team: every thread and vector lane calls it, with the same arguments, outside any
+/// nested parallel loop, and gets the same status. It begins and ends with a team barrier.
+template <Method method = Method::DiagonalPivoting, class Member, class Matrix, class F, class X,
+          class Scratch>
+[[nodiscard]] KOKKOS_FUNCTION Status team_solve(const Member& team, const Matrix& A, const F& f, const X& x,
+                                                const Scratch& scratch, int axis = 0) {
+  if constexpr (detail::is_solvable<Matrix, F, X>) {
+    detail::check_in_kernel_types<Matrix, X>();
+    const auto crew = [&](detail::TileShape shape) { return detail::TeamCrew<Member>{team, shape}; };
+    return detail::TeamCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis);
+  } else {
+    return Status::InvalidArgument;
+  }
+}
+
+/// Solves in place without pivoting and without scratch, and destroys dl, d and du. x may hold SIMD packs.
+template <class Matrix, class X>
+[[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x, int axis = 0) {
+  return detail::overwriting(A, x, axis).thomas();
+}
+
+/// The same by a whole team, called as team_solve is.
+template <class Member, class Matrix, class X>
+[[nodiscard]] KOKKOS_FUNCTION Status team_solve_overwriting(const Member& team, const Matrix& A, const X& x,
+                                                            int axis = 0) {
+  return detail::overwriting(A, x, axis).cyclic_reduction(team);
+}
+
+}  // namespace trispike

@@ -1,0 +1,10 @@
+// All of TriSpike.
+#pragma once
+
+#include <trispike/elliptic.hpp>
+#include <trispike/in_kernel.hpp>
+#include <trispike/matrix.hpp>
+#include <trispike/options.hpp>
+#include <trispike/plan.hpp>
+#include <trispike/solve.hpp>
+#include <trispike/status.hpp>

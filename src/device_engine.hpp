@@ -1,0 +1,25 @@
+// The GPU's kernels for one scalar type, TRISPIKE_SCALAR. The build compiles this file once for each.
+#pragma once
+
+#include <trispike/detail/launch/engine.hpp>
+#include <trispike/detail/launch/team_engine.hpp>
+
+#include "spaces.hpp"
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar>
+std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems) {
+  return TeamEngine<Exec, Scalar>::workspace_bytes(rows, systems);
+}
+
+template <class Exec, class Scalar>
+void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem, Method method,
+                                   char* workspace) {
+  TeamEngine<Exec, Scalar>::enqueue(exec, problem, method, workspace);
+}
+
+#define TRISPIKE_INSTANTIATE(Exec) template struct Engine<Exec, TRISPIKE_SCALAR>;
+TRISPIKE_FOR_DEVICE_SPACE(TRISPIKE_INSTANTIATE)
+
+}  // namespace trispike::detail

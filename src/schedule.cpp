@@ -1,0 +1,149 @@
+#include <trispike/detail/launch/schedule.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+namespace trispike::detail {
+namespace {
+
+constexpr int warp = 32;
+/// More lines than this add per-line scratch and no speed.
+constexpr int max_lines = 32;
+
+Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
+int threads_for(TileShape shape) { return static_cast<int>(ceil_div(shape.lanes(), warp)) * warp; }
+
+bool fits(TileShape shape, const KernelLimits& limits) {
+  return shape.lanes() <= limits.tuning.max_threads &&
+         limits.scratch_bytes(shape) <= team_scratch_limit(threads_for(shape));
+}
+
+/// The most partitions, in whole warps, that a team with this many lines can take.
+int most_parts(int lines, int threads, const KernelLimits& limits) {
+  while (threads > warp && !fits({lines, threads / lines}, limits)) threads -= warp;
+  return std::max(threads / lines, 1);
+}
+
+/// Tiles of equal size, so that a system just over one tile does not leave a team nearly idle. With
+/// many tiles that matters less than whole warps.
+int balanced_parts(Index parts, int most) {
+  const Index tiles = ceil_div(parts, most);
+  return tiles > 16 ? most : static_cast<int>(ceil_div(parts, tiles));
+}
+
+/// Whole systems of `parts` partitions, as many as waste the fewest threads in a team near the tuned size.
+TileShape pack_lines(int parts, Index systems, const KernelLimits& limits) {
+  TileShape best{1, parts};
+  double best_score = 0;
+  for (TileShape shape = best; shape.lines <= std::min<Index>(systems, max_lines) && fits(shape, limits);
+       ++shape.lines) {
+    const int threads = threads_for(shape);
+    const double score = static_cast<double>(shape.lanes()) / threads -
+                         0.02 * std::abs(threads - limits.tuning.threads) / warp;
+    if (score > best_score) {
+      best = shape;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limits) {
+  if (parts <= most_parts(1, limits.tuning.max_threads, limits))
+    return pack_lines(static_cast<int>(parts), systems, limits);
+  return {1, balanced_parts(parts, most_parts(1, limits.tuning.threads, limits))};
+}
+
+/// The lines of a tile make one read: a cache line if the systems then fit a team, and down to half a
+/// sector to make them fit. Longer systems take two passes, with tiles half a cache line wide.
+TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limits) {
+  const auto lines_in = [&](int bytes) {
+    return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
+  };
+  if (parts <= limits.tuning.max_threads) {
+    const int whole = static_cast<int>(parts);
+    const int to_fill_team =
+        static_cast<int>(Kokkos::bit_floor(static_cast<unsigned>(limits.tuning.threads / whole)));
+    TileShape shape{static_cast<int>(std::min<Index>(
+                        {std::max(to_fill_team, lines_in(cache_line_bytes / 2)), 4 * max_lines, systems})),
+                    whole};
+    while (shape.lines > lines_in(sector_bytes / 2) && !fits(shape, limits))
+      shape.lines = (shape.lines + 1) / 2;
+    if (fits(shape, limits)) return shape;
+  }
+  const int lines = lines_in(cache_line_bytes / 2);
+  const int threads = std::min(2 * limits.tuning.threads, limits.tuning.max_threads);
+  return {lines, balanced_parts(parts, most_parts(lines, threads, limits))};
+}
+
+int checked_count(Index teams) {
+  if (teams > std::numeric_limits<int>::max()) {
+    throw std::invalid_argument("trispike: x needs " + std::to_string(teams) +
+                                " teams, and the limit is 2^31 - 1");
+  }
+  return static_cast<int>(teams);
+}
+
+Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, bool lines_fastest, int column_axis,
+               Index enough_teams = teams_to_fill_device) {
+  Grid grid{};
+  grid.shape = shape;
+  grid.threads = threads_for(shape);
+  grid.tile_rows = shape.parts * rows_per_part;
+  grid.lines_fastest = lines_fastest;
+  grid.columns = 1;
+  const Index tiles = ceil_div(batch.rows, grid.tile_rows);
+  Index groups[system_axes];
+  for (int axis = 0; axis < system_axes; ++axis) {
+    grid.extent[axis] = batch.extent[axis];
+    groups[axis] = ceil_div(batch.extent[axis], axis == 0 ? shape.lines : 1);
+  }
+  if (column_axis >= 0) {
+    const Index steps = groups[column_axis];
+    const Index spare = tiles * groups[0] * groups[1] * groups[2] / enough_teams;
+    grid.columns = static_cast<int>(ceil_div(steps, ceil_div(steps, std::clamp<Index>(spare, 1, 1 << 16))));
+    groups[column_axis] = ceil_div(steps, grid.columns);
+    grid.column_step[column_axis] = groups[column_axis] * (column_axis == 0 ? shape.lines : 1);
+  }
+  grid.teams = checked_count(tiles * groups[0] * groups[1] * groups[2]);
+  grid.tiles = Divisor(tiles);
+  grid.groups[0] = Divisor(groups[0]);
+  grid.groups[1] = Divisor(groups[1]);
+  grid.by_lines = Divisor(shape.lines);
+  grid.by_parts = Divisor(shape.parts);
+  return grid;
+}
+
+}  // namespace
+
+Grid cut_rows(const Batch& batch, KernelKind kind, const KernelLimits& limits) {
+  const Index parts = ceil_div(batch.rows, limits.tuning.rows);
+  const TileShape shape = kind.staged ? contiguous_shape(parts, batch.extent[0], limits)
+                                      : interleaved_shape(parts, batch.extent[0], limits);
+  return make_grid(batch, shape, limits.tuning.rows, !kind.staged,
+                   kind.many_columns ? batch.shared_axis : -1);
+}
+
+Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved, Index enough_teams) {
+  const TileShape shape{1,
+                        balanced_parts(ceil_div(batch.rows, rows_per_part), host_tile_rows / rows_per_part)};
+  return make_grid(batch, shape, rows_per_part, interleaved, batch.shared_axis, enough_teams);
+}
+
+Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
+  // A level that needs several teams is a chain of rotations on each, so its teams are small.
+  const TileShape shape = tips <= limits.tuning.max_threads
+                              ? pack_lines(tips, systems, limits)
+                              : TileShape{1, balanced_parts(tips, 2 * limits.tuning.threads)};
+  return make_grid({tips, {systems, 1, 1}, -1}, shape, 1, false, -1);
+}
+
+int head_rows_of(const Grid& grid, const Batch& batch, KernelKind kind, int tuned_rows) {
+  const bool pays = kind.staged && grid.tiles.value() > 1 && grid.tile_rows >= 16 * tuned_rows &&
+                    batch.rows * batch.count() >= min_rows_for_heads;
+  return pays ? tuned_rows : 0;
+}
+
+}  // namespace trispike::detail
