@@ -1,0 +1,15 @@
+# Each example checks its own answer. This folder also builds alone, against an installed TriSpike.
+cmake_minimum_required(VERSION 3.25)
+project(TriSpikeExamples LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  find_package(TriSpike REQUIRED)
+  enable_testing()
+endif()
+
+foreach(name adi_heat coil_field column_physics helmholtz minimal)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE TriSpike::trispike)
+  add_test(NAME example_${name} COMMAND ${name})
+endforeach()

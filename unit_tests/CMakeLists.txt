@@ -1,0 +1,39 @@
+find_package(GTest REQUIRED)
+
+add_library(trispike_test_support STATIC support/batch.cpp support/main.cpp support/targets.cpp)
+if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
+  target_sources(trispike_test_support PRIVATE support/teams_on_host.cpp)
+endif()
+target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
+
+function(trispike_add_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE trispike_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_gallery.cpp
+                  solver/test_truncation.cpp)
+trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp interface/test_refusals.cpp
+                  interface/test_views.cpp interface/wrong_types.cpp)
+trispike_add_test(test_in_kernel in_kernel/test_in_kernel.cpp)
+add_subdirectory(elliptic)
+
+# The test passes if the compiler gives this message.
+function(trispike_add_wrong_type case message)
+  add_library(wrong_types_${case} OBJECT EXCLUDE_FROM_ALL interface/wrong_types.cpp)
+  target_link_libraries(wrong_types_${case} PRIVATE TriSpike::trispike)
+  target_compile_definitions(wrong_types_${case} PRIVATE CASE=${case})
+  set_target_properties(wrong_types_${case} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME wrong_types_${case} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target wrong_types_${case})
+  set_tests_properties(wrong_types_${case} PROPERTIES PASS_REGULAR_EXPRESSION "trispike: ${message}"
+                                                      LABELS compile RESOURCE_LOCK build_tree)
+endfunction()
+
+trispike_add_wrong_type(1 "A, f and x must hold the same scalar type")
+trispike_add_wrong_type(2 "x must not be const")
+trispike_add_wrong_type(3 "x must hold float, double")
+trispike_add_wrong_type(4 "f and x must have the same rank")
+if(Kokkos_ENABLE_CUDA)
+  trispike_add_wrong_type(5 "the execution space cannot access")
+endif()

@@ -1,0 +1,129 @@
+// A plan's life, and proof by Kokkos Tools hooks that its solve only enqueues.
+#include "example_system.hpp"
+
+namespace {
+
+using namespace support;
+namespace tools = Kokkos::Tools::Experimental;
+
+struct Events {
+  int allocations = 0, fences = 0, copies = 0;
+  std::vector<std::string> kernels;
+  std::vector<std::uint32_t> instances;
+} events;
+
+template <class Work>
+Events events_of(const Work& work) {
+  events = {};
+  const auto launch = [](const char* name, std::uint32_t instance, std::uint64_t*) {
+    events.kernels.emplace_back(name);
+    events.instances.push_back(instance);
+  };
+  tools::set_begin_parallel_for_callback(launch);
+  tools::set_begin_parallel_reduce_callback(launch);
+  tools::set_allocate_data_callback(
+      [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t) { ++events.allocations; });
+  tools::set_begin_fence_callback([](const char*, std::uint32_t, std::uint64_t*) { ++events.fences; });
+  tools::set_begin_deep_copy_callback([](Kokkos_Profiling_SpaceHandle, const char*, const void*,
+                                         Kokkos_Profiling_SpaceHandle, const char*, const void*,
+                                         std::uint64_t) { ++events.copies; });
+  work();
+  tools::set_callbacks({});
+  return events;
+}
+
+std::vector<Exec> two_instances() {
+  if (Exec().concurrency() < 2) return {Exec(), Exec()};
+  return Kokkos::Experimental::partition_space(Exec(), std::vector{1, 1});
+}
+
+TEST(Plan, SolveAllocatesFencesAndCopiesNothingAndStaysOnItsInstance) {
+  const Exec exec = two_instances()[1];
+  for (const long n : {100, 100000, 3000000}) {
+    const Ones system(n);
+    trispike::Plan plan(exec, system.matrix(), system.x);
+    const Events seen = events_of([&] { plan.solve(exec, system.matrix(), system.f, system.x); });
+    EXPECT_EQ(seen.allocations + seen.fences + seen.copies, 0);
+    EXPECT_EQ(seen.kernels.size() == 1, n == 100);
+    for (const std::string& name : seen.kernels) EXPECT_TRUE(name.starts_with("trispike::")) << name;
+    EXPECT_EQ(seen.instances, std::vector(seen.kernels.size(), tools::device_id(exec)));
+    EXPECT_TRUE(plan.report(exec).ok());
+    EXPECT_TRUE(holds(system.x, 1));
+  }
+}
+
+TEST(Plan, TheHooksSeeWhatTheOneShotSolveDoes) {
+  const Ones system(100000);
+  const Events seen =
+      events_of([&] { EXPECT_TRUE(trispike::solve(Exec(), system.matrix(), system.f).ok()); });
+  EXPECT_GT(seen.allocations, 0);
+  EXPECT_GT(seen.fences, 0);
+}
+
+TEST(Plan, TwoRunAtOnceOnTwoInstances) {
+  const std::vector<Exec> exec = two_instances();
+  const Ones one(2000000), other(1500000, 0);
+  trispike::Plan first(exec[0], one.matrix(), one.x), second(exec[1], other.matrix(), other.x);
+  for (int repeat = 0; repeat < 5; ++repeat) {
+    first.solve(exec[0], one.matrix(), one.f, one.x);
+    second.solve(exec[1], other.matrix(), other.f, other.x);
+  }
+  EXPECT_TRUE(first.report(exec[0]).ok());
+  EXPECT_TRUE(second.report(exec[1]).ok());
+  EXPECT_TRUE(holds(one.x, 1));
+  EXPECT_TRUE(holds(other.x, 1, 1e-8));
+}
+
+TEST(Plan, MovesAndRewritesItsStatusForEachMatrix) {
+  const Ones good(30002), singular(30002, 1);
+  trispike::Plan<Exec, double> member;
+  member = trispike::Plan(Exec(), good.matrix(), good.x);
+  trispike::Plan plan = std::move(member);
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    plan.solve(Exec(), singular.matrix(), singular.f, singular.x);
+    EXPECT_EQ(plan.report(Exec()).failed, 1);
+    plan.solve(Exec(), good.matrix(), good.f, good.x);
+    EXPECT_EQ(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), plan.status())(0),
+              trispike::Status::Ok);
+    EXPECT_TRUE(holds(good.x, 1));
+  }
+}
+
+template <class Scalar>
+double workspace_words_a_row(long n, long systems) {
+  const Kokkos::View<Scalar**, Kokkos::LayoutLeft> x(nullptr, n, systems);
+  const trispike::Plan plan(Exec(), trispike::tridiagonal(x, x, x), x);
+  return static_cast<double>(plan.workspace_bytes()) / static_cast<double>(x.size() * sizeof(Scalar));
+}
+
+TEST(Plan, WorkspaceIsATenthOfAWordARowAndNothingForShortSystems) {
+  for (const long n : {5000L, 1L << 20, (1L << 24) + 1}) {
+    EXPECT_LE(workspace_words_a_row<float>(n, 1), 0.1);
+    EXPECT_LE(workspace_words_a_row<double>(n, 1), 0.1);
+    EXPECT_LE(workspace_words_a_row<Kokkos::complex<float>>(n, 1), 0.1);
+    EXPECT_LE(workspace_words_a_row<Kokkos::complex<double>>(n, 1), 0.1);
+  }
+  for (const long n : {32, 72, 256, 1000}) EXPECT_EQ(workspace_words_a_row<double>(n, 5000), 0) << n;
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST(Plan, SolveIsCapturedInACudaGraph) {
+  const Exec exec = two_instances()[0];
+  const Ones system(3000000);
+  trispike::Plan plan(exec, system.matrix(), system.x);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t launchable = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
+  plan.solve(exec, system.matrix(), system.f, system.x);
+  ASSERT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess);
+  EXPECT_TRUE(holds(system.x, -7, 0));
+  ASSERT_EQ(cudaGraphInstantiate(&launchable, graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphLaunch(launchable, exec.cuda_stream()), cudaSuccess);
+  EXPECT_TRUE(plan.report(exec).ok());
+  EXPECT_TRUE(holds(system.x, 1));
+  cudaGraphExecDestroy(launchable);
+  cudaGraphDestroy(graph);
+}
+#endif
+
+}  // namespace

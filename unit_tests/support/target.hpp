@@ -1,0 +1,70 @@
+// The solvers under test, behind one interface that needs no Kokkos: most tests then compile once, and
+// run on every execution space and scalar type.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <gallery/system.hpp>
+#include <ostream>
+#include <string>
+#include <trispike/options.hpp>
+#include <trispike/status.hpp>
+
+namespace support {
+
+using Extents = std::array<long, 4>;
+
+/// A strided array of rank 4 inside a larger allocation.
+struct Array {
+  gallery::Vector memory;
+  Extents extent{}, stride{};
+  long offset = 0;
+
+  /// An axis of extent 1 takes any index, as a shared diagonal does.
+  gallery::Number& operator[](const Extents& index) {
+    long at = offset;
+    for (int axis = 0; axis < 4; ++axis) at += extent[axis] == 1 ? 0 : index[axis] * stride[axis];
+    return memory[at];
+  }
+};
+
+/// A target writes all five allocations back, as they are after the solve.
+struct Call {
+  Array dl, d, du, f, x;
+  bool in_place = false;
+  std::vector<int> lengths;  ///< Empty unless the batch is ragged
+  trispike::Options options;
+};
+
+struct Target {
+  std::string name;
+  gallery::Kind kind;
+  std::vector<trispike::Status> (*solve)(Call&);
+
+  friend std::ostream& operator<<(std::ostream& out, const Target& target) { return out << target.name; }
+};
+
+/// Plans on the default and the host execution space; and the GPU's kernels, played by host threads.
+std::vector<Target> targets();
+
+/// The fixture of a suite that runs on every target.
+class OnTarget : public testing::TestWithParam<Target> {
+ protected:
+  const Target& target = GetParam();
+  const gallery::Kind kind = target.kind;
+};
+
+#define TRISPIKE_ON_EVERY_TARGET(Suite)                                    \
+  class Suite : public support::OnTarget {};                               \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(support::targets()), \
+                           [](const auto& parameter) { return parameter.param.name; })
+
+inline constexpr trispike::Method all_methods[] = {trispike::Method::DiagonalPivoting,
+                                                   trispike::Method::Givens, trispike::Method::SpikeCR};
+
+}  // namespace support
+
+namespace trispike {
+inline void PrintTo(Status status, std::ostream* out) { *out << to_string(status); }
+}  // namespace trispike

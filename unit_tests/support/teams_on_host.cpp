@@ -1,0 +1,32 @@
+// Without a GPU, host threads run its kernels: the same schedule, tuning, staging and merge tree.
+#include <trispike/detail/launch/team_engine.hpp>
+#include <trispike/plan.hpp>
+
+#include "call_views.hpp"
+
+namespace support {
+
+template <class Scalar>
+std::vector<trispike::Status> solve_by_teams(Call& call) {
+  using namespace trispike::detail;
+  using Exec = Kokkos::DefaultHostExecutionSpace;
+  using Teams = TeamEngine<Exec, Scalar>;
+  return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
+    const Shape shape = checked_shape("solve_by_teams", operands_of(matrix), operand_of(x), call.options);
+    const Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
+    if (x.size() == 0) return status;
+    const Kokkos::View<char*, Kokkos::HostSpace> workspace(
+        "workspace", Teams::workspace_bytes(shape.rows(), shape.systems()));
+    static unsigned char rubbish = 0xff;
+    std::fill_n(workspace.data(), workspace.size(), rubbish += 85);
+    std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);
+    Teams::enqueue(
+        Exec{}, make_problem<Scalar>(shape, operands_of(matrix), operand_of(f), operand_of(x), status.data()),
+        call.options.method, workspace.data());
+    return status;
+  });
+}
+
+template std::vector<trispike::Status> solve_by_teams<double>(Call&);
+
+}  // namespace support
