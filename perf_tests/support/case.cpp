@@ -1,0 +1,58 @@
+#include "case.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+
+namespace perf {
+namespace {
+bool failed = false;
+}
+
+std::string Case::name() const {
+  const char* const matrices[] = {"dominant", "Poisson", "random"};
+  const char* const methods[] = {"", "/Givens", "/SpikeCR"};
+  std::string text = matrices[static_cast<int>(matrix)];
+  if (systems > 1) text += interleaved ? "/interleaved" : "/contiguous";
+  if (shared) text += "/shared";
+  if (in_place) text += "/in_place";
+  return text + methods[static_cast<int>(method)] + "/n:" + std::to_string(rows);
+}
+
+double median_seconds(const Contender& contender) {
+  std::vector<double> times;
+  const Kokkos::Timer total;
+  while (times.size() < 3 || (times.size() < 41 && total.seconds() < 0.1)) {
+    contender.prepare();
+    Kokkos::fence();
+    const Kokkos::Timer timer;
+    contender.run();
+    Kokkos::fence();
+    times.push_back(timer.seconds());
+  }
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+void add_benchmark(const std::string& name, const std::function<void(benchmark::State&)>& body) {
+  benchmark::RegisterBenchmark(name.c_str(), body)
+      ->UseManualTime()
+      ->Iterations(1)
+      ->Unit(benchmark::kMicrosecond);
+}
+
+void report_time(benchmark::State& state, double seconds) {
+  while (state.KeepRunning()) state.SetIterationTime(seconds);
+}
+
+void report_peer(benchmark::State& state, const std::string& name, double peer_seconds, double seconds) {
+  state.counters["vs_" + name] = peer_seconds / seconds;
+}
+
+void fail(benchmark::State& state, const std::string& reason) {
+  state.SkipWithError(reason.c_str());
+  failed = true;
+}
+
+bool any_failed() { return failed; }
+
+}  // namespace perf

@@ -1,0 +1,50 @@
+// What a benchmark solves, how it is timed, and how the figures are reported.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <trispike/options.hpp>
+
+namespace perf {
+
+/// With U uniform on (-1, 1): (U, 3.5 + U/2, U); (-1, 2, -1); (U, U, U).
+enum class Matrix { dominant, Poisson, random };
+
+struct Case {
+  Matrix matrix = Matrix::dominant;
+  std::int64_t rows = 0;
+  std::int64_t systems = 1;
+  bool interleaved = false;  ///< Whether neighbouring systems, not rows, are neighbours in memory
+  bool shared = false;       ///< Whether all systems have one matrix
+  bool in_place = false;
+  trispike::Method method = trispike::Method::DiagonalPivoting;
+
+  std::string name() const;
+};
+
+/// A way to solve a case. `prepare` restores what `run` overwrites, and is not timed.
+struct Contender {
+  std::string name;
+  std::function<void()> run;
+  std::function<void()> prepare = [] {};
+};
+
+/// The median time from a call until its work is complete, over a tenth of a second of calls.
+double median_seconds(const Contender& contender);
+
+/// Registers a benchmark whose body calls report_time once.
+void add_benchmark(const std::string& name, const std::function<void(benchmark::State&)>& body);
+void report_time(benchmark::State& state, double seconds);
+/// Adds the counter "vs_NAME": how many times faster than that peer.
+void report_peer(benchmark::State& state, const std::string& name, double peer_seconds, double seconds);
+/// Marks the benchmark as failed, and makes the program's exit status say so.
+void fail(benchmark::State& state, const std::string& reason);
+bool any_failed();
+
+/// Each benchmark program defines this.
+void register_benchmarks();
+
+}  // namespace perf
