@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 
@@ -17,7 +18,7 @@ int threads_for(TileShape shape) { return static_cast<int>(ceil_div(shape.lanes(
 
 bool fits(TileShape shape, const KernelLimits& limits) {
   return shape.lanes() <= limits.tuning.max_threads &&
-         limits.scratch_bytes(shape) <= team_scratch_limit(threads_for(shape));
+         limits.plan_scratch(shape).used() <= team_scratch_limit(threads_for(shape));
 }
 
 /// The most partitions, in whole warps, that a team with this many lines can take.
@@ -56,26 +57,41 @@ TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limit
   return {1, balanced_parts(parts, most_parts(1, limits.tuning.threads, limits))};
 }
 
-/// The lines of a tile make one read: a cache line if the systems then fit a team, and down to half a
-/// sector to make them fit. Longer systems take two passes, with tiles half a cache line wide.
+/// The relative time of a tile of whole interleaved systems, fitted to an H100. It grows with the
+/// threads that idle, with narrow reads, the more if they straddle sectors, and with teams so large that few
+/// others compute while one loads.
+double interleaved_cost(TileShape shape, Index systems, const KernelLimits& limits) {
+  const int teams = limits.tuning.resident_threads / threads_for(shape),
+            bytes = shape.lines * limits.scalar_bytes;
+  const Index alignment = std::gcd(Index{std::gcd(bytes, sector_bytes)}, systems * limits.scalar_bytes);
+  const double busy = static_cast<double>(teams * shape.lanes()) / limits.tuning.resident_threads *
+                      static_cast<double>(systems) /
+                      static_cast<double>(ceil_div(systems, shape.lines) * shape.lines);
+  return (0.4 + 0.6 / busy) * (1 + (4 + static_cast<double>(sector_bytes - alignment) / 6) / bytes) *
+         (1 + 0.2 / teams);
+}
+
+/// The lines of a tile make one read, of half a sector at least. Systems too long for that take two
+/// passes, with tiles half a cache line wide.
 TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limits) {
   const auto lines_in = [&](int bytes) {
     return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
   };
-  if (parts <= limits.tuning.max_threads) {
-    const int whole = static_cast<int>(parts);
-    const int to_fill_team =
-        static_cast<int>(Kokkos::bit_floor(static_cast<unsigned>(limits.tuning.threads / whole)));
-    TileShape shape{static_cast<int>(std::min<Index>(
-                        {std::max(to_fill_team, lines_in(cache_line_bytes / 2)), 4 * max_lines, systems})),
-                    whole};
-    while (shape.lines > lines_in(sector_bytes / 2) && !fits(shape, limits))
-      shape.lines = (shape.lines + 1) / 2;
-    if (fits(shape, limits)) return shape;
+  TileShape best{lines_in(sector_bytes / 2),
+                 static_cast<int>(std::min<Index>(parts, limits.tuning.max_threads + 1))};
+  if (!fits(best, limits)) {
+    const int lines = lines_in(cache_line_bytes / 2);
+    return {lines, balanced_parts(parts, most_parts(lines, limits.tuning.threads, limits))};
   }
-  const int lines = lines_in(cache_line_bytes / 2);
-  const int threads = std::min(2 * limits.tuning.threads, limits.tuning.max_threads);
-  return {lines, balanced_parts(parts, most_parts(lines, threads, limits))};
+  double least = std::numeric_limits<double>::infinity();
+  for (TileShape shape = best; shape.lines <= std::min<Index>(systems, 2 * max_lines) && fits(shape, limits);
+       ++shape.lines) {
+    const double cost = interleaved_cost(shape, systems, limits);
+    if (cost >= least) continue;
+    least = cost;
+    best = shape;
+  }
+  return best;
 }
 
 int checked_count(Index teams) {
@@ -118,12 +134,12 @@ Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, bool line
 
 }  // namespace
 
-Grid cut_rows(const Batch& batch, KernelKind kind, const KernelLimits& limits) {
+Grid cut_rows(const Batch& batch, bool many_columns, const KernelLimits& limits) {
   const Index parts = ceil_div(batch.rows, limits.tuning.rows);
-  const TileShape shape = kind.staged ? contiguous_shape(parts, batch.extent[0], limits)
-                                      : interleaved_shape(parts, batch.extent[0], limits);
-  return make_grid(batch, shape, limits.tuning.rows, !kind.staged,
-                   kind.many_columns ? batch.shared_axis : -1);
+  const TileShape shape = batch.interleaved ? interleaved_shape(parts, batch.extent[0], limits)
+                                            : contiguous_shape(parts, batch.extent[0], limits);
+  return make_grid(batch, shape, limits.tuning.rows, batch.interleaved,
+                   many_columns ? batch.shared_axis : -1);
 }
 
 Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved, Index enough_teams) {
@@ -134,16 +150,15 @@ Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved,
 
 Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
   // A level that needs several teams is a chain of rotations on each, so its teams are small.
-  const TileShape shape = tips <= limits.tuning.max_threads
-                              ? pack_lines(tips, systems, limits)
-                              : TileShape{1, balanced_parts(tips, 2 * limits.tuning.threads)};
-  return make_grid({tips, {systems, 1, 1}, -1}, shape, 1, false, -1);
+  const int parts = static_cast<int>(ceil_div(tips, limits.tuning.rows));
+  const TileShape shape = parts <= limits.tuning.max_threads
+                              ? pack_lines(parts, systems, limits)
+                              : TileShape{1, balanced_parts(parts, limits.tuning.threads)};
+  return make_grid({tips, {systems, 1, 1}, -1}, shape, limits.tuning.rows, false, -1);
 }
 
-int head_rows_of(const Grid& grid, const Batch& batch, KernelKind kind, int tuned_rows) {
-  const bool pays = kind.staged && grid.tiles.value() > 1 && grid.tile_rows >= 16 * tuned_rows &&
-                    batch.rows * batch.count() >= min_rows_for_heads;
-  return pays ? tuned_rows : 0;
+int head_rows_of(const Grid& grid, int tuned_rows) {
+  return grid.tiles.value() > 1 && grid.tile_rows >= 24 * tuned_rows ? tuned_rows : 0;
 }
 
 }  // namespace trispike::detail

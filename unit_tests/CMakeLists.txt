@@ -6,14 +6,18 @@ if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
 endif()
 target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
 
+# Tests run side by side, so each takes two threads, which sleep when they wait.
+set(test_environment OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive)
+
 function(trispike_add_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE trispike_test_support)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}")
 endfunction()
 
-trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_gallery.cpp
-                  solver/test_truncation.cpp)
+trispike_add_test(test_gallery solver/test_gallery.cpp)
+trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_truncation.cpp)
 trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/wrong_types.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_in_kernel.cpp)

@@ -20,13 +20,14 @@ std::string Case::name() const {
 
 double median_seconds(const Contender& contender) {
   std::vector<double> times;
+  const Kokkos::DefaultExecutionSpace exec;
   const Kokkos::Timer total;
   while (times.size() < 3 || (times.size() < 41 && total.seconds() < 0.1)) {
     contender.prepare();
     Kokkos::fence();
     const Kokkos::Timer timer;
     contender.run();
-    Kokkos::fence();
+    exec.fence();
     times.push_back(timer.seconds());
   }
   std::sort(times.begin(), times.end());

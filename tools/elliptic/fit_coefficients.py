@@ -144,9 +144,7 @@ KIND_FORMS: list[LogForm | PowerForm] = [
     LogForm("second_kind", "E - 1", second_kind, 1, 0, 1, (4, 10)),
 ]
 LOOP_FORMS: list[LogForm | PowerForm] = [
-    LogForm(
-        "loop_d", "D - (log 4 - 1 + L/2)", loop_d, LOG_4 - 1, 0.5, LOOP_SPLIT, (4, 8)
-    ),
+    LogForm("loop_d", "D - (log 4 - 1 + L/2)", loop_d, LOG_4 - 1, 0.5, LOOP_SPLIT, (4, 8)),
     LogForm("loop_g", "G - 1", loop_g, 1, 0, LOOP_SPLIT, (4, 9)),
     PowerForm("loop_d", "D", loop_d, 1 - LOOP_SPLIT, (15, 33)),
     PowerForm("loop_g", "G", loop_g, 1 - LOOP_SPLIT, (15, 30)),

@@ -75,9 +75,7 @@ class Sampler:
         return self.pick(self.uniform(-1, 1), self.near_one())
 
     def complement(self) -> float:
-        return self.pick(
-            self.uniform(-1, 1), self.power(-30, 0), self.power(-self.exponents, 0)
-        )
+        return self.pick(self.uniform(-1, 1), self.power(-30, 0), self.power(-self.exponents, 0))
 
     def nu(self) -> float:
         return self.pick(
@@ -89,9 +87,7 @@ class Sampler:
 
     def cel(self) -> Arguments:
         span = self.pick(2, 20, 20 if self.single else 249)
-        return tuple(
-            self.pick(1, 1, -1) * self.power(-span, span) for _ in ("kc", "p", "a", "b")
-        )
+        return tuple(self.pick(1, 1, -1) * self.power(-span, span) for _ in ("kc", "p", "a", "b"))
 
     def loop(self) -> Arguments:
         a = self.power(-4, 4)
@@ -103,9 +99,7 @@ class Sampler:
 
 def samples(count: int, draw: Callable[[Sampler], Arguments]) -> list[Arguments]:
     single, double = Sampler(single=True), Sampler(single=False)
-    return [tuple(map(to_float, draw(single))) for _ in range(count)] + [
-        draw(double) for _ in range(count)
-    ]
+    return [tuple(map(to_float, draw(single))) for _ in range(count)] + [draw(double) for _ in range(count)]
 
 
 def row(arguments: Arguments, exact: Callable[..., list[mpf]]) -> str:
@@ -144,8 +138,7 @@ def tables(density: int) -> list[str]:
         table(
             "complement",
             "kc; K, E",
-            [(kc,) for kc in complements]
-            + samples(10 * density, lambda s: (s.complement(),)),
+            [(kc,) for kc in complements] + samples(10 * density, lambda s: (s.complement(),)),
             lambda kc: [mp.ellipk(1 - kc**2), mp.ellipe(1 - kc**2)],
         ),
         table(
@@ -180,9 +173,7 @@ def tables(density: int) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--density", type=int, default=1, help="multiplies the number of random rows"
-    )
+    parser.add_argument("--density", type=int, default=1, help="multiplies the number of random rows")
     write_header(
         "unit_tests/elliptic/tables.hpp",
         __file__,

@@ -23,7 +23,10 @@ Events events_of(const Work& work) {
   tools::set_begin_parallel_reduce_callback(launch);
   tools::set_allocate_data_callback(
       [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t) { ++events.allocations; });
-  tools::set_begin_fence_callback([](const char*, std::uint32_t, std::uint64_t*) { ++events.fences; });
+  tools::set_begin_fence_callback([](const char* name, std::uint32_t, std::uint64_t*) {
+    // Kokkos itself fences around the hooks of a launch.
+    if (std::string(name).find("Tool Fence") == std::string::npos) ++events.fences;
+  });
   tools::set_begin_deep_copy_callback([](Kokkos_Profiling_SpaceHandle, const char*, const void*,
                                          Kokkos_Profiling_SpaceHandle, const char*, const void*,
                                          std::uint64_t) { ++events.copies; });

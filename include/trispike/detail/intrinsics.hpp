@@ -85,6 +85,15 @@ TRISPIKE_INLINE T afresh(T value) {
   return value;
 }
 
+/// A pointer whose offsets are added to it as they come, and not to the 64-bit index that it came from.
+template <class T>
+TRISPIKE_INLINE T* afresh(T* pointer) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(pointer));
+#endif
+  return pointer;
+}
+
 /// Tells the compiler what it forgot about a pointer that was kept in scratch.
 template <class T>
 TRISPIKE_INLINE T* in_global(T* pointer) {
@@ -111,10 +120,39 @@ TRISPIKE_INLINE void start_copy(T* scratch, const T* global, bool wanted = true)
 #endif
 }
 
+/// Copies from scratch to global memory. Written as a condition, each such store would be a branch.
+template <class T>
+TRISPIKE_INLINE void store_if(bool wanted, T* global, const T* scratch) {
+#ifdef __CUDA_ARCH__
+  if constexpr (alignof(T) == sizeof(T) && sizeof(T) <= 8) {
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(scratch));
+    asm volatile(
+        "{ .reg .pred p; .reg .b%3 v; setp.ne.b32 p, %2, 0; mov.b%3 v, 0; @p ld.shared.b%3 v, [%1]; @p "
+        "st.global.b%3 [%0], v; }" ::"l"(global),
+        "r"(address), "r"(int{wanted}), "n"(8 * sizeof(T)));
+  } else if (wanted) {
+    *global = *scratch;
+  }
+#else
+  if (wanted) *global = *scratch;
+#endif
+}
+
 /// Waits for the copies that this thread started.
 TRISPIKE_INLINE void finish_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/// A barrier after which the first `active` threads see one another's writes. All threads of the team,
+/// which has one vector lane, call it; those of later warps may pass at once.
+template <class Member>
+TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team, [[maybe_unused]] int active) {
+#ifdef __CUDA_ARCH__
+  active <= 32 ? __syncwarp() : __syncthreads();
+#else
+  team.team_barrier();
 #endif
 }
 
@@ -128,6 +166,19 @@ TRISPIKE_INLINE bool team_vote([[maybe_unused]] const Member& team, bool vote) {
   team.team_reduce(Kokkos::Max<int>(any));
   team.team_barrier();
   return any != 0;
+#endif
+}
+
+/// Calls work(rank, league), which must take the teams rank, rank + league, .. in turn, as the thread's last
+/// act. Kokkos's own loop over the league would hold three registers throughout, and make the kernel spill.
+template <class Member, class Work>
+TRISPIKE_INLINE void work_and_retire([[maybe_unused]] const Member& team, const Work& work) {
+#ifdef __CUDA_ARCH__
+  work(static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x));
+  asm volatile("exit;");
+  __builtin_unreachable();
+#else
+  work(team.league_rank(), team.league_size());
 #endif
 }
 

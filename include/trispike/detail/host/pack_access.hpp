@@ -30,7 +30,7 @@ class PackAccess {
         const Site site = site_of(team);
         const Index length =
             outlet_.link(index * width + i, team < grid_.teams && site.inside(), site.run(0));
-        const int count = rows_from(site.first_row(), length, grid_.tile_rows);
+        const int count = site.rows_of(length);
         const bool opens_system = site.first_row() == 0;
         line.rows.lanes[i] = static_cast<R>(count);
         line.opens_system.lanes[i] = opens_system ? -1 : 0;

@@ -50,16 +50,15 @@ template <class Scalar>
 void PackTiles<Scalar>::operator()(Index tile) const {
   const Index first_team = tile * lines * width;
   if (pass == Pass::Finish && level.head_rows > 0) {
-    const HeadKernel<Scalar> heads{problem.arrays.x,
-                                   problem.systems,
-                                   level,
-                                   {grid.extent[0], grid.extent[1], grid.extent[2]},
-                                   grid.tile_rows};
     bool all_finished = true;
     for (Index team = first_team; team < std::min<Index>(first_team + lines * width, grid.teams); ++team) {
       for (int column = 0; column < grid.columns; ++column) {
         const Site site(grid, static_cast<int>(team), column);
-        if (site.inside()) all_finished = heads.add_both(level.index(site.run(0))) && all_finished;
+        for (int piece = 0; site.inside() && piece < 2 * level.head_rows / head_piece_rows; ++piece) {
+          if (add_head_piece(problem, level, site, piece)) continue;
+          all_finished = false;
+          break;
+        }
       }
     }
     if (all_finished) return;
@@ -114,8 +113,7 @@ class PackEngine {
 
   template <bool Counting>
   static Levels<Scalar> levels(BasicCarver<Counting>& carver, const Batch& batch, const Grid& grid) {
-    const bool keeps_heads = grid.tiles.value() > 1 && grid.tile_rows >= 24 * host_head_rows;
-    return {carver, batch.count(), grid.tiles.value(), keeps_heads ? host_head_rows : 0};
+    return {carver, batch.count(), grid.tiles.value(), head_rows_of(grid, host_head_rows)};
   }
 };
 

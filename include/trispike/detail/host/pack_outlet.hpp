@@ -48,8 +48,8 @@ class PackOutlet {
       plain_.give_head(line * width + i, owned[i], part, get_lane<Column<Scalar, M>, R>(spike, i));
   }
 
-  void mark_finished(int line, Mask finished, Flags flags) const {
-    for (int i = 0; i < width; ++i) plain_.mark_finished(line * width + i, finished[i], flags[i]);
+  void mark_finished(int line, Mask finished) const {
+    for (int i = 0; i < width; ++i) plain_.mark_finished(line * width + i, finished[i]);
   }
 
   void report_overflow(int line, Mask overflow) const {

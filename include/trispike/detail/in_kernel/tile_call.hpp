@@ -8,13 +8,13 @@
 
 namespace trispike::detail {
 
-/// The route of a tile that holds some columns of the caller's Views.
+/// The site of a tile that holds some columns of the caller's Views.
 struct SomeColumns {
   Index first;
   int count;
 
-  TRISPIKE_INLINE const SomeColumns& site() const { return *this; }
   TRISPIKE_INLINE Index first_row() const { return 0; }
+  TRISPIKE_INLINE int rows_of(Index length) const { return static_cast<int>(length); }
   TRISPIKE_INLINE int live_lines() const { return count; }
   TRISPIKE_INLINE Run run(int line) const { return {line, 0}; }
   template <class T>
@@ -27,7 +27,7 @@ struct SomeColumns {
 template <class Scalar, int M, int MaxLanes>
 class TileCall {
   template <class Crew>
-  using Access = DirectAccess<Scalar, M, false, Crew, SomeColumns>;
+  using Access = DirectAccess<Scalar, M, Crew, SomeColumns>;
   static constexpr std::size_t alignment = 16;
 
  public:
@@ -84,13 +84,29 @@ class TileCall {
       crew.each(crew.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
       solve_tile<method != Method::SpikeCR>(crew, layout.scratch, access, outlet, method);
       crew.barrier();
-      for (int line = 0; line < columns.count; ++line) worst = Kokkos::max(worst, layout.statuses[line]);
+      for (int line = 0; line < columns.count; ++line) {
+        const Status status = layout.statuses[line];
+        // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
+        const bool non_finite =
+            status == Status::NeedsPivoting && !is_finite(problem.arrays, x.rows, first + line);
+        worst = Kokkos::max(worst, non_finite ? Status::NonFiniteInput : status);
+      }
     }
     crew.barrier();
     return worst;
   }
 
  private:
+  TRISPIKE_INLINE static bool is_finite(const Arrays<Scalar>& arrays, Index rows, Index column) {
+    RealOf<Scalar> check = 0;
+    for (Index i = 0; i < rows; ++i) {
+      const Index system[] = {column, 0, 0};
+      check = taint(*arrays.b.at(system, i), taint(*arrays.f.at(system, i), check));
+      if (i > 0) check = taint(*arrays.a.at(system, i), taint(*arrays.c.at(system, i - 1), check));
+    }
+    return !is_tainted(check);
+  }
+
   template <class Crew>
   struct Layout {
     TileScratch<Scalar> scratch;

@@ -5,16 +5,28 @@
 #include <trispike/detail/tile/direct_access.hpp>
 #include <trispike/detail/tile/record_leaves.hpp>
 #include <trispike/detail/tile/row_leaves.hpp>
+#include <trispike/detail/tile/spike_heads.hpp>
 #include <trispike/detail/tile/staged_access.hpp>
 
 namespace trispike::detail {
+
+/// A league smaller than the grid takes its teams in turn.
+template <class Crew, class Function>
+TRISPIKE_INLINE void in_turn(const Crew& crew, const Grid& grid, int rank, int league,
+                             const Function& function) {
+  for (;; rank += league) {
+    function(rank);
+    if (rank >= grid.teams - league) break;
+    crew.barrier();
+  }
+}
 
 /// One kernel serves every pass and method, so that both passes over a tile run the same instructions.
 template <class Scalar, int M, bool Staged, bool ManyColumns>
 struct RowKernel {
   template <class Crew>
-  using Access = std::conditional_t<Staged, StagedAccess<Scalar, M, ManyColumns, Crew>,
-                                    DirectAccess<Scalar, M, ManyColumns, Crew>>;
+  using Access =
+      std::conditional_t<Staged, StagedAccess<Scalar, M, ManyColumns, Crew>, DirectAccess<Scalar, M, Crew>>;
 
   using Link = typename Outlet<Scalar>::Link;
 
@@ -23,36 +35,58 @@ struct RowKernel {
   Level<Scalar> level;
   Pass pass;
   Method method;
+  ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
-  static std::size_t scratch_bytes(TileShape shape) {
-    ByteCounter counter;
-    TileScratch<Scalar> scratch(counter, shape);
-    [[maybe_unused]] const typename Access<LoopCrew<0>>::Buffers buffers(counter, shape, scratch);
-    counter.take<Link>(shape.lines);
-    return counter.used();
+  static ScratchPlan plan_scratch(TileShape shape) {
+    ScratchPlan plan;
+    TileScratch<Scalar> scratch(plan, shape);
+    [[maybe_unused]] const typename Access<LoopCrew<0>>::Buffers buffers(plan, shape, scratch);
+    plan.take<Link>(shape.lines);
+    return plan;
   }
 
-  /// A league smaller than the grid takes its teams in turn. That is for a second pass which may find
-  /// nothing left to do, and then should not cost a team's launch for every tile.
+  /// A second pass may find only heads left to add, and then should not cost a team's launch for every
+  /// tile; so it gets a small league.
   template <class Crew>
   TRISPIKE_INLINE void operator()(const Crew& crew, char* memory, int rank, int league) const {
-    bool mixed = false;
-    if (pass == Pass::Finish && level.head_rows > 0) {
-      const int turns = (grid.teams - 1 - rank) / league + 1;
-      if (!crew.any(turns, [&](int turn) { return !finished(rank + turn * league); })) return;
-      mixed = crew.any(turns, [&](int turn) { return finished(rank + turn * league); });
+    bool some_finished = false;
+    if constexpr (Staged) {
+      if (pass == Pass::Finish && level.head_rows > 0 && add_heads(crew, rank, league, some_finished)) return;
     }
-    for (int team = rank;; team += league) {
-      if (!mixed || !finished(team)) solve(crew, memory, team);
-      if (team >= grid.teams - league) break;
-      crew.barrier();
-    }
+    in_turn(crew, grid, rank, league, [&](int place) {
+      if (!some_finished || !finished(team_at(place))) solve(crew, memory, team_at(place));
+    });
   }
 
  private:
-  /// A tile that keeps heads has one line.
+  /// The second pass runs backwards, to find the first pass's last tiles still in the cache.
+  TRISPIKE_INLINE int team_at(int place) const {
+    return pass == Pass::Finish ? grid.teams - 1 - place : place;
+  }
+  TRISPIKE_INLINE int columns() const { return ManyColumns ? grid.columns : 1; }
+
+  /// Tells whether that completes all this team's tiles. A tile that keeps heads has one line.
+  template <class Crew>
+  TRISPIKE_INLINE bool add_heads(const Crew& crew, int rank, int league, bool& some_finished) const {
+    const int pieces = 2 * level.head_rows / head_piece_rows;
+    const int tasks = ((grid.teams - 1 - rank) / league + 1) * columns() * pieces;
+    bool some_left = false;
+    for (int first = 0; first < tasks; first += grid.threads) {
+      crew.each(Kokkos::min(grid.threads, tasks - first), [&](int task) {
+        const int tile = (first + task) / pieces;
+        const Site site(grid, team_at(rank + tile / columns() * league), tile % columns());
+        if (!site.inside()) return;
+        const bool added = add_head_piece(problem, level, site, (first + task) & (pieces - 1));
+        some_finished = some_finished || added;
+        some_left = some_left || !added;
+      });
+    }
+    some_finished = crew.vote(some_finished);
+    return !crew.vote(some_left);
+  }
+
   TRISPIKE_INLINE bool finished(int team) const {
-    for (int column = 0; column < (ManyColumns ? grid.columns : 1); ++column) {
+    for (int column = 0; column < columns(); ++column) {
       const Site site(grid, team, column);
       if (site.inside() && !has(level[site.run(0)].flags, Flag::Finished)) return false;
     }
@@ -61,11 +95,11 @@ struct RowKernel {
 
   template <class Crew>
   TRISPIKE_INLINE void solve(const Crew& crew, char* memory, int team) const {
-    Carver carver(memory);
+    ScratchPlan::Follower carver{scratch_plan, memory};
     TileScratch<Scalar> scratch(carver, grid.shape);
     const typename Access<Crew>::Buffers buffers(carver, grid.shape, scratch);
     const Outlet<Scalar> outlet(pass, level, problem.systems, carver.take<Link>(grid.shape.lines));
-    Access<Crew> access(crew, problem, Route{grid, team}, outlet, buffers);
+    Access<Crew> access(crew, problem, Site(grid, team), outlet, buffers);
     solve_tile(crew, scratch, access, outlet, method);
   }
 };
@@ -78,71 +112,23 @@ struct RecordKernel {
   Grid grid;
   Level<Scalar> below, level;
   Pass pass;
+  ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
-  static std::size_t scratch_bytes(TileShape shape) {
-    ByteCounter counter;
-    [[maybe_unused]] const TileScratch<Scalar> scratch(counter, shape);
-    counter.take<Link>(shape.lines);
-    return counter.used();
+  static ScratchPlan plan_scratch(TileShape shape) {
+    ScratchPlan plan;
+    [[maybe_unused]] const TileScratch<Scalar> scratch(plan, shape);
+    plan.take<Link>(shape.lines);
+    return plan;
   }
 
   template <class Crew>
-  TRISPIKE_INLINE void operator()(const Crew& crew, char* memory, int rank, int /*league*/) const {
-    Carver carver(memory);
+  TRISPIKE_INLINE void operator()(const Crew& crew, char* memory, int rank, int league) const {
+    ScratchPlan::Follower carver{scratch_plan, memory};
     const TileScratch<Scalar> scratch(carver, grid.shape);
     const Outlet<Scalar> outlet(pass, level, systems, carver.take<Link>(grid.shape.lines));
-    solve_records(crew, scratch, below, Site(grid, rank), outlet);
-  }
-};
-
-/// Completes the tiles that the first pass finished: x += spike * neighbour, on the spikes' heads.
-template <class Scalar>
-struct HeadKernel {
-  Strided<Scalar> x;
-  Systems systems;
-  Level<Scalar> level;
-  Index extent[system_axes];
-  int tile_rows;
-
-  /// One entry of all the heads.
-  TRISPIKE_INLINE void operator()(Index entry) const {
-    const Index index = entry >> Kokkos::Experimental::countr_zero_builtin(2U * level.head_rows);
-    Record<Scalar>& record = level.records[index];
-    if (has(record.flags, Flag::Finished))
-      add(record, index, static_cast<int>(entry & (2 * level.head_rows - 1)), 1);
-  }
-
-  /// Both heads of a record, if it is finished.
-  TRISPIKE_INLINE bool add_both(Index index) const {
-    Record<Scalar>& record = level.records[index];
-    if (!has(record.flags, Flag::Finished)) return false;
-    add(record, index, 0, level.head_rows);
-    add(record, index, level.head_rows, level.head_rows);
-    return true;
-  }
-
-  /// Entries first, .., first + count - 1 of a record's heads, all on one side.
-  TRISPIKE_INLINE void add(Record<Scalar>& record, Index index, int first, int count) const {
-    const Index id = index / level.tiles;
-    const Index outer = id / extent[0];
-    const Index system[] = {id - outer * extent[0], outer % extent[1], outer / extent[1]};
-    const bool tail = first >= level.head_rows;
-    const Index row =
-        (index - id * level.tiles) * tile_rows + first + (tail ? tile_rows - 2 * level.head_rows : 0);
-    const Scalar neighbour = tail ? record.ends().after : record.ends().before;
-    const Scalar* spike = level.heads + index * 2 * level.head_rows + first;
-    const RealOf<Scalar> unit = has(record.flags, Flag::Shrunk) ? shrink_factor<Scalar> : 1;
-    const RealOf<Scalar> inverse_unit = has(record.flags, Flag::Shrunk) ? 1 / shrink_factor<Scalar> : 1;
-    const Cursor<Scalar> out{x.at(system, row), x.row};
-    const Index number = systems.number(id);
-    const Index rows = Kokkos::min(Index{count}, systems.length(number) - row);
-    RealOf<Scalar> check = 0;
-    for (int k = 0; k < rows; ++k) {
-      const Scalar value = times(inverse_unit, mul_add(spike[k], neighbour, times(unit, out[k])));
-      out[k] = value;
-      check = taint(value, check);
-    }
-    if (is_tainted(check)) raise_status(systems.status + number, Status::Overflow);
+    in_turn(crew, grid, rank, league, [&](int team) {
+      solve_records<merge_tips<Scalar>>(crew, scratch, below, Site(grid, team), outlet);
+    });
   }
 };
 

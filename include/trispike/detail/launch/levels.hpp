@@ -40,7 +40,7 @@ class Levels {
  private:
   static constexpr int threads = merge_threads<Scalar>;
   static constexpr KernelLimits limits{
-      {1, 64, threads, threads}, sizeof(Scalar), RecordKernel<Scalar>::scratch_bytes};
+      {merge_tips<Scalar>, 32, threads, threads}, sizeof(Scalar), RecordKernel<Scalar>::plan_scratch};
   /// Each level has 64 times fewer tiles at least, and the lowest has under 2^31.
   static constexpr int max_depth = 6;
 

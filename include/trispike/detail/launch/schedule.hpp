@@ -2,33 +2,30 @@
 #pragma once
 
 #include <trispike/detail/launch/tuning.hpp>
+#include <trispike/detail/tile/scratch.hpp>
 #include <trispike/detail/tile/site.hpp>
 
 namespace trispike::detail {
-
-struct KernelKind {
-  bool staged;
-  bool many_columns;
-};
 
 /// What the schedule must know of a kernel.
 struct KernelLimits {
   KernelTuning tuning;
   int scalar_bytes;
-  std::size_t (*scratch_bytes)(TileShape);
+  ScratchPlan (*plan_scratch)(TileShape);
 };
 
 /// The systems of a problem, with axes that follow one another in every array joined.
 struct Batch {
   Index rows;
   Index extent[system_axes];
-  int shared_axis;  ///< The longest axis along which the matrix does not change, or -1
+  int shared_axis;           ///< The longest axis along which the matrix does not change, or -1
+  bool interleaved = false;  ///< Whether a team's threads should run across systems, not along rows
 
   Index count() const { return extent[0] * extent[1] * extent[2]; }
 };
 
 /// The grid over the rows of a batch. Only a kernel for many columns gets more than one.
-Grid cut_rows(const Batch& batch, KernelKind kind, const KernelLimits& limits);
+Grid cut_rows(const Batch& batch, bool many_columns, const KernelLimits& limits);
 
 /// The same for a CPU, with one line a team. It takes several columns if that leaves enough teams.
 Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved, Index enough_teams);
@@ -36,8 +33,8 @@ Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved,
 /// The grid over a level of `tips` records a system.
 Grid cut_records(Index systems, int tips, const KernelLimits& limits);
 
-/// Rows of spike heads that a grid keeps: none unless they pay.
-int head_rows_of(const Grid& grid, const Batch& batch, KernelKind kind, int tuned_rows);
+/// Rows of spike heads that a grid keeps: none if they would take a tenth of a word a row.
+int head_rows_of(const Grid& grid, int tuned_rows);
 
 /// Joins neighbouring axes of the arrays where that changes no address.
 template <class Scalar>

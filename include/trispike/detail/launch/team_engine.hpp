@@ -10,46 +10,43 @@ class TeamEngine {
  public:
   /// Enough for any layout and any sharing of the matrix.
   static std::size_t workspace_bytes(Index rows, Index systems) {
-    const Batch batch{rows, {systems, 1, 1}, -1};
-    const std::size_t bytes = std::max(Staged{}.workspace_bytes(batch), Direct{}.workspace_bytes(batch));
-    if (systems == 1 || bytes == 0) return bytes;
-    return std::max({bytes, StagedColumns{}.workspace_bytes(batch), DirectColumns{}.workspace_bytes(batch)});
+    const Batch along{rows, {systems, 1, 1}, -1, false}, across{rows, {systems, 1, 1}, -1, true};
+    const std::size_t staged = Staged{}.workspace_bytes(along);
+    return std::max({staged, Direct{}.workspace_bytes(across),
+                     systems > 1 && staged > 0 ? Columns{}.workspace_bytes(along) : 0});
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, Method method, char* workspace) {
-    const Batch batch = join_axes(problem);
-    if (suits_staging(problem.arrays, batch)) {
-      enqueue<Staged, StagedColumns>(exec, problem, batch, method, workspace);
-    } else {
-      enqueue<Direct, DirectColumns>(exec, problem, batch, method, workspace);
+    Batch batch = join_axes(problem);
+    batch.interleaved = !suits_staging(problem.arrays, batch);
+    const auto run = [&](const auto& solver, const Grid& grid) {
+      solver.enqueue(exec, problem, batch, grid, method, workspace);
+    };
+    if (batch.interleaved) {
+      // Neighbouring threads read a shared matrix by broadcast, so here it is faster to factor it anew.
+      const auto reads_sectors = [&](const Grid& grid) {
+        return grid.shape.lines >= std::min<Index>(sector_bytes / sizeof(Scalar), batch.extent[0]);
+      };
+      const Grid grid = Direct{}.cut(batch);
+      if (reads_sectors(grid)) return run(Direct{}, grid);
+      const Grid tall = Tall{}.cut(batch);
+      return tall.tiles.value() == 1 && reads_sectors(tall) ? run(Tall{}, tall) : run(Direct{}, grid);
     }
+    const Grid grid = Staged{}.cut(batch);
+    if (batch.shared_axis < 0) return run(Staged{}, grid);
+    // The kernel for many columns may have smaller tiles, and is not worth a second pass.
+    const Grid many = Columns{}.cut(batch);
+    const bool as_few_passes = many.tiles.value() == 1 || grid.tiles.value() > 1;
+    return many.columns > 1 && as_few_passes ? run(Columns{}, many) : run(Staged{}, grid);
   }
 
  private:
-  template <bool IsStaged, bool ManyColumns>
-  using Solver = TeamSolver<Exec, Scalar, KernelKind{IsStaged, ManyColumns},
-                            tuning_for<sizeof(Scalar), sizeof(RealOf<Scalar>), IsStaged, ManyColumns>>;
-  using Staged = Solver<true, false>;
-  using Direct = Solver<false, false>;
-  using StagedColumns = Solver<true, true>;
-  using DirectColumns = Solver<false, true>;
-
-  /// The kernel for many columns has smaller tiles. It is not worth a second pass or narrower loads.
-  template <class Single, class Many>
-  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Batch& batch, Method method,
-                      char* workspace) {
-    const Grid single = Single{}.cut(batch);
-    if (batch.shared_axis >= 0) {
-      const Grid many = Many{}.cut(batch);
-      const bool as_few_passes = many.tiles.value() == 1 || single.tiles.value() > 1;
-      const bool wide = !many.lines_fastest || many.shape.lines * sizeof(Scalar) >= sector_bytes ||
-                        many.shape.lines >= single.shape.lines;
-      if (many.columns > 1 && as_few_passes && wide) {
-        return Many{}.enqueue(exec, problem, batch, many, method, workspace);
-      }
-    }
-    Single{}.enqueue(exec, problem, batch, single, method, workspace);
-  }
+  template <KernelKind kind>
+  using Solver = TeamSolver<Exec, Scalar, kind, tuning_for<sizeof(Scalar), sizeof(RealOf<Scalar>), kind>>;
+  using Staged = Solver<KernelKind::staged>;
+  using Direct = Solver<KernelKind::direct>;
+  using Tall = Solver<KernelKind::tall>;
+  using Columns = Solver<KernelKind::columns>;
 };
 
 }  // namespace trispike::detail

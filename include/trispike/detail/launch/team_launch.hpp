@@ -18,10 +18,13 @@ struct ThreadPerLane {
 
   template <class Member>
   TRISPIKE_INLINE void operator()(const Member& team) const {
+    // Given too many uses of a kernel's parameter, nvcc moves it to local memory. A copy dissolves instead.
+    const Kernel copy = kernel;
     Lane own{0, team.team_rank()};
-    own.line = kernel.grid.by_lines.peel(own.part);
-    kernel(ThreadCrew<Member>{team, kernel.grid.shape, own}, team_scratch(team, scratch_bytes),
-           team.league_rank(), team.league_size());
+    own.line = copy.grid.by_lines.peel(own.part);
+    work_and_retire(team, [&](int rank, int league) {
+      copy(ThreadCrew<Member>{team, copy.grid.shape, own}, team_scratch(team, scratch_bytes), rank, league);
+    });
   }
 };
 
@@ -49,7 +52,7 @@ void launch_teams(const std::string& label, const Exec& exec, const Kernel& kern
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, league),
                          ThreadPerTeam<Kernel, MaxThreads>{kernel, league});
   } else {
-    const int bytes = static_cast<int>(Kernel::scratch_bytes(kernel.grid.shape));
+    const int bytes = static_cast<int>(kernel.scratch_plan.used());
     Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, ResidentThreads / MaxThreads>> policy(
         exec, league, kernel.grid.threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(bytes + 16));

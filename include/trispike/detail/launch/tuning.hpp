@@ -13,17 +13,25 @@ struct KernelTuning {
   int head_rows = 0;     ///< Spikes that die within this many rows spare a tile its second pass: 0 or 2^k
 };
 
-/// By the bytes of the scalar and of its real part; whether rows pass through scratch (contiguous
-/// systems) or L1 (interleaved ones); and whether several right-hand sides share the matrix.
-/// The default leaves a thread all the registers that it can use, so it spills least on any GPU.
-template <int Bytes, int RealBytes, bool Staged, bool ManyColumns>
-inline constexpr KernelTuning tuning_for{Bytes == 16 && ManyColumns ? 4 : 8, 64, Staged ? 128 : 256, 256,
-                                         Staged&& Bytes < 16 ? 32 : 0};
+enum class KernelKind {
+  staged,  ///< Contiguous systems: rows go through scratch
+  direct,  ///< Interleaved systems: rows go through L1
+  tall,    ///< The same, for systems that just outgrow a direct team
+  columns  ///< Several contiguous right-hand sides of one matrix
+};
 
-#define TRISPIKE_TUNE(bytes, real_bytes, staged, many_columns, ...)                   \
-  template <>                                                                         \
-  inline constexpr KernelTuning tuning_for<bytes, real_bytes, staged, many_columns> { \
-    __VA_ARGS__                                                                       \
+/// By the bytes of the scalar and of its real part. The default leaves a thread all the registers that
+/// it can use, so it spills least on any GPU.
+template <int Bytes, int RealBytes, KernelKind kind>
+inline constexpr KernelTuning tuning_for =
+    kind == KernelKind::direct || kind == KernelKind::tall
+        ? KernelTuning{8, 128, 256, 256}
+        : KernelTuning{8, Bytes < 16 ? 128 : 64, Bytes < 16 ? 128 : 64, 256, 32};
+
+#define TRISPIKE_TUNE(bytes, real_bytes, kind, ...)                               \
+  template <>                                                                     \
+  inline constexpr KernelTuning tuning_for<bytes, real_bytes, KernelKind::kind> { \
+    __VA_ARGS__                                                                   \
   }
 
 #if defined(TRISPIKE_TUNING_FILE)
@@ -31,34 +39,33 @@ inline constexpr KernelTuning tuning_for{Bytes == 16 && ManyColumns ? 4 : 8, 64,
 #elif defined(KOKKOS_ARCH_HOPPER90) || \
     !(defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
 // From trispike_tune on an H100. A build without a GPU takes these too, so that its tests cover them.
-TRISPIKE_TUNE(4, 4, true, false, 16, 128, 128, 512, 32);
-TRISPIKE_TUNE(4, 4, false, false, 16, 128, 512, 512, 0);
-TRISPIKE_TUNE(4, 4, true, true, 8, 128, 128, 512, 32);
-TRISPIKE_TUNE(4, 4, false, true, 8, 128, 512, 512, 0);
-TRISPIKE_TUNE(8, 8, true, false, 8, 128, 128, 512, 32);
-TRISPIKE_TUNE(8, 8, false, false, 8, 128, 512, 512, 0);
-TRISPIKE_TUNE(8, 8, true, true, 8, 128, 128, 256, 32);
-TRISPIKE_TUNE(8, 8, false, true, 8, 128, 256, 256, 0);
-TRISPIKE_TUNE(8, 4, true, false, 8, 128, 128, 512, 32);
-TRISPIKE_TUNE(8, 4, false, false, 8, 128, 512, 512, 0);
-TRISPIKE_TUNE(8, 4, true, true, 8, 128, 128, 256, 32);
-TRISPIKE_TUNE(8, 4, false, true, 8, 128, 256, 256, 0);
-TRISPIKE_TUNE(16, 8, true, false, 8, 64, 64, 256, 0);
-TRISPIKE_TUNE(16, 8, false, false, 8, 64, 256, 256, 0);
-TRISPIKE_TUNE(16, 8, true, true, 4, 64, 64, 256, 0);
-TRISPIKE_TUNE(16, 8, false, true, 4, 64, 128, 256, 0);
+TRISPIKE_TUNE(4, 4, staged, 16, 128, 128, 512, 32);
+TRISPIKE_TUNE(4, 4, direct, 16, 128, 512, 512, 0);
+TRISPIKE_TUNE(4, 4, tall, 16, 128, 512, 512, 0);
+TRISPIKE_TUNE(4, 4, columns, 8, 128, 128, 384, 32);
+TRISPIKE_TUNE(8, 8, staged, 8, 128, 128, 512, 32);
+TRISPIKE_TUNE(8, 8, direct, 8, 128, 512, 512, 0);
+TRISPIKE_TUNE(8, 8, tall, 16, 128, 256, 256, 0);
+TRISPIKE_TUNE(8, 8, columns, 8, 128, 128, 256, 32);
+TRISPIKE_TUNE(8, 4, staged, 8, 128, 128, 512, 32);
+TRISPIKE_TUNE(8, 4, direct, 8, 128, 512, 512, 0);
+TRISPIKE_TUNE(8, 4, tall, 8, 128, 512, 512, 0);
+TRISPIKE_TUNE(8, 4, columns, 8, 128, 128, 256, 32);
+TRISPIKE_TUNE(16, 8, staged, 8, 64, 64, 256, 0);
+TRISPIKE_TUNE(16, 8, direct, 8, 64, 256, 256, 0);
+TRISPIKE_TUNE(16, 8, tall, 8, 64, 256, 256, 0);
+TRISPIKE_TUNE(16, 8, columns, 4, 64, 64, 256, 0);
 #endif
 #undef TRISPIKE_TUNE
 
 /// Tiles that a team looks after in a second pass that may find them finished.
-inline constexpr int finish_tiles = 8;
+inline constexpr int finish_tiles = 16;
 
-/// Tips that a team of the levels above the rows merges: as many as 48 KB of scratch hold.
+/// The levels above the rows: the tips that a thread merges in registers, and the largest team.
 template <class Scalar>
-inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 384;
-
-/// Below this many rows in all, launches cost more than the second pass that the heads would save.
-inline constexpr std::int64_t min_rows_for_heads = 1 << 20;
+inline constexpr int merge_tips = sizeof(Scalar) > 8 ? 2 : 4;
+template <class Scalar>
+inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 256;
 
 /// The least that a GPU reads from memory, and the width beyond which a wider read gains little.
 inline constexpr int sector_bytes = 32;

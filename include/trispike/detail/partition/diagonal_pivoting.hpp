@@ -21,46 +21,11 @@ class DiagonalPivoting {
   using Merge = SpikeMerge<V>;
 
   TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, typename Merge::Tip& tip) {
-    const V zero = constant<V>(0);
-    V pivot = rows.b[0], upper = rows.c[0], rhs = f.at[0], spike = -rows.a[0];
-    Mask stable(true);
-    Factors passing;
-    auto& [steps, last_inverse] = factors_.or_else(passing);
-    TRISPIKE_UNROLL
-    for (int k = 0; k + 1 < M; ++k) {
-      Step& step = steps[k];
-      V second = zero, next_pivot = rows.b[k + 1], next_upper = rows.c[k + 1];
-      step.below = rows.a[k + 1];
-      step.paired = magnitude(pivot) * R(sigma_over_kappa) < magnitude(upper) * magnitude(step.below);
-      if (any(step.paired)) {
-        exchange_if(step.paired, pivot, step.below);
-        exchange_if(step.paired, upper, next_pivot);
-        exchange_if(step.paired, second, next_upper);
-      }
-      stable = stable && is_safe_pivot(pivot);
-      step.inverse = reciprocal(pivot);
-      step.upper = times(step.inverse, upper);
-      step.second = times(step.inverse, second);
-      pivot = mul_add(V(-step.below), step.upper, next_pivot);
-      upper = mul_add(V(-step.below), step.second, next_upper);
-      g_.at[k] = step.eliminate(rhs, f.at[k + 1]);
-      w_.at[k] = step.eliminate(spike, zero);
+    // A pack has no short cut: the signs of its zeros would depend on its other lanes.
+    if constexpr (std::is_same_v<Mask, bool>) {
+      if (is_dominant(rows)) return eliminate<false>(rows, f, tip);
     }
-    stable = stable && is_safe_pivot(pivot);
-    last_inverse = reciprocal(pivot);
-    g_.at[M - 1] = times(last_inverse, rhs);
-    w_.at[M - 1] = times(last_inverse, spike);
-    v_.at[M - 1] = times(last_inverse, V(-upper));
-    TRISPIKE_UNROLL
-    for (int k = M - 2; k >= 0; --k) {
-      g_.at[k] = steps[k].substitute(g_.at[k], g_.at[k + 1], two_ahead(g_, k, zero));
-      w_.at[k] = steps[k].substitute(w_.at[k], w_.at[k + 1], two_ahead(w_, k, zero));
-      v_.at[k] = steps[k].substitute(zero, v_.at[k + 1], two_ahead(v_, k, constant<V>(1)));
-    }
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) stable = stable && spikes(k).bounded();
-    tip = {{g_.at[0], g_.at[M - 1]}, spikes(0), spikes(M - 1)};
-    return flag_if(!stable, Flag::Unstable);
+    return eliminate<true>(rows, f, tip);
   }
 
   /// Reduces another right-hand side of the same rows.
@@ -91,6 +56,67 @@ class DiagonalPivoting {
   static constexpr auto sigma_over_kappa =
       typename Limits<V>::Precision((ComplexNumber<V> ? 8 : 4) / 0.6180339887498949);
 
+  /// Then every pivot passes as 1x1, and |w| + |v| <= 1.
+  TRISPIKE_INLINE static bool is_dominant(const Rows<V, M>& rows) {
+    bool dominant = true;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) {
+      const R beside = magnitude(rows.a[k]) + magnitude(rows.c[k]);
+      dominant &= ComplexNumber<V> ? square(beside) <= square(rows.b[k]) : beside <= magnitude(rows.b[k]);
+    }
+    return dominant;
+  }
+
+  template <bool MayPair>
+  TRISPIKE_INLINE FlagsOf<V> eliminate(const Rows<V, M>& rows, const Column<V, M>& f,
+                                       typename Merge::Tip& tip) {
+    const V zero = constant<V>(0);
+    V pivot = rows.b[0], upper = rows.c[0], rhs = f.at[0], spike = -rows.a[0];
+    Mask stable(true);
+    Factors passing;
+    auto& [steps, last_inverse] = factors_.or_else(passing);
+    TRISPIKE_UNROLL
+    for (int k = 0; k + 1 < M; ++k) {
+      Step& step = steps[k];
+      V second = zero, next_pivot = rows.b[k + 1], next_upper = rows.c[k + 1];
+      step.below = rows.a[k + 1];
+      step.paired = MayPair
+                        ? magnitude(pivot) * R(sigma_over_kappa) < magnitude(upper) * magnitude(step.below)
+                        : Mask(false);
+      if (any(step.paired)) {
+        exchange_if(step.paired, pivot, step.below);
+        exchange_if(step.paired, upper, next_pivot);
+        exchange_if(step.paired, second, next_upper);
+      }
+      stable = stable && is_safe_pivot(pivot);
+      step.inverse = reciprocal(pivot);
+      step.upper = times(step.inverse, upper);
+      step.second = MayPair ? times(step.inverse, second) : zero;
+      pivot = mul_add(V(-step.below), step.upper, next_pivot);
+      upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
+      g_.at[k] = step.eliminate(rhs, f.at[k + 1]);
+      w_.at[k] = step.eliminate(spike, zero);
+    }
+    stable = stable && is_safe_pivot(pivot);
+    last_inverse = reciprocal(pivot);
+    g_.at[M - 1] = times(last_inverse, rhs);
+    w_.at[M - 1] = times(last_inverse, spike);
+    v_.at[M - 1] = times(last_inverse, V(-upper));
+    TRISPIKE_UNROLL
+    for (int k = M - 2; k >= 0; --k) {
+      const Step& step = steps[k];
+      g_.at[k] = step.template substitute<MayPair>(g_.at[k], g_.at[k + 1], two_ahead(g_, k, zero));
+      w_.at[k] = step.template substitute<MayPair>(w_.at[k], w_.at[k + 1], two_ahead(w_, k, zero));
+      v_.at[k] = step.template substitute<MayPair>(zero, v_.at[k + 1], two_ahead(v_, k, constant<V>(1)));
+    }
+    if constexpr (MayPair) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) stable = stable && spikes(k).bounded();
+    }
+    tip = {{g_.at[0], g_.at[M - 1]}, spikes(0), spikes(M - 1)};
+    return flag_if(!stable, Flag::Unstable);
+  }
+
   /// The elimination of x[k], which leaves x[k] + upper x[k+1] + second x[k+2] = y.
   struct Step {
     V inverse, upper, second, below;
@@ -104,8 +130,9 @@ class DiagonalPivoting {
       return y;
     }
 
+    template <bool MayPair = true>
     TRISPIKE_INLINE V substitute(const V& y, const V& next, const V& after_next) const {
-      return mul_add(V(-upper), next, mul_add(V(-second), after_next, y));
+      return mul_add(V(-upper), next, MayPair ? mul_add(V(-second), after_next, y) : y);
     }
   };
 

@@ -72,12 +72,15 @@ struct SpikeMerge {
     return flag_if(!stable, Flag::Unstable);
   }
 
-  /// Narrows the ends of a merged run to those of its left or right half.
-  TRISPIKE_INLINE static void descend(const Seam& seam, bool to_right, Ends<V>& ends) {
-    const V y = seam.y(seam.rhs.upper, ends);
-    const V z = seam.z(seam.rhs.lower, ends);
-    ends.before = to_right ? y : ends.before;
-    ends.after = to_right ? ends.after : z;
+  /// Narrows the ends of a merged run to those of its left or right half. Each needs one half of
+  /// the seam, so this reads the seam's words where they lie.
+  template <bool WithRhs>
+  TRISPIKE_INLINE static void descend(const V* seam, bool to_right, Ends<V>& ends) {
+    const int half = to_right ? 0 : 1;
+    const Spikes<V> spikes{seam[2 + 2 * half], seam[3 + 2 * half]};
+    const V neighbour = spikes(WithRhs ? seam[half] : constant<V>(0), ends);
+    ends.before = to_right ? neighbour : ends.before;
+    ends.after = to_right ? ends.after : neighbour;
   }
 
   /// The ends of a whole system. A partition of this kind needs only its neighbours.

@@ -3,7 +3,7 @@
 //
 //   each_lane(parts, f)  f(lane) for the lanes of the first `parts` partitions
 //   each(count, f)       f(i) for i < count
-//   barrier()
+//   barrier(active)      for the first `active` lanes, and by default for all
 //   any(count, test)     a barrier that tells whether test(i) holds for some i < count; test(i) sees
 //                        what each() wrote for i
 //   vote(yes)            a barrier that may tell whether some thread voted yes, and otherwise says no
@@ -59,7 +59,7 @@ struct ThreadCrew {
 
   TRISPIKE_INLINE int rank() const { return afresh(team.team_rank()); }
   TRISPIKE_INLINE int size() const { return team.team_size(); }
-  TRISPIKE_INLINE void barrier() const { team.team_barrier(); }
+  TRISPIKE_INLINE void barrier(int active = 1 << 30) const { barrier_among(team, active); }
   TRISPIKE_INLINE bool vote(bool yes) const { return team_vote(team, yes); }
 
   template <class Function>
@@ -75,14 +75,14 @@ struct ThreadCrew {
   TRISPIKE_INLINE bool any(int count, const Test& test) const {
     return vote(rank() < count && test(rank()));
   }
-  /// f(i, k) for k < M and i below the team's size. Each warp takes 32 consecutive i, with k fastest across
-  /// its threads, so a thread's rounds are a constant apart.
+  /// f(i, later, k) for k < M and i + later below the team's size. Each warp takes 32 consecutive values,
+  /// with k fastest across its threads. A thread keeps its i and k, and `later` is a constant.
   template <int M, class Function>
   TRISPIKE_INLINE void each_entry(const Function& function) const {
     const auto thread = static_cast<unsigned>(rank());
     const auto first = static_cast<int>(thread / 32 * 32 + thread % 32 / M);
     TRISPIKE_UNROLL
-    for (int round = 0; round < M; ++round) function(first + round * (32 / M), static_cast<int>(thread % M));
+    for (int round = 0; round < M; ++round) function(first, round * (32 / M), static_cast<int>(thread % M));
   }
 };
 
@@ -102,7 +102,7 @@ struct LoopCrew {
 
   TileShape shape;
 
-  TRISPIKE_INLINE void barrier() const {}
+  TRISPIKE_INLINE void barrier(int /*active*/ = 0) const {}
   TRISPIKE_INLINE bool vote(bool yes) const { return yes; }
 
   template <class Function>
@@ -124,7 +124,7 @@ struct LoopCrew {
   template <int M, class Function>
   TRISPIKE_INLINE void each_entry(const Function& function) const {
     for (int i = 0; i < shape.lanes(); ++i) {
-      for (int k = 0; k < M; ++k) function(i, k);
+      for (int k = 0; k < M; ++k) function(i, 0, k);
     }
   }
 };
@@ -140,7 +140,7 @@ struct TeamCrew {
   const Member& team;
   TileShape shape;
 
-  TRISPIKE_INLINE void barrier() const { team.team_barrier(); }
+  TRISPIKE_INLINE void barrier(int /*active*/ = 0) const { team.team_barrier(); }
   TRISPIKE_INLINE bool vote(bool /*yes*/) const {
     barrier();
     return false;

@@ -94,8 +94,8 @@ class Outlet {
     for (int k = 0; k < M; ++k) head[k] = spike.at[k];
   }
 
-  TRISPIKE_INLINE void mark_finished(int line, bool finished, unsigned flags) const {
-    if (finished && live(line)) record(line).flags = flags;
+  TRISPIKE_INLINE void mark_finished(int line, bool finished) const {
+    if (finished && live(line)) Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
   }
 
   TRISPIKE_INLINE void report_overflow(int line, bool overflow) const {

@@ -1,42 +1,68 @@
-// The levels above the rows: a lane is the tip of a tile of the level below. They always rotate.
+// The levels above the rows: a lane is the tips of M tiles of the level below. They always rotate.
 #pragma once
 
 #include <trispike/detail/tile/outlet.hpp>
 
 namespace trispike::detail {
 
-template <class Scalar>
+template <class Scalar, int M>
 struct RecordLeaves {
   using Number = Scalar;
   using Merge = GivensMerge<Scalar>;
   static constexpr bool many_columns = false;
-  struct State {};
+
+  /// Seam k joins tip k + 1 to those before it.
+  struct State {
+    typename Merge::Seam seams[M - 1];
+  };
 
   const Level<Scalar>& below;
   const Site& site;
 
   TRISPIKE_INLINE static bool owns(unsigned /*flags*/) { return true; }
 
-  TRISPIKE_INLINE unsigned reduce(Lane lane, bool shrunk, State& /*state*/, Tip<Scalar>& tip) const {
-    const Record<Scalar>* record = find(lane);
-    if (record == nullptr) {
-      tip = {{0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
-      return 0;
+  TRISPIKE_INLINE unsigned reduce(Lane lane, bool shrunk, State& state, Tip<Scalar>& tip) const {
+    const int count = count_of(lane);
+    tip = {{0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    if (count <= 0) return 0;
+    Record<Scalar> records[M];
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) records[k] = first_of(lane)[Kokkos::min(k, count - 1)];
+    unsigned flags = 0;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) {
+      if (k >= count) continue;
+      Tip<Scalar>& own = records[k].tip;
+      if (shrunk && !has(records[k].flags, Flag::Shrunk)) {
+        const RealOf<Scalar> unit = shrink_factor<Scalar>;
+        own.rhs = {times(unit, own.rhs.upper), times(unit, own.rhs.lower)};
+      }
+      flags |= records[k].flags;
+      if (k == 0) {
+        tip = own;
+      } else {
+        typename Merge::Replay unused;
+        flags |= Merge::merge(Tip<Scalar>(tip), own, tip, state.seams[k - 1], unused);
+      }
     }
-    tip = record->tip;
-    if (shrunk && !has(record->flags, Flag::Shrunk)) {
-      const RealOf<Scalar> unit = shrink_factor<Scalar>;
-      tip.rhs = {times(unit, tip.rhs.upper), times(unit, tip.rhs.lower)};
-    }
-    return record->flags;
+    return flags;
   }
 
   /// An overflow here shows again in the rows.
-  TRISPIKE_INLINE bool expand(Lane lane, bool /*wanted*/, bool shrunk, const State& /*state*/,
-                              const Ends<Scalar>& ends) const {
-    if (Record<Scalar>* record = find(lane)) {
-      record->ends() = ends;
-      if (shrunk) record->flags |= Flag::Shrunk;
+  TRISPIKE_INLINE bool expand(Lane lane, bool /*wanted*/, bool shrunk, const State& state,
+                              Ends<Scalar> ends) const {
+    const int count = count_of(lane);
+    TRISPIKE_UNROLL
+    for (int k = M - 1; k >= 0; --k) {
+      if (k >= count) continue;
+      Record<Scalar>& record = first_of(lane)[k];
+      Ends<Scalar> own = ends;
+      if (k > 0) {
+        Merge::descend(state.seams[k - 1], true, own);
+        Merge::descend(state.seams[k - 1], false, ends);
+      }
+      record.ends() = own;
+      if (shrunk) record.flags |= Flag::Shrunk;
     }
     return false;
   }
@@ -46,14 +72,15 @@ struct RecordLeaves {
   TRISPIKE_INLINE bool next_column() const { return false; }
 
  private:
-  TRISPIKE_INLINE Record<Scalar>* find(Lane lane) const {
-    const int tile = static_cast<int>(site.first_row()) + lane.part;
-    if (lane.line >= site.live_lines() || tile >= below.tiles) return nullptr;
-    return &below[{site.run(lane.line).system, tile}];
+  TRISPIKE_INLINE int count_of(Lane lane) const {
+    return lane.line < site.live_lines() ? site.rows_of(below.tiles) - lane.part * M : 0;
+  }
+  TRISPIKE_INLINE Record<Scalar>* first_of(Lane lane) const {
+    return &below[{site.run(lane.line).system, static_cast<int>(site.first_row()) + lane.part * M}];
   }
 };
 
-template <class Scalar, class Crew>
+template <int M, class Scalar, class Crew>
 TRISPIKE_INLINE void solve_records(const Crew& crew, const TileScratch<Scalar>& scratch,
                                    const Level<Scalar>& below, const Site& site,
                                    const Outlet<Scalar>& outlet) {
@@ -61,8 +88,8 @@ TRISPIKE_INLINE void solve_records(const Crew& crew, const TileScratch<Scalar>& 
     outlet.link(line, line < site.live_lines(), site.run(line));
     scratch.lines[line].flags = 0;
   });
-  RecordLeaves<Scalar> leaves{below, site};
-  Sweep<Crew, RecordLeaves<Scalar>, Outlet<Scalar>>(crew, scratch, leaves, outlet).run();
+  RecordLeaves<Scalar, M> leaves{below, site};
+  Sweep<Crew, RecordLeaves<Scalar, M>, Outlet<Scalar>>(crew, scratch, leaves, outlet).run();
 }
 
 }  // namespace trispike::detail

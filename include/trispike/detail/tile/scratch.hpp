@@ -35,6 +35,35 @@ class BasicCarver {
 using Carver = BasicCarver<false>;
 using ByteCounter = BasicCarver<true>;
 
+/// Where a kernel's arrays start in scratch. Worked out on the host, these cost a thread no registers.
+class ScratchPlan {
+ public:
+  template <class T>
+  TRISPIKE_INLINE T* take(std::int64_t count) {
+    counter_.take<T>(count);
+    start_[arrays_++] = static_cast<int>(counter_.used() - count * sizeof(T));
+    return nullptr;
+  }
+  std::size_t used() const { return counter_.used(); }
+
+  /// Hands the same arrays out again, in the same order.
+  struct Follower {
+    const ScratchPlan& plan;
+    char* memory;
+    int next = 0;
+
+    template <class T>
+    TRISPIKE_INLINE T* take(std::int64_t /*count*/) {
+      return reinterpret_cast<T*>(memory + plan.start_[next++]);
+    }
+  };
+
+ private:
+  ByteCounter counter_;
+  int start_[6] = {};
+  int arrays_ = 0;
+};
+
 template <class T, class V>
 inline constexpr int words_of = static_cast<int>(sizeof(T) / sizeof(V));
 
@@ -50,8 +79,8 @@ struct TileScratch {
   V* replays = nullptr;  ///< Only for several right-hand sides
   int replay_stride = 0;
 
-  template <bool Counting>
-  TRISPIKE_INLINE TileScratch(BasicCarver<Counting>& carver, TileShape shape)
+  template <class AnyCarver>
+  TRISPIKE_INLINE TileScratch(AnyCarver& carver, TileShape shape)
       : nodes(carver.template take<V>(std::int64_t{skewed(shape.lanes())} * node_words)),
         lines(carver.template take<LineState<V>>(shape.lines)),
         flags(carver.template take<FlagsOf<V>>(shape.lanes())) {}

@@ -57,25 +57,41 @@ struct Run {
 /// Where a team is, at one of its right-hand sides.
 class Site {
  public:
-  TRISPIKE_INLINE Site(const Grid& grid, int team, int column = 0)
-      : grid_(grid), inside_(column < grid.columns) {
+  TRISPIKE_INLINE Site(const Grid& grid, int team, int column = 0) : grid_(grid) {
     if (!grid.lines_fastest) tile_ = grid.tiles.peel(team);
-    const int first = grid.groups[0].peel(team);
+    index_[0] = Index{grid.groups[0].peel(team)} * grid.shape.lines;
     if (grid.lines_fastest) tile_ = grid.tiles.peel(team);
-    const int second = grid.groups[1].peel(team);
-    const int group[] = {first, second, team};
-    TRISPIKE_UNROLL
-    for (int axis = 0; axis < system_axes; ++axis) {
-      index_[axis] =
-          Index{group[axis]} * (axis == 0 ? grid.shape.lines : 1) + column * grid.column_step[axis];
-      inside_ = inside_ && index_[axis] < grid.extent[axis];
-    }
+    index_[1] = grid.groups[1].peel(team);
+    index_[2] = team;
+    move(column);
   }
 
-  /// False past the team's last right-hand side.
-  TRISPIKE_INLINE bool inside() const { return inside_; }
+  /// Goes on by this many right-hand sides, or back.
+  TRISPIKE_INLINE void move(int columns) {
+    column_ += columns;
+    TRISPIKE_UNROLL
+    for (int axis = 0; axis < system_axes; ++axis) index_[axis] += columns * grid_.column_step[axis];
+  }
+  TRISPIKE_INLINE Site next() const {
+    Site site = *this;
+    site.move(1);
+    return site;
+  }
+  TRISPIKE_INLINE int column() const { return column_; }
 
+  /// False past the team's last right-hand side.
+  TRISPIKE_INLINE bool inside() const {
+    return column_ < grid_.columns && index_[0] < grid_.extent[0] && index_[1] < grid_.extent[1] &&
+           index_[2] < grid_.extent[2];
+  }
+
+  TRISPIKE_INLINE const Grid& grid() const { return grid_; }
   TRISPIKE_INLINE Index first_row() const { return Index{tile_} * grid_.tile_rows; }
+
+  /// The rows of a system from the tile's start; one more than the tile has, if it goes on past the tile.
+  TRISPIKE_INLINE int rows_of(Index length) const {
+    return static_cast<int>(Kokkos::clamp(length - first_row(), Index{0}, Index{grid_.tile_rows} + 1));
+  }
 
   /// The lines that are systems; the last team of an axis may have fewer than its shape.
   TRISPIKE_INLINE int live_lines() const {
@@ -96,22 +112,7 @@ class Site {
   const Grid& grid_;
   Index index_[system_axes];
   int tile_ = 0;
-  bool inside_;
+  int column_ = 0;
 };
-
-/// A team's sites. It keeps two numbers, which leaves the registers to the rows.
-struct Route {
-  const Grid& grid;
-  int team;
-  int column = 0;
-
-  TRISPIKE_INLINE Site site() const { return {grid, team, column}; }
-  TRISPIKE_INLINE Site next() const { return {grid, afresh(team), column + 1}; }
-};
-
-/// The rows of a system from a tile's start; one more than the tile has, if it goes on past the tile.
-TRISPIKE_INLINE int rows_from(Index first_row, Index length, int tile_rows) {
-  return static_cast<int>(Kokkos::clamp(length - first_row, Index{0}, Index{tile_rows} + 1));
-}
 
 }  // namespace trispike::detail

@@ -19,7 +19,7 @@ class StagedAccess {
 
   struct Line {
     Scalar* x;
-    int rows;  ///< rows_from() the tile's start
+    int rows;  ///< Site::rows_of() its system
     int rows_to_store;
     bool opens_system;
   };
@@ -33,51 +33,41 @@ class StagedAccess {
     Line* lines;
     Scalar* slots;
 
-    template <bool Counting>
-    TRISPIKE_INLINE Buffers(BasicCarver<Counting>& carver, TileShape shape, TileScratch<Scalar>& scratch)
+    template <class AnyCarver>
+    TRISPIKE_INLINE Buffers(AnyCarver& carver, TileShape shape, TileScratch<Scalar>& scratch)
         : lines(carver.template take<Line>(shape.lines)),
           slots(carver.template take<Scalar>(shape.lanes() * slot_words)) {
-      if constexpr (ManyColumns && !Counting) {
+      if constexpr (ManyColumns && std::is_same_v<AnyCarver, ScratchPlan::Follower>) {
         scratch.replays = slots + of_b;
         scratch.replay_stride = slot_words;
       }
     }
   };
 
-  TRISPIKE_INLINE StagedAccess(const Crew& crew, const Problem<Scalar>& problem, const Route& route,
+  TRISPIKE_INLINE StagedAccess(const Crew& crew, const Problem<Scalar>& problem, const Site& site,
                                const Outlet<Scalar>& outlet, const Buffers& buffers)
       : crew_(crew),
         problem_(problem),
-        route_(route),
+        site_(site),
         outlet_(outlet),
         lines_(buffers.lines),
         slots_(buffers.slots) {}
 
   TRISPIKE_INLINE void begin() const {
-    const Site site = route_.site();
     const Arrays<Scalar>& arrays = problem_.arrays;
-    const Scalar *a = site.origin(arrays.a), *b = site.origin(arrays.b);
-    const Scalar *c = site.origin(arrays.c), *f = site.origin(arrays.f);
-    const int count = rows_in_arrays(site);
-    const int first_a = site.first_row() == 0 ? 1 : 0;
+    const Scalar *a = origin(site_, arrays.a), *b = origin(site_, arrays.b);
+    const Scalar *c = origin(site_, arrays.c), *f = origin(site_, arrays.f);
+    const int count = site_.rows_of(problem_.systems.rows), live_lines = site_.live_lines();
+    const int first_a = site_.first_row() == 0 ? 1 : 0;
     const bool contiguous = arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1 && arrays.f.row == 1;
-    if (contiguous && first_a == 0 && goes_on(count)) {
-      each_entry_of_one_line([&](int row, Scalar* entry) {
-        start_copy(entry + of_a, a + row);
-        start_copy(entry + of_b, b + row);
-        start_copy(entry + of_c, c + row);
-        start_copy(entry + of_f, f + row);
-      });
-    } else {
-      each_entry(site.live_lines(), [&](bool live, int line, int row, Scalar* entry) {
-        const bool present = live && row < count;
-        start_copy(entry + of_a, a + offset(arrays.a, line, row), present && row >= first_a);
-        start_copy(entry + of_b, b + offset(arrays.b, line, row), present);
-        start_copy(entry + of_c, c + offset(arrays.c, line, row), live && row + 1 < count);
-        start_copy(entry + of_f, f + offset(arrays.f, line, row), present);
-      });
-    }
-    describe_lines(site);
+    each_entry(contiguous, first_a == 0 && goes_on(count), live_lines,
+               [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
+                 start_copy(entry + of_a, at(a, arrays.a), exists(row < count && row >= first_a));
+                 start_copy(entry + of_b, at(b, arrays.b), exists(row < count));
+                 start_copy(entry + of_c, at(c, arrays.c), exists(row + 1 < count));
+                 start_copy(entry + of_f, at(f, arrays.f), exists(row < count));
+               });
+    describe_lines();
   }
   TRISPIKE_INLINE void await() const { finish_copies(); }
 
@@ -116,41 +106,35 @@ class StagedAccess {
   TRISPIKE_INLINE void flush() const {
     crew_.barrier();
     const Strided<Scalar>& array = problem_.arrays.x;
-    Scalar* x = lines_[0].x;
-    const int place = place_of_column(0);
-    if (array.row == 1 && goes_on(lines_[0].rows_to_store)) {
-      each_entry_of_one_line([&](int row, const Scalar* entry) { in_global(x)[row] = entry[place]; });
-    } else {
-      each_entry(crew_.shape.lines, [&](bool live, int line, int row, const Scalar* entry) {
-        if (live && row < lines_[line].rows_to_store) in_global(x)[offset(array, line, row)] = entry[place];
-      });
-    }
+    Scalar* x = in_global(lines_[0].x);
+    const int place = place_of_column(0), first_count = lines_[0].rows_to_store;
+    each_entry(array.row == 1, goes_on(first_count), crew_.shape.lines,
+               [&](const auto& exists, int line, int row, const Scalar* entry, const auto& at) {
+                 const int count = line > 0 ? lines_[line].rows_to_store : first_count;
+                 store_if(exists(row < count), at(x, array), entry + place);
+               });
   }
 
   TRISPIKE_INLINE void prefetch_column() const {
     if constexpr (ManyColumns) {
-      const Site next = route_.next();
+      const Site next = site_.next();
       if (!next.inside()) return;
       const Strided<const Scalar>& array = problem_.arrays.f;
-      const Scalar* f = next.origin(array);
-      const int count = rows_in_arrays(next), place = place_of_column(1);
-      if (array.row == 1 && goes_on(count)) {
-        each_entry_of_one_line([&](int row, Scalar* entry) { start_copy(entry + place, f + row); });
-      } else {
-        each_entry(next.live_lines(), [&](bool live, int line, int row, Scalar* entry) {
-          start_copy(entry + place, f + offset(array, line, row), live && row < count);
-        });
-      }
+      const Scalar* f = origin(next, array);
+      const int count = next.rows_of(problem_.systems.rows), place = place_of_column(1);
+      each_entry(array.row == 1, goes_on(count), next.live_lines(),
+                 [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
+                   start_copy(entry + place, at(f, array), exists(row < count));
+                 });
     }
   }
 
   TRISPIKE_INLINE bool next_column() {
     if constexpr (ManyColumns) {
-      const Site next = route_.next();
-      if (!next.inside()) return false;
-      ++route_.column;
+      if (!site_.next().inside()) return false;
+      site_.move(1);
       crew_.barrier();
-      describe_lines(next);
+      describe_lines();
       await();
       crew_.barrier();
     }
@@ -162,8 +146,7 @@ class StagedAccess {
     if constexpr (ManyColumns) {
       await();
       crew_.barrier();
-      route_.column = 0;
-      route_.team = afresh(route_.team);
+      site_.move(-site_.column());
       begin();
       await();
       crew_.barrier();
@@ -172,51 +155,60 @@ class StagedAccess {
 
  private:
   TRISPIKE_INLINE int place_of_column(int ahead) const {
-    return ManyColumns && (route_.column + ahead) % 2 != 0 ? of_a : of_f;
+    return ManyColumns && (site_.column() + ahead) % 2 != 0 ? of_a : of_f;
   }
   TRISPIKE_INLINE int count(Lane lane) const { return lines_[lane.line].rows - lane.part * M; }
   TRISPIKE_INLINE Scalar* slot(Lane lane) const { return slots_ + crew_.shape.index(lane) * slot_words; }
-  TRISPIKE_INLINE int rows_in_arrays(const Site& site) const {
-    return rows_from(site.first_row(), problem_.systems.rows, route_.grid.tile_rows);
+
+  TRISPIKE_INLINE static const Scalar* origin(const Site& site, const Strided<const Scalar>& array) {
+    return afresh(site.origin(array));
   }
 
-  /// Whether the tile is one full line, in whole warps, that is not its system's last: most tiles of a
-  /// long system. Its entries need no bounds, and their addresses are constants apart.
-  TRISPIKE_INLINE bool goes_on(int count) const {
-    const Grid& grid = route_.grid;
-    return count > grid.tile_rows && grid.shape.parts == grid.threads;
-  }
-
-  TRISPIKE_INLINE void describe_lines(const Site& site) const {
+  TRISPIKE_INLINE void describe_lines() const {
     crew_.each(crew_.shape.lines, [&](int line) {
-      const Index length = outlet_.link(line, line < site.live_lines(), site.run(line));
-      lines_[line] = {site.origin(problem_.arrays.x),
-                      rows_from(site.first_row(), length, route_.grid.tile_rows), 0, site.first_row() == 0};
+      const Index length = outlet_.link(line, line < site_.live_lines(), site_.run(line));
+      lines_[line] = {site_.origin(problem_.arrays.x), site_.rows_of(length), 0, site_.first_row() == 0};
     });
   }
 
-  template <class T>
-  TRISPIKE_INLINE static int offset(const Strided<T>& array, int line, int row) {
-    return line * static_cast<int>(array.axis[0]) + row * static_cast<int>(array.row);
+  /// Visits the tile's entries with neighbouring threads on neighbouring rows, as f(exists, line, row, entry
+  /// in scratch, at). exists(test) tells whether the entry is in a live line and passes the test; at(origin,
+  /// array) is its address. In one contiguous line, a thread's addresses are constants apart. If that line is
+  /// `inner`, as most tiles of a long system are, every test is known to pass.
+  template <class Function>
+  TRISPIKE_INLINE void each_entry(bool contiguous, bool inner, int live_lines,
+                                  const Function& function) const {
+    const auto in_one_line = [&](auto whole) {
+      crew_.template each_entry<M>([&](int part, int later, int k) {
+        const int row = part * M + k;
+        function([&](bool test) { return whole.value || (test && later < crew_.shape.parts - part); }, 0,
+                 row + later * M, slots_ + (part * slot_words + k) + later * slot_words,
+                 [&](auto* start, const auto& /*array*/) { return start + row + later * M; });
+      });
+    };
+    if (contiguous && inner && crew_.shape.parts == site_.grid().threads) {
+      in_one_line(std::true_type{});
+    } else if (contiguous && crew_.shape.lines == 1) {
+      in_one_line(std::false_type{});
+    } else {
+      crew_.template each_entry<M>([&](int first, int later, int k) {
+        int line = first + later;
+        const int part = site_.grid().by_parts.peel(line), row = part * M + k;
+        function([&](bool test) { return test && line < live_lines; }, line < live_lines ? line : 0, row,
+                 slot({line, part}) + k,
+                 [&](auto* start, const auto& array) {
+                   return start + (line * static_cast<unsigned>(array.axis[0]) +
+                                   row * static_cast<unsigned>(array.row));
+                 });
+      });
+    }
   }
 
-  // Both visit the tile's entries with neighbouring threads on neighbouring rows.
-  template <class Function>
-  TRISPIKE_INLINE void each_entry_of_one_line(const Function& function) const {
-    crew_.template each_entry<M>(
-        [&](int part, int k) { function(part * M + k, slots_ + part * slot_words + k); });
-  }
-  template <class Function>
-  TRISPIKE_INLINE void each_entry(int live_lines, const Function& function) const {
-    crew_.template each_entry<M>([&](int line, int k) {
-      const int part = route_.grid.by_parts.peel(line);
-      function(line < live_lines, line, part * M + k, slot({line, part}) + k);
-    });
-  }
+  TRISPIKE_INLINE bool goes_on(int count) const { return count > site_.grid().tile_rows; }
 
   const Crew& crew_;
   const Problem<Scalar>& problem_;
-  Route route_;
+  Site site_;
   const Outlet<Scalar>& outlet_;
   Line* lines_;
   Scalar* slots_;

@@ -31,8 +31,10 @@ class Sweep {
       : crew_(crew), lines_(scratch.lines), tree_{scratch, crew.shape}, leaves_(leaves), outlet_(outlet) {}
 
   TRISPIKE_INLINE void run() {
-    bool factored = false;
+    bool factored = false, stores = false;
+    if constexpr (many_columns) held_.forget();  // Or its registers are kept from the kernel's start.
     do {
+      const bool first_column = !factored;
       // A second round, with f in a larger unit, is for lines near overflow.
       for (bool shrink = false;; shrink = true) {
         if (many_columns && factored) {
@@ -46,10 +48,12 @@ class Sweep {
             any_line([&](const Flags& flags) { return has(flags, Flag::Shrunk) && !Mask(shrink); });
         if (!again) break;
       }
-      if constexpr (Merge::guarded) {
-        if (!any_line([](const Flags& /*flags*/) { return Mask(true); })) return;
+      if (first_column) {
+        const bool owns_any = !Merge::guarded || any_line([](const Flags& /*flags*/) { return Mask(true); });
+        if (!owns_any) return;
+        stores = outlet_.pass() != Pass::Reduce || find_heads();
       }
-      if (outlet_.pass() != Pass::Reduce || certify_decay()) expand();
+      if (stores) expand();
     } while (leaves_.next_column());
   }
 
@@ -131,43 +135,39 @@ class Sweep {
   /// those heads, whatever its neighbours turn out to be; so the first pass can store g and the heads,
   /// and the rows need not be read again. Cutting off the spike w changes A x only in the two rows at
   /// the cut and in the next tile's first row, so those three entries of w are the whole proof.
-  TRISPIKE_INLINE bool certify_decay() {
+  /// Tells whether some line may pass. All right-hand sides share the heads of the first.
+  TRISPIKE_INLINE bool find_heads() {
     if constexpr (Merge::guarded && Crew::holds) {
-      const int head_parts = outlet_.head_rows() / Leaves::rows;
-      if (head_parts == 0) return false;
+      const int head_parts = afresh(outlet_.head_rows()) / Leaves::rows, parts = crew_.shape.parts;
       const auto gone = [](const V& spike) { return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8); };
-      const auto crosses_tile = [&](int line) {
+      const auto stays_in_tile = [&](int line) {
         const auto root = tree_.root(line);
-        return !(gone(root.last.before) && gone(root.first.after));
+        return gone(root.last.before) && gone(root.first.after);
       };
-      if (!crew_.any(crew_.shape.lines, [&](int line) { return any(!crosses_tile(line)); })) return false;
+      bool hopeful = false;
+      for (int line = 0; head_parts > 0 && line < crew_.shape.lines; ++line)
+        hopeful |= any(stays_in_tile(line));
+      if (!hopeful) return false;
 
-      const int parts = crew_.shape.parts;
       crew_.each_lane(parts, [&](Lane lane) {
         const bool tail = lane.part >= parts - head_parts;
         if (lane.part >= head_parts && !tail) return;
         const V zero = constant<V>(0);
         const Ends<V> unit{constant<V>(tail ? 0 : 1), zero, zero, constant<V>(tail ? 1 : 0)};
         const Ends<V> ends = tree_.template ends_of<false>(lane, unit);
-        State& state = held_[crew_.shape.index(lane)];
-        const auto spike = state.partition.template expand<false>(ends);
-        const Flags flags = lines_[lane.line].flags;
-        outlet_.give_head(lane.line, Leaves::owns(flags),
+        const auto spike = held_[crew_.shape.index(lane)].partition.template expand<false>(ends);
+        outlet_.give_head(lane.line, Leaves::owns(lines_[lane.line].flags),
                           tail ? lane.part - parts + 2 * head_parts : lane.part, spike);
         if (lane.part == (tail ? parts - head_parts : head_parts - 1)) {
-          lines_[lane.line].decayed[tail] =
-              gone(tail ? spike.at[0] : spike.at[Leaves::rows - 1]) && gone(tail ? ends.before : ends.after);
+          lines_[lane.line].decayed[tail] = gone(tail ? spike.at[0] : spike.at[Leaves::rows - 1]) &&
+                                            gone(tail ? ends.before : ends.after) && stays_in_tile(lane.line);
         }
       });
       crew_.barrier();
-      crew_.each(crew_.shape.lines, [&](int line) {
-        LineState<V>& state = lines_[line];
-        const Mask finished = Leaves::owns(state.flags) && !has(state.flags, Flag::Shrunk) &&
-                              state.decayed[0] && state.decayed[1] && !crosses_tile(line);
-        state.flags = state.flags | flag_if(finished, Flag::Finished);
-        outlet_.mark_finished(line, finished, state.flags);
-      });
-      return any_line([](const Flags& flags) { return has(flags, Flag::Finished); });
+      hopeful = false;
+      for (int line = afresh(0); line < crew_.shape.lines; ++line)
+        hopeful |= any(lines_[line].decayed[0] && lines_[line].decayed[1]);
+      return hopeful;
     } else {
       return false;
     }
@@ -175,10 +175,14 @@ class Sweep {
 
   TRISPIKE_INLINE void expand() {
     crew_.each_lane(crew_.shape.parts, [&](Lane lane) {
-      const Flags flags = lines_[lane.line].flags;
-      const Mask finished = has(flags, Flag::Finished);
-      const Mask wanted = Leaves::owns(flags) && (outlet_.pass() == Pass::Reduce ? finished : !finished);
-      const Ends<V> ends = tree_.ends_of(lane, lines_[lane.line].ends);
+      const LineState<V>& line = lines_[lane.line];
+      const Flags flags = line.flags;
+      Mask wanted = Leaves::owns(flags) && !has(flags, Flag::Finished);
+      if (outlet_.pass() == Pass::Reduce) {
+        wanted = wanted && !has(flags, Flag::Shrunk) && line.decayed[0] && line.decayed[1];
+        if (lane.part == 0) outlet_.mark_finished(lane.line, wanted);
+      }
+      const Ends<V> ends = tree_.ends_of(lane, line.ends);
       const int index = crew_.shape.index(lane);
       if constexpr (!Crew::holds) {
         typename Merge::Tip tip;

@@ -58,18 +58,23 @@ struct Tree {
   /// the lanes on the two sides of a seam compute the same bits.
   template <bool WithRhs = true>
   TRISPIKE_INLINE Ends<V> ends_of(Lane lane, Ends<V> ends) const {
-    for (int span = static_cast<int>(Kokkos::Experimental::bit_floor_builtin(shape.parts - 1U)); span > 0;
+    const int parts = afresh(shape.parts);
+    for (int span = static_cast<int>(Kokkos::Experimental::bit_floor_builtin(parts - 1U)); span > 0;
          span >>= 1) {
       const int middle = (lane.part & -span) | span;
-      if (middle >= shape.parts) continue;
-      Seam seam = load_words<Seam>(scratch.node(shape.index({lane.line, middle})));
-      if constexpr (!WithRhs) seam.rhs = {constant<V>(0), constant<V>(0)};
-      Merge::descend(seam, (lane.part & span) != 0, ends);
+      if (middle >= parts) continue;
+      const V* seam = scratch.node(shape.index({lane.line, middle}));
+      if constexpr (Merge::guarded) {
+        Merge::template descend<WithRhs>(seam, (lane.part & span) != 0, ends);
+      } else {
+        Merge::descend(load_words<Seam>(seam), (lane.part & span) != 0, ends);
+      }
     }
     return ends;
   }
 
  private:
+  /// At its end, only the first lane of each line is sure to see the result.
   template <class Crew, class Function>
   TRISPIKE_INLINE void each_merge(const Crew& crew, const Function& function) const {
     for (int span = 1, runs = shape.parts; runs > 1; span *= 2, runs = (runs + 1) >> 1) {
@@ -77,7 +82,7 @@ struct Tree {
         const int left = shape.index({task.line, 2 * span * task.part});
         function(left, left + span * shape.lines);
       });
-      crew.barrier();
+      crew.barrier((runs >> 1) * shape.lines);
     }
   }
 };

@@ -1,0 +1,77 @@
+// The candidates for one scalar type, TRISPIKE_SCALAR. The build compiles this file once for each.
+#pragma once
+
+#include <cstdio>
+
+#include "trial.hpp"
+#include "tune.hpp"
+
+namespace tune {
+
+using perf::Matrix;
+
+inline std::vector<perf::Case> cases_for(KernelKind kind) {
+  const auto of = [&](Matrix matrix, std::int64_t rows) {
+    return perf::Case{matrix, rows, total_rows / rows, kind == KernelKind::direct || kind == KernelKind::tall,
+                      kind == KernelKind::columns};
+  };
+  if (kind == KernelKind::tall) return {of(Matrix::dominant, 1000), of(Matrix::random, 1000)};
+  std::vector cases{of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 700)};
+  if (kind == KernelKind::staged) {
+    for (const Matrix matrix : {Matrix::dominant, Matrix::Poisson, Matrix::random})
+      cases.push_back(of(matrix, total_rows));
+  } else {
+    cases.insert(cases.end(), {of(Matrix::random, 256), of(Matrix::dominant, total_rows / 16)});
+  }
+  return cases;
+}
+
+/// Prints every candidate's times as comments, and then the entry with the least geometric mean.
+template <class Scalar, KernelKind kind, KernelTuning... builds>
+void sweep_builds(const char* kind_name) {
+  std::vector<perf::Workload<Exec, Scalar>> workloads;
+  std::printf("// %s, %s; microseconds for", gallery::kind_of<Scalar>().name(), kind_name);
+  for (const perf::Case& shape : cases_for(kind))
+    std::printf(" %s", workloads.emplace_back(shape).shape.name().c_str());
+  std::string best;
+  double least = INFINITY;
+  const auto try_build = [&](auto solver, KernelTuning build) {
+    for (solver.threads = 64; solver.threads <= std::min(build.max_threads, 256); solver.threads *= 2) {
+      char entry[64];
+      std::snprintf(entry, sizeof entry, "%d, %d, %d, %d, %d", build.rows, solver.threads, build.max_threads,
+                    build.resident_threads, build.head_rows);
+      std::printf("\n//   %-22s", entry);
+      double product = 1;
+      for (const auto& work : workloads) {
+        const double microseconds = 1e6 * seconds(solver, work);
+        std::printf(" %6.0f", microseconds);
+        product *= microseconds;
+      }
+      if (product >= least) continue;
+      least = product;
+      best = entry;
+    }
+  };
+  (try_build(TeamSolver<Exec, Scalar, kind, builds>{}, builds), ...);
+  if (best.empty()) throw std::runtime_error("no candidate gave the right answers");
+  std::printf("\nTRISPIKE_TUNE(%zu, %zu, %s, %s);\n", sizeof(Scalar), sizeof(RealOf<Scalar>), kind_name,
+              best.c_str());
+}
+
+/// Few rows a thread with many threads resident, against twice the rows with the registers that they need.
+template <class Scalar>
+void sweep() {
+  constexpr int few = sizeof(Scalar) == 16 ? 4 : 8, many = 2 * few, heads = 32;
+  constexpr int most = sizeof(Scalar) == 4 ? 512 : 256, team = sizeof(Scalar) == 4 ? 128 : 64;
+  constexpr KernelTuning narrow{few, 0, 512, 512}, wide{many, 0, most, most};
+  sweep_builds<Scalar, KernelKind::staged, KernelTuning{few, 0, 128, 512, heads},
+               KernelTuning{many, 0, team, most, heads}>("staged");
+  sweep_builds<Scalar, KernelKind::direct, narrow, wide>("direct");
+  sweep_builds<Scalar, KernelKind::tall, narrow, wide>("tall");
+  sweep_builds<Scalar, KernelKind::columns, KernelTuning{few, 0, 128, 256, heads},
+               KernelTuning{few, 0, 128, 384, heads}>("columns");
+}
+
+template void sweep<TRISPIKE_SCALAR>();
+
+}  // namespace tune
