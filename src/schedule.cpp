@@ -143,8 +143,9 @@ Grid cut_rows(const Batch& batch, bool many_columns, const KernelLimits& limits)
 }
 
 Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved, Index enough_teams) {
-  const TileShape shape{1,
-                        balanced_parts(ceil_div(batch.rows, rows_per_part), host_tile_rows / rows_per_part)};
+  // A pack reads neighbouring tiles at once. A power of two apart, they would share the cache's sets.
+  const int most = host_tile_rows / rows_per_part - (batch.rows > 16 * host_tile_rows ? 1 : 0);
+  const TileShape shape{1, balanced_parts(ceil_div(batch.rows, rows_per_part), most)};
   return make_grid(batch, shape, rows_per_part, interleaved, batch.shared_axis, enough_teams);
 }
 

@@ -72,6 +72,7 @@ class Plan {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, X, X>()) {
       state_ = State(exec, detail::checked_shape("trispike::Plan", detail::operands_of(A),
                                                  detail::operand_of(x), options));
+      detail::TeamScratch<ExecSpace>::reserve(exec);
     }
   }
 

@@ -96,7 +96,7 @@ template <class Scalar>
 double workspace_words_a_row(long n, long systems) {
   const Kokkos::View<Scalar**, Kokkos::LayoutLeft> x(nullptr, n, systems);
   const trispike::Plan plan(Exec(), trispike::tridiagonal(x, x, x), x);
-  return static_cast<double>(plan.workspace_bytes()) / static_cast<double>(x.size() * sizeof(Scalar));
+  return static_cast<double>(plan.workspace_bytes()) / static_cast<double>(n * systems * sizeof(Scalar));
 }
 
 TEST(Plan, WorkspaceIsATenthOfAWordARowAndNothingForShortSystems) {

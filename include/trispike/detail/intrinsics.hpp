@@ -7,6 +7,8 @@
 #include <cstdint>
 
 #define TRISPIKE_INLINE KOKKOS_FORCEINLINE_FUNCTION
+// For a lambda so large that the compiler would call it, and so move what it captures to local memory.
+#define TRISPIKE_INLINE_LAMBDA __attribute__((always_inline))
 
 // A partition's arrays stay in registers only if every index is a constant.
 #if defined(__CUDA_ARCH__) || defined(__clang__)

@@ -12,7 +12,7 @@ template <class Scalar>
 struct PackTiles {
   using V = PackOf<Scalar>;
   static constexpr int width = pack_width<RealOf<Scalar>>;
-  static constexpr int rows = host_partition_words * sizeof(RealOf<Scalar>) / sizeof(Scalar);
+  static constexpr int rows = host_partition_rows<Scalar>;
   static constexpr int max_lanes = host_tile_rows / rows;
 
   Problem<Scalar> problem;

@@ -14,6 +14,12 @@ struct Engine {
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, Method method, char* workspace);
 };
 
+/// Kokkos 4 calls its allocator at every team launch on an instance, until one has asked for level-1 scratch.
+template <class Exec>
+struct TeamScratch {
+  static void reserve(const Exec& exec);
+};
+
 template <class Exec>
 struct Reporter {
   static Report summarise(const Exec& exec, const Status* status, Index systems);

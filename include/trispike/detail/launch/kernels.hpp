@@ -39,6 +39,7 @@ struct RowKernel {
 
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan;
+    plan.take<bool>(1);  // some_finished, for which no register is left
     TileScratch<Scalar> scratch(plan, shape);
     [[maybe_unused]] const typename Access<LoopCrew<0>>::Buffers buffers(plan, shape, scratch);
     plan.take<Link>(shape.lines);
@@ -49,12 +50,13 @@ struct RowKernel {
   /// tile; so it gets a small league.
   template <class Crew>
   TRISPIKE_INLINE void operator()(const Crew& crew, char* memory, int rank, int league) const {
-    bool some_finished = false;
+    bool& some_finished = *reinterpret_cast<bool*>(memory);
+    const bool has_heads = Staged && pass == Pass::Finish && level.head_rows > 0;
     if constexpr (Staged) {
-      if (pass == Pass::Finish && level.head_rows > 0 && add_heads(crew, rank, league, some_finished)) return;
+      if (has_heads && add_heads(crew, rank, league, some_finished)) return;
     }
-    in_turn(crew, grid, rank, league, [&](int place) {
-      if (!some_finished || !finished(team_at(place))) solve(crew, memory, team_at(place));
+    in_turn(crew, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
+      if (!(has_heads && some_finished && finished(team_at(place)))) solve(crew, memory, team_at(place));
     });
   }
 
@@ -70,18 +72,19 @@ struct RowKernel {
   TRISPIKE_INLINE bool add_heads(const Crew& crew, int rank, int league, bool& some_finished) const {
     const int pieces = 2 * level.head_rows / head_piece_rows;
     const int tasks = ((grid.teams - 1 - rank) / league + 1) * columns() * pieces;
-    bool some_left = false;
+    bool some_added = false, some_left = false;
     for (int first = 0; first < tasks; first += grid.threads) {
       crew.each(Kokkos::min(grid.threads, tasks - first), [&](int task) {
         const int tile = (first + task) / pieces;
         const Site site(grid, team_at(rank + tile / columns() * league), tile % columns());
         if (!site.inside()) return;
         const bool added = add_head_piece(problem, level, site, (first + task) & (pieces - 1));
-        some_finished = some_finished || added;
+        some_added = some_added || added;
         some_left = some_left || !added;
       });
     }
-    some_finished = crew.vote(some_finished);
+    some_added = crew.vote(some_added);
+    crew.each(1, [&](int /*first*/) { some_finished = some_added; });
     return !crew.vote(some_left);
   }
 
@@ -95,7 +98,7 @@ struct RowKernel {
 
   template <class Crew>
   TRISPIKE_INLINE void solve(const Crew& crew, char* memory, int team) const {
-    ScratchPlan::Follower carver{scratch_plan, memory};
+    ScratchPlan::Follower carver{scratch_plan, memory, 1};
     TileScratch<Scalar> scratch(carver, grid.shape);
     const typename Access<Crew>::Buffers buffers(carver, grid.shape, scratch);
     const Outlet<Scalar> outlet(pass, level, problem.systems, carver.take<Link>(grid.shape.lines));
@@ -126,7 +129,7 @@ struct RecordKernel {
     ScratchPlan::Follower carver{scratch_plan, memory};
     const TileScratch<Scalar> scratch(carver, grid.shape);
     const Outlet<Scalar> outlet(pass, level, systems, carver.take<Link>(grid.shape.lines));
-    in_turn(crew, grid, rank, league, [&](int team) {
+    in_turn(crew, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
       solve_records<merge_tips<Scalar>>(crew, scratch, below, Site(grid, team), outlet);
     });
   }

@@ -34,10 +34,14 @@ class TeamEngine {
     }
     const Grid grid = Staged{}.cut(batch);
     if (batch.shared_axis < 0) return run(Staged{}, grid);
-    // The kernel for many columns may have smaller tiles, and is not worth a second pass.
+    // Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and
+    // if its tiles, which may be smaller, cost no second pass.
     const Grid many = Columns{}.cut(batch);
-    const bool as_few_passes = many.tiles.value() == 1 || grid.tiles.value() > 1;
-    return many.columns > 1 && as_few_passes ? run(Columns{}, many) : run(Staged{}, grid);
+    const bool full = 8 * many.shape.lanes() >= 7 * Columns{}.threads;
+    const bool as_few_passes =
+        many.tiles.value() == 1 ||
+        (grid.tiles.value() > 1 && Columns{}.keeps_heads(many) >= Staged{}.keeps_heads(grid));
+    return many.columns > 1 && full && as_few_passes ? run(Columns{}, many) : run(Staged{}, grid);
   }
 
  private:

@@ -22,7 +22,7 @@ struct ThreadPerLane {
     const Kernel copy = kernel;
     Lane own{0, team.team_rank()};
     own.line = copy.grid.by_lines.peel(own.part);
-    work_and_retire(team, [&](int rank, int league) {
+    work_and_retire(team, [&](int rank, int league) TRISPIKE_INLINE_LAMBDA {
       copy(ThreadCrew<Member>{team, copy.grid.shape, own}, team_scratch(team, scratch_bytes), rank, league);
     });
   }

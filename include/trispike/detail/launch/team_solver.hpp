@@ -14,13 +14,16 @@ struct TeamSolver {
   using Kernel = RowKernel<Scalar, tuning.rows, many_columns || kind == KernelKind::staged, many_columns>;
 
   int threads = tuning.threads;
-  int head_rows = tuning.head_rows;
+  /// Only a staged kernel adds heads.
+  int head_rows = kind == KernelKind::staged || many_columns ? tuning.head_rows : 0;
 
   Grid cut(const Batch& batch) const {
     KernelLimits limits{tuning, sizeof(Scalar), Kernel::plan_scratch};
     limits.tuning.threads = threads;
     return cut_rows(batch, many_columns, limits);
   }
+
+  bool keeps_heads(const Grid& grid) const { return head_rows_of(grid, head_rows) > 0; }
 
   std::size_t workspace_bytes(const Batch& batch) const {
     ByteCounter counter;
@@ -47,7 +50,7 @@ struct TeamSolver {
  private:
   template <bool Counting>
   Levels<Scalar> levels(BasicCarver<Counting>& carver, const Batch& batch, const Grid& grid) const {
-    return {carver, batch.count(), grid.tiles.value(), head_rows_of(grid, batch.interleaved ? 0 : head_rows)};
+    return {carver, batch.count(), grid.tiles.value(), head_rows_of(grid, head_rows)};
   }
 
   /// Whole waves of resident teams, so that none is left to run alone at the end.

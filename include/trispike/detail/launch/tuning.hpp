@@ -50,10 +50,10 @@ TRISPIKE_TUNE(8, 8, columns, 8, 128, 128, 256, 32);
 TRISPIKE_TUNE(8, 4, staged, 8, 128, 128, 512, 32);
 TRISPIKE_TUNE(8, 4, direct, 8, 128, 512, 512, 0);
 TRISPIKE_TUNE(8, 4, tall, 8, 128, 512, 512, 0);
-TRISPIKE_TUNE(8, 4, columns, 8, 128, 128, 256, 32);
+TRISPIKE_TUNE(8, 4, columns, 4, 128, 128, 384, 0);
 TRISPIKE_TUNE(16, 8, staged, 8, 64, 64, 256, 0);
-TRISPIKE_TUNE(16, 8, direct, 8, 64, 256, 256, 0);
-TRISPIKE_TUNE(16, 8, tall, 8, 64, 256, 256, 0);
+TRISPIKE_TUNE(16, 8, direct, 8, 128, 256, 256, 0);
+TRISPIKE_TUNE(16, 8, tall, 8, 128, 256, 256, 0);
 TRISPIKE_TUNE(16, 8, columns, 4, 64, 64, 256, 0);
 #endif
 #undef TRISPIKE_TUNE
@@ -83,7 +83,8 @@ inline constexpr int team_call_rows = 4;
 inline constexpr int team_call_lanes = 128;
 
 // A CPU's tile: its partitions' state, a few hundred KB with the widest SIMD, should stay in the L2 cache.
-inline constexpr int host_partition_words = 16;
+template <class Scalar>
+inline constexpr int host_partition_rows = sizeof(Scalar) == 4 ? 16 : 8;
 inline constexpr int host_tile_rows = 1024;
 inline constexpr int host_max_lines = 8;
 inline constexpr int host_head_rows = 32;

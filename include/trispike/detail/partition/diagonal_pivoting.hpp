@@ -21,11 +21,10 @@ class DiagonalPivoting {
   using Merge = SpikeMerge<V>;
 
   TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, typename Merge::Tip& tip) {
-    // A pack has no short cut: the signs of its zeros would depend on its other lanes.
-    if constexpr (std::is_same_v<Mask, bool>) {
-      if (is_dominant(rows)) return eliminate<false>(rows, f, tip);
-    }
-    return eliminate<true>(rows, f, tip);
+    const FlagsOf<V> flags = all(is_dominant(rows)) ? eliminate<false>(rows, f) : eliminate<true>(rows, f);
+    const auto end = [&](int k) { return Spikes<V>{settled(w_.at[k]), settled(v_.at[k])}; };
+    tip = {{settled(g_.at[0]), settled(g_.at[M - 1])}, end(0), end(M - 1)};
+    return flags;
   }
 
   /// Reduces another right-hand side of the same rows.
@@ -39,7 +38,7 @@ class DiagonalPivoting {
     for (int k = M - 2; k >= 0; --k) {
       g_.at[k] = steps[k].substitute(g_.at[k], g_.at[k + 1], two_ahead(g_, k, constant<V>(0)));
     }
-    return {g_.at[0], g_.at[M - 1]};
+    return {settled(g_.at[0]), settled(g_.at[M - 1])};
   }
 
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
@@ -47,7 +46,7 @@ class DiagonalPivoting {
   TRISPIKE_INLINE Column<V, M> expand(const Ends<V>& ends) const {
     Column<V, M> x;
     TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) x.at[k] = spikes(k)(WithRhs ? g_.at[k] : constant<V>(0), ends);
+    for (int k = 0; k < M; ++k) x.at[k] = settled(spikes(k)(WithRhs ? g_.at[k] : constant<V>(0), ends));
     return x;
   }
 
@@ -56,20 +55,28 @@ class DiagonalPivoting {
   static constexpr auto sigma_over_kappa =
       typename Limits<V>::Precision((ComplexNumber<V> ? 8 : 4) / 0.6180339887498949);
 
+  /// The two eliminations differ only in the signs of zeros. In a pack the choice between them depends on
+  /// other systems, so there every zero that leaves is made positive.
+  TRISPIKE_INLINE static V settled(const V& value) {
+    return std::is_same_v<Mask, bool> ? value : V(value + constant<V>(0));
+  }
+
   /// Then every pivot passes as 1x1, and |w| + |v| <= 1.
-  TRISPIKE_INLINE static bool is_dominant(const Rows<V, M>& rows) {
-    bool dominant = true;
+  TRISPIKE_INLINE static Mask is_dominant(const Rows<V, M>& rows) {
+    Mask dominant(true);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
-      const R beside = magnitude(rows.a[k]) + magnitude(rows.c[k]);
-      dominant &= ComplexNumber<V> ? square(beside) <= square(rows.b[k]) : beside <= magnitude(rows.b[k]);
+      if constexpr (ComplexNumber<V>) {
+        dominant = dominant && R(2) * add_square(rows.a[k], square(rows.c[k])) <= square(rows.b[k]);
+      } else {
+        dominant = dominant && magnitude(rows.a[k]) + magnitude(rows.c[k]) <= magnitude(rows.b[k]);
+      }
     }
     return dominant;
   }
 
   template <bool MayPair>
-  TRISPIKE_INLINE FlagsOf<V> eliminate(const Rows<V, M>& rows, const Column<V, M>& f,
-                                       typename Merge::Tip& tip) {
+  TRISPIKE_INLINE FlagsOf<V> eliminate(const Rows<V, M>& rows, const Column<V, M>& f) {
     const V zero = constant<V>(0);
     V pivot = rows.b[0], upper = rows.c[0], rhs = f.at[0], spike = -rows.a[0];
     Mask stable(true);
@@ -113,7 +120,6 @@ class DiagonalPivoting {
       TRISPIKE_UNROLL
       for (int k = 0; k < M; ++k) stable = stable && spikes(k).bounded();
     }
-    tip = {{g_.at[0], g_.at[M - 1]}, spikes(0), spikes(M - 1)};
     return flag_if(!stable, Flag::Unstable);
   }
 

@@ -63,6 +63,21 @@ TRISPIKE_INLINE auto exponent_of_row(const Rows<V, M>& rows, int k) {
   return larger(exponent_bits(rows.a[k]), larger(exponent_bits(rows.b[k]), exponent_bits(rows.c[k])));
 }
 
+/// Flag::RowSum, for scaled rows. In most matrices the first row settles it.
+template <class V, int M>
+TRISPIKE_INLINE FlagsOf<V> row_sum_flag(const Rows<V, M>& rows) {
+  const auto has_sum = [&](int k) {
+    return magnitude(V(rows.a[k] + rows.b[k] + rows.c[k])) > RealOf<V>(16 * Limits<V>::eps) &&
+           CountOf<V>(k) < rows.count;
+  };
+  MaskOf<V> found = has_sum(0);
+  if (!all(found)) {
+    TRISPIKE_UNROLL
+    for (int k = 1; k < M; ++k) found = found || has_sum(k);
+  }
+  return flag_if(found, Flag::RowSum);
+}
+
 /// Brings every row's largest entry into [2, 4). Pivots then compare like with like, no product
 /// overflows, and what underflows is negligible.
 template <class V, int M>
@@ -83,16 +98,10 @@ class RowScales {
       highest = larger(highest, exponent);
     }
     any_extreme_ = any(scale_for(lowest, R(0)) > R(Limits<V>::max) || scale_for(highest, R(0)) <= R(0));
-    Flags flags = any_extreme_ ? prepare_extreme_rows(rows) : Flags(0);
-
-    Mask has_sum(false);
+    const Flags flags = any_extreme_ ? prepare_extreme_rows(rows) : Flags(0);
     TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) {
-      multiply_row(rows, k, scale_[k]);
-      const R sum = magnitude(V(rows.a[k] + rows.b[k] + rows.c[k]));
-      has_sum = has_sum || (sum > R(16 * Limits<V>::eps) && CountOf<V>(k) < rows.count);
-    }
-    return flags | flag_if(has_sum, Flag::RowSum);
+    for (int k = 0; k < M; ++k) multiply_row(rows, k, scale_[k]);
+    return flags;
   }
 
   /// Asks for Flag::Shrunk if f is so large that x may be near overflow.

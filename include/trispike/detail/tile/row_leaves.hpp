@@ -19,11 +19,12 @@ struct RowLeaves {
   using Merge = typename Partition<V, rows, many_columns>::Merge;
 
   struct State {
-    RowScales<V, rows> scales;
+    ForReplay<RowScales<V, rows>, many_columns> scales;
     Partition<V, rows, many_columns> partition;
   };
 
   Access& access;
+  bool judges;  ///< False in a second pass, whose statuses are already written
 
   TRISPIKE_INLINE static MaskOf<V> owns(const FlagsOf<V>& flags) {
     return Merge::guarded ? !has(flags, Flag::Unstable) : has(flags, Flag::Unstable);
@@ -33,14 +34,17 @@ struct RowLeaves {
                                     typename Merge::Tip& tip) const {
     Rows<V, rows> matrix = access.matrix(lane);
     Column<V, rows> f = access.column(lane);
-    FlagsOf<V> flags = state.scales.scale_matrix(matrix);
-    flags = flags | state.scales.scale_column(f, shrunk);
+    RowScales<V, rows> passing;
+    RowScales<V, rows>& scales = state.scales.or_else(passing);
+    FlagsOf<V> flags = scales.scale_matrix(matrix);
+    if (judges) flags = flags | row_sum_flag(matrix);
+    flags = flags | scales.scale_column(f, shrunk);
     return flags | state.partition.reduce(matrix, f, tip);
   }
 
   TRISPIKE_INLINE FlagsOf<V> replay(Lane lane, const MaskOf<V>& shrunk, State& state, RhsPair<V>& rhs) const {
     Column<V, rows> f = access.column(lane);
-    const FlagsOf<V> flags = state.scales.scale_column(f, shrunk);
+    const FlagsOf<V> flags = state.scales.kept.scale_column(f, shrunk);
     rhs = state.partition.replay(f);
     return flags;
   }
@@ -70,7 +74,7 @@ struct RowLeaves {
 template <template <class, int, bool> class Partition, class Crew, class Access, class Outlet>
 TRISPIKE_INLINE void sweep_rows(const Crew& crew, const TileScratch<typename Access::Number>& scratch,
                                 Access& access, const Outlet& outlet) {
-  RowLeaves<Partition, Access> leaves{access};
+  RowLeaves<Partition, Access> leaves{access, outlet.pass() != Pass::Finish};
   Sweep<Crew, RowLeaves<Partition, Access>, Outlet>(crew, scratch, leaves, outlet).run();
 }
 

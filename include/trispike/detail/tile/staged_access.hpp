@@ -178,7 +178,7 @@ class StagedAccess {
   template <class Function>
   TRISPIKE_INLINE void each_entry(bool contiguous, bool inner, int live_lines,
                                   const Function& function) const {
-    const auto in_one_line = [&](auto whole) {
+    const auto in_one_line = [&](auto whole) TRISPIKE_INLINE_LAMBDA {
       crew_.template each_entry<M>([&](int part, int later, int k) {
         const int row = part * M + k;
         function([&](bool test) { return whole.value || (test && later < crew_.shape.parts - part); }, 0,

@@ -48,6 +48,7 @@ class Sweep {
             any_line([&](const Flags& flags) { return has(flags, Flag::Shrunk) && !Mask(shrink); });
         if (!again) break;
       }
+      leaves_.prefetch_column();
       if (first_column) {
         const bool owns_any = !Merge::guarded || any_line([](const Flags& /*flags*/) { return Mask(true); });
         if (!owns_any) return;
@@ -75,7 +76,7 @@ class Sweep {
   TRISPIKE_INLINE bool reduce(bool shrink) {
     Mask unstable(false);
     held_.forget();
-    crew_.each_lane(crew_.shape.parts, [&](Lane lane) {
+    crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
       State& state = held_[crew_.shape.index(lane)];
       typename Merge::Tip tip;
       const Flags flags = leaves_.reduce(lane, shrunk(lane, shrink), state, tip);
@@ -90,15 +91,13 @@ class Sweep {
     } else {
       crew_.barrier();
     }
-    leaves_.prefetch_column();
     tree_.template merge<many_columns>(crew_);
     return true;
   }
 
   TRISPIKE_INLINE void replay([[maybe_unused]] bool shrink) {
     if constexpr (many_columns) {
-      if (!shrink) leaves_.prefetch_column();
-      crew_.each_lane(crew_.shape.parts, [&](Lane lane) {
+      crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
         State& state = held_[crew_.shape.index(lane)];
         RhsPair<V> rhs;
         const Flags flags = leaves_.replay(lane, shrunk(lane, shrink), state, rhs);
@@ -174,7 +173,7 @@ class Sweep {
   }
 
   TRISPIKE_INLINE void expand() {
-    crew_.each_lane(crew_.shape.parts, [&](Lane lane) {
+    crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
       const LineState<V>& line = lines_[lane.line];
       const Flags flags = line.flags;
       Mask wanted = Leaves::owns(flags) && !has(flags, Flag::Finished);
