@@ -17,7 +17,8 @@ function(trispike_add_test name)
 endfunction()
 
 trispike_add_test(test_gallery solver/test_gallery.cpp)
-trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_truncation.cpp)
+trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_kernels.cpp
+                  solver/test_truncation.cpp)
 trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/wrong_types.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_in_kernel.cpp)

@@ -60,7 +60,7 @@ class ScratchPlan {
 
  private:
   ByteCounter counter_;
-  int start_[6] = {};
+  int start_[8] = {};
   int arrays_ = 0;
 };
 

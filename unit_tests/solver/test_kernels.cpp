@@ -1,0 +1,41 @@
+// A short tour of every kernel and path in it, small enough to run under compute-sanitizer.
+#include <support/batch.hpp>
+
+namespace {
+
+using namespace support;
+
+TRISPIKE_ON_EVERY_TARGET(Kernels);
+
+/// Some tiles pass the guard and some are rescued; one value is near overflow.
+void tour(const Target& target, Arrangement arrangement) {
+  auto systems =
+      make_batch(gallery::family("dominant with a stretch of (1, 1, 1)"), arrangement, target.kind);
+  if (!arrangement.shared[1])
+    systems.back() = make_batch(gallery::family("dominant"), arrangement, target.kind).back();
+  systems.back().x[1] = target.kind.round(target.kind.max() / 64);
+  gallery::set_solution(systems.back(), systems.back().x, target.kind);
+  for (const trispike::Method method : all_methods) {
+    arrangement.options.method = method;
+    const std::vector<Answer> answers = solve(target, arrangement, systems);
+    for (std::size_t i = 0; i < systems.size(); ++i)
+      ASSERT_TRUE(keeps_contract(systems[i], answers[i], target.kind)) << arrangement;
+  }
+}
+
+TEST_P(Kernels, OfOneMatrixASystem) {
+  for (const long n : {5, 72, 300, 1000, 2500, 12345}) {
+    tour(target, {.extent = {n, 19, 1, 1}, .short_off_diagonals = true});
+    tour(target, {.extent = {n, 19, 1, 1}, .order = {1, 0, 2, 3}, .in_place = true});
+  }
+  tour(target, {.extent = {3000, 3, 1, 1}, .step = 2, .lengths = {0, 1100, 2999}});
+}
+
+TEST_P(Kernels, OfSeveralLevels) { tour(target, {.extent = {140000, 16, 1, 1}, .order = {1, 0, 2, 3}}); }
+
+TEST_P(Kernels, OfSeveralRightHandSides) {
+  tour(target, {.extent = {32, 66001, 1, 1}, .shared = {false, true}});
+  tour(target, {.extent = {8191, 259, 1, 1}, .shared = {false, true}, .in_place = true});
+}
+
+}  // namespace
