@@ -16,7 +16,7 @@ void perf::register_benchmarks() {
                 {.rows = n, .systems = total / n, .interleaved = interleaved, .shared = true});
       }
       if (type != Type::Double) continue;
-      for (const std::int64_t n : {33, 50, 100, 128, 129, 200, 300, 513, 700, 1025, 2000, 10000}) {
+      for (const std::int64_t n : {33, 50, 100, 128, 129, 200, 300, 513, 700, 1025, 1500, 2000, 10000}) {
         compare("batch", type, batch(Matrix::dominant, n));
       }
       for (const std::int64_t n : {32, 128, 256}) compare("batch", type, batch(Matrix::random, n));

@@ -17,24 +17,24 @@ struct TeamSolve {
   static int spare_words(int n) {
     return static_cast<int>(trispike::team_scratch_bytes<double>(n) / sizeof(double)) + 1;
   }
-  KOKKOS_FUNCTION static Status solve(const Member& team, Column a, Column b, Column c, Column x,
-                                      Column spare) {
+  KOKKOS_FUNCTION static Status solve(const Member& team, const Column& a, const Column& b, const Column& c,
+                                      const Column& x, const Column& spare) {
     return trispike::team_solve<method>(team, trispike::tridiagonal(a, b, c), x, x, spare);
   }
 };
 
 struct TeamSolveOverwriting {
   static int spare_words(int /*n*/) { return 0; }
-  KOKKOS_FUNCTION static Status solve(const Member& team, Column a, Column b, Column c, Column x,
-                                      Column /*spare*/) {
+  KOKKOS_FUNCTION static Status solve(const Member& team, const Column& a, const Column& b, const Column& c,
+                                      const Column& x, const Column& /*spare*/) {
     return trispike::team_solve_overwriting(team, trispike::tridiagonal(a, b, c), x);
   }
 };
 
 struct PlainThomas {
   static int spare_words(int /*n*/) { return 0; }
-  KOKKOS_FUNCTION static Status solve(const Member& team, Column a, Column b, Column c, Column x,
-                                      Column /*spare*/) {
+  KOKKOS_FUNCTION static Status solve(const Member& team, const Column& a, const Column& b, const Column& c,
+                                      const Column& x, const Column& /*spare*/) {
     const int n = x.extent_int(0);
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       double upper = 0, y = 0;
@@ -53,8 +53,8 @@ struct PlainThomas {
 /// Parallel cyclic reduction, between two copies of the rows.
 struct PlainPcr {
   static int spare_words(int n) { return 4 * n; }
-  KOKKOS_FUNCTION static Status solve(const Member& team, Column a, Column b, Column c, Column x,
-                                      Column spare) {
+  KOKKOS_FUNCTION static Status solve(const Member& team, const Column& a, const Column& b, const Column& c,
+                                      const Column& x, const Column& spare) {
     struct Rows {
       double *a, *b, *c, *f;
     };

@@ -22,10 +22,10 @@ Tuple extents(const Array& array) {
 }
 
 struct Placement {
-  const Operand& array;
+  const Operand& operand;
 
   friend std::ostream& operator<<(std::ostream& out, const Placement& placement) {
-    const Operand& array = placement.array;
+    const Operand& array = placement.operand;
     return out << "(at " << array.data << ", extents " << extents(array) << ", strides "
                << Tuple{array.rank, array.stride} << ")";
   }

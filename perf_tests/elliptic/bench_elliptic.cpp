@@ -33,7 +33,7 @@ struct Problem {
   View result{"result", size};
 
   static View uniform(double low, int seed) {
-    const View view("arguments", size);
+    View view("arguments", size);
     const auto host = Kokkos::create_mirror_view(view);
     std::mt19937_64 generator(seed);
     std::uniform_real_distribution distribution(low, 1.0 - std::numeric_limits<Real>::epsilon());

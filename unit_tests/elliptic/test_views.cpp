@@ -34,7 +34,7 @@ auto on_host(const View& view) {
 /// A contiguous View of distinct values in (0, 1).
 template <class View, class... Extents>
 View ramp(Extents... extents) {
-  const View view("ramp", extents...);
+  View view("ramp", extents...);
   const auto host = Kokkos::create_mirror_view(view);
   for (std::size_t i = 0; i < host.size(); ++i) host.data()[i] = (i + 1.0) / (host.size() + 1.0);
   Kokkos::deep_copy(view, host);
@@ -43,7 +43,7 @@ View ramp(Extents... extents) {
 
 template <class View, class... Extents>
 View blank(Extents... extents) {
-  const View view("blank", extents...);
+  View view("blank", extents...);
   Kokkos::deep_copy(view, untouched);
   return view;
 }

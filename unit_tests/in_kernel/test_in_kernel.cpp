@@ -119,6 +119,7 @@ TYPED_TEST(InKernel, EveryCallKeepsTheContractOnTheGallery) {
   const auto& families = gallery::families();
   for (const long n : {1, 2, 3, 4, 5, 8, 9, 17, 31, 32, 33, 72, 127, 128, 129, 255, 513, 3000}) {
     std::vector<System> systems;
+    systems.reserve(families.size());
     for (const gallery::Family& family : families)
       systems.push_back(gallery::make_system(family, n, this->kind));
     for (const Caller caller : callers()) {

@@ -6,7 +6,6 @@ namespace {
 
 using namespace support;
 using gallery::System;
-using trispike::Method;
 using trispike::Status;
 
 TRISPIKE_ON_EVERY_TARGET(Batches);

@@ -24,11 +24,11 @@ void tour(const Target& target, Arrangement arrangement) {
 }
 
 TEST_P(Kernels, OfOneMatrixASystem) {
-  for (const long n : {5, 72, 300, 1000, 2500, 12345}) {
+  for (const long n : {5, 72, 300, 1000, 1100, 2500, 12345}) {
     tour(target, {.extent = {n, 19, 1, 1}, .short_off_diagonals = true});
     tour(target, {.extent = {n, 19, 1, 1}, .order = {1, 0, 2, 3}, .in_place = true});
   }
-  tour(target, {.extent = {3000, 3, 1, 1}, .step = 2, .lengths = {0, 1100, 2999}});
+  tour(target, {.extent = {5000, 3, 1, 1}, .step = 2, .lengths = {0, 1100, 4999}});
 }
 
 TEST_P(Kernels, OfSeveralLevels) { tour(target, {.extent = {140000, 16, 1, 1}, .order = {1, 0, 2, 3}}); }

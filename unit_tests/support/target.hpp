@@ -55,10 +55,12 @@ class OnTarget : public testing::TestWithParam<Target> {
   const gallery::Kind kind = target.kind;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TRISPIKE_ON_EVERY_TARGET(Suite)                                    \
   class Suite : public support::OnTarget {};                               \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(support::targets()), \
                            [](const auto& parameter) { return parameter.param.name; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline constexpr trispike::Method all_methods[] = {trispike::Method::DiagonalPivoting,
                                                    trispike::Method::Givens, trispike::Method::SpikeCR};

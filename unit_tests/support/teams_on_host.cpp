@@ -13,7 +13,7 @@ std::vector<trispike::Status> solve_by_teams(Call& call) {
   using Teams = TeamEngine<Exec, Scalar>;
   return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
     const Shape shape = checked_shape("solve_by_teams", operands_of(matrix), operand_of(x), call.options);
-    const Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
+    Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
     if (x.size() == 0) return status;
     const Kokkos::View<char*, Kokkos::HostSpace> workspace(
         "workspace", Teams::workspace_bytes(shape.rows(), shape.systems()));

@@ -87,8 +87,8 @@ class TileCall {
       for (int line = 0; line < columns.count; ++line) {
         const Status status = layout.statuses[line];
         // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
-        const bool non_finite =
-            status == Status::NeedsPivoting && !is_finite(problem.arrays, x.rows, first + line);
+        const bool non_finite = method == Method::SpikeCR && status == Status::NeedsPivoting &&
+                                !is_finite(problem.arrays, x.rows, first + line);
         worst = Kokkos::max(worst, non_finite ? Status::NonFiniteInput : status);
       }
     }

@@ -33,15 +33,23 @@ class TeamEngine {
       return tall.tiles.value() == 1 && reads_sectors(tall) ? run(Tall{}, tall) : run(Direct{}, grid);
     }
     const Grid grid = Staged{}.cut(batch);
-    if (batch.shared_axis < 0) return run(Staged{}, grid);
-    // Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and
-    // if its tiles, which may be smaller, cost no second pass.
-    const Grid many = Columns{}.cut(batch);
-    const bool full = 8 * many.shape.lanes() >= 7 * Columns{}.threads;
-    const bool as_few_passes =
-        many.tiles.value() == 1 ||
-        (grid.tiles.value() > 1 && Columns{}.keeps_heads(many) >= Staged{}.keeps_heads(grid));
-    return many.columns > 1 && full && as_few_passes ? run(Columns{}, many) : run(Staged{}, grid);
+    if (batch.shared_axis >= 0) {
+      // Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and
+      // if its tiles, which may be smaller, cost no second pass.
+      const Grid many = Columns{}.cut(batch);
+      const bool full = 8 * many.shape.lanes() >= 7 * Columns{}.threads;
+      const bool as_few_passes =
+          many.tiles.value() == 1 ||
+          (grid.tiles.value() > 1 && Columns{}.keeps_heads(many) >= Staged{}.keeps_heads(grid));
+      if (many.columns > 1 && full && as_few_passes) return run(Columns{}, many);
+    }
+    // A direct team holds more rows. Its reads of contiguous systems are slower, but beat a second pass,
+    // and the extra launches of a small problem.
+    if (grid.tiles.value() > 1 && (!Staged{}.keeps_heads(grid) || grid.teams < teams_to_fill_device / 4)) {
+      const Grid whole = Direct{}.cut(batch);
+      if (whole.tiles.value() == 1) return run(Direct{}, whole);
+    }
+    run(Staged{}, grid);
   }
 
  private:
