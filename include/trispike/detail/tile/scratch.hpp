@@ -90,10 +90,11 @@ struct TileScratch {
 
  private:
   /// A round of the tree reads nodes a power of two apart. A gap after each 128 bytes of banks
-  /// spreads them over all banks.
+  /// spreads them over all banks. A CPU's packs have no gaps.
   TRISPIKE_INLINE static int skewed(int index) {
-    return sizeof(V) > 16 ? index
-                          : index + static_cast<int>(static_cast<unsigned>(index) / (128 / sizeof(V)));
+    if constexpr (std::is_same_v<MaskOf<V>, bool>)
+      index += static_cast<int>(static_cast<unsigned>(index) / (128 / sizeof(V)));
+    return index;
   }
 };
 
