@@ -22,6 +22,11 @@ if(NOT TARGET Kokkos::kokkos)
   endif()
 endif()
 
+# Optional. CMAKE_DISABLE_FIND_PACKAGE_KokkosKernels and CMAKE_REQUIRE_FIND_PACKAGE_KokkosKernels settle it.
+if(NOT TARGET KokkosKernels::all_libs)
+  find_package(KokkosKernels QUIET)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Warnings.cmake)
 add_subdirectory(src)

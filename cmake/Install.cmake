@@ -10,3 +10,8 @@ install(EXPORT TriSpikeTargets NAMESPACE TriSpike:: DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/TriSpikeConfig.cmake ${PROJECT_BINARY_DIR}/TriSpikeConfigVersion.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
+
+if(TARGET trispike_kokkos_kernels)
+  install(TARGETS trispike_kokkos_kernels EXPORT TriSpikeKokkosKernelsTargets)
+  install(EXPORT TriSpikeKokkosKernelsTargets NAMESPACE TriSpike:: DESTINATION ${package_dir})
+endif()

@@ -13,10 +13,14 @@ function(trispike_add_benchmark name)
   target_link_libraries(${name} PRIVATE trispike_perf_support)
 endfunction()
 
-foreach(name accuracy_table bench_batch bench_cpu bench_long bench_team)
+foreach(name accuracy_table bench_batch bench_cpu bench_forms bench_long bench_team)
   trispike_add_benchmark(${name} ${name}.cpp)
 endforeach()
 add_subdirectory(elliptic)
+if(TARGET TriSpike::kokkos_kernels)
+  trispike_add_benchmark(bench_factored kokkos_kernels/bench_factored.cpp)
+  target_link_libraries(bench_factored PRIVATE TriSpike::kokkos_kernels)
+endif()
 
 # The tuner compiles two dozen kernels, so it is built only on request.
 add_executable(trispike_tune EXCLUDE_FROM_ALL tune/main.cpp)

@@ -1,4 +1,4 @@
-add_library(trispike argument_checks.cpp overlap.cpp problem.cpp report.cpp schedule.cpp team_scratch.cpp)
+add_library(trispike argument_checks.cpp indexing.cpp overlap.cpp report.cpp schedule.cpp team_scratch.cpp)
 add_library(TriSpike::trispike ALIAS trispike)
 target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -8,7 +8,9 @@ set_target_properties(trispike PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION $
                                           SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(trispike PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 if(TriSpike_TUNING_FILE)
-  target_compile_definitions(trispike PRIVATE TRISPIKE_TUNING_FILE="${TriSpike_TUNING_FILE}")
+  configure_file(${TriSpike_TUNING_FILE} tuned/trispike/detail/launch/tuning_file.hpp COPYONLY)
+  target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/tuned>)
+  install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tuned/ TYPE INCLUDE)
 endif()
 
 # A translation unit for each engine and scalar type, so that they compile in parallel.
@@ -19,3 +21,10 @@ foreach(scalar Float Double ComplexFloat ComplexDouble)
     target_sources(trispike PRIVATE ${unit})
   endforeach()
 endforeach()
+
+if(TARGET KokkosKernels::all_libs)
+  add_library(trispike_kokkos_kernels INTERFACE)
+  add_library(TriSpike::kokkos_kernels ALIAS trispike_kokkos_kernels)
+  target_link_libraries(trispike_kokkos_kernels INTERFACE trispike KokkosKernels::all_libs)
+  set_target_properties(trispike_kokkos_kernels PROPERTIES EXPORT_NAME kokkos_kernels)
+endif()

@@ -14,9 +14,9 @@ std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems) {
 }
 
 template <class Exec, class Scalar>
-void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem, Method method,
-                                   char* workspace) {
-  TeamEngine<Exec, Scalar>::enqueue(exec, problem, method, workspace);
+void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
+                                   Method method, char* workspace) {
+  TeamEngine<Exec, Scalar>::enqueue(exec, problem, form, method, workspace);
 }
 
 #define TRISPIKE_INSTANTIATE(Exec) template struct Engine<Exec, TRISPIKE_SCALAR>;

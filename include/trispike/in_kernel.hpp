@@ -7,6 +7,7 @@
 
 #include <trispike/detail/in_kernel/overwriting.hpp>
 #include <trispike/detail/in_kernel/tile_call.hpp>
+#include <trispike/detail/view_checks.hpp>
 #include <trispike/matrix.hpp>
 
 namespace trispike {
@@ -16,18 +17,22 @@ namespace detail {
 template <class Matrix, class X>
 KOKKOS_FUNCTION constexpr void check_in_kernel_types() {
   static_assert(X::rank == 1 || X::rank == 2, "trispike: in a kernel, x must have rank 1 or 2");
-  static_assert(!Matrix::is_ragged, "trispike: in a kernel, pass subviews of each system's own length");
+  static_assert(std::is_same_v<decltype(Matrix::lengths), None>,
+                "trispike: in a kernel, pass subviews of each system's own length");
 }
 
 template <class Matrix, class X>
 KOKKOS_FUNCTION auto overwriting(const Matrix& A, const X& x, int axis) {
   check_in_kernel_types<Matrix, X>();
+  using Scalar = ScalarOf<typename Matrix::Diagonal>;
+  static_assert(is_three_arrays<Scalar, Matrix, 0>,
+                "trispike: this call takes only trispike::tridiagonal of three Views of one scalar type");
   static_assert(!std::is_const_v<typename Matrix::Lower::value_type> &&
                     !std::is_const_v<typename Matrix::Diagonal::value_type> &&
                     !std::is_const_v<typename Matrix::Upper::value_type> &&
                     !std::is_const_v<typename X::value_type>,
                 "trispike: this call overwrites dl, d, du and x, so none may be const");
-  return Overwriting<typename Matrix::Scalar, ScalarOf<X>>(A, x, axis);
+  return Overwriting<Scalar, ScalarOf<X>>(A, x, axis);
 }
 
 }  // namespace detail

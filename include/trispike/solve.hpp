@@ -10,11 +10,11 @@ template <class ExecSpace, class Matrix, class F, class X>
 requires(!std::is_same_v<X, Options>) [[nodiscard]] Report
     solve(const ExecSpace& exec, const Matrix& A, const F& f, const X& x, const Options& options = {}) {
   if constexpr (detail::solvable_on<ExecSpace, void, Matrix, F, X>()) {
-    constexpr const char* function = "trispike::solve";
-    const detail::MatrixOperands matrix = detail::operands_of(A);
-    const detail::PlanState<ExecSpace, detail::ScalarOf<X>> plan(
-        exec, detail::checked_shape(function, matrix, detail::operand_of(x), options));
-    plan.solve(function, exec, matrix, detail::operand_of(f), detail::operand_of(x));
+    using Scalar = detail::ScalarOf<X>;
+    constexpr detail::CallNames names{"trispike::solve"};
+    const detail::PlanState<ExecSpace, Scalar> plan(
+        exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), detail::operand_of(x), options));
+    plan.solve(names, exec, A, detail::operand_of(f), detail::operand_of(x));
     return plan.report(exec);
   } else {
     return {};

@@ -20,6 +20,7 @@ struct Case {
   bool interleaved = false;  ///< Whether neighbouring systems, not rows, are neighbours in memory
   bool shared = false;       ///< Whether all systems have one matrix
   bool in_place = false;
+  bool corners = false;  ///< Whether the unused ends of the off-diagonals are like their other entries
   trispike::Method method = trispike::Method::DiagonalPivoting;
 
   std::string name() const;

@@ -84,14 +84,18 @@ struct Workload {
     return worst / kind.eps();
   }
 
-  /// f is made from a random x. The unused ends are zero, as cuSPARSE asks.
+  /// f is made from a random x. The unused ends are zero, as cuSPARSE asks, unless they are to be corners.
   void fill() const {
     Kokkos::parallel_for(
         "fill", Range(0, x.size()), KOKKOS_CLASS_LAMBDA(Index entry) {
           const auto [row, system, own, step] = locate(entry);
           const bool poisson = shape.matrix == Matrix::Poisson;
-          const Scalar lower = row == 0 ? Scalar(0) : poisson ? Scalar(-1) : uniform(own, 0);
-          const Scalar upper = row + 1 == shape.rows ? Scalar(0) : poisson ? Scalar(-1) : uniform(own, 1);
+          const Scalar lower = row == 0 && !shape.corners ? Scalar(0)
+                               : poisson                  ? Scalar(-1)
+                                                          : uniform(own, 0);
+          const Scalar upper = row + 1 == shape.rows && !shape.corners ? Scalar(0)
+                               : poisson                               ? Scalar(-1)
+                                                                       : uniform(own, 1);
           Scalar diagonal = poisson ? Scalar(2) : uniform(own, 2);
           if (shape.matrix == Matrix::dominant) diagonal = Scalar(3.5) + Scalar(0.5) * diagonal;
           f(entry) = lower * uniform(entry - step, 3) + diagonal * uniform(entry, 3) +

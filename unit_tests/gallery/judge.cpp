@@ -14,6 +14,18 @@ void zgttrs_(const char* transpose, const int* n, const int* columns, const void
 void zgtcon_(const char* norm, const int* n, const void* dl, const void* d, const void* du, const void* du2,
              const int* pivots, const double* matrix_norm, double* reciprocal, void* work, int* info,
              std::size_t);
+void zgbtrf_(const int* m, const int* n, const int* below, const int* above, void* band, const int* ld,
+             int* pivots, int* info);
+void zgbtrs_(const char* transpose, const int* n, const int* below, const int* above, const int* columns,
+             const void* band, const int* ld, const int* pivots, void* b, const int* ldb, int* info,
+             std::size_t);
+using Gtsvx = void(const char* factored, const char* transpose, const int* n, const int* columns,
+                   const void* dl, const void* d, const void* du, void* dl_factor, void* d_factor,
+                   void* du_factor, void* du2, int* pivots, const void* b, const int* ldb, void* x,
+                   const int* ldx, void* reciprocal, void* forward, void* backward, void* work,
+                   void* more_work, int* info, std::size_t, std::size_t);
+Gtsvx sgtsvx_, dgtsvx_, cgtsvx_, zgtsvx_;
+void zlacn2_(const int* n, void* v, void* x, double* estimate, int* request, int* state);
 }
 
 namespace gallery {
@@ -32,8 +44,31 @@ Wide product(Wide y, Wide z) {
 }
 
 long double row_size(const System& system, long i) {
-  return size_of(system.b[i]) + (i > 0 ? size_of(system.a[i]) : 0) +
-         (i + 1 < system.size() ? size_of(system.c[i]) : 0);
+  return size_of(system.b[i]) + (i > 0 || system.periodic ? size_of(system.a[i]) : 0) +
+         (i + 1 < system.size() || system.periodic ? size_of(system.c[i]) : 0);
+}
+
+/// In the order 0, n-1, 1, n-2, .. a ring is a band with two diagonals on each side.
+double scaled_condition_of_ring(const System& system) {
+  const int n = static_cast<int>(system.size()), width = 2, ld = 3 * width + 1, columns = 1;
+  const auto place = [&](int i) { return 2 * i < n ? 2 * i : 2 * (n - i) - 1; };
+  Vector band(ld * n), v(n), x(n);
+  for (int i = 0; i < n; ++i) {
+    const long double size = row_size(system, i);
+    if (size == 0) return infinity;
+    for (const auto& [j, entry] : {std::pair{i + n - 1, system.a[i]}, {i, system.b[i]}, {i + 1, system.c[i]}})
+      band[2 * width + place(i) + (ld - 1) * place(j % n)] += Number(Wide(entry) / size);
+  }
+  std::vector<int> pivots(n);
+  int info = 0, request = 0, state[3];
+  zgbtrf_(&n, &n, &width, &width, band.data(), &ld, pivots.data(), &info);
+  double estimate = infinity;
+  while (info == 0 && (zlacn2_(&n, v.data(), x.data(), &estimate, &request, state), request != 0)) {
+    zgbtrs_(request == 1 ? "C" : "N", &n, &width, &width, &columns, band.data(), &ld, pivots.data(), x.data(),
+            &n, &info, 1);
+    if (!std::all_of(x.begin(), x.end(), [](Number z) { return std::abs(z) < 1e100; })) return infinity;
+  }
+  return estimate;
 }
 
 template <class Scalar>
@@ -44,12 +79,29 @@ std::optional<Vector> lapack_solve_as(const System& system) {
   return Vector(x.begin(), x.end());
 }
 
+template <class Scalar>
+Expertise lapack_expertise_as(Gtsvx* routine, const System& system) {
+  const auto a = narrowed<Scalar>(system.a), b = narrowed<Scalar>(system.b), c = narrowed<Scalar>(system.c);
+  const auto f = narrowed<Scalar>(system.f);
+  const int n = static_cast<int>(system.size()), columns = 1;
+  std::vector<Scalar> memory(9 * n);
+  const auto room = [&](int index) { return &memory[index * n]; };
+  std::vector<int> pivots(n);
+  decltype(std::abs(Scalar())) reciprocal = 0, forward = 0, backward = 0;
+  int info = 0;
+  routine("N", "N", &n, &columns, a.data() + 1, b.data(), c.data(), room(0), room(1), room(2), room(3),
+          pivots.data(), f.data(), &n, room(4), &n, &reciprocal, &forward, &backward, room(6), room(5), &info,
+          1, 1);
+  return {info > 0, reciprocal, forward};
+}
+
 }  // namespace
 
 Wide row_times(const System& system, const Vector& x, long i) {
   Wide sum = product(system.b[i], x[i]);
-  if (i > 0) sum += product(system.a[i], x[i - 1]);
-  if (i + 1 < system.size()) sum += product(system.c[i], x[i + 1]);
+  const long last = system.size() - 1;
+  if (i > 0 || system.periodic) sum += product(system.a[i], x[i > 0 ? i - 1 : last]);
+  if (i < last || system.periodic) sum += product(system.c[i], x[i < last ? i + 1 : 0]);
   return sum;
 }
 
@@ -87,6 +139,7 @@ double forward_error(const Vector& x, const Vector& reference) {
 double scaled_condition(const System& system) {
   const int n = static_cast<int>(system.size());
   if (n == 0) return 1;
+  if (system.periodic) return scaled_condition_of_ring(system);
   Vector a(n), b(n), c(n), second(n), work(2 * n);
   for (int i = 0; i < n; ++i) {
     const long double size = row_size(system, i);
@@ -118,6 +171,42 @@ std::optional<Vector> lapack_solve(const System& system, Kind kind) {
   if (kind.complex)
     return kind.single ? lapack_solve_as<std::complex<float>>(system) : lapack_solve_as<Number>(system);
   return kind.single ? lapack_solve_as<float>(system) : lapack_solve_as<double>(system);
+}
+
+Expertise lapack_expertise(const System& system, Kind kind) {
+  if (kind.complex) {
+    return kind.single ? lapack_expertise_as<std::complex<float>>(cgtsvx_, system)
+                       : lapack_expertise_as<Number>(zgtsvx_, system);
+  }
+  return kind.single ? lapack_expertise_as<float>(sgtsvx_, system)
+                     : lapack_expertise_as<double>(dgtsvx_, system);
+}
+
+double componentwise_error(const System& system, const Vector& x) {
+  long double worst = 0;
+  for (long i = 0, n = system.size(); i < n; ++i) {
+    long double terms = size_of(system.f[i]) + size_of(product(system.b[i], x[i]));
+    if (i > 0 || system.periodic) terms += size_of(product(system.a[i], x[(i + n - 1) % n]));
+    if (i + 1 < n || system.periodic) terms += size_of(product(system.c[i], x[(i + 1) % n]));
+    if (terms > 0) worst = std::max(worst, size_of(Wide(system.f[i]) - row_times(system, x, i)) / terms);
+  }
+  return static_cast<double>(worst);
+}
+
+double true_error(const System& system, const Vector& x) {
+  System scaled = system;
+  for (long i = 0; i < system.size(); ++i) {
+    const long double size = row_size(system, i);
+    scaled.f[i] = Number((Wide(system.f[i]) - row_times(system, x, i)) / size);
+    for (Vector* diagonal : {&scaled.a, &scaled.b, &scaled.c})
+      (*diagonal)[i] = Number(Wide((*diagonal)[i]) / size);
+  }
+  const auto largest = [](const Vector& values) {
+    return std::abs(*std::max_element(values.begin(), values.end(),
+                                      [](Number y, Number z) { return std::abs(y) < std::abs(z); }));
+  };
+  const auto error = lapack_solve_as<Number>(scaled);
+  return error ? largest(*error) / largest(x) : infinity;
 }
 
 }  // namespace gallery

@@ -23,4 +23,17 @@ double scaled_condition(const System& system);
 /// The answer of LAPACK's gtsv in the kind's own precision, unless it meets a zero pivot.
 std::optional<Vector> lapack_solve(const System& system, Kind kind);
 
+/// What LAPACK's gtsvx says in the kind's own precision. `singular` is its info > 0.
+struct Expertise {
+  bool singular;
+  double reciprocal_condition, forward_error;
+};
+Expertise lapack_expertise(const System& system, Kind kind);
+
+/// max |f - A x| / (|A| |x| + |f|), row by row
+double componentwise_error(const System& system, const Vector& x);
+
+/// max |x - exact| / max |x|, from a residual in higher precision.
+double true_error(const System& system, const Vector& x);
+
 }  // namespace gallery

@@ -47,9 +47,10 @@ constexpr Kind kind_of() {
   }
 }
 
-/// a[0] and c[n-1] are not part of the matrix. `x` is what f was made from.
+/// `x` is what f was made from.
 struct System {
   Vector a, b, c, f, x;
+  bool periodic = false;  ///< Whether a[0] and c[n-1] are part of the matrix, as its corners
 
   long size() const { return static_cast<long>(b.size()); }
 };

@@ -1,4 +1,6 @@
 // A plan's life, and proof by Kokkos Tools hooks that its solve only enqueues.
+#include <trispike/factorisation.hpp>
+
 #include "example_system.hpp"
 
 namespace {
@@ -53,6 +55,20 @@ TEST(Plan, SolveAllocatesFencesAndCopiesNothingAndStaysOnItsInstance) {
     EXPECT_TRUE(plan.report(exec).ok());
     EXPECT_TRUE(holds(system.x, 1));
   }
+}
+
+TEST(Factorisation, RefactorAndSolveOnlyEnqueue) {
+  const Exec exec = two_instances()[1];
+  const Ones old(100000, 7), system(100000);
+  trispike::Factorisation factors(exec, old.matrix(), system.x);
+  const Events seen = events_of([&] {
+    factors.refactor(exec, system.matrix());
+    factors.solve(exec, system.f, system.x, {trispike::Transpose::Yes});
+  });
+  EXPECT_EQ(seen.allocations + seen.fences + seen.copies, 0);
+  EXPECT_EQ(seen.instances, std::vector(seen.kernels.size(), tools::device_id(exec)));
+  EXPECT_TRUE(factors.report(exec).ok());
+  EXPECT_TRUE(holds(system.x, 1));
 }
 
 TEST(Plan, TheHooksSeeWhatTheOneShotSolveDoes) {

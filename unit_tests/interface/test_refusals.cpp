@@ -1,6 +1,7 @@
 // Bad arguments throw before anything is written, with a message that names them.
 #include <random>
 #include <set>
+#include <trispike/trispike.hpp>
 
 #include "example_system.hpp"
 
@@ -78,9 +79,54 @@ TEST_F(Refusal, OfAPlanUsedOnAnotherShapeOrEmpty) {
   const auto solve = [&] { plan.solve(Exec(), system.matrix(), system.f, system.x); };
   EXPECT_EQ(message_of(solve), "trispike::Plan::solve: x has extents (4), but the plan was made for (5)");
   plan = {};
-  EXPECT_PRED2(says, message_of(solve), "the plan is empty");
+  EXPECT_PRED2(says, message_of(solve), "is empty");
   EXPECT_PRED2(says, message_of([&] { plan = trispike::Plan(Exec(), longer.matrix(), system.x); }),
                "trispike::Plan: d has 5 rows");
+}
+
+TEST_F(Refusal, OfFormsThatDoNotFit) {
+  const auto& [dl, d, du, f, x] = system;
+  const Table three("three", 4, 3);
+  EXPECT_EQ(message(trispike::periodic(rows(dl, 0, 3), d, du), f, x),
+            "trispike::solve: dl has 3 rows, but x has 4 along axis 0");
+  EXPECT_PRED2(says, message(periodic(trispike::diffusion(rows(du, 0, 3), d)), f, x), "G has 3 rows");
+  EXPECT_PRED2(says, message(trispike::symmetric(d, x), f, x), "overlaps e ");
+  EXPECT_PRED2(says, message(shifted(system.matrix(), d), three, three),
+               "shift has extents (4), but x has (4, 3)");
+  EXPECT_PRED2(says, message(shifted(system.matrix(), Table("shift", 4, 3)), three, three),
+               "one entry a system");
+  EXPECT_PRED2(says, message(shifted(system.matrix(), rows(x, 2, 3)), f, x), "overlaps shift");
+  EXPECT_PRED2(says, message(pinned(system.matrix(), 4), f, x), "the pin is at row 4");
+  EXPECT_PRED2(says, message(pinned(system.matrix(), 0, 3), three, three),
+               "of system 3, but x has 3 systems");
+}
+
+TEST_F(Refusal, ByAFactorisation) {
+  const Table three("three", 4, 3), four("four", 4, 4);
+  trispike::Factorisation factors(Exec(), system.matrix(), three);
+  const auto solve = [&](const auto& x, trispike::Subset subset) {
+    return message_of([&] { factors.solve(Exec(), x, {.subset = subset}); });
+  };
+  EXPECT_PRED2(says, solve(four, {}), "x has extents (4, 4), but it was made for (4, 3)");
+  EXPECT_PRED2(says, solve(system.x, {}), "x has extents (4), but");
+  EXPECT_PRED2(says, solve(three, {.step = 0}), "subset.step 0");
+  EXPECT_PRED2(says, solve(three, {.first = -1}), "subset.first is -1");
+  EXPECT_PRED2(says, solve(three, {.axis = 0}), "subset.axis is 0");
+  EXPECT_PRED2(says,
+               message_of([&] { factors.refactor(Exec(), shifted(system.matrix(), rows(system.d, 0, 3))); }),
+               "trispike::Factorisation::refactor: A takes");
+  factors = {};
+  EXPECT_PRED2(says, solve(three, {}), "is empty");
+}
+
+TEST_F(Refusal, OfAProductOrAnAnalysisInPlace) {
+  const auto A = system.matrix();
+  const auto& x = system.x;
+  EXPECT_PRED2(says, message_of([&] { trispike::multiply(Exec(), A, x, x); }), "trispike::multiply: y (at");
+  trispike::Analysis analysis(Exec(), A, x);
+  EXPECT_PRED2(says, message_of([&] { (void)analysis.refine(Exec(), A, x, x); }), "overlaps f");
+  EXPECT_PRED2(says, message_of([&] { (void)analysis.estimate_condition(Exec(), Ones(5).matrix()); }),
+               "trispike::Analysis::estimate_condition: d has 5 rows");
 }
 
 TEST(Overlap, IsExactlyTheSharingOfAnElement) {

@@ -14,6 +14,10 @@ bool wrong_types(const Kokkos::View<double*>& v) {
   return trispike::solve(exec, A, v, Kokkos::View<double**>()).ok();
 #elif CASE == 5
   return trispike::solve(Kokkos::DefaultHostExecutionSpace(), A, v).ok();
+#elif CASE == 6
+  return trispike::solve(exec, trispike::tridiagonal(v, Kokkos::complex<double>(), v), v).ok();
+#elif CASE == 7
+  return trispike::solve(exec, shifted(A, Kokkos::View<double***>()), v).ok();
 #else
   return trispike::solve(exec, A, v).ok();
 #endif

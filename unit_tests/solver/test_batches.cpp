@@ -125,32 +125,6 @@ TEST_P(Batches, TheSameCallGivesTheSameBits) {
   }
 }
 
-Arrangement random_arrangement(std::mt19937_64& random) {
-  const auto below = [&](long end) { return static_cast<long>(random() % end); };
-  Arrangement arrangement{.options = {static_cast<int>(below(4)), all_methods[below(3)]},
-                          .halo = below(2) * below(4),
-                          .step = below(4) == 0 ? 2 + below(2) : 1,
-                          .offset = below(4),
-                          .short_off_diagonals = below(3) == 0,
-                          .in_place = below(2) == 0};
-  std::shuffle(arrangement.order.begin(), arrangement.order.end(), random);
-  if (below(4) != 0) arrangement.matrix_order = arrangement.order;
-  const long n = below(2L << below(14));
-  const bool ragged = below(4) == 0;
-  long room = 20000 / (n + 4);
-  for (const int axis : arrangement.order) {
-    if (axis == arrangement.options.axis) continue;
-    arrangement.extent[axis] = below(3) == 0 ? 1 : 1 + below(std::clamp(room, 1L, 70L));
-    arrangement.shared[axis] = !ragged && below(4) == 0;
-    room /= arrangement.extent[axis];
-  }
-  arrangement.extent[arrangement.options.axis] = n;
-  if (ragged)
-    std::generate_n(std::back_inserter(arrangement.lengths), arrangement.systems(),
-                    [&] { return below(n + 1); });
-  return arrangement;
-}
-
 TEST_P(Batches, RandomFamiliesSizesLayoutsAndMethodsKeepTheContract) {
   std::mt19937_64 random(2012 + testing::GTEST_FLAG(random_seed));
   for (int trial = 0; trial < 1000; ++trial) {

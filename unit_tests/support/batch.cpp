@@ -1,7 +1,9 @@
 #include "batch.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <gallery/judge.hpp>
+#include <trispike/detail/matrix_traits.hpp>
 
 namespace support {
 namespace {
@@ -39,16 +41,21 @@ Call lay_out(const Arrangement& arrangement, const std::vector<System>& systems,
             column,
             arrangement.in_place,
             arrangement.lengths,
-            arrangement.options};
+            arrangement.options,
+            arrangement.form,
+            arrangement.shifts};
+  const bool periodic = arrangement.form.is(trispike::detail::Trait::Periodic);
+  if (!arrangement.shifts.empty()) call.constants[3] = arrangement.shifts[0];
   for (long number = 0; number < arrangement.systems(); ++number) {
     const System& system = systems[number];
     Extents index = arrangement.index_of(number);
     for (long& i = index[axis]; i < system.size(); ++i) {
       Extents lower = index;
       lower[axis] -= missing;
-      if (i > 0) call.dl[lower] = system.a[i];
-      if (i + 1 < system.size()) call.du[index] = system.c[i];
+      if (i > 0 || periodic) call.dl[lower] = system.a[i];
+      if (i + 1 < system.size() || periodic) call.du[index] = system.c[i];
       call.d[index] = system.b[i];
+      call.constants = {system.a[i], system.b[i], system.c[i], call.constants[3]};
       (call.in_place ? call.x : call.f)[index] = system.f[i];
     }
   }
@@ -90,7 +97,35 @@ std::ostream& operator<<(std::ostream& out, const Arrangement& arrangement) {
              << ", halo " << arrangement.halo << ", step " << arrangement.step << ", offset "
              << arrangement.offset << ", shared " << PrintToString(arrangement.shared)
              << (arrangement.short_off_diagonals ? ", short" : "")
-             << (arrangement.in_place ? ", in place" : "") << (arrangement.lengths.empty() ? "" : ", ragged");
+             << (arrangement.in_place ? ", in place" : "") << (arrangement.lengths.empty() ? "" : ", ragged")
+             << ", traits " << arrangement.form.traits << ", given " << PrintToString(arrangement.form.given)
+             << ", pin " << arrangement.form.pinned_row << " of " << arrangement.form.pinned_system;
+}
+
+Arrangement random_arrangement(std::mt19937_64& random) {
+  const auto below = [&](long end) { return static_cast<long>(random() % end); };
+  Arrangement arrangement{.options = {static_cast<int>(below(4)), all_methods[below(3)]},
+                          .halo = below(2) * below(4),
+                          .step = below(4) == 0 ? 2 + below(2) : 1,
+                          .offset = below(4),
+                          .short_off_diagonals = below(3) == 0,
+                          .in_place = below(2) == 0};
+  std::shuffle(arrangement.order.begin(), arrangement.order.end(), random);
+  if (below(4) != 0) arrangement.matrix_order = arrangement.order;
+  const long n = below(2L << below(14));
+  const bool ragged = below(4) == 0;
+  long room = 20000 / (n + 4);
+  for (const int axis : arrangement.order) {
+    if (axis == arrangement.options.axis) continue;
+    arrangement.extent[axis] = below(3) == 0 ? 1 : 1 + below(std::clamp(room, 1L, 70L));
+    arrangement.shared[axis] = !ragged && below(4) == 0;
+    room /= arrangement.extent[axis];
+  }
+  arrangement.extent[arrangement.options.axis] = n;
+  if (ragged)
+    std::generate_n(std::back_inserter(arrangement.lengths), arrangement.systems(),
+                    [&] { return below(n + 1); });
+  return arrangement;
 }
 
 std::vector<System> make_batch(const gallery::Family& family, const Arrangement& arrangement,

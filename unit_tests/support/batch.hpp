@@ -20,6 +20,8 @@ struct Arrangement {
   bool short_off_diagonals = false;
   bool in_place = false;
   std::vector<int> lengths{};
+  Form form{};
+  gallery::Vector shifts{};
 
   long rows() const { return extent[options.axis]; }
   long systems() const;
@@ -30,6 +32,8 @@ struct Arrangement {
 };
 
 std::ostream& operator<<(std::ostream& out, const Arrangement& arrangement);
+
+Arrangement random_arrangement(std::mt19937_64& random);
 
 struct Answer {
   gallery::Vector x;

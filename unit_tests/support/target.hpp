@@ -29,12 +29,27 @@ struct Array {
   }
 };
 
+enum class Given { array, real_array, constant, functor, absent };
+
+/// A matrix form, chosen at run time.
+struct Form {
+  unsigned traits = 0;  ///< Of trispike::detail::Trait
+  std::array<Given, 4> given{Given::array, Given::array, Given::array, Given::absent};  ///< dl, d, du, shift
+  long pinned_row = 0, pinned_system = -1;
+
+  bool is(unsigned trait) const { return (traits & trait) != 0; }
+  bool operator==(const Form&) const = default;
+};
+
 /// A target writes all five allocations back, as they are after the solve.
 struct Call {
   Array dl, d, du, f, x;
   bool in_place = false;
   std::vector<int> lengths;  ///< Empty unless the batch is ragged
   trispike::Options options;
+  Form form{};
+  gallery::Vector shifts{};  ///< By the systems' numbers
+  std::array<gallery::Number, 4> constants{};
 };
 
 struct Target {

@@ -5,12 +5,34 @@
 namespace support {
 namespace {
 
+template <class Exec, class Scalar, class Matrix, class X>
+typename trispike::Plan<Exec, Scalar>::StatusView solve_formed(const Call& call, const Matrix& plain,
+                                                               const X& f, const X& x) {
+  using namespace trispike::detail;
+  const Exec exec;
+  const FormedMatrix<Exec, Scalar> matrix(call, operands_of<Scalar>(plain));
+  const PlanState<Exec, Scalar> plan(
+      exec, checked_shape({"solve_formed"}, matrix.operands, operand_of(x), call.options));
+  if (plan.shape.empty()) return plan.status;
+  const auto enqueue = [&](const auto& functors) {
+    plan.enqueue(exec, {plan.shape, operand_of(x)}, matrix.operands, functors, operand_of(f), operand_of(x));
+  };
+  if (!matrix.computed) {
+    enqueue(NoFunctors{});
+  } else if constexpr (FormedMatrix<Exec, Scalar>::has_functors) {
+    enqueue(matrix.functors);
+  }
+  exec.fence();
+  return plan.status;
+}
+
 template <class Exec, class Scalar>
 Target plan_target(const std::string& space) {
   constexpr gallery::Kind kind = gallery::kind_of<Scalar>();
   return {space + "_" + kind.name(), kind, [](Call& call) {
             return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
               const Exec exec;
+              if (call.form != Form{}) return solve_formed<Exec, Scalar>(call, matrix, f, x);
               trispike::Plan plan(exec, matrix, x, call.options);
               plan.solve(exec, matrix, f, x);
               exec.fence();

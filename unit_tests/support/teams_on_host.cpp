@@ -12,7 +12,8 @@ std::vector<trispike::Status> solve_by_teams(Call& call) {
   using Exec = Kokkos::DefaultHostExecutionSpace;
   using Teams = TeamEngine<Exec, Scalar>;
   return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
-    const Shape shape = checked_shape("solve_by_teams", operands_of(matrix), operand_of(x), call.options);
+    const FormedMatrix<Exec, Scalar> formed(call, operands_of<Scalar>(matrix));
+    const Shape shape = checked_shape({"solve_by_teams"}, formed.operands, operand_of(x), call.options);
     Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
     if (x.size() == 0) return status;
     const Kokkos::View<char*, Kokkos::HostSpace> workspace(
@@ -20,9 +21,13 @@ std::vector<trispike::Status> solve_by_teams(Call& call) {
     static unsigned char rubbish = 0xff;
     std::fill_n(workspace.data(), workspace.size(), rubbish += 85);
     std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);
+    const Indexing indexing(shape, operand_of(x));
+    const Sources<Scalar> sources = indexing.sources<Scalar>(formed.operands);
     Teams::enqueue(
-        Exec{}, make_problem<Scalar>(shape, operands_of(matrix), operand_of(f), operand_of(x), status.data()),
-        call.options.method, workspace.data());
+        Exec{},
+        indexing.problem(sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
+        {sources, ErasedFunctors<Scalar>(&formed.functors)}, sources.method_for(call.options.method),
+        workspace.data());
     return status;
   });
 }

@@ -2,6 +2,7 @@
 // one line a team: lanes are different systems, or different tiles of one.
 #pragma once
 
+#include <trispike/detail/form/form.hpp>
 #include <trispike/detail/host/transpose.hpp>
 #include <trispike/detail/tile/outlet.hpp>
 
@@ -16,10 +17,16 @@ class PackAccess {
   using Number = PackOf<Scalar>;
   static constexpr int rows = M;
   static constexpr bool many_columns = ManyColumns;
+  static constexpr bool general = true;
 
-  PackAccess(const Problem<Scalar>& problem, const Grid& grid, int lines, Index first_team,
-             const Outlet<Scalar>& outlet)
-      : problem_(problem), grid_(grid), line_count_(lines), first_team_(first_team), outlet_(outlet) {}
+  PackAccess(const Problem<Scalar>& problem, const Form<Scalar>& form, const Grid& grid, int lines,
+             Index first_team, const Outlet<Scalar>& outlet)
+      : problem_(problem),
+        form_(form),
+        grid_(grid),
+        line_count_(lines),
+        first_team_(first_team),
+        outlet_(outlet) {}
 
   void begin() {
     const Arrays<Scalar>& arrays = problem_.arrays;
@@ -39,6 +46,7 @@ class PackAccess {
         place(line.c, i, site.origin(arrays.c), arrays.c.row, 0, count - 1);
         place(line.f, i, site.origin(arrays.f), arrays.f.row, 0, count);
         place(line.x, i, site.origin(arrays.x), arrays.x.row, 0, count);
+        if (column_ == 0 && !plain_) describe(line, i, site.describe(form_, problem_.systems, 0, length));
       }
       for (LaneRows<const Scalar>* input : {&line.a, &line.b, &line.c, &line.f}) input->summarise();
       line.x.summarise();
@@ -51,11 +59,11 @@ class PackAccess {
   Rows<Number, M> matrix(Lane lane) const {
     const Line& line = lines_[lane.line];
     Rows<Number, M> matrix;
-    read(line.a, lane, matrix.a);
-    read(line.b, lane, matrix.b);
-    read(line.c, lane, matrix.c);
-    matrix.count = line.rows + Pack<R>(-lane.part * M);
-    pad(matrix, line.opens_system && PackMask<R>(lane.part == 0));
+    form_.a.is_stored() ? read(line.a, lane, matrix.a) : fetch<0>(form_.a, lane, matrix.a);
+    form_.b.is_stored() ? read(line.b, lane, matrix.b) : fetch<1>(form_.b, lane, matrix.b);
+    form_.c.is_stored() ? read(line.c, lane, matrix.c) : fetch<2>(form_.c, lane, matrix.c);
+    matrix.count = count(lane);
+    pad(matrix, opens_system(lane));
     return matrix;
   }
 
@@ -87,13 +95,45 @@ class PackAccess {
     begin();
   }
 
+  const Form<Scalar>& form() const { return form_; }
+  const LineTerms<Number>& terms(int line) const { return lines_[line].terms; }
+  Pack<R> count(Lane lane) const { return lines_[lane.line].rows + Pack<R>(-lane.part * M); }
+  PackMask<R> opens_system(Lane lane) const {
+    return lines_[lane.line].opens_system && PackMask<R>(lane.part == 0);
+  }
+
  private:
   struct Line {
     LaneRows<const Scalar> a, b, c, f;
     LaneRows<Scalar> x;
     Pack<R> rows;
     PackMask<R> opens_system;
+    LineTerms<Number> terms;
+    LineForm<Scalar> forms[width];
   };
+
+  static void describe(Line& line, int lane, const LineForm<Scalar>& form) {
+    line.forms[lane] = form;
+    set_lane<R>(line.terms.corner_a, lane, form.terms.corner_a);
+    set_lane<R>(line.terms.corner_c, lane, form.terms.corner_c);
+    set_lane<R>(line.terms.shift, lane, form.terms.shift);
+    line.terms.pinned.lanes[lane] = static_cast<R>(form.terms.pinned);
+  }
+
+  template <int Which>
+  [[gnu::noinline]] void fetch(const Source<Scalar>& source, Lane lane, Number (&out)[M]) const {
+    if (source.kind == SourceKind::constant) {
+      Number value;
+      for (int i = 0; i < width; ++i) set_lane<R>(value, i, source.constant);
+      std::fill_n(out, M, value);
+      return;
+    }
+    for (int i = 0; i < width; ++i) {
+      Scalar entries[M] = {};
+      form_.template fetch<Which>(lines_[lane.line].forms[i], lane.part * M, entries);
+      for (int k = 0; k < M; ++k) set_lane<R>(out[k], i, entries[k]);
+    }
+  }
 
   Site site_of(Index team) const {
     return {grid_, static_cast<int>(std::min<Index>(team, grid_.teams - 1)), column_};
@@ -116,6 +156,8 @@ class PackAccess {
   }
 
   const Problem<Scalar>& problem_;
+  const Form<Scalar>& form_;
+  const bool plain_ = form_.is_plain();
   const Grid& grid_;
   int line_count_;
   Index first_team_;

@@ -16,6 +16,7 @@ struct PackTiles {
   static constexpr int max_lanes = host_tile_rows / rows;
 
   Problem<Scalar> problem;
+  Form<Scalar> form;
   Grid grid;
   Level<Scalar> level;
   Pass pass;
@@ -41,7 +42,8 @@ struct PackTiles {
 
     typename Outlet<Scalar>::Link links[host_max_lines * width];
     const Outlet<Scalar> outlet(pass, level, problem.systems, links);
-    PackAccess<Scalar, rows, ManyColumns, host_max_lines> access(problem, grid, lines, first_team, outlet);
+    PackAccess<Scalar, rows, ManyColumns, host_max_lines> access(problem, form, grid, lines, first_team,
+                                                                 outlet);
     solve_tile(crew, scratch, access, PackOutlet<Scalar>(outlet), method);
   }
 };
@@ -82,9 +84,10 @@ class PackEngine {
     return counter.used();
   }
 
-  static void enqueue(const Exec& exec, Problem<Scalar> problem, Method method, char* workspace) {
+  static void enqueue(const Exec& exec, Problem<Scalar> problem, const Form<Scalar>& form, Method method,
+                      char* workspace) {
     static const std::string label = "trispike::solve_tiles";
-    const Batch batch = join_axes(problem);
+    const Batch batch = join_axes(problem, form);
     const bool interleaved =
         batch.extent[0] >= Tiles::width && problem.arrays.x.axis[0] < problem.arrays.x.row;
     const Grid grid = cut(batch, interleaved, exec.concurrency());
@@ -99,8 +102,8 @@ class PackEngine {
     const Levels<Scalar> all_levels = levels(carver, batch, grid);
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
-    run_passes(exec, problem.systems, all_levels, [&](Pass pass) {
-      const Tiles tiles{problem, grid, level, pass, method, lines};
+    run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
+      const Tiles tiles{problem, form, grid, level, pass, method, lines};
       Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, tiles.count()),
                            tiles);
     });

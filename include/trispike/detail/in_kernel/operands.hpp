@@ -2,7 +2,7 @@
 // give a verdict.
 #pragma once
 
-#include <trispike/detail/tile/problem.hpp>
+#include <trispike/detail/form/sources.hpp>
 
 namespace trispike::detail {
 
@@ -34,27 +34,77 @@ TRISPIKE_INLINE Table<T> table_of(const View& view, int axis) {
   }
 }
 
-template <class T>
-struct Diagonals {
-  Table<T> a, b, c;  ///< Row i of the matrix is at row i of each, also where dl has n-1 rows
-  bool valid;
-};
-
 /// The most rows that an in-kernel call takes.
 inline constexpr Index max_in_kernel_rows = 1 << 26;
 
-template <class T, class Matrix, class X>
-TRISPIKE_INLINE Diagonals<T> diagonals_for(const Matrix& matrix, const Table<X>& x, int x_rank, int axis) {
-  Diagonals<T> result{table_of<T>(matrix.dl, axis), table_of<T>(matrix.d, axis), table_of<T>(matrix.du, axis),
-                      axis >= 0 && axis < x_rank && x.rows <= max_in_kernel_rows};
-  const auto suits = [&](const Table<T>& diagonal, int missing_rows) {
+template <class Given, class X>
+TRISPIKE_INLINE bool diagonal_suits([[maybe_unused]] const Given& given, [[maybe_unused]] const Table<X>& x,
+                                    [[maybe_unused]] int axis, [[maybe_unused]] int missing_rows) {
+  if constexpr (Kokkos::is_view_v<Given>) {
+    const auto diagonal = table_of<const ScalarOf<Given>>(given, axis);
     const bool is_x = static_cast<const void*>(diagonal.data) == x.data && diagonal.rows > 0 && x.columns > 0;
     return diagonal.rows <= x.rows && diagonal.rows >= x.rows - missing_rows &&
            (diagonal.columns == 1 || diagonal.columns == x.columns) && !is_x;
-  };
-  result.valid = result.valid && suits(result.a, 1) && suits(result.b, 0) && suits(result.c, 1);
-  if (result.a.rows < x.rows && x.rows > 1) result.a.data -= result.a.row_stride;
-  return result;
+  } else {
+    return true;
+  }
 }
+
+/// A shift of rank 1 has an entry for each column.
+template <class Shift>
+TRISPIKE_INLINE auto table_of_shift(const Shift& shift, int axis) {
+  auto table = table_of<const ScalarOf<Shift>>(shift, axis);
+  if (Shift::rank == 1) table = {table.data, 1, table.rows, 0, table.rows > 1 ? table.row_stride : 0};
+  return table;
+}
+
+template <class Matrix, class X>
+TRISPIKE_INLINE bool matrix_suits_x(const Matrix& A, const Table<X>& x, int x_rank, int axis) {
+  constexpr int missing_rows = (Matrix::traits & Trait::Periodic) != 0 ? 0 : 1;
+  bool valid = axis >= 0 && axis < x_rank && x.rows <= max_in_kernel_rows &&
+               diagonal_suits(A.dl, x, axis, missing_rows) && diagonal_suits(A.d, x, axis, 0) &&
+               diagonal_suits(A.du, x, axis, missing_rows);
+  if constexpr (Kokkos::is_view_v<decltype(A.shift)>) {
+    const auto shift = table_of_shift(A.shift, axis);
+    valid = valid && shift.rows == 1 && (shift.columns == 1 || shift.columns == x.columns);
+  }
+  return valid && ((Matrix::traits & Trait::Pinned) == 0 || x.rows * x.columns == 0 ||
+                   A.pin.is_within(x.rows, x.columns));
+}
+
+template <class Scalar, bool IsShift = false, class Given>
+TRISPIKE_INLINE Source<Scalar> source_of([[maybe_unused]] const Given& given, [[maybe_unused]] int axis) {
+  Source<Scalar> source{kind_of<Scalar, Given>};
+  if constexpr (Kokkos::is_view_v<Given>) {
+    const auto table = IsShift ? table_of_shift(given, axis) : table_of<const ScalarOf<Given>>(given, axis);
+    source.array = {table.data, table.row_stride, {table.column_stride, 0, 0}};
+  } else if constexpr (is_number<Given>) {
+    source.constant = static_cast<Scalar>(given);
+  }
+  return source;
+}
+
+template <class Scalar, class Matrix>
+TRISPIKE_INLINE Sources<Scalar> sources_of(const Matrix& A, Index rows, int axis) {
+  Source<Scalar> dl = source_of<Scalar>(A.dl, axis);
+  if constexpr (Kokkos::is_view_v<typename Matrix::Lower>) {
+    if (table_of<const ScalarOf<typename Matrix::Lower>>(A.dl, axis).rows < rows && rows > 1) dl.offset = -1;
+  }
+  return {dl,
+          source_of<Scalar>(A.d, axis),
+          source_of<Scalar>(A.du, axis),
+          source_of<Scalar, true>(A.shift, axis),
+          Matrix::traits,
+          A.pin};
+}
+
+/// Whether a matrix of this type is its three arrays, but for these traits.
+template <class Scalar, class Matrix, unsigned traits>
+inline constexpr bool is_three_arrays =
+    kind_of<Scalar, typename Matrix::Lower> ==
+        SourceKind::stored&& kind_of<Scalar, typename Matrix::Diagonal> ==
+        SourceKind::stored&& kind_of<Scalar, typename Matrix::Upper> ==
+        SourceKind::stored&& std::is_same_v<decltype(Matrix::shift), None> &&
+    (Matrix::traits & ~traits) == 0;
 
 }  // namespace trispike::detail

@@ -14,15 +14,15 @@ class Overwriting {
  public:
   template <class Matrix, class X>
   TRISPIKE_INLINE Overwriting(const Matrix& matrix, const X& x, int axis) : x_(table_of<Rhs>(x, axis)) {
-    const Diagonals<Scalar> diagonals = diagonals_for<Scalar>(matrix, x_, X::rank, axis);
-    a_ = diagonals.a;
-    b_ = diagonals.b;
-    c_ = diagonals.c;
+    a_ = table_of<Scalar>(matrix.dl, axis);
+    b_ = table_of<Scalar>(matrix.d, axis);
+    c_ = table_of<Scalar>(matrix.du, axis);
+    if (a_.rows < x_.rows && x_.rows > 1) a_.data -= a_.row_stride;
     const bool distinct =
         x_.rows < 2 || (matrix.dl.data() != matrix.du.data() && matrix.dl.data() != matrix.d.data() &&
                         matrix.du.data() != matrix.d.data());
-    valid_ = diagonals.valid && distinct && a_.columns == b_.columns && c_.columns == b_.columns &&
-             x_.rows * x_.columns < (Index{1} << 31);
+    valid_ = matrix_suits_x(matrix, x_, X::rank, axis) && distinct && a_.columns == b_.columns &&
+             c_.columns == b_.columns && x_.rows * x_.columns < (Index{1} << 31);
   }
 
   /// Leaves x[i] + c[i] x[i+1] = y[i] on the way down. The factors are no larger than the matrix, and so

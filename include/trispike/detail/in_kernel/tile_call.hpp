@@ -17,6 +17,16 @@ struct SomeColumns {
   TRISPIKE_INLINE int rows_of(Index length) const { return static_cast<int>(length); }
   TRISPIKE_INLINE int live_lines() const { return count; }
   TRISPIKE_INLINE Run run(int line) const { return {line, 0}; }
+  template <class AnyForm>
+  TRISPIKE_INLINE typename AnyForm::Line describe([[maybe_unused]] const AnyForm& form,
+                                                  const Systems& /*systems*/, [[maybe_unused]] int line,
+                                                  [[maybe_unused]] Index length) const {
+    if constexpr (AnyForm::general) {
+      return form.describe({{first + line, 0, 0}}, first + line, length, 0, rows_of(length));
+    } else {
+      return {};
+    }
+  }
   template <class T>
   TRISPIKE_INLINE T* origin(const Strided<T>& array, int line) const {
     return array.data + (first + line) * array.axis[0];
@@ -26,8 +36,8 @@ struct SomeColumns {
 /// M is the rows of a partition. A tile takes columns until it has MaxLanes partitions.
 template <class Scalar, int M, int MaxLanes>
 class TileCall {
-  template <class Crew>
-  using Access = DirectAccess<Scalar, M, Crew, SomeColumns>;
+  template <class Crew, class AnyForm>
+  using Access = DirectAccess<Scalar, M, Crew, AnyForm, SomeColumns>;
   static constexpr std::size_t alignment = 16;
 
  public:
@@ -45,7 +55,7 @@ class TileCall {
     const int lanes =
         Kokkos::max(parts, static_cast<int>(Kokkos::min(Index{MaxLanes}, Index{lines} * parts)));
     ByteCounter counter;
-    Layout<LoopCrew<0>>(counter, {lines, (lanes + lines - 1) / lines});
+    Layout<LoopCrew<0>, Form<Scalar>>(counter, {lines, (lanes + lines - 1) / lines});
     return counter.used() + 2 * alignment;
   }
 
@@ -55,22 +65,28 @@ class TileCall {
                                       const X& x_view, const ScratchView& scratch_view, int axis) {
     const auto f = table_of<const Scalar>(f_view, axis);
     const auto x = table_of<Scalar>(x_view, axis);
-    const auto [a, b, c, valid] = diagonals_for<const Scalar>(matrix, x, X::rank, axis);
-    if (!valid || f.rows != x.rows || f.columns != x.columns) return Status::InvalidArgument;
+    if (!matrix_suits_x(matrix, x, X::rank, axis) || f.rows != x.rows || f.columns != x.columns)
+      return Status::InvalidArgument;
     if (x.rows == 0 || x.columns == 0) return Status::Ok;
 
+    const Form<Scalar, decltype(functors_of(matrix))> general(sources_of<Scalar>(matrix, x.rows, axis),
+                                                              functors_of(matrix));
+    const auto form =
+        form_for<is_three_arrays<Scalar, Matrix, Trait::Symmetric | Trait::Transposed>>(general);
+    using AnyForm = std::remove_const_t<decltype(form)>;
+    constexpr Method used = (Matrix::traits & Trait::Diffusion) != 0 ? Method::Givens : method;
     const auto crew = make_crew(shape(x.rows, x.columns));
     using Crew = std::remove_const_t<decltype(crew)>;
     char* memory = reinterpret_cast<char*>(scratch_view.data());
     const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % alignment;
     Carver carver(memory + skipped);
-    const Layout<Crew> layout(carver, crew.shape);
+    const Layout<Crew, AnyForm> layout(carver, crew.shape);
     if (memory == nullptr || !scratch_view.span_is_contiguous() ||
         skipped + carver.used() > scratch_view.size() * sizeof(*scratch_view.data())) {
       return Status::InvalidArgument;
     }
 
-    const Problem<Scalar> problem{{a.strided(), b.strided(), c.strided(), f.strided(), x.strided()},
+    const Problem<Scalar> problem{general.arrays(f.strided(), x.strided()),
                                   {x.rows, {x.columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
     const Level<Scalar> no_level;
     const Outlet<Scalar> outlet(Pass::Whole, no_level, problem.systems, layout.links);
@@ -78,17 +94,17 @@ class TileCall {
     for (Index first = 0; first < x.columns; first += crew.shape.lines) {
       const SomeColumns columns{first,
                                 static_cast<int>(Kokkos::min(Index{crew.shape.lines}, x.columns - first))};
-      Access<Crew> access(crew, problem, columns, outlet, layout.buffers);
+      Access<Crew, AnyForm> access(crew, problem, form, columns, outlet, layout.buffers);
       crew.barrier();
       // This stands if the guard fails and there is no rescue.
       crew.each(crew.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
-      solve_tile<method != Method::SpikeCR>(crew, layout.scratch, access, outlet, method);
+      solve_tile<used != Method::SpikeCR>(crew, layout.scratch, access, outlet, used);
       crew.barrier();
       for (int line = 0; line < columns.count; ++line) {
         const Status status = layout.statuses[line];
         // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
-        const bool non_finite = method == Method::SpikeCR && status == Status::NeedsPivoting &&
-                                !is_finite(problem.arrays, x.rows, first + line);
+        const bool non_finite = used == Method::SpikeCR && status == Status::NeedsPivoting &&
+                                !is_finite(general, f, first + line);
         worst = Kokkos::max(worst, non_finite ? Status::NonFiniteInput : status);
       }
     }
@@ -97,20 +113,32 @@ class TileCall {
   }
 
  private:
-  TRISPIKE_INLINE static bool is_finite(const Arrays<Scalar>& arrays, Index rows, Index column) {
+  template <bool Plain, class General>
+  TRISPIKE_INLINE static auto form_for([[maybe_unused]] const General& general) {
+    if constexpr (Plain) {
+      return PlainForm{};
+    } else {
+      return general;
+    }
+  }
+
+  template <class General>
+  TRISPIKE_INLINE static bool is_finite(const General& form, const Table<const Scalar>& f, Index column) {
+    const Coordinates system{{column, 0, 0}};
+    const Place place = form.place_of(system, column, f.rows);
     RealOf<Scalar> check = 0;
-    for (Index i = 0; i < rows; ++i) {
-      const Index system[] = {column, 0, 0};
-      check = taint(*arrays.b.at(system, i), taint(*arrays.f.at(system, i), check));
-      if (i > 0) check = taint(*arrays.a.at(system, i), taint(*arrays.c.at(system, i - 1), check));
+    for (Index i = 0; i < f.rows; ++i) {
+      if (i == form.pinned_row(column)) continue;
+      const Row<Scalar> row = form.row(place, form.shift_of(system), i);
+      check = taint(row.a, taint(row.b, taint(row.c, taint(f(i, column), check))));
     }
     return !is_tainted(check);
   }
 
-  template <class Crew>
+  template <class Crew, class AnyForm>
   struct Layout {
     TileScratch<Scalar> scratch;
-    typename Access<Crew>::Buffers buffers;
+    typename Access<Crew, AnyForm>::Buffers buffers;
     typename Outlet<Scalar>::Link* links;
     Status* statuses;
 

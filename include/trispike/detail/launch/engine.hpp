@@ -1,7 +1,7 @@
 // What the library has compiled, for each enabled execution space and each scalar type.
 #pragma once
 
-#include <trispike/detail/tile/problem.hpp>
+#include <trispike/detail/form/form.hpp>
 #include <trispike/options.hpp>
 
 namespace trispike::detail {
@@ -11,7 +11,8 @@ struct Engine {
   static std::size_t workspace_bytes(Index rows, Index systems);
 
   /// The problem has rows and systems, and the workspace is aligned as a View is.
-  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, Method method, char* workspace);
+  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
+                      Method method, char* workspace);
 };
 
 /// Kokkos 4 calls its allocator at every team launch on an instance, until one has asked for level-1 scratch.

@@ -22,11 +22,11 @@ TRISPIKE_INLINE void in_turn(const Crew& crew, const Grid& grid, int rank, int l
 }
 
 /// One kernel serves every pass and method, so that both passes over a tile run the same instructions.
-template <class Scalar, int M, bool Staged, bool ManyColumns>
+template <class Scalar, int M, bool Staged, bool ManyColumns, class AnyForm>
 struct RowKernel {
   template <class Crew>
-  using Access =
-      std::conditional_t<Staged, StagedAccess<Scalar, M, ManyColumns, Crew>, DirectAccess<Scalar, M, Crew>>;
+  using Access = std::conditional_t<Staged, StagedAccess<Scalar, M, ManyColumns, Crew, AnyForm>,
+                                    DirectAccess<Scalar, M, Crew, AnyForm>>;
 
   using Link = typename Outlet<Scalar>::Link;
 
@@ -35,6 +35,7 @@ struct RowKernel {
   Level<Scalar> level;
   Pass pass;
   Method method;
+  AnyForm form;
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
   static ScratchPlan plan_scratch(TileShape shape) {
@@ -102,12 +103,12 @@ struct RowKernel {
     TileScratch<Scalar> scratch(carver, grid.shape);
     const typename Access<Crew>::Buffers buffers(carver, grid.shape, scratch);
     const Outlet<Scalar> outlet(pass, level, problem.systems, carver.take<Link>(grid.shape.lines));
-    Access<Crew> access(crew, problem, Site(grid, team), outlet, buffers);
+    Access<Crew> access(crew, problem, form, Site(grid, team), outlet, buffers);
     solve_tile(crew, scratch, access, outlet, method);
   }
 };
 
-template <class Scalar>
+template <class Scalar, class Merge>
 struct RecordKernel {
   using Link = typename Outlet<Scalar>::Link;
 
@@ -115,6 +116,7 @@ struct RecordKernel {
   Grid grid;
   Level<Scalar> below, level;
   Pass pass;
+  bool periodic;
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
   static ScratchPlan plan_scratch(TileShape shape) {
@@ -130,7 +132,7 @@ struct RecordKernel {
     const TileScratch<Scalar> scratch(carver, grid.shape);
     const Outlet<Scalar> outlet(pass, level, systems, carver.take<Link>(grid.shape.lines));
     in_turn(crew, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      solve_records<merge_tips<Scalar>>(crew, scratch, below, Site(grid, team), outlet);
+      solve_records<merge_tips<Scalar>, Merge>(crew, scratch, below, Site(grid, team), outlet, periodic);
     });
   }
 };

@@ -25,11 +25,12 @@ class Levels {
   const Level<Scalar>& lowest() const { return levels_[0]; }
 
   /// Turns the tips of the lowest level into its ends, and writes the statuses.
-  template <class Exec>
-  void solve(const Exec& exec, const Systems& systems) const {
+  template <class Merge, class Exec>
+  void solve(const Exec& exec, const Systems& systems, bool periodic) const {
     static const std::string label = "trispike::reduced_system";
     const auto launch = [&](int level, Pass pass) {
-      const RecordKernel<Scalar> kernel{systems, grids_[level], levels_[level], levels_[level + 1], pass};
+      const RecordKernel<Scalar, Merge> kernel{systems, grids_[level], levels_[level], levels_[level + 1],
+                                               pass,    periodic};
       launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams);
     };
     for (int level = 0; level + 1 < depth_; ++level) launch(level, Pass::Reduce);
@@ -39,8 +40,9 @@ class Levels {
 
  private:
   static constexpr int threads = merge_threads<Scalar>;
-  static constexpr KernelLimits limits{
-      {merge_tips<Scalar>, 32, threads, threads}, sizeof(Scalar), RecordKernel<Scalar>::plan_scratch};
+  static constexpr KernelLimits limits{{merge_tips<Scalar>, 32, threads, threads},
+                                       sizeof(Scalar),
+                                       RecordKernel<Scalar, GivensMerge<Scalar>>::plan_scratch};
   /// Each level has 64 times fewer tiles at least, and the lowest has under 2^31.
   static constexpr int max_depth = 6;
 
@@ -50,12 +52,16 @@ class Levels {
 };
 
 /// The whole solve, given what makes a pass over the rows.
-template <class Scalar, class Exec, class RowPass>
-void run_passes(const Exec& exec, const Systems& systems, const Levels<Scalar>& levels,
+template <class Scalar, class Exec, class AnyForm, class RowPass>
+void run_passes(const Exec& exec, const Systems& systems, const AnyForm& form, const Levels<Scalar>& levels,
                 const RowPass& row_pass) {
   if (levels.lowest().records == nullptr) return row_pass(Pass::Whole);
   row_pass(Pass::Reduce);
-  levels.solve(exec, systems);
+  if (!form.is_diffusion()) {
+    levels.template solve<GivensMerge<Scalar>>(exec, systems, form.is_periodic());
+  } else if constexpr (AnyForm::general) {
+    levels.template solve<DiffusionMerge<Scalar>>(exec, systems, form.is_periodic());
+  }
   row_pass(Pass::Finish);
 }
 

@@ -37,8 +37,8 @@ Grid cut_records(Index systems, int tips, const KernelLimits& limits);
 int head_rows_of(const Grid& grid, int tuned_rows);
 
 /// Joins neighbouring axes of the arrays where that changes no address.
-template <class Scalar>
-Batch join_axes(Problem<Scalar>& problem) {
+template <class Scalar, class AnyForm>
+Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
   Arrays<Scalar>& arrays = problem.arrays;
   const Systems& systems = problem.systems;
   Batch batch{systems.rows, {systems.extent[0], systems.extent[1], systems.extent[2]}, -1};
@@ -56,7 +56,7 @@ Batch join_axes(Problem<Scalar>& problem) {
     }
   }
   // Systems of different lengths have different matrices, shared arrays or not.
-  if (systems.lengths.data != nullptr) return batch;
+  if (systems.lengths.data != nullptr || form.varies_unseen()) return batch;
   for (int axis = 0; axis < system_axes; ++axis) {
     const bool shared = arrays.a.axis[axis] == 0 && arrays.b.axis[axis] == 0 && arrays.c.axis[axis] == 0;
     if (shared && batch.extent[axis] > (batch.shared_axis < 0 ? 1 : batch.extent[batch.shared_axis])) {

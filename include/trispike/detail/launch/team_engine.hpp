@@ -5,8 +5,8 @@
 
 namespace trispike::detail {
 
-template <class Exec, class Scalar>
-class TeamEngine {
+template <class Exec, class Scalar, class AnyForm>
+class TeamKernels {
  public:
   /// Enough for any layout and any sharing of the matrix.
   static std::size_t workspace_bytes(Index rows, Index systems) {
@@ -16,11 +16,12 @@ class TeamEngine {
                      systems > 1 && staged > 0 ? Columns{}.workspace_bytes(along) : 0});
   }
 
-  static void enqueue(const Exec& exec, Problem<Scalar> problem, Method method, char* workspace) {
-    Batch batch = join_axes(problem);
+  static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Method method,
+                      char* workspace) {
+    Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
     const auto run = [&](const auto& solver, const Grid& grid) {
-      solver.enqueue(exec, problem, batch, grid, method, workspace);
+      solver.enqueue(exec, problem, form, batch, grid, method, workspace);
     };
     if (batch.interleaved) {
       // Neighbouring threads read a shared matrix by broadcast, so here it is faster to factor it anew.
@@ -33,10 +34,11 @@ class TeamEngine {
       return tall.tiles.value() == 1 && reads_sectors(tall) ? run(Tall{}, tall) : run(Direct{}, grid);
     }
     const Grid grid = Staged{}.cut(batch);
-    if (batch.shared_axis >= 0) {
+    // A functor's matrix is never shared, so the user's file need not compile this kernel.
+    if constexpr (!requires { form.functors.any; }) {
       // Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and
       // if its tiles, which may be smaller, cost no second pass.
-      const Grid many = Columns{}.cut(batch);
+      const Grid many = batch.shared_axis >= 0 ? Columns{}.cut(batch) : grid;
       const bool full = 8 * many.shape.lanes() >= 7 * Columns{}.threads;
       const bool as_few_passes =
           many.tiles.value() == 1 ||
@@ -54,11 +56,29 @@ class TeamEngine {
 
  private:
   template <KernelKind kind>
-  using Solver = TeamSolver<Exec, Scalar, kind, tuning_for<sizeof(Scalar), sizeof(RealOf<Scalar>), kind>>;
+  using Solver =
+      TeamSolver<Exec, Scalar, kind, tuning_for<sizeof(Scalar), sizeof(RealOf<Scalar>), kind>, AnyForm>;
   using Staged = Solver<KernelKind::staged>;
   using Direct = Solver<KernelKind::direct>;
   using Tall = Solver<KernelKind::tall>;
   using Columns = Solver<KernelKind::columns>;
+};
+
+/// The kernels that the library compiles: all but those that call a user's functors.
+template <class Exec, class Scalar>
+struct TeamEngine {
+  using Plain = TeamKernels<Exec, Scalar, PlainForm>;
+  using General = TeamKernels<Exec, Scalar, Form<Scalar>>;
+
+  static std::size_t workspace_bytes(Index rows, Index systems) {
+    return std::max(Plain::workspace_bytes(rows, systems), General::workspace_bytes(rows, systems));
+  }
+
+  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
+                      Method method, char* workspace) {
+    if (form.is_plain()) return Plain::enqueue(exec, problem, {}, method, workspace);
+    General::enqueue(exec, problem, form, method, workspace);
+  }
 };
 
 }  // namespace trispike::detail

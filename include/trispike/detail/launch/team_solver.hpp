@@ -8,10 +8,11 @@
 namespace trispike::detail {
 
 /// The tuning's `rows`, `max_threads` and `resident_threads` are compiled into the kernel.
-template <class Exec, class Scalar, KernelKind kind, KernelTuning tuning>
+template <class Exec, class Scalar, KernelKind kind, KernelTuning tuning, class AnyForm = PlainForm>
 struct TeamSolver {
   static constexpr bool many_columns = kind == KernelKind::columns;
-  using Kernel = RowKernel<Scalar, tuning.rows, many_columns || kind == KernelKind::staged, many_columns>;
+  using Kernel =
+      RowKernel<Scalar, tuning.rows, many_columns || kind == KernelKind::staged, many_columns, AnyForm>;
 
   int threads = tuning.threads;
   /// Only a staged kernel adds heads.
@@ -31,18 +32,18 @@ struct TeamSolver {
     return counter.used();
   }
 
-  void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Batch& batch, const Grid& grid,
-               Method method, char* workspace) const {
+  void enqueue(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form, const Batch& batch,
+               const Grid& grid, Method method, char* workspace) const {
     static const std::string labels[] = {"trispike::solve_tiles", "trispike::reduce_tiles",
                                          "trispike::finish_tiles"};
     Carver carver(workspace);
     const Levels<Scalar> all_levels = levels(carver, batch, grid);
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
-    run_passes(exec, problem.systems, all_levels, [&](Pass pass) {
+    run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;
       launch_teams<tuning.max_threads, tuning.resident_threads>(
-          labels[static_cast<int>(pass)], exec, Kernel{problem, grid, level, pass, method},
+          labels[static_cast<int>(pass)], exec, Kernel{problem, grid, level, pass, method, form},
           adds_heads ? league_for_heads(exec, grid) : grid.teams);
     });
   }

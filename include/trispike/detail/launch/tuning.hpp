@@ -34,8 +34,9 @@ inline constexpr KernelTuning tuning_for =
     __VA_ARGS__                                                                   \
   }
 
-#if defined(TRISPIKE_TUNING_FILE)
-#include TRISPIKE_TUNING_FILE
+// The build puts a user's tuning here, and installs it: kernels for functors are compiled in users' files.
+#if __has_include(<trispike/detail/launch/tuning_file.hpp>)
+#include <trispike/detail/launch/tuning_file.hpp>
 #elif defined(KOKKOS_ARCH_HOPPER90) || \
     !(defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
 // From trispike_tune on an H100. A build without a GPU takes these too, so that its tests cover them.
@@ -76,6 +77,9 @@ inline constexpr int threads_per_multiprocessor = 2048;
 
 /// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
 inline constexpr int teams_to_fill_device = 1024;
+
+/// The rows that a thread takes in a kernel that does not couple them.
+inline constexpr int stretch_rows = 16;
 
 // In-kernel calls: the rows of a partition, and the partitions up to which a team takes more columns at once.
 inline constexpr int thread_call_rows = 8;

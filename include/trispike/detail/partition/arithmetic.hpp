@@ -42,6 +42,7 @@ template <class V>
 struct Limits {
   using Precision = typename NumberTraits<V>::Precision;
   static constexpr Precision eps = std::numeric_limits<Precision>::epsilon();
+  static constexpr Precision min = std::numeric_limits<Precision>::min();
   static constexpr Precision max = std::numeric_limits<Precision>::max();
   static constexpr Precision infinity = std::numeric_limits<Precision>::infinity();
   /// Next to nothing, yet its square is a normal number.
@@ -80,7 +81,13 @@ TRISPIKE_INLINE std::uint32_t exponent_bits(R x) {
 }
 
 TRISPIKE_INLINE std::uint32_t larger(std::uint32_t a, std::uint32_t b) { return a < b ? b : a; }
-TRISPIKE_INLINE std::uint32_t smaller(std::uint32_t a, std::uint32_t b) { return a < b ? a : b; }
+template <class T>
+requires std::is_arithmetic_v<T> TRISPIKE_INLINE T smaller(T a, T b) { return a < b ? a : b; }
+
+template <class Count>
+TRISPIKE_INLINE auto equals(const Count& count, int value) {
+  return Count(value) <= count && count <= Count(value);
+}
 
 /// The power of two that brings a number with these exponent bits into [2, 4). It is infinite for
 /// zero and subnormal numbers, and zero for infinities and NaN.
@@ -99,6 +106,10 @@ TRISPIKE_INLINE R times(const R& a, const R& b) {
 }
 template <RealNumber R>
 TRISPIKE_INLINE R conjugate(const R& x) {
+  return x;
+}
+template <RealNumber R>
+TRISPIKE_INLINE R real_part(const R& x) {
   return x;
 }
 /// |x|^2 + sum
@@ -155,6 +166,10 @@ TRISPIKE_INLINE Z mul_add(const Z& a, const Z& b, const Z& c) {
 template <ComplexNumber Z>
 TRISPIKE_INLINE Z conjugate(const Z& z) {
   return {z.real(), -z.imag()};
+}
+template <ComplexNumber Z>
+TRISPIKE_INLINE RealOf<Z> real_part(const Z& z) {
+  return z.real();
 }
 template <ComplexNumber Z>
 TRISPIKE_INLINE RealOf<Z> add_square(const Z& z, const RealOf<Z>& sum) {

@@ -15,11 +15,12 @@ struct Flag {
     /// Some row's sum is above rounding. Without one, constants are a null vector: the usual singular
     /// matrix (Neumann, periodic), and one whose last pivot gathers too much rounding to look small.
     RowSum = 1U << 4,
-    OfMatrix = (1U << 5) - 1,  ///< All the above. Those below belong to one right-hand side.
-    NonFiniteRhs = 1U << 5,
-    Shrunk = 1U << 6,  ///< x may be near overflow, so f and x are counted in a larger unit.
-    Overflow = 1U << 7,
-    Finished = 1U << 8  ///< The first pass stored this tile's x, all but the heads of its spikes.
+    Negative = 1U << 5,        ///< Some G or H of the diffusion form
+    OfMatrix = (1U << 6) - 1,  ///< All the above. Those below belong to one right-hand side.
+    NonFiniteRhs = 1U << 6,
+    Shrunk = 1U << 7,  ///< x may be near overflow, so f and x are counted in a larger unit.
+    Overflow = 1U << 8,
+    Finished = 1U << 9  ///< The first pass stored this tile's x, all but the heads of its spikes.
   };
 };
 
@@ -30,6 +31,7 @@ TRISPIKE_INLINE bool has(unsigned flags, unsigned flag) { return (flags & flag) 
 TRISPIKE_INLINE Status status_of(unsigned flags) {
   if (has(flags, Flag::NonFiniteMatrix | Flag::NonFiniteRhs)) return Status::NonFiniteInput;
   if (has(flags, Flag::ZeroPivot)) return Status::Singular;
+  if (has(flags, Flag::Negative)) return Status::NeedsPivoting;
   if (has(flags, Flag::Overflow)) return Status::Overflow;
   if (has(flags, Flag::SmallPivot) || !has(flags, Flag::RowSum)) return Status::NearlySingular;
   return Status::Ok;

@@ -101,16 +101,24 @@ struct GivensMerge {
     ends = to_right ? Ends<V>{y, z, ends.last, ends.after} : Ends<V>{ends.before, ends.first, y, z};
   }
 
-  /// The ends of a whole system, which has no unknown before or after it.
-  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, Ends<V>& ends) {
+  /// The ends of a whole system, which has no unknown before or after it; in a ring, those are its last
+  /// and its first.
+  TRISPIKE_INLINE static FlagsOf<V> close(Tip tip, bool periodic, Ends<V>& ends) {
+    if (periodic) {
+      tip.upper.first = tip.upper.first + tip.upper.after;
+      tip.upper.last = tip.upper.last + tip.upper.before;
+      tip.lower.first = tip.lower.first + tip.lower.after;
+      tip.lower.last = tip.lower.last + tip.lower.before;
+    }
     R first_pivot;
     const auto rotation = rotation_of(nonzero(tip.upper.first), tip.lower.first, first_pivot);
     const V last_pivot = nonzero(rotation.rest(tip.upper.last, tip.lower.last));
-    ends.before = ends.after = constant<V>(0);
     ends.last = times(reciprocal(last_pivot), rotation.rest(tip.rhs.upper, tip.rhs.lower));
     ends.first =
         times(reciprocal(first_pivot), mul_add(V(-rotation.kept(tip.upper.last, tip.lower.last)), ends.last,
                                                rotation.kept(tip.rhs.upper, tip.rhs.lower)));
+    ends.before = periodic ? ends.last : constant<V>(0);
+    ends.after = periodic ? ends.first : constant<V>(0);
     PivotWatch<R> watch;
     watch.see(first_pivot);
     watch.see(magnitude(last_pivot));
@@ -118,6 +126,10 @@ struct GivensMerge {
   }
 
   TRISPIKE_INLINE static Tip general(const Tip& tip) { return tip; }
+  TRISPIKE_INLINE static Tip from_general(const Tip& tip) { return tip; }
+
+  /// The tip of no rows: first = after, and last = before.
+  TRISPIKE_INLINE static Tip transparent() { return {{0, 0}, {0, 1, 0, -1}, {-1, 0, 1, 0}}; }
 
  private:
   TRISPIKE_INLINE static V remainder(const V& rhs, const Ends<V>& coefficients, const Ends<V>& ends) {

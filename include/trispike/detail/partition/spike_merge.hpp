@@ -1,7 +1,7 @@
 // The merge of SPIKE: tips whose equations are solved for the first and the last unknown.
 #pragma once
 
-#include <trispike/detail/partition/tip.hpp>
+#include <trispike/detail/partition/givens_merge.hpp>
 
 namespace trispike::detail {
 
@@ -56,10 +56,20 @@ struct SpikeMerge {
   /// Solves y = .. + v z, z = .. + w y for y and z, with the pivot 1 - v w.
   TRISPIKE_INLINE static FlagsOf<V> merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
                                           Replay& replay) {
+    const V pivot = mul_add(V(-left.last.after), right.first.before, constant<V>(1));
+    merge_by(reciprocal(pivot), left, right, merged, seam, replay);
+    const auto stable = is_safe_pivot(pivot) && seam.y.bounded() && seam.z.bounded() &&
+                        merged.first.bounded() && merged.last.bounded();
+    return flag_if(!stable, Flag::Unstable);
+  }
+
+  /// The same, given the inverse of the pivot.
+  template <class AnyTip>
+  TRISPIKE_INLINE static void merge_by(const V& inverse, const AnyTip& left, const AnyTip& right,
+                                       AnyTip& merged, Seam& seam, Replay& replay) {
     const V v = left.last.after;
     const V w = right.first.before;
-    const V pivot = mul_add(V(-v), w, constant<V>(1));
-    replay = {v, w, reciprocal(pivot), left.first.after, right.last.before};
+    replay = {v, w, inverse, left.first.after, right.last.before};
     seam.y = {times(replay.inverse, left.last.before), times(replay.inverse, times(v, right.first.after))};
     seam.z = {times(w, seam.y.before), mul_add(w, seam.y.after, right.first.after)};
     merged.first = {mul_add(replay.first_on_z, seam.z.before, left.first.before),
@@ -67,9 +77,6 @@ struct SpikeMerge {
     merged.last = {times(replay.last_on_y, seam.y.before),
                    mul_add(replay.last_on_y, seam.y.after, right.last.after)};
     replay(left.rhs, right.rhs, merged.rhs, seam.rhs);
-    const auto stable = is_safe_pivot(pivot) && seam.y.bounded() && seam.z.bounded() &&
-                        merged.first.bounded() && merged.last.bounded();
-    return flag_if(!stable, Flag::Unstable);
   }
 
   /// Narrows the ends of a merged run to those of its left or right half. Each needs one half of
@@ -84,7 +91,8 @@ struct SpikeMerge {
   }
 
   /// The ends of a whole system. A partition of this kind needs only its neighbours.
-  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& /*tip*/, Ends<V>& ends) {
+  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends) {
+    if (periodic) return GivensMerge<V>::close(general(tip), true, ends);
     const V zero = constant<V>(0);
     ends = {zero, zero, zero, zero};
     return FlagsOf<V>(0);

@@ -2,23 +2,26 @@
 // neighbours in memory, and keeps no rows in scratch.
 #pragma once
 
+#include <trispike/detail/form/form.hpp>
 #include <trispike/detail/tile/outlet.hpp>
 
 namespace trispike::detail {
 
-template <class Scalar, int M, class Crew, class SiteType = Site>
+template <class Scalar, int M, class Crew, class AnyForm, class SiteType = Site>
 class DirectAccess {
   struct Line {
     const Scalar *a, *b, *c, *f;
     Scalar* x;
     int rows;  ///< Site::rows_of() its system
     bool opens_system;
+    typename AnyForm::Line form;
   };
 
  public:
   using Number = Scalar;
   static constexpr int rows = M;
   static constexpr bool many_columns = false;
+  static constexpr bool general = AnyForm::general;
 
   struct Buffers {
     Line* lines;
@@ -28,9 +31,15 @@ class DirectAccess {
         : lines(carver.template take<Line>(shape.lines)) {}
   };
 
-  TRISPIKE_INLINE DirectAccess(const Crew& crew, const Problem<Scalar>& problem, const SiteType& site,
-                               const Outlet<Scalar>& outlet, const Buffers& buffers)
-      : crew_(crew), arrays_(problem.arrays), site_(site), outlet_(outlet), lines_(buffers.lines) {}
+  TRISPIKE_INLINE DirectAccess(const Crew& crew, const Problem<Scalar>& problem, const AnyForm& form,
+                               const SiteType& site, const Outlet<Scalar>& outlet, const Buffers& buffers)
+      : crew_(crew),
+        arrays_(problem.arrays),
+        systems_(problem.systems),
+        form_(form),
+        site_(site),
+        outlet_(outlet),
+        lines_(buffers.lines) {}
 
   TRISPIKE_INLINE void begin() const {
     crew_.each(crew_.shape.lines, [&](int line) {
@@ -38,7 +47,7 @@ class DirectAccess {
       lines_[line] = {site_.origin(arrays_.a, line), site_.origin(arrays_.b, line),
                       site_.origin(arrays_.c, line), site_.origin(arrays_.f, line),
                       site_.origin(arrays_.x, line), site_.rows_of(length),
-                      site_.first_row() == 0};
+                      site_.first_row() == 0,        site_.describe(form_, systems_, line, length)};
     });
   }
   TRISPIKE_INLINE void await() const {}
@@ -47,15 +56,16 @@ class DirectAccess {
     const Line& line = lines_[lane.line];
     auto a = walker(line.a, arrays_.a, lane), b = walker(line.b, arrays_.b, lane),
          c = walker(line.c, arrays_.c, lane);
-    const bool opens_system = line.opens_system && lane.part == 0;
+    const bool opens = opens_system(lane);
     Rows<Scalar, M> matrix;
     matrix.count = count(lane);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k, a.advance(), b.advance(), c.advance()) {
-      matrix.a[k] = k < matrix.count && (k > 0 || !opens_system) ? *a : Scalar(0);
-      matrix.b[k] = k < matrix.count ? *b : Scalar(1);
-      matrix.c[k] = k + 1 < matrix.count ? *c : Scalar(0);
+      matrix.a[k] = form_.a.is_stored() && k < matrix.count && (k > 0 || !opens) ? *a : Scalar(0);
+      matrix.b[k] = form_.b.is_stored() && k < matrix.count ? *b : Scalar(1);
+      matrix.c[k] = form_.c.is_stored() && k + 1 < matrix.count ? *c : Scalar(0);
     }
+    if constexpr (general) form_.fetch(line.form, lane.part * M, matrix);
     return matrix;
   }
 
@@ -83,9 +93,14 @@ class DirectAccess {
   TRISPIKE_INLINE bool next_column() const { return false; }
   TRISPIKE_INLINE void rewind() const {}
 
- private:
+  TRISPIKE_INLINE const AnyForm& form() const { return form_; }
+  TRISPIKE_INLINE const auto& terms(int line) const { return lines_[line].form.terms; }
   TRISPIKE_INLINE int count(Lane lane) const { return lines_[lane.line].rows - lane.part * M; }
+  TRISPIKE_INLINE bool opens_system(Lane lane) const {
+    return lines_[lane.line].opens_system && lane.part == 0;
+  }
 
+ private:
   /// Steps down a lane's rows by one addition each.
   template <class T>
   struct Walker {
@@ -105,6 +120,8 @@ class DirectAccess {
 
   const Crew& crew_;
   const Arrays<Scalar>& arrays_;
+  const Systems& systems_;
+  const AnyForm& form_;
   SiteType site_;
   const Outlet<Scalar>& outlet_;
   Line* lines_;

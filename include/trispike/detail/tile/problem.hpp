@@ -23,6 +23,15 @@ struct Strided {
   }
 };
 
+/// A system's index along each axis.
+struct Coordinates {
+  Index index[system_axes];
+
+  TRISPIKE_INLINE Index dot(const Index (&stride)[system_axes]) const {
+    return index[0] * stride[0] + index[1] * stride[1] + index[2] * stride[2];
+  }
+};
+
 /// Consecutive rows of one system.
 template <class T>
 struct Cursor {
@@ -62,13 +71,14 @@ struct Systems {
 
   TRISPIKE_INLINE Index count() const { return extent[0] * extent[1] * extent[2]; }
 
-  TRISPIKE_INLINE Index number(Index id) const {
-    if (extent[1] == 1 && extent[2] == 1) return id;
+  TRISPIKE_INLINE Coordinates coordinates(Index id) const {
+    if (extent[1] == 1 && extent[2] == 1) return {{id, 0, 0}};
     const Index outer = id / extent[0];
     const Index outermost = outer / extent[1];
-    return (id - outer * extent[0]) * number_stride[0] + (outer - outermost * extent[1]) * number_stride[1] +
-           outermost * number_stride[2];
+    return {{id - outer * extent[0], outer - outermost * extent[1], outermost}};
   }
+
+  TRISPIKE_INLINE Index number(Index id) const { return coordinates(id).dot(number_stride); }
 
   /// Negative if the user's length is out of range.
   TRISPIKE_INLINE Index length(Index number) const {

@@ -1,14 +1,16 @@
-// The levels above the rows: a lane is the tips of M tiles of the level below. They always rotate.
+// The levels above the rows: a lane is the tips of M tiles of the level below. They rotate, but
+// for the diffusion form.
 #pragma once
 
 #include <trispike/detail/tile/outlet.hpp>
 
 namespace trispike::detail {
 
-template <class Scalar, int M>
+template <class Scalar, int M, class AnyMerge>
 struct RecordLeaves {
   using Number = Scalar;
-  using Merge = GivensMerge<Scalar>;
+  using Merge = AnyMerge;
+  using OwnTip = typename Merge::Tip;
   static constexpr bool many_columns = false;
 
   /// Seam k joins tip k + 1 to those before it.
@@ -18,12 +20,14 @@ struct RecordLeaves {
 
   const Level<Scalar>& below;
   const Site& site;
+  bool periodic;
 
+  TRISPIKE_INLINE bool is_periodic() const { return periodic; }
   TRISPIKE_INLINE static bool owns(unsigned /*flags*/) { return true; }
 
-  TRISPIKE_INLINE unsigned reduce(Lane lane, bool shrunk, State& state, Tip<Scalar>& tip) const {
+  TRISPIKE_INLINE unsigned reduce(Lane lane, bool shrunk, State& state, OwnTip& tip) const {
     const int count = count_of(lane);
-    tip = {{0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}};
+    tip = Merge::transparent();
     if (count <= 0) return 0;
     Record<Scalar> records[M];
     TRISPIKE_UNROLL
@@ -32,7 +36,7 @@ struct RecordLeaves {
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
       if (k >= count) continue;
-      Tip<Scalar>& own = records[k].tip;
+      OwnTip own = Merge::from_general(records[k].tip);
       if (shrunk && !has(records[k].flags, Flag::Shrunk)) {
         const RealOf<Scalar> unit = shrink_factor<Scalar>;
         own.rhs = {times(unit, own.rhs.upper), times(unit, own.rhs.lower)};
@@ -42,7 +46,7 @@ struct RecordLeaves {
         tip = own;
       } else {
         typename Merge::Replay unused;
-        flags |= Merge::merge(Tip<Scalar>(tip), own, tip, state.seams[k - 1], unused);
+        flags |= Merge::merge(OwnTip(tip), own, tip, state.seams[k - 1], unused);
       }
     }
     return flags;
@@ -80,16 +84,16 @@ struct RecordLeaves {
   }
 };
 
-template <int M, class Scalar, class Crew>
+template <int M, class Merge, class Scalar, class Crew>
 TRISPIKE_INLINE void solve_records(const Crew& crew, const TileScratch<Scalar>& scratch,
-                                   const Level<Scalar>& below, const Site& site,
-                                   const Outlet<Scalar>& outlet) {
+                                   const Level<Scalar>& below, const Site& site, const Outlet<Scalar>& outlet,
+                                   bool periodic) {
   crew.each(crew.shape.lines, [&](int line) {
     outlet.link(line, line < site.live_lines(), site.run(line));
     scratch.lines[line].flags = 0;
   });
-  RecordLeaves<Scalar, M> leaves{below, site};
-  Sweep<Crew, RecordLeaves<Scalar, M>, Outlet<Scalar>>(crew, scratch, leaves, outlet).run();
+  RecordLeaves<Scalar, M, Merge> leaves{below, site, periodic};
+  Sweep<Crew, RecordLeaves<Scalar, M, Merge>, Outlet<Scalar>>(crew, scratch, leaves, outlet).run();
 }
 
 }  // namespace trispike::detail

@@ -1,15 +1,17 @@
 // The lowest level: a lane is a partition of the matrix's rows.
 #pragma once
 
+#include <trispike/detail/partition/bridge.hpp>
 #include <trispike/detail/partition/cyclic_reduction.hpp>
 #include <trispike/detail/partition/diagonal_pivoting.hpp>
+#include <trispike/detail/partition/diffusion.hpp>
 #include <trispike/detail/partition/givens.hpp>
 #include <trispike/detail/tile/sweep.hpp>
 #include <trispike/options.hpp>
 
 namespace trispike::detail {
 
-/// `Access` moves rows between memory and a lane; the matrix's form is its business alone.
+/// `Access` moves entries between memory and a lane, and its form makes rows of them.
 template <template <class, int, bool> class Partition, class Access>
 struct RowLeaves {
   using Number = typename Access::Number;
@@ -17,6 +19,8 @@ struct RowLeaves {
   static constexpr int rows = Access::rows;
   static constexpr bool many_columns = Access::many_columns;
   using Merge = typename Partition<V, rows, many_columns>::Merge;
+  using Padding = Bridge<Merge, V, rows>;
+  static constexpr bool general = Access::general;
 
   struct State {
     ForReplay<RowScales<V, rows>, many_columns> scales;
@@ -26,6 +30,8 @@ struct RowLeaves {
   Access& access;
   bool judges;  ///< False in a second pass, whose statuses are already written
 
+  TRISPIKE_INLINE bool is_periodic() const { return access.form().is_periodic(); }
+
   TRISPIKE_INLINE static MaskOf<V> owns(const FlagsOf<V>& flags) {
     return Merge::guarded ? !has(flags, Flag::Unstable) : has(flags, Flag::Unstable);
   }
@@ -33,27 +39,36 @@ struct RowLeaves {
   TRISPIKE_INLINE FlagsOf<V> reduce(Lane lane, const MaskOf<V>& shrunk, State& state,
                                     typename Merge::Tip& tip) const {
     Rows<V, rows> matrix = access.matrix(lane);
-    Column<V, rows> f = access.column(lane);
+    Column<V, rows> f = column(lane);
+    if constexpr (general) {
+      access.form().complete(matrix, access.terms(lane.line), lane.part * rows, access.opens_system(lane));
+      if (is_bridged(lane)) Padding::pad(matrix);
+    }
     RowScales<V, rows> passing;
     RowScales<V, rows>& scales = state.scales.or_else(passing);
     FlagsOf<V> flags = scales.scale_matrix(matrix);
     if (judges) flags = flags | row_sum_flag(matrix);
     flags = flags | scales.scale_column(f, shrunk);
-    return flags | state.partition.reduce(matrix, f, tip);
+    flags = flags | state.partition.reduce(matrix, f, tip);
+    if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), tip);
+    return flags;
   }
 
   TRISPIKE_INLINE FlagsOf<V> replay(Lane lane, const MaskOf<V>& shrunk, State& state, RhsPair<V>& rhs) const {
-    Column<V, rows> f = access.column(lane);
+    Column<V, rows> f = column(lane);
     const FlagsOf<V> flags = state.scales.kept.scale_column(f, shrunk);
     rhs = state.partition.replay(f);
+    if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), rhs);
     return flags;
   }
 
   /// Stores the lane's unknowns where they are wanted, and tells whether any is not finite.
   TRISPIKE_INLINE MaskOf<V> expand(Lane lane, const MaskOf<V>& wanted, const MaskOf<V>& shrunk,
-                                   const State& state, const Ends<V>& ends) const {
+                                   const State& state, Ends<V> ends) const {
     using R = RealOf<V>;
+    if (is_bridged(lane)) Padding::conceal(access.count(lane), ends);
     Column<V, rows> x = state.partition.expand(ends);
+    clear_pin(lane, x);
     if (any(shrunk)) {
       const R unit = select(shrunk, R(1 / shrink_factor<V>), R(1));
       TRISPIKE_UNROLL
@@ -69,6 +84,21 @@ struct RowLeaves {
   TRISPIKE_INLINE void flush() const { access.flush(); }
   TRISPIKE_INLINE void prefetch_column() const { access.prefetch_column(); }
   TRISPIKE_INLINE bool next_column() const { return access.next_column(); }
+
+ private:
+  TRISPIKE_INLINE bool is_bridged(Lane lane) const {
+    return general && is_periodic() && any(access.count(lane) < CountOf<V>(rows));
+  }
+
+  TRISPIKE_INLINE void clear_pin([[maybe_unused]] Lane lane, [[maybe_unused]] Column<V, rows>& values) const {
+    if constexpr (general) access.form().at_pin(values.at, access.terms(lane.line), lane.part * rows, 0);
+  }
+
+  TRISPIKE_INLINE Column<V, rows> column(Lane lane) const {
+    Column<V, rows> f = access.column(lane);
+    clear_pin(lane, f);
+    return f;
+  }
 };
 
 template <template <class, int, bool> class Partition, class Crew, class Access, class Outlet>
@@ -80,6 +110,7 @@ TRISPIKE_INLINE void sweep_rows(const Crew& crew, const TileScratch<typename Acc
 
 /// The method's own elimination first, then rotations for the lines whose guard failed. The second
 /// pass inherits that verdict, so both take the same path and only the first pays for the attempt.
+/// The diffusion form comes as Method::Givens, and its elimination takes the place of rotations.
 template <bool Rescue = true, class Crew, class Access, class Outlet>
 TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Access::Number>& scratch,
                                 Access& access, const Outlet& outlet, Method method) {
@@ -100,6 +131,9 @@ TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Acc
     }
     if (!Rescue || !crew.any(lines, [&](int line) { return any(unstable(line)); })) return;
     access.rewind();
+  }
+  if constexpr (Access::general) {
+    if (access.form().is_diffusion()) return sweep_rows<Diffusion>(crew, scratch, access, outlet);
   }
   if constexpr (Rescue) sweep_rows<Givens>(crew, scratch, access, outlet);
 }

@@ -2,6 +2,7 @@
 // system is contiguous, at any alignment. This is SPIKE's data marshaling, within a team.
 #pragma once
 
+#include <trispike/detail/form/form.hpp>
 #include <trispike/detail/tile/outlet.hpp>
 
 namespace trispike::detail {
@@ -11,7 +12,7 @@ namespace trispike::detail {
 /// buffer, which the next f streams into, and the tree keeps its replays in the place of b and c.
 ///
 /// Offsets within a tile must fit 31 bits.
-template <class Scalar, int M, bool ManyColumns, class Crew>
+template <class Scalar, int M, bool ManyColumns, class Crew, class AnyForm>
 class StagedAccess {
   enum Place { of_f = 0, of_a = M, of_b = 2 * M, of_c = 3 * M };
   static constexpr int slot_words =
@@ -22,12 +23,14 @@ class StagedAccess {
     int rows;  ///< Site::rows_of() its system
     int rows_to_store;
     bool opens_system;
+    typename AnyForm::Line form;
   };
 
  public:
   using Number = Scalar;
   static constexpr int rows = M;
   static constexpr bool many_columns = ManyColumns;
+  static constexpr bool general = AnyForm::general;
 
   struct Buffers {
     Line* lines;
@@ -44,10 +47,11 @@ class StagedAccess {
     }
   };
 
-  TRISPIKE_INLINE StagedAccess(const Crew& crew, const Problem<Scalar>& problem, const Site& site,
-                               const Outlet<Scalar>& outlet, const Buffers& buffers)
+  TRISPIKE_INLINE StagedAccess(const Crew& crew, const Problem<Scalar>& problem, const AnyForm& form,
+                               const Site& site, const Outlet<Scalar>& outlet, const Buffers& buffers)
       : crew_(crew),
         problem_(problem),
+        form_(form),
         site_(site),
         outlet_(outlet),
         lines_(buffers.lines),
@@ -62,9 +66,10 @@ class StagedAccess {
     const bool contiguous = arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1 && arrays.f.row == 1;
     each_entry(contiguous, first_a == 0 && goes_on(count), live_lines,
                [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
-                 start_copy(entry + of_a, at(a, arrays.a), exists(row < count && row >= first_a));
-                 start_copy(entry + of_b, at(b, arrays.b), exists(row < count));
-                 start_copy(entry + of_c, at(c, arrays.c), exists(row + 1 < count));
+                 start_copy(entry + of_a, at(a, arrays.a),
+                            form_.a.is_stored() && exists(row < count && row >= first_a));
+                 start_copy(entry + of_b, at(b, arrays.b), form_.b.is_stored() && exists(row < count));
+                 start_copy(entry + of_c, at(c, arrays.c), form_.c.is_stored() && exists(row + 1 < count));
                  start_copy(entry + of_f, at(f, arrays.f), exists(row < count));
                });
     describe_lines();
@@ -82,7 +87,8 @@ class StagedAccess {
       matrix.b[k] = own[of_b + k];
       matrix.c[k] = own[of_c + k];
     }
-    pad(matrix, lane.part == 0 && lines_[lane.line].opens_system);
+    pad(matrix, opens_system(lane));
+    if constexpr (general) form_.fetch(lines_[lane.line].form, lane.part * M, matrix);
     return matrix;
   }
 
@@ -153,11 +159,17 @@ class StagedAccess {
     }
   }
 
+  TRISPIKE_INLINE const AnyForm& form() const { return form_; }
+  TRISPIKE_INLINE const auto& terms(int line) const { return lines_[line].form.terms; }
+  TRISPIKE_INLINE int count(Lane lane) const { return lines_[lane.line].rows - lane.part * M; }
+  TRISPIKE_INLINE bool opens_system(Lane lane) const {
+    return lane.part == 0 && lines_[lane.line].opens_system;
+  }
+
  private:
   TRISPIKE_INLINE int place_of_column(int ahead) const {
     return ManyColumns && (site_.column() + ahead) % 2 != 0 ? of_a : of_f;
   }
-  TRISPIKE_INLINE int count(Lane lane) const { return lines_[lane.line].rows - lane.part * M; }
   TRISPIKE_INLINE Scalar* slot(Lane lane) const { return slots_ + crew_.shape.index(lane) * slot_words; }
 
   TRISPIKE_INLINE static const Scalar* origin(const Site& site, const Strided<const Scalar>& array) {
@@ -167,7 +179,12 @@ class StagedAccess {
   TRISPIKE_INLINE void describe_lines() const {
     crew_.each(crew_.shape.lines, [&](int line) {
       const Index length = outlet_.link(line, line < site_.live_lines(), site_.run(line));
-      lines_[line] = {site_.origin(problem_.arrays.x), site_.rows_of(length), 0, site_.first_row() == 0};
+      Line& own = lines_[line];
+      own.x = site_.origin(problem_.arrays.x);
+      own.rows = site_.rows_of(length);
+      own.rows_to_store = 0;
+      own.opens_system = site_.first_row() == 0;
+      if (general && site_.column() == 0) own.form = site_.describe(form_, problem_.systems, line, length);
     });
   }
 
@@ -208,6 +225,7 @@ class StagedAccess {
 
   const Crew& crew_;
   const Problem<Scalar>& problem_;
+  const AnyForm& form_;
   Site site_;
   const Outlet<Scalar>& outlet_;
   Line* lines_;

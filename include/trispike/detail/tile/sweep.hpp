@@ -35,6 +35,8 @@ class Sweep {
     if constexpr (many_columns) held_.forget();  // Or its registers are kept from the kernel's start.
     do {
       const bool first_column = !factored;
+      // The next f streams into the matrix's place, which the first column still needs.
+      if (!first_column) leaves_.prefetch_column();
       // A second round, with f in a larger unit, is for lines near overflow.
       for (bool shrink = false;; shrink = true) {
         if (many_columns && factored) {
@@ -48,8 +50,8 @@ class Sweep {
             any_line([&](const Flags& flags) { return has(flags, Flag::Shrunk) && !Mask(shrink); });
         if (!again) break;
       }
-      leaves_.prefetch_column();
       if (first_column) {
+        leaves_.prefetch_column();
         const bool owns_any = !Merge::guarded || any_line([](const Flags& /*flags*/) { return Mask(true); });
         if (!owns_any) return;
         stores = outlet_.pass() != Pass::Reduce || find_heads();
@@ -116,7 +118,7 @@ class Sweep {
       const auto root = tree_.root(line);
       Ends<V> ends;
       if (outlet_.pass() == Pass::Whole) {
-        flags = flags | Merge::close(root, ends);
+        flags = flags | Merge::close(root, leaves_.is_periodic(), ends);
         outlet_.give_status(line, owned, flags);
       } else if (outlet_.pass() == Pass::Reduce) {
         outlet_.give_tip(line, owned, Merge::general(root), flags);

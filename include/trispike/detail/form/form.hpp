@@ -1,0 +1,220 @@
+// A matrix's form: all that its rows are besides the entries of three arrays.
+#pragma once
+
+#include <trispike/detail/form/functors.hpp>
+#include <trispike/detail/form/sources.hpp>
+#include <trispike/detail/partition/rows.hpp>
+
+namespace trispike::detail {
+
+/// A matrix that is its Arrays. A GPU's kernels have no register to spare, so they are built for this too.
+struct PlainForm {
+  static constexpr bool general = false;
+  using Line = None;
+
+  struct Stored {
+    TRISPIKE_INLINE static constexpr bool is_stored() { return true; }
+  };
+  Stored a, b, c;
+
+  TRISPIKE_INLINE static constexpr bool is_periodic() { return false; }
+  TRISPIKE_INLINE static constexpr bool is_diffusion() { return false; }
+  static constexpr bool varies_unseen() { return false; }
+};
+
+/// One system: where its entries start in each source.
+struct Place {
+  Index a, b, c;
+  Index number, length;
+};
+
+/// What a form adds to one line of a tile. In a ring of one row, corner_a is that row's whole sum. In one of
+/// two, corner_a is c[0] and corner_c is a[1], each with its corner added.
+template <class V>
+struct LineTerms {
+  V corner_a, corner_c, shift;
+  CountOf<V> pinned;  ///< The pinned row, counted from the tile's start, or -1
+};
+
+template <class Scalar>
+struct LineForm {
+  Place place;
+  Index first_row;
+  LineTerms<Scalar> terms;
+};
+
+/// a x[i-1] + b x[i] + c x[i+1], with indices that wrap; or, for diffusion, G[i-1], H[i] and G[i].
+template <class Scalar>
+struct Row {
+  Scalar a, b, c;
+};
+
+template <class Scalar, class Held = ErasedFunctors<Scalar>>
+struct Form : Sources<Scalar> {
+  static constexpr bool general = true;
+  using Line = LineForm<Scalar>;
+  using Base = Sources<Scalar>;
+  using Base::a, Base::b, Base::c, Base::shift, Base::pin, Base::is_periodic;
+
+  Held functors;
+
+  TRISPIKE_INLINE Form(const Base& sources, const Held& held) : Base(sources), functors(held) {}
+
+  TRISPIKE_INLINE Place place_of(const Coordinates& system, Index number, Index length) const {
+    return {system.dot(a.array.axis), system.dot(b.array.axis), system.dot(c.array.axis), number, length};
+  }
+
+  TRISPIKE_INLINE Scalar shift_of(const Coordinates& system) const {
+    return this->is_shifted() ? entry(shift, system.dot(shift.array.axis), 0, 0) : Scalar(0);
+  }
+
+  /// Negative if the system has no pin.
+  TRISPIKE_INLINE Index pinned_row(Index number) const {
+    return this->is(Trait::Pinned) && (pin.system < 0 || pin.system == number) ? pin.row : -1;
+  }
+
+  /// Row i, without the pin. The corners of a ring of one or two rows are added to the entries that they
+  /// meet.
+  TRISPIKE_INLINE Row<Scalar> row(const Place& place, const Scalar& own_shift, Index i) const {
+    const Index n = place.length;
+    Row<Scalar> row{i > 0 || is_periodic() ? wrapped(a, place.a, place, i) : Scalar(0),
+                    entry(b, place.b, place.number, i) + own_shift,
+                    i + 1 < n || is_periodic() ? wrapped(c, place.c, place, i) : Scalar(0)};
+    if (!is_periodic() || n > 2) return row;
+    const Scalar sum = row.a + row.c, zero(0);
+    if (n == 2) return {i == 0 ? zero : sum, row.b, i == 0 ? sum : zero};
+    // b may cancel the sum, and leave only what its rounding lost.
+    const Scalar of_c = sum - row.a, lost = (row.a - (sum - of_c)) + (row.c - of_c);
+    return {zero, this->is_diffusion() ? row.b : (sum + row.b) + lost, zero};
+  }
+
+  /// A tile's line of `rows` rows from `first_row`, in a system of this length.
+  TRISPIKE_INLINE Line describe(const Coordinates& system, Index number, Index length, Index first_row,
+                                int rows) const {
+    Line line{place_of(system, number, length), first_row, {Scalar(0), Scalar(0), Scalar(0), -1}};
+    if (rows <= 0) return line;
+    LineTerms<Scalar>& terms = line.terms;
+    terms.shift = shift_of(system);
+    const Index pinned = pinned_row(number) - first_row;
+    if (pinned >= 0 && pinned < rows) terms.pinned = static_cast<int>(pinned);
+    if (!is_periodic()) return line;
+    if (length > 2) {
+      if (first_row == 0) terms.corner_a = wrapped(a, line.place.a, line.place, 0);
+      if (first_row + rows == length) terms.corner_c = wrapped(c, line.place.c, line.place, length - 1);
+      return line;
+    }
+    for (Index i = 0; i < length; ++i) {
+      const Row<Scalar> folded = row(line.place, terms.shift, i);
+      if (i == 0) terms.corner_a = length == 1 ? folded.b : folded.c;
+      terms.corner_c = folded.a;
+    }
+    return line;
+  }
+
+  /// Writes those of a partition's entries of a (0), b (1) or c (2) that are in the matrix, but for corners.
+  /// A stored diagonal is left to the access, which reads it faster.
+  template <int Which, int M>
+  TRISPIKE_INLINE void fetch(const Line& line, int first, Scalar (&out)[M]) const {
+    const Source<Scalar>& source = Which == 0 ? a : Which == 1 ? b : c;
+    if (source.is_stored()) return;
+    const Place& place = line.place;
+    const Index start = line.first_row + first;
+    const int to = static_cast<int>(Kokkos::clamp(place.length - start - Which / 2, Index{0}, Index{M}));
+    read(source,
+         Which == 0   ? place.a
+         : Which == 1 ? place.b
+                      : place.c,
+         place.number, start + source.offset, Which == 0 && start == 0 ? 1 : 0, to, out);
+  }
+
+  template <int M>
+  TRISPIKE_INLINE void fetch(const Line& line, int first, Rows<Scalar, M>& rows) const {
+    fetch<0>(line, first, rows.a);
+    fetch<1>(line, first, rows.b);
+    fetch<2>(line, first, rows.c);
+  }
+
+  /// Turns a partition's padded entries, from row `first` of the tile, into its rows.
+  template <class V, int M>
+  TRISPIKE_INLINE void complete(Rows<V, M>& rows, const LineTerms<V>& terms, int first,
+                                const MaskOf<V>& opens_system) const {
+    if constexpr (ComplexNumber<V>) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) {
+        if (a.conjugated) rows.a[k] = conjugate(rows.a[k]);
+        if (b.conjugated) rows.b[k] = conjugate(rows.b[k]);
+        if (c.conjugated) rows.c[k] = conjugate(rows.c[k]);
+      }
+    }
+    if (this->is_shifted()) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k)
+        rows.b[k] = select(CountOf<V>(k) < rows.count, V(rows.b[k] + terms.shift), rows.b[k]);
+    }
+    if (is_periodic()) add_corners(rows, terms, opens_system);
+    at_pin(rows.a, terms, first, 0);
+    at_pin(rows.b, terms, first, 1);
+    at_pin(rows.c, terms, first, 0);
+  }
+
+  /// Sets the entry of the pinned row, if the partition has it.
+  template <class V, int M>
+  TRISPIKE_INLINE void at_pin(V (&entries)[M], const LineTerms<V>& terms, int first, int value) const {
+    if (!this->is(Trait::Pinned)) return;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k)
+      entries[k] = select(equals(terms.pinned, first + k), constant<V>(value), entries[k]);
+  }
+
+ private:
+  template <class V, int M>
+  TRISPIKE_INLINE static void add_corners(Rows<V, M>& rows, const LineTerms<V>& terms,
+                                          const MaskOf<V>& opens_system) {
+    using Count = CountOf<V>;
+    const MaskOf<V> tiny = opens_system && rows.count <= Count(2);
+    rows.a[0] = select(opens_system && !tiny, terms.corner_a, rows.a[0]);
+    if (!any(rows.count <= Count(M))) return;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k)
+      rows.c[k] = select(equals(rows.count, k + 1) && !tiny, terms.corner_c, rows.c[k]);
+    const MaskOf<V> two = tiny && equals(rows.count, 2);
+    rows.b[0] = select(tiny && equals(rows.count, 1), terms.corner_a, rows.b[0]);
+    rows.c[0] = select(two, terms.corner_a, rows.c[0]);
+    rows.a[1] = select(two, terms.corner_c, rows.a[1]);
+  }
+
+  /// out[k] = entry first + k, for k in [from, to), of a source that is not stored.
+  template <int M>
+  TRISPIKE_INLINE void read(const Source<Scalar>& source, [[maybe_unused]] Index start, Index number,
+                            Index first, int from, int to, Scalar (&out)[M]) const {
+    if (source.kind == SourceKind::computed)
+      return functors.fill(source.functor, number, first, from, to, out);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) {
+      if (k < from || k >= to) continue;
+      out[k] = source.constant;
+      if constexpr (ComplexNumber<Scalar>) {
+        const auto* reals = static_cast<const RealOf<Scalar>*>(source.array.data);
+        if (source.kind == SourceKind::real) out[k] = reals[start + (first + k) * source.array.row];
+      }
+    }
+  }
+
+  TRISPIKE_INLINE Scalar entry(const Source<Scalar>& source, Index start, Index number, Index i) const {
+    Scalar one[1] = {};
+    if (source.is_stored()) {
+      one[0] = static_cast<const Scalar*>(source.array.data)[start + i * source.array.row];
+    } else {
+      read(source, start, number, i, 0, 1, one);
+    }
+    return source.conjugated ? conjugate(one[0]) : one[0];
+  }
+
+  TRISPIKE_INLINE Scalar wrapped(const Source<Scalar>& source, Index start, const Place& place,
+                                 Index i) const {
+    const Index at = i + source.offset;
+    return entry(source, start, place.number, at < 0 ? place.length - 1 : at < place.length ? at : 0);
+  }
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,115 @@
+// A matrix in memory of its own. What was shared stays shared, and a constant stays one.
+#pragma once
+
+#include <trispike/detail/form/functors.hpp>
+#include <trispike/detail/rowwise/row_loop.hpp>
+#include <trispike/detail/tile/scratch.hpp>
+
+namespace trispike::detail {
+
+template <class T, class Exec>
+void copy_array(const Exec& exec, const Operand& from, const Operand& to) {
+  static const std::string label = "trispike::copy_matrix";
+  if (to.size() == 0) return;
+  Shape shape{to.rank, to.extent, {}};
+  for (int axis = 0; axis < to.rank; ++axis) {
+    if (to.stride[axis] == 1 && to.extent[axis] > 1) shape.options.axis = axis;
+  }
+  const Indexing indexing(shape, to);
+  const auto in = indexing.strided<const T>(from);
+  const auto out = indexing.strided<T>(to);
+  for_each_stretch(
+      label, exec, indexing.systems({}, nullptr), true, KOKKOS_LAMBDA(const Stretch& own) {
+        for (Index i = own.first; i < own.end; i += own.step) own.of(out, i) = own.of(in, i);
+      });
+}
+
+/// Leaves out the first or the last entry of each system if the matrix does not use it.
+template <class Scalar, class Exec, class Functor>
+void evaluate_diagonal(const Exec& exec, const Shape& shape, const Operand& lengths, const Functor& functor,
+                       const Operand& to, bool skip_first, bool skip_last) {
+  static const std::string label = "trispike::copy_matrix";
+  const Indexing indexing(shape, to);
+  const auto out = indexing.strided<Scalar>(to);
+  for_each_stretch(
+      label, exec, indexing.systems(lengths, nullptr), indexing.rows_fastest(),
+      KOKKOS_LAMBDA(const Stretch& own) {
+        for (Index i = own.first; i < own.end; i += own.step) {
+          const bool unused = (skip_first && i == 0) || (skip_last && i + 1 == own.length);
+          own.of(out, i) = unused ? Scalar(0) : static_cast<Scalar>(functor(i, own.number));
+        }
+      });
+}
+
+template <class Exec, class Scalar>
+class MatrixCopy {
+ public:
+  MatrixCopy() = default;
+
+  /// Makes room for this matrix, laid out as x is.
+  MatrixCopy(const Exec& exec, const MatrixOperands& given, const Operand& x) : x_(x) {
+    ByteCounter counter;
+    lay_out(counter, given);
+    memory_ = decltype(memory_)(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::matrix"),
+                                counter.used());
+  }
+
+  template <class Matrix>
+  void assign(const CallNames& names, const Exec& exec, const Shape& shape, const Matrix& A) {
+    const MatrixOperands given = operands_of<Scalar>(A);
+    check_matrix(names, given, shape);
+    ByteCounter counter;
+    lay_out(counter, given);
+    check_room(names, counter.used(), memory_.size());
+    Carver carver(memory_.data());
+    operands_ = lay_out(carver, given);
+    if (shape.empty()) return;
+
+    const bool open = (Matrix::traits & Trait::Periodic) == 0;
+    const auto copy = [&](const auto& part, const Operand& to, bool skip_first, bool skip_last) {
+      using Given = std::remove_cvref_t<decltype(part)>;
+      if constexpr (Kokkos::is_view_v<Given>) {
+        copy_array<ScalarOf<Given>>(exec, operand_of(part), to);
+      } else if constexpr (Computed<Given>) {
+        evaluate_diagonal<Scalar>(exec, shape, given.lengths, part, to, skip_first, skip_last);
+      }
+    };
+    if ((Matrix::traits & Trait::Symmetric) == 0) copy(A.dl, operands_.dl, open, false);
+    copy(A.d, operands_.d, false, false);
+    copy(A.du, operands_.du, false, open);
+    copy(A.shift, operands_.shift, false, false);
+    copy(A.lengths, operands_.lengths, false, false);
+  }
+
+  const MatrixOperands& operands() const { return operands_; }
+  std::size_t bytes() const { return memory_.size(); }
+
+ private:
+  template <class AnyCarver>
+  MatrixOperands lay_out(AnyCarver& carver, MatrixOperands matrix) const {
+    const auto place = [&](Operand& array) {
+      if (array.rank == 0) return;
+      array = dense_like(array, array.rank == x_.rank ? x_ : array);
+      array.data = carver.template take<char>((array.size() * array.element_bytes + cache_line_bytes - 1) /
+                                              cache_line_bytes * cache_line_bytes);
+    };
+    const auto place_part = [&](Part& part) {
+      if (part.kind == SourceKind::computed) part = {x_, SourceKind::stored};
+      place(part);
+    };
+    for (Part* part : {&matrix.d, &matrix.du, &matrix.shift}) place_part(*part);
+    place(matrix.lengths);
+    if ((matrix.traits & Trait::Symmetric) != 0) {
+      matrix.dl = matrix.du;
+    } else {
+      place_part(matrix.dl);
+    }
+    return matrix;
+  }
+
+  Operand x_;  ///< Its extents and order; its memory may be gone
+  MatrixOperands operands_;
+  Kokkos::View<char*, typename Exec::memory_space> memory_;
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,75 @@
+// A matrix's rows one at a time, and their products with a vector.
+#pragma once
+
+#include <trispike/detail/form/form.hpp>
+#include <trispike/detail/rowwise/row_loop.hpp>
+
+namespace trispike::detail {
+
+/// |z|, without overflow or underflow on the way.
+template <class Scalar>
+TRISPIKE_INLINE RealOf<Scalar> modulus(const Scalar& z) {
+  return Kokkos::abs(z);
+}
+
+/// The rows of one system.
+template <class Scalar, class Held>
+class MatrixRows {
+  using R = RealOf<Scalar>;
+
+ public:
+  TRISPIKE_INLINE MatrixRows(const Form<Scalar, Held>& form, const Stretch& stretch)
+      : form_(form),
+        stretch_(stretch),
+        place_(form.place_of(stretch.system, stretch.number, stretch.length)),
+        shift_(form.shift_of(stretch.system)),
+        pinned_(form.pinned_row(stretch.number)) {}
+
+  TRISPIKE_INLINE bool is_pinned(Index i) const { return i == pinned_; }
+
+  /// The pinned row is x[i] = 0.
+  TRISPIKE_INLINE Row<Scalar> row(Index i) const {
+    return is_pinned(i) ? Row<Scalar>{Scalar(0), Scalar(1), Scalar(0)} : form_.row(place_, shift_, i);
+  }
+
+  /// The unknowns that row i holds, and zero for those that it lacks.
+  TRISPIKE_INLINE Row<Scalar> unknowns(const Strided<const Scalar>& x, Index i) const {
+    const Index last = place_.length - 1;
+    const bool ring = form_.is_periodic(), free = !is_pinned(i);
+    return {free && (i > 0 || ring) ? stretch_.of(x, i > 0 ? i - 1 : last) : Scalar(0), stretch_.of(x, i),
+            free && (i < last || ring) ? stretch_.of(x, i < last ? i + 1 : 0) : Scalar(0)};
+  }
+
+  TRISPIKE_INLINE Scalar product(const Row<Scalar>& row, const Row<Scalar>& x) const {
+    if (form_.is_diffusion()) return row.b * x.b + (row.a * (x.b - x.a) + row.c * (x.b - x.c));
+    return mul_add(row.b, x.b, mul_add(row.a, x.a, times(row.c, x.c)));
+  }
+
+  /// The moduli of the row's entries, times a factor.
+  TRISPIKE_INLINE Row<R> moduli(const Row<Scalar>& row, R factor) const {
+    const R a = modulus(times(factor, row.a)), b = modulus(times(factor, row.b)),
+            c = modulus(times(factor, row.c));
+    return {a, form_.is_diffusion() ? a + b + c : b, c};
+  }
+
+ private:
+  const Form<Scalar, Held>& form_;
+  const Stretch& stretch_;
+  Place place_;
+  Scalar shift_;
+  Index pinned_;
+};
+
+template <class Exec, class Scalar, class Held>
+void multiply_rows(const Exec& exec, const Systems& systems, bool rows_fastest,
+                   const Form<Scalar, Held>& form, const Strided<const Scalar>& x, const Strided<Scalar>& y) {
+  static const std::string label = "trispike::multiply";
+  for_each_stretch(
+      label, exec, systems, rows_fastest, KOKKOS_LAMBDA(const Stretch& own) {
+        const MatrixRows<Scalar, Held> rows(form, own);
+        for (Index i = own.first; i < own.end; i += own.step)
+          own.of(y, i) = rows.product(rows.row(i), rows.unknowns(x, i));
+      });
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,45 @@
+// A kernel over all rows of all systems, in any layout, for work that does not couple them.
+#pragma once
+
+#include <trispike/detail/launch/indexing.hpp>
+#include <trispike/detail/launch/team_launch.hpp>
+
+namespace trispike::detail {
+
+/// One thread's share of a system: rows first, first + step, .. below end.
+struct Stretch {
+  Coordinates system;
+  Index number, length;
+  Index first, end;
+  int step;
+
+  template <class T>
+  TRISPIKE_INLINE T& of(const Strided<T>& array, Index row) const {
+    return *array.at(system.index, row);
+  }
+};
+
+/// Calls body(stretch) for stretches that are not empty. On a GPU, `width` neighbouring threads read
+/// neighbouring rows, or else neighbouring threads take neighbouring systems.
+template <class Exec, class Body>
+void for_each_stretch(const std::string& label, const Exec& exec, const Systems& systems, bool rows_fastest,
+                      const Body& body) {
+  constexpr bool on_host = runs_on_host<Exec>;
+  const int width = on_host || !rows_fastest ? 1 : systems.rows > 256 ? 32 : 8;
+  const Index span = on_host && rows_fastest ? host_tile_rows : width * stretch_rows;
+  const Index spans = (systems.rows + span - 1) / span, count = systems.count();
+  Kokkos::parallel_for(
+      label,
+      light_weight(Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count * spans * width)),
+      KOKKOS_LAMBDA(Index task) {
+        const Index group = width == 1 ? task : width == 8 ? task / 8 : task / 32;
+        const Index inner = rows_fastest ? spans : count, slow = group / inner, fast = group - slow * inner;
+        const Coordinates system = systems.coordinates(rows_fastest ? slow : fast);
+        const Index number = system.dot(systems.number_stride), length = systems.length(number);
+        const Index start = (rows_fastest ? fast : slow) * span, first = start + (task - group * width);
+        if (first < length)
+          body(Stretch{system, number, length, first, Kokkos::min(start + span, length), width});
+      });
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,84 @@
+// The matrix forms in calls from inside a kernel.
+#include <interface/tables.hpp>
+#include <trispike/in_kernel.hpp>
+
+namespace in_kernel_forms {
+
+using namespace support;
+using Member = Kokkos::TeamPolicy<>::member_type;
+using Bytes =
+    Kokkos::View<char*, Kokkos::DefaultExecutionSpace::scratch_memory_space, Kokkos::MemoryUnmanaged>;
+using gallery::System;
+using trispike::Method;
+using trispike::Status;
+
+constexpr gallery::Kind kind = gallery::kind_of<double>();
+
+template <Method method, bool by_team, class Matrix>
+Status solve(const Matrix& A, const Tables<double>& tables) {
+  const auto f = tables.f, x = tables.x;
+  const std::size_t bytes = by_team ? trispike::team_scratch_bytes<double>(x.extent(0), x.extent(1))
+                                    : trispike::thread_scratch_bytes<double>(x.extent(0));
+  Kokkos::TeamPolicy<Kokkos::LaunchBounds<64>> policy(
+      1, by_team ? std::min(2, Kokkos::DefaultExecutionSpace().concurrency()) : 1, by_team ? 16 : 1);
+  const Kokkos::View<Status> status("status");
+  Kokkos::parallel_for(
+      "forms", policy.set_scratch_size(1, Kokkos::PerTeam(Bytes::shmem_size(bytes))),
+      KOKKOS_LAMBDA(const Member& team) {
+        const Bytes scratch(team.team_scratch(1), bytes);
+        const Status result = by_team ? trispike::team_solve<method>(team, A, f, x, scratch)
+                                      : trispike::thread_solve<method>(A, f, x, scratch);
+        Kokkos::single(Kokkos::PerTeam(team), [&] { status() = result; });
+      });
+  return on_host(status)();
+}
+
+void expect_solved(Status status, const Tables<double>& tables, const std::vector<System>& meant) {
+  const std::vector<gallery::Vector> x = tables.answers();
+  for (std::size_t i = 0; i < x.size(); ++i) ASSERT_TRUE(is_solved(meant[i], {x[i], status}, kind)) << i;
+}
+
+struct Entries {
+  Tables<double>::Table table;
+  KOKKOS_FUNCTION double operator()(std::int64_t row, std::int64_t column) const {
+    return table(row, column);
+  }
+};
+
+TEST(InKernelForms, ATeamSolvesAComposedForm) {
+  for (const long n : {1, 2, 3, 13, 72, 601}) {
+    auto given = make_batch(gallery::family("random"), {.extent = {n, 40, 1, 1}}, kind);
+    for (System& system : given) system.a.assign(n, 0.5);
+    const Tables<double> tables(given);
+    const gallery::Vector shifts = gallery::random_vector(40, kind, 2);
+    const auto A = transposed(
+        shifted(trispike::periodic(0.5, tables.b, Entries{tables.c}), gallery::to_view<double>(shifts)));
+    const Form form{.traits = Trait::Periodic | Trait::Transposed | Trait::Pinned,
+                    .pinned_row = n - 1,
+                    .pinned_system = 33};
+    expect_solved(solve<Method::DiagonalPivoting, true>(pinned(A, n - 1, 33), tables), tables,
+                  meanings(given, form, kind, shifts));
+    EXPECT_EQ((solve<Method::DiagonalPivoting, true>(pinned(A, n, 33), tables)), Status::InvalidArgument);
+  }
+}
+
+TEST(InKernelForms, AThreadSolvesATransposedMatrix) {
+  const auto given = make_batch(gallery::family("random"), {.extent = {37, 3, 1, 1}}, kind);
+  const Tables<double> tables(given);
+  expect_solved(solve<Method::Givens, false>(transposed(tables.matrix()), tables), tables,
+                meanings(given, {Trait::Transposed}, kind));
+}
+
+TEST(InKernelForms, TheDiffusionFormKeepsHWhateverTheMethod) {
+  for (const long n : {1, 2, 72, 129}) {
+    const gallery::Vector twos(n, 2);
+    gallery::Vector source(n, 0);
+    source[n / 2] = 6.0 * n;
+    const Tables<double> tables({System{twos, twos, gallery::Vector(n, 1e20), source, {}}});
+    EXPECT_EQ((solve<Method::SpikeCR, true>(trispike::diffusion(tables.c, tables.b), tables)), Status::Ok);
+    const gallery::Vector x = tables.answers()[0];
+    for (const gallery::Number entry : x) ASSERT_NEAR(entry.real(), 3, 150 * kind.eps());
+  }
+}
+
+}  // namespace in_kernel_forms
