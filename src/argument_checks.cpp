@@ -86,12 +86,8 @@ bool same_elements(const Operand& f, const Operand& x) {
   return same;
 }
 
-}  // namespace
-
-void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
-  check_not_empty(names, shape);
+void check_extents(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
   each_array(matrix, [&](const char* name, const Operand& array) {
-    if (!shape.empty()) check_has_memory(names, name, array);
     if (&array == &matrix.shift || &array == &matrix.lengths) return;
     check_diagonal(names, name, array, shape, &array != &matrix.d && (matrix.traits & Trait::Periodic) == 0);
   });
@@ -111,6 +107,22 @@ void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Sh
   }
 }
 
+bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
+  const auto is_shared = [&](const Part& part) {
+    return part.kind != SourceKind::computed && part.size() == part.extent[part.own_axis(row_axis)];
+  };
+  return is_shared(matrix.dl) && is_shared(matrix.d) && is_shared(matrix.du) && matrix.shift.size() == 1 &&
+         matrix.lengths.rank == 0;
+}
+
+}  // namespace
+
+void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
+  check_not_empty(names, shape);
+  check_extents(names, matrix, shape);
+  if (!shape.empty()) each_array(matrix, [&](const char* name, const Operand& array) { check_has_memory(names, name, array); });
+}
+
 Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const Operand& x,
                     const Options& options) {
   if (options.axis < 0 || options.axis >= x.rank) {
@@ -119,8 +131,8 @@ Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const 
   if (options.method < Method::DiagonalPivoting || options.method > Method::SpikeCR) {
     refuse(names, "options.method is ", static_cast<int>(options.method), ", which is no Method");
   }
-  const Shape shape{x.rank, x.extent, options};
-  check_matrix(names, matrix, shape);
+  const Shape shape{x.rank, x.extent, options, is_one_matrix(matrix, options.axis)};
+  check_extents(names, matrix, shape);
   return shape;
 }
 

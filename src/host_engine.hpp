@@ -12,14 +12,19 @@
 namespace trispike::detail {
 
 template <class Exec, class Scalar>
-std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems) {
-  return PackEngine<Exec, Scalar>::workspace_bytes(rows, systems);
+std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, bool one_matrix) {
+  return PackEngine<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);
 }
 
 template <class Exec, class Scalar>
 void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
-                                   Method method, char* workspace) {
+                                   Method method, const Workspace<Scalar>& workspace) {
   PackEngine<Exec, Scalar>::enqueue(exec, problem, form, method, workspace);
+}
+
+template <class Exec, class Scalar>
+void Engine<Exec, Scalar>::solve_levels(const Exec& exec, const Systems& systems, const Levels<Scalar>& levels, bool periodic, bool diffusion) {
+  levels.solve(exec, systems, periodic, diffusion);
 }
 
 #define TRISPIKE_INSTANTIATE(Exec) template struct Engine<Exec, TRISPIKE_SCALAR>;

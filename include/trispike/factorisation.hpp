@@ -7,7 +7,7 @@
 namespace trispike {
 
 /// Owns all that its solves need, so the matrix's Views and functors may change or go. What it keeps is the
-/// matrix: a solve factors in registers, in less time than reading a fourth array would take. So a singular
+/// matrix: factors would be more to read, so each solve computes them in registers. So a singular
 /// matrix is reported by each solve. It runs one solve at a time.
 template <class ExecSpace, class Scalar>
 class Factorisation {

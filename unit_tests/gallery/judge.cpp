@@ -167,6 +167,31 @@ double scaled_condition(const System& system) {
   return reciprocal > 0 ? 1 / reciprocal : infinity;
 }
 
+double reciprocal_condition(const System& system) {
+  const int n = static_cast<int>(system.size()), columns = 1;
+  long double norm = 0, inverse_norm = 0;
+  for (int j = 0; j < n; ++j)
+    norm = std::max(norm, size_of(system.b[j]) + (j > 0 ? size_of(system.c[j - 1]) : 0) + (j + 1 < n ? size_of(system.a[j + 1]) : 0));
+  Vector a = system.a, b = system.b, c = system.c, second(n);
+  for (Vector* diagonal : {&a, &b, &c}) {
+    for (Number& entry : *diagonal) entry = Number(Wide(entry) / norm);
+  }
+  std::vector<int> pivots(n);
+  int info = 0;
+  zgttrf_(&n, a.data() + 1, b.data(), c.data(), second.data(), pivots.data(), &info);
+  if (info != 0) return 0;
+  for (int j = 0; j < n; ++j) {
+    Vector column(n);
+    column[j] = 1;
+    zgttrs_("N", &n, &columns, a.data() + 1, b.data(), c.data(), second.data(), pivots.data(), column.data(), &n, &info, 1);
+    long double sum = 0;
+    for (const Number& entry : column) sum += size_of(entry);
+    if (!std::isfinite(sum)) return 0;
+    inverse_norm = std::max(inverse_norm, sum);
+  }
+  return static_cast<double>(1 / inverse_norm);
+}
+
 std::optional<Vector> lapack_solve(const System& system, Kind kind) {
   if (kind.complex)
     return kind.single ? lapack_solve_as<std::complex<float>>(system) : lapack_solve_as<Number>(system);

@@ -20,6 +20,9 @@ double forward_error(const Vector& x, const Vector& reference);
 /// LAPACK's estimate, in double precision, for the matrix with every row scaled to size 1.
 double scaled_condition(const System& system);
 
+/// 1 / (|A| |inverse(A)|) in the 1-norm, from every column of the inverse.
+double reciprocal_condition(const System& system);
+
 /// The answer of LAPACK's gtsv in the kind's own precision, unless it meets a zero pivot.
 std::optional<Vector> lapack_solve(const System& system, Kind kind);
 

@@ -82,7 +82,7 @@ TEST_P(Batches, AFailingSystemChangesNoBitOfTheOthers) {
 }
 
 TEST_P(Batches, ABadRightHandSideOfASharedMatrixFailsAlone) {
-  for (const auto& [n, columns] : {std::pair{10L, 70000L}, {3000L, 800L}}) {
+  for (const auto& [n, columns] : {std::pair{10L, 70000L}, {250L, 8400L}, {3000L, 800L}}) {
     for (const auto& order : {left, right}) {
       const Arrangement arrangement{.extent = {n, columns, 1, 1}, .order = order, .shared = {false, true}};
       std::vector<System> systems = make_batch(gallery::family("dominant"), arrangement, kind);

@@ -51,12 +51,13 @@ TEST_P(Forms, LongRunsOfRightHandSidesShareAForm) {
                     {Given::constant, Given::array, Given::real_array, Given::constant},
                     5};
   int turn = 0;
-  for (const auto& [n, columns] : {std::pair{29L, 70001L}, {1003L, 2100L}, {8191L, 259L}}) {
+  for (const auto& [n, columns] : {std::pair{29L, 72401L}, {1003L, 2100L}, {8191L, 259L}}) {
     for (const Form& form : {ring, pinned, Form{Trait::Periodic | Trait::Symmetric | Trait::Diffusion}}) {
       EXPECT_TRUE(solves_form(
           target, gallery::family(turn % 2 == 0 ? "dominant" : "dominant with a stretch of (1, 1, 1)"),
           {.extent = {n, columns, 1, 1},
            .options = {.method = all_methods[turn / 3]},
+           .order = turn % 4 == 1 ? right : left,
            .shared = {false, true},
            .form = form}));
       ++turn;

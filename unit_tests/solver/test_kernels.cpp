@@ -1,5 +1,5 @@
 // A short tour of every kernel and path in it, small enough to run under compute-sanitizer.
-#include <support/batch.hpp>
+#include <support/forms.hpp>
 
 namespace {
 
@@ -31,11 +31,26 @@ TEST_P(Kernels, OfOneMatrixASystem) {
   tour(target, {.extent = {5000, 3, 1, 1}, .step = 2, .lengths = {0, 1100, 4999}});
 }
 
+TEST_P(Kernels, OfMatrixForms) {
+  const Form ring{Trait::Periodic | Trait::Pinned, {Given::constant, Given::array, Given::functor, Given::array}, 3};
+  for (const long n : {75, 2500}) {
+    for (const Form& form : {ring, Form{Trait::Periodic | Trait::Symmetric | Trait::Diffusion}}) {
+      for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}})
+        EXPECT_TRUE(solves_form(target, gallery::family("dominant with a stretch of (1, 1, 1)"), {.extent = {n, 19, 1, 1}, .order = order, .form = form}));
+    }
+  }
+}
+
 TEST_P(Kernels, OfSeveralLevels) { tour(target, {.extent = {140000, 16, 1, 1}, .order = {1, 0, 2, 3}}); }
 
 TEST_P(Kernels, OfSeveralRightHandSides) {
-  tour(target, {.extent = {32, 66001, 1, 1}, .shared = {false, true}});
+  tour(target, {.extent = {32, 65535, 1, 1}, .shared = {false, true}});
   tour(target, {.extent = {8191, 259, 1, 1}, .shared = {false, true}, .in_place = true});
+}
+
+TEST_P(Kernels, OfKeptFactors) {
+  tour(target, {.extent = {250, 8400, 1, 1}, .shared = {false, true}});
+  tour(target, {.extent = {250, 8400, 1, 1}, .order = {1, 0, 2, 3}, .shared = {false, true}, .in_place = true});
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ std::vector<trispike::Status> solve_by_teams(Call& call) {
     Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
     if (x.size() == 0) return status;
     const Kokkos::View<char*, Kokkos::HostSpace> workspace(
-        "workspace", Teams::workspace_bytes(shape.rows(), shape.systems()));
+        "workspace", Teams::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix));
     static unsigned char rubbish = 0xff;
     std::fill_n(workspace.data(), workspace.size(), rubbish += 85);
     std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);
@@ -27,7 +27,7 @@ std::vector<trispike::Status> solve_by_teams(Call& call) {
         Exec{},
         indexing.problem(sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
         {sources, ErasedFunctors<Scalar>(&formed.functors)}, sources.method_for(call.options.method),
-        workspace.data());
+        {workspace.data(), workspace.size()});
     return status;
   });
 }

@@ -20,6 +20,7 @@ struct PlainForm {
   TRISPIKE_INLINE static constexpr bool is_periodic() { return false; }
   TRISPIKE_INLINE static constexpr bool is_diffusion() { return false; }
   static constexpr bool varies_unseen() { return false; }
+  static constexpr Index pinned_row(Index /*number*/) { return -1; }
 };
 
 /// One system: where its entries start in each source.
@@ -54,7 +55,7 @@ struct Form : Sources<Scalar> {
   static constexpr bool general = true;
   using Line = LineForm<Scalar>;
   using Base = Sources<Scalar>;
-  using Base::a, Base::b, Base::c, Base::shift, Base::pin, Base::is_periodic;
+  using Base::a, Base::b, Base::c, Base::shift, Base::pin, Base::corners, Base::is_periodic;
 
   Held functors;
 
@@ -88,6 +89,9 @@ struct Form : Sources<Scalar> {
     return {zero, this->is_diffusion() ? row.b : (sum + row.b) + lost, zero};
   }
 
+  TRISPIKE_INLINE Scalar corner_a(const Place& place) const { return wrapped(a, place.a, place, 0); }
+  TRISPIKE_INLINE Scalar corner_c(const Place& place) const { return wrapped(c, place.c, place, place.length - 1); }
+
   /// A tile's line of `rows` rows from `first_row`, in a system of this length.
   TRISPIKE_INLINE Line describe(const Coordinates& system, Index number, Index length, Index first_row,
                                 int rows) const {
@@ -98,9 +102,14 @@ struct Form : Sources<Scalar> {
     const Index pinned = pinned_row(number) - first_row;
     if (pinned >= 0 && pinned < rows) terms.pinned = static_cast<int>(pinned);
     if (!is_periodic()) return line;
+    if (corners.of_a != nullptr) {
+      terms.corner_a = corners.of_a[number];
+      terms.corner_c = corners.of_c[number];
+      return line;
+    }
     if (length > 2) {
-      if (first_row == 0) terms.corner_a = wrapped(a, line.place.a, line.place, 0);
-      if (first_row + rows == length) terms.corner_c = wrapped(c, line.place.c, line.place, length - 1);
+      if (first_row == 0) terms.corner_a = corner_a(line.place);
+      if (first_row + rows == length) terms.corner_c = corner_c(line.place);
       return line;
     }
     for (Index i = 0; i < length; ++i) {
@@ -160,18 +169,15 @@ struct Form : Sources<Scalar> {
   /// Sets the entry of the pinned row, if the partition has it.
   template <class V, int M>
   TRISPIKE_INLINE void at_pin(V (&entries)[M], const LineTerms<V>& terms, int first, int value) const {
-    if (!this->is(Trait::Pinned)) return;
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k)
-      entries[k] = select(equals(terms.pinned, first + k), constant<V>(value), entries[k]);
+    if (this->is(Trait::Pinned)) set_entry(entries, terms.pinned + CountOf<V>(-first), value);
   }
 
  private:
   template <class V, int M>
-  TRISPIKE_INLINE static void add_corners(Rows<V, M>& rows, const LineTerms<V>& terms,
-                                          const MaskOf<V>& opens_system) {
+  TRISPIKE_INLINE void add_corners(Rows<V, M>& rows, const LineTerms<V>& terms,
+                                          const MaskOf<V>& opens_system) const {
     using Count = CountOf<V>;
-    const MaskOf<V> tiny = opens_system && rows.count <= Count(2);
+    const MaskOf<V> tiny = opens_system && rows.count <= Count(2) && MaskOf<V>(corners.of_a == nullptr);
     rows.a[0] = select(opens_system && !tiny, terms.corner_a, rows.a[0]);
     if (!any(rows.count <= Count(M))) return;
     TRISPIKE_UNROLL

@@ -41,11 +41,19 @@ struct Source {
 
   /// A diagonal that is not stored is not read, but its addresses are computed; so it borrows f's.
   TRISPIKE_INLINE Strided<const Scalar> rows_or(const Strided<const Scalar>& f) const {
-    if (!is_stored()) return {f.data, f.row, {}};
+    if (!is_stored()) return {f.data, 1, {}};
     return {static_cast<const Scalar*>(array.data) + offset * array.row,
             array.row,
             {array.axis[0], array.axis[1], array.axis[2]}};
   }
+};
+
+/// For rows that are one rank's share of longer systems: a of the first row and c of the last, by the
+/// systems' numbers. The share is reduced as a ring with these corners, but it is never closed.
+template <class Scalar>
+struct Corners {
+  const Scalar *of_a = nullptr, *of_c = nullptr;
+  bool from_neighbours = false;
 };
 
 template <class Scalar>
@@ -53,6 +61,7 @@ struct Sources {
   Source<Scalar> a, b, c, shift;
   unsigned traits;
   Pin pin;
+  Corners<Scalar> corners;
 
   /// From the user's own dl, d and du. A short dl has the offset -1.
   TRISPIKE_INLINE Sources(const Source<Scalar>& dl, const Source<Scalar>& d, const Source<Scalar>& du,
@@ -88,7 +97,7 @@ struct Sources {
 
   /// Whether systems that share their Arrays may yet have different matrices.
   bool varies_unseen() const {
-    return a.varies_unseen() || b.varies_unseen() || c.varies_unseen() || shift.varies() ||
+    return a.varies_unseen() || b.varies_unseen() || c.varies_unseen() || shift.varies() || corners.from_neighbours ||
            (is(Trait::Pinned) && pin.system >= 0);
   }
 

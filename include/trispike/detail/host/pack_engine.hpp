@@ -77,15 +77,13 @@ class PackEngine {
   using Tiles = PackTiles<Scalar>;
 
  public:
-  static std::size_t workspace_bytes(Index rows, Index systems) {
-    const Batch batch{rows, {systems, 1, 1}, -1};
-    ByteCounter counter;
-    levels(counter, batch, cut(batch, false, 1));
-    return counter.used();
+  static std::size_t workspace_bytes(Index rows, Index systems, bool /*one_matrix*/) {
+    const Grid grid = cut({rows, {systems, 1, 1}, -1}, false, 1);
+    return Levels<Scalar>::bytes(systems, grid.tiles.value(), head_rows_of(grid, host_head_rows));
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const Form<Scalar>& form, Method method,
-                      char* workspace) {
+                      const Workspace<Scalar>& workspace) {
     static const std::string label = "trispike::solve_tiles";
     const Batch batch = join_axes(problem, form);
     const bool interleaved =
@@ -98,8 +96,7 @@ class PackEngine {
                           spare_lines, 1, std::min(host_max_lines, Tiles::max_lanes / grid.shape.parts)))
                     : 1;
 
-    Carver carver(workspace);
-    const Levels<Scalar> all_levels = levels(carver, batch, grid);
+    const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(), head_rows_of(grid, host_head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
     run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
@@ -112,11 +109,6 @@ class PackEngine {
  private:
   static Grid cut(const Batch& batch, bool interleaved, int threads) {
     return cut_rows_for_packs(batch, Tiles::rows, interleaved, Index{4} * threads * Tiles::width);
-  }
-
-  template <bool Counting>
-  static Levels<Scalar> levels(BasicCarver<Counting>& carver, const Batch& batch, const Grid& grid) {
-    return {carver, batch.count(), grid.tiles.value(), head_rows_of(grid, host_head_rows)};
   }
 };
 

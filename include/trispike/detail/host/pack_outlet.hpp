@@ -19,6 +19,7 @@ class PackOutlet {
 
   Pass pass() const { return plain_.pass(); }
   int head_rows() const { return plain_.head_rows(); }
+  KeptFactors factors() const { return plain_.factors(); }
 
   Flags inherited(int line) const {
     Flags flags(0);

@@ -4,15 +4,34 @@
 #include <trispike/detail/form/form.hpp>
 #include <trispike/options.hpp>
 
+#include <functional>
+
 namespace trispike::detail {
+
+template <class Scalar>
+struct Record;
+template <class Scalar>
+class Levels;
+
+template <class Scalar>
+struct Workspace {
+  char* memory;  ///< Aligned as a View is
+  std::size_t bytes;
+  /// If the systems go on in other ranks, their tips are left here by id, and exchange() makes them ends.
+  Record<Scalar>* tips = nullptr;
+  std::function<void()> exchange{};
+};
 
 template <class Exec, class Scalar>
 struct Engine {
-  static std::size_t workspace_bytes(Index rows, Index systems);
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix);
 
-  /// The problem has rows and systems, and the workspace is aligned as a View is.
+  /// The problem has rows and systems.
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
-                      Method method, char* workspace);
+                      Method method, const Workspace<Scalar>& workspace);
+
+  /// Turns the tips of the lowest level into its ends, and writes the statuses.
+  static void solve_levels(const Exec& exec, const Systems& systems, const Levels<Scalar>& levels, bool periodic, bool diffusion);
 };
 
 /// Kokkos 4 calls its allocator at every team launch on an instance, until one has asked for level-1 scratch.

@@ -52,8 +52,8 @@ struct RowKernel {
   template <class Crew>
   TRISPIKE_INLINE void operator()(const Crew& crew, char* memory, int rank, int league) const {
     bool& some_finished = *reinterpret_cast<bool*>(memory);
-    const bool has_heads = Staged && pass == Pass::Finish && level.head_rows > 0;
-    if constexpr (Staged) {
+    const bool has_heads = Staged && own_pass() == Pass::Finish && level.head_rows > 0;
+    if constexpr (Staged && !is_factored<AnyForm>) {
       if (has_heads && add_heads(crew, rank, league, some_finished)) return;
     }
     in_turn(crew, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
@@ -62,9 +62,11 @@ struct RowKernel {
   }
 
  private:
+  TRISPIKE_INLINE Pass own_pass() const { return is_factored<AnyForm> ? Pass::Whole : pass; }
+
   /// The second pass runs backwards, to find the first pass's last tiles still in the cache.
   TRISPIKE_INLINE int team_at(int place) const {
-    return pass == Pass::Finish ? grid.teams - 1 - place : place;
+    return own_pass() == Pass::Finish ? grid.teams - 1 - place : place;
   }
   TRISPIKE_INLINE int columns() const { return ManyColumns ? grid.columns : 1; }
 
@@ -102,7 +104,7 @@ struct RowKernel {
     ScratchPlan::Follower carver{scratch_plan, memory, 1};
     TileScratch<Scalar> scratch(carver, grid.shape);
     const typename Access<Crew>::Buffers buffers(carver, grid.shape, scratch);
-    const Outlet<Scalar> outlet(pass, level, problem.systems, carver.take<Link>(grid.shape.lines));
+    const Outlet<Scalar> outlet(own_pass(), level, problem.systems, carver.take<Link>(grid.shape.lines));
     Access<Crew> access(crew, problem, form, Site(grid, team), outlet, buffers);
     solve_tile(crew, scratch, access, outlet, method);
   }

@@ -1,6 +1,7 @@
 // The reduced system of systems that span tiles: its workspace, and its recursive solve.
 #pragma once
 
+#include <trispike/detail/launch/engine.hpp>
 #include <trispike/detail/launch/kernels.hpp>
 #include <trispike/detail/launch/schedule.hpp>
 #include <trispike/detail/launch/team_launch.hpp>
@@ -10,9 +11,35 @@ namespace trispike::detail {
 template <class Scalar>
 class Levels {
  public:
-  /// Lays the levels out in the workspace, or counts their bytes.
+  /// Lays the levels out in the workspace, below the level of ranks if there is one.
+  Levels(const Workspace<Scalar>& workspace, Index systems, int tiles, int head_rows) {
+    Carver carver(workspace.memory);
+    lay_out(carver, systems, tiles, head_rows);
+    if (workspace.tips == nullptr) return;
+    levels_[depth_].records = workspace.tips;
+    levels_[depth_].tiles = 1;
+    exchange_ = &workspace.exchange;
+  }
+
+  static std::size_t bytes(Index systems, int tiles, int head_rows) {
+    ByteCounter counter;
+    Levels().lay_out(counter, systems, tiles, head_rows);
+    return counter.used();
+  }
+
+  const Level<Scalar>& lowest() const { return levels_[0]; }
+
+  template <class Exec>
+  void solve(const Exec& exec, const Systems& systems, bool periodic, bool diffusion) const {
+    diffusion ? solve_by<DiffusionMerge<Scalar>>(exec, systems, periodic)
+              : solve_by<GivensMerge<Scalar>>(exec, systems, periodic);
+  }
+
+ private:
+  Levels() = default;
+
   template <bool Counting>
-  Levels(BasicCarver<Counting>& carver, Index systems, int tiles, int head_rows) {
+  void lay_out(BasicCarver<Counting>& carver, Index systems, int tiles, int head_rows) {
     levels_[0].head_rows = head_rows;
     levels_[0].heads = carver.template take<Scalar>(systems * tiles * 2 * head_rows);
     for (; tiles > 1; tiles = grids_[depth_++].tiles.value()) {
@@ -22,23 +49,20 @@ class Levels {
     }
   }
 
-  const Level<Scalar>& lowest() const { return levels_[0]; }
-
-  /// Turns the tips of the lowest level into its ends, and writes the statuses.
   template <class Merge, class Exec>
-  void solve(const Exec& exec, const Systems& systems, bool periodic) const {
+  void solve_by(const Exec& exec, const Systems& systems, bool periodic) const {
     static const std::string label = "trispike::reduced_system";
     const auto launch = [&](int level, Pass pass) {
       const RecordKernel<Scalar, Merge> kernel{systems, grids_[level], levels_[level], levels_[level + 1],
                                                pass,    periodic};
       launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams);
     };
-    for (int level = 0; level + 1 < depth_; ++level) launch(level, Pass::Reduce);
-    launch(depth_ - 1, Pass::Whole);
-    for (int level = depth_ - 2; level >= 0; --level) launch(level, Pass::Finish);
+    const int top = exchange_ != nullptr ? depth_ : depth_ - 1;
+    for (int level = 0; level < top; ++level) launch(level, Pass::Reduce);
+    exchange_ != nullptr ? (*exchange_)() : launch(top, Pass::Whole);
+    for (int level = top - 1; level >= 0; --level) launch(level, Pass::Finish);
   }
 
- private:
   static constexpr int threads = merge_threads<Scalar>;
   static constexpr KernelLimits limits{{merge_tips<Scalar>, 32, threads, threads},
                                        sizeof(Scalar),
@@ -49,6 +73,7 @@ class Levels {
   Level<Scalar> levels_[max_depth + 1];
   Grid grids_[max_depth];
   int depth_ = 0;
+  const std::function<void()>* exchange_ = nullptr;
 };
 
 /// The whole solve, given what makes a pass over the rows.
@@ -57,11 +82,7 @@ void run_passes(const Exec& exec, const Systems& systems, const AnyForm& form, c
                 const RowPass& row_pass) {
   if (levels.lowest().records == nullptr) return row_pass(Pass::Whole);
   row_pass(Pass::Reduce);
-  if (!form.is_diffusion()) {
-    levels.template solve<GivensMerge<Scalar>>(exec, systems, form.is_periodic());
-  } else if constexpr (AnyForm::general) {
-    levels.template solve<DiffusionMerge<Scalar>>(exec, systems, form.is_periodic());
-  }
+  Engine<Exec, Scalar>::solve_levels(exec, systems, levels, form.is_periodic(), form.is_diffusion());
   row_pass(Pass::Finish);
 }
 

@@ -78,6 +78,7 @@ struct Shape {
   int rank = 0;
   std::array<Index, max_rank> extent{1, 1, 1, 1};
   Options options;
+  bool one_matrix = false;  ///< Whether the matrix that it was made with is shared by all systems
 
   Index rows() const { return extent[options.axis]; }
   Index systems() const {

@@ -20,7 +20,7 @@ struct PlanState {
   PlanState(const Exec& exec, const Shape& checked)
       : shape(checked), status(Kokkos::view_alloc(exec, "trispike::status"), shape.systems()) {
     if (shape.empty()) return;
-    if (const std::size_t bytes = Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems())) {
+    if (const std::size_t bytes = Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix)) {
       workspace = decltype(workspace)(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
     }
@@ -37,20 +37,23 @@ struct PlanState {
 
   template <class Held>
   void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
-               [[maybe_unused]] const Held& functors, const Operand& f, const Operand& x) const {
+               const Held& functors, const Operand& f, const Operand& x) const {
+    const Sources<Scalar> sources = indexing.sources<Scalar>(matrix);
+    enqueue(exec, indexing.problem(sources, matrix.lengths, f, x, status.data()), sources, functors, {workspace.data(), workspace.size()});
+  }
+
+  template <class Held>
+  void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
+               [[maybe_unused]] const Held& functors, const Workspace<Scalar>& room) const {
     static const std::string name = "trispike::solve";
     const Kokkos::Profiling::ScopedRegion region(name);
-    const Sources<Scalar> sources = indexing.sources<Scalar>(matrix);
-    const Problem<Scalar> problem = indexing.problem(sources, matrix.lengths, f, x, status.data());
     const Method method = sources.method_for(shape.options.method);
     if constexpr (!Held::any) {
-      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, {}}, method, workspace.data());
+      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, {}}, method, room);
     } else if constexpr (runs_on_host<Exec>) {
-      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, ErasedFunctors<Scalar>(&functors)}, method,
-                                    workspace.data());
+      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, ErasedFunctors<Scalar>(&functors)}, method, room);
     } else {
-      TeamKernels<Exec, Scalar, Form<Scalar, Held>>::enqueue(exec, problem, {sources, functors}, method,
-                                                             workspace.data());
+      TeamKernels<Exec, Scalar, Form<Scalar, Held>>::enqueue(exec, problem, {sources, functors}, method, room);
     }
   }
 

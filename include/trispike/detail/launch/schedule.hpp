@@ -20,6 +20,7 @@ struct Batch {
   Index extent[system_axes];
   int shared_axis;           ///< The longest axis along which the matrix does not change, or -1
   bool interleaved = false;  ///< Whether a team's threads should run across systems, not along rows
+  bool one_matrix = false;   ///< Whether it changes along no axis
 
   Index count() const { return extent[0] * extent[1] * extent[2]; }
 };
@@ -57,8 +58,10 @@ Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
   }
   // Systems of different lengths have different matrices, shared arrays or not.
   if (systems.lengths.data != nullptr || form.varies_unseen()) return batch;
+  batch.one_matrix = true;
   for (int axis = 0; axis < system_axes; ++axis) {
     const bool shared = arrays.a.axis[axis] == 0 && arrays.b.axis[axis] == 0 && arrays.c.axis[axis] == 0;
+    batch.one_matrix = batch.one_matrix && shared;
     if (shared && batch.extent[axis] > (batch.shared_axis < 0 ? 1 : batch.extent[batch.shared_axis])) {
       batch.shared_axis = axis;
     }

@@ -1,28 +1,35 @@
 // The solve as team kernels: the engine of every GPU. It picks the kernel for a problem's layout.
 #pragma once
 
-#include <trispike/detail/launch/team_solver.hpp>
+#include <trispike/detail/launch/shared_solver.hpp>
 
 namespace trispike::detail {
 
 template <class Exec, class Scalar, class AnyForm>
 class TeamKernels {
  public:
-  /// Enough for any layout and any sharing of the matrix.
-  static std::size_t workspace_bytes(Index rows, Index systems) {
+  /// Enough for any layout and any sharing of the matrix. Only `one_matrix` gets room for its factors.
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
     const Batch along{rows, {systems, 1, 1}, -1, false}, across{rows, {systems, 1, 1}, -1, true};
     const std::size_t staged = Staged{}.workspace_bytes(along);
     return std::max({staged, Direct{}.workspace_bytes(across),
-                     systems > 1 && staged > 0 ? Columns{}.workspace_bytes(along) : 0});
+                     systems > 1 && staged > 0 ? Columns{}.workspace_bytes(along) : 0,
+ one_matrix && Shared::pays(rows, systems) ? Shared::workspace_bytes : 0});
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Method method,
-                      char* workspace) {
+                      const Workspace<Scalar>& workspace) {
     Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
     const auto run = [&](const auto& solver, const Grid& grid) {
       solver.enqueue(exec, problem, form, batch, grid, method, workspace);
     };
+    if constexpr (may_be_shared) {
+      const auto replayed = [&](const auto& replay) {
+        return Shared::enqueue(replay, exec, problem, form, batch, method, workspace);
+      };
+      if (batch.interleaved ? replayed(Replay<KernelKind::direct_replay>{}) : replayed(Replay<KernelKind::staged_replay>{})) return;
+    }
     if (batch.interleaved) {
       // Neighbouring threads read a shared matrix by broadcast, so here it is faster to factor it anew.
       const auto reads_sectors = [&](const Grid& grid) {
@@ -34,8 +41,7 @@ class TeamKernels {
       return tall.tiles.value() == 1 && reads_sectors(tall) ? run(Tall{}, tall) : run(Direct{}, grid);
     }
     const Grid grid = Staged{}.cut(batch);
-    // A functor's matrix is never shared, so the user's file need not compile this kernel.
-    if constexpr (!requires { form.functors.any; }) {
+    if constexpr (may_be_shared) {
       // Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and
       // if its tiles, which may be smaller, cost no second pass.
       const Grid many = batch.shared_axis >= 0 ? Columns{}.cut(batch) : grid;
@@ -55,13 +61,20 @@ class TeamKernels {
   }
 
  private:
+  /// A functor's matrix never is, so the user's file need not compile those kernels.
+  static constexpr bool may_be_shared = !requires(AnyForm form) { form.functors.any; };
+
   template <KernelKind kind>
-  using Solver =
-      TeamSolver<Exec, Scalar, kind, tuning_for<sizeof(Scalar), sizeof(RealOf<Scalar>), kind>, AnyForm>;
+  static constexpr KernelTuning tuned = tuning_for<sizeof(Scalar), sizeof(RealOf<Scalar>), kind>;
+  template <KernelKind kind>
+  using Solver = TeamSolver<Exec, Scalar, kind, tuned<kind>, AnyForm>;
   using Staged = Solver<KernelKind::staged>;
   using Direct = Solver<KernelKind::direct>;
   using Tall = Solver<KernelKind::tall>;
   using Columns = Solver<KernelKind::columns>;
+  using Shared = SharedSolver<Scalar, Columns>;
+  template <KernelKind kind>
+  using Replay = TeamSolver<Exec, Scalar, kind, with_rows(tuned<kind>, Columns::rows), FactoredForm>;
 };
 
 /// The kernels that the library compiles: all but those that call a user's functors.
@@ -70,12 +83,12 @@ struct TeamEngine {
   using Plain = TeamKernels<Exec, Scalar, PlainForm>;
   using General = TeamKernels<Exec, Scalar, Form<Scalar>>;
 
-  static std::size_t workspace_bytes(Index rows, Index systems) {
-    return std::max(Plain::workspace_bytes(rows, systems), General::workspace_bytes(rows, systems));
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
+    return std::max(Plain::workspace_bytes(rows, systems, one_matrix), General::workspace_bytes(rows, systems, one_matrix));
   }
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
-                      Method method, char* workspace) {
+                      Method method, const Workspace<Scalar>& workspace) {
     if (form.is_plain()) return Plain::enqueue(exec, problem, {}, method, workspace);
     General::enqueue(exec, problem, form, method, workspace);
   }

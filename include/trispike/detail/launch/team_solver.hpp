@@ -10,9 +10,10 @@ namespace trispike::detail {
 /// The tuning's `rows`, `max_threads` and `resident_threads` are compiled into the kernel.
 template <class Exec, class Scalar, KernelKind kind, KernelTuning tuning, class AnyForm = PlainForm>
 struct TeamSolver {
+  static constexpr int rows = tuning.rows;
   static constexpr bool many_columns = kind == KernelKind::columns;
-  using Kernel =
-      RowKernel<Scalar, tuning.rows, many_columns || kind == KernelKind::staged, many_columns, AnyForm>;
+  static constexpr bool staged = many_columns || kind == KernelKind::staged || kind == KernelKind::staged_replay;
+  using Kernel = RowKernel<Scalar, tuning.rows, staged, many_columns, AnyForm>;
 
   int threads = tuning.threads;
   /// Only a staged kernel adds heads.
@@ -27,19 +28,19 @@ struct TeamSolver {
   bool keeps_heads(const Grid& grid) const { return head_rows_of(grid, head_rows) > 0; }
 
   std::size_t workspace_bytes(const Batch& batch) const {
-    ByteCounter counter;
-    levels(counter, batch, cut(batch));
-    return counter.used();
+    const Grid grid = cut(batch);
+    return Levels<Scalar>::bytes(batch.count(), grid.tiles.value(), head_rows_of(grid, head_rows));
   }
 
+  /// With `factors`, the kernel for many columns only keeps them, and that of a factored form uses them.
   void enqueue(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form, const Batch& batch,
-               const Grid& grid, Method method, char* workspace) const {
+               const Grid& grid, Method method, const Workspace<Scalar>& workspace, KeptFactors factors = {}) const {
     static const std::string labels[] = {"trispike::solve_tiles", "trispike::reduce_tiles",
                                          "trispike::finish_tiles"};
-    Carver carver(workspace);
-    const Levels<Scalar> all_levels = levels(carver, batch, grid);
+    const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(), head_rows_of(grid, head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
+    level.factors = factors;
     run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;
       launch_teams<tuning.max_threads, tuning.resident_threads>(
@@ -49,11 +50,6 @@ struct TeamSolver {
   }
 
  private:
-  template <bool Counting>
-  Levels<Scalar> levels(BasicCarver<Counting>& carver, const Batch& batch, const Grid& grid) const {
-    return {carver, batch.count(), grid.tiles.value(), head_rows_of(grid, head_rows)};
-  }
-
   /// Whole waves of resident teams, so that none is left to run alone at the end.
   static int league_for_heads(const Exec& exec, const Grid& grid) {
     const int multiprocessors = exec.concurrency() / threads_per_multiprocessor;

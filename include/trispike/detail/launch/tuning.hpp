@@ -13,18 +13,25 @@ struct KernelTuning {
   int head_rows = 0;     ///< Spikes that die within this many rows spare a tile its second pass: 0 or 2^k
 };
 
+constexpr KernelTuning with_rows(KernelTuning tuning, int rows) {
+  tuning.rows = rows;
+  return tuning;
+}
+
 enum class KernelKind {
   staged,  ///< Contiguous systems: rows go through scratch
   direct,  ///< Interleaved systems: rows go through L1
   tall,    ///< The same, for systems that just outgrow a direct team
-  columns  ///< Several contiguous right-hand sides of one matrix
+  columns,  ///< Several contiguous right-hand sides of one matrix
+  staged_replay,  ///< Very many, of a matrix that fits a team of that kernel, and with as many rows a thread
+  direct_replay  ///< The same, interleaved
 };
 
 /// By the bytes of the scalar and of its real part. The default leaves a thread all the registers that
 /// it can use, so it spills least on any GPU.
 template <int Bytes, int RealBytes, KernelKind kind>
 inline constexpr KernelTuning tuning_for =
-    kind == KernelKind::direct || kind == KernelKind::tall
+    kind == KernelKind::direct || kind == KernelKind::tall || kind == KernelKind::direct_replay
         ? KernelTuning{8, 128, 256, 256}
         : KernelTuning{8, Bytes < 16 ? 128 : 64, Bytes < 16 ? 128 : 64, 256, 32};
 
@@ -44,18 +51,26 @@ TRISPIKE_TUNE(4, 4, staged, 16, 128, 128, 512, 32);
 TRISPIKE_TUNE(4, 4, direct, 16, 128, 512, 512, 0);
 TRISPIKE_TUNE(4, 4, tall, 16, 128, 512, 512, 0);
 TRISPIKE_TUNE(4, 4, columns, 8, 128, 128, 384, 32);
+TRISPIKE_TUNE(4, 4, staged_replay, 8, 128, 128, 1024, 0);
+TRISPIKE_TUNE(4, 4, direct_replay, 8, 128, 512, 1024, 0);
 TRISPIKE_TUNE(8, 8, staged, 8, 128, 128, 512, 32);
 TRISPIKE_TUNE(8, 8, direct, 8, 128, 512, 512, 0);
 TRISPIKE_TUNE(8, 8, tall, 16, 128, 256, 256, 0);
 TRISPIKE_TUNE(8, 8, columns, 8, 128, 128, 256, 32);
+TRISPIKE_TUNE(8, 8, staged_replay, 8, 128, 128, 768, 0);
+TRISPIKE_TUNE(8, 8, direct_replay, 8, 128, 512, 1024, 0);
 TRISPIKE_TUNE(8, 4, staged, 8, 128, 128, 512, 32);
 TRISPIKE_TUNE(8, 4, direct, 8, 128, 512, 512, 0);
 TRISPIKE_TUNE(8, 4, tall, 8, 128, 512, 512, 0);
 TRISPIKE_TUNE(8, 4, columns, 4, 128, 128, 384, 0);
+TRISPIKE_TUNE(8, 4, staged_replay, 4, 128, 128, 1024, 0);
+TRISPIKE_TUNE(8, 4, direct_replay, 4, 128, 512, 1024, 0);
 TRISPIKE_TUNE(16, 8, staged, 8, 64, 64, 256, 0);
 TRISPIKE_TUNE(16, 8, direct, 8, 128, 256, 256, 0);
 TRISPIKE_TUNE(16, 8, tall, 8, 128, 256, 256, 0);
 TRISPIKE_TUNE(16, 8, columns, 4, 64, 64, 256, 0);
+TRISPIKE_TUNE(16, 8, staged_replay, 4, 64, 128, 512, 0);
+TRISPIKE_TUNE(16, 8, direct_replay, 4, 128, 256, 512, 0);
 #endif
 #undef TRISPIKE_TUNE
 
@@ -77,6 +92,9 @@ inline constexpr int threads_per_multiprocessor = 2048;
 
 /// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
 inline constexpr int teams_to_fill_device = 1024;
+
+/// The rows in all from which it pays to factor a shared matrix in a launch of its own.
+inline constexpr int rows_to_keep_factors = 1 << 21;
 
 /// The rows that a thread takes in a kernel that does not couple them.
 inline constexpr int stretch_rows = 16;

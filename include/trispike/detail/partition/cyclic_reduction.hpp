@@ -57,6 +57,8 @@ class CyclicReduction {
     return tip_rhs();
   }
 
+  TRISPIKE_INLINE void take_rhs_of(const CyclicReduction& other) { y_ = other.y_; }
+
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
   template <bool WithRhs = true>
   TRISPIKE_INLINE Column<V, M> expand(const Ends<V>& ends) const {

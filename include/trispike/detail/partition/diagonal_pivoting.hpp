@@ -41,6 +41,9 @@ class DiagonalPivoting {
     return {settled(g_.at[0]), settled(g_.at[M - 1])};
   }
 
+  /// Takes the reduced right-hand side of a partition with the same rows.
+  TRISPIKE_INLINE void take_rhs_of(const DiagonalPivoting& other) { g_ = other.g_; }
+
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
   template <bool WithRhs = true>
   TRISPIKE_INLINE Column<V, M> expand(const Ends<V>& ends) const {

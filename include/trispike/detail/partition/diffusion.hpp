@@ -42,6 +42,8 @@ class Diffusion {
   /// Reduces another right-hand side of the same rows.
   TRISPIKE_INLINE RhsPair<V> replay(const Column<V, M>& f) { return solve(steps_.kept, f); }
 
+  TRISPIKE_INLINE void take_rhs_of(const Diffusion& other) { g_ = other.g_; }
+
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
   template <bool WithRhs = true>
   TRISPIKE_INLINE Column<V, M> expand(const Ends<V>& ends) const {

@@ -61,6 +61,11 @@ class Givens {
     return rhs;
   }
 
+  TRISPIKE_INLINE void take_rhs_of(const Givens& other) {
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M - 2; ++k) solved_[k].rhs = other.solved_[k].rhs;
+  }
+
   TRISPIKE_INLINE Column<V, M> expand(const Ends<V>& ends) const {
     Column<V, M> x;
     x.at[0] = ends.first;

@@ -53,6 +53,13 @@ TRISPIKE_INLINE void pad(Column<V, M>& f, const CountOf<V>& count) {
   for (int k = 0; k < M; ++k) f.at[k] = select(CountOf<V>(k) < count, f.at[k], constant<V>(0));
 }
 
+/// Does nothing if the index is outside.
+template <class V, int M>
+TRISPIKE_INLINE void set_entry(V (&entries)[M], const CountOf<V>& index, int value) {
+  TRISPIKE_UNROLL
+  for (int k = 0; k < M; ++k) entries[k] = select(equals(index, k), constant<V>(value), entries[k]);
+}
+
 /// The factor on f and x of a system that is Flag::Shrunk. Scaling by it is exact, and leaves room
 /// for the intermediate values of any system that is not singular to working precision.
 template <class V>

@@ -90,9 +90,13 @@ struct SpikeMerge {
     ends.after = to_right ? ends.after : neighbour;
   }
 
-  /// The ends of a whole system. A partition of this kind needs only its neighbours.
+  /// The ends of a whole system. A partition of this kind needs only its neighbours. A ring's last pivots
+  /// are guarded like the others.
   TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends) {
-    if (periodic) return GivensMerge<V>::close(general(tip), true, ends);
+    if (periodic) {
+      const FlagsOf<V> flags = GivensMerge<V>::close(general(tip), true, ends);
+      return flag_if(has(flags, Flag::SmallPivot | Flag::ZeroPivot), Flag::Unstable);
+    }
     const V zero = constant<V>(0);
     ends = {zero, zero, zero, zero};
     return FlagsOf<V>(0);

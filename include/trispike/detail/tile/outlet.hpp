@@ -22,10 +22,11 @@ struct Record {
 template <class Scalar>
 struct Level {
   Record<Scalar>* records = nullptr;
-  Scalar* heads =
-      nullptr;  ///< For each record: the spike from before at the first rows, from after at the last
+  /// For each record: the spike from before at the first rows, from after at the last
+  Scalar* heads = nullptr;
   int tiles = 0;
   int head_rows = 0;
+  KeptFactors factors{};  ///< Where a kernel for many columns leaves them, or where a factored form finds them
 
   TRISPIKE_INLINE Index index(Run run) const { return run.system * tiles + run.tile; }
   TRISPIKE_INLINE Record<Scalar>& operator[](Run run) const { return records[index(run)]; }
@@ -63,6 +64,7 @@ class Outlet {
 
   TRISPIKE_INLINE Pass pass() const { return pass_; }
   TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
+  TRISPIKE_INLINE const KeptFactors& factors() const { return level_.factors; }
 
   /// What the first pass, and the levels above, found out about the line.
   TRISPIKE_INLINE unsigned inherited(int line) const {

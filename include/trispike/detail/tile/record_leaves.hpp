@@ -11,7 +11,7 @@ struct RecordLeaves {
   using Number = Scalar;
   using Merge = AnyMerge;
   using OwnTip = typename Merge::Tip;
-  static constexpr bool many_columns = false;
+  static constexpr bool many_columns = false, recalls = false;
 
   /// Seam k joins tip k + 1 to those before it.
   struct State {

@@ -1,6 +1,7 @@
 // The lowest level: a lane is a partition of the matrix's rows.
 #pragma once
 
+#include <trispike/detail/form/factored_form.hpp>
 #include <trispike/detail/partition/bridge.hpp>
 #include <trispike/detail/partition/cyclic_reduction.hpp>
 #include <trispike/detail/partition/diagonal_pivoting.hpp>
@@ -11,6 +12,9 @@
 
 namespace trispike::detail {
 
+template <class Access>
+inline constexpr bool recalls_factors = is_factored<std::remove_cvref_t<decltype(std::declval<Access>().form())>>;
+
 /// `Access` moves entries between memory and a lane, and its form makes rows of them.
 template <template <class, int, bool> class Partition, class Access>
 struct RowLeaves {
@@ -18,17 +22,20 @@ struct RowLeaves {
   using V = Number;
   static constexpr int rows = Access::rows;
   static constexpr bool many_columns = Access::many_columns;
-  using Merge = typename Partition<V, rows, many_columns>::Merge;
+  static constexpr bool recalls = recalls_factors<Access>;
+  static constexpr bool replayable = many_columns || recalls;
+  using Merge = typename Partition<V, rows, replayable>::Merge;
   using Padding = Bridge<Merge, V, rows>;
   static constexpr bool general = Access::general;
 
   struct State {
-    ForReplay<RowScales<V, rows>, many_columns> scales;
-    Partition<V, rows, many_columns> partition;
+    ForReplay<RowScales<V, rows>, replayable> scales;
+    Partition<V, rows, replayable> partition;
   };
 
   Access& access;
   bool judges;  ///< False in a second pass, whose statuses are already written
+  KeptFactors factors;
 
   TRISPIKE_INLINE bool is_periodic() const { return access.form().is_periodic(); }
 
@@ -56,6 +63,7 @@ struct RowLeaves {
 
   TRISPIKE_INLINE FlagsOf<V> replay(Lane lane, const MaskOf<V>& shrunk, State& state, RhsPair<V>& rhs) const {
     Column<V, rows> f = column(lane);
+    if constexpr (recalls) state = factors.recall<State>(KeptFactors::of_state, lane.part);
     const FlagsOf<V> flags = state.scales.kept.scale_column(f, shrunk);
     rhs = state.partition.replay(f);
     if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), rhs);
@@ -67,7 +75,7 @@ struct RowLeaves {
                                    const State& state, Ends<V> ends) const {
     using R = RealOf<V>;
     if (is_bridged(lane)) Padding::conceal(access.count(lane), ends);
-    Column<V, rows> x = state.partition.expand(ends);
+    Column<V, rows> x = unknowns(lane, state, ends);
     clear_pin(lane, x);
     if (any(shrunk)) {
       const R unit = select(shrunk, R(1 / shrink_factor<V>), R(1));
@@ -86,6 +94,17 @@ struct RowLeaves {
   TRISPIKE_INLINE bool next_column() const { return access.next_column(); }
 
  private:
+  /// Kept factors are read again here, so that no register holds them while the tree is worked.
+  TRISPIKE_INLINE Column<V, rows> unknowns([[maybe_unused]] Lane lane, const State& state, const Ends<V>& ends) const {
+    if constexpr (recalls) {
+      auto partition = factors.recall<State>(KeptFactors::of_state, lane.part).partition;
+      partition.take_rhs_of(state.partition);
+      return partition.expand(ends);
+    } else {
+      return state.partition.expand(ends);
+    }
+  }
+
   TRISPIKE_INLINE bool is_bridged(Lane lane) const {
     return general && is_periodic() && any(access.count(lane) < CountOf<V>(rows));
   }
@@ -104,7 +123,7 @@ struct RowLeaves {
 template <template <class, int, bool> class Partition, class Crew, class Access, class Outlet>
 TRISPIKE_INLINE void sweep_rows(const Crew& crew, const TileScratch<typename Access::Number>& scratch,
                                 Access& access, const Outlet& outlet) {
-  RowLeaves<Partition, Access> leaves{access, outlet.pass() != Pass::Finish};
+  RowLeaves<Partition, Access> leaves{access, outlet.pass() != Pass::Finish, outlet.factors()};
   Sweep<Crew, RowLeaves<Partition, Access>, Outlet>(crew, scratch, leaves, outlet).run();
 }
 
@@ -120,7 +139,11 @@ TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Acc
 
   access.begin();
   crew.each(lines, [&](int line) {
-    scratch.lines[line].flags = method == Method::Givens ? Flags(Flag::Unstable) : outlet.inherited(line);
+    if constexpr (recalls_factors<Access>) {
+      scratch.lines[line].flags = outlet.factors().template recall<unsigned>(KeptFactors::of_flags, 0);
+    } else {
+      scratch.lines[line].flags = method == Method::Givens ? Flags(Flag::Unstable) : outlet.inherited(line);
+    }
   });
   access.await();
   if (crew.any(lines, [&](int line) { return !all(unstable(line)); })) {
@@ -129,7 +152,7 @@ TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Acc
     } else {
       sweep_rows<DiagonalPivoting>(crew, scratch, access, outlet);
     }
-    if (!Rescue || !crew.any(lines, [&](int line) { return any(unstable(line)); })) return;
+    if (!Rescue || recalls_factors<Access> || !crew.any(lines, [&](int line) { return any(unstable(line)); })) return;
     access.rewind();
   }
   if constexpr (Access::general) {

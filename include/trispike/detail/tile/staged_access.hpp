@@ -2,21 +2,23 @@
 // system is contiguous, at any alignment. This is SPIKE's data marshaling, within a team.
 #pragma once
 
-#include <trispike/detail/form/form.hpp>
+#include <trispike/detail/form/factored_form.hpp>
 #include <trispike/detail/tile/outlet.hpp>
 
 namespace trispike::detail {
 
 /// Each lane has a slot of 4 M + 1 words; the odd size keeps lanes on different banks. x replaces f
 /// there. With several right-hand sides the matrix is needed only once: then a's place is a second
-/// buffer, which the next f streams into, and the tree keeps its replays in the place of b and c.
+/// buffer, which the next f streams into, and the tree keeps its replays in the place of b and c. With kept
+/// factors, the slot has only f.
 ///
 /// Offsets within a tile must fit 31 bits.
 template <class Scalar, int M, bool ManyColumns, class Crew, class AnyForm>
 class StagedAccess {
   enum Place { of_f = 0, of_a = M, of_b = 2 * M, of_c = 3 * M };
+  static constexpr bool reads_matrix = !is_factored<AnyForm>;
   static constexpr int slot_words =
-      (ManyColumns ? Kokkos::max(4 * M, 2 * M + TileScratch<Scalar>::replay_words) : 4 * M) | 1;
+      Kokkos::max(reads_matrix ? 4 * M : M, ManyColumns ? 2 * M + TileScratch<Scalar>::replay_words : 0) | 1;
 
   struct Line {
     Scalar* x;
@@ -63,13 +65,15 @@ class StagedAccess {
     const Scalar *c = origin(site_, arrays.c), *f = origin(site_, arrays.f);
     const int count = site_.rows_of(problem_.systems.rows), live_lines = site_.live_lines();
     const int first_a = site_.first_row() == 0 ? 1 : 0;
-    const bool contiguous = arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1 && arrays.f.row == 1;
+    const bool contiguous = arrays.f.row == 1 && (!reads_matrix || (arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1));
     each_entry(contiguous, first_a == 0 && goes_on(count), live_lines,
                [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
+if constexpr (reads_matrix) {
                  start_copy(entry + of_a, at(a, arrays.a),
                             form_.a.is_stored() && exists(row < count && row >= first_a));
                  start_copy(entry + of_b, at(b, arrays.b), form_.b.is_stored() && exists(row < count));
                  start_copy(entry + of_c, at(c, arrays.c), form_.c.is_stored() && exists(row + 1 < count));
+}
                  start_copy(entry + of_f, at(f, arrays.f), exists(row < count));
                });
     describe_lines();

@@ -1,6 +1,7 @@
 // The engine: from a tile's partitions up its merge tree, and down again.
 #pragma once
 
+#include <trispike/detail/tile/kept_factors.hpp>
 #include <trispike/detail/tile/tree.hpp>
 
 namespace trispike::detail {
@@ -24,7 +25,12 @@ class Sweep {
   using State = typename Leaves::State;
   using Mask = MaskOf<V>;
   using Flags = FlagsOf<V>;
+  using Replay = typename Merge::Replay;
   static constexpr bool many_columns = Leaves::many_columns;
+  static constexpr bool recalls = Leaves::recalls;
+  /// What a node holds besides a right-hand side: a tip's coefficients, or a seam's.
+  using Coefficients =
+      Kokkos::Array<V, Kokkos::max(words_of<typename Merge::Tip, V>, words_of<typename Merge::Seam, V>) - 2>;
 
  public:
   TRISPIKE_INLINE Sweep(const Crew& crew, const TileScratch<V>& scratch, Leaves& leaves, const Outlet& outlet)
@@ -33,13 +39,16 @@ class Sweep {
   TRISPIKE_INLINE void run() {
     bool factored = false, stores = false;
     if constexpr (many_columns) held_.forget();  // Or its registers are kept from the kernel's start.
+    if constexpr (recalls) recall_tree();
     do {
       const bool first_column = !factored;
       // The next f streams into the matrix's place, which the first column still needs.
       if (!first_column) leaves_.prefetch_column();
       // A second round, with f in a larger unit, is for lines near overflow.
       for (bool shrink = false;; shrink = true) {
-        if (many_columns && factored) {
+        if constexpr (recalls) {
+          replay(shrink);
+        } else if (many_columns && factored) {
           replay(shrink);
         } else if (!reduce(shrink)) {
           return;
@@ -51,8 +60,9 @@ class Sweep {
         if (!again) break;
       }
       if (first_column) {
+        if (keep_factors()) return;
         leaves_.prefetch_column();
-        const bool owns_any = !Merge::guarded || any_line([](const Flags& /*flags*/) { return Mask(true); });
+        const bool owns_any = !Merge::guarded || recalls || any_line([](const Flags& /*flags*/) { return Mask(true); });
         if (!owns_any) return;
         stores = outlet_.pass() != Pass::Reduce || find_heads();
       }
@@ -98,7 +108,8 @@ class Sweep {
   }
 
   TRISPIKE_INLINE void replay([[maybe_unused]] bool shrink) {
-    if constexpr (many_columns) {
+    if constexpr (many_columns || recalls) {
+      if constexpr (recalls) held_.forget();
       crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
         State& state = held_[crew_.shape.index(lane)];
         RhsPair<V> rhs;
@@ -106,22 +117,52 @@ class Sweep {
         tree_.set_leaf(lane, rhs, flags);
       });
       crew_.barrier();
-      tree_.replay(crew_);
+      tree_.replay(crew_, [&](Lane lane) {
+        if constexpr (recalls) {
+          return outlet_.factors().template recall<Replay>(KeptFactors::of_replay, lane.part);
+        } else {
+          return tree_.replay_at(lane);
+        }
+      });
     }
+  }
+
+  /// Tells whether the tile's one line was only to be factored. A rescue overwrites what this keeps.
+  TRISPIKE_INLINE bool keep_factors() {
+    if constexpr (many_columns && std::is_same_v<Mask, bool>) {
+      static_assert(sizeof(State) <= 12 * Leaves::rows * sizeof(V));
+      const KeptFactors& factors = outlet_.factors();
+      if (!factors.exist()) return false;
+      crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
+        factors.keep(KeptFactors::of_flags, lane.part, lines_[0].flags & Flag::OfMatrix);
+        factors.keep(KeptFactors::of_node, lane.part, load_words<Coefficients>(tree_.coefficients(lane)));
+        if (lane.part > 0) factors.keep(KeptFactors::of_replay, lane.part, tree_.replay_at(lane));
+        factors.keep(KeptFactors::of_state, lane.part, held_[lane.part]);
+      });
+      return true;
+    } else {
+      return false;
+    }
+  }
+
+  TRISPIKE_INLINE void recall_tree() const {
+    crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
+      store_words(tree_.coefficients(lane),
+                  outlet_.factors().template recall<Coefficients>(KeptFactors::of_node, lane.part));
+    });
   }
 
   TRISPIKE_INLINE void connect_roots(bool shrink) const {
     crew_.each(crew_.shape.lines, [&](int line) {
       const Flags kept = lines_[line].flags & Flags(shrink ? ~0U : unsigned{Flag::OfMatrix});
       Flags flags = kept | tree_.root_flags(line) | outlet_.inherited(line);
-      const Mask owned = Leaves::owns(flags);
       const auto root = tree_.root(line);
       Ends<V> ends;
       if (outlet_.pass() == Pass::Whole) {
         flags = flags | Merge::close(root, leaves_.is_periodic(), ends);
-        outlet_.give_status(line, owned, flags);
+        outlet_.give_status(line, Leaves::owns(flags), flags);
       } else if (outlet_.pass() == Pass::Reduce) {
-        outlet_.give_tip(line, owned, Merge::general(root), flags);
+        outlet_.give_tip(line, Leaves::owns(flags), Merge::general(root), flags);
         const V zero = constant<V>(0);
         ends = {zero, zero, zero, zero};
       } else {
@@ -138,7 +179,7 @@ class Sweep {
   /// the cut and in the next tile's first row, so those three entries of w are the whole proof.
   /// Tells whether some line may pass. All right-hand sides share the heads of the first.
   TRISPIKE_INLINE bool find_heads() {
-    if constexpr (Merge::guarded && Crew::holds) {
+    if constexpr (Merge::guarded && Crew::holds && !recalls) {
       const int head_parts = afresh(outlet_.head_rows()) / Leaves::rows, parts = crew_.shape.parts;
       const auto gone = [](const V& spike) { return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8); };
       const auto stays_in_tile = [&](int line) {

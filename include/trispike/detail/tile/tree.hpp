@@ -25,7 +25,7 @@ struct Tree {
 
   template <bool KeepReplays, class Crew>
   TRISPIKE_INLINE void merge(const Crew& crew) const {
-    each_merge(crew, [&](int left, int right) {
+    each_merge(crew, [&](int left, int right, Lane /*right_lane*/) {
       Tip merged;
       Seam seam;
       Replay replay;
@@ -39,11 +39,11 @@ struct Tree {
   }
 
   /// Merges new right-hand sides of the same leaves. They are the first words of tips and of seams.
-  template <class Crew>
-  TRISPIKE_INLINE void replay(const Crew& crew) const {
-    each_merge(crew, [&](int left, int right) {
+  template <class Crew, class ReplayOf>
+  TRISPIKE_INLINE void replay(const Crew& crew, const ReplayOf& replay_of) const {
+    each_merge(crew, [&](int left, int right, Lane right_lane) {
       RhsPair<V> merged, seam;
-      load_words<Replay>(scratch.replay(right))(load_words<RhsPair<V>>(scratch.node(left)),
+      replay_of(right_lane)(load_words<RhsPair<V>>(scratch.node(left)),
                                                 load_words<RhsPair<V>>(scratch.node(right)), merged, seam);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
@@ -51,6 +51,8 @@ struct Tree {
     });
   }
 
+  TRISPIKE_INLINE Replay replay_at(Lane lane) const { return load_words<Replay>(scratch.replay(shape.index(lane))); }
+  TRISPIKE_INLINE V* coefficients(Lane lane) const { return scratch.node(shape.index(lane)) + words_of<RhsPair<V>, V>; }
   TRISPIKE_INLINE Tip root(int line) const { return load_words<Tip>(scratch.node(line)); }
   TRISPIKE_INLINE FlagsOf<V> root_flags(int line) const { return scratch.flags[line]; }
 
@@ -80,7 +82,7 @@ struct Tree {
     for (int span = 1, runs = shape.parts; runs > 1; span *= 2, runs = (runs + 1) >> 1) {
       crew.each_lane(runs >> 1, [&](Lane task) {
         const int left = shape.index({task.line, 2 * span * task.part});
-        function(left, left + span * shape.lines);
+        function(left, left + span * shape.lines, Lane{task.line, 2 * span * task.part + span});
       });
       crew.barrier((runs >> 1) * shape.lines);
     }
