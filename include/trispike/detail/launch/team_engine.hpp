@@ -64,17 +64,16 @@ class TeamKernels {
   /// A functor's matrix never is, so the user's file need not compile those kernels.
   static constexpr bool may_be_shared = !requires(AnyForm form) { form.functors.any; };
 
+  static constexpr int bytes = sizeof(Scalar), real_bytes = sizeof(RealOf<Scalar>);
   template <KernelKind kind>
-  static constexpr KernelTuning tuned = tuning_for<sizeof(Scalar), sizeof(RealOf<Scalar>), kind>;
-  template <KernelKind kind>
-  using Solver = TeamSolver<Exec, Scalar, kind, tuned<kind>, AnyForm>;
+  using Solver = TeamSolver<Exec, Scalar, kind, tuning_for<bytes, real_bytes, kind>, AnyForm>;
   using Staged = Solver<KernelKind::staged>;
   using Direct = Solver<KernelKind::direct>;
   using Tall = Solver<KernelKind::tall>;
   using Columns = Solver<KernelKind::columns>;
   using Shared = SharedSolver<Scalar, Columns>;
   template <KernelKind kind>
-  using Replay = TeamSolver<Exec, Scalar, kind, with_rows(tuned<kind>, Columns::rows), FactoredForm>;
+  using Replay = TeamSolver<Exec, Scalar, kind, with_rows(tuning_for<bytes, real_bytes, kind>, Columns::rows), FactoredForm>;
 };
 
 /// The kernels that the library compiles: all but those that call a user's functors.
