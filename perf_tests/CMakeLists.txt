@@ -22,7 +22,7 @@ if(TARGET TriSpike::kokkos_kernels)
   target_link_libraries(bench_factored PRIVATE TriSpike::kokkos_kernels)
 endif()
 
-# The tuner compiles two dozen kernels, so it is built only on request.
+# The tuner compiles dozens of kernels, so it is built only on request.
 add_executable(trispike_tune EXCLUDE_FROM_ALL tune/main.cpp)
 target_link_libraries(trispike_tune PRIVATE trispike_perf_support)
 foreach(scalar float double Kokkos::complex<float> Kokkos::complex<double>)

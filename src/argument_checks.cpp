@@ -120,7 +120,8 @@ bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
 void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
   check_not_empty(names, shape);
   check_extents(names, matrix, shape);
-  if (!shape.empty()) each_array(matrix, [&](const char* name, const Operand& array) { check_has_memory(names, name, array); });
+  if (!shape.empty())
+    each_array(matrix, [&](const char* name, const Operand& array) { check_has_memory(names, name, array); });
 }
 
 Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const Operand& x,

@@ -10,11 +10,22 @@ namespace tune {
 
 using perf::Matrix;
 
+constexpr bool replays(KernelKind kind) {
+  return kind == KernelKind::staged_replay || kind == KernelKind::direct_replay;
+}
+
+/// The rows a thread of the narrower candidates, and of all that share a matrix.
+template <class Scalar>
+inline constexpr int few_rows = sizeof(Scalar) == 16 ? 4 : 8;
+
 inline std::vector<perf::Case> cases_for(KernelKind kind) {
+  const bool interleaved =
+      kind == KernelKind::direct || kind == KernelKind::tall || kind == KernelKind::direct_replay;
   const auto of = [&](Matrix matrix, std::int64_t rows) {
-    return perf::Case{matrix, rows, total_rows / rows, kind == KernelKind::direct || kind == KernelKind::tall,
-                      kind == KernelKind::columns};
+    return perf::Case{matrix, rows, total_rows / rows, interleaved,
+                      kind == KernelKind::columns || replays(kind)};
   };
+  if (replays(kind)) return {of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 500)};
   if (kind == KernelKind::tall) return {of(Matrix::dominant, 1000), of(Matrix::random, 1000)};
   std::vector cases{of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 700)};
   if (kind == KernelKind::staged) {
@@ -29,6 +40,10 @@ inline std::vector<perf::Case> cases_for(KernelKind kind) {
 /// Prints every candidate's times as comments, and then the entry with the least geometric mean.
 template <class Scalar, KernelKind kind, KernelTuning... builds>
 void sweep_builds(const char* kind_name) {
+  using AnyForm = std::conditional_t<replays(kind), FactoredForm, PlainForm>;
+  using Columns =
+      TeamSolver<Exec, Scalar, KernelKind::columns, KernelTuning{few_rows<Scalar>, 128, 128, 256}>;
+  using Factor = std::conditional_t<replays(kind), Columns, void>;
   std::vector<perf::Workload<Exec, Scalar>> workloads;
   std::printf("// %s, %s; microseconds for", gallery::kind_of<Scalar>().name(), kind_name);
   for (const perf::Case& shape : cases_for(kind))
@@ -43,7 +58,7 @@ void sweep_builds(const char* kind_name) {
       std::printf("\n//   %-22s", entry);
       double product = 1;
       for (const auto& work : workloads) {
-        const double microseconds = 1e6 * seconds(solver, work);
+        const double microseconds = 1e6 * seconds<Factor>(solver, work);
         std::printf(" %6.0f", microseconds);
         product *= microseconds;
       }
@@ -52,7 +67,7 @@ void sweep_builds(const char* kind_name) {
       best = entry;
     }
   };
-  (try_build(TeamSolver<Exec, Scalar, kind, builds>{}, builds), ...);
+  (try_build(TeamSolver<Exec, Scalar, kind, builds, AnyForm>{}, builds), ...);
   if (best.empty()) throw std::runtime_error("no candidate gave the right answers");
   std::printf("\nTRISPIKE_TUNE(%zu, %zu, %s, %s);\n", sizeof(Scalar), sizeof(RealOf<Scalar>), kind_name,
               best.c_str());
@@ -61,7 +76,7 @@ void sweep_builds(const char* kind_name) {
 /// Few rows a thread with many threads resident, against twice the rows with the registers that they need.
 template <class Scalar>
 void sweep() {
-  constexpr int few = sizeof(Scalar) == 16 ? 4 : 8, many = 2 * few, heads = 32;
+  constexpr int few = few_rows<Scalar>, many = 2 * few, heads = 32;
   constexpr int most = sizeof(Scalar) == 4 ? 512 : 256, team = sizeof(Scalar) == 4 ? 128 : 64;
   constexpr KernelTuning narrow{few, 0, 512, 512}, wide{many, 0, most, most};
   sweep_builds<Scalar, KernelKind::staged, KernelTuning{few, 0, 128, 512, heads},
@@ -70,6 +85,10 @@ void sweep() {
   sweep_builds<Scalar, KernelKind::tall, narrow, wide>("tall");
   sweep_builds<Scalar, KernelKind::columns, KernelTuning{few, 0, 128, 256, heads},
                KernelTuning{few, 0, 128, 384, heads}>("columns");
+  sweep_builds<Scalar, KernelKind::staged_replay, KernelTuning{few, 0, 128, 512},
+               KernelTuning{few, 0, 128, 768}, KernelTuning{few, 0, 128, 1024}>("staged_replay");
+  sweep_builds<Scalar, KernelKind::direct_replay, narrow, KernelTuning{few, 0, 256, 768},
+               KernelTuning{few, 0, 512, 1024}>("direct_replay");
 }
 
 template void sweep<TRISPIKE_SCALAR>();

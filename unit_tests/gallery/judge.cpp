@@ -171,7 +171,8 @@ double reciprocal_condition(const System& system) {
   const int n = static_cast<int>(system.size()), columns = 1;
   long double norm = 0, inverse_norm = 0;
   for (int j = 0; j < n; ++j)
-    norm = std::max(norm, size_of(system.b[j]) + (j > 0 ? size_of(system.c[j - 1]) : 0) + (j + 1 < n ? size_of(system.a[j + 1]) : 0));
+    norm = std::max(norm, size_of(system.b[j]) + (j > 0 ? size_of(system.c[j - 1]) : 0) +
+                              (j + 1 < n ? size_of(system.a[j + 1]) : 0));
   Vector a = system.a, b = system.b, c = system.c, second(n);
   for (Vector* diagonal : {&a, &b, &c}) {
     for (Number& entry : *diagonal) entry = Number(Wide(entry) / norm);
@@ -183,7 +184,8 @@ double reciprocal_condition(const System& system) {
   for (int j = 0; j < n; ++j) {
     Vector column(n);
     column[j] = 1;
-    zgttrs_("N", &n, &columns, a.data() + 1, b.data(), c.data(), second.data(), pivots.data(), column.data(), &n, &info, 1);
+    zgttrs_("N", &n, &columns, a.data() + 1, b.data(), c.data(), second.data(), pivots.data(), column.data(),
+            &n, &info, 1);
     long double sum = 0;
     for (const Number& entry : column) sum += size_of(entry);
     if (!std::isfinite(sum)) return 0;

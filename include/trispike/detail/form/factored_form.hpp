@@ -21,7 +21,9 @@ struct FactoredForm {
 
   template <class AnyForm>
   explicit FactoredForm(const AnyForm& form)
-      : periodic(form.is_periodic()), diffusion(form.is_diffusion()), pinned(static_cast<int>(form.pinned_row(0))) {}
+      : periodic(form.is_periodic()),
+        diffusion(form.is_diffusion()),
+        pinned(static_cast<int>(form.pinned_row(0))) {}
 
   TRISPIKE_INLINE bool is_periodic() const { return periodic; }
   TRISPIKE_INLINE bool is_diffusion() const { return diffusion; }

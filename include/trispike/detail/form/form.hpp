@@ -90,7 +90,9 @@ struct Form : Sources<Scalar> {
   }
 
   TRISPIKE_INLINE Scalar corner_a(const Place& place) const { return wrapped(a, place.a, place, 0); }
-  TRISPIKE_INLINE Scalar corner_c(const Place& place) const { return wrapped(c, place.c, place, place.length - 1); }
+  TRISPIKE_INLINE Scalar corner_c(const Place& place) const {
+    return wrapped(c, place.c, place, place.length - 1);
+  }
 
   /// A tile's line of `rows` rows from `first_row`, in a system of this length.
   TRISPIKE_INLINE Line describe(const Coordinates& system, Index number, Index length, Index first_row,
@@ -175,7 +177,7 @@ struct Form : Sources<Scalar> {
  private:
   template <class V, int M>
   TRISPIKE_INLINE void add_corners(Rows<V, M>& rows, const LineTerms<V>& terms,
-                                          const MaskOf<V>& opens_system) const {
+                                   const MaskOf<V>& opens_system) const {
     using Count = CountOf<V>;
     const MaskOf<V> tiny = opens_system && rows.count <= Count(2) && MaskOf<V>(corners.of_a == nullptr);
     rows.a[0] = select(opens_system && !tiny, terms.corner_a, rows.a[0]);

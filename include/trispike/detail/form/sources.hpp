@@ -97,8 +97,8 @@ struct Sources {
 
   /// Whether systems that share their Arrays may yet have different matrices.
   bool varies_unseen() const {
-    return a.varies_unseen() || b.varies_unseen() || c.varies_unseen() || shift.varies() || corners.from_neighbours ||
-           (is(Trait::Pinned) && pin.system >= 0);
+    return a.varies_unseen() || b.varies_unseen() || c.varies_unseen() || shift.varies() ||
+           corners.from_neighbours || (is(Trait::Pinned) && pin.system >= 0);
   }
 
   TRISPIKE_INLINE Arrays<Scalar> arrays(const Strided<const Scalar>& f, const Strided<Scalar>& x) const {

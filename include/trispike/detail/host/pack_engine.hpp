@@ -96,7 +96,8 @@ class PackEngine {
                           spare_lines, 1, std::min(host_max_lines, Tiles::max_lanes / grid.shape.parts)))
                     : 1;
 
-    const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(), head_rows_of(grid, host_head_rows));
+    const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(),
+                                    head_rows_of(grid, host_head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
     run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {

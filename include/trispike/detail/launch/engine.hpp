@@ -31,7 +31,8 @@ struct Engine {
                       Method method, const Workspace<Scalar>& workspace);
 
   /// Turns the tips of the lowest level into its ends, and writes the statuses.
-  static void solve_levels(const Exec& exec, const Systems& systems, const Levels<Scalar>& levels, bool periodic, bool diffusion);
+  static void solve_levels(const Exec& exec, const Systems& systems, const Levels<Scalar>& levels,
+                           bool periodic, bool diffusion);
 };
 
 /// Kokkos 4 calls its allocator at every team launch on an instance, until one has asked for level-1 scratch.

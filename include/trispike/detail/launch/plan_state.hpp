@@ -20,7 +20,8 @@ struct PlanState {
   PlanState(const Exec& exec, const Shape& checked)
       : shape(checked), status(Kokkos::view_alloc(exec, "trispike::status"), shape.systems()) {
     if (shape.empty()) return;
-    if (const std::size_t bytes = Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix)) {
+    if (const std::size_t bytes =
+            Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix)) {
       workspace = decltype(workspace)(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
     }
@@ -36,10 +37,11 @@ struct PlanState {
   }
 
   template <class Held>
-  void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
-               const Held& functors, const Operand& f, const Operand& x) const {
+  void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix, const Held& functors,
+               const Operand& f, const Operand& x) const {
     const Sources<Scalar> sources = indexing.sources<Scalar>(matrix);
-    enqueue(exec, indexing.problem(sources, matrix.lengths, f, x, status.data()), sources, functors, {workspace.data(), workspace.size()});
+    enqueue(exec, indexing.problem(sources, matrix.lengths, f, x, status.data()), sources, functors,
+            {workspace.data(), workspace.size()});
   }
 
   template <class Held>
@@ -51,9 +53,11 @@ struct PlanState {
     if constexpr (!Held::any) {
       Engine<Exec, Scalar>::enqueue(exec, problem, {sources, {}}, method, room);
     } else if constexpr (runs_on_host<Exec>) {
-      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, ErasedFunctors<Scalar>(&functors)}, method, room);
+      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, ErasedFunctors<Scalar>(&functors)}, method,
+                                    room);
     } else {
-      TeamKernels<Exec, Scalar, Form<Scalar, Held>>::enqueue(exec, problem, {sources, functors}, method, room);
+      TeamKernels<Exec, Scalar, Form<Scalar, Held>>::enqueue(exec, problem, {sources, functors}, method,
+                                                             room);
     }
   }
 

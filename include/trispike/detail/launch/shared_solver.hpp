@@ -19,8 +19,9 @@ struct SharedSolver {
 
   /// Tells whether the problem suits, and so has been enqueued.
   template <class Replay, class Exec, class AnyForm>
-  static bool enqueue(const Replay& replay, const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
-                      const Batch& batch, Method method, const Workspace<Scalar>& workspace) {
+  static bool enqueue(const Replay& replay, const Exec& exec, const Problem<Scalar>& problem,
+                      const AnyForm& form, const Batch& batch, Method method,
+                      const Workspace<Scalar>& workspace) {
     static_assert(Replay::rows == rows);
     if (!batch.one_matrix || workspace.bytes < workspace_bytes || workspace.tips != nullptr ||
         !pays(batch.rows, batch.count()))

@@ -14,7 +14,7 @@ class TeamKernels {
     const std::size_t staged = Staged{}.workspace_bytes(along);
     return std::max({staged, Direct{}.workspace_bytes(across),
                      systems > 1 && staged > 0 ? Columns{}.workspace_bytes(along) : 0,
- one_matrix && Shared::pays(rows, systems) ? Shared::workspace_bytes : 0});
+                     one_matrix && Shared::pays(rows, systems) ? Shared::workspace_bytes : 0});
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Method method,
@@ -28,7 +28,9 @@ class TeamKernels {
       const auto replayed = [&](const auto& replay) {
         return Shared::enqueue(replay, exec, problem, form, batch, method, workspace);
       };
-      if (batch.interleaved ? replayed(Replay<KernelKind::direct_replay>{}) : replayed(Replay<KernelKind::staged_replay>{})) return;
+      if (batch.interleaved ? replayed(Replay<KernelKind::direct_replay>{})
+                            : replayed(Replay<KernelKind::staged_replay>{}))
+        return;
     }
     if (batch.interleaved) {
       // Neighbouring threads read a shared matrix by broadcast, so here it is faster to factor it anew.
@@ -73,7 +75,8 @@ class TeamKernels {
   using Columns = Solver<KernelKind::columns>;
   using Shared = SharedSolver<Scalar, Columns>;
   template <KernelKind kind>
-  using Replay = TeamSolver<Exec, Scalar, kind, with_rows(tuning_for<bytes, real_bytes, kind>, Columns::rows), FactoredForm>;
+  using Replay = TeamSolver<Exec, Scalar, kind, with_rows(tuning_for<bytes, real_bytes, kind>, Columns::rows),
+                            FactoredForm>;
 };
 
 /// The kernels that the library compiles: all but those that call a user's functors.
@@ -83,7 +86,8 @@ struct TeamEngine {
   using General = TeamKernels<Exec, Scalar, Form<Scalar>>;
 
   static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
-    return std::max(Plain::workspace_bytes(rows, systems, one_matrix), General::workspace_bytes(rows, systems, one_matrix));
+    return std::max(Plain::workspace_bytes(rows, systems, one_matrix),
+                    General::workspace_bytes(rows, systems, one_matrix));
   }
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,

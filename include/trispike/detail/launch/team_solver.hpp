@@ -12,7 +12,8 @@ template <class Exec, class Scalar, KernelKind kind, KernelTuning tuning, class 
 struct TeamSolver {
   static constexpr int rows = tuning.rows;
   static constexpr bool many_columns = kind == KernelKind::columns;
-  static constexpr bool staged = many_columns || kind == KernelKind::staged || kind == KernelKind::staged_replay;
+  static constexpr bool staged =
+      many_columns || kind == KernelKind::staged || kind == KernelKind::staged_replay;
   using Kernel = RowKernel<Scalar, tuning.rows, staged, many_columns, AnyForm>;
 
   int threads = tuning.threads;
@@ -34,10 +35,12 @@ struct TeamSolver {
 
   /// With `factors`, the kernel for many columns only keeps them, and that of a factored form uses them.
   void enqueue(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form, const Batch& batch,
-               const Grid& grid, Method method, const Workspace<Scalar>& workspace, KeptFactors factors = {}) const {
+               const Grid& grid, Method method, const Workspace<Scalar>& workspace,
+               KeptFactors factors = {}) const {
     static const std::string labels[] = {"trispike::solve_tiles", "trispike::reduce_tiles",
                                          "trispike::finish_tiles"};
-    const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(), head_rows_of(grid, head_rows));
+    const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(),
+                                    head_rows_of(grid, head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
     level.factors = factors;

@@ -19,12 +19,12 @@ constexpr KernelTuning with_rows(KernelTuning tuning, int rows) {
 }
 
 enum class KernelKind {
-  staged,  ///< Contiguous systems: rows go through scratch
-  direct,  ///< Interleaved systems: rows go through L1
-  tall,    ///< The same, for systems that just outgrow a direct team
-  columns,  ///< Several contiguous right-hand sides of one matrix
+  staged,         ///< Contiguous systems: rows go through scratch
+  direct,         ///< Interleaved systems: rows go through L1
+  tall,           ///< The same, for systems that just outgrow a direct team
+  columns,        ///< Several contiguous right-hand sides of one matrix
   staged_replay,  ///< Very many, of a matrix that fits a team of that kernel, and with as many rows a thread
-  direct_replay  ///< The same, interleaved
+  direct_replay   ///< The same, interleaved
 };
 
 /// By the bytes of the scalar and of its real part. The default leaves a thread all the registers that

@@ -26,7 +26,8 @@ struct Level {
   Scalar* heads = nullptr;
   int tiles = 0;
   int head_rows = 0;
-  KeptFactors factors{};  ///< Where a kernel for many columns leaves them, or where a factored form finds them
+  KeptFactors
+      factors{};  ///< Where a kernel for many columns leaves them, or where a factored form finds them
 
   TRISPIKE_INLINE Index index(Run run) const { return run.system * tiles + run.tile; }
   TRISPIKE_INLINE Record<Scalar>& operator[](Run run) const { return records[index(run)]; }

@@ -13,7 +13,8 @@
 namespace trispike::detail {
 
 template <class Access>
-inline constexpr bool recalls_factors = is_factored<std::remove_cvref_t<decltype(std::declval<Access>().form())>>;
+inline constexpr bool recalls_factors =
+    is_factored<std::remove_cvref_t<decltype(std::declval<Access>().form())>>;
 
 /// `Access` moves entries between memory and a lane, and its form makes rows of them.
 template <template <class, int, bool> class Partition, class Access>
@@ -95,7 +96,8 @@ struct RowLeaves {
 
  private:
   /// Kept factors are read again here, so that no register holds them while the tree is worked.
-  TRISPIKE_INLINE Column<V, rows> unknowns([[maybe_unused]] Lane lane, const State& state, const Ends<V>& ends) const {
+  TRISPIKE_INLINE Column<V, rows> unknowns([[maybe_unused]] Lane lane, const State& state,
+                                           const Ends<V>& ends) const {
     if constexpr (recalls) {
       auto partition = factors.recall<State>(KeptFactors::of_state, lane.part).partition;
       partition.take_rhs_of(state.partition);
@@ -152,7 +154,8 @@ TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Acc
     } else {
       sweep_rows<DiagonalPivoting>(crew, scratch, access, outlet);
     }
-    if (!Rescue || recalls_factors<Access> || !crew.any(lines, [&](int line) { return any(unstable(line)); })) return;
+    if (!Rescue || recalls_factors<Access> || !crew.any(lines, [&](int line) { return any(unstable(line)); }))
+      return;
     access.rewind();
   }
   if constexpr (Access::general) {

@@ -65,15 +65,16 @@ class StagedAccess {
     const Scalar *c = origin(site_, arrays.c), *f = origin(site_, arrays.f);
     const int count = site_.rows_of(problem_.systems.rows), live_lines = site_.live_lines();
     const int first_a = site_.first_row() == 0 ? 1 : 0;
-    const bool contiguous = arrays.f.row == 1 && (!reads_matrix || (arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1));
+    const bool contiguous =
+        arrays.f.row == 1 && (!reads_matrix || (arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1));
     each_entry(contiguous, first_a == 0 && goes_on(count), live_lines,
                [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
-if constexpr (reads_matrix) {
-                 start_copy(entry + of_a, at(a, arrays.a),
-                            form_.a.is_stored() && exists(row < count && row >= first_a));
-                 start_copy(entry + of_b, at(b, arrays.b), form_.b.is_stored() && exists(row < count));
-                 start_copy(entry + of_c, at(c, arrays.c), form_.c.is_stored() && exists(row + 1 < count));
-}
+                 if constexpr (reads_matrix) {
+                   start_copy(entry + of_a, at(a, arrays.a),
+                              form_.a.is_stored() && exists(row < count && row >= first_a));
+                   start_copy(entry + of_b, at(b, arrays.b), form_.b.is_stored() && exists(row < count));
+                   start_copy(entry + of_c, at(c, arrays.c), form_.c.is_stored() && exists(row + 1 < count));
+                 }
                  start_copy(entry + of_f, at(f, arrays.f), exists(row < count));
                });
     describe_lines();

@@ -62,7 +62,8 @@ class Sweep {
       if (first_column) {
         if (keep_factors()) return;
         leaves_.prefetch_column();
-        const bool owns_any = !Merge::guarded || recalls || any_line([](const Flags& /*flags*/) { return Mask(true); });
+        const bool owns_any =
+            !Merge::guarded || recalls || any_line([](const Flags& /*flags*/) { return Mask(true); });
         if (!owns_any) return;
         stores = outlet_.pass() != Pass::Reduce || find_heads();
       }

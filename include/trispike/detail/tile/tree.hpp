@@ -44,15 +44,19 @@ struct Tree {
     each_merge(crew, [&](int left, int right, Lane right_lane) {
       RhsPair<V> merged, seam;
       replay_of(right_lane)(load_words<RhsPair<V>>(scratch.node(left)),
-                                                load_words<RhsPair<V>>(scratch.node(right)), merged, seam);
+                            load_words<RhsPair<V>>(scratch.node(right)), merged, seam);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
       scratch.flags[left] = scratch.flags[left] | scratch.flags[right];
     });
   }
 
-  TRISPIKE_INLINE Replay replay_at(Lane lane) const { return load_words<Replay>(scratch.replay(shape.index(lane))); }
-  TRISPIKE_INLINE V* coefficients(Lane lane) const { return scratch.node(shape.index(lane)) + words_of<RhsPair<V>, V>; }
+  TRISPIKE_INLINE Replay replay_at(Lane lane) const {
+    return load_words<Replay>(scratch.replay(shape.index(lane)));
+  }
+  TRISPIKE_INLINE V* coefficients(Lane lane) const {
+    return scratch.node(shape.index(lane)) + words_of<RhsPair<V>, V>;
+  }
   TRISPIKE_INLINE Tip root(int line) const { return load_words<Tip>(scratch.node(line)); }
   TRISPIKE_INLINE FlagsOf<V> root_flags(int line) const { return scratch.flags[line]; }
 
