@@ -22,7 +22,10 @@ if(NOT TARGET Kokkos::kokkos)
   endif()
 endif()
 
-# Optional. CMAKE_DISABLE_FIND_PACKAGE_KokkosKernels and CMAKE_REQUIRE_FIND_PACKAGE_KokkosKernels settle it.
+# Optional. CMAKE_DISABLE_FIND_PACKAGE_<name> and CMAKE_REQUIRE_FIND_PACKAGE_<name> settle each.
+if(NOT TARGET MPI::MPI_CXX)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
 if(NOT TARGET KokkosKernels::all_libs)
   find_package(KokkosKernels QUIET)
 endif()

@@ -11,7 +11,9 @@ install(FILES ${PROJECT_BINARY_DIR}/TriSpikeConfig.cmake ${PROJECT_BINARY_DIR}/T
         DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 
-if(TARGET trispike_kokkos_kernels)
-  install(TARGETS trispike_kokkos_kernels EXPORT TriSpikeKokkosKernelsTargets)
-  install(EXPORT TriSpikeKokkosKernelsTargets NAMESPACE TriSpike:: DESTINATION ${package_dir})
-endif()
+foreach(component kokkos_kernels mpi)
+  if(TARGET trispike_${component})
+    install(TARGETS trispike_${component} EXPORT TriSpike_${component})
+    install(EXPORT TriSpike_${component} NAMESPACE TriSpike:: DESTINATION ${package_dir})
+  endif()
+endforeach()

@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_library(trispike_perf_support STATIC support/case.cpp support/compare.cpp support/main.cpp)
+add_library(trispike_perf_support STATIC support/case.cpp support/compare.cpp support/main.cpp support/run.cpp)
 target_include_directories(trispike_perf_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(trispike_perf_support PUBLIC TriSpike::trispike trispike_gallery benchmark::benchmark)
 if(Kokkos_ENABLE_CUDA)
@@ -17,6 +17,9 @@ foreach(name accuracy_table bench_batch bench_cpu bench_forms bench_long bench_t
   trispike_add_benchmark(${name} ${name}.cpp)
 endforeach()
 add_subdirectory(elliptic)
+if(TARGET TriSpike::mpi)
+  add_subdirectory(mpi)
+endif()
 if(TARGET TriSpike::kokkos_kernels)
   trispike_add_benchmark(bench_factored kokkos_kernels/bench_factored.cpp)
   target_link_libraries(bench_factored PRIVATE TriSpike::kokkos_kernels)

@@ -4,8 +4,9 @@ target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(trispike PUBLIC cxx_std_20)
 target_link_libraries(trispike PUBLIC Kokkos::kokkos)
-set_target_properties(trispike PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
-                                          SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set(library_properties POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(trispike PROPERTIES ${library_properties})
 target_include_directories(trispike PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 if(TriSpike_TUNING_FILE)
   configure_file(${TriSpike_TUNING_FILE} tuned/trispike/detail/launch/tuning_file.hpp COPYONLY)
@@ -21,6 +22,14 @@ foreach(scalar Float Double ComplexFloat ComplexDouble)
     target_sources(trispike PRIVATE ${unit})
   endforeach()
 endforeach()
+
+if(TARGET MPI::MPI_CXX)
+  add_library(trispike_mpi mpi/agreement.cpp mpi/ranks.cpp)
+  add_library(TriSpike::mpi ALIAS trispike_mpi)
+  target_link_libraries(trispike_mpi PUBLIC trispike MPI::MPI_CXX)
+  set_target_properties(trispike_mpi PROPERTIES ${library_properties} EXPORT_NAME mpi)
+  set_property(TARGET trispike_mpi APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+endif()
 
 if(TARGET KokkosKernels::all_libs)
   add_library(trispike_kokkos_kernels INTERFACE)

@@ -75,10 +75,6 @@ void each_array(const MatrixOperands& matrix, const Check& check) {
   check("lengths", matrix.lengths);
 }
 
-void check_not_empty(const CallNames& names, const Shape& shape) {
-  if (shape.rank == 0) refuse(names, "the object is empty: it was default-constructed or moved from");
-}
-
 bool same_elements(const Operand& f, const Operand& x) {
   bool same = f.data == x.data;
   for (int axis = 0; axis < x.rank; ++axis)
@@ -99,12 +95,7 @@ void check_extents(const CallNames& names, const MatrixOperands& matrix, const S
     refuse(names, "shift has extents ", extents(matrix.shift), ", but ", names.output, " has ",
            extents(shape), " with rows along axis ", shape.options.axis, "; it needs one entry a system");
   }
-  const auto [row, system] = matrix.pin;
-  if ((matrix.traits & Trait::Pinned) != 0 && !shape.empty() &&
-      !matrix.pin.is_within(shape.rows(), shape.systems())) {
-    refuse(names, "the pin is at row ", row, " of system ", system, ", but ", names.output, " has ",
-           shape.systems(), " systems of ", shape.rows(), " rows");
-  }
+  check_pin(names, matrix, shape.rows(), shape.systems());
 }
 
 bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
@@ -116,6 +107,18 @@ bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
 }
 
 }  // namespace
+
+void check_not_empty(const CallNames& names, const Shape& shape) {
+  if (shape.rank == 0) refuse(names, "the object is empty: it was default-constructed or moved from");
+}
+
+void check_pin(const CallNames& names, const MatrixOperands& matrix, Index rows, Index systems) {
+  if ((matrix.traits & Trait::Pinned) == 0 || rows == 0 || systems == 0 ||
+      matrix.pin.is_within(rows, systems))
+    return;
+  refuse(names, "the pin is at row ", matrix.pin.row, " of system ", matrix.pin.system, ", but ",
+         names.output, " has ", systems, " systems of ", rows, " rows");
+}
 
 void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
   check_not_empty(names, shape);

@@ -4,9 +4,6 @@
 #include <algorithm>
 
 namespace perf {
-namespace {
-bool failed = false;
-}
 
 std::string Case::name() const {
   const char* const matrices[] = {"dominant", "Poisson", "random"};
@@ -48,12 +45,5 @@ void report_time(benchmark::State& state, double seconds) {
 void report_peer(benchmark::State& state, const std::string& name, double peer_seconds, double seconds) {
   state.counters["vs_" + name] = peer_seconds / seconds;
 }
-
-void fail(benchmark::State& state, const std::string& reason) {
-  state.SkipWithError(reason.c_str());
-  failed = true;
-}
-
-bool any_failed() { return failed; }
 
 }  // namespace perf

@@ -43,9 +43,10 @@ void report_time(benchmark::State& state, double seconds);
 void report_peer(benchmark::State& state, const std::string& name, double peer_seconds, double seconds);
 /// Marks the benchmark as failed, and makes the program's exit status say so.
 void fail(benchmark::State& state, const std::string& reason);
-bool any_failed();
 
 /// Each benchmark program defines this.
 void register_benchmarks();
+/// Runs those that the arguments choose, and gives the exit status.
+int run(int argc, char** argv);
 
 }  // namespace perf

@@ -81,6 +81,15 @@ struct FormedMatrix {
     operands.dl = operands.du;
     functors.dl = functors.du;
   }
+
+  template <class Use>
+  void with_functors(const Use& use) const {
+    if (!computed) {
+      use(trispike::detail::NoFunctors{});
+    } else if constexpr (has_functors) {
+      use(functors);
+    }
+  }
 };
 
 /// Gives solve(A, f, x), which returns a View of statuses. A lacks the call's form.

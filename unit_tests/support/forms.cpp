@@ -58,6 +58,23 @@ System meaning_of(const System& given, const Form& form, Number shift, long numb
   return system;
 }
 
+Form random_form(std::mt19937_64& random, const Arrangement& arrangement) {
+  const auto below = [&](long end) { return static_cast<long>(random() % end); };
+  constexpr unsigned shapes[] = {0, 0, Trait::Symmetric, Trait::Symmetric | Trait::Hermitian,
+                                 Trait::Symmetric | Trait::Diffusion};
+  Form form{shapes[below(5)]};
+  for (const unsigned trait : {Trait::Periodic, Trait::Transposed, Trait::Conjugated, Trait::ShiftConjugated})
+    form.traits |= below(2) * trait;
+  for (int i = 0; i < 3; ++i) form.given[i] = below(2) == 0 ? Given::array : static_cast<Given>(below(4));
+  if (below(3) == 0) form.given[3] = static_cast<Given>(below(3));
+  if (arrangement.rows() > 0 && below(4) == 0) {
+    form.traits |= Trait::Pinned;
+    form.pinned_row = below(arrangement.rows());
+    form.pinned_system = below(2) == 0 ? -1 : below(arrangement.systems());
+  }
+  return form;
+}
+
 testing::AssertionResult solves_form(const Target& target, const gallery::Family& family,
                                      Arrangement arrangement, std::uint64_t seed) {
   const gallery::Kind kind = target.kind;

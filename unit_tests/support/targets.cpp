@@ -14,14 +14,9 @@ typename trispike::Plan<Exec, Scalar>::StatusView solve_formed(const Call& call,
   const PlanState<Exec, Scalar> plan(
       exec, checked_shape({"solve_formed"}, matrix.operands, operand_of(x), call.options));
   if (plan.shape.empty()) return plan.status;
-  const auto enqueue = [&](const auto& functors) {
+  matrix.with_functors([&](const auto& functors) {
     plan.enqueue(exec, {plan.shape, operand_of(x)}, matrix.operands, functors, operand_of(f), operand_of(x));
-  };
-  if (!matrix.computed) {
-    enqueue(NoFunctors{});
-  } else if constexpr (FormedMatrix<Exec, Scalar>::has_functors) {
-    enqueue(matrix.functors);
-  }
+  });
   exec.fence();
   return plan.status;
 }

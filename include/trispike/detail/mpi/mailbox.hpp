@@ -1,0 +1,55 @@
+// Memory that both kernels and MPI use.
+#pragma once
+
+#include <trispike/detail/launch/team_launch.hpp>
+
+namespace trispike::detail {
+
+/// If it is staged, a GPU's memory has a pinned twin on the host, and MPI sees only that.
+template <class Exec>
+class Mailbox {
+ public:
+  using Memory = Kokkos::View<char*, typename Exec::memory_space>;
+
+  Mailbox() = default;
+  Mailbox(const Exec& exec, std::size_t bytes, bool staged)
+      : memory_(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::mailbox"), bytes),
+        twin_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "trispike::pinned_mailbox"),
+              staged && !runs_on_host<Exec> ? bytes : 0) {}
+
+  template <class T>
+  T* for_kernels() const {
+    return reinterpret_cast<T*>(memory_.data());
+  }
+  char* for_mpi() const { return twin_.size() > 0 ? twin_.data() : memory_.data(); }
+  std::size_t bytes() const { return memory_.size() + twin_.size(); }
+
+  /// Waits until MPI can read this many items.
+  template <class T>
+  void hand_to_mpi(const Exec& exec, Index count) const {
+    if (twin_.size() > 0) Kokkos::deep_copy(exec, first<T>(twin_, count), first<T>(memory_, count));
+    exec.fence("trispike::hand_to_mpi");
+  }
+
+  template <class T>
+  void take_from_mpi(const Exec& exec, Index count) const {
+    if (twin_.size() > 0) Kokkos::deep_copy(exec, first<T>(memory_, count), first<T>(twin_, count));
+  }
+
+ private:
+  template <class T, class View>
+  static auto first(const View& view, Index count) {
+    return Kokkos::subview(view, std::pair<std::size_t, std::size_t>(0, count * sizeof(T)));
+  }
+
+  Memory memory_;
+  Kokkos::View<char*, Kokkos::SharedHostPinnedSpace> twin_;
+};
+
+template <class Exec, class Body>
+void for_each_item(const std::string& label, const Exec& exec, Index count, const Body& body) {
+  Kokkos::parallel_for(
+      label, light_weight(Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count)), body);
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,149 @@
+// The contract, for systems that are cut anywhere.
+#include <gallery/judge.hpp>
+#include <support/forms.hpp>
+
+#include "spread_targets.hpp"
+
+namespace {
+
+using namespace support;
+using gallery::System;
+using trispike::Status;
+using Pattern = std::vector<long>;
+
+class Spread : public OnTarget {};
+INSTANTIATE_TEST_SUITE_P(, Spread, testing::ValuesIn(spread_targets()),
+                         [](const auto& parameter) { return parameter.param.name; });
+
+// Blocks of 1, 2 and 16 rows are singular in the families with a zero diagonal, (1, 1, 1) and a resonance.
+TEST_P(Spread, SolvesTheGalleryCutAtTheWorstRows) {
+  int turn = 0;
+  for (const Pattern& pattern : {Pattern{1}, {2, 3}, {16}, {0, 17, 1}, {31, 0, 0, 8}, {1025, 1, 2500}}) {
+    const long n = share_rows(pattern);
+    for (const gallery::Family& family : gallery::families()) {
+      ++turn;
+      ASSERT_TRUE(solves(
+          target, family,
+          {.extent = {n, 1, 1, 1}, .options = {.method = all_methods[turn % 3]}, .in_place = turn % 2 == 0}))
+          << testing::PrintToString(pattern);
+    }
+  }
+}
+
+TEST_P(Spread, SolvesLongSharesOfSeveralLevels) {
+  const long n = share_rows({5000, 800003, 0, 1, 9, 0, 77});
+  for (const char* name : {"dominant", "random"})
+    EXPECT_TRUE(solves(target, gallery::family(name), {.extent = {n, 1, 1, 1}}));
+}
+
+TEST_P(Spread, ClosesRingsOfFewRows) {
+  int turn = 0;
+  for (const Pattern& pattern :
+       {Pattern{1, 0, 0, 0, 0, 0, 0}, {1, 1, 0, 0, 0, 0, 0}, {0, 1, 0, 1, 0, 0, 0}, {1}, {2, 1}, {8, 7}}) {
+    const long n = share_rows(pattern);
+    for (const unsigned trait : {0U, unsigned{Trait::Transposed}, Trait::Symmetric | Trait::Hermitian}) {
+      for (const char* name : {"dominant", "random", "(1, 1, 1)"}) {
+        ASSERT_TRUE(solves_form(target, gallery::family(name),
+                                {.extent = {n, 3, 1, 1},
+                                 .options = {.method = all_methods[++turn / 2 % 3]},
+                                 .form = {Trait::Periodic | trait}}));
+      }
+    }
+  }
+}
+
+TEST_P(Spread, ARingOfTwoRowsKeepsWhatItsCouplingsCancel) {
+  if (share_rows({1, 1, 0, 0, 0, 0, 0}) != 2) return;
+  const double large = 0x1p70;
+  const System system{{large, large}, {1, 2}, {-large, -large}, {3, 8}, {}};
+  const Answer answer = solve(target, {.extent = {2, 1, 1, 1}, .form = {Trait::Periodic}}, {system})[0];
+  EXPECT_EQ(answer.status, Status::Ok);
+  EXPECT_LE(gallery::forward_error(answer.x, {3, 4}), 4 * kind.eps());
+}
+
+TEST_P(Spread, RandomBatchesFormsAndCutsKeepTheContract) {
+  std::mt19937_64 random(2012 + testing::GTEST_FLAG(random_seed));
+  for (int trial = 0; trial < 100; ++trial) {
+    Arrangement arrangement = random_arrangement(random);
+    arrangement.short_off_diagonals = false;
+    arrangement.lengths.clear();
+    Pattern pattern(rank_count());
+    long left = arrangement.rows();
+    for (long& rows : pattern)
+      left -= rows = random() % 4 == 0 ? std::min<long>(left, random() % 2) : random() % (left / 2 + 1);
+    pattern[random() % pattern.size()] += left;
+    share_rows(pattern);
+    if (trial % 3 != 0) arrangement.form = random_form(random, arrangement);
+    ASSERT_TRUE(
+        solves_form(target, gallery::families()[random() % gallery::families().size()], arrangement, trial))
+        << testing::PrintToString(pattern);
+  }
+}
+
+TEST_P(Spread, SolvesManyRightHandSidesOfOneMatrix) {
+  for (const auto& [rows, columns] : {std::pair{64L, 2100L}, {3000L, 9L}}) {
+    const long n = share_rows({rows, 3, 0, rows / 2, 1, 2, 5});
+    for (const unsigned traits : {0U, Trait::Periodic | Trait::Symmetric}) {
+      EXPECT_TRUE(solves_form(target, gallery::family("dominant with a stretch of (1, 1, 1)"),
+                              {.extent = {n, columns, 1, 1}, .shared = {false, true}, .form = {traits}}));
+    }
+  }
+}
+
+TEST_P(Spread, ADiffusionMatrixKeepsItsRowSums) {
+  const long n = share_rows({1500, 1, 0, 40});
+  for (const unsigned periodic : {0U, unsigned{Trait::Periodic}}) {
+    // Constants solve it, and only H says which.
+    const System system{
+        gallery::Vector(n), gallery::Vector(n, 0.5), gallery::Vector(n, 0x1p66), gallery::Vector(n, 1.5), {}};
+    const Answer answer =
+        solve(target, {.extent = {n, 1, 1, 1}, .form = {Trait::Symmetric | Trait::Diffusion | periodic}},
+              {system})[0];
+    EXPECT_EQ(answer.status, Status::Ok);
+    EXPECT_LE(gallery::forward_error(answer.x, gallery::Vector(n, 3)), 50 * kind.eps());
+  }
+}
+
+TEST_P(Spread, AFailureOnOneRankIsKnownToAllAndChangesNoOtherSystem) {
+  for (const Pattern& pattern : {Pattern{9, 0, 20}, {1300, 5, 0, 5, 5, 5, 5}}) {
+    const long n = share_rows(pattern), count = 100;
+    const Arrangement arrangement{.extent = {n, count, 1, 1}, .order = {1, 0, 2, 3}};
+    std::vector<System> systems = make_batch(gallery::family("dominant"), arrangement, kind);
+    const std::vector<Answer> before = solve(target, arrangement, systems);
+    std::vector<Status> expected(count, Status::Ok);
+    systems[0].b[n - 1] = NAN;
+    expected[0] = Status::NonFiniteInput;
+    systems[50].a[n / 2] = systems[50].b[n / 2] = systems[50].c[n / 2] = 0;
+    expected[50] = Status::Singular;
+    // Only one unknown overflows, and no other depends on it.
+    System& overflowing = systems[99];
+    overflowing.a[4] = overflowing.c[4] = overflowing.c[3] = overflowing.a[5] = 0;
+    overflowing.b[4] = 0.125;
+    overflowing.f[4] = kind.max();
+    expected[99] = Status::Overflow;
+    const std::vector<Answer> after = solve(target, arrangement, systems);
+    for (long number = 0; number < count; ++number) {
+      EXPECT_EQ(after[number].status, expected[number]) << number;
+      EXPECT_TRUE(expected[number] != Status::Ok || same_bits(after[number].x, before[number].x)) << number;
+    }
+  }
+}
+
+TEST_P(Spread, SolvesNearOverflowOnOneRankOnly) {
+  const long n = share_rows({1100, 7});
+  for (const long row : {0L, 1099L, n - 1}) {
+    System system = gallery::make_system(gallery::family("dominant"), n, kind);
+    system.f[row] = kind.max();
+    EXPECT_TRUE(is_solved(system, solve(target, system), kind)) << row;
+  }
+}
+
+TEST_P(Spread, SolvesOnSubCommunicatorsInTheirOwnOrder) {
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, own_rank() % 2, -own_rank(), &half);
+  const long n = share_rows({40 + own_rank() % 2, 3}, half);
+  EXPECT_TRUE(solves(target, gallery::family("random"), {.extent = {n, 70, 1, 1}}));
+  MPI_Comm_free(&half);
+}
+
+}  // namespace
