@@ -41,7 +41,7 @@ function(trispike_add_wrong_type case message)
   set_target_properties(wrong_types_${case} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_test(NAME wrong_types_${case} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target wrong_types_${case})
   set_tests_properties(wrong_types_${case} PROPERTIES PASS_REGULAR_EXPRESSION "trispike: ${message}"
-                                                      LABELS compile RESOURCE_LOCK build_tree)
+                                                      LABELS types RESOURCE_LOCK build_tree)
 endfunction()
 
 trispike_add_wrong_type(1 "A, f and x must hold the same scalar type")

@@ -114,7 +114,7 @@ TEST_P(Spread, AFailureOnOneRankIsKnownToAllAndChangesNoOtherSystem) {
     systems[0].b[n - 1] = NAN;
     expected[0] = Status::NonFiniteInput;
     systems[50].a[n / 2] = systems[50].b[n / 2] = systems[50].c[n / 2] = 0;
-    expected[50] = Status::Singular;
+    expected[50] = Status::NearlySingular;
     // Only one unknown overflows, and no other depends on it.
     System& overflowing = systems[99];
     overflowing.a[4] = overflowing.c[4] = overflowing.c[3] = overflowing.a[5] = 0;
@@ -123,7 +123,9 @@ TEST_P(Spread, AFailureOnOneRankIsKnownToAllAndChangesNoOtherSystem) {
     expected[99] = Status::Overflow;
     const std::vector<Answer> after = solve(target, arrangement, systems);
     for (long number = 0; number < count; ++number) {
-      EXPECT_EQ(after[number].status, expected[number]) << number;
+      // Rotations need not turn a zero row into an exactly zero pivot.
+      const Status status = after[number].status;
+      EXPECT_EQ(status == Status::Singular ? Status::NearlySingular : status, expected[number]) << number;
       EXPECT_TRUE(expected[number] != Status::Ok || same_bits(after[number].x, before[number].x)) << number;
     }
   }

@@ -19,7 +19,9 @@ class RankLevel {
   RankLevel() = default;
   RankLevel(const Exec& exec, const Ranks& ranks, Index systems, bool staged)
       : tips_(exec, systems * sizeof(Record<Scalar>), false),
-        levels_(exec, Levels<Scalar>::bytes(ranks.owned().count, ranks.holders(), 0), false),
+        levels_(exec,
+                ranks.owned().count > 0 ? Levels<Scalar>::bytes(ranks.owned().count, ranks.holders(), 0) : 0,
+                false),
         own_(exec, systems * sizeof(Record<Scalar>), staged),
         gathered_(exec, ranks.owned().count * ranks.holders() * sizeof(Record<Scalar>), staged) {}
 
