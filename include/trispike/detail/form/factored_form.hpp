@@ -8,6 +8,7 @@ namespace trispike::detail {
 /// What is left of a form that all systems share, once its rows are factored: what it does to f and x.
 struct FactoredForm {
   static constexpr bool general = true;
+  static constexpr Eliminations eliminations = Eliminations::all;
 
   struct Line {
     None terms;

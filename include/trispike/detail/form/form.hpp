@@ -7,9 +7,14 @@
 
 namespace trispike::detail {
 
+/// Which eliminations a kernel is built with. nvcc does not inline a general form's kernel that has them all,
+/// and then every thread copies its arguments to local memory.
+enum class Eliminations { all, pivoting, diffusion };
+
 /// A matrix that is its Arrays. A GPU's kernels have no register to spare, so they are built for this too.
 struct PlainForm {
   static constexpr bool general = false;
+  static constexpr Eliminations eliminations = Eliminations::all;
   using Line = None;
 
   struct Stored {
@@ -50,9 +55,10 @@ struct Row {
   Scalar a, b, c;
 };
 
-template <class Scalar, class Held = ErasedFunctors<Scalar>>
+template <class Scalar, class Held = ErasedFunctors<Scalar>, Eliminations Built = Eliminations::all>
 struct Form : Sources<Scalar> {
   static constexpr bool general = true;
+  static constexpr Eliminations eliminations = Built;
   using Line = LineForm<Scalar>;
   using Base = Sources<Scalar>;
   using Base::a, Base::b, Base::c, Base::shift, Base::pin, Base::corners, Base::is_periodic;

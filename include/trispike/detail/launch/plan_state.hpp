@@ -56,8 +56,7 @@ struct PlanState {
       Engine<Exec, Scalar>::enqueue(exec, problem, {sources, ErasedFunctors<Scalar>(&functors)}, method,
                                     room);
     } else {
-      TeamKernels<Exec, Scalar, Form<Scalar, Held>>::enqueue(exec, problem, {sources, functors}, method,
-                                                             room);
+      FormKernels<Exec, Scalar, Held>::enqueue(exec, problem, sources, functors, method, room);
     }
   }
 

@@ -79,21 +79,39 @@ class TeamKernels {
                             FactoredForm>;
 };
 
+/// A general form has kernels for diffusion, and kernels for the rest. Those lack cyclic reduction: on the
+/// dominant rows that it is for, diagonal pivoting does not pivot either.
+template <class Exec, class Scalar, class Held>
+struct FormKernels {
+  template <Eliminations built>
+  using With = TeamKernels<Exec, Scalar, Form<Scalar, Held, built>>;
+
+  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
+                      const Held& functors, Method method, const Workspace<Scalar>& workspace) {
+    if (sources.is_diffusion())
+      return With<Eliminations::diffusion>::enqueue(exec, problem, {sources, functors}, method, workspace);
+    With<Eliminations::pivoting>::enqueue(exec, problem, {sources, functors},
+                                          method == Method::SpikeCR ? Method::DiagonalPivoting : method,
+                                          workspace);
+  }
+};
+
 /// The kernels that the library compiles: all but those that call a user's functors.
 template <class Exec, class Scalar>
 struct TeamEngine {
   using Plain = TeamKernels<Exec, Scalar, PlainForm>;
-  using General = TeamKernels<Exec, Scalar, Form<Scalar>>;
+  using General = FormKernels<Exec, Scalar, ErasedFunctors<Scalar>>;
 
   static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
-    return std::max(Plain::workspace_bytes(rows, systems, one_matrix),
-                    General::workspace_bytes(rows, systems, one_matrix));
+    return std::max(
+        Plain::workspace_bytes(rows, systems, one_matrix),
+        General::template With<Eliminations::pivoting>::workspace_bytes(rows, systems, one_matrix));
   }
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
                       Method method, const Workspace<Scalar>& workspace) {
     if (form.is_plain()) return Plain::enqueue(exec, problem, {}, method, workspace);
-    General::enqueue(exec, problem, form, method, workspace);
+    General::enqueue(exec, problem, form, form.functors, method, workspace);
   }
 };
 

@@ -13,8 +13,9 @@
 namespace trispike::detail {
 
 template <class Access>
-inline constexpr bool recalls_factors =
-    is_factored<std::remove_cvref_t<decltype(std::declval<Access>().form())>>;
+using FormOf = std::remove_cvref_t<decltype(std::declval<Access>().form())>;
+template <class Access>
+inline constexpr bool recalls_factors = is_factored<FormOf<Access>>;
 
 /// `Access` moves entries between memory and a lane, and its form makes rows of them.
 template <template <class, int, bool> class Partition, class Access>
@@ -64,8 +65,11 @@ struct RowLeaves {
 
   TRISPIKE_INLINE FlagsOf<V> replay(Lane lane, const MaskOf<V>& shrunk, State& state, RhsPair<V>& rhs) const {
     Column<V, rows> f = column(lane);
-    if constexpr (recalls) state = factors.recall<State>(KeptFactors::of_state, lane.part);
+    // Each part is read just before its use: the compiler moves no read past the branch between them.
+    if constexpr (recalls) state.scales = factors.recall<State>(KeptFactors::of_state, lane.part).scales;
     const FlagsOf<V> flags = state.scales.kept.scale_column(f, shrunk);
+    if constexpr (recalls)
+      state.partition = factors.recall<State>(KeptFactors::of_state, lane.part).partition;
     rhs = state.partition.replay(f);
     if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), rhs);
     return flags;
@@ -137,7 +141,9 @@ TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Acc
                                 Access& access, const Outlet& outlet, Method method) {
   using Flags = FlagsOf<typename Access::Number>;
   const int lines = crew.shape.lines;
-  const auto unstable = [&](int line) { return has(scratch.lines[line].flags, Flag::Unstable); };
+  [[maybe_unused]] const auto unstable = [&](int line) {
+    return has(scratch.lines[line].flags, Flag::Unstable);
+  };
 
   access.begin();
   crew.each(lines, [&](int line) {
@@ -148,20 +154,27 @@ TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Acc
     }
   });
   access.await();
-  if (crew.any(lines, [&](int line) { return !all(unstable(line)); })) {
-    if (method == Method::SpikeCR) {
-      sweep_rows<CyclicReduction>(crew, scratch, access, outlet);
-    } else {
-      sweep_rows<DiagonalPivoting>(crew, scratch, access, outlet);
+  constexpr Eliminations built = FormOf<Access>::eliminations;
+  if constexpr (built == Eliminations::diffusion) {
+    crew.barrier();
+    sweep_rows<Diffusion>(crew, scratch, access, outlet);
+  } else {
+    if (crew.any(lines, [&](int line) { return !all(unstable(line)); })) {
+      if (built == Eliminations::all && method == Method::SpikeCR) {
+        if constexpr (built == Eliminations::all) sweep_rows<CyclicReduction>(crew, scratch, access, outlet);
+      } else {
+        sweep_rows<DiagonalPivoting>(crew, scratch, access, outlet);
+      }
+      if (!Rescue || recalls_factors<Access> ||
+          !crew.any(lines, [&](int line) { return any(unstable(line)); }))
+        return;
+      access.rewind();
     }
-    if (!Rescue || recalls_factors<Access> || !crew.any(lines, [&](int line) { return any(unstable(line)); }))
-      return;
-    access.rewind();
+    if constexpr (Access::general && built == Eliminations::all) {
+      if (access.form().is_diffusion()) return sweep_rows<Diffusion>(crew, scratch, access, outlet);
+    }
+    if constexpr (Rescue) sweep_rows<Givens>(crew, scratch, access, outlet);
   }
-  if constexpr (Access::general) {
-    if (access.form().is_diffusion()) return sweep_rows<Diffusion>(crew, scratch, access, outlet);
-  }
-  if constexpr (Rescue) sweep_rows<Givens>(crew, scratch, access, outlet);
 }
 
 }  // namespace trispike::detail
