@@ -46,6 +46,18 @@ TEST_P(Forms, LongRingsCloseAtTheTopOfTheTree) {
   }
 }
 
+TEST_P(Forms, AShortRingAmongLongOnesGathersNoErrorFromItsPadding) {
+  for (const long n : {2046L, 150001L}) {
+    for (const char* name : {"dominant", "random"}) {
+      for (const auto method : {trispike::Method::DiagonalPivoting, trispike::Method::Givens}) {
+        EXPECT_TRUE(solves_form(
+            target, gallery::family(name),
+            {.extent = {n, 3, 1, 1}, .options = {.method = method}, .lengths = {3, 19, 1030}, .form = ring}));
+      }
+    }
+  }
+}
+
 TEST_P(Forms, LongRunsOfRightHandSidesShareAForm) {
   const Form pinned{Trait::Periodic | Trait::Pinned | Trait::Adjoint,
                     {Given::constant, Given::array, Given::real_array, Given::constant},

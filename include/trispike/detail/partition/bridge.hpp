@@ -84,4 +84,22 @@ struct Bridge<GivensMerge<V>, V, M> {
   }
 };
 
+template <class Merge>
+inline constexpr bool rotates = false;
+template <class V>
+inline constexpr bool rotates<GivensMerge<V>> = true;
+
+/// Rotations round padding too, and alike in every partition, so the error would grow with its length. A run
+/// of nothing else therefore enters a merge as exactly transparent.
+template <class V>
+TRISPIKE_INLINE void make_padding_exact(Tip<V>& tip, const FlagsOf<V>& flags) {
+  const MaskOf<V> real = has(flags, Flag::RealRows);
+  const auto set = [&](Ends<V>& row, int before, int first) {
+    row = {select(real, row.before, constant<V>(before)), select(real, row.first, constant<V>(first)),
+           select(real, row.last, constant<V>(-before)), select(real, row.after, constant<V>(-first))};
+  };
+  set(tip.upper, 0, 1);
+  set(tip.lower, -1, 0);
+}
+
 }  // namespace trispike::detail

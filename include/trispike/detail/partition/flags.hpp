@@ -16,11 +16,12 @@ struct Flag {
     /// matrix (Neumann, periodic), and one whose last pivot gathers too much rounding to look small.
     RowSum = 1U << 4,
     Negative = 1U << 5,        ///< Some G or H of the diffusion form
-    OfMatrix = (1U << 6) - 1,  ///< All the above. Those below belong to one right-hand side.
-    NonFiniteRhs = 1U << 6,
-    Shrunk = 1U << 7,  ///< x may be near overflow, so f and x are counted in a larger unit.
-    Overflow = 1U << 8,
-    Finished = 1U << 9  ///< The first pass stored this tile's x, all but the heads of its spikes.
+    RealRows = 1U << 6,        ///< Not all padding. Only a general form sets it.
+    OfMatrix = (1U << 7) - 1,  ///< All the above. Those below belong to one right-hand side.
+    NonFiniteRhs = 1U << 7,
+    Shrunk = 1U << 8,  ///< x may be near overflow, so f and x are counted in a larger unit.
+    Overflow = 1U << 9,
+    Finished = 1U << 10  ///< The first pass stored this tile's x, all but the heads of its spikes.
   };
 };
 

@@ -46,6 +46,9 @@ struct RecordLeaves {
         tip = own;
       } else {
         typename Merge::Replay unused;
+        if constexpr (rotates<Merge>) {
+          if (periodic) make_padding_exact(own, records[k].flags);
+        }
         flags |= Merge::merge(OwnTip(tip), own, tip, state.seams[k - 1], unused);
       }
     }

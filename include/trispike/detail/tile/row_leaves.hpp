@@ -60,6 +60,7 @@ struct RowLeaves {
     flags = flags | scales.scale_column(f, shrunk);
     flags = flags | state.partition.reduce(matrix, f, tip);
     if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), tip);
+    if constexpr (general) flags = flags | flag_if(CountOf<V>(0) < access.count(lane), Flag::RealRows);
     return flags;
   }
 

@@ -104,7 +104,7 @@ class Sweep {
     } else {
       crew_.barrier();
     }
-    tree_.template merge<many_columns>(crew_);
+    tree_.template merge<many_columns>(crew_, leaves_.is_periodic());
     return true;
   }
 

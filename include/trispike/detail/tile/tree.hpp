@@ -1,6 +1,7 @@
 // The merge tree over the partitions of a tile.
 #pragma once
 
+#include <trispike/detail/partition/bridge.hpp>
 #include <trispike/detail/tile/scratch.hpp>
 
 namespace trispike::detail {
@@ -24,13 +25,16 @@ struct Tree {
   }
 
   template <bool KeepReplays, class Crew>
-  TRISPIKE_INLINE void merge(const Crew& crew) const {
+  TRISPIKE_INLINE void merge(const Crew& crew, [[maybe_unused]] bool periodic) const {
     each_merge(crew, [&](int left, int right, Lane /*right_lane*/) {
-      Tip merged;
+      Tip merged, right_tip = load_words<Tip>(scratch.node(right));
       Seam seam;
       Replay replay;
-      const FlagsOf<V> flags = Merge::merge(load_words<Tip>(scratch.node(left)),
-                                            load_words<Tip>(scratch.node(right)), merged, seam, replay);
+      if constexpr (rotates<Merge>) {
+        if (periodic) make_padding_exact(right_tip, scratch.flags[right]);
+      }
+      const FlagsOf<V> flags =
+          Merge::merge(load_words<Tip>(scratch.node(left)), right_tip, merged, seam, replay);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
       if constexpr (KeepReplays) store_words(scratch.replay(right), replay);
