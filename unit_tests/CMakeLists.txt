@@ -7,7 +7,9 @@ endif()
 target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
 
 # Tests run side by side, so each takes two threads, which sleep when they wait.
-set(test_environment OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive)
+# They free large arrays often, and glibc is told to keep the pages.
+set(test_environment OMP_NUM_THREADS=2 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive MALLOC_MMAP_MAX_=0
+                     MALLOC_TRIM_THRESHOLD_=4000000000)
 
 function(trispike_add_test name)
   add_executable(${name} ${ARGN})

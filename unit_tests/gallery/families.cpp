@@ -64,11 +64,12 @@ Formula with_zero_columns(const Formula& formula, double first, double last) {
   });
 }
 
-/// Given singular values, by LAPACK's generator. Its cost is quadratic, so a long matrix repeats a block.
+/// Given singular values, by LAPACK's generator. Its cost is quadratic, so a long matrix repeats a block,
+/// but for the literature's own size.
 Formula with_spectrum(int mode, const std::function<double(Kind)>& condition, int bandwidth = 1) {
   return [=](const Draw& draw) {
     Rows rows(draw.n);
-    const int block = 512;
+    const int block = draw.n == 512 ? 512 : 100;
     for (long first = 0; first < draw.n; first += block) {
       const int n = static_cast<int>(std::min<long>(block, draw.n - first)),
                 width = std::min(bandwidth, n - 1), lda = 3;

@@ -39,7 +39,9 @@ long double size_of(Wide z) {
   return z.imag() == 0 ? std::abs(z.real()) : std::sqrt(z.real() * z.real() + z.imag() * z.imag());
 }
 
-Wide product(Wide y, Wide z) {
+Wide product(Number first, Number second) {
+  const Wide y = first, z = second;
+  if (first.imag() == 0 && second.imag() == 0) return y.real() * z.real();
   return {y.real() * z.real() - y.imag() * z.imag(), y.real() * z.imag() + y.imag() * z.real()};
 }
 
@@ -117,8 +119,8 @@ double backward_error(const System& system, const Vector& x, Kind kind) {
     matrix = std::max(matrix, row);
     f = std::max(f, own_f);
     if (row == 0) continue;
-    scaled_residual = std::max(scaled_residual, own_residual / row);
-    scaled_f = std::max(scaled_f, own_f / row);
+    if (own_residual > scaled_residual * row) scaled_residual = own_residual / row;
+    if (own_f > scaled_f * row) scaled_f = own_f / row;
   }
   if (residual == 0) return 0;
   return static_cast<double>(
