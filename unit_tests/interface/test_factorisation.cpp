@@ -24,7 +24,8 @@ void solves_after_the_matrix_is_gone(long n) {
   {
     const auto shift = gallery::to_view<Scalar>(shifts);
     factors = trispike::Factorisation(Exec(), shifted(periodic(tables.matrix()), shift), tables.x);
-    for (const auto& diagonal : {tables.a, tables.b, tables.c}) Kokkos::deep_copy(diagonal, Scalar(0));
+    for (const auto& diagonal : std::array{tables.a, tables.b, tables.c})
+      Kokkos::deep_copy(diagonal, Scalar(0));
     Kokkos::deep_copy(shift, Scalar(0));
   }
   for (const auto& [transpose, traits] : {std::pair{Transpose::No, 0U},

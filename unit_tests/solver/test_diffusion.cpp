@@ -1,5 +1,6 @@
 // The diffusion form: every entry of x is accurate, however much G outweighs H.
 #include <support/forms.hpp>
+#include <trispike/detail/elliptic/double_word.hpp>
 
 namespace {
 
@@ -12,29 +13,39 @@ TRISPIKE_ON_EVERY_TARGET(Diffusion);
 
 constexpr Form chain{Trait::Symmetric | Trait::Diffusion}, ring{chain.traits | Trait::Periodic};
 
-/// Removes one node of the network after another, in quadruple precision. Node i is joined to the next by
+/// Removes one node of the network after another, in twice the precision. Node i is joined to the next by
 /// `along`, and to the last by `across`.
 std::vector<double> reference(const System& system, bool periodic) {
-  using Quad = __float128;
+  using Wide = trispike::detail::elliptic::DoubleWord;
+  struct Node {
+    Wide H{0}, f{0}, along{0}, across{0}, total{0};
+  };
   const long last = system.size() - 1;
-  std::vector<Quad> H(last + 1), f(last + 1), along(last + 1), across(last + 1), total(last + 1);
+  std::vector<Node> nodes(last + 1);
   for (long i = 0; i <= last; ++i) {
-    H[i] = system.b[i].real();
-    f[i] = system.f[i].real();
-    (i + 1 == last ? across : along)[i] = system.c[i].real();
+    nodes[i].H = Wide(system.b[i].real());
+    nodes[i].f = Wide(system.f[i].real());
+    (i + 1 == last ? nodes[i].across : nodes[i].along) = Wide(system.c[i].real());
   }
-  if (periodic) across[0] += system.c[last].real();
+  if (periodic) nodes[0].across = nodes[0].across + Wide(system.c[last].real());
+  Node& end = nodes[last];
   for (long i = 0; i < last; ++i) {
-    total[i] = H[i] + along[i] + across[i];
-    H[i + 1] += along[i] * H[i] / total[i];
-    f[i + 1] += along[i] * f[i] / total[i];
-    H[last] += across[i] * H[i] / total[i];
-    f[last] += across[i] * f[i] / total[i];
-    across[i + 1] += along[i] * across[i] / total[i];
+    Node &own = nodes[i], &next = nodes[i + 1];
+    own.total = own.H + own.along + own.across;
+    next.H = next.H + own.along * own.H / own.total;
+    next.f = next.f + own.along * own.f / own.total;
+    end.H = end.H + own.across * own.H / own.total;
+    end.f = end.f + own.across * own.f / own.total;
+    next.across = next.across + own.along * own.across / own.total;
   }
-  f[last] /= H[last];
-  for (long i = last - 1; i >= 0; --i) f[i] = (f[i] + along[i] * f[i + 1] + across[i] * f[last]) / total[i];
-  return {f.begin(), f.end()};
+  end.f = end.f / end.H;
+  std::vector<double> x(last + 1, static_cast<double>(end.f));
+  for (long i = last - 1; i >= 0; --i) {
+    Node& own = nodes[i];
+    own.f = (own.f + own.along * nodes[i + 1].f + own.across * end.f) / own.total;
+    x[i] = static_cast<double>(own.f);
+  }
+  return x;
 }
 
 /// G is `ratio` times 10^(spread U), and H and f are 10^(spread U / 4).
