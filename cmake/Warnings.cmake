@@ -2,7 +2,8 @@
 if(TriSpike_ENABLE_WARNINGS)
   add_compile_options(-Wall -Wextra -Wshadow -Werror)
   if(Kokkos_ENABLE_CUDA)
-    add_compile_options("SHELL:-Werror all-warnings")
+    # Kokkos's launcher sends only the targets that use Kokkos to nvcc.
+    add_compile_options("$<$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>:SHELL:-Werror all-warnings>")
   else()
     add_compile_options(-Wpedantic)
   endif()
