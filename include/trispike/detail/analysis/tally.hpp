@@ -16,8 +16,12 @@ class Greatest {
 
   TRISPIKE_INLINE void see(double size) { see_key(key(size)); }
   TRISPIKE_INLINE void see_key(std::uint64_t other) { bits_ = other > bits_ ? other : bits_; }
+
+  /// A million GPU threads may share one maximum, so they look before they queue for it. It only grows, so a
+  /// stale value does no harm; Kokkos's atomic_load would queue too, as it is a compare-and-swap.
   TRISPIKE_INLINE void merge_into(Greatest& shared) const {
-    if (bits_ > Kokkos::atomic_load(&shared.bits_)) Kokkos::atomic_max(&shared.bits_, bits_);
+    KOKKOS_IF_ON_DEVICE((if (bits_ <= static_cast<volatile std::uint64_t&>(shared.bits_)) return;))
+    Kokkos::atomic_max(&shared.bits_, bits_);
   }
 
   TRISPIKE_INLINE double value() const { return Kokkos::bit_cast<double>(bits_); }
