@@ -11,10 +11,12 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Work = perf::Workload<Exec, double>;
 constexpr std::int64_t total = 1 << 24;
 
-/// Like the dominant workload's diagonal, from a few operations.
+/// Between off-diagonals of -1, this lets spikes decay in time for one pass, as the dominant workload's do.
+constexpr double dominant_diagonal = 4;
+
 struct Diagonal {
   KOKKOS_FUNCTION double operator()(std::int64_t row, std::int64_t system) const {
-    return 3 + static_cast<double>(static_cast<int>(row + system) & 255) / 256;
+    return dominant_diagonal + static_cast<double>(static_cast<int>(row + system) & 255) / 256;
   }
 };
 
@@ -97,7 +99,8 @@ void perf::register_benchmarks() {
       add("transposed", shape, [](const Work& work) { return transposed(work.matrix()); });
       add("periodic", shape, [](const Work& work) { return periodic(work.matrix()); });
       add("shifted", shape, [](const Work& work) { return shifted(work.matrix(), 0.5); });
-      add("constant", shape, [](const Work&) { return trispike::tridiagonal(-1.0, 3.0, -1.0); });
+      add("constant", shape,
+          [](const Work&) { return trispike::tridiagonal(-1.0, dominant_diagonal, -1.0); });
       add("functor", shape, [](const Work&) { return trispike::tridiagonal(-1.0, Diagonal{}, -1.0); });
       add("diffusion", shape, [](const Work& work) { return trispike::diffusion(work.table(work.b), 1.0); });
       add<true>("factored", shape, plain);
