@@ -21,22 +21,24 @@ class Mailbox {
   T* for_kernels() const {
     return reinterpret_cast<T*>(memory_.data());
   }
-  char* for_mpi() const { return twin_.size() > 0 ? twin_.data() : memory_.data(); }
+  char* for_mpi() const { return has_twin() ? twin_.data() : memory_.data(); }
   std::size_t bytes() const { return memory_.size() + twin_.size(); }
 
   /// Waits until MPI can read this many items.
   template <class T>
   void hand_to_mpi(const Exec& exec, Index count) const {
-    if (twin_.size() > 0) Kokkos::deep_copy(exec, first<T>(twin_, count), first<T>(memory_, count));
+    if (has_twin()) Kokkos::deep_copy(exec, first<T>(twin_, count), first<T>(memory_, count));
     exec.fence("trispike::hand_to_mpi");
   }
 
   template <class T>
   void take_from_mpi(const Exec& exec, Index count) const {
-    if (twin_.size() > 0) Kokkos::deep_copy(exec, first<T>(memory_, count), first<T>(twin_, count));
+    if (has_twin()) Kokkos::deep_copy(exec, first<T>(memory_, count), first<T>(twin_, count));
   }
 
  private:
+  bool has_twin() const { return twin_.extent(0) > 0; }
+
   template <class T, class View>
   static auto first(const View& view, Index count) {
     return Kokkos::subview(view, std::pair<std::size_t, std::size_t>(0, count * sizeof(T)));

@@ -46,12 +46,10 @@ class Sweep {
       if (!first_column) leaves_.prefetch_column();
       // A second round, with f in a larger unit, is for lines near overflow.
       for (bool shrink = false;; shrink = true) {
-        if constexpr (recalls) {
+        if (recalls || (many_columns && factored)) {
           replay(shrink);
-        } else if (many_columns && factored) {
-          replay(shrink);
-        } else if (!reduce(shrink)) {
-          return;
+        } else if constexpr (!recalls) {
+          if (!reduce(shrink)) return;
         }
         factored = true;
         connect_roots(shrink);
