@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace trispike::detail::elliptic {
 
@@ -57,8 +58,9 @@ struct StridedTraversal {
   template <class View>
   explicit StridedTraversal(const View& leader) : size(leader.size()) {
     std::iota(axes.data(), axes.data() + Rank, 0);
-    std::stable_sort(axes.data(), axes.data() + Rank,
-                     [&](auto i, auto j) { return leader.stride(i) < leader.stride(j); });
+    std::sort(axes.data(), axes.data() + Rank, [&](auto i, auto j) {
+      return std::pair(leader.stride(i), i) < std::pair(leader.stride(j), j);
+    });
     for (std::size_t i = 0; i < Rank; ++i) extents[i] = leader.extent(axes[i]);
   }
 
