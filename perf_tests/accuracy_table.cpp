@@ -59,9 +59,10 @@ bool print_table(long n) {
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const long n = argc > 1 ? std::atol(argv[1]) : 65536;
+  char* rest = nullptr;
+  const long n = argc > 1 ? std::strtol(argv[1], &rest, 10) : 65536;
   const bool single = argc > 2 && std::string(argv[2]) == "float";
-  if (n < 3 || n > 1 << 24 || argc > (single ? 3 : 2)) {
+  if ((rest != nullptr && *rest != '\0') || n < 3 || n > 1 << 24 || argc > (single ? 3 : 2)) {
     std::cerr << "usage: accuracy_table [rows, from 3 to 2^24] [float]\n";
     return 2;
   }

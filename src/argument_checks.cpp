@@ -51,7 +51,7 @@ void check_diagonal(const CallNames& names, const char* name, const Operand& dia
     refuse(names, name, " has rank ", diagonal.rank, ", but ", names.output, " has rank ", shape.rank);
   const int row_axis = diagonal.own_axis(shape.options.axis);
   const Index rows = diagonal.extent[row_axis];
-  if (rows != shape.rows() && !(may_be_short && rows == shape.rows() - 1)) {
+  if (rows != shape.rows() && (!may_be_short || rows != shape.rows() - 1)) {
     refuse(names, name, " has ", rows, " rows, but ", names.output, " has ", shape.rows(), " along axis ",
            shape.options.axis, may_be_short ? "; it needs as many, or one fewer" : "");
   }

@@ -105,9 +105,9 @@ class InKernel : public testing::Test {
 
     const gallery::Vector x = gallery::to_vector(memory.back());
     const auto status = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), kernel.status);
-    std::vector<Answer> answers;
+    std::vector<Answer> answers(teams * columns);
     for (long i = 0; i < teams * columns; ++i)
-      answers.push_back({{x.begin() + i * n, x.begin() + (i + 1) * n}, status(i / columns)});
+      answers[i] = {{x.begin() + i * n, x.begin() + (i + 1) * n}, status(i / columns)};
     return answers;
   }
 };
