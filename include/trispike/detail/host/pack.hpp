@@ -27,6 +27,9 @@ template <class T>
 struct VectorOf {
   // GCC drops the attribute from an alias of a dependent type.
   typedef T Type __attribute__((vector_size(vector_bytes)));  // NOLINT(modernize-use-using)
+  /// At any alignment. GCC would take a memcpy of one through the stack.
+  typedef T InMemory  // NOLINT(modernize-use-using)
+      __attribute__((vector_size(vector_bytes), aligned(alignof(T)), may_alias));
 };
 
 template <class R>

@@ -56,7 +56,7 @@ class PackAccess {
   }
   void await() const {}
 
-  Rows<Number, M> matrix(Lane lane) const {
+  TRISPIKE_HOST_INLINE Rows<Number, M> matrix(Lane lane) const {
     const Line& line = lines_[lane.line];
     Rows<Number, M> matrix;
     form_.a.is_stored() ? read(line.a, lane, matrix.a) : fetch<0>(form_.a, lane, matrix.a);
@@ -67,7 +67,7 @@ class PackAccess {
     return matrix;
   }
 
-  Column<Number, M> column(Lane lane) const {
+  TRISPIKE_HOST_INLINE Column<Number, M> column(Lane lane) const {
     Column<Number, M> column;
     read(lines_[lane.line].f, lane, column.at);
     if (outlet_.pass() != Pass::Reduce || outlet_.head_rows() > 0)
@@ -148,7 +148,7 @@ class PackAccess {
   }
 
   /// Prefetches a few partitions ahead, which near the tile's end is in the thread's next tile.
-  void read(const LaneRows<const Scalar>& array, Lane lane, Number (&out)[M]) const {
+  TRISPIKE_HOST_INLINE void read(const LaneRows<const Scalar>& array, Lane lane, Number (&out)[M]) const {
     constexpr int distance = 2;
     const int parts = grid_.shape.parts, part = lane.part + std::min(distance, parts);
     array.template prefetch<M>((part < parts ? part : part - parts) * M, part < parts ? 0 : to_next_tile_);

@@ -40,9 +40,7 @@ TRISPIKE_HOST_INLINE void transpose(Pack<R>* square) {
 
 template <class R>
 TRISPIKE_HOST_INLINE Pack<R> load_pack(const R* memory) {
-  Pack<R> pack;
-  std::memcpy(&pack.lanes, memory, vector_bytes);
-  return pack;
+  return typename Pack<R>::Vector(*reinterpret_cast<const typename VectorOf<R>::InMemory*>(memory));
 }
 
 /// The lanes in [from, to) of a vector in memory; the rest is not touched.
@@ -68,7 +66,7 @@ TRISPIKE_HOST_INLINE Pack<R> load_pack(const R* memory, int from, int to) {
 template <class R>
 TRISPIKE_HOST_INLINE void store_pack(R* memory, Pack<R> pack, int count) {
   if (count >= pack_width<R>) {
-    std::memcpy(memory, &pack.lanes, vector_bytes);
+    *reinterpret_cast<typename VectorOf<R>::InMemory*>(memory) = pack.lanes;
   } else {
     for (int lane = 0; lane < count; ++lane) memory[lane] = pack.lanes[lane];
   }
@@ -101,25 +99,19 @@ struct LaneRows {
 
   /// Rows that may not be touched read as zero.
   template <int M>
-  void read(int row, V (&out)[M]) const {
-    auto* words = reinterpret_cast<Pack<R>*>(out);
-    if (stride == 1 && row >= common_from && row + M <= common_to) {
-      read_squares<M>(words, [&](int lane, int word) { return load_pack(words_of_lane(lane, row) + word); });
-    } else if (stride == 1) {
-      read_squares<M>(words, [&](int lane, int word) {
-        return load_pack(words_of_lane(lane, row) + word, (from[lane] - row) * parts - word,
-                         (to[lane] - row) * parts - word);
-      });
-    } else if (adjacent) {
-      for (int k = 0; k < M; ++k)
-        out[k] = row + k >= from[0] && row + k < to[0] ? read_across(row + k) : constant<V>(0);
+  TRISPIKE_HOST_INLINE void read(int row, V (&out)[M]) const {
+    const bool whole = row >= common_from && row + M <= common_to;
+    if (whole && stride == 1) {
+      read_squares<M>(out, [&](int lane, int word) { return load_pack(words_of_lane(lane, row) + word); });
+    } else if (whole && parts == 1 && adjacent) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) out[k] = read_across(row + k);
     } else {
-      for (int lane = 0; lane < width; ++lane) {
-        for (int k = 0; k < M; ++k) {
-          const bool present = row + k >= from[lane] && row + k < to[lane];
-          set_lane<R>(out[k], lane, present ? origin[lane][(row + k) * stride] : Scalar(0));
-        }
-      }
+      // A copy, so that `out` has no address and can stay in registers.
+      V some[M];
+      read_with_care(row, some);
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) out[k] = some[k];
     }
   }
 
@@ -171,9 +163,31 @@ struct LaneRows {
     return reinterpret_cast<Word*>(origin[lane] + row * stride);
   }
 
+  template <int M>
+  [[gnu::noinline]] void read_with_care(int row, V (&out)[M]) const {
+    if (stride == 1) {
+      read_squares<M>(out, [&](int lane, int word) {
+        return load_pack(words_of_lane(lane, row) + word, (from[lane] - row) * parts - word,
+                         (to[lane] - row) * parts - word);
+      });
+    } else if (adjacent) {
+      for (int k = 0; k < M; ++k)
+        out[k] = row + k >= from[0] && row + k < to[0] ? read_across(row + k) : constant<V>(0);
+    } else {
+      for (int lane = 0; lane < width; ++lane) {
+        for (int k = 0; k < M; ++k) {
+          const bool present = row + k >= from[lane] && row + k < to[lane];
+          set_lane<R>(out[k], lane, present ? origin[lane][(row + k) * stride] : Scalar(0));
+        }
+      }
+    }
+  }
+
   template <int M, class Load>
-  TRISPIKE_HOST_INLINE static void read_squares(Pack<R>* words, const Load& load) {
+  TRISPIKE_HOST_INLINE static void read_squares(V (&out)[M], const Load& load) {
     static_assert(M * parts % width == 0);
+    auto* words = reinterpret_cast<Pack<R>*>(out);
+    TRISPIKE_UNROLL
     for (int word = 0; word < M * parts; word += width) {
       Pack<R> square[width];
       TRISPIKE_UNROLL
