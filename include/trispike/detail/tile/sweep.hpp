@@ -88,6 +88,10 @@ class Sweep {
     Mask unstable(false);
     held_.forget();
     crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
+      // Packs take their partitions in turn, so they can give up sooner.
+      if constexpr (Merge::guarded && !std::is_same_v<Mask, bool>) {
+        if (crew_.shape.lines == 1 && all(unstable)) return;
+      }
       State& state = held_[crew_.shape.index(lane)];
       typename Merge::Tip tip;
       const Flags flags = leaves_.reduce(lane, shrunk(lane, shrink), state, tip);
