@@ -130,7 +130,7 @@ struct LaneRows {
       }
     } else if (parts == 1 && adjacent && all(wanted)) {
       for (int k = 0; k < std::min(M, to[0] - row); ++k)
-        store_pack(words_of_lane(0, row + k), reinterpret_cast<const Pack<R>*>(in)[k], width);
+        std::memcpy(words_of_lane(0, row + k), &in[k], vector_bytes);
     } else {
       for (int lane = 0; lane < width; ++lane) {
         const int count = wanted[lane] ? std::min(M, to[lane] - row) : 0;
