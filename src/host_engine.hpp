@@ -1,35 +1,11 @@
 // The CPU's kernels for one scalar type, TRISPIKE_SCALAR. The build compiles this file once for each.
 #pragma once
 
-#include <trispike/detail/launch/engine.hpp>
-
-#include "spaces.hpp"
-
 // A device compiler's pass would instantiate the shared algebra for SIMD vectors, which it cannot hold.
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
 #include <trispike/detail/host/pack_engine.hpp>
 
-namespace trispike::detail {
+#include "engine_members.hpp"
 
-template <class Exec, class Scalar>
-std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, bool one_matrix) {
-  return PackEngine<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);
-}
-
-template <class Exec, class Scalar>
-void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
-                                   Method method, const Workspace<Scalar>& workspace) {
-  PackEngine<Exec, Scalar>::enqueue(exec, problem, form, method, workspace);
-}
-
-template <class Exec, class Scalar>
-void Engine<Exec, Scalar>::solve_levels(const Exec& exec, const Systems& systems,
-                                        const Levels<Scalar>& levels, bool periodic, bool diffusion) {
-  levels.solve(exec, systems, periodic, diffusion);
-}
-
-#define TRISPIKE_INSTANTIATE(Exec) template struct Engine<Exec, TRISPIKE_SCALAR>;
 TRISPIKE_FOR_HOST_SPACES(TRISPIKE_INSTANTIATE)
-
-}  // namespace trispike::detail
 #endif

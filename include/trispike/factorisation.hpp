@@ -45,7 +45,7 @@ class Factorisation {
   template <class F, class X>
   requires(!std::is_same_v<X, Selection>) void solve(const ExecSpace& exec, const F& f, const X& x,
                                                      const Selection& selection = {}) {
-    if constexpr (detail::solvable_on<ExecSpace, Scalar, Tridiagonal<int, int, int>, F, X>()) {
+    if constexpr (detail::solvable_on<ExecSpace, Scalar, detail::Tridiagonal<int, int, int>, F, X>()) {
       using detail::Trait;
       constexpr detail::CallNames names{"trispike::Factorisation::solve"};
       const detail::Operand input = detail::operand_of(f), output = detail::operand_of(x);

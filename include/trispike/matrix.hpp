@@ -2,16 +2,19 @@
 //
 // A diagonal is a View, a number, or a functor (row, system) -> number that the execution space can call.
 // A View has rank 1, shared by all systems, or the rank of x, where an extent of 1 shares it. It holds
-// x's scalar type or, for a complex x, that of its real part.
+// x's scalar type or, for a complex x, that of its real part. A matrix holds its diagonals as they were
+// given, and copies no entries.
 #pragma once
 
 #include <trispike/detail/matrix_traits.hpp>
+#include <trispike/options.hpp>
 
 namespace trispike {
+namespace detail {
 
-/// Holds its diagonals as they were given, and copies no entries. Make one with the functions below.
-template <class DL, class D, class DU, unsigned Traits = 0, class Lengths = detail::None,
-          class Shift = detail::None>
+/// `Public` only lets an unqualified call on a matrix find the functions of namespace trispike.
+template <class DL, class D, class DU, unsigned Traits = 0, class Lengths = None, class Shift = None,
+          class Public = Options>
 struct Tridiagonal {
   using Lower = DL;
   using Diagonal = D;
@@ -23,10 +26,8 @@ struct Tridiagonal {
   DU du;
   Lengths lengths;
   Shift shift;
-  detail::Pin pin;
+  Pin pin;
 };
-
-namespace detail {
 
 template <unsigned Traits, class DL, class D, class DU>
 KOKKOS_FUNCTION auto make_matrix(const DL& dl, const D& d, const DU& du) {

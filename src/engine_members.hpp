@@ -1,0 +1,38 @@
+// An Engine hands its work to the kernels of its kind of space.
+#pragma once
+
+#include <trispike/detail/launch/levels.hpp>
+
+#include "spaces.hpp"
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar>
+class PackEngine;
+template <class Exec, class Scalar>
+struct TeamEngine;
+
+template <class Exec, class Scalar>
+using KernelsOf = std::conditional_t<runs_on_host<Exec>, PackEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>;
+
+template <class Exec, class Scalar>
+std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, bool one_matrix) {
+  return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);
+}
+
+template <class Exec, class Scalar>
+void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
+                                   Method method, const Workspace<Scalar>& workspace) {
+  KernelsOf<Exec, Scalar>::enqueue(exec, problem, form, method, workspace);
+}
+
+template <class Exec, class Scalar>
+void Engine<Exec, Scalar>::solve_levels(const Exec& exec, const Systems& systems,
+                                        const Levels<Scalar>& levels, bool periodic, bool diffusion) {
+  levels.solve(exec, systems, periodic, diffusion);
+}
+
+}  // namespace trispike::detail
+
+#define TRISPIKE_INSTANTIATE(Exec) \
+  template struct trispike::detail::Engine<Exec, trispike::detail::TRISPIKE_SCALAR>;
