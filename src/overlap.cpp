@@ -58,12 +58,20 @@ class Sums {
 
 bool is_empty(const Operand& array) { return std::count(array.extent.begin(), array.extent.end(), 0) > 0; }
 
+/// From its first byte to just past its last
+Index span_bytes(const Operand& array) {
+  Index last = 0;
+  for (int axis = 0; axis < max_rank; ++axis) last += array.stride[axis] * (array.extent[axis] - 1);
+  return (last + 1) * array.element_bytes;
+}
+
 }  // namespace
 
 bool share_memory(const Operand& one, const Operand& other) {
   if (is_empty(one) || is_empty(other)) return false;
   const auto bytes = static_cast<Index>(reinterpret_cast<std::uintptr_t>(other.data) -
                                         reinterpret_cast<std::uintptr_t>(one.data));
+  if (bytes >= span_bytes(one) || -bytes >= span_bytes(other)) return false;
   const Index unit = std::gcd(std::gcd(Index{one.element_bytes}, Index{other.element_bytes}), bytes);
   const Index one_size = one.element_bytes / unit, other_size = other.element_bytes / unit;
   Sums sums;
