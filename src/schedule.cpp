@@ -34,15 +34,23 @@ int balanced_parts(Index parts, int most) {
   return tiles > 16 ? most : static_cast<int>(ceil_div(parts, tiles));
 }
 
+int resident_teams(TileShape shape, const KernelLimits& limits) {
+  return limits.tuning.resident_threads / threads_for(shape);
+}
+
+/// The share of a multiprocessor's threads that have a lane.
+double busy_share(TileShape shape, const KernelLimits& limits) {
+  return static_cast<double>(resident_teams(shape, limits) * shape.lanes()) / limits.tuning.resident_threads;
+}
+
 /// Whole systems of `parts` partitions, as many as waste the fewest threads in a team near the tuned size.
 TileShape pack_lines(int parts, Index systems, const KernelLimits& limits) {
   TileShape best{1, parts};
   double best_score = 0;
   for (TileShape shape = best; shape.lines <= std::min<Index>(systems, max_lines) && fits(shape, limits);
        ++shape.lines) {
-    const int threads = threads_for(shape);
-    const double score = static_cast<double>(shape.lanes()) / threads -
-                         0.02 * std::abs(threads - limits.tuning.threads) / warp;
+    const double score =
+        busy_share(shape, limits) - 0.02 * std::abs(threads_for(shape) - limits.tuning.threads) / warp;
     if (score > best_score) {
       best = shape;
       best_score = score;
@@ -61,14 +69,12 @@ TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limit
 /// threads that idle, with narrow reads, the more if they straddle sectors, and with teams so large that few
 /// others compute while one loads.
 double interleaved_cost(TileShape shape, Index systems, const KernelLimits& limits) {
-  const int teams = limits.tuning.resident_threads / threads_for(shape),
-            bytes = shape.lines * limits.scalar_bytes;
+  const int bytes = shape.lines * limits.scalar_bytes;
   const Index alignment = std::gcd(Index{std::gcd(bytes, sector_bytes)}, systems * limits.scalar_bytes);
-  const double busy = static_cast<double>(teams * shape.lanes()) / limits.tuning.resident_threads *
-                      static_cast<double>(systems) /
+  const double busy = busy_share(shape, limits) * static_cast<double>(systems) /
                       static_cast<double>(ceil_div(systems, shape.lines) * shape.lines);
   return (0.4 + 0.6 / busy) * (1 + (4 + static_cast<double>(sector_bytes - alignment) / 6) / bytes) *
-         (1 + 0.2 / teams);
+         (1 + 0.2 / resident_teams(shape, limits));
 }
 
 /// The lines of a tile make one read, of half a sector at least. Systems too long for that take two
@@ -83,9 +89,13 @@ TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limi
     const int lines = lines_in(cache_line_bytes / 2);
     return {lines, balanced_parts(parts, most_parts(lines, limits.tuning.threads, limits))};
   }
+  // A replay gains more from wide, aligned reads than it loses to large teams.
+  int step = limits.replays ? lines_in(cache_line_bytes) : 1;
+  while (!fits({step, best.parts}, limits)) step /= 2;
+  best.lines = std::max(best.lines, step);
   double least = std::numeric_limits<double>::infinity();
   for (TileShape shape = best; shape.lines <= std::min<Index>(systems, 2 * max_lines) && fits(shape, limits);
-       ++shape.lines) {
+       shape.lines += step) {
     const double cost = interleaved_cost(shape, systems, limits);
     if (cost >= least) continue;
     least = cost;

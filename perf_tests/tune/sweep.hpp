@@ -88,7 +88,7 @@ void sweep() {
   sweep_builds<Scalar, KernelKind::staged_replay, KernelTuning{few, 0, 128, 512},
                KernelTuning{few, 0, 128, 768}, KernelTuning{few, 0, 128, 1024}>("staged_replay");
   sweep_builds<Scalar, KernelKind::direct_replay, narrow, KernelTuning{few, 0, 256, 768},
-               KernelTuning{few, 0, 512, 1024}>("direct_replay");
+               KernelTuning{few, 0, 1024, 1024}>("direct_replay");
 }
 
 template void sweep<TRISPIKE_SCALAR>();

@@ -105,6 +105,42 @@ TRISPIKE_INLINE T* in_global(T* pointer) {
   return pointer;
 }
 
+/// Has L2 fetch the entry's whole cache line, whose rest the neighbouring teams want.
+template <bool SparesL1, class T>
+TRISPIKE_INLINE T load_global(const T* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+  if constexpr (alignof(T) == sizeof(T)) {
+    Kokkos::Array<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>, (sizeof(T) + 7) / 8> bits;
+    if constexpr (sizeof(T) == 4) {
+      asm volatile("ld.global.L2::128B.b32 %0, [%1];" : "=r"(bits[0]) : "l"(global));
+    } else if constexpr (sizeof(T) == 16) {
+      asm volatile("ld.global.L2::128B.v2.b64 {%0, %1}, [%2];" : "=l"(bits[0]), "=l"(bits[1]) : "l"(global));
+    } else if constexpr (SparesL1) {
+      asm volatile("ld.global.L1::no_allocate.L2::128B.b64 %0, [%1];" : "=l"(bits[0]) : "l"(global));
+    } else {
+      asm volatile("ld.global.L2::128B.b64 %0, [%1];" : "=l"(bits[0]) : "l"(global));
+    }
+    return Kokkos::bit_cast<T>(bits);
+  } else
+#endif
+  {
+    return *in_global(global);
+  }
+}
+
+template <bool SparesL1, class T>
+TRISPIKE_INLINE void store_global(T* global, const T& value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+  if constexpr (SparesL1 && alignof(T) == 8 && sizeof(T) == 8) {
+    asm volatile("st.global.L1::no_allocate.b64 [%0], %1;" ::"l"(global),
+                 "l"(Kokkos::bit_cast<std::uint64_t>(value)));
+  } else
+#endif
+  {
+    *in_global(global) = value;
+  }
+}
+
 /// Starts a copy from global memory to level-0 scratch that passes through no register.
 template <class T>
 TRISPIKE_INLINE void start_copy(T* scratch, const T* global, bool wanted = true) {

@@ -8,7 +8,8 @@
 namespace trispike::detail {
 
 /// Which eliminations a kernel is built with. nvcc does not inline a general form's kernel that has them all,
-/// and then every thread copies its arguments to local memory.
+/// and then every thread copies its arguments to local memory. One with only `pivoting` uses that for
+/// Method::SpikeCR too: on dominant rows it does not pivot either.
 enum class Eliminations { all, pivoting, diffusion };
 
 /// A matrix that is its Arrays. A GPU's kernels have no register to spare, so they are built for this too.
@@ -27,6 +28,27 @@ struct PlainForm {
   static constexpr bool varies_unseen() { return false; }
   static constexpr Index pinned_row(Index /*number*/) { return -1; }
 };
+
+/// A ring of three or more rows that is its Arrays: its corners are read with its rows.
+struct PlainRing : PlainForm {
+  static constexpr bool general = true;
+  static constexpr Eliminations eliminations = Eliminations::pivoting;
+
+  struct Line {
+    None terms;
+  };
+
+  TRISPIKE_INLINE static constexpr bool is_periodic() { return true; }
+
+  // It adds nothing to what is read.
+  TRISPIKE_INLINE static Line describe(const auto&... /*of_line*/) { return {}; }
+  TRISPIKE_INLINE static void fetch(const auto&... /*of_rows*/) {}
+  TRISPIKE_INLINE static void complete(const auto&... /*of_rows*/) {}
+  TRISPIKE_INLINE static void at_pin(const auto&... /*of_entries*/) {}
+};
+
+template <class AnyForm>
+inline constexpr bool reads_corners = std::is_same_v<AnyForm, PlainRing>;
 
 /// One system: where its entries start in each source.
 struct Place {

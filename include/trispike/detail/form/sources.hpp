@@ -95,6 +95,13 @@ struct Sources {
            !is_shifted() && !is(Trait::Periodic | Trait::Diffusion | Trait::Pinned);
   }
 
+  /// The same for a ring, whose corners then are where its first and last rows have a and c.
+  bool is_plain_ring() const {
+    Sources open = *this;
+    open.traits &= ~Trait::Periodic;
+    return is_periodic() && open.is_plain() && a.offset == 0 && c.offset == 0 && corners.of_a == nullptr;
+  }
+
   /// Whether systems that share their Arrays may yet have different matrices.
   bool varies_unseen() const {
     return a.varies_unseen() || b.varies_unseen() || c.varies_unseen() || shift.varies() ||

@@ -41,7 +41,7 @@ struct RowKernel {
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan;
     plan.take<bool>(1);  // some_finished, for which no register is left
-    TileScratch<Scalar> scratch(plan, shape);
+    TileScratch<Scalar, is_factored<AnyForm>> scratch(plan, shape);
     [[maybe_unused]] const typename Access<LoopCrew<0>>::Buffers buffers(plan, shape, scratch);
     plan.take<Link>(shape.lines);
     return plan;
@@ -102,7 +102,7 @@ struct RowKernel {
   template <class Crew>
   TRISPIKE_INLINE void solve(const Crew& crew, char* memory, int team) const {
     ScratchPlan::Follower carver{scratch_plan, memory, 1};
-    TileScratch<Scalar> scratch(carver, grid.shape);
+    TileScratch<Scalar, is_factored<AnyForm>> scratch(carver, grid.shape);
     const typename Access<Crew>::Buffers buffers(carver, grid.shape, scratch);
     const Outlet<Scalar> outlet(own_pass(), level, problem.systems, carver.take<Link>(grid.shape.lines));
     Access<Crew> access(crew, problem, form, Site(grid, team), outlet, buffers);

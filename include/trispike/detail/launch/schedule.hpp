@@ -12,6 +12,7 @@ struct KernelLimits {
   KernelTuning tuning;
   int scalar_bytes;
   ScratchPlan (*plan_scratch)(TileShape);
+  bool replays = false;  ///< Whether it reads kept factors, which the lines of a warp get by broadcast
 };
 
 /// The systems of a problem, with axes that follow one another in every array joined.

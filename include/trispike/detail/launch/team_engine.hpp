@@ -43,6 +43,8 @@ class TeamKernels {
       return tall.tiles.value() == 1 && reads_sectors(tall) ? run(Tall{}, tall) : run(Direct{}, grid);
     }
     const Grid grid = Staged{}.cut(batch);
+    // A few rows in all have no bandwidth to gain from staging, and only wait for it.
+    if (batch.rows * batch.count() <= rows_to_stage) return run(Direct{}, Direct{}.cut(batch));
     if constexpr (may_be_shared) {
       // Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and
       // if its tiles, which may be smaller, cost no second pass.
@@ -53,9 +55,11 @@ class TeamKernels {
           (grid.tiles.value() > 1 && Columns{}.keeps_heads(many) >= Staged{}.keeps_heads(grid));
       if (many.columns > 1 && full && as_few_passes) return run(Columns{}, many);
     }
-    // A direct team holds more rows. Its reads of contiguous systems are slower, but beat a second pass,
-    // and the extra launches of a small problem.
-    if (grid.tiles.value() > 1 && (!Staged{}.keeps_heads(grid) || grid.teams < teams_to_fill_device / 4)) {
+    // A direct team holds more rows. Its reads of contiguous systems are slower, but beat a second pass, the
+    // extra launches of a small problem, and a team whose last warp is nearly idle.
+    const bool small = grid.teams < teams_to_fill_device / 4;
+    const bool sparse = grid.threads > 64 && 10 * grid.shape.lanes() < 7 * grid.threads;
+    if (grid.tiles.value() > 1 ? small || !Staged{}.keeps_heads(grid) : sparse && !small) {
       const Grid whole = Direct{}.cut(batch);
       if (whole.tiles.value() == 1) return run(Direct{}, whole);
     }
@@ -63,8 +67,10 @@ class TeamKernels {
   }
 
  private:
-  /// A functor's matrix never is, so the user's file need not compile those kernels.
-  static constexpr bool may_be_shared = !requires(AnyForm form) { form.functors.any; };
+  /// A functor's matrix never is, so the user's file need not compile those kernels. Nor is a PlainRing.
+  static constexpr bool may_be_shared = !reads_corners<AnyForm> && !requires(AnyForm form) {
+    form.functors.any;
+  };
 
   static constexpr int bytes = sizeof(Scalar), real_bytes = sizeof(RealOf<Scalar>);
   template <KernelKind kind>
@@ -79,8 +85,7 @@ class TeamKernels {
                             FactoredForm>;
 };
 
-/// A general form has kernels for diffusion, and kernels for the rest. Those lack cyclic reduction: on the
-/// dominant rows that it is for, diagonal pivoting does not pivot either.
+/// A general form has kernels for diffusion, and kernels for the rest.
 template <class Exec, class Scalar, class Held>
 struct FormKernels {
   template <Eliminations built>
@@ -90,9 +95,7 @@ struct FormKernels {
                       const Held& functors, Method method, const Workspace<Scalar>& workspace) {
     if (sources.is_diffusion())
       return With<Eliminations::diffusion>::enqueue(exec, problem, {sources, functors}, method, workspace);
-    With<Eliminations::pivoting>::enqueue(exec, problem, {sources, functors},
-                                          method == Method::SpikeCR ? Method::DiagonalPivoting : method,
-                                          workspace);
+    With<Eliminations::pivoting>::enqueue(exec, problem, {sources, functors}, method, workspace);
   }
 };
 
@@ -100,18 +103,27 @@ struct FormKernels {
 template <class Exec, class Scalar>
 struct TeamEngine {
   using Plain = TeamKernels<Exec, Scalar, PlainForm>;
+  using Ring = TeamKernels<Exec, Scalar, PlainRing>;
   using General = FormKernels<Exec, Scalar, ErasedFunctors<Scalar>>;
 
   static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
     return std::max(
-        Plain::workspace_bytes(rows, systems, one_matrix),
-        General::template With<Eliminations::pivoting>::workspace_bytes(rows, systems, one_matrix));
+        {Plain::workspace_bytes(rows, systems, one_matrix), Ring::workspace_bytes(rows, systems, one_matrix),
+         General::template With<Eliminations::pivoting>::workspace_bytes(rows, systems, one_matrix)});
   }
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
                       Method method, const Workspace<Scalar>& workspace) {
     if (form.is_plain()) return Plain::enqueue(exec, problem, {}, method, workspace);
+    if (suits_ring(problem, form)) return Ring::enqueue(exec, problem, {}, method, workspace);
     General::enqueue(exec, problem, form, form.functors, method, workspace);
+  }
+
+ private:
+  /// A shared matrix is left to the general kernels, which factor it once.
+  static bool suits_ring(Problem<Scalar> problem, const Form<Scalar>& form) {
+    return form.is_plain_ring() && problem.systems.rows > 2 && problem.systems.lengths.data == nullptr &&
+           join_axes(problem, form).shared_axis < 0;
   }
 };
 

@@ -21,7 +21,7 @@ struct TeamSolver {
   int head_rows = kind == KernelKind::staged || many_columns ? tuning.head_rows : 0;
 
   Grid cut(const Batch& batch) const {
-    KernelLimits limits{tuning, sizeof(Scalar), Kernel::plan_scratch};
+    KernelLimits limits{tuning, sizeof(Scalar), Kernel::plan_scratch, is_factored<AnyForm>};
     limits.tuning.threads = threads;
     return cut_rows(batch, many_columns, limits);
   }

@@ -1,4 +1,4 @@
-// Every tuned number. None affects the contract. docs/performance.md says how to measure your own.
+// Every tuned number. None affects the contract. docs/benchmarks.md says how to measure your own.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -57,8 +57,8 @@ TRISPIKE_TUNE(8, 8, staged, 8, 128, 128, 512, 32);
 TRISPIKE_TUNE(8, 8, direct, 8, 128, 512, 512, 0);
 TRISPIKE_TUNE(8, 8, tall, 16, 128, 256, 256, 0);
 TRISPIKE_TUNE(8, 8, columns, 8, 128, 128, 256, 32);
-TRISPIKE_TUNE(8, 8, staged_replay, 8, 128, 128, 768, 0);
-TRISPIKE_TUNE(8, 8, direct_replay, 8, 128, 512, 1024, 0);
+TRISPIKE_TUNE(8, 8, staged_replay, 8, 128, 128, 1024, 0);
+TRISPIKE_TUNE(8, 8, direct_replay, 8, 128, 1024, 1024, 0);
 TRISPIKE_TUNE(8, 4, staged, 8, 128, 128, 512, 32);
 TRISPIKE_TUNE(8, 4, direct, 8, 128, 512, 512, 0);
 TRISPIKE_TUNE(8, 4, tall, 8, 128, 512, 512, 0);
@@ -92,6 +92,9 @@ inline constexpr int threads_per_multiprocessor = 2048;
 
 /// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
 inline constexpr int teams_to_fill_device = 1024;
+
+/// The rows in all beyond which it pays to stage them.
+inline constexpr int rows_to_stage = 256;
 
 /// The rows in all from which it pays to factor a shared matrix in a launch of its own.
 inline constexpr int rows_to_keep_factors = 1 << 21;

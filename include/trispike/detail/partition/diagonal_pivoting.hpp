@@ -27,19 +27,23 @@ class DiagonalPivoting {
     return flags;
   }
 
-  /// Reduces another right-hand side of the same rows.
+  /// Reduces another right-hand side of the same rows. `MayPair` can be false unless has_pairs().
+  template <bool MayPair = true>
   TRISPIKE_INLINE RhsPair<V> replay(const Column<V, M>& f) {
-    const auto& [steps, last_inverse] = factors_.kept;
+    const Factors& factors = factors_.kept;
     V rhs = f.at[0];
     TRISPIKE_UNROLL
-    for (int k = 0; k + 1 < M; ++k) g_.at[k] = steps[k].eliminate(rhs, f.at[k + 1]);
-    g_.at[M - 1] = times(last_inverse, rhs);
+    for (int k = 0; k + 1 < M; ++k) g_.at[k] = factors.template step<MayPair>(k).eliminate(rhs, f.at[k + 1]);
+    g_.at[M - 1] = times(factors.inverse[M - 1], rhs);
     TRISPIKE_UNROLL
     for (int k = M - 2; k >= 0; --k) {
-      g_.at[k] = steps[k].substitute(g_.at[k], g_.at[k + 1], two_ahead(g_, k, constant<V>(0)));
+      g_.at[k] = factors.template step<MayPair>(k).template substitute<MayPair>(
+          g_.at[k], g_.at[k + 1], two_ahead(g_, k, constant<V>(0)));
     }
     return {settled(g_.at[0]), settled(g_.at[M - 1])};
   }
+
+  TRISPIKE_INLINE bool has_pairs() const { return any(factors_.kept.any_paired); }
 
   /// Takes the reduced right-hand side of a partition with the same rows.
   TRISPIKE_INLINE void take_rhs_of(const DiagonalPivoting& other) { g_ = other.g_; }
@@ -84,10 +88,12 @@ class DiagonalPivoting {
     V pivot = rows.b[0], upper = rows.c[0], rhs = f.at[0], spike = -rows.a[0];
     Mask stable(true);
     Factors passing;
-    auto& [steps, last_inverse] = factors_.or_else(passing);
+    Factors& factors = factors_.or_else(passing);
+    V& last_inverse = factors.inverse[M - 1];
+    factors.any_paired = Mask(false);
     TRISPIKE_UNROLL
     for (int k = 0; k + 1 < M; ++k) {
-      Step& step = steps[k];
+      Step step;
       V second = zero, next_pivot = rows.b[k + 1], next_upper = rows.c[k + 1];
       step.below = rows.a[k + 1];
       step.paired = MayPair
@@ -106,6 +112,7 @@ class DiagonalPivoting {
       upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
       g_.at[k] = step.eliminate(rhs, f.at[k + 1]);
       w_.at[k] = step.eliminate(spike, zero);
+      factors.set(k, step);
     }
     stable = stable && is_safe_pivot(pivot);
     last_inverse = reciprocal(pivot);
@@ -114,7 +121,7 @@ class DiagonalPivoting {
     v_.at[M - 1] = times(last_inverse, V(-upper));
     TRISPIKE_UNROLL
     for (int k = M - 2; k >= 0; --k) {
-      const Step& step = steps[k];
+      const Step step = factors.template step<MayPair>(k);
       g_.at[k] = step.template substitute<MayPair>(g_.at[k], g_.at[k + 1], two_ahead(g_, k, zero));
       w_.at[k] = step.template substitute<MayPair>(w_.at[k], w_.at[k + 1], two_ahead(w_, k, zero));
       v_.at[k] = step.template substitute<MayPair>(zero, v_.at[k + 1], two_ahead(v_, k, constant<V>(1)));
@@ -151,9 +158,25 @@ class DiagonalPivoting {
 
   TRISPIKE_INLINE Spikes<V> spikes(int k) const { return {w_.at[k], v_.at[k]}; }
 
+  /// What only a 2x2 pivot needs lies apart, so that the replay of a partition without one need not read it.
   struct Factors {
-    Step steps[M - 1];
-    V last_inverse;
+    V inverse[M], upper[M - 1], below[M - 1];
+    Mask any_paired, paired[M - 1];
+    V second[M - 1];
+
+    TRISPIKE_INLINE void set(int k, const Step& step) {
+      inverse[k] = step.inverse;
+      upper[k] = step.upper;
+      below[k] = step.below;
+      second[k] = step.second;
+      paired[k] = step.paired;
+      any_paired = any_paired || step.paired;
+    }
+    template <bool MayPair>
+    TRISPIKE_INLINE Step step(int k) const {
+      return {inverse[k], upper[k], MayPair ? second[k] : constant<V>(0), below[k],
+              MayPair ? paired[k] : Mask(false)};
+    }
   };
 
   ForReplay<Factors, Replayable> factors_;

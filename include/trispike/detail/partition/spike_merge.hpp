@@ -79,13 +79,10 @@ struct SpikeMerge {
     replay(left.rhs, right.rhs, merged.rhs, seam.rhs);
   }
 
-  /// Narrows the ends of a merged run to those of its left or right half. Each needs one half of
-  /// the seam, so this reads the seam's words where they lie.
-  template <bool WithRhs>
-  TRISPIKE_INLINE static void descend(const V* seam, bool to_right, Ends<V>& ends) {
-    const int half = to_right ? 0 : 1;
-    const Spikes<V> spikes{seam[2 + 2 * half], seam[3 + 2 * half]};
-    const V neighbour = spikes(WithRhs ? seam[half] : constant<V>(0), ends);
+  /// Narrows the ends of a merged run to those of its left or right half, given the seam's equation for
+  /// the unknown on its other side.
+  TRISPIKE_INLINE static void descend(const Spikes<V>& spikes, const V& rhs, bool to_right, Ends<V>& ends) {
+    const V neighbour = spikes(rhs, ends);
     ends.before = to_right ? neighbour : ends.before;
     ends.after = to_right ? ends.after : neighbour;
   }

@@ -8,6 +8,7 @@
 //                        what each() wrote for i
 //   vote(yes)            a barrier that may tell whether some thread voted yes, and otherwise says no
 //   Held<State>          what lanes keep between two each_lane: all of them, if `holds`
+//   alone                whether it is one thread, which can give up after any lane
 #pragma once
 
 #include <trispike/detail/intrinsics.hpp>
@@ -48,7 +49,7 @@ struct LastHeld {
 /// A team with a thread for each lane, whose state stays in registers.
 template <class Member>
 struct ThreadCrew {
-  static constexpr bool holds = true;
+  static constexpr bool holds = true, alone = false;
 
   template <class State>
   using Held = LastHeld<State>;
@@ -89,7 +90,7 @@ struct ThreadCrew {
 /// One thread that takes the lanes in turn, and holds the states of up to MaxLanes.
 template <int MaxLanes>
 struct LoopCrew {
-  static constexpr bool holds = MaxLanes > 0;
+  static constexpr bool holds = MaxLanes > 0, alone = true;
 
   template <class State>
   struct Stacked {
@@ -132,7 +133,7 @@ struct LoopCrew {
 /// A user's team, of any number of threads and vector lanes.
 template <class Member>
 struct TeamCrew {
-  static constexpr bool holds = false;
+  static constexpr bool holds = false, alone = false;
 
   template <class State>
   using Held = LastHeld<State>;

@@ -2,7 +2,7 @@
 // neighbours in memory, and keeps no rows in scratch.
 #pragma once
 
-#include <trispike/detail/form/form.hpp>
+#include <trispike/detail/form/factored_form.hpp>
 #include <trispike/detail/tile/outlet.hpp>
 
 namespace trispike::detail {
@@ -27,7 +27,7 @@ class DirectAccess {
     Line* lines;
 
     template <class AnyCarver>
-    TRISPIKE_INLINE Buffers(AnyCarver& carver, TileShape shape, TileScratch<Scalar>& /*scratch*/)
+    TRISPIKE_INLINE Buffers(AnyCarver& carver, TileShape shape, auto& /*scratch*/)
         : lines(carver.template take<Line>(shape.lines)) {}
   };
 
@@ -56,14 +56,16 @@ class DirectAccess {
     const Line& line = lines_[lane.line];
     auto a = walker(line.a, arrays_.a, lane), b = walker(line.b, arrays_.b, lane),
          c = walker(line.c, arrays_.c, lane);
+    constexpr bool ring = reads_corners<AnyForm>;
     const bool opens = opens_system(lane);
     Rows<Scalar, M> matrix;
     matrix.count = count(lane);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k, a.advance(), b.advance(), c.advance()) {
-      matrix.a[k] = form_.a.is_stored() && k < matrix.count && (k > 0 || !opens) ? *a : Scalar(0);
-      matrix.b[k] = form_.b.is_stored() && k < matrix.count ? *b : Scalar(1);
-      matrix.c[k] = form_.c.is_stored() && k + 1 < matrix.count ? *c : Scalar(0);
+      matrix.a[k] =
+          form_.a.is_stored() && k < matrix.count && (k > 0 || !opens || ring) ? a.load() : Scalar(0);
+      matrix.b[k] = form_.b.is_stored() && k < matrix.count ? b.load() : Scalar(1);
+      matrix.c[k] = form_.c.is_stored() && k + (ring ? 0 : 1) < matrix.count ? c.load() : Scalar(0);
     }
     if constexpr (general) form_.fetch(line.form, lane.part * M, matrix);
     return matrix;
@@ -74,7 +76,7 @@ class DirectAccess {
     const int present = count(lane);
     Column<Scalar, M> column;
     TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k, f.advance()) column.at[k] = k < present ? *f : Scalar(0);
+    for (int k = 0; k < M; ++k, f.advance()) column.at[k] = k < present ? f.load() : Scalar(0);
     return column;
   }
 
@@ -83,7 +85,7 @@ class DirectAccess {
     const int stored = wanted ? count(lane) : 0;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k, out.advance()) {
-      if (k < stored) *out = x.at[k];
+      if (k < stored) out.store(x.at[k]);
     }
   }
 
@@ -101,6 +103,11 @@ class DirectAccess {
   }
 
  private:
+  /// Only an in-kernel call may have its rows in scratch.
+  static constexpr bool may_be_scratch = !std::is_same_v<SiteType, Site>;
+  /// Rows would push kept factors out of L1.
+  static constexpr bool spares_l1 = is_factored<AnyForm>;
+
   /// Steps down a lane's rows by one addition each.
   template <class T>
   struct Walker {
@@ -108,8 +115,14 @@ class DirectAccess {
     Index stride;
 
     TRISPIKE_INLINE void advance() { at = afresh(at + stride); }
-    /// Only an in-kernel call may have its rows in scratch.
-    TRISPIKE_INLINE T& operator*() const { return std::is_same_v<SiteType, Site> ? *in_global(at) : *at; }
+    TRISPIKE_INLINE Scalar load() const { return may_be_scratch ? *at : load_global<spares_l1>(at); }
+    TRISPIKE_INLINE void store(const Scalar& value) const {
+      if constexpr (may_be_scratch) {
+        *at = value;
+      } else {
+        store_global<spares_l1>(at, value);
+      }
+    }
   };
 
   template <class T>

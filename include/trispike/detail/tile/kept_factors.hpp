@@ -52,6 +52,17 @@ class KeptFactors {
     return value;
   }
 
+  /// The first or the second of two that were kept together.
+  template <class T>
+  TRISPIKE_INLINE T recall_either(Shelf shelf, int part, int which) const {
+    if constexpr (sizeof(T) % sizeof(Piece) == 0) {
+      return recall<T>(shelf, part + which * pieces_of<T> * max_parts);
+    } else {
+      const auto both = recall<Kokkos::Array<T, 2>>(shelf, part);
+      return which == 0 ? both[0] : both[1];
+    }
+  }
+
  private:
   Piece* pieces_ = nullptr;
 };

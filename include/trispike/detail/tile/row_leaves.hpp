@@ -16,6 +16,8 @@ template <class Access>
 using FormOf = std::remove_cvref_t<decltype(std::declval<Access>().form())>;
 template <class Access>
 inline constexpr bool recalls_factors = is_factored<FormOf<Access>>;
+template <class Access>
+using ScratchOf = TileScratch<typename Access::Number, recalls_factors<Access>>;
 
 /// `Access` moves entries between memory and a lane, and its form makes rows of them.
 template <template <class, int, bool> class Partition, class Access>
@@ -67,12 +69,16 @@ struct RowLeaves {
   TRISPIKE_INLINE FlagsOf<V> replay(Lane lane, const MaskOf<V>& shrunk, State& state, RhsPair<V>& rhs) const {
     Column<V, rows> f = column(lane);
     // Each part is read just before its use: the compiler moves no read past the branch between them.
-    if constexpr (recalls) state.scales = factors.recall<State>(KeptFactors::of_state, lane.part).scales;
+    if constexpr (recalls) state.scales = recalled(lane).scales;
     const FlagsOf<V> flags = state.scales.kept.scale_column(f, shrunk);
-    if constexpr (recalls)
-      state.partition = factors.recall<State>(KeptFactors::of_state, lane.part).partition;
-    rhs = state.partition.replay(f);
-    if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), rhs);
+    // Most partitions have no 2x2 pivot, and then a quarter of their kept factors need not be read.
+    if constexpr (recalls && requires { state.partition.has_pairs(); }) {
+      if (!recalled(lane).partition.has_pairs()) {
+        rhs = replay_partition<false>(lane, state, f);
+        return flags;
+      }
+    }
+    rhs = replay_partition<true>(lane, state, f);
     return flags;
   }
 
@@ -100,11 +106,28 @@ struct RowLeaves {
   TRISPIKE_INLINE bool next_column() const { return access.next_column(); }
 
  private:
+  template <bool MayPair>
+  TRISPIKE_INLINE RhsPair<V> replay_partition(Lane lane, State& state, const Column<V, rows>& f) const {
+    if constexpr (recalls) state.partition = recalled(lane).partition;
+    RhsPair<V> rhs;
+    if constexpr (MayPair) {
+      rhs = state.partition.replay(f);
+    } else {
+      rhs = state.partition.template replay<false>(f);
+    }
+    if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), rhs);
+    return rhs;
+  }
+
+  TRISPIKE_INLINE State recalled(Lane lane) const {
+    return factors.recall<State>(KeptFactors::of_state, lane.part);
+  }
+
   /// Kept factors are read again here, so that no register holds them while the tree is worked.
   TRISPIKE_INLINE Column<V, rows> unknowns([[maybe_unused]] Lane lane, const State& state,
                                            const Ends<V>& ends) const {
     if constexpr (recalls) {
-      auto partition = factors.recall<State>(KeptFactors::of_state, lane.part).partition;
+      auto partition = recalled(lane).partition;
       partition.take_rhs_of(state.partition);
       return partition.expand(ends);
     } else {
@@ -128,8 +151,8 @@ struct RowLeaves {
 };
 
 template <template <class, int, bool> class Partition, class Crew, class Access, class Outlet>
-TRISPIKE_INLINE void sweep_rows(const Crew& crew, const TileScratch<typename Access::Number>& scratch,
-                                Access& access, const Outlet& outlet) {
+TRISPIKE_INLINE void sweep_rows(const Crew& crew, const ScratchOf<Access>& scratch, Access& access,
+                                const Outlet& outlet) {
   RowLeaves<Partition, Access> leaves{access, outlet.pass() != Pass::Finish, outlet.factors()};
   Sweep<Crew, RowLeaves<Partition, Access>, Outlet>(crew, scratch, leaves, outlet).run();
 }
@@ -138,8 +161,8 @@ TRISPIKE_INLINE void sweep_rows(const Crew& crew, const TileScratch<typename Acc
 /// pass inherits that verdict, so both take the same path and only the first pays for the attempt.
 /// The diffusion form comes as Method::Givens, and its elimination takes the place of rotations.
 template <bool Rescue = true, class Crew, class Access, class Outlet>
-TRISPIKE_INLINE void solve_tile(const Crew& crew, const TileScratch<typename Access::Number>& scratch,
-                                Access& access, const Outlet& outlet, Method method) {
+TRISPIKE_INLINE void solve_tile(const Crew& crew, const ScratchOf<Access>& scratch, Access& access,
+                                const Outlet& outlet, Method method) {
   using Flags = FlagsOf<typename Access::Number>;
   const int lines = crew.shape.lines;
   [[maybe_unused]] const auto unstable = [&](int line) {

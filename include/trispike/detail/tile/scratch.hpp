@@ -67,10 +67,11 @@ class ScratchPlan {
 template <class T, class V>
 inline constexpr int words_of = static_cast<int>(sizeof(T) / sizeof(V));
 
-template <class V>
+template <class V, bool OnlyRhs = false>
 struct TileScratch {
-  /// A node holds a tip, or the seam that took the place of a right run's tip. It is odd in size.
-  static constexpr int node_words = words_of<typename GivensMerge<V>::Seam, V>;
+  /// A node holds a tip, or the seam that took the place of a right run's tip. With kept factors it
+  /// holds only their right-hand sides. It is odd in size.
+  static constexpr int node_words = OnlyRhs ? 3 : words_of<typename GivensMerge<V>::Seam, V>;
   static constexpr int replay_words = words_of<typename GivensMerge<V>::Replay, V>;
 
   V* nodes;

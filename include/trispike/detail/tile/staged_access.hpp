@@ -39,7 +39,7 @@ class StagedAccess {
     Scalar* slots;
 
     template <class AnyCarver>
-    TRISPIKE_INLINE Buffers(AnyCarver& carver, TileShape shape, TileScratch<Scalar>& scratch)
+    TRISPIKE_INLINE Buffers(AnyCarver& carver, TileShape shape, auto& scratch)
         : lines(carver.template take<Line>(shape.lines)),
           slots(carver.template take<Scalar>(shape.lanes() * slot_words)) {
       if constexpr (ManyColumns && std::is_same_v<AnyCarver, ScratchPlan::Follower>) {
@@ -64,7 +64,8 @@ class StagedAccess {
     const Scalar *a = origin(site_, arrays.a), *b = origin(site_, arrays.b);
     const Scalar *c = origin(site_, arrays.c), *f = origin(site_, arrays.f);
     const int count = site_.rows_of(problem_.systems.rows), live_lines = site_.live_lines();
-    const int first_a = site_.first_row() == 0 ? 1 : 0;
+    const int first_a = site_.first_row() == 0 && !reads_corners<AnyForm> ? 1 : 0;
+    constexpr int unread_c = reads_corners<AnyForm> ? 0 : 1;
     const bool contiguous =
         arrays.f.row == 1 && (!reads_matrix || (arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1));
     each_entry(contiguous, first_a == 0 && goes_on(count), live_lines,
@@ -73,7 +74,8 @@ class StagedAccess {
                    start_copy(entry + of_a, at(a, arrays.a),
                               form_.a.is_stored() && exists(row < count && row >= first_a));
                    start_copy(entry + of_b, at(b, arrays.b), form_.b.is_stored() && exists(row < count));
-                   start_copy(entry + of_c, at(c, arrays.c), form_.c.is_stored() && exists(row + 1 < count));
+                   start_copy(entry + of_c, at(c, arrays.c),
+                              form_.c.is_stored() && exists(row + unread_c < count));
                  }
                  start_copy(entry + of_f, at(f, arrays.f), exists(row < count));
                });
@@ -92,7 +94,7 @@ class StagedAccess {
       matrix.b[k] = own[of_b + k];
       matrix.c[k] = own[of_c + k];
     }
-    pad(matrix, opens_system(lane));
+    if constexpr (!reads_corners<AnyForm>) pad(matrix, opens_system(lane));
     if constexpr (general) form_.fetch(lines_[lane.line].form, lane.part * M, matrix);
     return matrix;
   }

@@ -1,7 +1,6 @@
 // The engine: from a tile's partitions up its merge tree, and down again.
 #pragma once
 
-#include <trispike/detail/tile/kept_factors.hpp>
 #include <trispike/detail/tile/tree.hpp>
 
 namespace trispike::detail {
@@ -25,21 +24,21 @@ class Sweep {
   using State = typename Leaves::State;
   using Mask = MaskOf<V>;
   using Flags = FlagsOf<V>;
-  using Replay = typename Merge::Replay;
   static constexpr bool many_columns = Leaves::many_columns;
   static constexpr bool recalls = Leaves::recalls;
-  /// What a node holds besides a right-hand side: a tip's coefficients, or a seam's.
-  using Coefficients =
-      Kokkos::Array<V, Kokkos::max(words_of<typename Merge::Tip, V>, words_of<typename Merge::Seam, V>) - 2>;
 
  public:
-  TRISPIKE_INLINE Sweep(const Crew& crew, const TileScratch<V>& scratch, Leaves& leaves, const Outlet& outlet)
-      : crew_(crew), lines_(scratch.lines), tree_{scratch, crew.shape}, leaves_(leaves), outlet_(outlet) {}
+  TRISPIKE_INLINE Sweep(const Crew& crew, const TileScratch<V, recalls>& scratch, Leaves& leaves,
+                        const Outlet& outlet)
+      : crew_(crew),
+        lines_(scratch.lines),
+        tree_{scratch, crew.shape, outlet.factors()},
+        leaves_(leaves),
+        outlet_(outlet) {}
 
   TRISPIKE_INLINE void run() {
     bool factored = false, stores = false;
     if constexpr (many_columns) held_.forget();  // Or its registers are kept from the kernel's start.
-    if constexpr (recalls) recall_tree();
     do {
       const bool first_column = !factored;
       // The next f streams into the matrix's place, which the first column still needs.
@@ -88,8 +87,7 @@ class Sweep {
     Mask unstable(false);
     held_.forget();
     crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
-      // Packs take their partitions in turn, so they can give up sooner.
-      if constexpr (Merge::guarded && !std::is_same_v<Mask, bool>) {
+      if constexpr (Merge::guarded && Crew::alone) {
         if (crew_.shape.lines == 1 && all(unstable)) return;
       }
       State& state = held_[crew_.shape.index(lane)];
@@ -120,13 +118,7 @@ class Sweep {
         tree_.set_leaf(lane, rhs, flags);
       });
       crew_.barrier();
-      tree_.replay(crew_, [&](Lane lane) {
-        if constexpr (recalls) {
-          return outlet_.factors().template recall<Replay>(KeptFactors::of_replay, lane.part);
-        } else {
-          return tree_.replay_at(lane);
-        }
-      });
+      tree_.replay(crew_);
     }
   }
 
@@ -138,21 +130,13 @@ class Sweep {
       if (!factors.exist()) return false;
       crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
         factors.keep(KeptFactors::of_flags, lane.part, lines_[0].flags & Flag::OfMatrix);
-        factors.keep(KeptFactors::of_node, lane.part, load_words<Coefficients>(tree_.coefficients(lane)));
-        if (lane.part > 0) factors.keep(KeptFactors::of_replay, lane.part, tree_.replay_at(lane));
+        tree_.keep(lane.part);
         factors.keep(KeptFactors::of_state, lane.part, held_[lane.part]);
       });
       return true;
     } else {
       return false;
     }
-  }
-
-  TRISPIKE_INLINE void recall_tree() const {
-    crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
-      store_words(tree_.coefficients(lane),
-                  outlet_.factors().template recall<Coefficients>(KeptFactors::of_node, lane.part));
-    });
   }
 
   TRISPIKE_INLINE void connect_roots(bool shrink) const {
@@ -242,7 +226,7 @@ class Sweep {
 
   const Crew& crew_;
   LineState<V>* lines_;
-  Tree<Merge, V> tree_;
+  Tree<Merge, V, recalls> tree_;
   Leaves& leaves_;
   const Outlet& outlet_;
   typename Crew::template Held<State> held_;

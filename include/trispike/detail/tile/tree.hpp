@@ -2,21 +2,24 @@
 #pragma once
 
 #include <trispike/detail/partition/bridge.hpp>
-#include <trispike/detail/tile/scratch.hpp>
+#include <trispike/detail/tile/kept_factors.hpp>
 
 namespace trispike::detail {
 
 /// The round with span s merges the runs that start at partitions 2is and 2is + s. The merged tip takes
 /// the left run's node and the seam the right run's, so the tree needs no more room than its leaves,
 /// and one barrier a round. Any number of partitions will do. No merge joins two lines.
-template <class Merge, class V>
+///
+/// A tree that `Recalls` has only right-hand sides in scratch, and reads the rest from the kept factors.
+template <class Merge, class V, bool Recalls>
 struct Tree {
   using Tip = typename Merge::Tip;
   using Seam = typename Merge::Seam;
   using Replay = typename Merge::Replay;
 
-  const TileScratch<V>& scratch;
+  const TileScratch<V, Recalls>& scratch;
   TileShape shape;
+  KeptFactors factors;
 
   template <class Leaf>
   TRISPIKE_INLINE void set_leaf(Lane lane, const Leaf& leaf, const FlagsOf<V>& flags) const {
@@ -43,11 +46,11 @@ struct Tree {
   }
 
   /// Merges new right-hand sides of the same leaves. They are the first words of tips and of seams.
-  template <class Crew, class ReplayOf>
-  TRISPIKE_INLINE void replay(const Crew& crew, const ReplayOf& replay_of) const {
+  template <class Crew>
+  TRISPIKE_INLINE void replay(const Crew& crew) const {
     each_merge(crew, [&](int left, int right, Lane right_lane) {
       RhsPair<V> merged, seam;
-      replay_of(right_lane)(load_words<RhsPair<V>>(scratch.node(left)),
+      replay_at(right_lane)(load_words<RhsPair<V>>(scratch.node(left)),
                             load_words<RhsPair<V>>(scratch.node(right)), merged, seam);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
@@ -55,13 +58,15 @@ struct Tree {
     });
   }
 
-  TRISPIKE_INLINE Replay replay_at(Lane lane) const {
-    return load_words<Replay>(scratch.replay(shape.index(lane)));
+  /// Leaves the coefficients and the replay of a node of the first line in the kept factors.
+  TRISPIKE_INLINE void keep(int part) const {
+    const V* words = scratch.node(shape.index({0, part})) + rhs_words;
+    if (part == 0) return factors.keep(KeptFactors::of_node, part, load_words<Coefficients<Tip>>(words));
+    factors.keep(KeptFactors::of_node, part, load_words<Coefficients<Seam>>(words));
+    factors.keep(KeptFactors::of_replay, part, replay_at({0, part}));
   }
-  TRISPIKE_INLINE V* coefficients(Lane lane) const {
-    return scratch.node(shape.index(lane)) + words_of<RhsPair<V>, V>;
-  }
-  TRISPIKE_INLINE Tip root(int line) const { return load_words<Tip>(scratch.node(line)); }
+
+  TRISPIKE_INLINE Tip root(int line) const { return node_at<Tip>({line, 0}); }
   TRISPIKE_INLINE FlagsOf<V> root_flags(int line) const { return scratch.flags[line]; }
 
   /// A partition's ends, from its line's. Each lane walks down by itself: that needs no barrier, and
@@ -73,17 +78,55 @@ struct Tree {
          span >>= 1) {
       const int middle = (lane.part & -span) | span;
       if (middle >= parts) continue;
-      const V* seam = scratch.node(shape.index({lane.line, middle}));
+      const bool to_right = (lane.part & span) != 0;
       if constexpr (Merge::guarded) {
-        Merge::template descend<WithRhs>(seam, (lane.part & span) != 0, ends);
+        // Each side needs only one of the seam's two equations.
+        const int half = to_right ? 0 : 1;
+        const V* seam = scratch.node(shape.index({lane.line, middle}));
+        Spikes<V> spikes;
+        if constexpr (Recalls) {
+          spikes = factors.recall_either<Spikes<V>>(KeptFactors::of_node, middle, half);
+        } else {
+          spikes = load_words<Spikes<V>>(seam + rhs_words + 2 * half);
+        }
+        Merge::descend(spikes, WithRhs ? seam[half] : constant<V>(0), to_right, ends);
       } else {
-        Merge::descend(load_words<Seam>(seam), (lane.part & span) != 0, ends);
+        Merge::descend(node_at<Seam>({lane.line, middle}), to_right, ends);
       }
     }
     return ends;
   }
 
  private:
+  static constexpr int rhs_words = words_of<RhsPair<V>, V>;
+  /// What a tip or a seam holds after its right-hand side.
+  template <class Node>
+  using Coefficients = Kokkos::Array<V, words_of<Node, V> - rhs_words>;
+
+  template <class Node>
+  TRISPIKE_INLINE Node node_at(Lane lane) const {
+    const V* words = scratch.node(shape.index(lane));
+    if constexpr (Recalls) {
+      struct Joined {
+        RhsPair<V> rhs;
+        Coefficients<Node> rest;
+      };
+      return Kokkos::bit_cast<Node>(
+          Joined{load_words<RhsPair<V>>(words),
+                 factors.recall<Coefficients<Node>>(KeptFactors::of_node, lane.part)});
+    } else {
+      return load_words<Node>(words);
+    }
+  }
+
+  TRISPIKE_INLINE Replay replay_at(Lane lane) const {
+    if constexpr (Recalls) {
+      return factors.recall<Replay>(KeptFactors::of_replay, lane.part);
+    } else {
+      return load_words<Replay>(scratch.replay(shape.index(lane)));
+    }
+  }
+
   /// At its end, only the first lane of each line is sure to see the result.
   template <class Crew, class Function>
   TRISPIKE_INLINE void each_merge(const Crew& crew, const Function& function) const {
