@@ -4,6 +4,7 @@ project(TriSpike VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Stable tridiagonal sol
 option(TriSpike_ENABLE_TESTS "Build the unit tests (needs GoogleTest and LAPACK)" OFF)
 option(TriSpike_ENABLE_PERF_TESTS "Build the benchmarks (needs Google Benchmark and LAPACK)" OFF)
 option(TriSpike_ENABLE_EXAMPLES "Build the examples" ${TriSpike_ENABLE_TESTS})
+option(TriSpike_ENABLE_FORTRAN "Build the Fortran module" ${CMAKE_Fortran_COMPILER_LOADED})
 option(TriSpike_ENABLE_WARNINGS "Treat TriSpike's compiler warnings as errors" OFF)
 set(TriSpike_TUNING_FILE "" CACHE FILEPATH "A file written by trispike_tune, to use in place of the built-in tuning")
 
@@ -13,6 +14,13 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   # Kokkos's nvcc_wrapper knows only the standard dialects.
   set(CMAKE_CXX_EXTENSIONS OFF)
+endif()
+
+if(TriSpike_ENABLE_TESTS OR TriSpike_ENABLE_EXAMPLES)
+  enable_language(C)
+endif()
+if(TriSpike_ENABLE_FORTRAN)
+  enable_language(Fortran)
 endif()
 
 if(NOT TARGET Kokkos::kokkos)
@@ -34,6 +42,9 @@ include(GNUInstallDirs)
 include(cmake/Warnings.cmake)
 add_subdirectory(src)
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/SourceArchive.cmake)
+endif()
 
 if(TriSpike_ENABLE_TESTS OR TriSpike_ENABLE_PERF_TESTS)
   enable_testing()

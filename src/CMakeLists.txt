@@ -7,6 +7,8 @@ target_link_libraries(trispike PUBLIC Kokkos::kokkos)
 set(library_properties POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(trispike PROPERTIES ${library_properties})
+# The libraries find one another wherever the prefix is moved.
+list(APPEND CMAKE_INSTALL_RPATH $ORIGIN)
 target_include_directories(trispike PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 if(TriSpike_TUNING_FILE)
   configure_file(${TriSpike_TUNING_FILE} tuned/trispike/detail/launch/tuning_file.hpp COPYONLY)
@@ -23,12 +25,16 @@ foreach(scalar Float Double ComplexFloat ComplexDouble)
   endforeach()
 endforeach()
 
+add_subdirectory(c)
+if(TriSpike_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
+
 if(TARGET MPI::MPI_CXX)
   add_library(trispike_mpi mpi/agreement.cpp mpi/ranks.cpp)
   add_library(TriSpike::mpi ALIAS trispike_mpi)
   target_link_libraries(trispike_mpi PUBLIC trispike MPI::MPI_CXX)
   set_target_properties(trispike_mpi PROPERTIES ${library_properties} EXPORT_NAME mpi)
-  set_property(TARGET trispike_mpi APPEND PROPERTY INSTALL_RPATH $ORIGIN)
 endif()
 
 if(TARGET KokkosKernels::all_libs)

@@ -1,0 +1,43 @@
+// How the C interface turns exceptions into codes.
+#pragma once
+
+#include <trispike/trispike.h>
+
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace trispike::detail::c {
+
+inline thread_local std::string last_error;
+
+struct OutOfOrder : std::logic_error {
+  using std::logic_error::logic_error;
+};
+
+template <class Error = std::invalid_argument, class... Words>
+[[noreturn]] void refuse(const char* function, const Words&... words) {
+  std::ostringstream message;
+  message << function << ": ";
+  (message << ... << words);
+  throw Error(message.str());
+}
+
+/// Gives the code that `body` returns, or that of what it throws.
+template <class Body>
+int guarded(const char* function, const Body& body) noexcept {
+  try {
+    return body();
+  } catch (const std::invalid_argument& error) {
+    last_error = error.what();
+    return TRISPIKE_ERROR_ARGUMENT;
+  } catch (const OutOfOrder& error) {
+    last_error = error.what();
+    return TRISPIKE_ERROR_STATE;
+  } catch (const std::exception& error) {
+    last_error = std::string(function) + ": " + error.what();
+    return TRISPIKE_ERROR_RUNTIME;
+  }
+}
+
+}  // namespace trispike::detail::c

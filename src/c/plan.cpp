@@ -1,0 +1,127 @@
+#include "plan.hpp"
+
+#include "errors.hpp"
+
+namespace trispike::detail::c {
+namespace {
+
+static_assert(TRISPIKE_OK == static_cast<int>(Status::Ok) &&
+              TRISPIKE_NEARLY_SINGULAR == static_cast<int>(Status::NearlySingular) &&
+              TRISPIKE_OVERFLOW == static_cast<int>(Status::Overflow) &&
+              TRISPIKE_SINGULAR == static_cast<int>(Status::Singular) &&
+              TRISPIKE_NON_FINITE_INPUT == static_cast<int>(Status::NonFiniteInput));
+
+struct ScalarFacts {
+  const char* name;
+  int bytes, alignment;
+};
+
+template <class Scalar>
+constexpr ScalarFacts facts(const char* name) {
+  return {name, sizeof(Scalar), alignof(Scalar)};
+}
+
+ScalarFacts facts_of(int scalar) {
+  constexpr std::array all{facts<float>("TRISPIKE_FLOAT"), facts<double>("TRISPIKE_DOUBLE"),
+                           facts<Kokkos::complex<float>>("TRISPIKE_COMPLEX_FLOAT"),
+                           facts<Kokkos::complex<double>>("TRISPIKE_COMPLEX_DOUBLE")};
+  return all[scalar - TRISPIKE_FLOAT];
+}
+
+/// More elements than any memory holds, and few enough for sums of offsets in bytes not to overflow.
+constexpr Index most_elements = Index{1} << 52;
+
+bool is_too_large(Index count, Index stride) { return stride > most_elements / std::max<Index>(count, 1); }
+
+void check_flags(const char* function, int flags) {
+  const auto has_both = [&](int pair) { return (flags & pair) == pair; };
+  if (flags < 0 || flags >= 2 * TRISPIKE_SPIKE_CR)
+    refuse(function, "flags is ", flags, ", which has unknown bits");
+  if (has_both(TRISPIKE_GIVENS | TRISPIKE_SPIKE_CR))
+    refuse(function, "flags has both TRISPIKE_GIVENS and TRISPIKE_SPIKE_CR");
+  if (has_both(TRISPIKE_PERIODIC | TRISPIKE_SHORT_OFF_DIAGONALS))
+    refuse(function, "flags has TRISPIKE_PERIODIC, but TRISPIKE_SHORT_OFF_DIAGONALS have no corners");
+}
+
+}  // namespace
+
+Plan::Plan(const char* function, int scalar, Index rows, Index systems, int flags, void* stream)
+    : scalar_(scalar), flags_(flags), rows_(rows), systems_(systems) {
+  if (scalar < TRISPIKE_FLOAT || scalar > TRISPIKE_COMPLEX_DOUBLE)
+    refuse(function, "scalar is ", scalar, ", which is no scalar type");
+  if (rows < 0 || systems < 0 || is_too_large(rows, systems) || is_too_large(systems, rows))
+    refuse(function, systems, " systems of ", rows, " rows are out of range");
+  check_flags(function, flags);
+  strides_.fill({1, rows});
+  if (has(TRISPIKE_ONE_MATRIX)) set_strides(function, TRISPIKE_DL | TRISPIKE_D | TRISPIKE_DU, 1, 0);
+  const Method method = has(TRISPIKE_GIVENS)     ? Method::Givens
+                        : has(TRISPIKE_SPIKE_CR) ? Method::SpikeCR
+                                                 : Method::DiagonalPivoting;
+  const Shape shape{2, {rows, systems, 1, 1}, {.method = method}, has(TRISPIKE_ONE_MATRIX)};
+  solver_ = make_solver(function, scalar, shape, has(TRISPIKE_DEVICE), stream);
+}
+
+void Plan::set_strides(const char* function, int arrays, Index row_stride, Index system_stride) {
+  if (arrays <= 0 || arrays >= 1 << array_count)
+    refuse(function, "arrays is ", arrays, ", which is no set of TRISPIKE_DL to TRISPIKE_X");
+  if (row_stride < 0 || system_stride < 0 || is_too_large(rows_, row_stride) ||
+      is_too_large(systems_, system_stride))
+    refuse(function, "the strides (", row_stride, ", ", system_stride, ") are out of range");
+  for (int array = 0; array < array_count; ++array) {
+    if ((arrays >> array & 1) != 0) strides_[array] = {row_stride, system_stride};
+  }
+}
+
+Operand Plan::operand(const CallNames& names, int array, const Pointers& pointers) const {
+  const ScalarFacts scalar = facts_of(scalar_);
+  const auto [row_stride, system_stride] = strides_[array];
+  const int bit = 1 << array;
+  const bool is_short =
+      has(TRISPIKE_SHORT_OFF_DIAGONALS) && (bit == TRISPIKE_DL || bit == TRISPIKE_DU) && rows_ > 0;
+  const bool is_shared = bit < TRISPIKE_F && system_stride == 0;
+  const Operand result{pointers[array],
+                       scalar.bytes,
+                       2,
+                       {is_short ? rows_ - 1 : rows_, is_shared ? 1 : systems_, 1, 1},
+                       {row_stride, system_stride}};
+  if (solver_->shape.empty() || result.size() == 0 || result.data == nullptr) return result;
+
+  const char* const name = std::array{"dl", "d", "du", names.input, names.output}[array];
+  if (reinterpret_cast<std::uintptr_t>(result.data) % scalar.alignment != 0)
+    refuse(names.function, name, " is at ", result.data, ", which is not aligned to ", scalar.alignment,
+           " bytes");
+  if (!can_read(has(TRISPIKE_DEVICE), result.data)) {
+    refuse(names.function, name,
+           has(TRISPIKE_DEVICE) ? " is in host memory, but the solve is on the GPU"
+                                : " is in the GPU's memory, but the solve is on the host");
+  }
+  return result;
+}
+
+void Plan::enqueue(const CallNames& names, int scalar, const Pointers& pointers) {
+  if (scalar != scalar_) refuse(names.function, "the plan was made for ", facts_of(scalar_).name);
+  MatrixOperands matrix;
+  matrix.dl = {operand(names, 0, pointers), SourceKind::stored};
+  matrix.d = {operand(names, 1, pointers), SourceKind::stored};
+  matrix.du = {operand(names, 2, pointers), SourceKind::stored};
+  if (has(TRISPIKE_PERIODIC)) matrix.traits |= Trait::Periodic;
+  if (has(TRISPIKE_TRANSPOSED)) matrix.traits |= Trait::Transposed;
+  if (has(TRISPIKE_CONJUGATED)) matrix.traits |= Trait::Conjugated;
+  const Operand f = operand(names, 3, pointers), x = operand(names, 4, pointers);
+  check_solve(names, solver_->shape, matrix, f, x);
+  if (!solver_->shape.empty()) solver_->enqueue(matrix, f, x);
+  has_solved_ = true;
+}
+
+int Plan::wait(const char* function, int* statuses) const {
+  if (!has_solved_) refuse<OutOfOrder>(function, "no solve has been enqueued");
+  const Report report = solver_->wait(statuses);
+  if (!report.ok()) {
+    last_error = std::string(function) + ": " + std::to_string(report.failed) + " of " +
+                 std::to_string(systems_) + " systems failed, first system " +
+                 std::to_string(report.first_failed) + ": " + to_string(report.first_status);
+  }
+  return static_cast<int>(report.first_status);
+}
+
+}  // namespace trispike::detail::c

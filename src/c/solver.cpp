@@ -1,0 +1,76 @@
+#include "solver.hpp"
+
+#include <trispike/detail/launch/plan_state.hpp>
+#include <trispike/matrix.hpp>
+
+#include "errors.hpp"
+
+namespace trispike::detail::c {
+namespace {
+
+template <class Exec, class Scalar>
+class TypedSolver : public Solver {
+ public:
+  TypedSolver(const Exec& exec, const Shape& checked) : exec_(exec), state_(exec, checked) {
+    shape = checked;
+    TeamScratch<Exec>::reserve(exec);
+  }
+
+  void enqueue(const MatrixOperands& matrix, const Operand& f, const Operand& x) const override {
+    state_.enqueue(exec_, Indexing(shape, x), matrix, NoFunctors{}, f, x);
+  }
+
+  Report wait(int* statuses) const override {
+    if (statuses != nullptr) {
+      const Kokkos::View<int*, typename Exec::memory_space> own(reinterpret_cast<int*>(state_.status.data()),
+                                                                state_.status.size());
+      Kokkos::deep_copy(exec_, Kokkos::View<int*, Kokkos::HostSpace>(statuses, own.size()), own);
+    }
+    return state_.report(exec_);
+  }
+
+ private:
+  Exec exec_;
+  PlanState<Exec, Scalar> state_;
+};
+
+template <class Exec>
+std::unique_ptr<Solver> make_on(const Exec& exec, int scalar, const Shape& shape) {
+  if (scalar == TRISPIKE_FLOAT) return std::make_unique<TypedSolver<Exec, float>>(exec, shape);
+  if (scalar == TRISPIKE_DOUBLE) return std::make_unique<TypedSolver<Exec, double>>(exec, shape);
+  if (scalar == TRISPIKE_COMPLEX_FLOAT)
+    return std::make_unique<TypedSolver<Exec, Kokkos::complex<float>>>(exec, shape);
+  return std::make_unique<TypedSolver<Exec, Kokkos::complex<double>>>(exec, shape);
+}
+
+}  // namespace
+
+std::unique_ptr<Solver> make_solver(const char* function, int scalar, const Shape& shape, bool on_device,
+                                    void* stream) {
+  if (on_device && !has_device)
+    refuse(function, "flags has TRISPIKE_DEVICE, but this library was built without a GPU");
+#ifdef KOKKOS_ENABLE_CUDA
+  if (on_device && stream != nullptr)
+    return make_on(Kokkos::Cuda(static_cast<cudaStream_t>(stream)), scalar, shape);
+#endif
+  if (stream != nullptr) refuse(function, "stream must be NULL, except with TRISPIKE_DEVICE on CUDA");
+  return on_device ? make_on(Kokkos::DefaultExecutionSpace(), scalar, shape)
+                   : make_on(Kokkos::DefaultHostExecutionSpace(), scalar, shape);
+}
+
+bool can_read([[maybe_unused]] bool on_device, [[maybe_unused]] const void* address) {
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaPointerAttributes memory{};
+  if (cudaPointerGetAttributes(&memory, address) != cudaSuccess)
+    throw std::runtime_error(cudaGetErrorString(cudaGetLastError()));
+  if (!on_device) return memory.type != cudaMemoryTypeDevice;
+  if (memory.type != cudaMemoryTypeUnregistered) return true;
+  int reads_pageable = 0;
+  cudaDeviceGetAttribute(&reads_pageable, cudaDevAttrPageableMemoryAccess, Kokkos::device_id());
+  return reads_pageable != 0;
+#else
+  return true;
+#endif
+}
+
+}  // namespace trispike::detail::c

@@ -1,0 +1,29 @@
+// A plan's state on an execution space instance, both chosen at run time.
+#pragma once
+
+#include <memory>
+#include <trispike/detail/launch/operands.hpp>
+#include <trispike/status.hpp>
+
+namespace trispike::detail::c {
+
+inline constexpr bool has_device =
+    !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+
+class Solver {
+ public:
+  virtual ~Solver() = default;
+  /// The operands have been checked, and are not empty.
+  virtual void enqueue(const MatrixOperands& matrix, const Operand& f, const Operand& x) const = 0;
+  virtual Report wait(int* statuses) const = 0;
+
+  Shape shape;
+};
+
+std::unique_ptr<Solver> make_solver(const char* function, int scalar, const Shape& shape, bool on_device,
+                                    void* stream);
+
+/// Whether the GPU, or else the host, can read this address. Only CUDA can be asked; others are trusted.
+bool can_read(bool on_device, const void* address);
+
+}  // namespace trispike::detail::c
