@@ -26,6 +26,13 @@ int while_running(const char* function, const Body& body) noexcept {
   return guarded(function, [&] {
     check_not_finalized(function);
     if (!Kokkos::is_initialized()) refuse<OutOfOrder>(function, "call trispike_initialize first");
+#ifdef KOKKOS_ENABLE_OPENMP
+    // Kokkos 5 would abort.
+    if (omp_get_level() > 0)
+      refuse<OutOfOrder>(
+          function,
+          "it was called in an OpenMP parallel region; pass all the systems to one call outside it");
+#endif
     return body();
   });
 }

@@ -124,6 +124,13 @@ TEST_F(CRefusal, OfAPlanLargerThanMemory) {
          TRISPIKE_ERROR_RUNTIME);
 }
 
+#ifdef KOKKOS_ENABLE_OPENMP
+TEST_F(CRefusal, InAParallelRegion) {
+#pragma omp parallel num_threads(2)
+  expect(solve(4, 2, 1, 4), "in an OpenMP parallel region", TRISPIKE_ERROR_STATE);
+}
+#endif
+
 TEST_F(CRefusal, LeavesTheMessagesOfOtherThreads) {
   const int code = solve(-1, 2, 1, 4);
   std::thread([] { EXPECT_EQ(trispike_plan_wait(nullptr, nullptr), TRISPIKE_ERROR_ARGUMENT); }).join();

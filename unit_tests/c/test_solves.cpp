@@ -162,10 +162,6 @@ TEST(CSolve, MayBeCalledFromSeveralThreads) {
   std::thread other(solve_often, batch);
   solve_often(batch);
   other.join();
-#ifdef _OPENMP
-#pragma omp parallel num_threads(2)
-  solve_often(batch);
-#endif
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
