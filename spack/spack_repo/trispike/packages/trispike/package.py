@@ -1,0 +1,84 @@
+from pathlib import Path
+
+from spack.package import (
+    Executable,
+    cache_extra_test_sources,
+    conflicts,
+    depends_on,
+    license,
+    run_after,
+    variant,
+    version,
+)
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+
+
+class Trispike(CMakePackage, CudaPackage):
+    """Stable tridiagonal solvers for GPUs and CPUs, on Kokkos."""
+
+    # The source is the clone that holds this recipe, at the commit that it has checked out.
+    git = Path(__file__).resolve().parents[5].as_uri()
+    test_requires_compiler = True
+
+    license("BSD-3-Clause")
+
+    version("develop")
+
+    variant("fortran", default=False, description="Build the Fortran module")
+    variant("kokkos-kernels", default=False, description="Build the line preconditioner")
+    variant("mpi", default=False, description="Build the solver for systems that span ranks")
+    variant("openmp", default=False, description="Solve on the host with OpenMP")
+    variant("perf_tests", default=False, description="Install the benchmarks")
+    variant("shared", default=True, description="Build shared libraries")
+
+    depends_on("c", type="build")
+    depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
+    depends_on("cmake@3.25:", type="build")
+
+    depends_on("kokkos@4.5: ~cmake_lang")
+    depends_on("kokkos+pic", when="+shared")
+    depends_on("kokkos+openmp", when="+openmp")
+    depends_on("kokkos+cuda", when="+cuda")
+    depends_on("kokkos~cuda", when="~cuda")
+    depends_on("kokkos+wrapper", when="+cuda %cxx=gcc")
+    for arch in CudaPackage.cuda_arch_values:
+        depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+    conflicts("cuda_arch=none", when="+cuda", msg="Name the GPU's architecture, such as cuda_arch=90")
+    depends_on("cuda@12:", when="+cuda")  # for C++20
+
+    depends_on("kokkos-kernels", when="+kokkos-kernels")
+    depends_on("mpi", when="+mpi")
+
+    depends_on("benchmark@1.7:", when="+perf_tests")
+    depends_on("netlib-lapack+lapacke", when="+perf_tests")  # That variant brings tmglib.
+    depends_on("python@3.10:", type="run", when="+perf_tests")
+
+    def compiler_args(self) -> list[str]:
+        return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx)]
+
+    def cmake_args(self) -> list[str]:
+        args = [
+            *self.compiler_args(),
+            self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
+            self.define_from_variant("TriSpike_ENABLE_FORTRAN", "fortran"),
+            self.define_from_variant("TriSpike_ENABLE_PERF_TESTS", "perf_tests"),
+        ]
+        for name, package in [("mpi", "MPI"), ("kokkos-kernels", "KokkosKernels")]:
+            choice = "REQUIRE" if self.spec.satisfies(f"+{name}") else "DISABLE"
+            args.append(self.define(f"CMAKE_{choice}_FIND_PACKAGE_{package}", True))
+        return args
+
+    @run_after("install")
+    def keep_examples(self) -> None:
+        cache_extra_test_sources(self, ["docs/examples"])
+
+    def test_examples(self) -> None:
+        """Build the examples against the installed library, and run them."""
+        source = Path(self.test_suite.current_test_cache_dir, "docs", "examples")
+        cmake = Executable(self.spec["cmake"].prefix.bin.cmake)
+        ctest = Executable(self.spec["cmake"].prefix.bin.ctest)
+        cmake("-S", str(source), "-B", "build", *self.compiler_args(), self.define("TriSpike_ROOT", self.prefix))
+        cmake("--build", "build")
+        ctest("--test-dir", "build", "--output-on-failure", "--no-tests=error")

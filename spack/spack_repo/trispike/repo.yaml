@@ -1,0 +1,3 @@
+repo:
+  namespace: trispike
+  api: v2.2
