@@ -21,18 +21,21 @@ void check_not_finalized(const char* function) {
     refuse<OutOfOrder>(function, "Kokkos has been finalized, and cannot start again");
 }
 
+/// Kokkos would abort in one.
+void check_outside_parallel_region([[maybe_unused]] const char* function) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (omp_get_level() > 0)
+    refuse<OutOfOrder>(
+        function, "it was called in an OpenMP parallel region; pass all the systems to one call outside it");
+#endif
+}
+
 template <class Body>
 int while_running(const char* function, const Body& body) noexcept {
   return guarded(function, [&] {
     check_not_finalized(function);
     if (!Kokkos::is_initialized()) refuse<OutOfOrder>(function, "call trispike_initialize first");
-#ifdef KOKKOS_ENABLE_OPENMP
-    // Kokkos 5 would abort.
-    if (omp_get_level() > 0)
-      refuse<OutOfOrder>(
-          function,
-          "it was called in an OpenMP parallel region; pass all the systems to one call outside it");
-#endif
+    check_outside_parallel_region(function);
     return body();
   });
 }
@@ -78,6 +81,7 @@ int trispike_initialize(int device) {
   return guarded(function, [&] {
     check_not_finalized(function);
     if (Kokkos::is_initialized()) return TRISPIKE_OK;
+    check_outside_parallel_region(function);
     Kokkos::InitializationSettings settings;
     if (device != TRISPIKE_ANY_DEVICE) {
       const int devices = std::max(Kokkos::num_devices(), 0);
@@ -94,6 +98,7 @@ int trispike_initialize(int device) {
 int trispike_finalize() {
   const char* const function = __func__;
   return guarded(function, [&] {
+    check_outside_parallel_region(function);
     if (const int plans = live_plans)
       refuse<OutOfOrder>(function, "destroy all plans first; there are ", plans);
     if (started_kokkos && !Kokkos::is_finalized()) Kokkos::finalize();

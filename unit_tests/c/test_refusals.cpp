@@ -127,7 +127,8 @@ TEST_F(CRefusal, OfAPlanLargerThanMemory) {
 #ifdef KOKKOS_ENABLE_OPENMP
 TEST_F(CRefusal, InAParallelRegion) {
 #pragma omp parallel num_threads(2)
-  expect(solve(4, 2, 1, 4), "in an OpenMP parallel region", TRISPIKE_ERROR_STATE);
+  for (const int code : {solve(4, 2, 1, 4), trispike_finalize()})
+    expect(code, "in an OpenMP parallel region", TRISPIKE_ERROR_STATE);
 }
 #endif
 

@@ -38,7 +38,7 @@ class Trispike(CMakePackage, CudaPackage):
     depends_on("cmake@3.25:", type="build")
 
     depends_on("kokkos@4.5: ~cmake_lang")
-    depends_on("kokkos+pic", when="+shared")
+    conflicts("^kokkos~shared~pic", when="+shared", msg="A shared TriSpike needs kokkos+shared or kokkos+pic")
     depends_on("kokkos+openmp", when="+openmp")
     depends_on("kokkos+cuda", when="+cuda")
     depends_on("kokkos~cuda", when="~cuda")
@@ -79,6 +79,8 @@ class Trispike(CMakePackage, CudaPackage):
         source = Path(self.test_suite.current_test_cache_dir, "docs", "examples")
         cmake = Executable(self.spec["cmake"].prefix.bin.cmake)
         ctest = Executable(self.spec["cmake"].prefix.bin.ctest)
-        cmake("-S", str(source), "-B", "build", *self.compiler_args(), self.define("TriSpike_ROOT", self.prefix))
+        cmake(
+            "-S", str(source), "-B", "build", *self.compiler_args(), self.define("TriSpike_ROOT", self.prefix)
+        )
         cmake("--build", "build")
         ctest("--test-dir", "build", "--output-on-failure", "--no-tests=error")
