@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 from spack.package import (
@@ -56,7 +57,14 @@ class Trispike(CMakePackage, CudaPackage):
     depends_on("python@3.10:", type="run", when="+perf_tests")
 
     def compiler_args(self) -> list[str]:
-        return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx)]
+        """Not kokkos_cxx, which fails for an external Kokkos: that has no kokkos-nvcc-wrapper below it."""
+        kokkos = self.spec["kokkos"]
+        if not kokkos.satisfies("+wrapper"):
+            return []
+        return [
+            self.define("CMAKE_CXX_COMPILER", kokkos.prefix.bin.nvcc_wrapper),
+            self.define("CMAKE_CXX_FLAGS", f"-ccbin {os.environ['CXX']}"),
+        ]
 
     def cmake_args(self) -> list[str]:
         args = [
