@@ -6,6 +6,7 @@
 #include <gallery/views.hpp>
 #include <iomanip>
 #include <iostream>
+#include <support/context.hpp>
 #include <support/peers.hpp>
 #include <trispike/solve.hpp>
 
@@ -66,5 +67,11 @@ int main(int argc, char** argv) {
     std::cerr << "usage: accuracy_table [rows, from 3 to 2^24] [float]\n";
     return 2;
   }
-  return (single ? print_table<float>(n) : print_table<double>(n)) ? 1 : 0;
+  for (const auto& [key, value] : perf::context()) std::cerr << key << ": " << value << "\n";
+  try {
+    return (single ? print_table<float>(n) : print_table<double>(n)) ? 1 : 0;
+  } catch (const perf::DoesNotFit& reason) {
+    std::cerr << "accuracy_table: " << reason.what() << "\n";
+    return 2;
+  }
 }

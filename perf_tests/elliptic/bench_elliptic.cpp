@@ -3,6 +3,7 @@
 // Counters: x_copy is our time over the copy's; vs_PEER is the peer's time over ours; error is our worst
 // on a sample, in eps. A wrong answer from anyone fails the benchmark.
 #include <support/case.hpp>
+#include <support/memory.hpp>
 #include <trispike/elliptic.hpp>
 
 #include <algorithm>
@@ -33,6 +34,7 @@ struct Problem {
   View result{"result", size};
 
   static View uniform(double low, int seed) {
+    perf::require_memory(on_host, 3.0 * sizeof(Real) * size);
     View view("arguments", size);
     const auto host = Kokkos::create_mirror_view(view);
     std::mt19937_64 generator(seed);

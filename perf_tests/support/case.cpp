@@ -3,6 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 
+#include "memory.hpp"
+
 namespace perf {
 
 std::string Case::name() const {
@@ -32,7 +34,15 @@ double median_seconds(const Contender& contender) {
 }
 
 void add_benchmark(const std::string& name, const std::function<void(benchmark::State&)>& body) {
-  benchmark::RegisterBenchmark(name.c_str(), body)
+  const auto unless_too_large = [body](benchmark::State& state) {
+    try {
+      body(state);
+    } catch (const DoesNotFit& reason) {
+      // Google Benchmark 1.7 has no other way to skip.
+      state.SkipWithError(("skipped: " + std::string(reason.what())).c_str());
+    }
+  };
+  benchmark::RegisterBenchmark(name.c_str(), unless_too_large)
       ->UseManualTime()
       ->Iterations(1)
       ->Unit(benchmark::kMicrosecond);

@@ -6,6 +6,7 @@
 #include <trispike/matrix.hpp>
 
 #include "case.hpp"
+#include "memory.hpp"
 
 namespace perf {
 
@@ -22,13 +23,20 @@ struct Workload {
   Array a, b, c, f, x;
 
   explicit Workload(const Case& given)
-      : shape(given),
+      : shape(fitting(given)),
         a(allocate(!shape.shared)),
         b(allocate(!shape.shared)),
         c(allocate(!shape.shared)),
         f(allocate(true)),
         x(allocate(true)) {
     fill();
+  }
+
+  /// Beside these five arrays, the greediest peers copy the matrix and take a buffer of seven.
+  static const Case& fitting(const Case& given) {
+    require_memory(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
+                   16.0 * sizeof(Scalar) * static_cast<double>(given.rows * given.systems));
+    return given;
   }
 
   Array allocate(bool for_each_system) const {

@@ -1,0 +1,83 @@
+#include "context.hpp"
+
+#include <build_facts.hpp>
+#include <commit.hpp>
+#include <fstream>
+#include <sstream>
+#include <trispike/detail/launch/tuning.hpp>
+
+#include "memory.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cusparse.h>
+#endif
+
+namespace perf {
+namespace {
+
+std::string cpu_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "unnamed CPU";
+}
+
+/// The arguments of TRISPIKE_TUNE after the kind, for each kind.
+template <class Scalar, class Real>
+std::string tuning() {
+  using namespace trispike::detail;
+  std::ostringstream text;
+  const auto add = [&](const char* kind, KernelTuning numbers) {
+    text << (text.tellp() > 0 ? "; " : "") << kind << " " << numbers.rows << " " << numbers.threads << " "
+         << numbers.max_threads << " " << numbers.resident_threads << " " << numbers.head_rows;
+  };
+  add("staged", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::staged>);
+  add("direct", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::direct>);
+  add("tall", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::tall>);
+  add("columns", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::columns>);
+  add("staged_replay", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::staged_replay>);
+  add("direct_replay", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::direct_replay>);
+  return text.str();
+}
+
+}  // namespace
+
+std::map<std::string, std::string> context() {
+  using std::to_string;
+  std::map<std::string, std::string> facts{
+      {"device", cpu_name()},
+      {"cpu", cpu_name()},
+      {"memory_gb", to_string(std::lround(memory_bytes(false) / 1e9))},
+      {"execution_space", Kokkos::DefaultExecutionSpace::name()},
+      {"host_threads", to_string(Kokkos::DefaultHostExecutionSpace().concurrency())},
+      {"trispike", build::version},
+      {"commit", build::commit},
+      {"compiler", build::compiler},
+      {"flags", build::flags},
+      {"kokkos", to_string(KOKKOS_VERSION_MAJOR) + "." + to_string(KOKKOS_VERSION_MINOR) + "." +
+                     to_string(KOKKOS_VERSION_PATCH)},
+      {"tuning", *build::tuning_file == '\0' ? "built in" : build::tuning_file},
+      {"tuning_float", tuning<float, float>()},
+      {"tuning_double", tuning<double, double>()},
+      {"tuning_complex_float", tuning<Kokkos::complex<float>, float>()},
+      {"tuning_complex_double", tuning<Kokkos::complex<double>, double>()}};
+#ifdef KOKKOS_ENABLE_CUDA
+  const auto cuda_version = [](int number) {
+    return to_string(number / 1000) + "." + to_string(number % 1000 / 10);
+  };
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  facts["device"] = Kokkos::Cuda().cuda_device_prop().name;
+  facts["cuda"] = cuda_version(CUDART_VERSION);
+  facts["cuda_driver"] = cuda_version(driver);
+  for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
+    int number = 0;
+    cusparseGetProperty(part, &number);
+    facts["cusparse"] += (part == MAJOR_VERSION ? "" : ".") + to_string(number);
+  }
+#endif
+  return facts;
+}
+
+}  // namespace perf
