@@ -18,6 +18,7 @@ void fail(benchmark::State& state, const std::string& reason) {
 int run(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   benchmark::Initialize(&argc, argv);
+  for (const auto& [key, value] : context()) benchmark::AddCustomContext(key, value);
   if (argc == 3 && std::string(argv[1]) == "--memory") {
     char* rest = nullptr;
     const double gigabytes = std::strtod(argv[2], &rest);
@@ -29,7 +30,6 @@ int run(int argc, char** argv) {
   } else if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
     return 2;
   }
-  for (const auto& [key, value] : context()) benchmark::AddCustomContext(key, value);
   register_benchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
