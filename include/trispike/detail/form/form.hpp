@@ -8,8 +8,7 @@
 namespace trispike::detail {
 
 /// Which eliminations a kernel is built with. nvcc does not inline a general form's kernel that has them all,
-/// and then every thread copies its arguments to local memory. One with only `pivoting` uses that for
-/// Method::SpikeCR too: on dominant rows it does not pivot either.
+/// and then every thread copies its arguments to local memory.
 enum class Eliminations { all, pivoting, diffusion };
 
 /// A matrix that is its Arrays. A GPU's kernels have no register to spare, so they are built for this too.

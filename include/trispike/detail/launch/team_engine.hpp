@@ -19,6 +19,9 @@ class TeamKernels {
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Method method,
                       const Workspace<Scalar>& workspace) {
+    // On the dominant rows that cyclic reduction is for, diagonal pivoting does not pivot either.
+    if (AnyForm::eliminations == Eliminations::pivoting && method == Method::SpikeCR)
+      method = Method::DiagonalPivoting;
     Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
     const auto run = [&](const auto& solver, const Grid& grid) {
