@@ -74,7 +74,7 @@ std::map<std::string, std::string> context() {
   for (const libraryPropertyType part : {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL}) {
     int number = 0;
     cusparseGetProperty(part, &number);
-    facts["cusparse"] += (part == MAJOR_VERSION ? "" : ".") + to_string(number);
+    facts["cusparse"].append(part == MAJOR_VERSION ? "" : ".").append(to_string(number));
   }
 #endif
   return facts;
