@@ -1,0 +1,20 @@
+# For CMAKE_PROJECT_TriSpike_INCLUDE. Every target reuses one precompiled Kokkos, which saves two seconds a file.
+# That would hide a missing include, so clang-tidy reads builds that do without it.
+function(reuse_precompiled_kokkos directory)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  list(FILTER targets EXCLUDE REGEX "^trispike(_gallery)?$")
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    if(sources MATCHES "\\.cpp")
+      target_compile_options(${target} PRIVATE -fPIC)  # as the library has
+      target_precompile_headers(${target} REUSE_FROM trispike)
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    reuse_precompiled_kokkos(${child})
+  endforeach()
+endfunction()
+
+cmake_language(DEFER CALL target_precompile_headers trispike PRIVATE <Kokkos_Core.hpp>)
+cmake_language(DEFER CALL reuse_precompiled_kokkos ${CMAKE_CURRENT_SOURCE_DIR})
