@@ -6,7 +6,7 @@ function(reuse_precompiled_kokkos directory)
   foreach(target IN LISTS targets)
     get_target_property(sources ${target} SOURCES)
     if(sources MATCHES "\\.cpp")
-      target_compile_options(${target} PRIVATE -fPIC)  # as the library has
+      target_compile_options(${target} PRIVATE -fPIC -Dtrispike_EXPORTS)  # GCC wants the library's flags.
       target_precompile_headers(${target} REUSE_FROM trispike)
     endif()
   endforeach()

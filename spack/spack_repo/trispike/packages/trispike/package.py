@@ -46,6 +46,7 @@ class Trispike(CMakePackage, CudaPackage):
     depends_on("kokkos+wrapper", when="+cuda %cxx=gcc")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+        depends_on(f"kokkos-kernels+cuda cuda_arch={arch}", when=f"+kokkos-kernels+cuda cuda_arch={arch}")
     conflicts("cuda_arch=none", when="+cuda", msg="Name the GPU's architecture, such as cuda_arch=90")
     depends_on("cuda@12:", when="+cuda")  # for C++20
 
