@@ -81,6 +81,39 @@ TEST_P(Batches, AFailingSystemChangesNoBitOfTheOthers) {
   }
 }
 
+// On a CPU some of them are solved without pivots, and the others after them.
+TEST_P(Batches, MatricesOfEveryFamilySideBySideGetTheBitsThatTheyGetAmongTheirOwn) {
+  const auto& families = gallery::families();
+  const long count = std::ssize(families);
+  int turn = 0;
+  for (const auto& [n, columns] : {std::pair{37L, 1L}, {13L, 8L}, {300L, 1L}}) {
+    for (const auto& order : {left, std::array{1, 0, 2, 3}}) {
+      const Arrangement arrangement{.extent = {n, count, columns, 1},
+                                    .order = order,
+                                    .shared = {false, false, true},
+                                    .in_place = ++turn % 4 < 2};
+      std::vector<System> mixed;
+      std::vector<Answer> apart;
+      for (long index = 0; index < count; ++index) {
+        const std::vector<System> own =
+            make_batch(families[index], {.extent = {n, columns, 1, 1}, .shared = {false, true}}, kind);
+        std::vector<System> alike;
+        for (long copy = 0; copy < count; ++copy) alike.insert(alike.end(), own.begin(), own.end());
+        const std::vector<Answer> answers = solve(target, arrangement, alike);
+        mixed.insert(mixed.end(), own.begin(), own.end());
+        apart.insert(apart.end(), answers.begin() + index * columns, answers.begin() + (index + 1) * columns);
+      }
+      const std::vector<Answer> answers = solve(target, arrangement, mixed);
+      for (long number = 0; number < count * columns; ++number) {
+        SCOPED_TRACE(testing::Message() << families[number / columns].name << ", " << arrangement);
+        ASSERT_TRUE(keeps_contract(mixed[number], answers[number], kind));
+        ASSERT_EQ(answers[number].status, apart[number].status);
+        ASSERT_TRUE(answers[number].status != Status::Ok || same_bits(answers[number].x, apart[number].x));
+      }
+    }
+  }
+}
+
 TEST_P(Batches, ABadRightHandSideOfASharedMatrixFailsAlone) {
   for (const auto& [n, columns] : {std::pair{10L, 70000L}, {250L, 8400L}, {3000L, 800L}}) {
     for (const auto& order : {left, right}) {

@@ -88,7 +88,7 @@ TEST_P(Extremes, AZeroRowIsReported) {
   }
 }
 
-TEST_P(Extremes, ExactlySingularMatricesAreReported) {
+TEST_P(Extremes, SingularMatricesAreReported) {
   for (const long n : {5L, 35L, 305L, 9005L}) {
     const auto constant = [&](double a, double b, double c) {
       return System{gallery::Vector(n, a),
@@ -99,7 +99,11 @@ TEST_P(Extremes, ExactlySingularMatricesAreReported) {
     };
     System neumann = constant(-1, 2, -1);
     neumann.b.front() = neumann.b.back() = 1;
-    for (const System& system : {neumann, constant(1, 1, 1), constant(1, 0, 1), constant(0, 0, 0)}) {
+    // Rounding moves its pivots from 1.1 to 2.1, so that without pivoting the last does not look small.
+    System drift = constant(kind.round(-2.1).real(), kind.round(3.2).real(), kind.round(-1.1).real());
+    drift.b.front() = -drift.c[0].real();
+    drift.b.back() = -drift.a[0].real();
+    for (const System& system : {neumann, drift, constant(1, 1, 1), constant(1, 0, 1), constant(0, 0, 0)}) {
       for (const Method method : all_methods)
         EXPECT_NE(solve(target, system, method).status, Status::Ok) << "n " << n;
     }

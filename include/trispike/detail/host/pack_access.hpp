@@ -19,14 +19,16 @@ class PackAccess {
   static constexpr bool many_columns = ManyColumns;
   static constexpr bool general = true;
 
+  /// With `resumes`, a system whose status is Ok keeps that and its x.
   PackAccess(const Problem<Scalar>& problem, const Form<Scalar>& form, const Grid& grid, int lines,
-             Index first_team, const Outlet<Scalar>& outlet)
+             Index first_team, const Outlet<Scalar>& outlet, bool resumes = false)
       : problem_(problem),
         form_(form),
         grid_(grid),
         line_count_(lines),
         first_team_(first_team),
-        outlet_(outlet) {}
+        outlet_(outlet),
+        resumes_(resumes) {}
 
   void begin() {
     const Arrays<Scalar>& arrays = problem_.arrays;
@@ -38,6 +40,8 @@ class PackAccess {
         const Index length =
             outlet_.link(index * width + i, team < grid_.teams && site.inside(), site.run(0));
         const int count = site.rows_of(length);
+        const bool solved = resumes_ && count > 0 && status(site) == Status::Ok;
+        if (solved) outlet_.link(index * width + i, false, {});
         const bool opens_system = site.first_row() == 0;
         line.rows.lanes[i] = static_cast<R>(count);
         line.opens_system.lanes[i] = opens_system ? -1 : 0;
@@ -45,13 +49,15 @@ class PackAccess {
         place(line.b, i, site.origin(arrays.b), arrays.b.row, 0, count);
         place(line.c, i, site.origin(arrays.c), arrays.c.row, 0, count - 1);
         place(line.f, i, site.origin(arrays.f), arrays.f.row, 0, count);
-        place(line.x, i, site.origin(arrays.x), arrays.x.row, 0, count);
+        place(line.x, i, site.origin(arrays.x), arrays.x.row, 0, solved ? 0 : count);
         if (column_ == 0 && !plain_) describe(line, i, site.describe(form_, problem_.systems, 0, length));
       }
-      for (LaneRows<const Scalar>* input : {&line.a, &line.b, &line.c, &line.f}) input->summarise();
-      line.x.summarise();
+      for (LaneRows<const Scalar>* input : {&line.a, &line.b, &line.c, &line.f})
+        input->summarise(grid_.tile_rows);
+      line.x.summarise(grid_.tile_rows);
     }
-    const Site next = site_of(first_team_ + line_count_ * width);
+    const Site next = column_ + 1 < grid_.columns ? site_of(first_team_).next()
+                                                  : site_of(first_team_ + line_count_ * width);
     to_next_tile_ = next.origin(arrays.f) - lines_[0].f.origin[0];
   }
   void await() const {}
@@ -70,12 +76,15 @@ class PackAccess {
   TRISPIKE_HOST_INLINE Column<Number, M> column(Lane lane) const {
     Column<Number, M> column;
     read(lines_[lane.line].f, lane, column.at);
-    if (outlet_.pass() != Pass::Reduce || outlet_.head_rows() > 0)
-      lines_[lane.line].x.template prefetch<M>(lane.part * M, 0);
+    if (outlet_.pass() != Pass::Reduce || outlet_.head_rows() > 0) {
+      const LaneRows<Scalar>& x = lines_[lane.line].x;
+      x.packed ? x.template prefetch_block<M>(lane.part * M, to_next_tile_)
+               : x.template prefetch<M>(lane.part * M, 0);
+    }
     return column;
   }
 
-  void put(Lane lane, PackMask<R> wanted, const Column<Number, M>& x) const {
+  TRISPIKE_HOST_INLINE void put(Lane lane, PackMask<R> wanted, const Column<Number, M>& x) const {
     lines_[lane.line].x.write(lane.part * M, wanted, x.at);
   }
 
@@ -135,6 +144,10 @@ class PackAccess {
     }
   }
 
+  Status status(const Site& site) const {
+    return problem_.systems.status[problem_.systems.number(site.run(0).system)];
+  }
+
   Site site_of(Index team) const {
     return {grid_, static_cast<int>(std::min<Index>(team, grid_.teams - 1)), column_};
   }
@@ -147,11 +160,16 @@ class PackAccess {
     array.to[lane] = to;
   }
 
-  /// Prefetches a few partitions ahead, which near the tile's end is in the thread's next tile.
+  /// Prefetches the thread's next tile if that is one block. Otherwise it prefetches a few partitions ahead,
+  /// which near the tile's end is in the next.
   TRISPIKE_HOST_INLINE void read(const LaneRows<const Scalar>& array, Lane lane, Number (&out)[M]) const {
     constexpr int distance = 2;
     const int parts = grid_.shape.parts, part = lane.part + std::min(distance, parts);
-    array.template prefetch<M>((part < parts ? part : part - parts) * M, part < parts ? 0 : to_next_tile_);
+    if (array.packed) {
+      array.template prefetch_block<M>(lane.part * M, to_next_tile_);
+    } else {
+      array.template prefetch<M>((part < parts ? part : part - parts) * M, part < parts ? 0 : to_next_tile_);
+    }
     array.read(lane.part * M, out);
   }
 
@@ -162,6 +180,7 @@ class PackAccess {
   int line_count_;
   Index first_team_;
   const Outlet<Scalar>& outlet_;
+  bool resumes_;
   int column_ = 0;
   Index to_next_tile_ = 0;
   Line lines_[MaxLines];

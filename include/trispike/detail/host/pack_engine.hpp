@@ -3,7 +3,7 @@
 #pragma once
 
 #include <trispike/detail/host/pack_access.hpp>
-#include <trispike/detail/host/pack_outlet.hpp>
+#include <trispike/detail/host/unpivoted_lines.hpp>
 #include <trispike/detail/launch/levels.hpp>
 
 namespace trispike::detail {
@@ -23,14 +23,43 @@ struct PackTiles {
   Method method;
   int lines;
 
+  template <bool ManyColumns>
+  using Access = PackAccess<Scalar, rows, ManyColumns, host_max_lines>;
+
+  static int most_lines(const Grid& grid, Pass pass) {
+    const int lanes = pass == Pass::Whole ? UnpivotedLines<Scalar, Access<false>>::max_lanes : max_lanes;
+    return std::min(host_max_lines, lanes / grid.shape.parts);
+  }
+
   Index count() const { return (Index{grid.teams} - 1) / (lines * width) + 1; }
 
   void operator()(Index tile) const;
 
  private:
+  using Link = typename Outlet<Scalar>::Link;
+
   template <bool ManyColumns>
   void solve(Index first_team) const {
-    const LoopCrew<max_lanes> crew{{lines, grid.shape.parts}};
+    const bool attempts = pass == Pass::Whole && method == Method::DiagonalPivoting && !form.is_periodic();
+    const Solved solved = attempts ? attempt<ManyColumns>(first_team) : Solved::none;
+    if (solved == Solved::all) return;
+    const int step = max_lanes / grid.shape.parts;
+    for (int line = 0; line < lines; line += step)
+      sweep<ManyColumns>(first_team + line * width, std::min(step, lines - line), solved == Solved::some);
+  }
+
+  // These two are not inlined, so that their large frames take turns on the stack.
+  template <bool ManyColumns>
+  [[gnu::noinline]] Solved attempt(Index first_team) const {
+    Link links[host_max_lines * width];
+    const Outlet<Scalar> outlet(pass, level, problem.systems, links);
+    Access<ManyColumns> access(problem, form, grid, lines, first_team, outlet);
+    return UnpivotedLines(access, PackOutlet<Scalar>(outlet), {lines, grid.shape.parts}).solve();
+  }
+
+  template <bool ManyColumns>
+  [[gnu::noinline]] void sweep(Index first_team, int own_lines, bool resumes) const {
+    const LoopCrew<max_lanes> crew{{own_lines, grid.shape.parts}};
     constexpr int replay_words = ManyColumns ? TileScratch<V>::replay_words : 0;
     // Nodes, flags and replays for each lane, and a state for each line
     alignas(V) char memory[max_lanes * (TileScratch<V>::node_words + 1 + replay_words) * sizeof(V) +
@@ -40,10 +69,9 @@ struct PackTiles {
     scratch.replays = carver.take<V>(crew.shape.lanes() * replay_words);
     scratch.replay_stride = replay_words;
 
-    typename Outlet<Scalar>::Link links[host_max_lines * width];
+    Link links[host_max_lines * width];
     const Outlet<Scalar> outlet(pass, level, problem.systems, links);
-    PackAccess<Scalar, rows, ManyColumns, host_max_lines> access(problem, form, grid, lines, first_team,
-                                                                 outlet);
+    Access<ManyColumns> access(problem, form, grid, own_lines, first_team, outlet, resumes);
     solve_tile(crew, scratch, access, PackOutlet<Scalar>(outlet), method);
   }
 };
@@ -91,16 +119,15 @@ class PackEngine {
     const Grid grid = cut(batch, interleaved, exec.concurrency());
     // Interleaved rows are far apart, so a tile takes as much of each as it can.
     const Index spare_lines = grid.teams / (Tiles::width * exec.concurrency());
-    const int lines =
-        interleaved ? static_cast<int>(std::clamp<Index>(
-                          spare_lines, 1, std::min(host_max_lines, Tiles::max_lanes / grid.shape.parts)))
-                    : 1;
 
     const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(),
                                     head_rows_of(grid, host_head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
     run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
+      const int lines =
+          interleaved ? static_cast<int>(std::clamp<Index>(spare_lines, 1, Tiles::most_lines(grid, pass)))
+                      : 1;
       const Tiles tiles{problem, form, grid, level, pass, method, lines};
       Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, tiles.count()),
                            tiles);

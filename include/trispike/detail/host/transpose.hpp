@@ -87,8 +87,11 @@ struct LaneRows {
   Index stride;
   int common_from, common_to;  ///< The rows that every lane has
   bool adjacent;               ///< Whether the lanes are neighbours in memory, with the same rows
+  bool packed;                 ///< Whether the lanes' rows follow one another in memory
 
-  void summarise() {
+  void summarise(int tile_rows) {
+    const Index spread = origin[width - 1] - origin[0];
+    packed = stride == 1 && spread > 0 && spread <= (width - 1) * tile_rows;
     common_from = *std::max_element(from, from + width);
     common_to = *std::min_element(to, to + width);
     adjacent = true;
@@ -116,26 +119,21 @@ struct LaneRows {
   }
 
   template <int M>
-  void write(int row, PackMask<R> wanted, const V (&in)[M]) const {
-    if (stride == 1) {
-      for (int word = 0; word < M * parts; word += width) {
-        Pack<R> square[width];
-        std::copy_n(reinterpret_cast<const Pack<R>*>(in) + word, width, square);
-        transpose(square);
-        TRISPIKE_UNROLL
-        for (int lane = 0; lane < width; ++lane) {
-          if (wanted[lane])
-            store_pack(words_of_lane(lane, row) + word, square[lane], (to[lane] - row) * parts - word);
-        }
-      }
-    } else if (parts == 1 && adjacent && all(wanted)) {
-      for (int k = 0; k < std::min(M, to[0] - row); ++k)
-        std::memcpy(words_of_lane(0, row + k), &in[k], vector_bytes);
+  TRISPIKE_HOST_INLINE void write(int row, PackMask<R> wanted, const V (&in)[M]) const {
+    const bool whole = row + M <= common_to && all(wanted);
+    if (whole && stride == 1) {
+      write_squares<M>(in, [&](int lane, int word, Pack<R> pack) {
+        store_pack(words_of_lane(lane, row) + word, pack, width);
+      });
+    } else if (whole && parts == 1 && adjacent) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k)
+        store_pack(words_of_lane(0, row + k), *reinterpret_cast<const Pack<R>*>(&in[k]), width);
     } else {
-      for (int lane = 0; lane < width; ++lane) {
-        const int count = wanted[lane] ? std::min(M, to[lane] - row) : 0;
-        for (int k = 0; k < count; ++k) origin[lane][(row + k) * stride] = get_lane<Scalar, R>(in[k], lane);
-      }
+      V some[M];
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) some[k] = in[k];
+      write_with_care(row, wanted, some);
     }
   }
 
@@ -143,7 +141,6 @@ struct LaneRows {
   /// than a CPU's own prefetcher follows.
   template <int M>
   TRISPIKE_HOST_INLINE void prefetch(int row, Index ahead) const {
-    constexpr int for_write = std::is_const_v<T> ? 0 : 1, into_level_2 = 2, line = 64 / sizeof(T);
     if (stride == 1) {
       for (int lane = 0; lane < width; ++lane) {
         for (int k = 0; k < M; k += line)
@@ -158,7 +155,17 @@ struct LaneRows {
     }
   }
 
+  /// As many rows of packed lanes, but in the order of memory, which that serves fastest.
+  template <int M>
+  TRISPIKE_HOST_INLINE void prefetch_block(int row, Index ahead) const {
+    const T* first = origin[0] + (row * width + ahead);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M * width; k += line) __builtin_prefetch(first + k, for_write, into_level_2);
+  }
+
  private:
+  static constexpr int for_write = std::is_const_v<T> ? 0 : 1, into_level_2 = 2, line = 64 / sizeof(T);
+
   TRISPIKE_HOST_INLINE Word* words_of_lane(int lane, int row) const {
     return reinterpret_cast<Word*>(origin[lane] + row * stride);
   }
@@ -180,6 +187,37 @@ struct LaneRows {
           set_lane<R>(out[k], lane, present ? origin[lane][(row + k) * stride] : Scalar(0));
         }
       }
+    }
+  }
+
+  template <int M>
+  [[gnu::noinline]] void write_with_care(int row, PackMask<R> wanted, const V (&in)[M]) const {
+    if (stride == 1) {
+      write_squares<M>(in, [&](int lane, int word, Pack<R> pack) {
+        if (wanted[lane]) store_pack(words_of_lane(lane, row) + word, pack, (to[lane] - row) * parts - word);
+      });
+    } else if (parts == 1 && adjacent && all(wanted)) {
+      for (int k = 0; k < std::min(M, to[0] - row); ++k)
+        std::memcpy(words_of_lane(0, row + k), &in[k], vector_bytes);
+    } else {
+      for (int lane = 0; lane < width; ++lane) {
+        const int count = wanted[lane] ? std::min(M, to[lane] - row) : 0;
+        for (int k = 0; k < count; ++k) origin[lane][(row + k) * stride] = get_lane<Scalar, R>(in[k], lane);
+      }
+    }
+  }
+
+  template <int M, class Store>
+  TRISPIKE_HOST_INLINE static void write_squares(const V (&in)[M], const Store& store) {
+    const auto* words = reinterpret_cast<const Pack<R>*>(in);
+    TRISPIKE_UNROLL
+    for (int word = 0; word < M * parts; word += width) {
+      Pack<R> square[width];
+      TRISPIKE_UNROLL
+      for (int i = 0; i < width; ++i) square[i] = words[word + i];
+      transpose(square);
+      TRISPIKE_UNROLL
+      for (int lane = 0; lane < width; ++lane) store(lane, word, square[lane]);
     }
   }
 

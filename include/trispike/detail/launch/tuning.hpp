@@ -113,6 +113,8 @@ inline constexpr int host_partition_rows = sizeof(Scalar) == 4 ? 16 : 8;
 inline constexpr int host_tile_rows = 1024;
 inline constexpr int host_max_lines = 8;
 inline constexpr int host_head_rows = 32;
+/// What the unpivoted attempt reads at once of a row of its longest interleaved systems.
+inline constexpr int host_row_bytes = 256;
 
 /// Kokkos 4 allows a team 48 KB of level-0 scratch, and takes a word a thread from that.
 inline constexpr std::size_t team_scratch_limit(int threads) { return 48 * 1024 - 8 * (threads + 2) - 16; }
