@@ -4,7 +4,8 @@ target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(trispike PUBLIC cxx_std_20)
 target_link_libraries(trispike PUBLIC Kokkos::kokkos)
-set(library_properties POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+# A C or Fortran program does not link Kokkos itself, so the installed libraries must know where that is.
+set(library_properties POSITION_INDEPENDENT_CODE ON INSTALL_RPATH_USE_LINK_PATH ON VERSION ${PROJECT_VERSION}
                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(trispike PROPERTIES ${library_properties})
 # The libraries find one another wherever the prefix is moved.

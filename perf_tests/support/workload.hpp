@@ -33,7 +33,7 @@ struct Workload {
   }
 
   /// Beside these five arrays, the greediest peers copy the matrix and take a buffer of seven.
-  static const Case& fitting(const Case& given) {
+  static Case fitting(const Case& given) {
     require_memory(Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible,
                    16.0 * sizeof(Scalar) * static_cast<double>(given.rows * given.systems));
     return given;

@@ -54,8 +54,8 @@ std::unique_ptr<Solver> make_solver(const char* function, int scalar, const Shap
     return make_on(Kokkos::Cuda(static_cast<cudaStream_t>(stream)), scalar, shape);
 #endif
   if (stream != nullptr) refuse(function, "stream must be NULL, except with TRISPIKE_DEVICE on CUDA");
-  return on_device ? make_on(Kokkos::DefaultExecutionSpace(), scalar, shape)
-                   : make_on(Kokkos::DefaultHostExecutionSpace(), scalar, shape);
+  if (on_device) return make_on(Kokkos::DefaultExecutionSpace(), scalar, shape);
+  return make_on(Kokkos::DefaultHostExecutionSpace(), scalar, shape);
 }
 
 bool can_read([[maybe_unused]] bool on_device, [[maybe_unused]] const void* address) {

@@ -59,7 +59,7 @@ TEST_F(CRefusal, OfFlagsThatAreUnknownOrDisagree) {
 }
 
 TEST_F(CRefusal, OfAPlaceThatCannotSolve) {
-  expect(solve(4, 2, 1, 4, 0, &plan), "stream must be NULL");
+  expect(solve(4, 2, 1, 4, 0, static_cast<void*>(&plan)), "stream must be NULL");
   if (trispike_has_device() == 0) expect(solve(4, 2, 1, 4, TRISPIKE_DEVICE), "built without a GPU");
 #ifdef KOKKOS_ENABLE_CUDA
   const Kokkos::View<double*, Kokkos::CudaSpace> on_gpu("on_gpu", 4);
