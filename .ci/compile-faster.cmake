@@ -1,4 +1,6 @@
-# For CMAKE_PROJECT_TriSpike_INCLUDE. Every target reuses one precompiled Kokkos, which saves two seconds a file.
+# For CMAKE_PROJECT_TriSpike_INCLUDE.
+
+# Every target reuses one precompiled Kokkos, which saves two seconds a file.
 # That would hide a missing include, so clang-tidy reads builds that do without it.
 function(reuse_precompiled_kokkos directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
@@ -18,3 +20,9 @@ endfunction()
 
 cmake_language(DEFER CALL target_precompile_headers trispike PRIVATE <Kokkos_Core.hpp>)
 cmake_language(DEFER CALL reuse_precompiled_kokkos ${CMAKE_CURRENT_SOURCE_DIR})
+
+# These tests only call the library, or play a GPU, so optimising them fully costs more time than it saves.
+if(TriSpike_ENABLE_TESTS AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
+  file(GLOB light_files unit_tests/interface/*.cpp unit_tests/support/teams_on_host.cpp)
+  cmake_language(DEFER CALL set_source_files_properties ${light_files} DIRECTORY unit_tests PROPERTIES COMPILE_OPTIONS -O1)
+endif()
