@@ -127,6 +127,7 @@ class UnpivotedLines {
       solved[line] = lines_[line].stable && lines_[line].bound <= R(Limits<V>::max / 4);
       left = left || !(solved[line] || is_empty(line));
       next[line] = constant<V>(0);
+      // This flag alone means Ok. A system without it gets its true status from the solve that resumes.
       outlet_.give_status(line, Mask(true), flag_if(solved[line], Flag::RowSum));
     }
     for (int index = shape_.parts - 1; index >= 0; --index) {
