@@ -132,7 +132,7 @@ Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const 
   if (options.axis < 0 || options.axis >= x.rank) {
     refuse(names, "options.axis is ", options.axis, ", but ", names.output, " has rank ", x.rank);
   }
-  if (options.method < Method::DiagonalPivoting || options.method > Method::SpikeCR) {
+  if (options.method < Method::DiagonalPivoting || options.method > Method::Monotone) {
     refuse(names, "options.method is ", static_cast<int>(options.method), ", which is no Method");
   }
   const Shape shape{x.rank, x.extent, options, is_one_matrix(matrix, options.axis)};

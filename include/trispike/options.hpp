@@ -8,7 +8,8 @@ namespace trispike {
 enum class Method {
   DiagonalPivoting,  ///< SPIKE with 1x1 and 2x2 pivots; tiles whose spikes grow are redone by rotations.
   Givens,            ///< Rotations everywhere.
-  SpikeCR            ///< SPIKE with cyclic reduction; tiles that are not dominant are redone by rotations.
+  SpikeCR,           ///< SPIKE with cyclic reduction; tiles that are not dominant are redone by rotations.
+  Monotone           ///< For M-matrices: it never pivots or rotates, so small entries of x keep their digits.
 };
 
 struct Options {
