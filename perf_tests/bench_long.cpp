@@ -12,6 +12,9 @@ void perf::register_benchmarks() {
       compare("methods", type, {.matrix = matrix, .rows = n, .method = trispike::Method::Givens});
       compare("methods", type, {.matrix = matrix, .rows = n, .method = trispike::Method::SpikeCR});
     }
+    // Monotone cannot solve a matrix that is singular to working precision, as this one is in float.
+    if (type == Type::Double || type == Type::ComplexDouble)
+      compare("methods", type, {.matrix = Matrix::Poisson, .rows = n, .method = trispike::Method::Monotone});
   }
   for (std::int64_t rows = 32; rows <= n; rows *= 2) compare("sizes", Type::Double, {.rows = rows});
 }

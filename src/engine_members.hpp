@@ -28,8 +28,8 @@ void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& prob
 
 template <class Exec, class Scalar>
 void Engine<Exec, Scalar>::solve_levels(const Exec& exec, const Systems& systems,
-                                        const Levels<Scalar>& levels, bool periodic, bool diffusion) {
-  levels.solve(exec, systems, periodic, diffusion);
+                                        const Levels<Scalar>& levels, Reduction reduction) {
+  levels.solve(exec, systems, reduction);
 }
 
 }  // namespace trispike::detail

@@ -77,7 +77,8 @@ Systems Indexing::systems(const Operand& lengths, Status* status) const {
       {1, 1, 1},
       {},
       {advanced(lengths, first_number_ * lengths.stride[0]), lengths.stride[0], lengths.element_bytes == 8},
-      status + first_number_};
+      status + first_number_,
+      shape_.judges_size};
   for (int i = 0; i < system_axes && order_[i] >= 0; ++i) {
     systems.extent[i] = extent_[order_[i]];
     systems.number_stride[i] = number_stride(order_[i]) * (order_[i] == subset_.axis ? subset_.step : 1);

@@ -21,6 +21,7 @@ endfunction()
 trispike_add_test(test_gallery solver/test_gallery.cpp)
 trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_kernels.cpp
                   solver/test_truncation.cpp)
+trispike_add_test(test_promises solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
 trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/wrong_types.cpp)

@@ -9,7 +9,7 @@ namespace perf {
 
 std::string Case::name() const {
   const char* const matrices[] = {"dominant", "Poisson", "random"};
-  const char* const methods[] = {"", "/Givens", "/SpikeCR"};
+  const char* const methods[] = {"", "/Givens", "/SpikeCR", "/Monotone"};
   std::string text = matrices[static_cast<int>(matrix)];
   if (systems > 1) text += interleaved ? "/interleaved" : "/contiguous";
   if (shared) text += "/shared";

@@ -31,6 +31,7 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& m
                {"whether x is complex", complex},
                {"x's number of axes", x.rank},
                {"options.axis", options.axis},
+               {"whether options.method is Monotone", options.method == Method::Monotone},
                {"x.extent(0)", extent(0)},
                {"x.extent(1)", extent(1)},
                {"x.extent(2)", extent(2)},

@@ -1,6 +1,7 @@
 // Calls from inside a kernel: each kind of call, team shape and place of scratch.
 #include <Kokkos_SIMD.hpp>
 #include <gallery/judge.hpp>
+#include <gallery/m_matrices.hpp>
 #include <gallery/views.hpp>
 #include <support/batch.hpp>
 #include <trispike/in_kernel.hpp>
@@ -15,8 +16,8 @@ using support::Answer;
 using trispike::Method;
 using trispike::Status;
 
-enum class Call { stable, unpivoted, overwriting };
-constexpr Call all_calls[] = {Call::stable, Call::unpivoted, Call::overwriting};
+enum class Call { stable, unpivoted, overwriting, monotone };
+constexpr Call all_calls[] = {Call::stable, Call::unpivoted, Call::overwriting, Call::monotone};
 
 /// No lanes stands for a call by one thread.
 struct Caller {
@@ -53,6 +54,9 @@ struct Kernel {
     } else if (call == Call::unpivoted) {
       result = by_team ? trispike::team_solve<Method::SpikeCR>(team, A, y, y, scratch, 1)
                        : trispike::thread_solve<Method::SpikeCR>(A, y, y, scratch, 1);
+    } else if (call == Call::monotone) {
+      result = by_team ? trispike::team_solve<Method::Monotone>(team, A, y, y, scratch, 1)
+                       : trispike::thread_solve<Method::Monotone>(A, y, y, scratch, 1);
     } else {
       result = by_team ? trispike::team_solve_overwriting(team, A, y, 1)
                        : trispike::thread_solve_overwriting(A, y, 1);
@@ -184,6 +188,37 @@ TYPED_TEST(InKernel, NamesEachKindOfFailure) {
       EXPECT_EQ(answers[2].status, Status::Overflow);
       EXPECT_EQ(answers[3].status, call == Call::stable ? Status::Ok : Status::NeedsPivoting);
     }
+  }
+}
+
+TYPED_TEST(InKernel, ReportsSingularMatrices) {
+  for (const long n : {24, 128, 1000, 20000}) {
+    for (auto& [name, system, source] : gallery::singular_systems(n, this->kind)) {
+      if (system.periodic) continue;
+      system.f[source] = 1;
+      for (const Caller caller : {callers().front(), callers().back()}) {
+        for (const Call call : all_calls) {
+          EXPECT_NE(this->solve({system}, 1, false, call, caller)[0].status, Status::Ok)
+              << name << ", n " << n << ", call " << static_cast<int>(call) << ", lanes " << caller.lanes;
+        }
+      }
+    }
+  }
+}
+
+TYPED_TEST(InKernel, KeepsSignsAndMonotoneKeepsSmallEntries) {
+  System step = gallery::system_of(3000, this->kind, [](long) { return gallery::Row{-10, 21, -10}; });
+  step.f[1234] = 1;
+  const System junction = gallery::junction(this->kind);
+  for (const Caller caller : callers()) {
+    for (const Call call : all_calls) {
+      const Answer answer = this->solve({step}, 1, false, call, caller)[0];
+      EXPECT_EQ(answer.status, Status::Ok);
+      for (const gallery::Number entry : answer.x) ASSERT_GE(entry.real(), 0) << static_cast<int>(call);
+    }
+    const Answer answer = this->solve({junction}, 1, false, Call::monotone, caller)[0];
+    EXPECT_TRUE(support::is_solved(junction, answer, this->kind));
+    EXPECT_LE(gallery::entrywise_error(answer.x, gallery::wide_solution(junction), 0, this->kind), 2000);
   }
 }
 

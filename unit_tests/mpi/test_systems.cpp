@@ -1,5 +1,6 @@
 // The contract, for systems that are cut anywhere.
 #include <gallery/judge.hpp>
+#include <gallery/m_matrices.hpp>
 #include <support/forms.hpp>
 
 #include "spread_targets.hpp"
@@ -8,6 +9,7 @@ namespace {
 
 using namespace support;
 using gallery::System;
+using trispike::Method;
 using trispike::Status;
 using Pattern = std::vector<long>;
 
@@ -101,6 +103,49 @@ TEST_P(Spread, ADiffusionMatrixKeepsItsRowSums) {
               {system})[0];
     EXPECT_EQ(answer.status, Status::Ok);
     EXPECT_LE(gallery::forward_error(answer.x, gallery::Vector(n, 3)), 50 * kind.eps());
+  }
+}
+
+TEST_P(Spread, APointSourceSpreadsWithoutANegativeEntry) {
+  for (const Pattern& pattern : {Pattern{1}, {40, 0, 3}, {700, 2500}}) {
+    const long n = share_rows(pattern);
+    for (const bool ring : {false, true}) {
+      System system = gallery::system_of(
+          n, kind,
+          [](long) {
+            return gallery::Row{-10, 21, -10};
+          },
+          ring);
+      system.f[n / 3] = 1;
+      for (const Method method : {Method::DiagonalPivoting, Method::Monotone}) {
+        const Answer answer = solve(target, system, method);
+        EXPECT_EQ(answer.status, Status::Ok);
+        for (const gallery::Number entry : answer.x)
+          ASSERT_GE(entry.real(), 0) << "n " << n << ", ring " << ring;
+      }
+    }
+  }
+}
+
+TEST_P(Spread, MonotoneSolvesAJunctionInEveryEntry) {
+  const System system = gallery::junction(kind);
+  Pattern pattern(rank_count(), system.size() / rank_count());
+  pattern[0] += system.size() % rank_count();
+  share_rows(pattern);
+  const Answer answer = solve(target, system, Method::Monotone);
+  EXPECT_TRUE(is_solved(system, answer, kind));
+  EXPECT_LE(gallery::entrywise_error(answer.x, gallery::wide_solution(system), 0, kind), 2000);
+}
+
+TEST_P(Spread, ASingularMatrixIsReported) {
+  for (const long n : {120, 12000}) {
+    for (auto& [name, system, source] : gallery::singular_systems(n, kind)) {
+      Pattern pattern(rank_count(), system.size() / rank_count());
+      pattern[0] += system.size() % rank_count();
+      share_rows(pattern);
+      system.f[source] = 1;
+      EXPECT_NE(solve(target, system).status, Status::Ok) << name << ", n " << n;
+    }
   }
 }
 

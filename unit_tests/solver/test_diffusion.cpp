@@ -73,13 +73,28 @@ void expect_accurate(const Target& target, long n, double ratio, double spread, 
   EXPECT_LE(worst / target.kind.eps(), 50);
 }
 
-TEST_P(Diffusion, EveryUnknownIsWithin50Eps) {
+TEST_P(Diffusion, EveryUnknownIsWithin50EpsIfEveryRowHasASource) {
   for (const long n : {1, 2, 3, 7, 16, 17, 72, 1000, 1025, 5001}) {
     for (const double ratio : {0.0, 1e-3, 1.0, 1e4, 1e8, 1e20}) {
       for (const double spread : {0, 4}) {
         for (const Form& form : {chain, ring}) expect_accurate(target, n, ratio, spread, form);
       }
     }
+  }
+}
+
+// Far from a source, an entry is a product of as many factors as there are rows between, and each is rounded.
+TEST_P(Diffusion, AnEntryGathersAnEpsForEachRowFromItsSource) {
+  const long n = 10000;
+  for (const double ratio : {30.0, 3e3, 3e6}) {
+    System system{
+        gallery::Vector(n), gallery::Vector(n, 1), gallery::Vector(n, ratio), gallery::Vector(n), {}};
+    system.f[0] = 1;
+    const Answer answer = solve(target, {.extent = {n, 1, 1, 1}, .form = chain}, {system})[0];
+    const std::vector<double> exact = reference(system, false);
+    EXPECT_EQ(answer.status, Status::Ok);
+    for (long i = 0; i < n && exact[i] > kind.min() / kind.eps(); ++i)
+      ASSERT_LE(std::abs(answer.x[i] - exact[i]) / exact[i] / kind.eps(), 50 + i) << ratio << ", row " << i;
   }
 }
 

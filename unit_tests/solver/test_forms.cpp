@@ -120,6 +120,28 @@ TEST_P(Forms, ARingOfOneRowKeepsWhatItsCornersCancel) {
   }
 }
 
+// Each case is dl, d, du, the shift, and their exact sum. Their order must not matter.
+TEST_P(Forms, ARingOfOneRowIsTheExactSumOfItsDiagonalsAndItsShift) {
+  const double tiny = kind.round(1e-10).real(), huge = kind.round(kind.max() / 1.75).real(),
+               least = kind.min();
+  const std::array<double, 5> cases[] = {{-1, 2, -1, tiny, tiny},
+                                         {huge, -huge, huge, 0, huge},
+                                         {huge, huge, -huge, -huge / 2, huge / 2},
+                                         {huge, -huge, least, least, 2 * least},
+                                         {0x1p70, 1, -0x1p70, 0x1p-20, 1 + 0x1p-20}};
+  const Form form{Trait::Periodic, {Given::array, Given::array, Given::array, Given::array}};
+  for (std::array terms : cases) {
+    std::sort(terms.begin(), terms.begin() + 4);
+    do {
+      const auto [a, b, c, shift, sum] = terms;
+      const Answer answer =
+          solve(target, {.form = form, .shifts = {shift}}, {System{{a}, {b}, {c}, {sum}, {}}})[0];
+      EXPECT_EQ(answer.status, Status::Ok) << testing::PrintToString(terms);
+      EXPECT_LE(std::abs(answer.x[0] - 1.0), 2 * kind.eps()) << testing::PrintToString(terms);
+    } while (std::next_permutation(terms.begin(), terms.begin() + 4));
+  }
+}
+
 TEST_P(Forms, AFailingRingChangesNoBitOfTheOthers) {
   for (const long n : {5L, 75L, 5002L}) {
     for (const auto& order : {left, right}) {

@@ -1,4 +1,5 @@
 // Tiles whose spikes die are finished in one pass. These systems are on the border of that.
+#include <gallery/m_matrices.hpp>
 #include <support/batch.hpp>
 
 namespace {
@@ -46,6 +47,17 @@ TEST_P(Truncation, LongSystemsHoldWithAWeakStretchAtEveryDistanceFromASeam) {
   for (const bool in_place : {false, true}) {
     EXPECT_TRUE(is_solved(system, solve(target, system, Method::DiagonalPivoting, in_place), kind));
   }
+}
+
+TEST_P(Truncation, LongSystemsLoseOnlyEntriesBelowRoundingAndMonotoneLosesNone) {
+  gallery::System system = gallery::system_of(n, kind, [](long) { return gallery::Row{-1, 4, -1}; });
+  for (long source = 1; source < 200; ++source) system.f[source * 4096 + source - 100] = 1;
+  const std::vector<long double> exact = gallery::wide_solution(system);
+  const gallery::Vector x = solve(target, system).x;
+  for (long i = 0; i < n; ++i) ASSERT_LE(std::abs(x[i].real() - exact[i]), 2 * kind.eps()) << i;
+  EXPECT_LE(gallery::entrywise_error(solve(target, system, Method::Monotone).x, exact,
+                                     kind.min() / kind.eps(), kind),
+            500);
 }
 
 TEST_P(Truncation, LongSystemsHoldWithOneValueNearOverflow) {

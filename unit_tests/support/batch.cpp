@@ -44,6 +44,7 @@ Call lay_out(const Arrangement& arrangement, const std::vector<System>& systems,
             arrangement.options,
             arrangement.form,
             arrangement.shifts};
+  call.keeps_factors = arrangement.keeps_factors;
   const bool periodic = arrangement.form.is(trispike::detail::Trait::Periodic);
   if (!arrangement.shifts.empty()) call.constants[3] = arrangement.shifts[0];
   for (long number = 0; number < arrangement.systems(); ++number) {
@@ -169,13 +170,16 @@ std::vector<Answer> solve(const Target& target, const Arrangement& arrangement,
 
 Answer solve(const Target& target, const System& system, trispike::Method method, bool in_place) {
   return solve(target,
-               {.extent = {system.size(), 1, 1, 1}, .options = {.method = method}, .in_place = in_place},
+               {.extent = {system.size(), 1, 1, 1},
+                .options = {.method = method},
+                .in_place = in_place,
+                .form = {system.periodic ? unsigned{trispike::detail::Trait::Periodic} : 0U}},
                {system})[0];
 }
 
 testing::AssertionResult is_solved(const System& system, const Answer& answer, gallery::Kind kind) {
   const double error = gallery::backward_error(system, answer.x, kind);
-  if (answer.status == Status::Ok && error <= 30) return testing::AssertionSuccess();
+  if (answer.status == Status::Ok && error <= 8) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "n = " << system.size() << ": " << to_string(answer.status)
                                      << ", with a backward error of " << error << " eps";
 }

@@ -22,6 +22,7 @@ struct Arrangement {
   std::vector<int> lengths{};
   Form form{};
   gallery::Vector shifts{};
+  bool keeps_factors = true;  ///< Otherwise the plan is made as for a matrix a system
 
   long rows() const { return extent[options.axis]; }
   long systems() const;
@@ -47,13 +48,14 @@ std::vector<gallery::System> make_batch(const gallery::Family& family, const Arr
 /// Also expects that nothing but the systems' x has changed.
 std::vector<Answer> solve(const Target& target, const Arrangement& arrangement,
                           const std::vector<gallery::System>& systems);
+/// As a ring, if the system is periodic.
 Answer solve(const Target& target, const gallery::System& system,
              trispike::Method method = trispike::Method::DiagonalPivoting, bool in_place = false);
 
 /// Either Ok and backward stable; or not Ok, with a row-scaled condition number that allows it.
 testing::AssertionResult keeps_contract(const gallery::System& system, const Answer& answer,
                                         gallery::Kind kind);
-/// Ok and backward stable.
+/// Ok and backward stable: within 8 eps, so that a regression shows long before the contract's 30.
 testing::AssertionResult is_solved(const gallery::System& system, const Answer& answer, gallery::Kind kind);
 
 /// Solves a batch, and stops at the first system that breaks the contract.

@@ -50,6 +50,7 @@ struct Call {
   Form form{};
   gallery::Vector shifts{};  ///< By the systems' numbers
   std::array<gallery::Number, 4> constants{};
+  bool keeps_factors = true;
 };
 
 struct Target {

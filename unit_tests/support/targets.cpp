@@ -28,7 +28,9 @@ Target plan_target(const std::string& space) {
             return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
               const Exec exec;
               if (call.form != Form{}) return solve_formed<Exec, Scalar>(call, matrix, f, x);
-              trispike::Plan plan(exec, matrix, x, call.options);
+              trispike::Plan plan =
+                  call.keeps_factors ? trispike::Plan(exec, matrix, x, call.options)
+                                     : trispike::Plan(exec, trispike::tridiagonal(x, x, x), x, call.options);
               plan.solve(exec, matrix, f, x);
               exec.fence();
               return plan.status();

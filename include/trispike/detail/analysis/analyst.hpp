@@ -31,7 +31,10 @@ struct AnalysisState {
         forward_error(Kokkos::view_alloc(exec, "trispike::forward_error"), shape.systems()),
         status(Kokkos::view_alloc(exec, "trispike::status"), shape.systems()),
         tallies(Kokkos::view_alloc(exec, "trispike::tallies"), shape.systems()),
-        order(dense_like(x, x)) {}
+        order(dense_like(x, x)) {
+    // The estimator chooses right-hand sides that make x as large as it can be, and judges that itself.
+    plan.shape.judges_size = false;
+  }
 
   template <class T>
   Operand operand(const Array<T>& array) const {

@@ -1,6 +1,7 @@
 // A matrix's form: all that its rows are besides the entries of three arrays.
 #pragma once
 
+#include <trispike/detail/form/exact_sum.hpp>
 #include <trispike/detail/form/functors.hpp>
 #include <trispike/detail/form/sources.hpp>
 #include <trispike/detail/partition/rows.hpp>
@@ -105,15 +106,13 @@ struct Form : Sources<Scalar> {
   /// meet.
   TRISPIKE_INLINE Row<Scalar> row(const Place& place, const Scalar& own_shift, Index i) const {
     const Index n = place.length;
-    Row<Scalar> row{i > 0 || is_periodic() ? wrapped(a, place.a, place, i) : Scalar(0),
-                    entry(b, place.b, place.number, i) + own_shift,
+    const Scalar diagonal = entry(b, place.b, place.number, i);
+    Row<Scalar> row{i > 0 || is_periodic() ? wrapped(a, place.a, place, i) : Scalar(0), diagonal + own_shift,
                     i + 1 < n || is_periodic() ? wrapped(c, place.c, place, i) : Scalar(0)};
     if (!is_periodic() || n > 2) return row;
     const Scalar sum = row.a + row.c, zero(0);
     if (n == 2) return {i == 0 ? zero : sum, row.b, i == 0 ? sum : zero};
-    // b may cancel the sum, and leave only what its rounding lost.
-    const Scalar of_c = sum - row.a, lost = (row.a - (sum - of_c)) + (row.c - of_c);
-    return {zero, this->is_diffusion() ? row.b : (sum + row.b) + lost, zero};
+    return {zero, this->is_diffusion() ? row.b : sum_of_four(row.a, diagonal, row.c, own_shift), zero};
   }
 
   TRISPIKE_INLINE Scalar corner_a(const Place& place) const { return wrapped(a, place.a, place, 0); }

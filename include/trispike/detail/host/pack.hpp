@@ -96,6 +96,13 @@ template <class R>
 TRISPIKE_HOST_INLINE PackMask<R> has(PackFlags<R> flags, unsigned flag) {
   return (flags.lanes & PackFlags<R>(flag).lanes) != 0;
 }
+template <class R>
+TRISPIKE_HOST_INLINE PackFlags<R> larger(PackFlags<R> a, PackFlags<R> b) {
+  // Flags fill 31 bits of a lane, and more CPUs have a maximum of words than of double words.
+  using Words = typename VectorOf<std::int32_t>::Type;
+  const auto x = (Words)a.lanes, y = (Words)b.lanes;
+  return (typename PackFlags<R>::Vector)(x > y ? x : y);
+}
 
 template <class R>
 struct Pack {
@@ -170,6 +177,17 @@ TRISPIKE_HOST_INLINE Pack<R> exponent_bits(Pack<R> x) {
 template <class R>
 TRISPIKE_HOST_INLINE Pack<R> scale_for(Pack<R> exponent, Pack<R> /*type*/) {
   return Pack<R>::from_bits(Pack<R>(Limits<R>::infinity).bits() - exponent.bits());
+}
+
+template <class R>
+TRISPIKE_HOST_INLINE PackFlags<R> rhs_size_flag(Pack<R> size) {
+  using Unsigned = typename VectorOf<std::make_unsigned_t<BitsOf<R>>>::Type;
+  return (typename PackFlags<R>::Vector)((Unsigned)exponent_bits(size).lanes >> (8 * sizeof(R) - 32));
+}
+
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> rhs_size_of(PackFlags<R> flags, Pack<R> /*type*/) {
+  return Pack<R>::from_bits((flags & PackFlags<R>(Flag::RhsSize)).lanes << (8 * sizeof(R) - 32));
 }
 
 // An intrinsic of x86, such as _mm256_max_pd, for this width and type.

@@ -40,7 +40,9 @@ struct PackTiles {
 
   template <bool ManyColumns>
   void solve(Index first_team) const {
-    const bool attempts = pass == Pass::Whole && method == Method::DiagonalPivoting && !form.is_periodic();
+    const bool attempts = pass == Pass::Whole &&
+                          (method == Method::DiagonalPivoting || method == Method::Monotone) &&
+                          !form.is_periodic();
     const Solved solved = attempts ? attempt<ManyColumns>(first_team) : Solved::none;
     if (solved == Solved::all) return;
     const int step = max_lanes / grid.shape.parts;
@@ -72,7 +74,8 @@ struct PackTiles {
     Link links[host_max_lines * width];
     const Outlet<Scalar> outlet(pass, level, problem.systems, links);
     Access<ManyColumns> access(problem, form, grid, own_lines, first_team, outlet, resumes);
-    solve_tile(crew, scratch, access, PackOutlet<Scalar>(outlet), method);
+    solve_tile(crew, scratch, access, PackOutlet<Scalar>(outlet),
+               GuardOf<Scalar>(method, problem.systems.rows, problem.systems.judges_size));
   }
 };
 
@@ -123,8 +126,8 @@ class PackEngine {
     const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(),
                                     head_rows_of(grid, host_head_rows));
     Level<Scalar> level = all_levels.lowest();
-    if (method == Method::Givens) level.head_rows = 0;
-    run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
+    if (!cuts_spikes(method)) level.head_rows = 0;
+    run_passes(exec, problem.systems, form, method, all_levels, [&](Pass pass) {
       const int lines =
           interleaved ? static_cast<int>(std::clamp<Index>(spare_lines, 1, Tiles::most_lines(grid, pass)))
                       : 1;

@@ -28,10 +28,12 @@ class PackOutlet {
     return flags;
   }
 
-  Ends<V> take_ends(int line) const {
-    Ends<V> ends;
-    for (int i = 0; i < width; ++i) set_lane<R>(ends, i, plain_.take_ends(line * width + i));
-    return ends;
+  void take_ends(int line, Ends<V>& ends) const {
+    for (int i = 0; i < width; ++i) {
+      Ends<Scalar> own;
+      plain_.take_ends(line * width + i, own);
+      set_lane<R>(ends, i, own);
+    }
   }
 
   void give_tip(int line, Mask owned, const Tip<V>& tip, Flags flags) const {
@@ -53,8 +55,8 @@ class PackOutlet {
     for (int i = 0; i < width; ++i) plain_.mark_finished(line * width + i, finished[i]);
   }
 
-  void report_overflow(int line, Mask overflow) const {
-    for (int i = 0; i < width; ++i) plain_.report_overflow(line * width + i, overflow[i]);
+  void report(int line, Flags faults) const {
+    for (int i = 0; i < width; ++i) plain_.report(line * width + i, faults[i]);
   }
 
  private:

@@ -27,18 +27,24 @@ class Overwriting {
 
   /// Leaves x[i] + c[i] x[i+1] = y[i] on the way down. The factors are no larger than the matrix, and so
   /// the solve is stable, while |a[i] c[i-1]| stays within twice the diagonal.
+  ///
+  /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition number in
+  /// b.
   TRISPIKE_INLINE Status thomas() const {
     if (!valid_) return Status::InvalidArgument;
     Status worst = Status::Ok;
     for (int matrix = 0; matrix < b_.columns && columns() > 0; ++matrix) {
       const int first = shared() ? 0 : matrix, last = shared() ? columns() : matrix + 1;
       Scalar upper(0);
+      R condition(0);
       for (int i = 0; i < rows(); ++i) {
         const UnitRow row = unit_row(i, matrix);
         const Scalar update = times(row.a, upper), pivot = Scalar(1) - update, inverse = reciprocal(pivot);
         worst = Kokkos::max(worst, Kokkos::max(row.status, judge(pivot, magnitude(update) <= R(3))));
         upper = times(inverse, row.c);
         if (i + 1 < rows()) c_(i, matrix) = upper;
+        condition = mul_add(modulus_of(row.a), condition, R(1)) * modulus_of(inverse);
+        b_(i, matrix) = condition;
         for (int j = first; j < last; ++j) {
           if (!is_finite(x_(i, j))) worst = Status::NonFiniteInput;
           const Rhs f = row.divide(x_(i, j));
@@ -46,6 +52,9 @@ class Overwriting {
         }
       }
       for (int i = rows() - 1; i >= 0; --i) {
+        if (i + 1 < rows())
+          condition = mul_add(modulus_of(c_(i, matrix)), condition, real_part(b_(i, matrix)));
+        worst = Kokkos::max(worst, status_of_condition(condition));
         for (int j = first; j < last; ++j) {
           if (i + 1 < rows()) x_(i, j) = x_(i, j) - Rhs(c_(i, matrix)) * x_(i + 1, j);
           if (!is_finite(x_(i, j))) worst = Kokkos::max(worst, Status::Overflow);
@@ -55,7 +64,7 @@ class Overwriting {
     return worst;
   }
 
-  /// Rows keep a unit diagonal, so b is free to carry each row's status. The round with stride s removes
+  /// Rows keep a unit diagonal, so b is free: see set_row(). The round with stride s removes
   /// x[i-s] and x[i+s] from rows i = 2s-1, 4s-1, ..; it is stable while all rows stay dominant.
   template <class Member>
   TRISPIKE_INLINE Status cyclic_reduction(const Member& team) const {
@@ -76,7 +85,7 @@ class Overwriting {
       const UnitRow row = unit_row(i, matrix);
       if (j >= 0) x_(i, j) = row.divide(x_(i, j));
       if (with_matrix)
-        set_row(i, matrix, row.a, row.c,
+        set_row(i, matrix, row.a, row.c, R(1),
                 Kokkos::max(row.status, judge(Scalar(1), is_dominant(row.a, row.c))));
     });
     int stride = 1;
@@ -95,8 +104,11 @@ class Overwriting {
         if (!with_matrix) return;
         const Scalar low = below > 0 ? times(inverse, times(-a, a_(below, matrix))) : Scalar(0);
         const Scalar high = above + 1 < rows() ? times(inverse, times(-c, c_(above, matrix))) : Scalar(0);
-        set_row(i, matrix, low, high,
-                Kokkos::max(status_of_row(i, matrix), judge(pivot, is_dominant(low, high))));
+        const R own = real_part(b_(i, matrix)), of_above = inside ? real_part(b_(above, matrix)) : R(0);
+        const R condition = mul_add(modulus_of(c), magnitude(of_above),
+                                    mul_add(modulus_of(a), magnitude(real_part(b_(below, matrix))), own));
+        set_row(i, matrix, low, high, condition * modulus_of(inverse),
+                Kokkos::max(failure_in(own), judge(pivot, is_dominant(low, high))));
       });
     }
     for (stride /= 2; stride > 0; stride /= 2) {
@@ -160,8 +172,21 @@ class Overwriting {
   }
 
   TRISPIKE_INLINE static Status judge(const Scalar& pivot, bool stable) {
-    if (!stable || !(magnitude(pivot) > 0)) return Status::NeedsPivoting;
-    return magnitude(pivot) < 128 * Limits<R>::eps ? Status::NearlySingular : Status::Ok;
+    return stable && magnitude(pivot) > 0 ? Status::Ok : Status::NeedsPivoting;
+  }
+
+  /// Rounding leaves a singular matrix with a condition number of about 1 / eps, whatever its length.
+  TRISPIKE_INLINE static Status status_of_condition(R condition) {
+    return condition <= 1 / (16 * Limits<R>::eps) ? Status::Ok : Status::NearlySingular;
+  }
+
+  /// Products of many of these would compound the error of magnitude().
+  TRISPIKE_INLINE static R modulus_of(const Scalar& z) {
+    if constexpr (ComplexNumber<Scalar>) {
+      return Kokkos::sqrt(square(z));
+    } else {
+      return magnitude(z);
+    }
   }
 
   TRISPIKE_INLINE static bool is_finite(const Rhs& value) {
@@ -175,14 +200,22 @@ class Overwriting {
     }
   }
 
-  TRISPIKE_INLINE void set_row(int i, int matrix, const Scalar& a, const Scalar& c, Status status) const {
+  /// b holds a failed row's status, negated. Otherwise it holds the sum of the moduli of the weights with
+  /// which the given rows make up this one, which is large if the matrix is ill-conditioned.
+  TRISPIKE_INLINE void set_row(int i, int matrix, const Scalar& a, const Scalar& c, R condition,
+                               Status status) const {
     if (i > 0) a_(i, matrix) = a;
     if (i + 1 < rows()) c_(i, matrix) = c;
-    b_(i, matrix) = Scalar(static_cast<R>(status));
+    b_(i, matrix) = Scalar(status == Status::Ok ? condition : -static_cast<R>(status));
+  }
+
+  TRISPIKE_INLINE static Status failure_in(R b) {
+    return b < 0 ? static_cast<Status>(static_cast<int>(-b)) : Status::Ok;
   }
 
   TRISPIKE_INLINE Status status_of_row(int i, int matrix) const {
-    return static_cast<Status>(static_cast<int>(magnitude(b_(i, matrix))));
+    const R b = real_part(b_(i, matrix));
+    return b < 0 ? failure_in(b) : status_of_condition(b);
   }
 
   /// f(i, j) for rows i = first, first + step, .. and j < width; then a barrier.

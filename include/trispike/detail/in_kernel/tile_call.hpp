@@ -90,6 +90,8 @@ class TileCall {
                                   {x.rows, {x.columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
     const Level<Scalar> no_level;
     const Outlet<Scalar> outlet(Pass::Whole, no_level, problem.systems, layout.links);
+    constexpr bool rescues = used != Method::SpikeCR && used != Method::Monotone;
+    const GuardOf<Scalar> guard = guard_for(used, x.rows);
     Status worst = Status::Ok;
     for (Index first = 0; first < x.columns; first += crew.shape.lines) {
       const SomeColumns columns{first,
@@ -98,7 +100,7 @@ class TileCall {
       crew.barrier();
       // This stands if the guard fails and there is no rescue.
       crew.each(crew.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
-      solve_tile<used != Method::SpikeCR>(crew, layout.scratch, access, outlet, used);
+      solve_tile<rescues>(crew, layout.scratch, access, outlet, guard);
       crew.barrier();
       for (int line = 0; line < columns.count; ++line) {
         const Status status = layout.statuses[line];
@@ -113,6 +115,16 @@ class TileCall {
   }
 
  private:
+  /// One tile of any length has no level above it, and so no probe. Its pivots' limits make up for that, as
+  /// far as they can while a small pivot still proves a condition number of 1 / (1000 eps).
+  TRISPIKE_INLINE static GuardOf<Scalar> guard_for(Method method, Index rows) {
+    constexpr auto eps = Limits<Scalar>::eps;
+    GuardOf<Scalar> guard(method, rows);
+    if (rows > 1 << 14) guard.least_rotated_pivot = 1792 * eps;
+    if (method == Method::SpikeCR) guard.least_pivot = (rows > 512 ? 1792 : 1024) * eps;
+    return guard;
+  }
+
   template <bool Plain, class General>
   TRISPIKE_INLINE static auto form_for([[maybe_unused]] const General& general) {
     if constexpr (Plain) {

@@ -22,6 +22,12 @@ struct Workspace {
   std::function<void()> exchange{};
 };
 
+/// What the levels above the tile must know of the matrix and the method.
+struct Reduction {
+  bool periodic, diffusion;
+  Method method;
+};
+
 template <class Exec, class Scalar>
 struct Engine {
   static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix);
@@ -32,7 +38,7 @@ struct Engine {
 
   /// Turns the tips of the lowest level into its ends, and writes the statuses.
   static void solve_levels(const Exec& exec, const Systems& systems, const Levels<Scalar>& levels,
-                           bool periodic, bool diffusion);
+                           Reduction reduction);
 };
 
 /// Kokkos 4 calls its allocator at every team launch on an instance, until one has asked for level-1 scratch.

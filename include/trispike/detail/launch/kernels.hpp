@@ -36,6 +36,7 @@ struct RowKernel {
   Pass pass;
   Method method;
   AnyForm form;
+  GuardOf<Scalar> guard{method, problem.systems.rows, problem.systems.judges_size};
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
   static ScratchPlan plan_scratch(TileShape shape) {
@@ -106,12 +107,14 @@ struct RowKernel {
     const typename Access<Crew>::Buffers buffers(carver, grid.shape, scratch);
     const Outlet<Scalar> outlet(own_pass(), level, problem.systems, carver.take<Link>(grid.shape.lines));
     Access<Crew> access(crew, problem, form, Site(grid, team), outlet, buffers);
-    solve_tile(crew, scratch, access, outlet, method);
+    solve_tile(crew, scratch, access, outlet, guard);
   }
 };
 
+/// `Merge` is DiffusionMerge, or GivensMerge for all other forms.
 template <class Scalar, class Merge>
 struct RecordKernel {
+  using Scratch = RecordScratch<Merge, Scalar>;
   using Link = typename Outlet<Scalar>::Link;
 
   Systems systems;
@@ -119,11 +122,12 @@ struct RecordKernel {
   Level<Scalar> below, level;
   Pass pass;
   bool periodic;
+  GuardOf<Scalar> guard;
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan;
-    [[maybe_unused]] const TileScratch<Scalar> scratch(plan, shape);
+    [[maybe_unused]] const Scratch scratch(plan, shape);
     plan.take<Link>(shape.lines);
     return plan;
   }
@@ -131,10 +135,11 @@ struct RecordKernel {
   template <class Crew>
   TRISPIKE_INLINE void operator()(const Crew& crew, char* memory, int rank, int league) const {
     ScratchPlan::Follower carver{scratch_plan, memory};
-    const TileScratch<Scalar> scratch(carver, grid.shape);
+    const Scratch scratch(carver, grid.shape);
     const Outlet<Scalar> outlet(pass, level, systems, carver.take<Link>(grid.shape.lines));
     in_turn(crew, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      solve_records<merge_tips<Scalar>, Merge>(crew, scratch, below, Site(grid, team), outlet, periodic);
+      solve_records<merge_tips<Scalar>, Merge>(crew, scratch, below, Site(grid, team), outlet, periodic,
+                                               guard);
     });
   }
 };

@@ -30,9 +30,9 @@ class Levels {
   const Level<Scalar>& lowest() const { return levels_[0]; }
 
   template <class Exec>
-  void solve(const Exec& exec, const Systems& systems, bool periodic, bool diffusion) const {
-    diffusion ? solve_by<DiffusionMerge<Scalar>>(exec, systems, periodic)
-              : solve_by<GivensMerge<Scalar>>(exec, systems, periodic);
+  void solve(const Exec& exec, const Systems& systems, Reduction reduction) const {
+    reduction.diffusion ? solve_by<DiffusionMerge<Scalar>>(exec, systems, reduction)
+                        : solve_by<GivensMerge<Scalar>>(exec, systems, reduction);
   }
 
  private:
@@ -50,11 +50,12 @@ class Levels {
   }
 
   template <class Merge, class Exec>
-  void solve_by(const Exec& exec, const Systems& systems, bool periodic) const {
+  void solve_by(const Exec& exec, const Systems& systems, Reduction reduction) const {
     static const std::string label = "trispike::reduced_system";
+    const GuardOf<Scalar> guard(reduction.method, systems.rows, systems.judges_size);
     const auto launch = [&](int level, Pass pass) {
-      const RecordKernel<Scalar, Merge> kernel{systems, grids_[level], levels_[level], levels_[level + 1],
-                                               pass,    periodic};
+      const RecordKernel<Scalar, Merge> kernel{
+          systems, grids_[level], levels_[level], levels_[level + 1], pass, reduction.periodic, guard};
       launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams);
     };
     const int top = exchange_ != nullptr ? depth_ : depth_ - 1;
@@ -78,11 +79,12 @@ class Levels {
 
 /// The whole solve, given what makes a pass over the rows.
 template <class Scalar, class Exec, class AnyForm, class RowPass>
-void run_passes(const Exec& exec, const Systems& systems, const AnyForm& form, const Levels<Scalar>& levels,
-                const RowPass& row_pass) {
+void run_passes(const Exec& exec, const Systems& systems, const AnyForm& form, Method method,
+                const Levels<Scalar>& levels, const RowPass& row_pass) {
   if (levels.lowest().records == nullptr) return row_pass(Pass::Whole);
   row_pass(Pass::Reduce);
-  Engine<Exec, Scalar>::solve_levels(exec, systems, levels, form.is_periodic(), form.is_diffusion());
+  Engine<Exec, Scalar>::solve_levels(exec, systems, levels,
+                                     {form.is_periodic(), form.is_diffusion(), method});
   row_pass(Pass::Finish);
 }
 

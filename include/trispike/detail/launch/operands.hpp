@@ -79,6 +79,7 @@ struct Shape {
   std::array<Index, max_rank> extent{1, 1, 1, 1};
   Options options;
   bool one_matrix = false;  ///< Whether the matrix that it was made with is shared by all systems
+  bool judges_size = true;  ///< See Systems
 
   Index rows() const { return extent[options.axis]; }
   Index systems() const {

@@ -42,9 +42,9 @@ struct TeamSolver {
     const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(),
                                     head_rows_of(grid, head_rows));
     Level<Scalar> level = all_levels.lowest();
-    if (method == Method::Givens) level.head_rows = 0;
+    if (!cuts_spikes(method)) level.head_rows = 0;
     level.factors = factors;
-    run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
+    run_passes(exec, problem.systems, form, method, all_levels, [&](Pass pass) {
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;
       launch_teams<tuning.max_threads, tuning.resident_threads>(
           labels[static_cast<int>(pass)], exec, Kernel{problem, grid, level, pass, method, form},

@@ -12,7 +12,7 @@ template <class Exec, class Scalar>
 class RankLevel {
  public:
   struct Reply {
-    Ends<Scalar> ends;
+    Ends<Scalar> ends, probe_ends;
     unsigned flags;
   };
 
@@ -30,7 +30,7 @@ class RankLevel {
   std::size_t bytes() const { return tips_.bytes() + levels_.bytes() + own_.bytes() + gathered_.bytes(); }
 
   /// Turns the tips into ends, and writes the statuses of the systems that this rank owns.
-  void solve(const Exec& exec, Ranks& ranks, const Systems& systems, bool periodic, bool diffusion) const {
+  void solve(const Exec& exec, Ranks& ranks, const Systems& systems, Reduction reduction) const {
     static const std::string label = "trispike::sort_tips";
     Record<Scalar>*const own_tips = tips(), *const sent = own_.template for_kernels<Record<Scalar>>();
     const Reply* const replies = own_.template for_kernels<Reply>();
@@ -42,19 +42,20 @@ class RankLevel {
     ranks.to_owners(own_.for_mpi(), gathered_.for_mpi(), sizeof(Record<Scalar>));
     if (const auto [first, owned] = ranks.owned(); owned > 0)
       solve_owned(exec, {ranks.total_rows(), {owned, 1, 1}, {1, 0, 0}, {}, systems.status + first},
-                  ranks.holders(), periodic, diffusion);
+                  ranks.holders(), reduction);
     ranks.from_owners(own_.for_mpi(), gathered_.for_mpi(), sizeof(Reply));
     own_.template take_from_mpi<Reply>(exec, count);
     for_each_item(
         label, exec, count, KOKKOS_LAMBDA(Index id) {
           const Reply& reply = replies[systems.number(id)];
           own_tips[id].ends() = reply.ends;
+          own_tips[id].probe_ends() = reply.probe_ends;
           own_tips[id].flags = reply.flags;
         });
   }
 
   /// Public, as nvcc wants of a function that holds a kernel.
-  void solve_owned(const Exec& exec, const Systems& owned, int holders, bool periodic, bool diffusion) const {
+  void solve_owned(const Exec& exec, const Systems& owned, int holders, Reduction reduction) const {
     static const std::string label = "trispike::sort_owned_tips";
     const Index systems = owned.count(), count = systems * holders;
     const Levels<Scalar> levels({levels_.template for_kernels<char>(), levels_.bytes()}, systems, holders, 0);
@@ -67,10 +68,11 @@ class RankLevel {
     for_each_item(
         label, exec, count,
         KOKKOS_LAMBDA(Index i) { records[i] = received[i % holders * systems + i / holders]; });
-    Engine<Exec, Scalar>::solve_levels(exec, owned, levels, periodic, diffusion);
+    Engine<Exec, Scalar>::solve_levels(exec, owned, levels, reduction);
     for_each_item(
         label, exec, count, KOKKOS_LAMBDA(Index i) {
-          replies[i % holders * systems + i / holders] = {records[i].ends(), records[i].flags};
+          replies[i % holders * systems + i / holders] = {records[i].ends(), records[i].probe_ends(),
+                                                          records[i].flags};
         });
     gathered_.template hand_to_mpi<Reply>(exec, count);
   }

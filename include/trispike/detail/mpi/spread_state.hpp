@@ -75,10 +75,10 @@ class SpreadState {
 
     Sources<Scalar> sources = indexing.sources<Scalar>(matrix);
     const Problem<Scalar> problem = indexing.problem(sources, {}, f, x, local_.status.data());
-    const bool ring = sources.is_periodic();
+    const Reduction reduction{sources.is_periodic(), sources.is_diffusion(), local_.shape.options.method};
     sources.corners = couplings_.find(exec, ranks_, problem.systems, Form<Scalar, Held>(sources, functors));
     sources.traits |= Trait::Periodic;
-    const auto exchange = [&] { level_.solve(exec, ranks_, problem.systems, ring, sources.is_diffusion()); };
+    const auto exchange = [&] { level_.solve(exec, ranks_, problem.systems, reduction); };
     local_.enqueue(exec, problem, sources, functors,
                    {local_.workspace.data(), local_.workspace.size(), level_.tips(), std::cref(exchange)});
   }

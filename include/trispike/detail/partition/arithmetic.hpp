@@ -70,14 +70,32 @@ TRISPIKE_INLINE R with_sign_of(R size, R sign) {
   return Kokkos::copysign(size, sign);
 }
 
-/// The word of a floating-point number that holds its exponent, with all other bits cleared.
+/// The word of a floating-point number that holds its sign and exponent.
+template <std::floating_point R>
+TRISPIKE_INLINE std::uint32_t high_word(R x) {
+  if constexpr (sizeof(R) == 8) {
+    return static_cast<std::uint32_t>(Kokkos::bit_cast<std::uint64_t>(x) >> 32);
+  } else {
+    return Kokkos::bit_cast<std::uint32_t>(x);
+  }
+}
+
+template <std::floating_point R>
+TRISPIKE_INLINE R from_high_word(std::uint32_t word) {
+  if constexpr (sizeof(R) == 8) {
+    return Kokkos::bit_cast<R>(std::uint64_t{word} << 32);
+  } else {
+    return Kokkos::bit_cast<R>(word);
+  }
+}
+
+template <class R>
+inline constexpr std::uint32_t exponent_mask = sizeof(R) == 8 ? 0x7ff00000U : 0x7f800000U;
+
+/// The high word with all but the exponent cleared.
 template <std::floating_point R>
 TRISPIKE_INLINE std::uint32_t exponent_bits(R x) {
-  if constexpr (sizeof(R) == 8) {
-    return static_cast<std::uint32_t>(Kokkos::bit_cast<std::uint64_t>(x) >> 32) & 0x7ff00000U;
-  } else {
-    return Kokkos::bit_cast<std::uint32_t>(x) & 0x7f800000U;
-  }
+  return high_word(x) & exponent_mask<R>;
 }
 
 TRISPIKE_INLINE std::uint32_t larger(std::uint32_t a, std::uint32_t b) { return a < b ? b : a; }
@@ -93,12 +111,30 @@ TRISPIKE_INLINE auto equals(const Count& count, int value) {
 /// zero and subnormal numbers, and zero for infinities and NaN.
 template <std::floating_point R>
 TRISPIKE_INLINE R scale_for(std::uint32_t exponent, R /*type*/) {
-  if constexpr (sizeof(R) == 8) {
-    return Kokkos::bit_cast<R>(std::uint64_t{0x7ff00000U - exponent} << 32);
-  } else {
-    return Kokkos::bit_cast<R>(0x7f800000U - exponent);
-  }
+  return from_high_word<R>(exponent_mask<R> - exponent);
 }
+
+/// The least of some numbers and 1; or, if any is negative, some negative number. It may ignore NaN.
+template <class R>
+class Least {
+ public:
+  TRISPIKE_INLINE void see(const R& x) { least_ = smaller(x, least_); }
+  TRISPIKE_INLINE R value() const { return least_; }
+
+ private:
+  R least_{1};
+};
+
+/// A GPU takes the minimum of integers in one instruction, so only the high words are compared.
+template <std::floating_point R>
+class Least<R> {
+ public:
+  TRISPIKE_INLINE void see(R x) { least_ = smaller(static_cast<std::int32_t>(high_word(x)), least_); }
+  TRISPIKE_INLINE R value() const { return from_high_word<R>(static_cast<std::uint32_t>(least_)); }
+
+ private:
+  std::int32_t least_ = static_cast<std::int32_t>(high_word(R(1)));
+};
 
 template <RealNumber R>
 TRISPIKE_INLINE R times(const R& a, const R& b) {
@@ -130,6 +166,11 @@ TRISPIKE_INLINE R nonzero(const R& x) {
 template <RealNumber R>
 TRISPIKE_INLINE R taint(const R& x, const R& sum) {
   return mul_add(x, R(0), sum);
+}
+/// sum + |x| weight
+template <RealNumber R>
+TRISPIKE_INLINE R add_magnitude(const R& x, const R& weight, const R& sum) {
+  return mul_add(magnitude(x), weight, sum);
 }
 
 template <ComplexNumber Z>
@@ -191,6 +232,10 @@ TRISPIKE_INLINE Z nonzero(const Z& z) {
 template <ComplexNumber Z>
 TRISPIKE_INLINE RealOf<Z> taint(const Z& z, const RealOf<Z>& sum) {
   return taint(z.imag(), taint(z.real(), sum));
+}
+template <ComplexNumber Z>
+TRISPIKE_INLINE RealOf<Z> add_magnitude(const Z& z, const RealOf<Z>& weight, const RealOf<Z>& sum) {
+  return add_magnitude(z.imag(), weight, add_magnitude(z.real(), weight, sum));
 }
 
 /// Whether a sum that began as zero has been tainted.

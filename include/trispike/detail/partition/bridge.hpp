@@ -63,6 +63,7 @@ template <class V, int M>
 struct Bridge<GivensMerge<V>, V, M> {
   static_assert(M % 2 == 0);
   using Count = CountOf<V>;
+  static constexpr bool diffusion = false;
 
   TRISPIKE_INLINE static void pad(Rows<V, M>& rows) { set_padding(rows, 1, 0, -1); }
 

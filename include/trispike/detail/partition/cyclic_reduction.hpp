@@ -17,7 +17,8 @@ class CyclicReduction {
  public:
   using Merge = SpikeMerge<V>;
 
-  TRISPIKE_INLINE FlagsOf<V> reduce(Rows<V, M> rows, const Column<V, M>& f, typename Merge::Tip& tip) {
+  TRISPIKE_INLINE FlagsOf<V> reduce(Rows<V, M> rows, const Column<V, M>& f, typename Merge::Tip& tip,
+                                    const GuardOf<V>& /*guard*/) {
     MaskOf<V> stable(true);
     y_ = f;
     each_forward([&](int k, int s) {
@@ -25,7 +26,7 @@ class CyclicReduction {
       step.inverse = reciprocal(rows.b[k]);
       step.low = times(step.inverse, V(-rows.a[k]));
       step.high = times(step.inverse, V(-rows.c[k]));
-      stable = stable && is_safe_pivot(rows.b[k]) &&
+      stable = stable && magnitude(rows.b[k]) >= R(1024 * Limits<V>::eps) &&
                magnitude(step.low) + magnitude(step.high) <= R(dominance_limit<V>);
       if (k + s < M) {
         step.in_next = rows.a[k + s];
@@ -47,7 +48,7 @@ class CyclicReduction {
       const Step& step = steps_[(1 << round) - 1];
       tip.first = {mul_add(step.high, tip.first.before, step.low), times(step.high, tip.first.after)};
     }
-    return flag_if(!(stable && tip.first.bounded()), Flag::Unstable);
+    return flag_if(!(stable && tip.first.bounded()), Flag::Unstable) | FlagsOf<V>(Flag::NotDominant);
   }
 
   /// Reduces another right-hand side of the same rows.

@@ -12,6 +12,8 @@ namespace trispike::detail {
 /// otherwise a 2x2 pivot with row k+1. Sigma bounds the entries nearby, so on scaled rows it is a
 /// constant. A 2x2 pivot has |b[k]| < |a[k+1]|, so it is factored by exchanging its rows; its second row
 /// then always passes as a 1x1 pivot. Every row therefore takes the same steps, and no thread diverges.
+///
+/// Method::Monotone is the same elimination with an infinite sigma.
 template <class V, int M, bool Replayable>
 class DiagonalPivoting {
   using R = RealOf<V>;
@@ -20,8 +22,12 @@ class DiagonalPivoting {
  public:
   using Merge = SpikeMerge<V>;
 
-  TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, typename Merge::Tip& tip) {
-    const FlagsOf<V> flags = all(is_dominant(rows)) ? eliminate<false>(rows, f) : eliminate<true>(rows, f);
+  TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, typename Merge::Tip& tip,
+                                    const GuardOf<V>& guard) {
+    const Mask dominant = is_dominant(rows);
+    const FlagsOf<V> flags = all(dominant)
+                                 ? eliminate<false>(rows, f, Mask(true), guard)
+                                 : eliminate<true>(rows, f, is_pack ? dominant : Mask(false), guard);
     const auto end = [&](int k) { return Spikes<V>{settled(w_.at[k]), settled(v_.at[k])}; };
     tip = {{settled(g_.at[0]), settled(g_.at[M - 1])}, end(0), end(M - 1)};
     return flags;
@@ -43,6 +49,21 @@ class DiagonalPivoting {
     return {settled(g_.at[0]), settled(g_.at[M - 1])};
   }
 
+  /// The signs of g and, `WithSpikes`, those of the spikes.
+  template <bool WithSpikes>
+  TRISPIKE_INLINE FlagsOf<V> sign_flags() const {
+    SignWatch<V> signs;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) {
+      signs.see_rhs(g_.at[k]);
+      if constexpr (WithSpikes) {
+        signs.see_spike(w_.at[k]);
+        signs.see_spike(v_.at[k]);
+      }
+    }
+    return signs.flags();
+  }
+
   TRISPIKE_INLINE bool has_pairs() const { return any(factors_.kept.any_paired); }
 
   /// Takes the reduced right-hand side of a partition with the same rows.
@@ -58,15 +79,11 @@ class DiagonalPivoting {
   }
 
  private:
-  /// Scaled entries are below 4 in each part.
-  static constexpr auto sigma_over_kappa =
-      typename Limits<V>::Precision((ComplexNumber<V> ? 8 : 4) / 0.6180339887498949);
+  static constexpr bool is_pack = !std::is_same_v<Mask, bool>;
 
   /// The two eliminations differ only in the signs of zeros. In a pack the choice between them depends on
   /// other systems, so there every zero that leaves is made positive.
-  TRISPIKE_INLINE static V settled(const V& value) {
-    return std::is_same_v<Mask, bool> ? value : V(value + constant<V>(0));
-  }
+  TRISPIKE_INLINE static V settled(const V& value) { return is_pack ? V(value + constant<V>(0)) : value; }
 
   /// Then every pivot passes as 1x1, and |w| + |v| <= 1.
   TRISPIKE_INLINE static Mask is_dominant(const Rows<V, M>& rows) {
@@ -82,11 +99,26 @@ class DiagonalPivoting {
     return dominant;
   }
 
+  /// Dominant rows need only a look at their pivots, which keep the signs of their diagonal entries unless
+  /// rounding has taken over. Other rows get the whole guard. A pack may hold both kinds.
   template <bool MayPair>
-  TRISPIKE_INLINE FlagsOf<V> eliminate(const Rows<V, M>& rows, const Column<V, M>& f) {
+  TRISPIKE_INLINE FlagsOf<V> eliminate(const Rows<V, M>& rows, const Column<V, M>& f, const Mask& dominant,
+                                       const GuardOf<V>& guard) {
     const V zero = constant<V>(0);
     V pivot = rows.b[0], upper = rows.c[0], rhs = f.at[0], spike = -rows.a[0];
-    Mask stable(true);
+    // The guard's ratio is for sigma = 4. Scaled entries are below that in each part.
+    const R sigma_over_kappa(guard.pair_ratio * (ComplexNumber<V> ? 2 : 1));
+    // reciprocal() squares a complex pivot.
+    const R floor(guard.pivot_floor + (ComplexNumber<V> ? Limits<V>::negligible : 0));
+    Least<R> least_of_dominant;
+    R update(0);
+    Mask small(false), grown(false);
+    const auto watch_pivot = [&](int k) {
+      if constexpr (!MayPair || is_pack)
+        least_of_dominant.see(ComplexNumber<V> ? magnitude(pivot) : real_part(pivot) * real_part(rows.b[k]));
+      if constexpr (MayPair)
+        small = small || !(magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor));
+    };
     Factors passing;
     Factors& factors = factors_.or_else(passing);
     V& last_inverse = factors.inverse[M - 1];
@@ -96,25 +128,30 @@ class DiagonalPivoting {
       Step step;
       V second = zero, next_pivot = rows.b[k + 1], next_upper = rows.c[k + 1];
       step.below = rows.a[k + 1];
-      step.paired = MayPair
-                        ? magnitude(pivot) * R(sigma_over_kappa) < magnitude(upper) * magnitude(step.below)
-                        : Mask(false);
+      step.paired =
+          MayPair
+              ? magnitude(pivot) * sigma_over_kappa < magnitude(upper) * magnitude(step.below) && !dominant
+              : Mask(false);
       if (any(step.paired)) {
         exchange_if(step.paired, pivot, step.below);
         exchange_if(step.paired, upper, next_pivot);
         exchange_if(step.paired, second, next_upper);
       }
-      stable = stable && is_safe_pivot(pivot);
+      watch_pivot(k);
       step.inverse = reciprocal(pivot);
       step.upper = times(step.inverse, upper);
       step.second = MayPair ? times(step.inverse, second) : zero;
+      if constexpr (MayPair) {
+        update = magnitude(step.below) * (magnitude(step.upper) + magnitude(step.second));
+        grown = grown || !(update <= R(growth_limit));
+      }
       pivot = mul_add(V(-step.below), step.upper, next_pivot);
       upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
       g_.at[k] = step.eliminate(rhs, f.at[k + 1]);
       w_.at[k] = step.eliminate(spike, zero);
       factors.set(k, step);
     }
-    stable = stable && is_safe_pivot(pivot);
+    watch_pivot(M - 1);
     last_inverse = reciprocal(pivot);
     g_.at[M - 1] = times(last_inverse, rhs);
     w_.at[M - 1] = times(last_inverse, spike);
@@ -126,11 +163,26 @@ class DiagonalPivoting {
       w_.at[k] = step.template substitute<MayPair>(w_.at[k], w_.at[k + 1], two_ahead(w_, k, zero));
       v_.at[k] = step.template substitute<MayPair>(zero, v_.at[k + 1], two_ahead(v_, k, constant<V>(1)));
     }
+    const FlagsOf<V> of_dominant = guard.pivot_flags(least_of_dominant.value());
     if constexpr (MayPair) {
-      TRISPIKE_UNROLL
-      for (int k = 0; k < M; ++k) stable = stable && spikes(k).bounded();
+      const FlagsOf<V> of_others = FlagsOf<V>(Flag::NotDominant) | spike_flags(guard) |
+                                   flag_if(small, guard.on_small_pivot) | flag_if(grown, guard.on_breakdown);
+      return only_if(dominant, of_dominant) | only_if(!dominant, of_others);
+    } else {
+      return of_dominant;
     }
-    return flag_if(!stable, Flag::Unstable);
+  }
+
+  TRISPIKE_INLINE FlagsOf<V> spike_flags(const GuardOf<V>& guard) const {
+    Mask bounded(true);
+    R total(0);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) bounded = bounded && spikes(k).bounded();
+    if (guard.is_monotone()) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) total = total + spikes(k).size();
+    }
+    return flag_if(!bounded, guard.on_large_spike) | guard.huge_spike_flag(total);
   }
 
   /// The elimination of x[k], which leaves x[k] + upper x[k+1] + second x[k+2] = y.

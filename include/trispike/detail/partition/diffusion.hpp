@@ -14,7 +14,8 @@ class Diffusion {
  public:
   using Merge = DiffusionMerge<V>;
 
-  TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, typename Merge::Tip& tip) {
+  TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, typename Merge::Tip& tip,
+                                    const GuardOf<V>& /*guard*/) {
     FlagsOf<V> flags(0);
     RealOf<V> least(0);
     V spike = constant<V>(1), slack = constant<V>(0);
@@ -36,7 +37,7 @@ class Diffusion {
     substitute(steps, v_);
     substitute(steps, slack_);
     tip = {solve(steps, f), spikes(0), spikes(M - 1), {slack_.at[0], slack_.at[M - 1]}};
-    return flags | flag_if(least < RealOf<V>(0), Flag::Negative);
+    return flags | flag_if(least < RealOf<V>(0), Flag::NeedsPivoting);
   }
 
   /// Reduces another right-hand side of the same rows.

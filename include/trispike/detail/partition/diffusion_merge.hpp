@@ -34,7 +34,7 @@ struct DiffusionMerge {
 
   /// The pivot 1 - v w is (1 - v) + v (1 - w).
   TRISPIKE_INLINE static FlagsOf<V> merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
-                                          Replay& replay) {
+                                          Replay& replay, const GuardOf<V>& /*guard*/) {
     FlagsOf<V> flags(0);
     const V pivot = mul_add(left.last.after, V(right.first.after + right.slack.upper),
                             V(left.last.before + left.slack.lower));
@@ -51,7 +51,8 @@ struct DiffusionMerge {
   }
 
   /// In a ring, before is last and after is first. Otherwise no spike reaches outside.
-  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends) {
+  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends,
+                                          const GuardOf<V>& /*guard*/) {
     const V zero = constant<V>(0);
     ends = {zero, zero, zero, zero};
     FlagsOf<V> flags(0);

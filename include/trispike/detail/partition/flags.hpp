@@ -1,4 +1,4 @@
-// What is known about a run of rows. Flags travel up the merge tree with the tips, joined by OR.
+// What is known about a run of rows. Flags travel up the merge tree with the tips, and are joined there.
 #pragma once
 
 #include <trispike/detail/partition/arithmetic.hpp>
@@ -8,34 +8,84 @@ namespace trispike::detail {
 
 struct Flag {
   enum : unsigned {
-    Unstable = 1U << 0,  ///< The guard failed, so the tile is solved by rotations.
+    Unstable = 1U << 0,  ///< The guard failed, so the run is solved by rotations.
     SmallPivot = 1U << 1,
     ZeroPivot = 1U << 2,
     NonFiniteMatrix = 1U << 3,
     /// Some row's sum is above rounding. Without one, constants are a null vector: the usual singular
-    /// matrix (Neumann, periodic), and one whose last pivot gathers too much rounding to look small.
+    /// matrix (Neumann, periodic).
     RowSum = 1U << 4,
-    Negative = 1U << 5,        ///< Some G or H of the diffusion form
-    RealRows = 1U << 6,        ///< Not all padding. Only a general form sets it.
-    OfMatrix = (1U << 7) - 1,  ///< All the above. Those below belong to one right-hand side.
-    NonFiniteRhs = 1U << 7,
-    Shrunk = 1U << 8,  ///< x may be near overflow, so f and x are counted in a larger unit.
-    Overflow = 1U << 9,
-    Finished = 1U << 10  ///< The first pass stored this tile's x, all but the heads of its spikes.
+    NeedsPivoting = 1U << 5,    ///< An elimination that has no rescue failed.
+    RealRows = 1U << 6,         ///< Not all rows are padding. Only a general form sets it.
+    NotDominant = 1U << 7,      ///< Some row is not known to be diagonally dominant.
+    DoubtfulPivot = 1U << 8,    ///< An unrotated pivot is so small that it may be nothing but rounding.
+    NegativeSpike = 1U << 9,    ///< Some spike is not known to be real and at least zero.
+    LargeSpike = 1U << 10,      ///< Method::Monotone went on past a spike that the guard would not allow.
+    HugeSpike = 1U << 11,       ///< The same, for a spike above the square root of the largest number.
+    OfMatrix = (1U << 12) - 1,  ///< All the above. Those below belong to one right-hand side.
+
+    NonFiniteRhs = 1U << 12,
+    Shrunk = 1U << 13,  ///< x may be near overflow, so f and x are counted in a larger unit.
+    Overflow = 1U << 14,
+    Finished = 1U << 15,      ///< The first pass stored this tile's x, all but the heads of its spikes.
+    NegativeRhs = 1U << 16,   ///< Some partition's own solution g has a negative entry.
+    PositiveRhs = 1U << 17,   ///< The same for a positive entry.
+    HugeSolution = 1U << 18,  ///< x is so much larger than f that the matrix must be ill-conditioned.
+    HasProbe = 1U << 19,      ///< The run's record holds a probe; see probed_merge.hpp.
+    /// Not a flag, but the exponent of the largest sum of |f| over a partition of scaled rows.
+    RhsSize = 0x7ff00000U,
+
+    /// What the top level tells every tile about its whole system.
+    OfSystem = NotDominant | DoubtfulPivot | NegativeSpike | LargeSpike | HugeSpike | Shrunk | NegativeRhs |
+               PositiveRhs | RhsSize
   };
 };
 
 TRISPIKE_INLINE unsigned flag_if(bool condition, unsigned flag) { return condition ? flag : 0U; }
 TRISPIKE_INLINE bool has(unsigned flags, unsigned flag) { return (flags & flag) != 0U; }
 
-/// The status of a system that is not empty, from the flags of all its rows.
-TRISPIKE_INLINE Status status_of(unsigned flags) {
+template <class Mask, class Flags>
+TRISPIKE_INLINE Flags only_if(const Mask& condition, const Flags& flags) {
+  return flags & flag_if(condition, ~0U);
+}
+
+/// The flags of two runs together. Flag::RhsSize has the highest bits, so the larger word has the larger
+/// size.
+template <class Flags>
+TRISPIKE_INLINE Flags joined(const Flags& one, const Flags& other) {
+  return larger(one, other) | ((one | other) & Flags(~unsigned{Flag::RhsSize}));
+}
+
+template <std::floating_point R>
+TRISPIKE_INLINE unsigned rhs_size_flag(R size) {
+  return exponent_bits(size);
+}
+
+/// The power of two that Flag::RhsSize stands for.
+template <std::floating_point R>
+TRISPIKE_INLINE R rhs_size_of(unsigned flags, R /*type*/) {
+  return from_high_word<R>(flags & Flag::RhsSize);
+}
+
+/// Whether large spikes have met terms of both signs, which may cancel.
+template <class Flags>
+TRISPIKE_INLINE auto may_cancel(const Flags& flags) {
+  return has(flags, Flag::LargeSpike) && (has(flags, Flag::NegativeSpike) ||
+                                          (has(flags, Flag::NegativeRhs) && has(flags, Flag::PositiveRhs)));
+}
+
+/// The worst status that these flags show.
+TRISPIKE_INLINE Status fault_of(unsigned flags) {
   if (has(flags, Flag::NonFiniteMatrix | Flag::NonFiniteRhs)) return Status::NonFiniteInput;
   if (has(flags, Flag::ZeroPivot)) return Status::Singular;
-  if (has(flags, Flag::Negative)) return Status::NeedsPivoting;
+  if (has(flags, Flag::NeedsPivoting)) return Status::NeedsPivoting;
   if (has(flags, Flag::Overflow)) return Status::Overflow;
-  if (has(flags, Flag::SmallPivot) || !has(flags, Flag::RowSum)) return Status::NearlySingular;
-  return Status::Ok;
+  return has(flags, Flag::SmallPivot) ? Status::NearlySingular : Status::Ok;
+}
+
+/// The status of a system that is not empty, from the flags of all its rows.
+TRISPIKE_INLINE Status status_of(unsigned flags) {
+  return fault_of(flags | flag_if(!has(flags, Flag::RowSum), Flag::SmallPivot));
 }
 
 }  // namespace trispike::detail

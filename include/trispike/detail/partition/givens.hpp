@@ -16,12 +16,13 @@ class Givens {
  public:
   using Merge = GivensMerge<V>;
 
-  TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, Tip<V>& tip) {
+  TRISPIKE_INLINE FlagsOf<V> reduce(const Rows<V, M>& rows, const Column<V, M>& f, Tip<V>& tip,
+                                    const GuardOf<V>& guard) {
     const V zero = constant<V>(0);
     Ends<V> p{rows.a[0], rows.b[0], rows.c[0], zero};
     Ends<V> q{zero, rows.a[1], rows.b[1], rows.c[1]};
     tip.rhs = {f.at[0], f.at[1]};
-    PivotWatch<R> watch;
+    PivotWatch<R> watch(guard);
     Step passing[M - 2];
     auto& steps = steps_.or_else(passing);
     TRISPIKE_UNROLL
@@ -50,7 +51,7 @@ class Givens {
     }
     tip.upper = p;
     tip.lower = q;
-    return watch.flags();
+    return watch.flags() | FlagsOf<V>(Flag::NegativeSpike);
   }
 
   /// Reduces another right-hand side of the same rows.

@@ -66,7 +66,8 @@ struct GivensMerge {
     }
   };
 
-  TRISPIKE_INLINE static FlagsOf<V> merge(const Tip& l, const Tip& r, Tip& merged, Seam& seam, Replay& q) {
+  TRISPIKE_INLINE static FlagsOf<V> merge(const Tip& l, const Tip& r, Tip& merged, Seam& seam, Replay& q,
+                                          const GuardOf<V>& guard) {
     R left_y, right_y, y_pivot, first_z, z_pivot;
     q.left = rotation_of(nonzero(l.upper.last), l.lower.last, left_y);
     q.right = rotation_of(nonzero(r.upper.before), r.lower.before, right_y);
@@ -88,7 +89,7 @@ struct GivensMerge {
     q.right_column(r.upper.after, r.lower.after, upper.after, lower.after, seam.y.after, seam.z.after);
     q(l.rhs, r.rhs, merged.rhs, seam.rhs);
 
-    PivotWatch<R> watch;
+    PivotWatch<R> watch(guard);
     watch.see(y_pivot);
     watch.see(z_pivot);
     return watch.flags();
@@ -103,7 +104,7 @@ struct GivensMerge {
 
   /// The ends of a whole system, which has no unknown before or after it; in a ring, those are its last
   /// and its first.
-  TRISPIKE_INLINE static FlagsOf<V> close(Tip tip, bool periodic, Ends<V>& ends) {
+  TRISPIKE_INLINE static FlagsOf<V> close(Tip tip, bool periodic, Ends<V>& ends, const GuardOf<V>& guard) {
     if (periodic) {
       tip.upper.first = tip.upper.first + tip.upper.after;
       tip.upper.last = tip.upper.last + tip.upper.before;
@@ -119,7 +120,7 @@ struct GivensMerge {
                                                rotation.kept(tip.rhs.upper, tip.rhs.lower)));
     ends.before = periodic ? ends.last : constant<V>(0);
     ends.after = periodic ? ends.first : constant<V>(0);
-    PivotWatch<R> watch;
+    PivotWatch<R> watch(guard);
     watch.see(first_pivot);
     watch.see(magnitude(last_pivot));
     return watch.flags();

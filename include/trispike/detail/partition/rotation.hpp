@@ -1,7 +1,7 @@
 // A Givens rotation of two equations.
 #pragma once
 
-#include <trispike/detail/partition/flags.hpp>
+#include <trispike/detail/partition/guard.hpp>
 
 namespace trispike::detail {
 
@@ -62,8 +62,10 @@ TRISPIKE_INLINE Rotation<C, S> rotation_of(const C& p, const S& q, RealOf<C>& le
 template <class R>
 class PivotWatch {
  public:
+  TRISPIKE_INLINE explicit PivotWatch(const GuardOf<R>& guard) : least_(guard.least_rotated_pivot) {}
+
   TRISPIKE_INLINE void see(const R& pivot) {
-    small_ = small_ || pivot < R(128 * Limits<R>::eps);
+    small_ = small_ || pivot < least_;
     zero_ = zero_ || pivot < R(64 * Limits<R>::negligible);
   }
   TRISPIKE_INLINE FlagsOf<R> flags() const {
@@ -71,6 +73,7 @@ class PivotWatch {
   }
 
  private:
+  R least_;
   MaskOf<R> small_{false}, zero_{false};
 };
 

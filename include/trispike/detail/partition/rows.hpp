@@ -130,7 +130,8 @@ class RowScales {
       f.at[k] = times(scale_[k], f.at[k]);
       total = total + magnitude(f.at[k]);
     }
-    return flags | flag_if(!(total <= R(Limits<V>::max * shrink_factor<V>)), Flag::Shrunk);
+    return flags | rhs_size_flag(total) |
+           flag_if(!(total <= R(Limits<V>::max * shrink_factor<V>)), Flag::Shrunk);
   }
 
  private:

@@ -14,15 +14,10 @@ struct Spikes {
     return mul_add(after, ends.after, mul_add(before, ends.before, rhs));
   }
 
-  /// The guard. SPIKE's backward error grows with the spikes. NaN fails.
-  TRISPIKE_INLINE MaskOf<V> bounded() const { return magnitude(before) + magnitude(after) <= RealOf<V>(4); }
+  TRISPIKE_INLINE RealOf<V> size() const { return magnitude(before) + magnitude(after); }
+  /// SPIKE's backward error grows with the spikes. NaN fails.
+  TRISPIKE_INLINE MaskOf<V> bounded() const { return size() <= RealOf<V>(spike_limit); }
 };
-
-/// A small pivot fails the guard even if the spikes are small: rotations alone judge singularity.
-template <class V>
-TRISPIKE_INLINE MaskOf<V> is_safe_pivot(const V& pivot) {
-  return magnitude(pivot) >= RealOf<V>(1024 * Limits<V>::eps);
-}
 
 template <class V>
 struct SpikeMerge {
@@ -55,12 +50,15 @@ struct SpikeMerge {
 
   /// Solves y = .. + v z, z = .. + w y for y and z, with the pivot 1 - v w.
   TRISPIKE_INLINE static FlagsOf<V> merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
-                                          Replay& replay) {
+                                          Replay& replay, const GuardOf<V>& guard) {
     const V pivot = mul_add(V(-left.last.after), right.first.before, constant<V>(1));
     merge_by(reciprocal(pivot), left, right, merged, seam, replay);
-    const auto stable = is_safe_pivot(pivot) && seam.y.bounded() && seam.z.bounded() &&
-                        merged.first.bounded() && merged.last.bounded();
-    return flag_if(!stable, Flag::Unstable);
+    const auto bounded =
+        seam.y.bounded() && seam.z.bounded() && merged.first.bounded() && merged.last.bounded();
+    const FlagsOf<V> flags = pivot_flags(pivot, guard) | flag_if(!bounded, guard.on_large_spike);
+    if (!guard.is_monotone()) return flags;
+    return flags |
+           guard.huge_spike_flag(seam.y.size() + seam.z.size() + merged.first.size() + merged.last.size());
   }
 
   /// The same, given the inverse of the pivot.
@@ -87,16 +85,26 @@ struct SpikeMerge {
     ends.after = to_right ? ends.after : neighbour;
   }
 
-  /// The ends of a whole system. A partition of this kind needs only its neighbours. A ring's last pivots
-  /// are guarded like the others.
-  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends) {
-    if (periodic) {
-      const FlagsOf<V> flags = GivensMerge<V>::close(general(tip), true, ends);
-      return flag_if(has(flags, Flag::SmallPivot | Flag::ZeroPivot), Flag::Unstable);
-    }
-    const V zero = constant<V>(0);
+  TRISPIKE_INLINE static void descend(const Seam& seam, bool to_right, Ends<V>& ends) {
+    descend(to_right ? seam.y : seam.z, to_right ? seam.rhs.upper : seam.rhs.lower, to_right, ends);
+  }
+
+  /// The ends of a whole system. A partition of this kind needs only its neighbours. In a ring, before is
+  /// last and after is first; the first equation gives first = g + spike last, and the second then gives
+  /// last.
+  TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends,
+                                          const GuardOf<V>& guard) {
+    const V zero = constant<V>(0), one = constant<V>(1);
     ends = {zero, zero, zero, zero};
-    return FlagsOf<V>(0);
+    if (!periodic) return FlagsOf<V>(0);
+    const V first_pivot = one + -tip.first.after, inverse = reciprocal(first_pivot);
+    const V g = times(inverse, tip.rhs.upper), spike = times(inverse, tip.first.before);
+    const V last_pivot = mul_add(V(-tip.last.after), spike, V(one + -tip.last.before));
+    ends.before = times(reciprocal(last_pivot), mul_add(tip.last.after, g, tip.rhs.lower));
+    ends.after = mul_add(spike, ends.before, g);
+    return pivot_flags(first_pivot, guard) | pivot_flags(last_pivot, guard) |
+           flag_if(!Spikes<V>{spike, zero}.bounded(), guard.on_large_spike) |
+           guard.huge_spike_flag(magnitude(spike));
   }
 
   TRISPIKE_INLINE static detail::Tip<V> general(const Tip& tip) {
@@ -105,6 +113,18 @@ struct SpikeMerge {
     return {tip.rhs,
             {-tip.first.before, one, zero, -tip.first.after},
             {-tip.last.before, zero, one, -tip.last.after}};
+  }
+  TRISPIKE_INLINE static Tip from_general(const detail::Tip<V>& tip) {
+    return {tip.rhs, {-tip.upper.before, -tip.upper.after}, {-tip.lower.before, -tip.lower.after}};
+  }
+
+  /// The tip of no rows: first = after, and last = before.
+  TRISPIKE_INLINE static Tip transparent() { return {{0, 0}, {0, 1}, {1, 0}}; }
+
+ private:
+  /// A real pivot must be positive, so that a merge of spikes that are not negative gives such spikes.
+  TRISPIKE_INLINE static FlagsOf<V> pivot_flags(const V& pivot, const GuardOf<V>& guard) {
+    return guard.pivot_flags(ComplexNumber<V> && !guard.is_monotone() ? magnitude(pivot) : real_part(pivot));
   }
 };
 

@@ -1,21 +1,23 @@
 // What joins a tile's lines to the rest of the solve: the level above, and the statuses.
 #pragma once
 
+#include <trispike/detail/partition/probed_merge.hpp>
 #include <trispike/detail/partition/rows.hpp>
-#include <trispike/detail/partition/tip.hpp>
 #include <trispike/detail/tile/site.hpp>
 #include <trispike/detail/tile/sweep.hpp>
 
 namespace trispike::detail {
 
-/// One line of one tile, in the workspace. On the way down, its ends take the place of tip.upper, and
-/// Flag::Shrunk is added if it holds anywhere in the system.
+/// One line of one tile, in the workspace. On the way down, its ends and the probe's take the place of its
+/// tip, and it gains the system's Flag::OfSystem.
 template <class Scalar>
 struct Record {
   Tip<Scalar> tip;
+  RhsPair<Scalar> probe;  ///< Only with Flag::HasProbe
   unsigned flags;
 
   TRISPIKE_INLINE Ends<Scalar>& ends() { return tip.upper; }
+  TRISPIKE_INLINE Ends<Scalar>& probe_ends() { return tip.lower; }
 };
 
 /// The records of one level, and for the lowest the heads of its spikes.
@@ -72,8 +74,12 @@ class Outlet {
     return pass_ == Pass::Finish && live(line) ? record(line).flags : 0U;
   }
 
-  TRISPIKE_INLINE Ends<Scalar> take_ends(int line) const {
-    return live(line) ? record(line).ends() : Ends<Scalar>{};
+  TRISPIKE_INLINE void take_ends(int line, Ends<Scalar>& ends) const {
+    ends = live(line) ? record(line).ends() : Ends<Scalar>{};
+  }
+  TRISPIKE_INLINE void take_ends(int line, ProbedEnds<Scalar>& ends) const {
+    ends = live(line) ? ProbedEnds<Scalar>{record(line).ends(), record(line).probe_ends()}
+                      : ProbedEnds<Scalar>{};
   }
 
   TRISPIKE_INLINE void give_tip(int line, bool owned, const Tip<Scalar>& tip, unsigned flags) const {
@@ -81,6 +87,11 @@ class Outlet {
     Record<Scalar>& own = record(line);
     own.tip = tip;
     own.flags = flags;
+  }
+  TRISPIKE_INLINE void give_tip(int line, bool owned, const WithProbe<Tip<Scalar>, Scalar>& tip,
+                                unsigned flags) const {
+    give_tip(line, owned, tip.own, flags | Flag::HasProbe);
+    if (owned && live(line)) record(line).probe = tip.probe;
   }
 
   TRISPIKE_INLINE void give_status(int line, bool owned, unsigned flags) const {
@@ -101,12 +112,13 @@ class Outlet {
     if (finished && live(line)) Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
   }
 
-  TRISPIKE_INLINE void report_overflow(int line, bool overflow) const {
-    if (!overflow || !live(line)) return;
+  /// Adds to the flags of a tip, or to a status, that has been given.
+  TRISPIKE_INLINE void report(int line, unsigned faults) const {
+    if (faults == 0 || !live(line)) return;
     if (pass_ == Pass::Reduce) {
-      Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Overflow});
+      Kokkos::atomic_or(&record(line).flags, faults);
     } else {
-      raise_status(links_[line].status, Status::Overflow);
+      raise_status(links_[line].status, fault_of(faults));
     }
   }
 

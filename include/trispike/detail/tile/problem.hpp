@@ -68,6 +68,7 @@ struct Systems {
   Index number_stride[system_axes];
   Lengths lengths;
   Status* status;
+  bool judges_size = true;  ///< Whether an x that is huge beside f makes a system NearlySingular
 
   TRISPIKE_INLINE Index count() const { return extent[0] * extent[1] * extent[2]; }
 

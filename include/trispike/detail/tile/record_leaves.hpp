@@ -1,17 +1,28 @@
-// The levels above the rows: a lane is the tips of M tiles of the level below. They rotate, but
-// for the diffusion form.
+// The levels above the rows: a lane is the tips of M tiles of the level below. Like the rows, they are merged
+// as SPIKE does while the guard holds, and by rotations once it has failed for them or for a tile below.
 #pragma once
 
 #include <trispike/detail/tile/outlet.hpp>
 
 namespace trispike::detail {
 
-template <class Scalar, int M, class AnyMerge>
+/// The diffusion form has an accurate pivot however small it is, and so needs no probe.
+template <class Merge, class Scalar>
+inline constexpr bool takes_probe = !std::is_same_v<Merge, DiffusionMerge<Scalar>>;
+
+template <class Merge, class Scalar>
+using RecordScratch = TileScratch<Scalar, false, takes_probe<Merge, Scalar>>;
+
+template <class Scalar, int M, class Base>
 struct RecordLeaves {
+  static constexpr bool probed = takes_probe<Base, Scalar>;
   using Number = Scalar;
-  using Merge = AnyMerge;
+  using Merge = std::conditional_t<probed, ProbedMerge<Base, Scalar>, Base>;
   using OwnTip = typename Merge::Tip;
-  static constexpr bool many_columns = false, recalls = false;
+  using Scratch = RecordScratch<Base, Scalar>;
+  using OwnEnds = decltype(Scratch::Line::ends);
+  static constexpr bool many_columns = false, recalls = false, has_heads = false,
+                        judges_doubtful_pivots = false;
 
   /// Seam k joins tip k + 1 to those before it.
   struct State {
@@ -21,57 +32,61 @@ struct RecordLeaves {
   const Level<Scalar>& below;
   const Site& site;
   bool periodic;
+  const GuardOf<Scalar>& guard;
 
   TRISPIKE_INLINE bool is_periodic() const { return periodic; }
-  TRISPIKE_INLINE static bool owns(unsigned /*flags*/) { return true; }
+  TRISPIKE_INLINE static bool owns(unsigned flags) { return has(flags, Flag::Unstable) != Merge::guarded; }
 
   TRISPIKE_INLINE unsigned reduce(Lane lane, bool shrunk, State& state, OwnTip& tip) const {
     const int count = count_of(lane);
     tip = Merge::transparent();
     if (count <= 0) return 0;
-    Record<Scalar> records[M];
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) records[k] = first_of(lane)[Kokkos::min(k, count - 1)];
-    unsigned flags = 0;
+    unsigned flags = 0, own_flags[M];
+    OwnTip tips[M];
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
+      const Record<Scalar>& record = first_of(lane)[Kokkos::min(k, count - 1)];
+      own_flags[k] = record.flags & ~Flag::Finished;
+      tips[k] = tip_of(record, shrunk);
+      flags = joined(flags, own_flags[k] | sign_flags(record));
+    }
+    if (Merge::guarded && has(flags, Flag::Unstable)) return flags;
+    tip = tips[0];
+    TRISPIKE_UNROLL
+    for (int k = 1; k < M; ++k) {
       if (k >= count) continue;
-      OwnTip own = Merge::from_general(records[k].tip);
-      if (shrunk && !has(records[k].flags, Flag::Shrunk)) {
-        const RealOf<Scalar> unit = shrink_factor<Scalar>;
-        own.rhs = {times(unit, own.rhs.upper), times(unit, own.rhs.lower)};
+      typename Merge::Replay unused;
+      if constexpr (rotates<Merge>) {
+        if (periodic) make_padding_exact(tips[k], own_flags[k]);
       }
-      flags |= records[k].flags;
-      if (k == 0) {
-        tip = own;
-      } else {
-        typename Merge::Replay unused;
-        if constexpr (rotates<Merge>) {
-          if (periodic) make_padding_exact(own, records[k].flags);
-        }
-        flags |= Merge::merge(OwnTip(tip), own, tip, state.seams[k - 1], unused);
-      }
+      flags |= Merge::merge(OwnTip(tip), tips[k], tip, state.seams[k - 1], unused, guard);
     }
     return flags;
   }
 
-  /// An overflow here shows again in the rows.
-  TRISPIKE_INLINE bool expand(Lane lane, bool /*wanted*/, bool shrunk, const State& state,
-                              Ends<Scalar> ends) const {
-    const int count = count_of(lane);
+  /// Gives the faults that the probe shows. An overflow here shows again in the rows.
+  TRISPIKE_INLINE unsigned expand(Lane lane, bool wanted, unsigned flags, const State& state,
+                                  OwnEnds ends) const {
+    const int count = wanted ? count_of(lane) : 0;
+    unsigned found = 0;
     TRISPIKE_UNROLL
     for (int k = M - 1; k >= 0; --k) {
       if (k >= count) continue;
       Record<Scalar>& record = first_of(lane)[k];
-      Ends<Scalar> own = ends;
+      OwnEnds own = ends;
       if (k > 0) {
         Merge::descend(state.seams[k - 1], true, own);
         Merge::descend(state.seams[k - 1], false, ends);
       }
+      if constexpr (rotates<Merge>) {
+        record.probe_ends() = own.probe;
+        found |= Merge::size_flag(own.probe.first, own.probe.last, guard);
+        keep_signs(own, flags);
+      }
       record.ends() = own;
-      if (shrunk) record.flags |= Flag::Shrunk;
+      record.flags = joined(record.flags, flags & Flag::OfSystem);
     }
-    return false;
+    return flag_if(found != 0, Flag::SmallPivot);
   }
 
   TRISPIKE_INLINE void flush() const {}
@@ -85,18 +100,70 @@ struct RecordLeaves {
   TRISPIKE_INLINE Record<Scalar>* first_of(Lane lane) const {
     return &below[{site.run(lane.line).system, static_cast<int>(site.first_row()) + lane.part * M}];
   }
+
+  TRISPIKE_INLINE static OwnTip tip_of(const Record<Scalar>& record, bool shrunk) {
+    typename Base::Tip tip = Base::from_general(record.tip);
+    if (shrunk && !has(record.flags, Flag::Shrunk)) {
+      const RealOf<Scalar> unit = shrink_factor<Scalar>;
+      tip.rhs = {times(unit, tip.rhs.upper), times(unit, tip.rhs.lower)};
+    }
+    if constexpr (probed) {
+      return {tip, has(record.flags, Flag::HasProbe) ? record.probe : first_probe(record.tip, record.flags)};
+    } else {
+      return tip;
+    }
+  }
+
+  /// The signs of a tip that is solved for its ends, for keep_signs().
+  TRISPIKE_INLINE static unsigned sign_flags(const Record<Scalar>& record) {
+    if (!rotates<Merge> || ComplexNumber<Scalar> || has(record.flags, Flag::Unstable)) return 0;
+    const auto tip = SpikeMerge<Scalar>::from_general(record.tip);
+    SignWatch<Scalar> signs;
+    signs.see_rhs(tip.rhs.upper);
+    signs.see_rhs(tip.rhs.lower);
+    signs.see_spike(tip.first.before);
+    signs.see_spike(tip.first.after);
+    signs.see_spike(tip.last.before);
+    signs.see_spike(tip.last.after);
+    return signs.flags();
+  }
+
+  /// Dominant rows are rotated only if they are singular to working precision, and are then reported.
+  /// Rounding has chosen the sign of x there; but if no tip below had a negative term, the exact x has none
+  /// either.
+  TRISPIKE_INLINE static void keep_signs([[maybe_unused]] Ends<Scalar>& ends,
+                                         [[maybe_unused]] unsigned flags) {
+    if constexpr (!ComplexNumber<Scalar>) {
+      if (has(flags, Flag::NotDominant | Flag::NegativeSpike | Flag::NegativeRhs)) return;
+      ends = {magnitude(ends.before), magnitude(ends.first), magnitude(ends.last), magnitude(ends.after)};
+    }
+  }
 };
 
+/// `Merge` is DiffusionMerge; or GivensMerge, which SpikeMerge then goes before.
 template <int M, class Merge, class Scalar, class Crew>
-TRISPIKE_INLINE void solve_records(const Crew& crew, const TileScratch<Scalar>& scratch,
+TRISPIKE_INLINE void solve_records(const Crew& crew, const RecordScratch<Merge, Scalar>& scratch,
                                    const Level<Scalar>& below, const Site& site, const Outlet<Scalar>& outlet,
-                                   bool periodic) {
-  crew.each(crew.shape.lines, [&](int line) {
+                                   bool periodic, const GuardOf<Scalar>& guard) {
+  const int lines = crew.shape.lines;
+  const auto sweep = [&](auto leaves) TRISPIKE_INLINE_LAMBDA {
+    Sweep<Crew, decltype(leaves), Outlet<Scalar>>(crew, scratch, leaves, outlet).run();
+  };
+  crew.each(lines, [&](int line) {
     outlet.link(line, line < site.live_lines(), site.run(line));
-    scratch.lines[line].flags = 0;
+    scratch.lines[line].flags =
+        guard.method == Method::Givens ? unsigned{Flag::Unstable} : outlet.inherited(line);
   });
-  RecordLeaves<Scalar, M, Merge> leaves{below, site, periodic};
-  Sweep<Crew, RecordLeaves<Scalar, M, Merge>, Outlet<Scalar>>(crew, scratch, leaves, outlet).run();
+  if constexpr (rotates<Merge>) {
+    const auto any_line = [&](bool unstable) {
+      return crew.any(lines, [&](int line) {
+        return line < site.live_lines() && has(scratch.lines[line].flags, Flag::Unstable) == unstable;
+      });
+    };
+    if (any_line(false)) sweep(RecordLeaves<Scalar, M, SpikeMerge<Scalar>>{below, site, periodic, guard});
+    if (!any_line(true)) return;
+  }
+  sweep(RecordLeaves<Scalar, M, Merge>{below, site, periodic, guard});
 }
 
 }  // namespace trispike::detail

@@ -30,7 +30,11 @@ struct RowLeaves {
   static constexpr bool replayable = many_columns || recalls;
   using Merge = typename Partition<V, rows, replayable>::Merge;
   using Padding = Bridge<Merge, V, rows>;
+  using Scratch = ScratchOf<Access>;
   static constexpr bool general = Access::general;
+  static constexpr bool has_heads = Merge::guarded && !recalls;
+  /// Rotations also run for a line that kept SPIKE's x, to tell whether its doubtful pivot is rounding.
+  static constexpr bool judges_doubtful_pivots = rotates<Merge> && !recalls;
 
   struct State {
     ForReplay<RowScales<V, rows>, replayable> scales;
@@ -40,6 +44,7 @@ struct RowLeaves {
   Access& access;
   bool judges;  ///< False in a second pass, whose statuses are already written
   KeptFactors factors;
+  const GuardOf<V>& guard;
 
   TRISPIKE_INLINE bool is_periodic() const { return access.form().is_periodic(); }
 
@@ -60,7 +65,8 @@ struct RowLeaves {
     FlagsOf<V> flags = scales.scale_matrix(matrix);
     if (judges) flags = flags | row_sum_flag(matrix);
     flags = flags | scales.scale_column(f, shrunk);
-    flags = flags | state.partition.reduce(matrix, f, tip);
+    flags = flags | state.partition.reduce(matrix, f, tip, guard);
+    flags = flags | sign_flags<true>(state);
     if (is_bridged(lane)) Padding::expose(state.partition, access.count(lane), tip);
     if constexpr (general) flags = flags | flag_if(CountOf<V>(0) < access.count(lane), Flag::RealRows);
     return flags;
@@ -75,30 +81,37 @@ struct RowLeaves {
     if constexpr (recalls && requires { state.partition.has_pairs(); }) {
       if (!recalled(lane).partition.has_pairs()) {
         rhs = replay_partition<false>(lane, state, f);
-        return flags;
+        return flags | sign_flags<false>(state);
       }
     }
     rhs = replay_partition<true>(lane, state, f);
-    return flags;
+    return flags | sign_flags<false>(state);
   }
 
-  /// Stores the lane's unknowns where they are wanted, and tells whether any is not finite.
-  TRISPIKE_INLINE MaskOf<V> expand(Lane lane, const MaskOf<V>& wanted, const MaskOf<V>& shrunk,
-                                   const State& state, Ends<V> ends) const {
-    using R = RealOf<V>;
+  /// Stores the lane's unknowns where they are wanted, and gives the faults that they show.
+  TRISPIKE_INLINE FlagsOf<V> expand(Lane lane, const MaskOf<V>& wanted, const FlagsOf<V>& flags,
+                                    const State& state, Ends<V> ends) const {
+    const MaskOf<V> shrunk = has(flags, Flag::Shrunk);
     if (is_bridged(lane)) Padding::conceal(access.count(lane), ends);
     Column<V, rows> x = unknowns(lane, state, ends);
     clear_pin(lane, x);
+    const FlagsOf<V> faults = underflow_flag(lane, x, flags);
+    if constexpr (many_columns && std::is_same_v<MaskOf<V>, bool>) {
+      // Whether the first column is replayed depends on the other lines. That changes only the signs of
+      // zeros.
+      TRISPIKE_UNROLL
+      for (int k = 0; k < rows; ++k) x.at[k] = x.at[k] + constant<V>(0);
+    }
     if (any(shrunk)) {
       const R unit = select(shrunk, R(1 / shrink_factor<V>), R(1));
       TRISPIKE_UNROLL
       for (int k = 0; k < rows; ++k) x.at[k] = times(unit, x.at[k]);
     }
-    R check(0);
+    R size(0);
     TRISPIKE_UNROLL
-    for (int k = 0; k < rows; ++k) check = taint(x.at[k], check);
+    for (int k = 0; k < rows; ++k) size = add_magnitude(x.at[k], R(size_weight), size);
     access.put(lane, wanted, x);
-    return is_tainted(check);
+    return faults | size_flags(size, flags);
   }
 
   TRISPIKE_INLINE void flush() const { access.flush(); }
@@ -106,6 +119,44 @@ struct RowLeaves {
   TRISPIKE_INLINE bool next_column() const { return access.next_column(); }
 
  private:
+  using R = RealOf<V>;
+  using Precision = typename Limits<V>::Precision;
+
+  /// Keeps the sum of a partition's |x| finite.
+  static constexpr Precision size_weight = 1.0 / 64;
+
+  /// The ratio of x to f is a lower bound on the condition number. Sums over a partition stand for both, so
+  /// the limit allows for an x that is spread over it, and for Flag::RhsSize being rounded down. The
+  /// diffusion form is solved well whatever its condition.
+  TRISPIKE_INLINE FlagsOf<V> size_flags(const R& size, const FlagsOf<V>& flags) const {
+    const FlagsOf<V> overflow = flag_if(!(size <= R(Limits<V>::max)), Flag::Overflow);
+    if constexpr (Padding::diffusion) return overflow;
+    constexpr Precision factor = 1.25 * (rows < 8 ? 8 : rows) * size_weight;
+    const R limit = (rhs_size_of(flags, R(0)) + R(Limits<V>::min)) * R(factor * guard.huge_ratio);
+    const MaskOf<V> counts = MaskOf<V>(!guard.is_monotone()) || has(flags, Flag::DoubtfulPivot);
+    return overflow | flag_if(size > limit && counts, Flag::SmallPivot);
+  }
+
+  /// Only Method::Monotone needs these.
+  template <bool WithSpikes>
+  TRISPIKE_INLINE FlagsOf<V> sign_flags([[maybe_unused]] const State& state) const {
+    if constexpr (requires { state.partition.has_pairs(); }) {
+      if (guard.is_monotone() && judges) return state.partition.template sign_flags<WithSpikes>();
+    }
+    return FlagsOf<V>(0);
+  }
+
+  /// An unknown at a seam that underflows has lost digits, which matters if a large spike multiplies it.
+  TRISPIKE_INLINE FlagsOf<V> underflow_flag(Lane lane, const Column<V, rows>& x,
+                                            const FlagsOf<V>& flags) const {
+    if (!Merge::guarded || !any(has(flags, Flag::LargeSpike))) return FlagsOf<V>(0);
+    const auto underflows = [&](int k) {
+      return magnitude(x.at[k]) < R(4 * Limits<V>::min) && CountOf<V>(k) < access.count(lane);
+    };
+    return flag_if((underflows(0) || underflows(rows - 1)) && guard.template amplifies_underflow<R>(flags),
+                   Flag::NeedsPivoting);
+  }
+
   template <bool MayPair>
   TRISPIKE_INLINE RhsPair<V> replay_partition(Lane lane, State& state, const Column<V, rows>& f) const {
     if constexpr (recalls) state.partition = recalled(lane).partition;
@@ -152,21 +203,23 @@ struct RowLeaves {
 
 template <template <class, int, bool> class Partition, class Crew, class Access, class Outlet>
 TRISPIKE_INLINE void sweep_rows(const Crew& crew, const ScratchOf<Access>& scratch, Access& access,
-                                const Outlet& outlet) {
-  RowLeaves<Partition, Access> leaves{access, outlet.pass() != Pass::Finish, outlet.factors()};
+                                const Outlet& outlet, const GuardOf<typename Access::Number>& guard) {
+  RowLeaves<Partition, Access> leaves{access, outlet.pass() != Pass::Finish, outlet.factors(), guard};
   Sweep<Crew, RowLeaves<Partition, Access>, Outlet>(crew, scratch, leaves, outlet).run();
 }
 
-/// The method's own elimination first, then rotations for the lines whose guard failed. The second
-/// pass inherits that verdict, so both take the same path and only the first pays for the attempt.
-/// The diffusion form comes as Method::Givens, and its elimination takes the place of rotations.
+/// The method's own elimination first, then rotations for the lines whose guard failed or that have a
+/// doubtful pivot. The second pass inherits that verdict, so both take the same path and only the first pays
+/// for the attempt. The diffusion form comes as Method::Givens, and its elimination takes the place of
+/// rotations.
 template <bool Rescue = true, class Crew, class Access, class Outlet>
 TRISPIKE_INLINE void solve_tile(const Crew& crew, const ScratchOf<Access>& scratch, Access& access,
-                                const Outlet& outlet, Method method) {
+                                const Outlet& outlet, const GuardOf<typename Access::Number>& guard) {
+  const Method method = guard.method;
   using Flags = FlagsOf<typename Access::Number>;
   const int lines = crew.shape.lines;
-  [[maybe_unused]] const auto unstable = [&](int line) {
-    return has(scratch.lines[line].flags, Flag::Unstable);
+  [[maybe_unused]] const auto flagged = [&](int line, unsigned flag) {
+    return has(scratch.lines[line].flags, flag);
   };
 
   access.begin();
@@ -174,30 +227,33 @@ TRISPIKE_INLINE void solve_tile(const Crew& crew, const ScratchOf<Access>& scrat
     if constexpr (recalls_factors<Access>) {
       scratch.lines[line].flags = outlet.factors().template recall<unsigned>(KeptFactors::of_flags, 0);
     } else {
-      scratch.lines[line].flags = method == Method::Givens ? Flags(Flag::Unstable) : outlet.inherited(line);
+      scratch.lines[line].flags =
+          method == Method::Givens ? Flags(Flag::Unstable | Flag::NotDominant) : outlet.inherited(line);
     }
   });
   access.await();
   constexpr Eliminations built = FormOf<Access>::eliminations;
   if constexpr (built == Eliminations::diffusion) {
     crew.barrier();
-    sweep_rows<Diffusion>(crew, scratch, access, outlet);
+    sweep_rows<Diffusion>(crew, scratch, access, outlet, guard);
   } else {
-    if (crew.any(lines, [&](int line) { return !all(unstable(line)); })) {
+    if (crew.any(lines, [&](int line) { return !all(flagged(line, Flag::Unstable)); })) {
       if (built == Eliminations::all && method == Method::SpikeCR) {
-        if constexpr (built == Eliminations::all) sweep_rows<CyclicReduction>(crew, scratch, access, outlet);
+        if constexpr (built == Eliminations::all)
+          sweep_rows<CyclicReduction>(crew, scratch, access, outlet, guard);
       } else {
-        sweep_rows<DiagonalPivoting>(crew, scratch, access, outlet);
+        sweep_rows<DiagonalPivoting>(crew, scratch, access, outlet, guard);
       }
+      const unsigned on_rescue = outlet.pass() == Pass::Finish ? unsigned{Flag::Unstable} : guard.on_rescue;
       if (!Rescue || recalls_factors<Access> ||
-          !crew.any(lines, [&](int line) { return any(unstable(line)); }))
+          !crew.any(lines, [&](int line) { return any(flagged(line, on_rescue)); }))
         return;
       access.rewind();
     }
     if constexpr (Access::general && built == Eliminations::all) {
-      if (access.form().is_diffusion()) return sweep_rows<Diffusion>(crew, scratch, access, outlet);
+      if (access.form().is_diffusion()) return sweep_rows<Diffusion>(crew, scratch, access, outlet, guard);
     }
-    if constexpr (Rescue) sweep_rows<Givens>(crew, scratch, access, outlet);
+    if constexpr (Rescue) sweep_rows<Givens>(crew, scratch, access, outlet, guard);
   }
 }
 

@@ -1,14 +1,14 @@
 // A tile's scratch: a node of the merge tree for each lane, and a few words for each line.
 #pragma once
 
-#include <trispike/detail/partition/givens_merge.hpp>
+#include <trispike/detail/partition/probed_merge.hpp>
 #include <trispike/detail/tile/crew.hpp>
 
 namespace trispike::detail {
 
-template <class V>
+template <class V, bool Probed = false>
 struct LineState {
-  Ends<V> ends;
+  std::conditional_t<Probed, ProbedEnds<V>, Ends<V>> ends;
   FlagsOf<V> flags;
   MaskOf<V> decayed[2];  ///< Whether the spike from before, and that from after, dies within its head
 };
@@ -67,15 +67,18 @@ class ScratchPlan {
 template <class T, class V>
 inline constexpr int words_of = static_cast<int>(sizeof(T) / sizeof(V));
 
-template <class V, bool OnlyRhs = false>
+template <class V, bool OnlyRhs = false, bool Probed = false>
 struct TileScratch {
+  using Line = LineState<V, Probed>;
+
   /// A node holds a tip, or the seam that took the place of a right run's tip. With kept factors it
   /// holds only their right-hand sides. It is odd in size.
-  static constexpr int node_words = OnlyRhs ? 3 : words_of<typename GivensMerge<V>::Seam, V>;
+  static constexpr int node_words =
+      OnlyRhs ? 3 : words_of<typename GivensMerge<V>::Seam, V> + (Probed ? words_of<RhsPair<V>, V> : 0);
   static constexpr int replay_words = words_of<typename GivensMerge<V>::Replay, V>;
 
   V* nodes;
-  LineState<V>* lines;
+  Line* lines;
   FlagsOf<V>* flags;
   V* replays = nullptr;  ///< Only for several right-hand sides
   int replay_stride = 0;
@@ -83,7 +86,7 @@ struct TileScratch {
   template <class AnyCarver>
   TRISPIKE_INLINE TileScratch(AnyCarver& carver, TileShape shape)
       : nodes(carver.template take<V>(std::int64_t{skewed(shape.lanes())} * node_words)),
-        lines(carver.template take<LineState<V>>(shape.lines)),
+        lines(carver.template take<Line>(shape.lines)),
         flags(carver.template take<FlagsOf<V>>(shape.lanes())) {}
 
   TRISPIKE_INLINE V* node(int index) const { return nodes + skewed(index) * node_words; }

@@ -22,14 +22,15 @@ class Sweep {
   using V = typename Leaves::Number;
   using Merge = typename Leaves::Merge;
   using State = typename Leaves::State;
+  using Scratch = typename Leaves::Scratch;
+  using Line = typename Scratch::Line;
   using Mask = MaskOf<V>;
   using Flags = FlagsOf<V>;
   static constexpr bool many_columns = Leaves::many_columns;
   static constexpr bool recalls = Leaves::recalls;
 
  public:
-  TRISPIKE_INLINE Sweep(const Crew& crew, const TileScratch<V, recalls>& scratch, Leaves& leaves,
-                        const Outlet& outlet)
+  TRISPIKE_INLINE Sweep(const Crew& crew, const Scratch& scratch, Leaves& leaves, const Outlet& outlet)
       : crew_(crew),
         lines_(scratch.lines),
         tree_{scratch, crew.shape, outlet.factors()},
@@ -82,7 +83,8 @@ class Sweep {
     return shrink ? has(lines_[lane.line].flags, Flag::Shrunk) : Mask(false);
   }
 
-  /// Gives up, and says so, if the guard fails before the tree and no other line needs it.
+  /// Gives up, and says so, if rows that are not dominant fail the guard before the tree, and no other line
+  /// needs it.
   TRISPIKE_INLINE bool reduce(bool shrink) {
     Mask unstable(false);
     held_.forget();
@@ -94,17 +96,17 @@ class Sweep {
       typename Merge::Tip tip;
       const Flags flags = leaves_.reduce(lane, shrunk(lane, shrink), state, tip);
       tree_.set_leaf(lane, tip, flags);
-      unstable = unstable || has(flags, Flag::Unstable);
+      unstable = unstable || (has(flags, Flag::Unstable) && has(flags, Flag::NotDominant));
     });
     if constexpr (Merge::guarded) {
       if (crew_.vote(crew_.shape.lines == 1 && all(unstable))) {
-        crew_.each(1, [&](int line) { lines_[line].flags = Flags(Flag::Unstable); });
+        crew_.each(1, [&](int line) { lines_[line].flags = Flags(Flag::Unstable | Flag::NotDominant); });
         return false;
       }
     } else {
       crew_.barrier();
     }
-    tree_.template merge<many_columns>(crew_, leaves_.is_periodic());
+    tree_.template merge<many_columns>(crew_, leaves_.is_periodic(), leaves_.guard);
     return true;
   }
 
@@ -122,7 +124,8 @@ class Sweep {
     }
   }
 
-  /// Tells whether the tile's one line was only to be factored. A rescue overwrites what this keeps.
+  /// Tells whether the tile's one line was only to be factored. A rescue overwrites what this keeps;
+  /// rotations that only judge a pivot overwrite the flags.
   TRISPIKE_INLINE bool keep_factors() {
     if constexpr (many_columns && std::is_same_v<Mask, bool>) {
       static_assert(sizeof(State) <= 12 * Leaves::rows * sizeof(V));
@@ -130,6 +133,7 @@ class Sweep {
       if (!factors.exist()) return false;
       crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
         factors.keep(KeptFactors::of_flags, lane.part, lines_[0].flags & Flag::OfMatrix);
+        if (!Leaves::owns(lines_[0].flags)) return;
         tree_.keep(lane.part);
         factors.keep(KeptFactors::of_state, lane.part, held_[lane.part]);
       });
@@ -142,18 +146,29 @@ class Sweep {
   TRISPIKE_INLINE void connect_roots(bool shrink) const {
     crew_.each(crew_.shape.lines, [&](int line) {
       const Flags kept = lines_[line].flags & Flags(shrink ? ~0U : unsigned{Flag::OfMatrix});
-      Flags flags = kept | tree_.root_flags(line) | outlet_.inherited(line);
+      Flags flags = joined(joined(kept, tree_.root_flags(line)), outlet_.inherited(line));
       const auto root = tree_.root(line);
-      Ends<V> ends;
-      if (outlet_.pass() == Pass::Whole) {
-        flags = flags | Merge::close(root, leaves_.is_periodic(), ends);
-        outlet_.give_status(line, Leaves::owns(flags), flags);
-      } else if (outlet_.pass() == Pass::Reduce) {
-        outlet_.give_tip(line, Leaves::owns(flags), Merge::general(root), flags);
-        const V zero = constant<V>(0);
-        ends = {zero, zero, zero, zero};
+      decltype(Line::ends) ends{};
+      if (outlet_.pass() == Pass::Finish) {
+        outlet_.take_ends(line, ends);
       } else {
-        ends = outlet_.take_ends(line);
+        const bool whole = outlet_.pass() == Pass::Whole;
+        if (whole) flags = flags | Merge::close(root, leaves_.is_periodic(), ends, leaves_.guard);
+        // Dominant rows pass the guard unless rounding has taken over a pivot.
+        if constexpr (Merge::guarded)
+          flags =
+              flags | flag_if(has(flags, Flag::Unstable) && !has(flags, Flag::NotDominant), Flag::SmallPivot);
+        const Mask owned = Leaves::owns(flags);
+        if (whole) {
+          outlet_.give_status(line, owned, leaves_.guard.concluded(flags));
+        } else {
+          outlet_.give_tip(line, owned, Merge::general(root), flags);
+        }
+        if constexpr (Leaves::judges_doubtful_pivots) {
+          const Mask doubtful = has(flags, Flag::DoubtfulPivot) && !owned;
+          if (any(doubtful))
+            outlet_.report(line, only_if(doubtful, flags & Flags(Flag::SmallPivot | Flag::ZeroPivot)));
+        }
       }
       lines_[line].ends = ends;
       lines_[line].flags = flags;
@@ -166,7 +181,7 @@ class Sweep {
   /// the cut and in the next tile's first row, so those three entries of w are the whole proof.
   /// Tells whether some line may pass. All right-hand sides share the heads of the first.
   TRISPIKE_INLINE bool find_heads() {
-    if constexpr (Merge::guarded && Crew::holds && !recalls) {
+    if constexpr (Leaves::has_heads && Crew::holds) {
       const int head_parts = afresh(outlet_.head_rows()) / Leaves::rows, parts = crew_.shape.parts;
       const auto gone = [](const V& spike) { return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8); };
       const auto stays_in_tile = [&](int line) {
@@ -204,29 +219,29 @@ class Sweep {
 
   TRISPIKE_INLINE void expand() {
     crew_.each_lane(crew_.shape.parts, [&](Lane lane) TRISPIKE_INLINE_LAMBDA {
-      const LineState<V>& line = lines_[lane.line];
+      const Line& line = lines_[lane.line];
       const Flags flags = line.flags;
       Mask wanted = Leaves::owns(flags) && !has(flags, Flag::Finished);
       if (outlet_.pass() == Pass::Reduce) {
         wanted = wanted && !has(flags, Flag::Shrunk) && line.decayed[0] && line.decayed[1];
         if (lane.part == 0) outlet_.mark_finished(lane.line, wanted);
       }
-      const Ends<V> ends = tree_.ends_of(lane, line.ends);
+      const auto ends = tree_.ends_of(lane, line.ends);
       const int index = crew_.shape.index(lane);
       if constexpr (!Crew::holds) {
         typename Merge::Tip tip;
         if (!held_.holds(index)) leaves_.reduce(lane, has(flags, Flag::Shrunk), held_[index], tip);
       }
       const State& state = held_[index];
-      const Mask overflow = leaves_.expand(lane, wanted, has(flags, Flag::Shrunk), state, ends);
-      if (any(overflow && wanted)) outlet_.report_overflow(lane.line, overflow && wanted);
+      const Flags faults = only_if(wanted, leaves_.expand(lane, wanted, flags, state, ends));
+      if (any(has(faults, ~0U))) outlet_.report(lane.line, faults);
     });
     leaves_.flush();
   }
 
   const Crew& crew_;
-  LineState<V>* lines_;
-  Tree<Merge, V, recalls> tree_;
+  Line* lines_;
+  Tree<Merge, V, recalls, Scratch> tree_;
   Leaves& leaves_;
   const Outlet& outlet_;
   typename Crew::template Held<State> held_;

@@ -11,13 +11,13 @@ namespace trispike::detail {
 /// and one barrier a round. Any number of partitions will do. No merge joins two lines.
 ///
 /// A tree that `Recalls` has only right-hand sides in scratch, and reads the rest from the kept factors.
-template <class Merge, class V, bool Recalls>
+template <class Merge, class V, bool Recalls, class Scratch>
 struct Tree {
   using Tip = typename Merge::Tip;
   using Seam = typename Merge::Seam;
   using Replay = typename Merge::Replay;
 
-  const TileScratch<V, Recalls>& scratch;
+  const Scratch& scratch;
   TileShape shape;
   KeptFactors factors;
 
@@ -28,7 +28,8 @@ struct Tree {
   }
 
   template <bool KeepReplays, class Crew>
-  TRISPIKE_INLINE void merge(const Crew& crew, [[maybe_unused]] bool periodic) const {
+  TRISPIKE_INLINE void merge(const Crew& crew, [[maybe_unused]] bool periodic,
+                             const GuardOf<V>& guard) const {
     each_merge(crew, [&](int left, int right, Lane /*right_lane*/) {
       Tip merged, right_tip = load_words<Tip>(scratch.node(right));
       Seam seam;
@@ -37,11 +38,11 @@ struct Tree {
         if (periodic) make_padding_exact(right_tip, scratch.flags[right]);
       }
       const FlagsOf<V> flags =
-          Merge::merge(load_words<Tip>(scratch.node(left)), right_tip, merged, seam, replay);
+          Merge::merge(load_words<Tip>(scratch.node(left)), right_tip, merged, seam, replay, guard);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
       if constexpr (KeepReplays) store_words(scratch.replay(right), replay);
-      scratch.flags[left] = flags | scratch.flags[left] | scratch.flags[right];
+      scratch.flags[left] = flags | joined(scratch.flags[left], scratch.flags[right]);
     });
   }
 
@@ -54,7 +55,7 @@ struct Tree {
                             load_words<RhsPair<V>>(scratch.node(right)), merged, seam);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
-      scratch.flags[left] = scratch.flags[left] | scratch.flags[right];
+      scratch.flags[left] = joined(scratch.flags[left], scratch.flags[right]);
     });
   }
 
@@ -71,8 +72,8 @@ struct Tree {
 
   /// A partition's ends, from its line's. Each lane walks down by itself: that needs no barrier, and
   /// the lanes on the two sides of a seam compute the same bits.
-  template <bool WithRhs = true>
-  TRISPIKE_INLINE Ends<V> ends_of(Lane lane, Ends<V> ends) const {
+  template <bool WithRhs = true, class AnyEnds>
+  TRISPIKE_INLINE AnyEnds ends_of(Lane lane, AnyEnds ends) const {
     const int parts = afresh(shape.parts);
     for (int span = static_cast<int>(Kokkos::Experimental::bit_floor_builtin(parts - 1U)); span > 0;
          span >>= 1) {

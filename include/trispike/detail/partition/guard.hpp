@@ -1,0 +1,131 @@
+// The limits within which an elimination without rotations is trusted, and what follows if they are passed.
+// docs/algorithm.md derives them.
+#pragma once
+
+#include <trispike/detail/partition/flags.hpp>
+#include <trispike/options.hpp>
+
+namespace trispike::detail {
+
+/// The bound on |w| + |v|, the sum of an unknown's two spikes. Dominant rows stay within 1, or within the
+/// square root of 2 as magnitude() measures a complex number.
+inline constexpr int spike_limit = 2;
+
+/// The bound on what one step of an elimination subtracts from a scaled row, whose largest entry is in [2,
+/// 4).
+inline constexpr int growth_limit = 4;
+
+/// Whether a method may cut off spikes that have fallen below rounding.
+constexpr bool cuts_spikes(Method method) {
+  return method == Method::DiagonalPivoting || method == Method::SpikeCR;
+}
+
+/// P is float or double. The same kernels serve every method, so they take these as arguments.
+template <std::floating_point P>
+struct Guard {
+  static constexpr P eps = Limits<P>::eps;
+  /// Well above what rounding leaves of a zero pivot in one tile.
+  static constexpr P surely_a_pivot = (sizeof(P) == 8 ? 0x1p26 : 0x1p12) * eps;
+
+  Method method;
+  P pair_ratio;      ///< See DiagonalPivoting. Where it is infinite, no rows are exchanged.
+  P least_pivot;     ///< Relative to the diagonal entry that it came from
+  P pivot_floor;     ///< The least pivot of a scaled row that is not dominant
+  P doubtful_pivot;  ///< Below this, Flag::DoubtfulPivot
+  P least_rotated_pivot = 128 * eps;
+  P huge_ratio;  ///< Of x to f, above which Flag::HugeSolution
+  unsigned on_large_spike, on_small_pivot, on_breakdown;
+  unsigned on_rescue;  ///< The flags for which the first pass over a tile goes on to rotations
+
+  /// A caller that estimates condition numbers itself turns `judges_size` off.
+  TRISPIKE_INLINE Guard(Method chosen, std::int64_t rows, bool judges_size = true)
+      : method(chosen), huge_ratio(judges_size ? 1 / (320 * eps) : Limits<P>::infinity) {
+    if (is_monotone()) {
+      // No rotations will judge a pivot, so the limits follow the rounding that this many rows can leave.
+      const P rounding = 2 * static_cast<P>(rows) * eps;
+      pair_ratio = Limits<P>::infinity;
+      least_pivot = Kokkos::clamp(rounding, 128 * eps, 1792 * eps);
+      pivot_floor = Limits<P>::min;
+      doubtful_pivot = Kokkos::clamp(rounding, 128 * eps, P{surely_a_pivot});
+      on_large_spike = Flag::LargeSpike;
+      on_small_pivot = Flag::SmallPivot;
+      on_breakdown = Flag::NeedsPivoting;
+      on_rescue = 0;
+    } else {
+      pair_ratio = P(4 / 0.6180339887498949);
+      least_pivot = 16 * eps;
+      pivot_floor = doubtful_pivot = surely_a_pivot;
+      on_large_spike = on_small_pivot = on_breakdown = Flag::Unstable;
+      on_rescue = Flag::Unstable | Flag::DoubtfulPivot;
+    }
+  }
+
+  TRISPIKE_INLINE bool is_monotone() const { return method == Method::Monotone; }
+
+  /// For a pivot that would be about 1 if nothing had cancelled. A negative one fails, and so does NaN.
+  template <class R>
+  TRISPIKE_INLINE FlagsOf<R> pivot_flags(const R& pivot) const {
+    if (all(pivot >= R(doubtful_pivot))) return FlagsOf<R>(0);
+    return flag_if(!(pivot >= R(doubtful_pivot)), Flag::DoubtfulPivot) |
+           flag_if(!(pivot >= R(least_pivot)), on_small_pivot) | flag_if(!(pivot > R(0)), on_breakdown);
+  }
+
+  /// For a size that is at least |w| + |v|. Only Method::Monotone asks.
+  template <class R>
+  TRISPIKE_INLINE static FlagsOf<R> huge_spike_flag(const R& size) {
+    return flag_if(!(size <= R(1 / Limits<P>::negligible)), Flag::HugeSpike);
+  }
+
+  /// Adds what the flags of a whole system imply. Method::Monotone solves a matrix well whose x is huge only
+  /// because its columns are badly scaled, so there the size of x needs a doubtful pivot to count.
+  template <class Flags>
+  TRISPIKE_INLINE Flags concluded(const Flags& flags) const {
+    const auto huge = has(flags, Flag::HugeSolution);
+    if (!is_monotone()) return flags | flag_if(huge, Flag::SmallPivot);
+    return flags | flag_if(huge && has(flags, Flag::DoubtfulPivot), Flag::SmallPivot) |
+           flag_if(may_cancel(flags), Flag::NeedsPivoting);
+  }
+
+  /// Whether a large spike could raise an entry of x from underflow to the size of f, and so to that of the
+  /// residual's bound.
+  template <class R>
+  TRISPIKE_INLINE static MaskOf<R> amplifies_underflow(const FlagsOf<R>& flags) {
+    const R f = rhs_size_of(flags, R(0));
+    return has(flags, Flag::PositiveRhs | Flag::NegativeRhs) &&
+           ((has(flags, Flag::LargeSpike) && f < R(Limits<P>::negligible)) ||
+            (has(flags, Flag::HugeSpike) && f < R(64)));
+  }
+};
+
+template <class V>
+using GuardOf = Guard<typename Limits<V>::Precision>;
+
+/// Flag::NegativeRhs and Flag::PositiveRhs, gathered over some numbers.
+template <class V>
+class SignWatch {
+  using R = RealOf<V>;
+
+ public:
+  TRISPIKE_INLINE void see_rhs(const V& g) {
+    if constexpr (ComplexNumber<V>) see_part(g.imag());
+    see_part(real_part(g));
+  }
+  TRISPIKE_INLINE void see_spike(const V& spike) {
+    negative_spike_ = negative_spike_ || real_part(spike) < R(0);
+    if constexpr (ComplexNumber<V>) negative_spike_ = negative_spike_ || magnitude(spike.imag()) > R(0);
+  }
+  TRISPIKE_INLINE FlagsOf<V> flags() const {
+    return flag_if(negative_, Flag::NegativeRhs) | flag_if(positive_, Flag::PositiveRhs) |
+           flag_if(negative_spike_, Flag::NegativeSpike);
+  }
+
+ private:
+  TRISPIKE_INLINE void see_part(const R& part) {
+    negative_ = negative_ || part < R(0);
+    positive_ = positive_ || part > R(0);
+  }
+
+  MaskOf<V> negative_{false}, positive_{false}, negative_spike_{false};
+};
+
+}  // namespace trispike::detail

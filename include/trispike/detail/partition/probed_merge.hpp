@@ -1,0 +1,118 @@
+// The merges above the tile also solve for a probe: a second right-hand side, with entries no larger than
+// their rows, whose signs are chosen on the way up to make its solution grow. The size of that solution is a
+// lower bound on the condition number, as in LINPACK's estimate. A pivot cannot tell as much: what rounding
+// leaves of a zero pivot grows with the number of rows, but so does the probe.
+#pragma once
+
+#include <trispike/detail/partition/bridge.hpp>
+
+namespace trispike::detail {
+
+template <class AnyTip, class V>
+struct WithProbe {
+  AnyTip own;
+  RhsPair<V> probe;
+};
+
+template <class V>
+struct ProbedEnds : Ends<V> {
+  Ends<V> probe;
+};
+
+/// The number of modulus 1 by which `other` is to be multiplied, so that its sum with `one` is longest.
+template <class V>
+TRISPIKE_INLINE V aligning_phase(const RhsPair<V>& one, const RhsPair<V>& other) {
+  const V product = mul_add(one.lower, conjugate(other.lower), times(one.upper, conjugate(other.upper)));
+  if constexpr (ComplexNumber<V>) {
+    if (!(magnitude(product) >= Limits<V>::min)) return constant<V>(1);
+    const V moderate = times(scale_for(exponent_bits(product), RealOf<V>(0)), product);
+    return times(rough_rsqrt(square(moderate)), moderate);
+  } else {
+    return with_sign_of(V(1), product);
+  }
+}
+
+template <class V>
+TRISPIKE_INLINE RhsPair<V> sum_with_phase(const RhsPair<V>& one, const V& phase, const RhsPair<V>& other) {
+  return {mul_add(phase, other.upper, one.upper), mul_add(phase, other.lower, one.lower)};
+}
+
+/// The probe of a tile of rows, which costs its kernel nothing. A spike is the response to a source in an end
+/// row, which is at most half the size of a dominant row. An equation of a rotated tip is a unit vector times
+/// the rows, and so that vector is a source that gives it the right-hand side 1.
+template <class V>
+TRISPIKE_INLINE RhsPair<V> first_probe(const Tip<V>& tip, unsigned flags) {
+  if (has(flags, Flag::Unstable)) return {constant<V>(0.25), constant<V>(0.25)};
+  const RhsPair<V> w{tip.upper.before, tip.lower.before}, v{tip.upper.after, tip.lower.after};
+  const RhsPair<V> sum = sum_with_phase(w, aligning_phase(w, v), v);
+  const RealOf<V> size = has(flags, Flag::NotDominant) ? 1 : 2;
+  return {times(size, sum.upper), times(size, sum.lower)};
+}
+
+/// `Base` is SpikeMerge or GivensMerge. Bounded spikes keep an unknown within a few times its neighbours and
+/// its seam's right-hand side, so SpikeMerge judges the probe on the way up; rotations judge it on the way
+/// down.
+template <class Base, class V>
+struct ProbedMerge {
+  using Tip = WithProbe<typename Base::Tip, V>;
+  using Seam = WithProbe<typename Base::Seam, V>;
+  using Replay = typename Base::Replay;
+  static constexpr bool guarded = Base::guarded;
+
+  TRISPIKE_INLINE static unsigned merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
+                                        Replay& replay, const GuardOf<V>& guard) {
+    const unsigned flags = Base::merge(left.own, right.own, merged.own, seam.own, replay, guard);
+    const RhsPair<V> none{constant<V>(0), constant<V>(0)};
+    RhsPair<V> tip_of_left, seam_of_left, tip_of_right, seam_of_right;
+    replay(left.probe, none, tip_of_left, seam_of_left);
+    replay(none, right.probe, tip_of_right, seam_of_right);
+    // Rotations keep lengths, so what their seam gains their tip loses.
+    const V phase =
+        guarded ? aligning_phase(seam_of_left, seam_of_right) : aligning_phase(tip_of_left, tip_of_right);
+    merged.probe = sum_with_phase(tip_of_left, phase, tip_of_right);
+    seam.probe = sum_with_phase(seam_of_left, phase, seam_of_right);
+    return guarded ? flags | size_flag(seam.probe.upper, seam.probe.lower, guard) : flags;
+  }
+
+  TRISPIKE_INLINE static void descend(const Spikes<V>& spikes, const V& rhs, bool to_right, Ends<V>& ends) {
+    Base::descend(spikes, rhs, to_right, ends);
+  }
+
+  TRISPIKE_INLINE static void descend(Seam seam, bool to_right, ProbedEnds<V>& ends) {
+    Base::descend(seam.own, to_right, ends);
+    if constexpr (!guarded) {
+      seam.own.rhs = seam.probe;
+      Base::descend(seam.own, to_right, ends.probe);
+    }
+  }
+
+  TRISPIKE_INLINE static unsigned close(Tip tip, bool periodic, ProbedEnds<V>& ends,
+                                        const GuardOf<V>& guard) {
+    const unsigned flags = Base::close(tip.own, periodic, ends, guard);
+    tip.own.rhs = tip.probe;
+    Base::close(tip.own, periodic, ends.probe, guard);
+    return flags | size_flag(ends.probe.before, ends.probe.after, guard);
+  }
+
+  /// Flag::HugeSolution, for two unknowns of the probe's solution.
+  TRISPIKE_INLINE static unsigned size_flag(const V& one, const V& other, const GuardOf<V>& guard) {
+    const RealOf<V> limit = guard.huge_ratio * guard.huge_ratio;
+    return flag_if(square(one) > limit || square(other) > limit, Flag::HugeSolution);
+  }
+
+  TRISPIKE_INLINE static auto general(const Tip& tip) {
+    return WithProbe<detail::Tip<V>, V>{Base::general(tip.own), tip.probe};
+  }
+  TRISPIKE_INLINE static Tip transparent() { return {Base::transparent(), {0, 0}}; }
+};
+
+template <class Base, class V>
+inline constexpr bool rotates<ProbedMerge<Base, V>> = rotates<Base>;
+
+template <class V>
+TRISPIKE_INLINE void make_padding_exact(WithProbe<Tip<V>, V>& tip, unsigned flags) {
+  make_padding_exact(tip.own, flags);
+  if (!has(flags, Flag::RealRows)) tip.probe = {0, 0};
+}
+
+}  // namespace trispike::detail
