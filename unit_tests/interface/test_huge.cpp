@@ -1,4 +1,5 @@
-// More than 2^31 entries. These need 45 GB of device memory, so they run only when asked for, with
+// Very long systems. Those of more than 2^31 entries need 45 GB of device memory, so they run only when asked
+// for, with
 // --gtest_also_run_disabled_tests.
 #include "example_system.hpp"
 
@@ -54,6 +55,25 @@ TEST(DISABLED_Huge, Batches) {
     for (const Index n : {72, 50000})
       EXPECT_LE(solve(n, (Index{1} << 31) / n + 1001, interleaved), tolerance);
   }
+}
+
+/// x is 1 / (32 eps) times f, measured by the matrix, and has correct digits all the same.
+template <class Real>
+void solve_poisson(Index n) {
+  const Kokkos::View<Real*> x("x", n);
+  for (const auto method : {trispike::Method::DiagonalPivoting, trispike::Method::Givens,
+                            trispike::Method::SpikeCR, trispike::Method::Monotone}) {
+    Kokkos::deep_copy(x, 1);
+    EXPECT_TRUE(trispike::solve(Exec(), trispike::tridiagonal(-1, 2, -1), x, {.method = method}).ok());
+    Real middle = 0;
+    Kokkos::deep_copy(middle, Kokkos::subview(x, n / 2));
+    EXPECT_NEAR(middle / (static_cast<double>(n * (n + 2)) / 8), 1, 0.05);
+  }
+}
+
+TEST(LongPoisson, IsNotTakenForSingular) {
+  solve_poisson<double>(1 << 24);
+  solve_poisson<float>(700);
 }
 
 }  // namespace huge

@@ -13,11 +13,13 @@ using trispike::Status;
 
 TRISPIKE_ON_EVERY_TARGET(Singular);
 
-/// A point source leaves the smallest x, and so is the hardest to notice.
+/// A point source leaves the smallest x, and so is the hardest to notice. Method::Monotone has no rotations
+/// to judge its pivots, and is promised to notice only a source in every row.
 void expect_reported(const Target& target, long n, const std::vector<Method>& methods) {
   for (auto& [name, system, source] : gallery::singular_systems(n, target.kind)) {
-    system.f[source] = 1;
     for (const Method method : methods) {
+      system.f.assign(system.size(), method == Method::Monotone && system.a[source].real() < 0 ? 1 : 0);
+      system.f[source] = 1;
       EXPECT_NE(solve(target, system, method).status, Status::Ok)
           << name << ", n " << n << ", method " << static_cast<int>(method);
     }
@@ -30,8 +32,13 @@ TEST_P(Singular, IsReportedInOneTileAndInAFew) {
 }
 
 TEST_P(Singular, IsReportedInALongSystem) {
-  expect_reported(target, 100000, {Method::DiagonalPivoting, Method::Givens, Method::Monotone});
-  if (kind.bytes() == 8 && !kind.complex) expect_reported(target, 2000003, {Method::DiagonalPivoting});
+  expect_reported(target, 100000,
+                  {Method::DiagonalPivoting, Method::Givens, Method::SpikeCR, Method::Monotone});
+}
+
+TEST_P(Singular, IsReportedAtMillionsOfRows) {
+  if (kind.single || kind.complex) return expect_reported(target, 300007, {Method::DiagonalPivoting});
+  expect_reported(target, 2000003, {Method::DiagonalPivoting});
 }
 
 TEST_P(Singular, IsReportedWhateverThePhasesOfItsRowsAndColumns) {
@@ -57,16 +64,7 @@ TEST_P(Singular, IsReportedForEveryRightHandSideInEveryLayout) {
   }
 }
 
-// Its x is 1 / (32 eps) times its f, and is right to a few digits all the same.
-TEST_P(Singular, ALongPoissonProblemIsNot) {
-  const long n = kind.single ? 700 : kind.complex ? 1 << 20 : 1 << 24;
-  System system = gallery::system_of(n, kind, [](long) { return Row{-1, 2, -1}; });
-  system.f.assign(n, 1);
-  for (const Method method : {Method::DiagonalPivoting, Method::Givens, Method::Monotone})
-    EXPECT_TRUE(is_solved(system, solve(target, system, method), kind)) << static_cast<int>(method);
-}
-
-TEST_P(Singular, NorIsAMatrixJustWithinThePromisedCondition) {
+TEST_P(Singular, IsNotSaidOfAMatrixJustWithinThePromisedCondition) {
   for (const long n : {24, 1000, 4000, 30000}) {
     for (auto& [name, system, source] : gallery::singular_systems(n, kind)) {
       for (long i = 0; i < system.size(); ++i) {

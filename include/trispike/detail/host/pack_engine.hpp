@@ -127,6 +127,7 @@ class PackEngine {
                                     head_rows_of(grid, host_head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (!cuts_spikes(method)) level.head_rows = 0;
+    level.tile_rows = grid.tile_rows;
     run_passes(exec, problem.systems, form, method, all_levels, [&](Pass pass) {
       const int lines =
           interleaved ? static_cast<int>(std::clamp<Index>(spare_lines, 1, Tiles::most_lines(grid, pass)))

@@ -43,6 +43,7 @@ struct TeamSolver {
                                     head_rows_of(grid, head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (!cuts_spikes(method)) level.head_rows = 0;
+    level.tile_rows = grid.tile_rows;
     level.factors = factors;
     run_passes(exec, problem.systems, form, method, all_levels, [&](Pass pass) {
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;

@@ -19,15 +19,17 @@ class CyclicReduction {
 
   TRISPIKE_INLINE FlagsOf<V> reduce(Rows<V, M> rows, const Column<V, M>& f, typename Merge::Tip& tip,
                                     const GuardOf<V>& /*guard*/) {
-    MaskOf<V> stable(true);
+    MaskOf<V> stable(true), dominant(true);
     y_ = f;
     each_forward([&](int k, int s) {
       Step& step = steps_[k];
       step.inverse = reciprocal(rows.b[k]);
       step.low = times(step.inverse, V(-rows.a[k]));
       step.high = times(step.inverse, V(-rows.c[k]));
-      stable = stable && magnitude(rows.b[k]) >= R(1024 * Limits<V>::eps) &&
-               magnitude(step.low) + magnitude(step.high) <= R(dominance_limit<V>);
+      const R couplings = magnitude(step.low) + magnitude(step.high);
+      stable =
+          stable && magnitude(rows.b[k]) >= R(1024 * Limits<V>::eps) && couplings <= R(dominance_limit<V>);
+      dominant = dominant && couplings <= R(1 + 64 * Limits<V>::eps);
       if (k + s < M) {
         step.in_next = rows.a[k + s];
         rows.b[k + s] = mul_add(step.in_next, step.high, rows.b[k + s]);
@@ -48,7 +50,7 @@ class CyclicReduction {
       const Step& step = steps_[(1 << round) - 1];
       tip.first = {mul_add(step.high, tip.first.before, step.low), times(step.high, tip.first.after)};
     }
-    return flag_if(!(stable && tip.first.bounded()), Flag::Unstable) | FlagsOf<V>(Flag::NotDominant);
+    return flag_if(!(stable && tip.first.bounded()), Flag::Unstable) | flag_if(!dominant, Flag::NotDominant);
   }
 
   /// Reduces another right-hand side of the same rows.

@@ -15,29 +15,31 @@ struct Flag {
     /// Some row's sum is above rounding. Without one, constants are a null vector: the usual singular
     /// matrix (Neumann, periodic).
     RowSum = 1U << 4,
-    NeedsPivoting = 1U << 5,    ///< An elimination that has no rescue failed.
-    RealRows = 1U << 6,         ///< Not all rows are padding. Only a general form sets it.
-    NotDominant = 1U << 7,      ///< Some row is not known to be diagonally dominant.
-    DoubtfulPivot = 1U << 8,    ///< An unrotated pivot is so small that it may be nothing but rounding.
-    NegativeSpike = 1U << 9,    ///< Some spike is not known to be real and at least zero.
-    LargeSpike = 1U << 10,      ///< Method::Monotone went on past a spike that the guard would not allow.
-    HugeSpike = 1U << 11,       ///< The same, for a spike above the square root of the largest number.
-    OfMatrix = (1U << 12) - 1,  ///< All the above. Those below belong to one right-hand side.
+    NeedsPivoting = 1U << 5,  ///< An elimination that has no rescue failed.
+    RealRows = 1U << 6,       ///< Not all rows are padding. Only a general form sets it.
+    NotDominant = 1U << 7,    ///< Some row is not known to be diagonally dominant.
+    DoubtfulPivot = 1U << 8,  ///< An unrotated pivot is so small that it may be nothing but rounding.
+    NegativeSpike = 1U << 9,  ///< Some spike is not known to be real and at least zero.
+    LargeSpike = 1U << 10,    ///< Method::Monotone went on past a spike that the guard would not allow.
+    HugeSpike = 1U << 11,     ///< The same, for a spike above the square root of the largest number.
+    /// Method::Monotone saw a column whose sum is above rounding. Without one, a matrix loses nothing at its
+    /// ends or within, which is how drift and diffusion come to be singular.
+    ColumnSum = 1U << 12,
+    OfMatrix = (1U << 13) - 1,  ///< All the above. Those below belong to one right-hand side.
 
-    NonFiniteRhs = 1U << 12,
-    Shrunk = 1U << 13,  ///< x may be near overflow, so f and x are counted in a larger unit.
-    Overflow = 1U << 14,
-    Finished = 1U << 15,      ///< The first pass stored this tile's x, all but the heads of its spikes.
-    NegativeRhs = 1U << 16,   ///< Some partition's own solution g has a negative entry.
-    PositiveRhs = 1U << 17,   ///< The same for a positive entry.
-    HugeSolution = 1U << 18,  ///< x is so much larger than f that the matrix must be ill-conditioned.
-    HasProbe = 1U << 19,      ///< The run's record holds a probe; see probed_merge.hpp.
+    NonFiniteRhs = 1U << 13,
+    Shrunk = 1U << 14,  ///< x may be near overflow, so f and x are counted in a larger unit.
+    Overflow = 1U << 15,
+    Finished = 1U << 16,      ///< The first pass stored this tile's x, all but the heads of its spikes.
+    NegativeRhs = 1U << 17,   ///< Some partition's own solution g has a negative entry.
+    PositiveRhs = 1U << 18,   ///< The same for a positive entry.
+    HugeSolution = 1U << 19,  ///< The probe's solution is so large that the matrix must be ill-conditioned.
     /// Not a flag, but the exponent of the largest sum of |f| over a partition of scaled rows.
     RhsSize = 0x7ff00000U,
 
     /// What the top level tells every tile about its whole system.
-    OfSystem = NotDominant | DoubtfulPivot | NegativeSpike | LargeSpike | HugeSpike | Shrunk | NegativeRhs |
-               PositiveRhs | RhsSize
+    OfSystem = NotDominant | DoubtfulPivot | NegativeSpike | LargeSpike | HugeSpike | ColumnSum | Shrunk |
+               NegativeRhs | PositiveRhs | RhsSize
   };
 };
 
@@ -74,6 +76,14 @@ TRISPIKE_INLINE auto may_cancel(const Flags& flags) {
                                           (has(flags, Flag::NegativeRhs) && has(flags, Flag::PositiveRhs)));
 }
 
+/// Whether a huge solution means a matrix that is singular to working precision. Only Method::Monotone goes
+/// on past a large spike, and it solves a matrix well whose x is huge merely because its columns differ in
+/// scale.
+template <class Flags>
+TRISPIKE_INLINE auto size_is_evidence(const Flags& flags) {
+  return !has(flags, Flag::LargeSpike) || has(flags, Flag::DoubtfulPivot) || !has(flags, Flag::ColumnSum);
+}
+
 /// The worst status that these flags show.
 TRISPIKE_INLINE Status fault_of(unsigned flags) {
   if (has(flags, Flag::NonFiniteMatrix | Flag::NonFiniteRhs)) return Status::NonFiniteInput;
@@ -85,7 +95,10 @@ TRISPIKE_INLINE Status fault_of(unsigned flags) {
 
 /// The status of a system that is not empty, from the flags of all its rows.
 TRISPIKE_INLINE Status status_of(unsigned flags) {
-  return fault_of(flags | flag_if(!has(flags, Flag::RowSum), Flag::SmallPivot));
+  const bool singular =
+      !has(flags, Flag::RowSum) || (has(flags, Flag::HugeSolution) && size_is_evidence(flags));
+  return fault_of(flags | flag_if(singular, Flag::SmallPivot) |
+                  flag_if(may_cancel(flags), Flag::NeedsPivoting));
 }
 
 }  // namespace trispike::detail

@@ -33,13 +33,13 @@ struct Guard {
   P pivot_floor;     ///< The least pivot of a scaled row that is not dominant
   P doubtful_pivot;  ///< Below this, Flag::DoubtfulPivot
   P least_rotated_pivot = 128 * eps;
-  P huge_ratio;  ///< Of x to f, above which Flag::HugeSolution
+  P huge_ratio;  ///< A condition number at which the contract allows Status::NearlySingular
   unsigned on_large_spike, on_small_pivot, on_breakdown;
   unsigned on_rescue;  ///< The flags for which the first pass over a tile goes on to rotations
 
   /// A caller that estimates condition numbers itself turns `judges_size` off.
   TRISPIKE_INLINE Guard(Method chosen, std::int64_t rows, bool judges_size = true)
-      : method(chosen), huge_ratio(judges_size ? 1 / (320 * eps) : Limits<P>::infinity) {
+      : method(chosen), huge_ratio(judges_size ? 1 / (900 * eps) : Limits<P>::infinity) {
     if (is_monotone()) {
       // No rotations will judge a pivot, so the limits follow the rounding that this many rows can leave.
       const P rounding = 2 * static_cast<P>(rows) * eps;
@@ -74,16 +74,6 @@ struct Guard {
   template <class R>
   TRISPIKE_INLINE static FlagsOf<R> huge_spike_flag(const R& size) {
     return flag_if(!(size <= R(1 / Limits<P>::negligible)), Flag::HugeSpike);
-  }
-
-  /// Adds what the flags of a whole system imply. Method::Monotone solves a matrix well whose x is huge only
-  /// because its columns are badly scaled, so there the size of x needs a doubtful pivot to count.
-  template <class Flags>
-  TRISPIKE_INLINE Flags concluded(const Flags& flags) const {
-    const auto huge = has(flags, Flag::HugeSolution);
-    if (!is_monotone()) return flags | flag_if(huge, Flag::SmallPivot);
-    return flags | flag_if(huge && has(flags, Flag::DoubtfulPivot), Flag::SmallPivot) |
-           flag_if(may_cancel(flags), Flag::NeedsPivoting);
   }
 
   /// Whether a large spike could raise an entry of x from underflow to the size of f, and so to that of the

@@ -37,15 +37,21 @@ TRISPIKE_INLINE RhsPair<V> sum_with_phase(const RhsPair<V>& one, const V& phase,
   return {mul_add(phase, other.upper, one.upper), mul_add(phase, other.lower, one.lower)};
 }
 
-/// The probe of a tile of rows, which costs its kernel nothing. A spike is the response to a source in an end
-/// row, which is at most half the size of a dominant row. An equation of a rotated tip is a unit vector times
-/// the rows, and so that vector is a source that gives it the right-hand side 1.
+/// The probe of a tile of this many rows, which costs its kernel nothing.
+///
+/// An equation of a rotated tip is a unit vector times the rows, so that vector is a source that gives it the
+/// right-hand side 1. A spike is the response to a source in an end row, which is at most half the size of a
+/// dominant row. Dominant rows are also a network of conductances, whose sum times that of their resistances
+/// is at least rows^2. So a source in every row is as strong as rows^2 times the lesser far spike at the
+/// ends, of which a small share is enough.
 template <class V>
-TRISPIKE_INLINE RhsPair<V> first_probe(const Tip<V>& tip, unsigned flags) {
+TRISPIKE_INLINE RhsPair<V> first_probe(const Tip<V>& tip, unsigned flags, int rows) {
+  using R = RealOf<V>;
   if (has(flags, Flag::Unstable)) return {constant<V>(0.25), constant<V>(0.25)};
   const RhsPair<V> w{tip.upper.before, tip.lower.before}, v{tip.upper.after, tip.lower.after};
   const RhsPair<V> sum = sum_with_phase(w, aligning_phase(w, v), v);
-  const RealOf<V> size = has(flags, Flag::NotDominant) ? 1 : 2;
+  const R of_all_rows = square(static_cast<R>(rows) / 8) * smaller(magnitude(w.lower), magnitude(v.upper));
+  const R size = has(flags, Flag::NotDominant) ? 1 : of_all_rows > 2 ? of_all_rows : 2;
   return {times(size, sum.upper), times(size, sum.lower)};
 }
 
@@ -71,7 +77,13 @@ struct ProbedMerge {
         guarded ? aligning_phase(seam_of_left, seam_of_right) : aligning_phase(tip_of_left, tip_of_right);
     merged.probe = sum_with_phase(tip_of_left, phase, tip_of_right);
     seam.probe = sum_with_phase(seam_of_left, phase, seam_of_right);
-    return guarded ? flags | size_flag(seam.probe.upper, seam.probe.lower, guard) : flags;
+    if constexpr (guarded) {
+      // The seam's right-hand side is its unknown less what the spikes bring.
+      return flags | size_flag(seam.probe.upper, guard, 1 + seam.own.y.size()) |
+             size_flag(seam.probe.lower, guard, 1 + seam.own.z.size());
+    } else {
+      return flags;
+    }
   }
 
   TRISPIKE_INLINE static void descend(const Spikes<V>& spikes, const V& rhs, bool to_right, Ends<V>& ends) {
@@ -91,13 +103,13 @@ struct ProbedMerge {
     const unsigned flags = Base::close(tip.own, periodic, ends, guard);
     tip.own.rhs = tip.probe;
     Base::close(tip.own, periodic, ends.probe, guard);
-    return flags | size_flag(ends.probe.before, ends.probe.after, guard);
+    return flags | size_flag(ends.probe.before, guard) | size_flag(ends.probe.after, guard);
   }
 
-  /// Flag::HugeSolution, for two unknowns of the probe's solution.
-  TRISPIKE_INLINE static unsigned size_flag(const V& one, const V& other, const GuardOf<V>& guard) {
-    const RealOf<V> limit = guard.huge_ratio * guard.huge_ratio;
-    return flag_if(square(one) > limit || square(other) > limit, Flag::HugeSolution);
+  /// Flag::HugeSolution, for a number that is at most `allowance` times an unknown of the probe's solution.
+  TRISPIKE_INLINE static unsigned size_flag(const V& value, const GuardOf<V>& guard,
+                                            RealOf<V> allowance = 1) {
+    return flag_if(square(value) > square(allowance * guard.huge_ratio), Flag::HugeSolution);
   }
 
   TRISPIKE_INLINE static auto general(const Tip& tip) {

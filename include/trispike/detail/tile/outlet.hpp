@@ -13,9 +13,11 @@ namespace trispike::detail {
 template <class Scalar>
 struct Record {
   Tip<Scalar> tip;
-  RhsPair<Scalar> probe;  ///< Only with Flag::HasProbe
+  RhsPair<Scalar> probe;
   unsigned flags;
+  int rows;  ///< Of a tile of the lowest level, which has no probe yet; above that, -1
 
+  TRISPIKE_INLINE bool has_probe() const { return rows < 0; }
   TRISPIKE_INLINE Ends<Scalar>& ends() { return tip.upper; }
   TRISPIKE_INLINE Ends<Scalar>& probe_ends() { return tip.lower; }
 };
@@ -28,6 +30,7 @@ struct Level {
   Scalar* heads = nullptr;
   int tiles = 0;
   int head_rows = 0;
+  int tile_rows = 0;  ///< Only for the lowest level
   KeptFactors
       factors{};  ///< Where a kernel for many columns leaves them, or where a factored form finds them
 
@@ -46,6 +49,7 @@ class Outlet {
   struct Link {
     Record<Scalar>* record;
     Status* status;  ///< Null for a line that is no system
+    int rows;        ///< In this tile
     bool empty, invalid;
   };
 
@@ -60,8 +64,10 @@ class Outlet {
     }
     const Index number = systems_.number(run.system);
     const Index length = systems_.length(number);
-    links_[line] = {pass_ == Pass::Whole ? nullptr : &level_[run], systems_.status + number, length == 0,
-                    length < 0};
+    const auto rows = static_cast<int>(
+        Kokkos::clamp(length - Index{run.tile} * level_.tile_rows, Index{0}, Index{level_.tile_rows}));
+    links_[line] = {pass_ == Pass::Whole ? nullptr : &level_[run], systems_.status + number, rows,
+                    length == 0, length < 0};
     return length;
   }
 
@@ -87,11 +93,11 @@ class Outlet {
     Record<Scalar>& own = record(line);
     own.tip = tip;
     own.flags = flags;
+    own.rows = links_[line].rows;
   }
   TRISPIKE_INLINE void give_tip(int line, bool owned, const WithProbe<Tip<Scalar>, Scalar>& tip,
                                 unsigned flags) const {
-    give_tip(line, owned, tip.own, flags | Flag::HasProbe);
-    if (owned && live(line)) record(line).probe = tip.probe;
+    if (owned && live(line)) record(line) = {tip.own, tip.probe, flags, -1};
   }
 
   TRISPIKE_INLINE void give_status(int line, bool owned, unsigned flags) const {

@@ -80,7 +80,7 @@ struct RecordLeaves {
       }
       if constexpr (rotates<Merge>) {
         record.probe_ends() = own.probe;
-        found |= Merge::size_flag(own.probe.first, own.probe.last, guard);
+        found |= Merge::size_flag(own.probe.first, guard) | Merge::size_flag(own.probe.last, guard);
         keep_signs(own, flags);
       }
       record.ends() = own;
@@ -108,7 +108,7 @@ struct RecordLeaves {
       tip.rhs = {times(unit, tip.rhs.upper), times(unit, tip.rhs.lower)};
     }
     if constexpr (probed) {
-      return {tip, has(record.flags, Flag::HasProbe) ? record.probe : first_probe(record.tip, record.flags)};
+      return {tip, record.has_probe() ? record.probe : first_probe(record.tip, record.flags, record.rows)};
     } else {
       return tip;
     }

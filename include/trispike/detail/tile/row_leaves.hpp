@@ -62,7 +62,10 @@ struct RowLeaves {
     }
     RowScales<V, rows> passing;
     RowScales<V, rows>& scales = state.scales.or_else(passing);
-    FlagsOf<V> flags = scales.scale_matrix(matrix);
+    FlagsOf<V> flags(0);
+    if (serves_monotone && guard.is_monotone() && judges)
+      flags = column_sum_flag(matrix, access.opens_system(lane) && MaskOf<V>(!is_periodic()), is_periodic());
+    flags = flags | scales.scale_matrix(matrix);
     if (judges) flags = flags | row_sum_flag(matrix);
     flags = flags | scales.scale_column(f, shrunk);
     flags = flags | state.partition.reduce(matrix, f, tip, guard);
@@ -122,6 +125,9 @@ struct RowLeaves {
   using R = RealOf<V>;
   using Precision = typename Limits<V>::Precision;
 
+  static constexpr bool serves_monotone =
+      std::is_same_v<decltype(State::partition), DiagonalPivoting<V, rows, replayable>>;
+
   /// Keeps the sum of a partition's |x| finite.
   static constexpr Precision size_weight = 1.0 / 64;
 
@@ -131,16 +137,15 @@ struct RowLeaves {
   TRISPIKE_INLINE FlagsOf<V> size_flags(const R& size, const FlagsOf<V>& flags) const {
     const FlagsOf<V> overflow = flag_if(!(size <= R(Limits<V>::max)), Flag::Overflow);
     if constexpr (Padding::diffusion) return overflow;
-    constexpr Precision factor = 1.25 * (rows < 8 ? 8 : rows) * size_weight;
+    constexpr Precision factor = 3.5 * (rows < 8 ? 8 : rows) * size_weight;
     const R limit = (rhs_size_of(flags, R(0)) + R(Limits<V>::min)) * R(factor * guard.huge_ratio);
-    const MaskOf<V> counts = MaskOf<V>(!guard.is_monotone()) || has(flags, Flag::DoubtfulPivot);
-    return overflow | flag_if(size > limit && counts, Flag::SmallPivot);
+    return overflow | flag_if(size > limit && size_is_evidence(flags), Flag::SmallPivot);
   }
 
   /// Only Method::Monotone needs these.
   template <bool WithSpikes>
   TRISPIKE_INLINE FlagsOf<V> sign_flags([[maybe_unused]] const State& state) const {
-    if constexpr (requires { state.partition.has_pairs(); }) {
+    if constexpr (serves_monotone) {
       if (guard.is_monotone() && judges) return state.partition.template sign_flags<WithSpikes>();
     }
     return FlagsOf<V>(0);

@@ -160,19 +160,25 @@ class Sweep {
               flags | flag_if(has(flags, Flag::Unstable) && !has(flags, Flag::NotDominant), Flag::SmallPivot);
         const Mask owned = Leaves::owns(flags);
         if (whole) {
-          outlet_.give_status(line, owned, leaves_.guard.concluded(flags));
+          outlet_.give_status(line, owned, flags);
         } else {
           outlet_.give_tip(line, owned, Merge::general(root), flags);
         }
         if constexpr (Leaves::judges_doubtful_pivots) {
           const Mask doubtful = has(flags, Flag::DoubtfulPivot) && !owned;
-          if (any(doubtful))
-            outlet_.report(line, only_if(doubtful, flags & Flags(Flag::SmallPivot | Flag::ZeroPivot)));
+          if (any(doubtful)) outlet_.report(line, only_if(doubtful, verdict_on(root, flags)));
         }
       }
       lines_[line].ends = ends;
       lines_[line].flags = flags;
     });
+  }
+
+  /// What rotations make of a line whose spikes are bounded. If its own block is singular, so is its system.
+  TRISPIKE_INLINE Flags verdict_on(const typename Merge::Tip& root, const Flags& flags) const {
+    Ends<V> unused;
+    return (flags | Merge::close(root, false, unused, leaves_.guard)) &
+           Flags(Flag::SmallPivot | Flag::ZeroPivot);
   }
 
   /// Truncated SPIKE. If a line's spikes fall below rounding within their heads, its x is g but for
