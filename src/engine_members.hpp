@@ -7,6 +7,8 @@
 
 namespace trispike::detail {
 
+static_assert(!has_fast_math<void>, "trispike: the library cannot be compiled with fast math");
+
 template <class Exec, class Scalar>
 class PackEngine;
 template <class Exec, class Scalar>
@@ -16,8 +18,13 @@ template <class Exec, class Scalar>
 using KernelsOf = std::conditional_t<runs_on_host<Exec>, PackEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>;
 
 template <class Exec, class Scalar>
-std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, bool one_matrix) {
-  return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);
+std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, [[maybe_unused]] bool one_matrix,
+                                                  [[maybe_unused]] int host_threads) {
+  if constexpr (runs_on_host<Exec>) {
+    return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, host_threads);
+  } else {
+    return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);
+  }
 }
 
 template <class Exec, class Scalar>

@@ -1,4 +1,5 @@
 #include <trispike/detail/launch/engine.hpp>
+#include <trispike/detail/launch/items.hpp>
 
 #include "spaces.hpp"
 
@@ -27,9 +28,13 @@ struct FailureCount {
 template <class Exec>
 Report Reporter<Exec>::summarise(const Exec& exec, const Status* status, Index systems) {
   FailureCount::value_type sum{};
-  Kokkos::parallel_reduce("trispike::report",
-                          Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, systems),
-                          FailureCount{status}, sum);
+  const FailureCount count{status};
+  if (works_alone<Exec>()) {
+    count.init(sum);
+    for (Index number = 0; number < systems; ++number) count(number, sum);
+  } else {
+    Kokkos::parallel_reduce("trispike::report", ItemRange<Exec>(exec, 0, systems), count, sum);
+  }
   if (sum.failed == 0) return {};
   constexpr int bits = FailureCount::status_bits;
   return {sum.failed, sum.first >> bits, static_cast<Status>(sum.first & ((1 << bits) - 1))};

@@ -7,7 +7,9 @@ namespace trispike::detail {
 
 struct Idle {
   template <class Member>
-  KOKKOS_FUNCTION void operator()(const Member& /*team*/) const {}
+  KOKKOS_FUNCTION void operator()(const Member& /*team*/) const {
+    refuse_flushing_device<float>();  // For the whole library, which is compiled with the same flags.
+  }
 };
 
 template <class Exec>

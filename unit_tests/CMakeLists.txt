@@ -26,6 +26,20 @@ trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp
                   interface/test_views.cpp interface/wrong_types.cpp)
 trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
+# The first file is compiled with fast math, and is linked first, so its copies of inline functions are kept.
+trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp process/test_modes.cpp
+                  process/test_regions.cpp process/test_stack.cpp)
+target_link_libraries(test_process PRIVATE TriSpike::c)
+set_property(TEST test_process APPEND PROPERTY ENVIRONMENT OMP_STACKSIZE=256K)
+set_source_files_properties(process/fast_math.cpp process/refused.cpp PROPERTIES COMPILE_OPTIONS -ffast-math
+                            SKIP_PRECOMPILE_HEADERS ON)
+add_library(refused_calls OBJECT EXCLUDE_FROM_ALL process/refused.cpp)
+target_link_libraries(refused_calls PRIVATE TriSpike::trispike)
+target_compile_definitions(refused_calls PRIVATE WITH_REFUSED_CALLS)
+set_target_properties(refused_calls PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_test(NAME refused_calls COMMAND ${CMAKE_COMMAND} -Dbuild=${CMAKE_BINARY_DIR}
+                                    -P ${CMAKE_CURRENT_SOURCE_DIR}/process/CountRefusals.cmake)
+set_tests_properties(refused_calls PROPERTIES LABELS types RESOURCE_LOCK build_tree)
 add_subdirectory(c)
 add_subdirectory(elliptic)
 if(TARGET TriSpike::mpi)

@@ -23,7 +23,7 @@ class Analysis {
   /// Takes only extents from A and x, as a Plan does.
   template <class Matrix, class X>
   Analysis(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
-    if constexpr (suits<Matrix, X, typename X::non_const_type>) {
+    if constexpr (suits<Matrix, X, detail::Writable<X>>) {
       const detail::Operand operand = detail::operand_of(x);
       *state_ = {
           exec,
@@ -43,7 +43,7 @@ class Analysis {
     if constexpr (valid) {
       detail::check_matrix({"trispike::Analysis::estimate_condition"}, detail::operands_of<Scalar>(A),
                            state_->plan.shape);
-      if (has_rows(exec)) analyst(exec, A).estimate_condition(norm == Norm::One);
+      if (has_rows(exec)) analyst(exec, A, detail::functors_of(A)).estimate_condition(norm == Norm::One);
     }
     return state_->report(exec);
   }
@@ -51,9 +51,11 @@ class Analysis {
   /// Sets backward_error() and forward_error() for the given x.
   template <class Matrix, class F, class X>
   Report bound_errors(const ExecSpace& exec, const Matrix& A, const F& f, const X& x) {
-    if constexpr (suits<Matrix, F, typename X::non_const_type>) {
+    if constexpr (suits<Matrix, F, detail::Writable<X>>) {
       check("trispike::Analysis::bound_errors", A, f, x);
-      if (has_rows(exec)) analyst(exec, A).refine(detail::operand_of(f), detail::operand_of(x), 0, true);
+      if (has_rows(exec))
+        analyst(exec, A, detail::functors_of(A))
+            .refine(detail::operand_of(f), detail::operand_of(x), 0, true);
     }
     return state_->report(exec);
   }
@@ -65,7 +67,8 @@ class Analysis {
     if constexpr (suits<Matrix, F, X>) {
       check("trispike::Analysis::refine", A, f, x);
       if (has_rows(exec))
-        analyst(exec, A).refine(detail::operand_of(f), detail::operand_of(x), detail::max_refinements, true);
+        analyst(exec, A, detail::functors_of(A))
+            .refine(detail::operand_of(f), detail::operand_of(x), detail::max_refinements, true);
     }
     return state_->report(exec);
   }
@@ -77,7 +80,8 @@ class Analysis {
     if constexpr (suits<Matrix, F, X>) {
       check("trispike::Analysis::solve", A, f, x);
       if (has_rows(exec)) {
-        const auto steps = analyst(exec, A);
+        const auto functors = detail::functors_of(A);
+        const auto steps = analyst(exec, A, functors);
         steps.estimate_condition(norm == Norm::One);
         steps.solve(detail::operand_of(f), detail::operand_of(x));
         steps.refine(detail::operand_of(f), detail::operand_of(x),
@@ -109,14 +113,20 @@ class Analysis {
 
   /// A system without rows has the condition number 1, and no error.
   bool has_rows(const ExecSpace& exec) const {
-    if (state_->plan.shape.empty()) Kokkos::deep_copy(exec, state_->reciprocal_condition, 1);
+    if (state_->plan.shape.empty()) detail::fill_items(exec, state_->reciprocal_condition, 1);
     return !state_->plan.shape.empty();
   }
 
-  template <class Matrix>
-  auto analyst(const ExecSpace& exec, const Matrix& A) const {
-    return detail::Analyst<ExecSpace, Scalar, decltype(detail::functors_of(A))>(
-        exec, *state_, detail::operands_of<Scalar>(A), detail::functors_of(A));
+  /// The result may point to `functors`.
+  template <class Matrix, class Held>
+  auto analyst(const ExecSpace& exec, const Matrix& A, const Held& functors) const {
+    const detail::MatrixOperands matrix = detail::operands_of<Scalar>(A);
+    if constexpr (detail::needs_own_kernels<ExecSpace, Held>) {
+      return detail::Analyst<ExecSpace, Scalar, Held>(exec, *state_, matrix, functors);
+    } else {
+      return detail::CompiledAnalyst<ExecSpace, Scalar>{
+          exec, *state_, matrix, detail::for_compiled_kernels<ExecSpace, Scalar>(functors)};
+    }
   }
 
   detail::Unique<detail::AnalysisState<ExecSpace, Scalar>> state_;
@@ -124,6 +134,6 @@ class Analysis {
 
 template <class ExecSpace, class Matrix, class X>
 Analysis(const ExecSpace&, const Matrix&, const X&, const Options& = {})
-    -> Analysis<ExecSpace, detail::ScalarOf<X>>;
+    -> Analysis<ExecSpace, detail::PlannedScalar<X>>;
 
 }  // namespace trispike

@@ -92,6 +92,6 @@ class Factorisation {
 
 template <class ExecSpace, class Matrix, class X>
 Factorisation(const ExecSpace&, const Matrix&, const X&, const Options& = {})
-    -> Factorisation<ExecSpace, detail::ScalarOf<X>>;
+    -> Factorisation<ExecSpace, detail::PlannedScalar<X>>;
 
 }  // namespace trispike

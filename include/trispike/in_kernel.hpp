@@ -5,6 +5,8 @@
 // Status::InvalidArgument, with nothing written, if extents disagree or the scratch is too small.
 #pragma once
 
+#include <trispike/detail/fast_math.hpp>
+#include <trispike/detail/float_modes.hpp>
 #include <trispike/detail/in_kernel/overwriting.hpp>
 #include <trispike/detail/in_kernel/tile_call.hpp>
 #include <trispike/detail/view_checks.hpp>
@@ -21,6 +23,16 @@ KOKKOS_FUNCTION constexpr void check_in_kernel_types() {
                 "trispike: in a kernel, pass subviews of each system's own length");
 }
 
+/// Whether an overwriting call may be compiled. If not, a static_assert has said why.
+template <class Matrix, class X>
+constexpr bool overwritable_types() {
+  static_assert(Kokkos::is_view_v<X>, "trispike: x must be a Kokkos::View" TRISPIKE_OTHER_ARRAYS);
+  return Kokkos::is_view_v<X> && (Matrix::traits & Trait::Refused) == 0 && has_strict_math<X>;
+}
+
+template <class Matrix, class X>
+inline constexpr bool is_overwritable = overwritable_types<Matrix, X>();
+
 template <class Matrix, class X>
 KOKKOS_FUNCTION auto overwriting(const Matrix& A, const X& x, int axis) {
   check_in_kernel_types<Matrix, X>();
@@ -32,6 +44,7 @@ KOKKOS_FUNCTION auto overwriting(const Matrix& A, const X& x, int axis) {
                     !std::is_const_v<typename Matrix::Upper::value_type> &&
                     !std::is_const_v<typename X::value_type>,
                 "trispike: this call overwrites dl, d, du and x, so none may be const");
+  refuse_hidden_fast_math<Scalar>();
   return Overwriting<Scalar, ScalarOf<X>>(A, x, axis);
 }
 
@@ -54,10 +67,13 @@ KOKKOS_FUNCTION std::size_t team_scratch_bytes(std::int64_t rows, std::int64_t c
 template <Method method = Method::DiagonalPivoting, class Matrix, class F, class X, class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve(const Matrix& A, const F& f, const X& x,
                                                   const Scratch& scratch, int axis = 0) {
-  if constexpr (detail::is_solvable<Matrix, F, X>) {
+  if constexpr (detail::is_solvable<Matrix, F, X> && detail::has_strict_math<X>) {
     detail::check_in_kernel_types<Matrix, X>();
+    detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
+    const detail::DefaultFloatModes modes(A, f, x);
     const auto crew = [](detail::TileShape shape) { return detail::LoopCrew<0>{shape}; };
-    return detail::ThreadCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis);
+    return modes.settled(
+        detail::ThreadCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis));
   } else {
     return Status::InvalidArgument;
   }
@@ -69,10 +85,13 @@ template <Method method = Method::DiagonalPivoting, class Member, class Matrix, 
           class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve(const Member& team, const Matrix& A, const F& f, const X& x,
                                                 const Scratch& scratch, int axis = 0) {
-  if constexpr (detail::is_solvable<Matrix, F, X>) {
+  if constexpr (detail::is_solvable<Matrix, F, X> && detail::has_strict_math<X>) {
     detail::check_in_kernel_types<Matrix, X>();
+    detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
+    const detail::DefaultFloatModes modes(A, f, x);
     const auto crew = [&](detail::TileShape shape) { return detail::TeamCrew<Member>{team, shape}; };
-    return detail::TeamCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis);
+    return modes.settled(
+        detail::TeamCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis));
   } else {
     return Status::InvalidArgument;
   }
@@ -81,14 +100,24 @@ template <Method method = Method::DiagonalPivoting, class Member, class Matrix, 
 /// Solves in place without pivoting and without scratch, and destroys dl, d and du. x may hold SIMD packs.
 template <class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x, int axis = 0) {
-  return detail::overwriting(A, x, axis).thomas();
+  if constexpr (detail::is_overwritable<Matrix, X>) {
+    const detail::DefaultFloatModes modes(A, x);
+    return modes.settled(detail::overwriting(A, x, axis).thomas());
+  } else {
+    return Status::InvalidArgument;
+  }
 }
 
 /// The same by a whole team, called as team_solve is.
 template <class Member, class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve_overwriting(const Member& team, const Matrix& A, const X& x,
                                                             int axis = 0) {
-  return detail::overwriting(A, x, axis).cyclic_reduction(team);
+  if constexpr (detail::is_overwritable<Matrix, X>) {
+    const detail::DefaultFloatModes modes(A, x);
+    return modes.settled(detail::overwriting(A, x, axis).cyclic_reduction(team));
+  } else {
+    return Status::InvalidArgument;
+  }
 }
 
 }  // namespace trispike

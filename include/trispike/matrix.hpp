@@ -29,11 +29,25 @@ struct Tridiagonal {
   Pin pin;
 };
 
+template <class T>
+inline constexpr bool holds_lengths = false;
+template <class T>
+requires Kokkos::is_view_v<T>
+inline constexpr bool holds_lengths<T> =
+    T::rank == 1 && std::is_integral_v<ScalarOf<T>> && (sizeof(ScalarOf<T>) == 4 || sizeof(ScalarOf<T>) == 8);
+
+using RefusedMatrix = Tridiagonal<int, int, int, Trait::Refused>;
+
 template <unsigned Traits, class DL, class D, class DU>
 KOKKOS_FUNCTION auto make_matrix(const DL& dl, const D& d, const DU& du) {
-  static_assert(DiagonalSource<DL> && DiagonalSource<D> && DiagonalSource<DU>,
-                "trispike: a diagonal must be a Kokkos::View, a number or a functor of (row, system)");
-  return Tridiagonal<DL, D, DU, Traits>{dl, d, du, {}, {}, {}};
+  if constexpr (DiagonalSource<DL> && DiagonalSource<D> && DiagonalSource<DU>) {
+    return Tridiagonal<DL, D, DU, Traits>{dl, d, du, {}, {}, {}};
+  } else {
+    static_assert(!sizeof(D),
+                  "trispike: a diagonal must be a Kokkos::View, a number or a functor of (row, "
+                  "system)" TRISPIKE_OTHER_ARRAYS);
+    return RefusedMatrix{};
+  }
 }
 
 template <unsigned Traits, class Matrix, class Lengths, class Shift>
@@ -98,13 +112,17 @@ KOKKOS_FUNCTION auto conjugate_transposed(const Matrix& A) {
 /// systems' numbers; or a View over x's other axes, with or without an axis of extent 1 for the rows.
 template <class Matrix, class Shift>
 KOKKOS_FUNCTION auto shifted(const Matrix& A, const Shift& shift) {
-  static_assert(Kokkos::is_view_v<Shift> || detail::is_number<Shift>,
-                "trispike::shifted: shift must be a Kokkos::View or a number");
   static_assert(std::is_same_v<decltype(A.shift), detail::None>, "trispike::shifted: A is already shifted");
   static_assert(
       (Matrix::traits & detail::Trait::Diffusion) == 0 || !detail::is_complex<detail::ScalarOf<Shift>>,
       "trispike::shifted: the shift of a diffusion matrix must be real");
-  return detail::remake<Matrix::traits & ~detail::Trait::ShiftConjugated>(A, A.lengths, shift);
+  if constexpr (Kokkos::is_view_v<Shift> || detail::is_number<Shift>) {
+    return detail::remake<Matrix::traits & ~detail::Trait::ShiftConjugated>(A, A.lengths, shift);
+  } else {
+    static_assert(!sizeof(Shift),
+                  "trispike::shifted: shift must be a Kokkos::View or a number" TRISPIKE_OTHER_ARRAYS);
+    return detail::RefusedMatrix{};
+  }
 }
 
 inline constexpr std::int64_t every_system = -1;
@@ -122,11 +140,14 @@ KOKKOS_FUNCTION auto pinned(const Matrix& A, std::int64_t row, std::int64_t syst
 /// A batch in which system s has only its first lengths(s) rows. The rest of x is left as it is.
 template <class Matrix, class Lengths>
 KOKKOS_FUNCTION auto ragged(const Matrix& A, const Lengths& lengths) {
-  using Length = detail::ScalarOf<Lengths>;
-  static_assert(
-      Lengths::rank == 1 && std::is_integral_v<Length> && (sizeof(Length) == 4 || sizeof(Length) == 8),
-      "trispike::ragged: lengths must be a rank-1 View of 32- or 64-bit integers");
-  return detail::remake<Matrix::traits>(A, lengths, A.shift);
+  if constexpr (detail::holds_lengths<Lengths>) {
+    return detail::remake<Matrix::traits>(A, lengths, A.shift);
+  } else {
+    static_assert(
+        !sizeof(Lengths),
+        "trispike::ragged: lengths must be a rank-1 View of 32- or 64-bit integers" TRISPIKE_OTHER_ARRAYS);
+    return detail::RefusedMatrix{};
+  }
 }
 
 }  // namespace trispike

@@ -76,7 +76,7 @@ class Plan {
 
 template <class ExecSpace, class Matrix, class X>
 Plan(const ExecSpace&, MPI_Comm, const Matrix&, const X&, const Options& = {}, Transport = {})
-    -> Plan<ExecSpace, detail::ScalarOf<X>>;
+    -> Plan<ExecSpace, detail::PlannedScalar<X>>;
 
 /// Solves once. To solve repeatedly, keep a Plan.
 template <class ExecSpace, class Matrix, class F, class X>

@@ -20,9 +20,21 @@ void multiply(const ExecSpace& exec, const Matrix& A, const X& x, const Y& y, co
     check_solve(names, shape, matrix, operand_of(x), operand_of(y));
     if (shape.empty()) return;
     const Indexing indexing(shape, operand_of(y));
-    multiply_rows(exec, indexing.systems(matrix.lengths, nullptr), indexing.rows_fastest(),
-                  Form<Scalar, decltype(functors_of(A))>(indexing.sources<Scalar>(matrix), functors_of(A)),
-                  indexing.strided<const Scalar>(operand_of(x)), indexing.strided<Scalar>(operand_of(y)));
+    const Systems systems = indexing.systems(matrix.lengths, nullptr);
+    const Sources<Scalar> sources = indexing.sources<Scalar>(matrix);
+    const auto input = indexing.strided<const Scalar>(operand_of(x));
+    const auto output = indexing.strided<Scalar>(operand_of(y));
+    using Held = decltype(functors_of(A));
+    const Held functors = functors_of(A);
+    if constexpr (needs_own_kernels<ExecSpace, Held>) {
+      static_assert(!device_has_fast_math<Held>, TRISPIKE_FAST_MATH_MESSAGE);
+      multiply_rows(exec, systems, indexing.rows_fastest(), Form<Scalar, Held>(sources, functors), input,
+                    output);
+    } else {
+      CompiledProduct<ExecSpace, Scalar>::enqueue(
+          exec, systems, indexing.rows_fastest(),
+          {sources, for_compiled_kernels<ExecSpace, Scalar>(functors)}, input, output);
+    }
   }
 }
 

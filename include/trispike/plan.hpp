@@ -56,6 +56,7 @@ class Plan {
 };
 
 template <class ExecSpace, class Matrix, class X>
-Plan(const ExecSpace&, const Matrix&, const X&, const Options& = {}) -> Plan<ExecSpace, detail::ScalarOf<X>>;
+Plan(const ExecSpace&, const Matrix&, const X&, const Options& = {})
+    -> Plan<ExecSpace, detail::PlannedScalar<X>>;
 
 }  // namespace trispike

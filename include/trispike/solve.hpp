@@ -13,7 +13,8 @@ requires(!std::is_same_v<X, Options>) [[nodiscard]] Report
     using Scalar = detail::ScalarOf<X>;
     constexpr detail::CallNames names{"trispike::solve"};
     const detail::PlanState<ExecSpace, Scalar> plan(
-        exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), detail::operand_of(x), options));
+        exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), detail::operand_of(x), options),
+        detail::Statuses::kept_private);
     plan.solve(names, exec, A, detail::operand_of(f), detail::operand_of(x));
     return plan.report(exec);
   } else {

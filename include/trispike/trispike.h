@@ -1,8 +1,9 @@
 // TriSpike for C99, on pointers and strides. Link to TriSpike::c.
 //
 // Row i of a system is dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1] = f[i]. Strides count elements. The letters
-// s, d, c and z name the scalar, as in LAPACK; a complex array is aligned to the size of its elements.
-// No struct crosses this interface, so later versions add only flags, codes and functions.
+// s, d, c and z name the scalar, as in LAPACK; a complex array on a GPU is aligned to the size of its
+// elements. A solve on the host may be called in an OpenMP parallel region, and then runs on the calling
+// thread. No struct crosses this interface, so later versions add only flags, codes and functions.
 #ifndef TRISPIKE_TRISPIKE_H
 #define TRISPIKE_TRISPIKE_H
 
@@ -18,6 +19,7 @@ enum {
   // Positive: the status of a system. The other systems were solved all the same.
   TRISPIKE_NEARLY_SINGULAR = 1,  ///< x is computed, but may have no correct digit.
   TRISPIKE_OVERFLOW = 2,         ///< The input is finite and x is not.
+  TRISPIKE_NEEDS_PIVOTING = 3,   ///< TRISPIKE_MONOTONE cannot solve this matrix stably.
   TRISPIKE_SINGULAR = 4,
   TRISPIKE_NON_FINITE_INPUT = 5,
   // Negative: the call failed.
@@ -34,8 +36,9 @@ enum {
   TRISPIKE_PERIODIC = 1 << 3,             ///< dl[0] and du[rows-1] are the corners; else they are not read.
   TRISPIKE_TRANSPOSED = 1 << 4,
   TRISPIKE_CONJUGATED = 1 << 5,
-  TRISPIKE_GIVENS = 1 << 6,  ///< This method or the next, in place of diagonal pivoting
-  TRISPIKE_SPIKE_CR = 1 << 7
+  TRISPIKE_GIVENS = 1 << 6,  ///< This method or one of the next two, in place of diagonal pivoting
+  TRISPIKE_SPIKE_CR = 1 << 7,
+  TRISPIKE_MONOTONE = 1 << 8
 };
 
 /// The scalar of a plan

@@ -1,5 +1,6 @@
 // The functions that trispike.h declares.
 #include <atomic>
+#include <trispike/detail/host/threads.hpp>
 
 #include "errors.hpp"
 #include "plan.hpp"
@@ -21,13 +22,10 @@ void check_not_finalized(const char* function) {
     refuse<OutOfOrder>(function, "Kokkos has been finalized, and cannot start again");
 }
 
-/// Kokkos would abort in one.
-void check_outside_parallel_region([[maybe_unused]] const char* function) {
-#ifdef KOKKOS_ENABLE_OPENMP
-  if (omp_get_level() > 0)
-    refuse<OutOfOrder>(
-        function, "it was called in an OpenMP parallel region; pass all the systems to one call outside it");
-#endif
+/// Kokkos cannot start or stop in one.
+void check_outside_parallel_region(const char* function) {
+  if (trispike::detail::in_parallel_region())
+    refuse<OutOfOrder>(function, "it was called in an OpenMP parallel region; call it outside");
 }
 
 template <class Body>
@@ -35,7 +33,6 @@ int while_running(const char* function, const Body& body) noexcept {
   return guarded(function, [&] {
     check_not_finalized(function);
     if (!Kokkos::is_initialized()) refuse<OutOfOrder>(function, "call trispike_initialize first");
-    check_outside_parallel_region(function);
     return body();
   });
 }

@@ -8,17 +8,18 @@ namespace {
 static_assert(TRISPIKE_OK == static_cast<int>(Status::Ok) &&
               TRISPIKE_NEARLY_SINGULAR == static_cast<int>(Status::NearlySingular) &&
               TRISPIKE_OVERFLOW == static_cast<int>(Status::Overflow) &&
+              TRISPIKE_NEEDS_PIVOTING == static_cast<int>(Status::NeedsPivoting) &&
               TRISPIKE_SINGULAR == static_cast<int>(Status::Singular) &&
               TRISPIKE_NON_FINITE_INPUT == static_cast<int>(Status::NonFiniteInput));
 
 struct ScalarFacts {
   const char* name;
-  int bytes, alignment;
+  int bytes, host_alignment, device_alignment;
 };
 
 template <class Scalar>
 constexpr ScalarFacts facts(const char* name) {
-  return {name, sizeof(Scalar), alignof(Scalar)};
+  return {name, sizeof(Scalar), alignof(RealOf<Scalar>), alignof(Scalar)};
 }
 
 ScalarFacts facts_of(int scalar) {
@@ -35,10 +36,14 @@ bool is_too_large(Index count, Index stride) { return stride > most_elements / s
 
 void check_flags(const char* function, int flags) {
   const auto has_both = [&](int pair) { return (flags & pair) == pair; };
-  if (flags < 0 || flags >= 2 * TRISPIKE_SPIKE_CR)
+  if (flags < 0 || flags >= 2 * TRISPIKE_MONOTONE)
     refuse(function, "flags is ", flags, ", which has unknown bits");
   if (has_both(TRISPIKE_GIVENS | TRISPIKE_SPIKE_CR))
     refuse(function, "flags has both TRISPIKE_GIVENS and TRISPIKE_SPIKE_CR");
+  if (has_both(TRISPIKE_GIVENS | TRISPIKE_MONOTONE))
+    refuse(function, "flags has both TRISPIKE_GIVENS and TRISPIKE_MONOTONE");
+  if (has_both(TRISPIKE_SPIKE_CR | TRISPIKE_MONOTONE))
+    refuse(function, "flags has both TRISPIKE_SPIKE_CR and TRISPIKE_MONOTONE");
   if (has_both(TRISPIKE_PERIODIC | TRISPIKE_SHORT_OFF_DIAGONALS))
     refuse(function, "flags has TRISPIKE_PERIODIC, but TRISPIKE_SHORT_OFF_DIAGONALS have no corners");
 }
@@ -56,6 +61,7 @@ Plan::Plan(const char* function, int scalar, Index rows, Index systems, int flag
   if (has(TRISPIKE_ONE_MATRIX)) set_strides(function, TRISPIKE_DL | TRISPIKE_D | TRISPIKE_DU, 1, 0);
   const Method method = has(TRISPIKE_GIVENS)     ? Method::Givens
                         : has(TRISPIKE_SPIKE_CR) ? Method::SpikeCR
+                        : has(TRISPIKE_MONOTONE) ? Method::Monotone
                                                  : Method::DiagonalPivoting;
   const Shape shape{2, {rows, systems, 1, 1}, {.method = method}, has(TRISPIKE_ONE_MATRIX)};
   solver_ = make_solver(function, scalar, shape, has(TRISPIKE_DEVICE), stream);
@@ -87,9 +93,9 @@ Operand Plan::operand(const CallNames& names, int array, const Pointers& pointer
   if (solver_->shape.empty() || result.size() == 0 || result.data == nullptr) return result;
 
   const char* const name = std::array{"dl", "d", "du", names.input, names.output}[array];
-  if (reinterpret_cast<std::uintptr_t>(result.data) % scalar.alignment != 0)
-    refuse(names.function, name, " is at ", result.data, ", which is not aligned to ", scalar.alignment,
-           " bytes");
+  const int alignment = has(TRISPIKE_DEVICE) ? scalar.device_alignment : scalar.host_alignment;
+  if (reinterpret_cast<std::uintptr_t>(result.data) % alignment != 0)
+    refuse(names.function, name, " is at ", result.data, ", which is not aligned to ", alignment, " bytes");
   if (!can_read(has(TRISPIKE_DEVICE), result.data)) {
     refuse(names.function, name,
            has(TRISPIKE_DEVICE) ? " is in host memory, but the solve is on the GPU"

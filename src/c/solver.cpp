@@ -11,7 +11,8 @@ namespace {
 template <class Exec, class Scalar>
 class TypedSolver : public Solver {
  public:
-  TypedSolver(const Exec& exec, const Shape& checked) : exec_(exec), state_(exec, checked) {
+  TypedSolver(const Exec& exec, const Shape& checked)
+      : exec_(exec), state_(exec, checked, Statuses::kept_private) {
     shape = checked;
     TeamScratch<Exec>::reserve(exec);
   }
@@ -21,9 +22,11 @@ class TypedSolver : public Solver {
   }
 
   Report wait(int* statuses) const override {
-    if (statuses != nullptr) {
-      const Kokkos::View<int*, typename Exec::memory_space> own(reinterpret_cast<int*>(state_.status.data()),
-                                                                state_.status.size());
+    const Kokkos::View<int*, typename Exec::memory_space> own(reinterpret_cast<int*>(state_.status.data()),
+                                                              state_.status.size());
+    if (statuses != nullptr && works_alone<Exec>()) {
+      std::copy_n(own.data(), own.size(), statuses);
+    } else if (statuses != nullptr) {
       Kokkos::deep_copy(exec_, Kokkos::View<int*, Kokkos::HostSpace>(statuses, own.size()), own);
     }
     return state_.report(exec_);

@@ -18,6 +18,9 @@ program test_bindings
   call check_c()
   call check_z()
   call check_failures()
+  call check_monotone()
+  call check_derived_type()
+  call check_parallel_region()
   call expect(trispike_finalize() == TRISPIKE_OK, "finalize")
 
 contains
@@ -78,6 +81,44 @@ contains
     info = ior(info, trispike_plan_wait(plan))
     info = ior(info, trispike_plan_destroy(plan))
     call expect(info == TRISPIKE_OK .and. all(abs(y - spread(unit * x, 2, 3)) < 1e-5), "complex double")
+  end subroutine
+
+  subroutine check_monotone()
+    real(c_double), parameter :: off(3) = -1, b(3) = 2
+    real(c_double) :: y(3)
+    y = 2
+    info = trispike_dsolve(n, one, off, b, off, y, one, n, TRISPIKE_MONOTONE, c_null_ptr)
+    call expect(info == TRISPIKE_OK .and. all(abs(y - [3, 4, 3]) < 1e-13), "Poisson by the monotone method")
+    call expect(TRISPIKE_NEEDS_PIVOTING == 3, "the monotone method's code")
+  end subroutine
+
+  ! One of the two arrays is not aligned to the size of a complex number.
+  subroutine check_derived_type()
+    type :: holder
+      complex(c_double_complex) :: first(3)
+      real(c_double) :: gap
+      complex(c_double_complex) :: second(3)
+    end type
+    complex(c_double_complex), parameter :: a(2) = dl, b(3) = d, c(2) = du
+    type(holder) :: held
+    held = holder(f, 0, f)
+    call trispike_zgtsv(3, 1, a, b, c, held%first, 3, info)
+    call expect(info == TRISPIKE_OK .and. all(abs(held%first - x) < 1e-13), "a derived type's first array")
+    call trispike_zgtsv(3, 1, a, b, c, held%second, 3, info)
+    call expect(info == TRISPIKE_OK .and. all(abs(held%second - x) < 1e-13), "a derived type's second array")
+  end subroutine
+
+  subroutine check_parallel_region()
+    real(c_double), parameter :: a(2) = dl, b(3) = d, c(2) = du
+    real(c_double) :: y(3, 100)
+    integer :: codes(100), j
+    !$omp parallel do num_threads(4)
+    do j = 1, 100
+      y(:, j) = j * f
+      call trispike_dgtsv(3, 1, a, b, c, y(:, j), 3, codes(j))
+      y(:, j) = y(:, j) / j - x
+    end do
+    call expect(all(codes == TRISPIKE_OK) .and. all(abs(y) < 1e-13), "a parallel region")
   end subroutine
 
   subroutine check_failures()

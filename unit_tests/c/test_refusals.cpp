@@ -52,9 +52,11 @@ TEST_F(CRefusal, OfStridesOutOfRange) {
 }
 
 TEST_F(CRefusal, OfFlagsThatAreUnknownOrDisagree) {
-  expect(solve(4, 2, 1, 4, 256), "flags is 256, which has unknown bits");
+  expect(solve(4, 2, 1, 4, 512), "flags is 512, which has unknown bits");
   expect(solve(4, 2, 1, 4, -1), "flags is -1");
   expect(solve(4, 2, 1, 4, TRISPIKE_GIVENS | TRISPIKE_SPIKE_CR), "both TRISPIKE_GIVENS and");
+  expect(solve(4, 2, 1, 4, TRISPIKE_GIVENS | TRISPIKE_MONOTONE), "TRISPIKE_GIVENS and TRISPIKE_MONOTONE");
+  expect(solve(4, 2, 1, 4, TRISPIKE_SPIKE_CR | TRISPIKE_MONOTONE), "TRISPIKE_SPIKE_CR and TRISPIKE_MONOTONE");
   expect(solve(4, 2, 1, 4, TRISPIKE_PERIODIC | TRISPIKE_SHORT_OFF_DIAGONALS), "have no corners");
 }
 
@@ -91,8 +93,11 @@ TEST_F(CRefusal, OfOverlap) {
 }
 
 TEST_F(CRefusal, OfMisalignedComplexNumbers) {
-  if (alignof(Kokkos::complex<double>) < 16) GTEST_SKIP() << "this Kokkos does not align complex numbers";
-  expect(trispike_zgtsv(2, 1, off.data(), &d[1], off.data(), x.data(), 2), "not aligned to 16 bytes");
+  const char* const bytes = reinterpret_cast<const char*>(d.data());
+  expect(trispike_zgtsv(2, 1, off.data(), bytes + 4, off.data(), x.data(), 2), "not aligned to 8 bytes");
+  if (trispike_has_device() == 0 || alignof(Kokkos::complex<double>) < 16) return;
+  expect(trispike_zsolve(2, 1, &off[1], d.data(), off.data(), x.data(), 1, 2, TRISPIKE_DEVICE, nullptr),
+         "not aligned to 16 bytes");
 }
 
 TEST_F(CRefusal, OfAWrongScalar) {
@@ -125,10 +130,9 @@ TEST_F(CRefusal, OfAPlanLargerThanMemory) {
 }
 
 #ifdef KOKKOS_ENABLE_OPENMP
-TEST_F(CRefusal, InAParallelRegion) {
+TEST_F(CRefusal, OfStoppingInAParallelRegion) {
 #pragma omp parallel num_threads(2)
-  for (const int code : {solve(4, 2, 1, 4), trispike_finalize()})
-    expect(code, "in an OpenMP parallel region", TRISPIKE_ERROR_STATE);
+  expect(trispike_finalize(), "in an OpenMP parallel region", TRISPIKE_ERROR_STATE);
 }
 #endif
 

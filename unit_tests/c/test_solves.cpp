@@ -112,6 +112,16 @@ TEST(CSolve, TakesEveryScalarAndEverySetOfFlags) {
                                            trispike_zenqueue);
 }
 
+TEST(CSolve, MonotoneSolvesPoisson) {
+  constexpr int n = 100;
+  const std::vector<double> off(n, -1), d(n, 2);
+  std::vector<double> x(n, 2);
+  ASSERT_EQ(
+      trispike_dsolve(n, 1, off.data(), d.data(), off.data(), x.data(), 1, n, TRISPIKE_MONOTONE, nullptr),
+      TRISPIKE_OK);
+  for (int i = 0; i < n; ++i) EXPECT_NEAR(x[i], (i + 1) * (n - i), 1e-9);
+}
+
 TEST(CSolve, GivesEachSystemsStatusAndTakesStridesOfZero) {
   const auto off = gallery::to_view<double>({0}), d = gallery::to_view<double>({2, 0, NAN, 1e-300});
   const auto f = gallery::to_view<double>({1e300}), x = gallery::to_view<double>(Vector(4 * 20));

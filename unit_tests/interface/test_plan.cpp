@@ -108,11 +108,14 @@ TEST(Plan, MovesAndRewritesItsStatusForEachMatrix) {
   }
 }
 
+/// It leaves out up to 2 MB of scratch for each thread of a CPU.
 template <class Scalar>
 double workspace_words_a_row(long n, long systems) {
   const Kokkos::View<Scalar**, Kokkos::LayoutLeft> x(nullptr, n, systems);
   const trispike::Plan plan(Exec(), trispike::tridiagonal(x, x, x), x);
-  return static_cast<double>(plan.workspace_bytes()) / static_cast<double>(n * systems * sizeof(Scalar));
+  const double scratch = 0x1p21 * trispike::detail::host_threads(Exec());
+  return std::max(static_cast<double>(plan.workspace_bytes()) - scratch, 0.0) /
+         static_cast<double>(n * systems * sizeof(Scalar));
 }
 
 TEST(Plan, WorkspaceIsATenthOfAWordARowAndNothingForShortSystems) {

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#define TRISPIKE_OTHER_ARRAYS "; make an unmanaged View of a DynRankView, OffsetView or mdspan"
+
 namespace trispike::detail {
 
 /// Stands for a part that a matrix does not have.
@@ -21,6 +23,8 @@ struct Trait {
     Conjugated = 1U << 5,
     ShiftConjugated = 1U << 6,
     Pinned = 1U << 7,
+    Refused =
+        1U << 30,  ///< It stands in for a matrix that did not compile, so that no second message follows.
     Adjoint = Transposed | Conjugated | ShiftConjugated
   };
 };
@@ -41,8 +45,21 @@ inline constexpr bool is_complex =
 template <class T>
 inline constexpr bool is_number = std::is_arithmetic_v<T> || is_complex<T>;
 
+/// A View, DynRankView, OffsetView, mdspan or the like. Each can be called with two indices, but is no
+/// functor.
 template <class T>
-concept Computed = !Kokkos::is_view_v<T> && std::is_invocable_v<const T&, std::int64_t, std::int64_t>;
+concept ArrayLike = requires(const T& array) {
+  array.extent(0);
+  array.data();
+}
+|| requires(const T& array) {
+  array.extent(0);
+  array.data_handle();
+};
+
+template <class T>
+concept Computed =
+    !Kokkos::is_view_v<T> && !ArrayLike<T> && std::is_invocable_v<const T&, std::int64_t, std::int64_t>;
 
 template <class T>
 concept DiagonalSource = Kokkos::is_view_v<T> || is_number<T> || Computed<T>;

@@ -1,6 +1,7 @@
 // Three diagonals of a matrix in compressed rows, and the checks of the calls that take one.
 #pragma once
 
+#include <trispike/detail/launch/items.hpp>
 #include <trispike/options.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -29,10 +30,8 @@ struct SparseLines {
 
   template <class Exec>
   void extract(const Exec& exec, const Crs& matrix, std::int64_t stride) const {
-    Kokkos::parallel_for(
-        "trispike::extract_lines",
-        Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, d.size()),
-        KOKKOS_CLASS_LAMBDA(std::int64_t i) {
+    for_each_item(
+        "trispike::extract_lines", exec, d.size(), KOKKOS_CLASS_LAMBDA(std::int64_t i) {
           Scalar lower = 0, diagonal = 0, upper = 0;
           for (auto k = matrix.graph.row_map(i); k < matrix.graph.row_map(i + 1); ++k) {
             const std::int64_t distance = matrix.graph.entries(k) - i;
@@ -50,9 +49,8 @@ struct SparseLines {
 /// y = alpha x + beta y, where a beta of zero leaves y unread.
 template <class Exec, class Scalar, class X, class Y>
 void combine(const Exec& exec, Scalar alpha, const X& x, Scalar beta, const Y& y) {
-  Kokkos::parallel_for(
-      "trispike::combine", Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, y.size()),
-      KOKKOS_LAMBDA(std::int64_t i) {
+  for_each_item(
+      "trispike::combine", exec, y.size(), KOKKOS_LAMBDA(std::int64_t i) {
         y(i) = beta == Scalar(0) ? alpha * x(i) : alpha * x(i) + beta * y(i);
       });
 }

@@ -8,6 +8,24 @@ namespace trispike::detail {
 template <class T>
 inline constexpr bool is_scalar = std::is_same_v<T, float> || std::is_same_v<T, double> || is_complex<T>;
 
+/// The scalar of a plan that is made for this x. If x does not suit, the plan's constructor says so.
+template <class X>
+using PlannedScalar = std::conditional_t<is_scalar<ScalarOf<X>>, ScalarOf<X>, double>;
+
+template <class X>
+struct WithoutConst {
+  using Type = X;
+};
+template <class X>
+requires Kokkos::is_view_v<X>
+struct WithoutConst<X> {
+  using Type = typename X::non_const_type;
+};
+
+/// A View's type with entries that are not const.
+template <class X>
+using Writable = typename WithoutConst<X>::Type;
+
 template <class Exec, class Part>
 constexpr bool can_access_one() {
   if constexpr (Kokkos::is_view_v<Part>) {
@@ -61,8 +79,10 @@ template <class Scalar, class Matrix, class F, class X>
 constexpr bool solvable_types() {
   if constexpr (!requires { typename Matrix::Diagonal; }) {
     static_assert(!sizeof(Matrix), "trispike: A must come from trispike::tridiagonal or another matrix form");
+  } else if constexpr ((Matrix::traits & Trait::Refused) != 0) {
+    // The matrix has had its message.
   } else if constexpr (!Kokkos::is_view_v<F> || !Kokkos::is_view_v<X>) {
-    static_assert(!sizeof(X), "trispike: f and x must be Kokkos::Views");
+    static_assert(!sizeof(X), "trispike: f and x must be Kokkos::Views" TRISPIKE_OTHER_ARRAYS);
   } else if constexpr (!is_scalar<ScalarOf<X>>) {
     static_assert(!sizeof(X), "trispike: x must hold float, double or Kokkos::complex of either");
   } else if constexpr (std::is_const_v<typename X::value_type>) {

@@ -26,11 +26,11 @@ struct AnalysisState {
       : plan(exec, shape),
         work(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::work"), x.size()),
         weights(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::weights"), x.size()),
-        reciprocal_condition(Kokkos::view_alloc(exec, "trispike::reciprocal_condition"), shape.systems()),
-        backward_error(Kokkos::view_alloc(exec, "trispike::backward_error"), shape.systems()),
-        forward_error(Kokkos::view_alloc(exec, "trispike::forward_error"), shape.systems()),
-        status(Kokkos::view_alloc(exec, "trispike::status"), shape.systems()),
-        tallies(Kokkos::view_alloc(exec, "trispike::tallies"), shape.systems()),
+        reciprocal_condition(zeroed_items<R>("trispike::reciprocal_condition", exec, shape.systems())),
+        backward_error(zeroed_items<R>("trispike::backward_error", exec, shape.systems())),
+        forward_error(zeroed_items<R>("trispike::forward_error", exec, shape.systems())),
+        status(zeroed_items<Status>("trispike::status", exec, shape.systems())),
+        tallies(zeroed_items<Tally>("trispike::tallies", exec, shape.systems())),
         order(dense_like(x, x)) {}
 
   template <class T>
@@ -108,6 +108,19 @@ class Analyst {
                        indexing_.strided<R>(state_.operand(state_.weights))};
   Verdicts<R> verdicts_{state_.reciprocal_condition.data(), state_.backward_error.data(),
                         state_.forward_error.data(), state_.status.data()};
+};
+
+/// The same steps, as the library has compiled them.
+template <class Exec, class Scalar>
+struct CompiledAnalyst {
+  const Exec& exec;
+  const AnalysisState<Exec, Scalar>& state;
+  MatrixOperands matrix;
+  CompiledFunctors<Exec, Scalar> functors;
+
+  void estimate_condition(bool one_norm) const;
+  void solve(const Operand& f, const Operand& x) const;
+  void refine(const Operand& f, const Operand& x, int steps, bool with_status) const;
 };
 
 }  // namespace trispike::detail

@@ -25,9 +25,8 @@ template <class Exec, class Scalar, class Held>
 void measure_rows(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, Held>& form,
                   bool as_weights) {
   using R = RealOf<Scalar>;
-  Kokkos::parallel_for(
-      "trispike::clear", bench.numbers(exec),
-      KOKKOS_LAMBDA(Index number) { bench.tallies[number].row_sum = {}; });
+  bench.each_system(
+      "trispike::clear", exec, KOKKOS_LAMBDA(Index number) { bench.tallies[number].row_sum = {}; });
   bench.each_stretch(
       "trispike::row_sums", exec, KOKKOS_LAMBDA(const Stretch& own) {
         const MatrixRows<Scalar, Held> rows(form, own);
@@ -88,8 +87,8 @@ void find_peak(const Exec& exec, const Bench<Scalar>& bench, bool first_round) {
           peak.see_key((Greatest::key(magnitude(own.of(bench.work, i))) & ~peak_row_mask) | i);
         peak.merge_into(bench.tallies[own.number].peak);
       });
-  Kokkos::parallel_for(
-      "trispike::read_peak", bench.numbers(exec), KOKKOS_LAMBDA(Index id) {
+  bench.each_system(
+      "trispike::read_peak", exec, KOKKOS_LAMBDA(Index id) {
         const Coordinates system = bench.systems.coordinates(id);
         const Index number = system.dot(bench.systems.number_stride);
         Tally& tally = bench.tallies[number];

@@ -18,8 +18,8 @@ template <class Exec, class Scalar, class Held>
 void measure_residual(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, Held>& form,
                       const Strided<const Scalar>& f, const Strided<const Scalar>& x) {
   using R = RealOf<Scalar>;
-  Kokkos::parallel_for(
-      "trispike::clear", bench.numbers(exec), KOKKOS_LAMBDA(Index number) {
+  bench.each_system(
+      "trispike::clear", exec, KOKKOS_LAMBDA(Index number) {
         bench.tallies[number].x_norm = bench.tallies[number].backward_error = {};
       });
   bench.each_stretch(
@@ -51,19 +51,15 @@ void measure_residual(const Exec& exec, const Bench<Scalar>& bench, const Form<S
 /// LAPACK's rule: a system goes on while its error is above rounding, and has halved. Gives how many do.
 template <class Exec, class Scalar>
 Index count_refining(const Exec& exec, const Bench<Scalar>& bench, bool first_step) {
-  Index count = 0;
-  Kokkos::parallel_reduce(
-      "trispike::count_refining", bench.numbers(exec),
-      KOKKOS_LAMBDA(Index number, Index & sum) {
+  return count_items(
+      "trispike::count_refining", exec, bench.systems.count(), KOKKOS_LAMBDA(Index number) {
         Tally& tally = bench.tallies[number];
         const double error = tally.backward_error.value();
         tally.refining = error > Limits<Scalar>::eps &&
                          (first_step ? error < 2 : tally.refining && 2 * error <= tally.last_backward_error);
         tally.last_backward_error = error;
-        sum += tally.refining ? 1 : 0;
-      },
-      count);
-  return count;
+        return tally.refining;
+      });
 }
 
 template <class Exec, class Scalar, class Held>

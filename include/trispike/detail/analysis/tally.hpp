@@ -56,9 +56,9 @@ struct Bench {
     for_each_stretch(label, exec, systems, rows_fastest, body);
   }
 
-  template <class Exec>
-  auto numbers(const Exec& exec) const {
-    return Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, systems.count());
+  template <class Exec, class Body>
+  void each_system(const char* label, const Exec& exec, const Body& body) const {
+    for_each_item(label, exec, systems.count(), body);
   }
 };
 

@@ -23,8 +23,8 @@ template <class Exec, class Scalar>
 void judge_condition(const Exec& exec, const Bench<Scalar>& bench, const Verdicts<RealOf<Scalar>>& verdicts,
                      bool row_scaled, bool diffusion) {
   using R = RealOf<Scalar>;
-  Kokkos::parallel_for(
-      "trispike::judge_condition", bench.numbers(exec), KOKKOS_LAMBDA(Index number) {
+  bench.each_system(
+      "trispike::judge_condition", exec, KOKKOS_LAMBDA(Index number) {
         const Status solved = status_of_matrix(bench.systems.status[number]);
         const double condition = Kokkos::max(1.0, row_sum_unit * bench.tallies[number].estimate);
         if (!row_scaled) {
@@ -41,8 +41,8 @@ void judge_condition(const Exec& exec, const Bench<Scalar>& bench, const Verdict
 /// Raises each status to that of the latest solve.
 template <class Exec, class Scalar>
 void judge_solve(const Exec& exec, const Bench<Scalar>& bench, const Verdicts<RealOf<Scalar>>& verdicts) {
-  Kokkos::parallel_for(
-      "trispike::judge_solve", bench.numbers(exec), KOKKOS_LAMBDA(Index number) {
+  bench.each_system(
+      "trispike::judge_solve", exec, KOKKOS_LAMBDA(Index number) {
         verdicts.status[number] = Kokkos::max(verdicts.status[number], bench.systems.status[number]);
       });
 }
@@ -52,8 +52,8 @@ template <class Exec, class Scalar>
 void judge_errors(const Exec& exec, const Bench<Scalar>& bench, const Verdicts<RealOf<Scalar>>& verdicts,
                   bool with_status) {
   using R = RealOf<Scalar>;
-  Kokkos::parallel_for(
-      "trispike::judge_errors", bench.numbers(exec), KOKKOS_LAMBDA(Index number) {
+  bench.each_system(
+      "trispike::judge_errors", exec, KOKKOS_LAMBDA(Index number) {
         const Tally& tally = bench.tallies[number];
         const Status solved = status_of_matrix(bench.systems.status[number]);
         const double x_norm = tally.x_norm.value();

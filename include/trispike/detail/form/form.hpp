@@ -238,7 +238,7 @@ struct Form : Sources<Scalar> {
   TRISPIKE_INLINE Scalar entry(const Source<Scalar>& source, Index start, Index number, Index i) const {
     Scalar one[1] = {};
     if (source.is_stored()) {
-      one[0] = static_cast<const Scalar*>(source.array.data)[start + i * source.array.row];
+      one[0] = load_entry(static_cast<const Scalar*>(source.array.data) + (start + i * source.array.row));
     } else {
       read(source, start, number, i, 0, 1, one);
     }

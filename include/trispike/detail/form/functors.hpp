@@ -4,6 +4,7 @@
 //   [from, to)
 #pragma once
 
+#include <trispike/detail/fast_math.hpp>
 #include <trispike/detail/matrix_traits.hpp>
 #include <trispike/detail/tile/problem.hpp>
 
@@ -20,6 +21,7 @@ struct Functors {
 
   template <class Scalar, int M>
   TRISPIKE_INLINE void fill(int which, Index system, Index first, int from, int to, Scalar (&out)[M]) const {
+    if constexpr (any) refuse_flushing_device<Scalar>();
     const auto call = [&]([[maybe_unused]] const auto& functor) {
       if constexpr (Computed<std::remove_cvref_t<decltype(functor)>>) {
         TRISPIKE_UNROLL

@@ -22,6 +22,8 @@ struct PackTiles {
   Pass pass;
   Method method;
   int lines;
+  char* scratch_memory;
+  std::size_t slot_bytes;  ///< Each thread's part of the scratch
 
   template <bool ManyColumns>
   using Access = PackAccess<Scalar, rows, ManyColumns, host_max_lines>;
@@ -33,51 +35,81 @@ struct PackTiles {
 
   Index count() const { return (Index{grid.teams} - 1) / (lines * width) + 1; }
 
-  void operator()(Index tile) const;
+  /// What a thread needs for a tile. The attempt and the sweeps use it in turn.
+  static std::size_t scratch_bytes(TileShape shape, Pass pass, bool many_columns) {
+    return HostScratch::rounded(many_columns ? scratch_bytes<true>(shape, pass)
+                                             : scratch_bytes<false>(shape, pass));
+  }
+
+  void operator()(Index tile, Index slot) const;
 
  private:
   using Link = typename Outlet<Scalar>::Link;
 
+  template <bool ManyColumns, template <class, int, bool> class... Partitions>
+  static constexpr std::size_t largest_state =
+      std::max({sizeof(typename RowLeaves<Partitions, Access<ManyColumns>>::State)...});
   template <bool ManyColumns>
-  void solve(Index first_team) const {
+  using Crew = LoopCrew<largest_state<ManyColumns, DiagonalPivoting, CyclicReduction, Givens, Diffusion>>;
+
+  template <bool ManyColumns>
+  struct SweepScratch {
+    TileScratch<V> tile;
+    char* states;
+
+    template <class AnyCarver>
+    SweepScratch(AnyCarver& carver, TileShape shape) : tile(carver, shape) {
+      tile.replay_stride = ManyColumns ? TileScratch<V>::replay_words : 0;
+      tile.replays = carver.template take<V>(shape.lanes() * tile.replay_stride);
+      states = carver.template take<char>(shape.lanes() * Crew<ManyColumns>::state_bytes);
+    }
+  };
+
+  template <bool ManyColumns>
+  static std::size_t scratch_bytes(TileShape shape, Pass pass) {
+    ByteCounter sweep;
+    SweepScratch<ManyColumns>(sweep, {std::min(shape.lines, max_lanes / shape.parts), shape.parts});
+    const std::size_t attempt = UnpivotedLines<Scalar, Access<ManyColumns>>::scratch_bytes(shape);
+    return std::max(sweep.used(), pass == Pass::Whole ? attempt : 0);
+  }
+
+  template <bool ManyColumns>
+  void solve(Index first_team, char* memory) const {
     const bool attempts = pass == Pass::Whole && method == Method::DiagonalPivoting && !form.is_periodic();
-    const Solved solved = attempts ? attempt<ManyColumns>(first_team) : Solved::none;
+    const Solved solved = attempts ? attempt<ManyColumns>(first_team, memory) : Solved::none;
     if (solved == Solved::all) return;
     const int step = max_lanes / grid.shape.parts;
     for (int line = 0; line < lines; line += step)
-      sweep<ManyColumns>(first_team + line * width, std::min(step, lines - line), solved == Solved::some);
+      sweep<ManyColumns>(first_team + line * width, std::min(step, lines - line), solved == Solved::some,
+                         memory);
   }
 
-  // These two are not inlined, so that their large frames take turns on the stack.
+  // These two are not inlined, so that their frames take turns on the stack, and `memory` is known to be
+  // theirs alone.
   template <bool ManyColumns>
-  [[gnu::noinline]] Solved attempt(Index first_team) const {
+  [[gnu::noinline]] Solved attempt(Index first_team, char* __restrict memory) const {
     Link links[host_max_lines * width];
     const Outlet<Scalar> outlet(pass, level, problem.systems, links);
     Access<ManyColumns> access(problem, form, grid, lines, first_team, outlet);
-    return UnpivotedLines(access, PackOutlet<Scalar>(outlet), {lines, grid.shape.parts}).solve();
+    return UnpivotedLines(access, PackOutlet<Scalar>(outlet), {lines, grid.shape.parts}, memory).solve();
   }
 
   template <bool ManyColumns>
-  [[gnu::noinline]] void sweep(Index first_team, int own_lines, bool resumes) const {
-    const LoopCrew<max_lanes> crew{{own_lines, grid.shape.parts}};
-    constexpr int replay_words = ManyColumns ? TileScratch<V>::replay_words : 0;
-    // Nodes, flags and replays for each lane, and a state for each line
-    alignas(V) char memory[max_lanes * (TileScratch<V>::node_words + 1 + replay_words) * sizeof(V) +
-                           host_max_lines * sizeof(LineState<V>)];
+  [[gnu::noinline]] void sweep(Index first_team, int own_lines, bool resumes, char* __restrict memory) const {
+    const TileShape shape{own_lines, grid.shape.parts};
     Carver carver(memory);
-    TileScratch<V> scratch(carver, crew.shape);
-    scratch.replays = carver.take<V>(crew.shape.lanes() * replay_words);
-    scratch.replay_stride = replay_words;
+    const SweepScratch<ManyColumns> scratch(carver, shape);
+    const Crew<ManyColumns> crew{shape, scratch.states};
 
     Link links[host_max_lines * width];
     const Outlet<Scalar> outlet(pass, level, problem.systems, links);
     Access<ManyColumns> access(problem, form, grid, own_lines, first_team, outlet, resumes);
-    solve_tile(crew, scratch, access, PackOutlet<Scalar>(outlet), method);
+    solve_tile(crew, scratch.tile, access, PackOutlet<Scalar>(outlet), method);
   }
 };
 
 template <class Scalar>
-void PackTiles<Scalar>::operator()(Index tile) const {
+void PackTiles<Scalar>::operator()(Index tile, Index slot) const {
   const Index first_team = tile * lines * width;
   if (pass == Pass::Finish && level.head_rows > 0) {
     bool all_finished = true;
@@ -93,10 +125,11 @@ void PackTiles<Scalar>::operator()(Index tile) const {
     }
     if (all_finished) return;
   }
+  char* const memory = scratch_memory + slot * slot_bytes;
   if (grid.columns > 1) {
-    solve<true>(first_team);
+    solve<true>(first_team, memory);
   } else {
-    solve<false>(first_team);
+    solve<false>(first_team, memory);
   }
 }
 
@@ -105,9 +138,17 @@ class PackEngine {
   using Tiles = PackTiles<Scalar>;
 
  public:
-  static std::size_t workspace_bytes(Index rows, Index systems, bool /*one_matrix*/) {
+  /// Enough for any layout, and any sharing of the matrix.
+  static std::size_t workspace_bytes(Index rows, Index systems, int threads) {
     const Grid grid = cut({rows, {systems, 1, 1}, -1}, false, 1);
-    return Levels<Scalar>::bytes(systems, grid.tiles.value(), head_rows_of(grid, host_head_rows));
+    const int tiles = grid.tiles.value();
+    // Rows that go on in another rank are never solved whole, and then need no more than this.
+    const Pass pass = tiles == 1 ? Pass::Whole : Pass::Reduce;
+    const int lines = systems >= Tiles::width ? lines_for(grid, pass, threads) : 1;
+    const Index slots = std::min<Index>(threads, (Index{grid.teams} - 1) / Tiles::width + 1);
+    const std::size_t for_rows = slots * Tiles::scratch_bytes({lines, grid.shape.parts}, pass, systems > 1);
+    return HostScratch::rounded(Levels<Scalar>::bytes(systems, tiles, head_rows_of(grid, host_head_rows))) +
+           std::max(for_rows, host_reduction_bytes<Scalar>(systems, tiles, threads));
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const Form<Scalar>& form, Method method,
@@ -116,25 +157,32 @@ class PackEngine {
     const Batch batch = join_axes(problem, form);
     const bool interleaved =
         batch.extent[0] >= Tiles::width && problem.arrays.x.axis[0] < problem.arrays.x.row;
-    const Grid grid = cut(batch, interleaved, exec.concurrency());
-    // Interleaved rows are far apart, so a tile takes as much of each as it can.
-    const Index spare_lines = grid.teams / (Tiles::width * exec.concurrency());
+    const int threads = host_threads(exec);
+    const Grid grid = cut(batch, interleaved, threads);
 
     const Levels<Scalar> all_levels(workspace, batch.count(), grid.tiles.value(),
                                     head_rows_of(grid, host_head_rows));
     Level<Scalar> level = all_levels.lowest();
     if (method == Method::Givens) level.head_rows = 0;
     run_passes(exec, problem.systems, form, all_levels, [&](Pass pass) {
-      const int lines =
-          interleaved ? static_cast<int>(std::clamp<Index>(spare_lines, 1, Tiles::most_lines(grid, pass)))
-                      : 1;
-      const Tiles tiles{problem, form, grid, level, pass, method, lines};
-      Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, tiles.count()),
-                           tiles);
+      const HostScratch scratch = all_levels.host_scratch();
+      const auto slot_bytes = [&](int lines) {
+        return Tiles::scratch_bytes({lines, grid.shape.parts}, pass, grid.columns > 1);
+      };
+      // The scratch may have been planned for another number of threads. It has one slot for one line.
+      int lines = interleaved ? lines_for(grid, pass, threads) : 1;
+      while (lines > 1 && scratch.slots(slot_bytes(lines), threads) < threads) --lines;
+      const Tiles tiles{problem, form, grid, level, pass, method, lines, scratch.memory, slot_bytes(lines)};
+      share_out(label, exec, tiles.count(), scratch.slots(tiles.slot_bytes, threads), tiles);
     });
   }
 
  private:
+  /// Interleaved rows are far apart, so a tile takes as much of each as it can.
+  static int lines_for(const Grid& grid, Pass pass, int threads) {
+    return std::clamp(grid.teams / (Tiles::width * threads), 1, Tiles::most_lines(grid, pass));
+  }
+
   static Grid cut(const Batch& batch, bool interleaved, int threads) {
     return cut_rows_for_packs(batch, Tiles::rows, interleaved, Index{4} * threads * Tiles::width);
   }

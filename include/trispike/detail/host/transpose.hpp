@@ -184,7 +184,7 @@ struct LaneRows {
       for (int lane = 0; lane < width; ++lane) {
         for (int k = 0; k < M; ++k) {
           const bool present = row + k >= from[lane] && row + k < to[lane];
-          set_lane<R>(out[k], lane, present ? origin[lane][(row + k) * stride] : Scalar(0));
+          set_lane<R>(out[k], lane, present ? load_entry(origin[lane] + (row + k) * stride) : Scalar(0));
         }
       }
     }
@@ -202,7 +202,8 @@ struct LaneRows {
     } else {
       for (int lane = 0; lane < width; ++lane) {
         const int count = wanted[lane] ? std::min(M, to[lane] - row) : 0;
-        for (int k = 0; k < count; ++k) origin[lane][(row + k) * stride] = get_lane<Scalar, R>(in[k], lane);
+        for (int k = 0; k < count; ++k)
+          store_entry(origin[lane] + (row + k) * stride, get_lane<Scalar, R>(in[k], lane));
       }
     }
   }
@@ -241,7 +242,8 @@ struct LaneRows {
       return load_pack(words_of_lane(0, row));
     } else {
       V value;
-      for (int lane = 0; lane < width; ++lane) set_lane<R>(value, lane, origin[0][row * stride + lane]);
+      for (int lane = 0; lane < width; ++lane)
+        set_lane<R>(value, lane, load_entry(origin[0] + (row * stride + lane)));
       return value;
     }
   }

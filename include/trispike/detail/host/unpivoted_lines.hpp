@@ -26,8 +26,10 @@ class UnpivotedLines {
   /// The partitions of all lines together
   static constexpr int max_lanes = host_tile_rows / M * static_cast<int>(host_row_bytes / sizeof(V));
 
-  UnpivotedLines(Access& access, const PackOutlet<Scalar>& outlet, TileShape shape)
-      : access_(access), outlet_(outlet), shape_(shape) {}
+  static std::size_t scratch_bytes(TileShape shape) { return shape.lanes() * sizeof(Part); }
+
+  UnpivotedLines(Access& access, const PackOutlet<Scalar>& outlet, TileShape shape, char* scratch)
+      : access_(access), outlet_(outlet), shape_(shape), parts_(reinterpret_cast<Part*>(scratch)) {}
 
   Solved solve() {
     access_.begin();
@@ -150,7 +152,7 @@ class UnpivotedLines {
   PackOutlet<Scalar> outlet_;
   TileShape shape_;
   Line lines_[host_max_lines];
-  Part parts_[max_lanes];
+  Part* parts_;
 };
 
 }  // namespace trispike::detail

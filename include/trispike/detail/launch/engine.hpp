@@ -24,7 +24,8 @@ struct Workspace {
 
 template <class Exec, class Scalar>
 struct Engine {
-  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix);
+  /// It includes scratch for this many threads of a CPU. No more than those will work on a solve.
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, int host_threads);
 
   /// The problem has rows and systems.
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,

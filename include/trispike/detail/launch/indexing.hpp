@@ -22,11 +22,13 @@ class Indexing {
 
   template <class Scalar>
   Sources<Scalar> sources(const MatrixOperands& matrix) const {
+    const DefaultFloatModes modes(matrix);
     const auto source = [&](const Part& part, const Operand& array) {
       if constexpr (ComplexNumber<Scalar>) {
-        return Source<Scalar>{part.kind, address(array), Scalar(part.constant)};
+        return Source<Scalar>{part.kind, address(array), modes.settled(Scalar(part.constant))};
       } else {
-        return Source<Scalar>{part.kind, address(array), static_cast<Scalar>(part.constant.real())};
+        return Source<Scalar>{part.kind, address(array),
+                              modes.settled(static_cast<Scalar>(part.constant.real()))};
       }
     };
     Source<Scalar> dl = source(matrix.dl, matrix.dl);

@@ -15,6 +15,7 @@ class Levels {
   Levels(const Workspace<Scalar>& workspace, Index systems, int tiles, int head_rows) {
     Carver carver(workspace.memory);
     lay_out(carver, systems, tiles, head_rows);
+    host_scratch_ = HostScratch{workspace.memory, workspace.bytes}.after(carver.used());
     if (workspace.tips == nullptr) return;
     levels_[depth_].records = workspace.tips;
     levels_[depth_].tiles = 1;
@@ -28,6 +29,8 @@ class Levels {
   }
 
   const Level<Scalar>& lowest() const { return levels_[0]; }
+  /// The rest of the workspace, which a CPU's kernels use in turn.
+  HostScratch host_scratch() const { return host_scratch_; }
 
   template <class Exec>
   void solve(const Exec& exec, const Systems& systems, bool periodic, bool diffusion) const {
@@ -55,7 +58,7 @@ class Levels {
     const auto launch = [&](int level, Pass pass) {
       const RecordKernel<Scalar, Merge> kernel{systems, grids_[level], levels_[level], levels_[level + 1],
                                                pass,    periodic};
-      launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams);
+      launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams, host_scratch_);
     };
     const int top = exchange_ != nullptr ? depth_ : depth_ - 1;
     for (int level = 0; level < top; ++level) launch(level, Pass::Reduce);
@@ -73,6 +76,7 @@ class Levels {
   Level<Scalar> levels_[max_depth + 1];
   Grid grids_[max_depth];
   int depth_ = 0;
+  HostScratch host_scratch_;
   const std::function<void()>* exchange_ = nullptr;
 };
 

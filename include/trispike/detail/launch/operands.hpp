@@ -1,6 +1,7 @@
 // A call's Views without their types, and the checks on them.
 #pragma once
 
+#include <trispike/detail/float_modes.hpp>
 #include <trispike/detail/form/sources.hpp>
 #include <trispike/options.hpp>
 
@@ -46,7 +47,10 @@ struct Part : Operand {
 template <class Scalar, class Given>
 Part part_of(const Given& given) {
   Part part{operand_of(given), kind_of<Scalar, Given>};
-  if constexpr (is_number<Given>) part.constant = Kokkos::complex<double>(static_cast<Scalar>(given));
+  if constexpr (is_number<Given>) {
+    const DefaultFloatModes modes(given);
+    part.constant = modes.settled(Kokkos::complex<double>(static_cast<Scalar>(given)));
+  }
   return part;
 }
 

@@ -2,12 +2,20 @@
 #pragma once
 
 #include <trispike/detail/launch/engine.hpp>
+#include <trispike/detail/launch/held_functors.hpp>
 #include <trispike/detail/launch/indexing.hpp>
+#include <trispike/detail/launch/items.hpp>
 #include <trispike/detail/launch/team_engine.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <memory>
+#include <optional>
+
 namespace trispike::detail {
+
+/// Whether the user can get the View of a plan's statuses, and so keep it for longer than the plan.
+enum class Statuses { lent, kept_private };
 
 template <class Exec, class Scalar>
 struct PlanState {
@@ -17,11 +25,18 @@ struct PlanState {
 
   PlanState() = default;
 
-  PlanState(const Exec& exec, const Shape& checked)
-      : shape(checked), status(Kokkos::view_alloc(exec, "trispike::status"), shape.systems()) {
-    if (shape.empty()) return;
-    if (const std::size_t bytes =
-            Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix)) {
+  PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent) : shape(checked) {
+    const DefaultFloatModes modes(shape);
+    const std::size_t bytes = shape.empty()
+                                  ? 0
+                                  : Engine<Exec, Scalar>::workspace_bytes(
+                                        shape.rows(), shape.systems(), shape.one_matrix, host_threads(exec));
+    if (statuses == Statuses::kept_private && works_alone<Exec>()) {
+      allocate_without_kokkos(bytes);
+      return;
+    }
+    status = zeroed_items<Status>("trispike::status", exec, shape.systems());
+    if (bytes > 0) {
       workspace = decltype(workspace)(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
     }
@@ -48,21 +63,41 @@ struct PlanState {
   void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
                [[maybe_unused]] const Held& functors, const Workspace<Scalar>& room) const {
     static const std::string name = "trispike::solve";
-    const Kokkos::Profiling::ScopedRegion region(name);
+    // Kokkos's tools expect one thread.
+    std::optional<Kokkos::Profiling::ScopedRegion> region;
+    if (!works_alone<Exec>()) region.emplace(name);
+    const DefaultFloatModes modes(problem);  // The schedule compares costs.
     const Method method = sources.method_for(shape.options.method);
-    if constexpr (!Held::any) {
-      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, {}}, method, room);
-    } else if constexpr (runs_on_host<Exec>) {
-      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, ErasedFunctors<Scalar>(&functors)}, method,
-                                    room);
-    } else {
+    if constexpr (needs_own_kernels<Exec, Held>) {
+      static_assert(!device_has_fast_math<Held>, TRISPIKE_FAST_MATH_MESSAGE);
       FormKernels<Exec, Scalar, Held>::enqueue(exec, problem, sources, functors, method, room);
+    } else if constexpr (runs_on_host<Exec>) {
+      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, for_compiled_kernels<Exec, Scalar>(functors)},
+                                    method, room);
+    } else {
+      Engine<Exec, Scalar>::enqueue(exec, problem, {sources, {}}, method, room);
     }
   }
 
   Report report(const Exec& exec) const {
     return Reporter<Exec>::summarise(exec, status.data(), static_cast<Index>(status.extent(0)));
   }
+
+ private:
+  /// To free a View, Kokkos locks and fences every execution space, and all calling threads would queue
+  /// there.
+  void allocate_without_kokkos(std::size_t workspace_bytes) {
+    const std::size_t status_bytes = HostScratch::rounded(shape.systems() * sizeof(Status));
+    std::size_t room = status_bytes + workspace_bytes + HostScratch::alignment;
+    own_memory_.reset(new char[room]);
+    void* start = own_memory_.get();
+    std::align(HostScratch::alignment, status_bytes + workspace_bytes, start, room);
+    status = decltype(status)(static_cast<Status*>(start), shape.systems());
+    workspace = decltype(workspace)(static_cast<char*>(start) + status_bytes, workspace_bytes);
+    std::fill_n(status.data(), status.size(), Status::Ok);
+  }
+
+  std::unique_ptr<char[]> own_memory_;
 };
 
 }  // namespace trispike::detail

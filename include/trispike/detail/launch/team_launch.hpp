@@ -1,15 +1,13 @@
 // Runs a kernel's teams on an execution space.
 #pragma once
 
+#include <trispike/detail/host/teams.hpp>
 #include <trispike/detail/launch/tuning.hpp>
 #include <trispike/detail/tile/site.hpp>
 
 #include <string>
 
 namespace trispike::detail {
-
-template <class Exec>
-inline constexpr bool runs_on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 
 template <class Kernel>
 struct ThreadPerLane {
@@ -28,18 +26,6 @@ struct ThreadPerLane {
   }
 };
 
-/// On a CPU one thread plays a whole team. Its scratch is its stack, so nothing is allocated.
-template <class Kernel, int MaxLanes>
-struct ThreadPerTeam {
-  Kernel kernel;
-  int league;
-
-  void operator()(int rank) const {
-    alignas(16) char memory[team_scratch_limit(0)];
-    kernel(LoopCrew<MaxLanes>{kernel.grid.shape}, memory, rank, league);
-  }
-};
-
 /// Without this hint, Kokkos passes a large kernel through constant memory, and waits for the last one.
 template <class Policy>
 auto light_weight(const Policy& policy) {
@@ -47,10 +33,10 @@ auto light_weight(const Policy& policy) {
 }
 
 template <int MaxThreads, int ResidentThreads, class Exec, class Kernel>
-void launch_teams(const std::string& label, const Exec& exec, const Kernel& kernel, int league) {
+void launch_teams(const std::string& label, const Exec& exec, const Kernel& kernel, int league,
+                  [[maybe_unused]] HostScratch host_scratch = {}) {
   if constexpr (runs_on_host<Exec>) {
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, league),
-                         ThreadPerTeam<Kernel, MaxThreads>{kernel, league});
+    launch_host_teams(label, exec, kernel, league, host_scratch);
   } else {
     const int bytes = static_cast<int>(kernel.scratch_plan.used());
     Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, ResidentThreads / MaxThreads>> policy(

@@ -1,7 +1,7 @@
 // Memory that both kernels and MPI use.
 #pragma once
 
-#include <trispike/detail/launch/team_launch.hpp>
+#include <trispike/detail/launch/items.hpp>
 
 namespace trispike::detail {
 
@@ -47,11 +47,5 @@ class Mailbox {
   Memory memory_;
   Kokkos::View<char*, Kokkos::SharedHostPinnedSpace> twin_;
 };
-
-template <class Exec, class Body>
-void for_each_item(const std::string& label, const Exec& exec, Index count, const Body& body) {
-  Kokkos::parallel_for(
-      label, light_weight(Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count)), body);
-}
 
 }  // namespace trispike::detail

@@ -20,7 +20,10 @@ class RankLevel {
   RankLevel(const Exec& exec, const Ranks& ranks, Index systems, bool staged)
       : tips_(exec, systems * sizeof(Record<Scalar>), false),
         levels_(exec,
-                ranks.owned().count > 0 ? Levels<Scalar>::bytes(ranks.owned().count, ranks.holders(), 0) : 0,
+                ranks.owned().count > 0 ? Levels<Scalar>::bytes(ranks.owned().count, ranks.holders(), 0) +
+                                              host_reduction_bytes<Scalar>(
+                                                  ranks.owned().count, ranks.holders(), host_threads(exec))
+                                        : 0,
                 false),
         own_(exec, systems * sizeof(Record<Scalar>), staged),
         gathered_(exec, ranks.owned().count * ranks.holders() * sizeof(Record<Scalar>), staged) {}

@@ -47,7 +47,7 @@ class SpreadState {
     const Shape& shape = local_.shape;
     agree_on_solve(ranks_, names, shape, matrix, f, x);
     // A rank writes only the statuses that it owns, or that it finds to be bad.
-    if (!report_.ok()) Kokkos::deep_copy(exec, local_.status, Status::Ok);
+    if (!report_.ok()) fill_items(exec, local_.status, Status::Ok);
     if (!shape.empty())
       solve_share(exec, own_share(matrix, ranks_.first_row(), shape.rows()), functors, f, x);
     report_ = local_.report(exec);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <trispike/detail/form/form.hpp>
+#include <trispike/detail/launch/held_functors.hpp>
 #include <trispike/detail/rowwise/row_loop.hpp>
 
 namespace trispike::detail {
@@ -71,5 +72,13 @@ void multiply_rows(const Exec& exec, const Systems& systems, bool rows_fastest,
           own.of(y, i) = rows.product(rows.row(i), rows.unknowns(x, i));
       });
 }
+
+/// The same, as the library has compiled it.
+template <class Exec, class Scalar>
+struct CompiledProduct {
+  static void enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,
+                      const Form<Scalar, CompiledFunctors<Exec, Scalar>>& form,
+                      const Strided<const Scalar>& x, const Strided<Scalar>& y);
+};
 
 }  // namespace trispike::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/launch/indexing.hpp>
-#include <trispike/detail/launch/team_launch.hpp>
+#include <trispike/detail/launch/items.hpp>
 
 namespace trispike::detail {
 
@@ -28,10 +28,8 @@ void for_each_stretch(const std::string& label, const Exec& exec, const Systems&
   const int width = on_host || !rows_fastest ? 1 : systems.rows > 256 ? 32 : 8;
   const Index span = on_host && rows_fastest ? host_tile_rows : width * stretch_rows;
   const Index spans = (systems.rows + span - 1) / span, count = systems.count();
-  Kokkos::parallel_for(
-      label,
-      light_weight(Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, count * spans * width)),
-      KOKKOS_LAMBDA(Index task) {
+  for_each_item(
+      label, exec, count * spans * width, KOKKOS_LAMBDA(Index task) {
         const Index group = width == 1 ? task : width == 8 ? task / 8 : task / 32;
         const Index inner = rows_fastest ? spans : count, slow = group / inner, fast = group - slow * inner;
         const Coordinates system = systems.coordinates(rows_fastest ? slow : fast);

@@ -87,21 +87,27 @@ struct ThreadCrew {
   }
 };
 
-/// One thread that takes the lanes in turn, and holds the states of up to MaxLanes.
-template <int MaxLanes>
+/// One thread that takes the lanes in turn. It holds all their states if it has StateBytes for each.
+template <std::size_t StateBytes>
 struct LoopCrew {
-  static constexpr bool holds = MaxLanes > 0, alone = true;
+  static constexpr bool holds = StateBytes > 0, alone = true;
+  static constexpr std::size_t state_bytes = StateBytes;
 
   template <class State>
-  struct Stacked {
-    State states[MaxLanes];
+  struct AllHeld {
+    static_assert(sizeof(State) <= StateBytes,
+                  "a lane's state has outgrown the scratch that is planned for it");
+    State* states;
+
+    TRISPIKE_INLINE void place(const LoopCrew& crew) { states = reinterpret_cast<State*>(crew.state_memory); }
     TRISPIKE_INLINE void forget() {}
     TRISPIKE_INLINE State& operator[](int index) { return states[index]; }
   };
   template <class State>
-  using Held = std::conditional_t<holds, Stacked<State>, LastHeld<State>>;
+  using Held = std::conditional_t<holds, AllHeld<State>, LastHeld<State>>;
 
   TileShape shape;
+  char* state_memory = nullptr;  ///< Aligned for any state
 
   TRISPIKE_INLINE void barrier(int /*active*/ = 0) const {}
   TRISPIKE_INLINE bool vote(bool yes) const { return yes; }

@@ -42,7 +42,7 @@ TRISPIKE_INLINE bool add_head_piece(const Problem<Scalar>& problem, const Level<
   }
   TRISPIKE_UNROLL
   for (int i = 0, k = 0; i < head_piece_rows; ++i, k += step) {
-    if (k < count) out[k] = x.at[i];
+    if (k < count) out.set(k, x.at[i]);
   }
   if (is_tainted(check)) raise_status(problem.systems.status + number, Status::Overflow);
   return true;

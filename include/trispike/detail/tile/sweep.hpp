@@ -34,7 +34,9 @@ class Sweep {
         lines_(scratch.lines),
         tree_{scratch, crew.shape, outlet.factors()},
         leaves_(leaves),
-        outlet_(outlet) {}
+        outlet_(outlet) {
+    if constexpr (Crew::alone && Crew::holds) held_.place(crew);
+  }
 
   TRISPIKE_INLINE void run() {
     bool factored = false, stores = false;

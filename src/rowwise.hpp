@@ -1,0 +1,40 @@
+// The kernels of Analysis and multiply for one scalar type, TRISPIKE_SCALAR. The build compiles this file
+// once for each.
+#pragma once
+
+#include <trispike/detail/analysis/analyst.hpp>
+
+#include "spaces.hpp"
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar>
+void CompiledProduct<Exec, Scalar>::enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,
+                                            const Form<Scalar, CompiledFunctors<Exec, Scalar>>& form,
+                                            const Strided<const Scalar>& x, const Strided<Scalar>& y) {
+  multiply_rows(exec, systems, rows_fastest, form, x, y);
+}
+
+template <class Exec, class Scalar>
+void CompiledAnalyst<Exec, Scalar>::estimate_condition(bool one_norm) const {
+  Analyst(exec, state, matrix, functors).estimate_condition(one_norm);
+}
+
+template <class Exec, class Scalar>
+void CompiledAnalyst<Exec, Scalar>::solve(const Operand& f, const Operand& x) const {
+  Analyst(exec, state, matrix, functors).solve(f, x);
+}
+
+template <class Exec, class Scalar>
+void CompiledAnalyst<Exec, Scalar>::refine(const Operand& f, const Operand& x, int steps,
+                                           bool with_status) const {
+  Analyst(exec, state, matrix, functors).refine(f, x, steps, with_status);
+}
+
+#define TRISPIKE_INSTANTIATE(Exec)                        \
+  template struct CompiledProduct<Exec, TRISPIKE_SCALAR>; \
+  template struct CompiledAnalyst<Exec, TRISPIKE_SCALAR>;
+TRISPIKE_FOR_DEVICE_SPACE(TRISPIKE_INSTANTIATE)
+TRISPIKE_FOR_HOST_SPACES(TRISPIKE_INSTANTIATE)
+
+}  // namespace trispike::detail
