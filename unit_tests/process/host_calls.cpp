@@ -127,7 +127,7 @@ class Batch : public HostCalls {
     constexpr int scalar = complex ? (single ? TRISPIKE_COMPLEX_FLOAT : TRISPIKE_COMPLEX_DOUBLE)
                                    : (single ? TRISPIKE_FLOAT : TRISPIKE_DOUBLE);
     const auto enqueue = std::get<scalar - TRISPIKE_FLOAT>(
-        std::tuple{trispike_senqueue, trispike_denqueue, trispike_cenqueue, trispike_zenqueue});
+        std::tuple{&trispike_senqueue, &trispike_denqueue, &trispike_cenqueue, &trispike_zenqueue});
     const auto row_stride = static_cast<int64_t>(f_.stride(0)),
                system_stride = static_cast<int64_t>(f_.stride(1));
     std::vector<int> statuses(systems_, TRISPIKE_SINGULAR);
