@@ -23,11 +23,22 @@ KOKKOS_FUNCTION constexpr void check_in_kernel_types() {
                 "trispike: in a kernel, pass subviews of each system's own length");
 }
 
-/// Whether an overwriting call may be compiled. If not, a static_assert has said why.
+/// Whether a stable call may be compiled. If not, one static_assert has said why.
+template <class Matrix, class F, class X>
+constexpr bool solvable_types_in_kernel() {
+  if constexpr (is_solvable<Matrix, F, X>) return has_strict_math<X>;
+  return false;
+}
+
+template <class Matrix, class F, class X>
+inline constexpr bool is_solvable_in_kernel = solvable_types_in_kernel<Matrix, F, X>();
+
+/// The same for an overwriting call.
 template <class Matrix, class X>
 constexpr bool overwritable_types() {
   static_assert(Kokkos::is_view_v<X>, "trispike: x must be a Kokkos::View" TRISPIKE_OTHER_ARRAYS);
-  return Kokkos::is_view_v<X> && (Matrix::traits & Trait::Refused) == 0 && has_strict_math<X>;
+  if constexpr (Kokkos::is_view_v<X> && (Matrix::traits & Trait::Refused) == 0) return has_strict_math<X>;
+  return false;
 }
 
 template <class Matrix, class X>
@@ -67,7 +78,7 @@ KOKKOS_FUNCTION std::size_t team_scratch_bytes(std::int64_t rows, std::int64_t c
 template <Method method = Method::DiagonalPivoting, class Matrix, class F, class X, class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve(const Matrix& A, const F& f, const X& x,
                                                   const Scratch& scratch, int axis = 0) {
-  if constexpr (detail::is_solvable<Matrix, F, X> && detail::has_strict_math<X>) {
+  if constexpr (detail::is_solvable_in_kernel<Matrix, F, X>) {
     detail::check_in_kernel_types<Matrix, X>();
     detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
     const detail::DefaultFloatModes modes(A, f, x);
@@ -85,7 +96,7 @@ template <Method method = Method::DiagonalPivoting, class Member, class Matrix, 
           class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve(const Member& team, const Matrix& A, const F& f, const X& x,
                                                 const Scratch& scratch, int axis = 0) {
-  if constexpr (detail::is_solvable<Matrix, F, X> && detail::has_strict_math<X>) {
+  if constexpr (detail::is_solvable_in_kernel<Matrix, F, X>) {
     detail::check_in_kernel_types<Matrix, X>();
     detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
     const detail::DefaultFloatModes modes(A, f, x);
