@@ -26,17 +26,12 @@ struct PlanState {
   PlanState() = default;
 
   PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent) : shape(checked) {
-    const DefaultFloatModes modes(shape);
-    const std::size_t bytes = shape.empty()
-                                  ? 0
-                                  : Engine<Exec, Scalar>::workspace_bytes(
-                                        shape.rows(), shape.systems(), shape.one_matrix, host_threads(exec));
     if (statuses == Statuses::kept_private && works_alone<Exec>()) {
-      allocate_without_kokkos(bytes);
+      allocate_without_kokkos(needed_bytes(exec));
       return;
     }
     status = zeroed_items<Status>("trispike::status", exec, shape.systems());
-    if (bytes > 0) {
+    if (const std::size_t bytes = needed_bytes(exec)) {
       workspace = decltype(workspace)(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
     }
@@ -84,6 +79,13 @@ struct PlanState {
   }
 
  private:
+  std::size_t needed_bytes(const Exec& exec) const {
+    if (shape.empty()) return 0;
+    const DefaultFloatModes modes(shape);
+    return Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix,
+                                                 host_threads(exec));
+  }
+
   /// To free a View, Kokkos locks and fences every execution space, and all calling threads would queue
   /// there.
   void allocate_without_kokkos(std::size_t workspace_bytes) {
