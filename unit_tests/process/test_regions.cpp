@@ -31,14 +31,20 @@ TEST(ParallelRegion, TakesEveryHostCallFromManyThreadsAtOnce) {
   for (const auto& calls : all) EXPECT_TRUE(calls->agrees(false));
 }
 
+struct FourOnOneThread {
+  pthread_t thread;
+
+  KOKKOS_FUNCTION double operator()(std::int64_t /*row*/, std::int64_t /*system*/) const {
+    KOKKOS_IF_ON_HOST((if (pthread_equal(pthread_self(), thread) != 0) return 4;))
+    return 5;
+  }
+};
+
 TEST(ParallelRegion, KeepsTheWorkOnTheCallingThread) {
   const Table x[] = {twos(3000, 40), twos(3000, 40)};
 #pragma omp parallel for num_threads(2)
   for (int i = 0; i < 2; ++i) {
-    const pthread_t caller = pthread_self();
-    const auto diagonal = [caller](std::int64_t, std::int64_t) {
-      return pthread_equal(pthread_self(), caller) ? 4 : 5;
-    };
+    const FourOnOneThread diagonal{pthread_self()};
     EXPECT_TRUE(trispike::solve(Host(), trispike::periodic(-1, diagonal, -1), x[i]).ok());
   }
   EXPECT_TRUE(holds_ones(x[0]) && holds_ones(x[1]));
