@@ -1,4 +1,4 @@
-add_library(trispike argument_checks.cpp indexing.cpp overlap.cpp report.cpp schedule.cpp team_scratch.cpp)
+add_library(trispike argument_checks.cpp indexing.cpp kernel_choice.cpp overlap.cpp report.cpp schedule.cpp team_scratch.cpp)
 add_library(TriSpike::trispike ALIAS trispike)
 target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -9,21 +9,25 @@
 namespace trispike::detail {
 namespace {
 
-constexpr int warp = 32;
+constexpr int warp = warp_threads;
 /// More lines than this add per-line scratch and no speed.
 constexpr int max_lines = 32;
 
 Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 int threads_for(TileShape shape) { return static_cast<int>(ceil_div(shape.lanes(), warp)) * warp; }
 
+/// Whether Kokkos will launch a team of this shape.
 bool fits(TileShape shape, const KernelLimits& limits) {
-  return shape.lanes() <= limits.tuning.max_threads &&
-         limits.plan_scratch(shape).used() <= team_scratch_limit(threads_for(shape));
+  const KernelTuning& tuning = limits.tuning;
+  return shape.lanes() <= tuning.max_threads &&
+         limits.plan_scratch(shape).used() <= team_scratch_limit(threads_for(shape),
+                                                                 tuning.resident_threads / tuning.max_threads,
+                                                                 limits.device);
 }
 
-/// The most partitions, in whole warps, that a team with this many lines can take.
+/// The most partitions that a team with this many lines can take: in whole warps, unless not even one fits.
 int most_parts(int lines, int threads, const KernelLimits& limits) {
-  while (threads > warp && !fits({lines, threads / lines}, limits)) threads -= warp;
+  while (threads > lines && !fits({lines, threads / lines}, limits)) threads -= threads > warp ? warp : 1;
   return std::max(threads / lines, 1);
 }
 
@@ -86,7 +90,8 @@ TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limi
   TileShape best{lines_in(sector_bytes / 2),
                  static_cast<int>(std::min<Index>(parts, limits.tuning.max_threads + 1))};
   if (!fits(best, limits)) {
-    const int lines = lines_in(cache_line_bytes / 2);
+    int lines = lines_in(cache_line_bytes / 2);
+    while (lines > 1 && !fits({lines, 1}, limits)) lines /= 2;
     return {lines, balanced_parts(parts, most_parts(lines, limits.tuning.threads, limits))};
   }
   // A replay gains more from wide, aligned reads than it loses to large teams.
@@ -105,9 +110,10 @@ TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limi
 }
 
 int checked_count(Index teams) {
-  if (teams > std::numeric_limits<int>::max()) {
+  // Kokkos takes only leagues below CUDA's largest grid.
+  if (teams >= std::numeric_limits<int>::max()) {
     throw std::invalid_argument("trispike: x needs " + std::to_string(teams) +
-                                " teams, and the limit is 2^31 - 1");
+                                " teams, and the limit is 2^31 - 2");
   }
   return static_cast<int>(teams);
 }
@@ -144,12 +150,12 @@ Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, bool line
 
 }  // namespace
 
-Grid cut_rows(const Batch& batch, bool many_columns, const KernelLimits& limits) {
+Grid cut_rows(const Batch& batch, const KernelLimits& limits) {
   const Index parts = ceil_div(batch.rows, limits.tuning.rows);
   const TileShape shape = batch.interleaved ? interleaved_shape(parts, batch.extent[0], limits)
                                             : contiguous_shape(parts, batch.extent[0], limits);
   return make_grid(batch, shape, limits.tuning.rows, batch.interleaved,
-                   many_columns ? batch.shared_axis : -1);
+                   limits.many_columns ? batch.shared_axis : -1);
 }
 
 Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved, Index enough_teams) {
@@ -161,15 +167,17 @@ Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved,
 
 Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
   // A level that needs several teams is a chain of rotations on each, so its teams are small.
-  const int parts = static_cast<int>(ceil_div(tips, limits.tuning.rows));
-  const TileShape shape = parts <= limits.tuning.max_threads
-                              ? pack_lines(parts, systems, limits)
-                              : TileShape{1, balanced_parts(parts, limits.tuning.threads)};
+  const TileShape shape = contiguous_shape(ceil_div(tips, limits.tuning.rows), systems, limits);
   return make_grid({tips, {systems, 1, 1}, -1}, shape, limits.tuning.rows, false, -1);
 }
 
 int head_rows_of(const Grid& grid, int tuned_rows) {
   return grid.tiles.value() > 1 && grid.tile_rows >= 24 * tuned_rows ? tuned_rows : 0;
+}
+
+int league_for_heads(const Grid& grid, const KernelLimits& limits) {
+  const Index wave = Index{limits.device.multiprocessors} * resident_teams(grid.shape, limits);
+  return static_cast<int>(std::min(Index{grid.teams}, ceil_div(grid.teams, wave * finish_tiles) * wave));
 }
 
 }  // namespace trispike::detail

@@ -26,6 +26,7 @@ trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp
                   interface/test_views.cpp interface/wrong_types.cpp)
 trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
+trispike_add_test(test_launch launch/test_every_size.cpp launch/test_limits.cpp)
 add_subdirectory(c)
 add_subdirectory(climb)
 add_subdirectory(elliptic)

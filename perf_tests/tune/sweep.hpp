@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdio>
+#include <set>
+#include <tuple>
 
 #include "trial.hpp"
 #include "tune.hpp"
@@ -9,10 +11,6 @@
 namespace tune {
 
 using perf::Matrix;
-
-constexpr bool replays(KernelKind kind) {
-  return kind == KernelKind::staged_replay || kind == KernelKind::direct_replay;
-}
 
 /// The rows a thread of the narrower candidates, and of all that share a matrix.
 template <class Scalar>
@@ -23,9 +21,10 @@ inline std::vector<perf::Case> cases_for(KernelKind kind) {
       kind == KernelKind::direct || kind == KernelKind::tall || kind == KernelKind::direct_replay;
   const auto of = [&](Matrix matrix, std::int64_t rows) {
     return perf::Case{matrix, rows, total_rows / rows, interleaved,
-                      kind == KernelKind::columns || replays(kind)};
+                      kind == KernelKind::columns || is_replay(kind)};
   };
-  if (replays(kind)) return {of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 500)};
+  if (is_replay(kind))
+    return {of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 500)};
   if (kind == KernelKind::tall) return {of(Matrix::dominant, 1000), of(Matrix::random, 1000)};
   std::vector cases{of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 700)};
   if (kind == KernelKind::staged) {
@@ -37,38 +36,67 @@ inline std::vector<perf::Case> cases_for(KernelKind kind) {
   return cases;
 }
 
-/// Prints every candidate's times as comments, and then the entry with the least geometric mean.
+/// A candidate that takes more workloads wins, and then the one with the least geometric mean of their times.
+struct Score {
+  int skipped = 0;
+  double product = 1;
+
+  bool beats(const Score& other) const {
+    return std::tie(skipped, product) < std::tie(other.skipped, other.product);
+  }
+};
+
+/// Prints a candidate's times, with a dash for each workload that it skips.
+template <class Solver, class Factor, class Workloads>
+Score print_times(int threads, const Workloads& workloads) {
+  Score score;
+  for (const auto& work : workloads) {
+    if (const std::optional<double> time = seconds<Solver, Factor>(threads, work)) {
+      std::printf(" %6.0f", 1e6 * *time);
+      score.product *= 1e6 * *time;
+    } else {
+      std::printf(" %6s", "-");
+      ++score.skipped;
+    }
+  }
+  return score;
+}
+
+/// Prints every candidate's times as comments, and then the best entry. A candidate has the launch bounds
+/// that this architecture leaves it, and is skipped if those make it the same as an earlier one.
 template <class Scalar, KernelKind kind, KernelTuning... builds>
 void sweep_builds(const char* kind_name) {
-  using AnyForm = std::conditional_t<replays(kind), FactoredForm, PlainForm>;
+  using AnyForm = std::conditional_t<is_replay(kind), FactoredForm, PlainForm>;
   using Columns =
       TeamSolver<Exec, Scalar, KernelKind::columns, KernelTuning{few_rows<Scalar>, 128, 128, 256}>;
-  using Factor = std::conditional_t<replays(kind), Columns, void>;
+  using Factor = std::conditional_t<is_replay(kind), Columns, void>;
   std::vector<perf::Workload<Exec, Scalar>> workloads;
   std::printf("// %s, %s; microseconds for", gallery::kind_of<Scalar>().name(), kind_name);
   for (const perf::Case& shape : cases_for(kind))
     std::printf(" %s", workloads.emplace_back(shape).shape.name().c_str());
   std::string best;
-  double least = INFINITY;
-  const auto try_build = [&](auto solver, KernelTuning build) {
-    for (solver.threads = 64; solver.threads <= std::min(build.max_threads, 256); solver.threads *= 2) {
+  Score least{static_cast<int>(workloads.size()), 0};
+  std::set<std::string> tried;
+  const auto try_build = [&](auto solver) {
+    using Solver = decltype(solver);
+    constexpr KernelTuning build = Solver::built;
+    for (int threads = 64; threads <= std::min(build.max_threads, 256); threads *= 2) {
       char entry[64];
-      std::snprintf(entry, sizeof entry, "%d, %d, %d, %d, %d", build.rows, solver.threads, build.max_threads,
+      std::snprintf(entry, sizeof entry, "%d, %d, %d, %d, %d", build.rows, threads, build.max_threads,
                     build.resident_threads, build.head_rows);
+      if (!tried.insert(entry).second) continue;
       std::printf("\n//   %-22s", entry);
-      double product = 1;
-      for (const auto& work : workloads) {
-        const double microseconds = 1e6 * seconds<Factor>(solver, work);
-        std::printf(" %6.0f", microseconds);
-        product *= microseconds;
-      }
-      if (product >= least) continue;
-      least = product;
+      const Score score = print_times<Solver, Factor>(threads, workloads);
+      if (std::isinf(score.product) || !score.beats(least)) continue;
+      least = score;
       best = entry;
     }
   };
-  (try_build(TeamSolver<Exec, Scalar, kind, builds, AnyForm>{}, builds), ...);
-  if (best.empty()) throw std::runtime_error("no candidate gave the right answers");
+  (try_build(TeamSolver<Exec, Scalar, kind, builds, AnyForm>{}), ...);
+  if (best.empty()) {
+    std::printf("\n// No candidate suits this device, so the default stays.\n");
+    return;
+  }
   std::printf("\nTRISPIKE_TUNE(%zu, %zu, %s, %s);\n", sizeof(Scalar), sizeof(RealOf<Scalar>), kind_name,
               best.c_str());
 }

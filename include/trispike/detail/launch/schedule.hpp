@@ -1,4 +1,4 @@
-// Which kernel a problem gets, and how each level of it is cut into tiles.
+// How each level of a problem is cut into tiles that a team can launch.
 #pragma once
 
 #include <trispike/detail/launch/tuning.hpp>
@@ -13,6 +13,10 @@ struct KernelLimits {
   int scalar_bytes;
   ScratchPlan (*plan_scratch)(TileShape);
   bool replays = false;  ///< Whether it reads kept factors, which the lines of a warp get by broadcast
+  bool many_columns = false;
+  /// A kernel with one resident team needs only what every device gives a team, so it can leave this as it
+  /// is.
+  DeviceLimits device = compiled_limits;
 };
 
 /// The systems of a problem, with axes that follow one another in every array joined.
@@ -26,8 +30,10 @@ struct Batch {
   Index count() const { return extent[0] * extent[1] * extent[2]; }
 };
 
+inline Batch one_system(Index rows) { return {rows, {1, 1, 1}, -1}; }
+
 /// The grid over the rows of a batch. Only a kernel for many columns gets more than one.
-Grid cut_rows(const Batch& batch, bool many_columns, const KernelLimits& limits);
+Grid cut_rows(const Batch& batch, const KernelLimits& limits);
 
 /// The same for a CPU, with one line a team. It takes several columns if that leaves enough teams.
 Grid cut_rows_for_packs(const Batch& batch, int rows_per_part, bool interleaved, Index enough_teams);
@@ -37,6 +43,10 @@ Grid cut_records(Index systems, int tips, const KernelLimits& limits);
 
 /// Rows of spike heads that a grid keeps: none if they would take a tenth of a word a row.
 int head_rows_of(const Grid& grid, int tuned_rows);
+
+/// The teams of a second pass that may find its tiles finished: whole waves of resident teams, so that none
+/// is left to run alone at the end.
+int league_for_heads(const Grid& grid, const KernelLimits& limits);
 
 /// Joins neighbouring axes of the arrays where that changes no address.
 template <class Scalar, class AnyForm>

@@ -5,40 +5,33 @@
 
 namespace trispike::detail {
 
-/// `Factor` is the kernel for many columns, and `rows` its rows a thread.
-template <class Scalar, class Factor>
-struct SharedSolver {
-  static constexpr int rows = Factor::rows;
-  static constexpr std::size_t workspace_bytes = KeptFactors::bytes(sizeof(Scalar), rows);
+/// The problem that the factoring team sees. It reads some f, and writes no x.
+template <class Scalar>
+Problem<Scalar> matrix_alone(Problem<Scalar> problem) {
+  problem.arrays.f.row = problem.arrays.x.row = 0;
+  problem.arrays.f.axis[0] = problem.arrays.x.axis[0] = 0;
+  return problem;
+}
 
-  static bool pays(Index system_rows, Index systems) {
-    const Grid grid = Factor{}.cut({system_rows, {1, 1, 1}, -1});
-    return system_rows * systems >= rows_to_keep_factors && grid.tiles.value() == 1 &&
-           grid.shape.parts <= KeptFactors::max_parts;
-  }
+/// Whether the workspace has room for the factors, and the kernel for many columns can read the matrix.
+template <class Scalar>
+bool can_keep_factors(const Problem<Scalar>& problem, const Workspace<Scalar>& workspace,
+                      const KernelLimits& columns) {
+  return workspace.bytes >= kept_factor_bytes(columns) && workspace.tips == nullptr &&
+         suits_staging(matrix_alone(problem).arrays, one_system(problem.systems.rows));
+}
 
-  /// Tells whether the problem suits, and so has been enqueued.
-  template <class Replay, class Exec, class AnyForm>
-  static bool enqueue(const Replay& replay, const Exec& exec, const Problem<Scalar>& problem,
-                      const AnyForm& form, const Batch& batch, Method method,
-                      const Workspace<Scalar>& workspace) {
-    static_assert(Replay::rows == rows);
-    if (!batch.one_matrix || workspace.bytes < workspace_bytes || workspace.tips != nullptr ||
-        !pays(batch.rows, batch.count()))
-      return false;
-    // The factoring team reads some f, and writes no x.
-    Problem<Scalar> first = problem;
-    first.arrays.f.row = first.arrays.x.row = 0;
-    first.arrays.f.axis[0] = first.arrays.x.axis[0] = 0;
-    const Batch one{batch.rows, {1, 1, 1}, -1};
-    const Grid grid = replay.cut(batch);
-    if (grid.tiles.value() > 1 || !suits_staging(first.arrays, one)) return false;
-
-    const KeptFactors factors(workspace.memory);
-    Factor{}.enqueue(exec, first, form, one, Factor{}.cut(one), method, workspace, factors);
-    replay.enqueue(exec, problem, FactoredForm(form), batch, grid, method, workspace, factors);
-    return true;
-  }
-};
+/// `Factor` is the solver for many columns, and `grid` comes from cut_for_replay().
+template <class Factor, class Replay, class Exec, class Scalar, class AnyForm>
+void factor_and_replay(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
+                       const Batch& batch, const Grid& grid, Method method,
+                       const Workspace<Scalar>& workspace) {
+  static_assert(Replay::built.rows == Factor::built.rows);
+  const Batch one = one_system(batch.rows);
+  const KeptFactors factors(workspace.memory);
+  Factor::enqueue(exec, matrix_alone(problem), form, one, cut_rows(one, Factor::limits_on(exec)), method,
+                  workspace, factors);
+  Replay::enqueue(exec, problem, FactoredForm(form), batch, grid, method, workspace, factors);
+}
 
 }  // namespace trispike::detail

@@ -1,4 +1,4 @@
-// The solve as team kernels: the engine of every GPU. It picks the kernel for a problem's layout.
+// The solve as team kernels: the engine of every GPU. It launches the kernel that choose_kernel() picks.
 #pragma once
 
 #include <trispike/detail/launch/shared_solver.hpp>
@@ -10,11 +10,8 @@ class TeamKernels {
  public:
   /// Enough for any layout and any sharing of the matrix. Only `one_matrix` gets room for its factors.
   static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
-    const Batch along{rows, {systems, 1, 1}, -1, false}, across{rows, {systems, 1, 1}, -1, true};
-    const std::size_t staged = Staged{}.workspace_bytes(along);
-    return std::max({staged, Direct{}.workspace_bytes(across),
-                     systems > 1 && staged > 0 ? Columns{}.workspace_bytes(along) : 0,
-                     one_matrix && Shared::pays(rows, systems) ? Shared::workspace_bytes : 0});
+    return workspace_for(rows, systems, one_matrix, Kernels::on(device_limits(Exec())),
+                         Levels<Scalar>::bytes);
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Method method,
@@ -24,68 +21,36 @@ class TeamKernels {
       method = Method::DiagonalPivoting;
     Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
-    const auto run = [&](const auto& solver, const Grid& grid) {
-      solver.enqueue(exec, problem, form, batch, grid, method, workspace);
-    };
-    if constexpr (may_be_shared) {
-      const auto replayed = [&](const auto& replay) {
-        return Shared::enqueue(replay, exec, problem, form, batch, method, workspace);
-      };
-      if (batch.interleaved ? replayed(Replay<KernelKind::direct_replay>{})
-                            : replayed(Replay<KernelKind::staged_replay>{}))
-        return;
+    const KernelSet set = Kernels::on(device_limits(exec));
+    const KernelChoice choice =
+        choose_kernel(batch, set, can_keep_factors(problem, workspace, set.kernels[KernelKind::columns]));
+    const auto run = [&](auto chosen) { chosen(exec, problem, form, batch, choice.grid, method, workspace); };
+    if constexpr (Kernels::shares_matrices) {
+      if (choice.kind == KernelKind::staged_replay) return run(&launch<KernelKind::staged_replay>);
+      if (choice.kind == KernelKind::direct_replay) return run(&launch<KernelKind::direct_replay>);
+      if (choice.kind == KernelKind::columns) return run(&launch<KernelKind::columns>);
     }
-    if (batch.interleaved) {
-      // Neighbouring threads read a shared matrix by broadcast, so here it is faster to factor it anew.
-      const auto reads_sectors = [&](const Grid& grid) {
-        return grid.shape.lines >= std::min<Index>(sector_bytes / sizeof(Scalar), batch.extent[0]);
-      };
-      const Grid grid = Direct{}.cut(batch);
-      if (reads_sectors(grid)) return run(Direct{}, grid);
-      const Grid tall = Tall{}.cut(batch);
-      return tall.tiles.value() == 1 && reads_sectors(tall) ? run(Tall{}, tall) : run(Direct{}, grid);
-    }
-    const Grid grid = Staged{}.cut(batch);
-    // A few rows in all have no bandwidth to gain from staging, and only wait for it.
-    if (batch.rows * batch.count() <= rows_to_stage) return run(Direct{}, Direct{}.cut(batch));
-    if constexpr (may_be_shared) {
-      // Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and
-      // if its tiles, which may be smaller, cost no second pass.
-      const Grid many = batch.shared_axis >= 0 ? Columns{}.cut(batch) : grid;
-      const bool full = 8 * many.shape.lanes() >= 7 * Columns{}.threads;
-      const bool as_few_passes =
-          many.tiles.value() == 1 ||
-          (grid.tiles.value() > 1 && Columns{}.keeps_heads(many) >= Staged{}.keeps_heads(grid));
-      if (many.columns > 1 && full && as_few_passes) return run(Columns{}, many);
-    }
-    // A direct team holds more rows. Its reads of contiguous systems are slower, but beat a second pass, the
-    // extra launches of a small problem, and a team whose last warp is nearly idle.
-    const bool small = grid.teams < teams_to_fill_device / 4;
-    const bool sparse = grid.threads > 64 && 10 * grid.shape.lanes() < 7 * grid.threads;
-    if (grid.tiles.value() > 1 ? small || !Staged{}.keeps_heads(grid) : sparse && !small) {
-      const Grid whole = Direct{}.cut(batch);
-      if (whole.tiles.value() == 1) return run(Direct{}, whole);
-    }
-    run(Staged{}, grid);
+    if (choice.kind == KernelKind::tall) return run(&launch<KernelKind::tall>);
+    if (choice.kind == KernelKind::direct) return run(&launch<KernelKind::direct>);
+    run(&launch<KernelKind::staged>);
   }
 
  private:
-  /// A functor's matrix never is, so the user's file need not compile those kernels. Nor is a PlainRing.
-  static constexpr bool may_be_shared = !reads_corners<AnyForm> && !requires(AnyForm form) {
-    form.functors.any;
-  };
+  using Kernels = RowKernels<Scalar, AnyForm, built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>>;
+  template <KernelKind kind, class Read = AnyForm>
+  using Solver = TeamSolver<Exec, Scalar, kind, Kernels::tuning_of(kind), Read>;
 
-  static constexpr int bytes = sizeof(Scalar), real_bytes = sizeof(RealOf<Scalar>);
   template <KernelKind kind>
-  using Solver = TeamSolver<Exec, Scalar, kind, tuning_for<bytes, real_bytes, kind>, AnyForm>;
-  using Staged = Solver<KernelKind::staged>;
-  using Direct = Solver<KernelKind::direct>;
-  using Tall = Solver<KernelKind::tall>;
-  using Columns = Solver<KernelKind::columns>;
-  using Shared = SharedSolver<Scalar, Columns>;
-  template <KernelKind kind>
-  using Replay = TeamSolver<Exec, Scalar, kind, with_rows(tuning_for<bytes, real_bytes, kind>, Columns::rows),
-                            FactoredForm>;
+  static void launch(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
+                     const Batch& batch, const Grid& grid, Method method,
+                     const Workspace<Scalar>& workspace) {
+    if constexpr (is_replay(kind)) {
+      factor_and_replay<Solver<KernelKind::columns>, Solver<kind, FactoredForm>>(exec, problem, form, batch,
+                                                                                 grid, method, workspace);
+    } else {
+      Solver<kind>::enqueue(exec, problem, form, batch, grid, method, workspace);
+    }
+  }
 };
 
 /// A general form has kernels for diffusion, and kernels for the rest.

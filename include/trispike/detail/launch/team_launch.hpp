@@ -55,7 +55,7 @@ void launch_teams(const std::string& label, const Exec& exec, const Kernel& kern
     const int bytes = static_cast<int>(kernel.scratch_plan.used());
     Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, ResidentThreads / MaxThreads>> policy(
         exec, league, kernel.grid.threads);
-    policy.set_scratch_size(0, Kokkos::PerTeam(bytes + 16));
+    policy.set_scratch_size(0, Kokkos::PerTeam(bytes + scratch_padding));
     Kokkos::parallel_for(label, light_weight(policy), ThreadPerLane<Kernel>{kernel, bytes});
   }
 }

@@ -1,10 +1,11 @@
 // Every tuned number. None affects the contract. docs/benchmarks.md says how to measure your own.
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <trispike/detail/launch/device_limits.hpp>
 
 namespace trispike::detail {
 
+/// What a kernel asks for. fit_to() cuts that down to what its architecture allows.
 struct KernelTuning {
   int rows;              ///< Rows a thread keeps in registers: 4, 8 or 16
   int threads;           ///< The team size to aim for
@@ -27,13 +28,74 @@ enum class KernelKind {
   direct_replay   ///< The same, interleaved
 };
 
-/// By the bytes of the scalar and of its real part. The default leaves a thread all the registers that
-/// it can use, so it spills least on any GPU.
+template <class T>
+struct ByKind {
+  T entries[6];
+
+  constexpr const T& operator[](KernelKind kind) const { return entries[static_cast<int>(kind)]; }
+};
+using Tuning = ByKind<KernelTuning>;
+
+/// This leaves a thread all the registers that it can use, so it spills least on any GPU.
+constexpr Tuning tuning_without_spills(int scalar_bytes) {
+  const int team = scalar_bytes < 16 ? 128 : 64;
+  const KernelTuning staged{8, team, team, 256, 32}, direct{8, 128, 256, 256};
+  return {{staged, direct, direct, staged, staged, direct}};
+}
+
+// Tunings go by the bytes of the scalar and of its real part.
+template <int Bytes, int RealBytes>
+inline constexpr Tuning default_tuning = tuning_without_spills(Bytes);
+
+/// From trispike_tune on an H100.
+template <int Bytes, int RealBytes>
+inline constexpr Tuning h100_tuning = default_tuning<Bytes, RealBytes>;
+template <>
+inline constexpr Tuning h100_tuning<4, 4>{{
+    {16, 128, 128, 512, 32},  // staged
+    {16, 128, 512, 512, 0},   // direct
+    {16, 128, 512, 512, 0},   // tall
+    {8, 128, 128, 384, 32},   // columns
+    {8, 128, 128, 1024, 0},   // staged_replay
+    {8, 128, 512, 1024, 0},   // direct_replay
+}};
+template <>
+inline constexpr Tuning h100_tuning<8, 8>{{
+    {8, 128, 128, 512, 32},   // staged
+    {8, 128, 512, 512, 0},    // direct
+    {16, 128, 256, 256, 0},   // tall
+    {8, 128, 128, 256, 32},   // columns
+    {8, 128, 128, 1024, 0},   // staged_replay
+    {8, 128, 1024, 1024, 0},  // direct_replay
+}};
+template <>
+inline constexpr Tuning h100_tuning<8, 4>{{
+    {8, 128, 128, 512, 32},  // staged
+    {8, 128, 512, 512, 0},   // direct
+    {8, 128, 512, 512, 0},   // tall
+    {4, 128, 128, 384, 0},   // columns
+    {4, 128, 128, 1024, 0},  // staged_replay
+    {4, 128, 512, 1024, 0},  // direct_replay
+}};
+template <>
+inline constexpr Tuning h100_tuning<16, 8>{{
+    {8, 64, 64, 256, 0},    // staged
+    {8, 128, 256, 256, 0},  // direct
+    {8, 128, 256, 256, 0},  // tall
+    {4, 64, 64, 256, 0},    // columns
+    {4, 64, 128, 512, 0},   // staged_replay
+    {4, 128, 256, 512, 0},  // direct_replay
+}};
+
+// A build without a GPU takes the H100's tuning too, so that its tests cover it.
 template <int Bytes, int RealBytes, KernelKind kind>
 inline constexpr KernelTuning tuning_for =
-    kind == KernelKind::direct || kind == KernelKind::tall || kind == KernelKind::direct_replay
-        ? KernelTuning{8, 128, 256, 256}
-        : KernelTuning{8, Bytes < 16 ? 128 : 64, Bytes < 16 ? 128 : 64, 256, 32};
+#if !__has_include(<trispike/detail/launch/tuning_file.hpp>) && \
+    (defined(KOKKOS_ARCH_HOPPER90) || !(defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)))
+    h100_tuning<Bytes, RealBytes>[kind];
+#else
+    default_tuning<Bytes, RealBytes>[kind];
+#endif
 
 #define TRISPIKE_TUNE(bytes, real_bytes, kind, ...)                               \
   template <>                                                                     \
@@ -44,35 +106,16 @@ inline constexpr KernelTuning tuning_for =
 // The build puts a user's tuning here, and installs it: kernels for functors are compiled in users' files.
 #if __has_include(<trispike/detail/launch/tuning_file.hpp>)
 #include <trispike/detail/launch/tuning_file.hpp>
-#elif defined(KOKKOS_ARCH_HOPPER90) || \
-    !(defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL))
-// From trispike_tune on an H100. A build without a GPU takes these too, so that its tests cover them.
-TRISPIKE_TUNE(4, 4, staged, 16, 128, 128, 512, 32);
-TRISPIKE_TUNE(4, 4, direct, 16, 128, 512, 512, 0);
-TRISPIKE_TUNE(4, 4, tall, 16, 128, 512, 512, 0);
-TRISPIKE_TUNE(4, 4, columns, 8, 128, 128, 384, 32);
-TRISPIKE_TUNE(4, 4, staged_replay, 8, 128, 128, 1024, 0);
-TRISPIKE_TUNE(4, 4, direct_replay, 8, 128, 512, 1024, 0);
-TRISPIKE_TUNE(8, 8, staged, 8, 128, 128, 512, 32);
-TRISPIKE_TUNE(8, 8, direct, 8, 128, 512, 512, 0);
-TRISPIKE_TUNE(8, 8, tall, 16, 128, 256, 256, 0);
-TRISPIKE_TUNE(8, 8, columns, 8, 128, 128, 256, 32);
-TRISPIKE_TUNE(8, 8, staged_replay, 8, 128, 128, 1024, 0);
-TRISPIKE_TUNE(8, 8, direct_replay, 8, 128, 1024, 1024, 0);
-TRISPIKE_TUNE(8, 4, staged, 8, 128, 128, 512, 32);
-TRISPIKE_TUNE(8, 4, direct, 8, 128, 512, 512, 0);
-TRISPIKE_TUNE(8, 4, tall, 8, 128, 512, 512, 0);
-TRISPIKE_TUNE(8, 4, columns, 4, 128, 128, 384, 0);
-TRISPIKE_TUNE(8, 4, staged_replay, 4, 128, 128, 1024, 0);
-TRISPIKE_TUNE(8, 4, direct_replay, 4, 128, 512, 1024, 0);
-TRISPIKE_TUNE(16, 8, staged, 8, 64, 64, 256, 0);
-TRISPIKE_TUNE(16, 8, direct, 8, 128, 256, 256, 0);
-TRISPIKE_TUNE(16, 8, tall, 8, 128, 256, 256, 0);
-TRISPIKE_TUNE(16, 8, columns, 4, 64, 64, 256, 0);
-TRISPIKE_TUNE(16, 8, staged_replay, 4, 64, 128, 512, 0);
-TRISPIKE_TUNE(16, 8, direct_replay, 4, 128, 256, 512, 0);
 #endif
 #undef TRISPIKE_TUNE
+
+/// The tuning of this build.
+template <int Bytes, int RealBytes>
+inline constexpr Tuning built_tuning{
+    {tuning_for<Bytes, RealBytes, KernelKind::staged>, tuning_for<Bytes, RealBytes, KernelKind::direct>,
+     tuning_for<Bytes, RealBytes, KernelKind::tall>, tuning_for<Bytes, RealBytes, KernelKind::columns>,
+     tuning_for<Bytes, RealBytes, KernelKind::staged_replay>,
+     tuning_for<Bytes, RealBytes, KernelKind::direct_replay>}};
 
 /// Tiles that a team looks after in a second pass that may find them finished.
 inline constexpr int finish_tiles = 16;
@@ -86,9 +129,6 @@ inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 256;
 /// The least that a GPU reads from memory, and the width beyond which a wider read gains little.
 inline constexpr int sector_bytes = 32;
 inline constexpr int cache_line_bytes = 128;
-
-/// What an execution space's concurrency() counts for each multiprocessor.
-inline constexpr int threads_per_multiprocessor = 2048;
 
 /// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
 inline constexpr int teams_to_fill_device = 1024;
@@ -115,8 +155,5 @@ inline constexpr int host_max_lines = 8;
 inline constexpr int host_head_rows = 32;
 /// What the unpivoted attempt reads at once of a row of its longest interleaved systems.
 inline constexpr int host_row_bytes = 256;
-
-/// Kokkos 4 allows a team 48 KB of level-0 scratch, and takes a word a thread from that.
-inline constexpr std::size_t team_scratch_limit(int threads) { return 48 * 1024 - 8 * (threads + 2) - 16; }
 
 }  // namespace trispike::detail
