@@ -2,7 +2,8 @@
 set(precise_model $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:-fno-fast-math> ${precise_model})
 
-add_library(trispike argument_checks.cpp indexing.cpp overlap.cpp report.cpp schedule.cpp team_scratch.cpp threads.cpp)
+add_library(trispike argument_checks.cpp indexing.cpp kernel_choice.cpp overlap.cpp report.cpp schedule.cpp
+                     team_scratch.cpp threads.cpp)
 add_library(TriSpike::trispike ALIAS trispike)
 target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

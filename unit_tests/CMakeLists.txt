@@ -41,6 +41,7 @@ set_target_properties(refused_calls PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME refused_calls COMMAND ${CMAKE_COMMAND} -Dbuild=${CMAKE_BINARY_DIR}
                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/process/CountRefusals.cmake)
 set_tests_properties(refused_calls PROPERTIES LABELS types RESOURCE_LOCK build_tree)
+trispike_add_test(test_launch launch/test_every_size.cpp launch/test_limits.cpp)
 add_subdirectory(c)
 add_subdirectory(climb)
 add_subdirectory(elliptic)

@@ -130,7 +130,7 @@ TEST_P(Signs, MonotoneGivesEachEntryTheDigitsThatLapackDoes) {
 }
 
 TEST_P(Signs, MonotoneLosesNothingToTheScaleOfColumns) {
-  for (const long n : {9, 300, 9001}) {
+  for (const long n : {2, 5, 9, 300, 9001}) {
     std::mt19937_64 random(n);
     std::vector<int> exponents(n + 2);
     for (int& exponent : exponents) exponent = static_cast<int>(random() % (kind.single ? 30 : 200));

@@ -76,12 +76,11 @@ TRISPIKE_INLINE auto may_cancel(const Flags& flags) {
                                           (has(flags, Flag::NegativeRhs) && has(flags, Flag::PositiveRhs)));
 }
 
-/// Whether a huge solution means a matrix that is singular to working precision. Only Method::Monotone goes
-/// on past a large spike, and it solves a matrix well whose x is huge merely because its columns differ in
-/// scale.
+/// Whether a huge solution means a matrix that is singular to working precision. It always does, but for
+/// Method::Monotone, which solves a matrix well whose x is huge merely because its columns differ in scale.
 template <class Flags>
 TRISPIKE_INLINE auto size_is_evidence(const Flags& flags) {
-  return !has(flags, Flag::LargeSpike) || has(flags, Flag::DoubtfulPivot) || !has(flags, Flag::ColumnSum);
+  return !has(flags, Flag::ColumnSum) || !has(flags, Flag::NotDominant) || has(flags, Flag::DoubtfulPivot);
 }
 
 /// The worst status that these flags show.
