@@ -10,7 +10,7 @@ enum class Status : int {
   Ok = 0,          ///< x is finite and meets the backward error bound.
   NearlySingular,  ///< Singular to working precision. x is computed, but may have no correct digit.
   Overflow,        ///< The input is finite and x is not.
-  NeedsPivoting,   ///< An unpivoted in-kernel call met a matrix that it cannot solve stably.
+  NeedsPivoting,   ///< Method::Monotone, or an unpivoted in-kernel call, cannot solve this system stably.
   Singular,        ///< A pivot is zero.
   NonFiniteInput,  ///< The matrix or f holds a NaN or an infinity.
   InvalidArgument  ///< A size that only the device can see is wrong; x is untouched.
