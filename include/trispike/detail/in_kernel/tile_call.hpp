@@ -120,7 +120,7 @@ class TileCall {
   TRISPIKE_INLINE static GuardOf<Scalar> guard_for(Method method, Index rows) {
     constexpr auto eps = Limits<Scalar>::eps;
     GuardOf<Scalar> guard(method, rows);
-    if (rows > 1 << 14) guard.least_rotated_pivot = 1792 * eps;
+    if (rows > 1 << 14) guard.least_rotated_pivot = 1280 * eps;
     if (method == Method::SpikeCR) guard.least_pivot = (rows > 512 ? 1792 : 1024) * eps;
     return guard;
   }

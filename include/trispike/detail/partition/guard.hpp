@@ -11,8 +11,7 @@ namespace trispike::detail {
 /// square root of 2 as magnitude() measures a complex number.
 inline constexpr int spike_limit = 2;
 
-/// The bound on what one step of an elimination subtracts from a scaled row, whose largest entry is in [2,
-/// 4).
+/// The bound on what one step of an elimination subtracts from a scaled row, whose size is in [2, 4).
 inline constexpr int growth_limit = 4;
 
 /// Whether a method may cut off spikes that have fallen below rounding.

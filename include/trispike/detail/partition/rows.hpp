@@ -65,9 +65,10 @@ TRISPIKE_INLINE void set_entry(V (&entries)[M], const CountOf<V>& index, int val
 template <class V>
 inline constexpr auto shrink_factor = Limits<V>::eps* Limits<V>::eps;
 
+/// Of the row's size, |a| + |b| + |c|.
 template <class V, int M>
 TRISPIKE_INLINE auto exponent_of_row(const Rows<V, M>& rows, int k) {
-  return larger(exponent_bits(rows.a[k]), larger(exponent_bits(rows.b[k]), exponent_bits(rows.c[k])));
+  return exponent_bits(magnitude(rows.a[k]) + magnitude(rows.c[k]) + magnitude(rows.b[k]));
 }
 
 /// Flag::RowSum, for scaled rows. In most matrices the first row settles it.
@@ -103,8 +104,8 @@ TRISPIKE_INLINE FlagsOf<V> column_sum_flag(const Rows<V, M>& rows, const MaskOf<
   return flag_if(found, Flag::ColumnSum);
 }
 
-/// Brings every row's largest entry into [2, 4). Pivots then compare like with like, no product
-/// overflows, and what underflows is negligible.
+/// Brings every row's size into [2, 4). Pivots then compare like with like, a rotation spreads no row's
+/// rounding over a much smaller one, no product overflows, and what underflows is negligible.
 template <class V, int M>
 class RowScales {
   using R = RealOf<V>;
@@ -162,19 +163,21 @@ class RowScales {
     rows.c[k] = times(factor, rows.c[k]);
   }
 
-  /// A subnormal row's scale would overflow, so it is lifted first. A negative scale records that.
+  /// A subnormal row's scale would overflow, so it is lifted first. A negative scale records that. Where the
+  /// size of a finite row overflows, the least scale has to do, and brings each entry below 4.
   TRISPIKE_INLINE Flags prepare_extreme_rows(Rows<V, M>& rows) {
-    Mask non_finite(false);
+    R check(0);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
-      non_finite = non_finite || scale_[k] <= R(0);
+      check = taint(rows.a[k], taint(rows.b[k], taint(rows.c[k], check)));
       const Mask subnormal = scale_[k] > R(Limits<V>::max);
       multiply_row(rows, k, select(subnormal, R(lift), R(1)));
       const R scale = scale_for(exponent_of_row(rows, k), R(0));
       const Mask zero_row = scale > R(Limits<V>::max);
       scale_[k] = select(zero_row, R(1), select(subnormal, -scale, scale));
+      scale_[k] = select(scale <= R(0), R(Limits<V>::min), scale_[k]);
     }
-    return flag_if(non_finite, Flag::NonFiniteMatrix);
+    return flag_if(is_tainted(check), Flag::NonFiniteMatrix);
   }
 
   R scale_[M];

@@ -137,7 +137,7 @@ struct RowLeaves {
   TRISPIKE_INLINE FlagsOf<V> size_flags(const R& size, const FlagsOf<V>& flags) const {
     const FlagsOf<V> overflow = flag_if(!(size <= R(Limits<V>::max)), Flag::Overflow);
     if constexpr (Padding::diffusion) return overflow;
-    constexpr Precision factor = 3.5 * (rows < 8 ? 8 : rows) * size_weight;
+    constexpr Precision factor = 5.0 * (rows < 8 ? 8 : rows) * size_weight;
     const R limit = (rhs_size_of(flags, R(0)) + R(Limits<V>::min)) * R(factor * guard.huge_ratio);
     return overflow | flag_if(size > limit && size_is_evidence(flags), Flag::SmallPivot);
   }
