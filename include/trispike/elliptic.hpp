@@ -48,9 +48,12 @@ KOKKOS_INLINE_FUNCTION auto comp_ellint_3(T k, Nu nu) {
   return third_kind_of_modulus<Promoted<T, Nu>>(k, nu);
 }
 
-KOKKOS_INLINE_FUNCTION float comp_ellint_1f(float k) { return comp_ellint_1(k); }
-KOKKOS_INLINE_FUNCTION float comp_ellint_2f(float k) { return comp_ellint_2(k); }
-KOKKOS_INLINE_FUNCTION float comp_ellint_3f(float k, float nu) { return comp_ellint_3(k, nu); }
+/// comp_ellint_1 in float.
+TRISPIKE_FLOAT_FUNCTION comp_ellint_1f(float k) { return comp_ellint_1<TRISPIKE_FLOAT>(k); }
+/// comp_ellint_2 in float.
+TRISPIKE_FLOAT_FUNCTION comp_ellint_2f(float k) { return comp_ellint_2<TRISPIKE_FLOAT>(k); }
+/// comp_ellint_3 in float.
+TRISPIKE_FLOAT_FUNCTION comp_ellint_3f(float k, float nu) { return comp_ellint_3<TRISPIKE_FLOAT>(k, nu); }
 
 template <class T>
 KOKKOS_INLINE_FUNCTION auto comp_ellint_1_kc(T kc) {

@@ -1,4 +1,4 @@
-"""Fits the polynomials for K, E and the loop's D and G, and writes their two headers.
+"""Fits the polynomials for K, E, the loop's D and G and the logarithm, and writes their headers.
 
 With m = k^2, x = 1 - m and L = -log(x), the logarithmic form of an integral is
 
@@ -18,6 +18,7 @@ mp.dps = 100
 SIGNIFICAND_BITS = {"float": 24, "double": 53}
 FIT_NODES = 120
 CHECK_NODES = 701
+LOGARITHM_TERMS = 9
 
 # The loop's logarithmic forms stop here. G's has terms in 1/m^2 that cancel as
 # x -> 1, which cost over 40 eps of the field when one form covered everything.
@@ -151,26 +152,44 @@ LOOP_FORMS: list[LogForm | PowerForm] = [
 ]
 
 
-def write_fits(file_name: str, preamble: str, forms: list[LogForm | PowerForm]) -> None:
-    functions = [
+def logarithm_text() -> str:
+    def equation(node: mpf) -> Equation:
+        f = (2 * node - 1) / 3 + mp.eps**0.25  # The offset keeps the middle node off f = 0.
+        value = mp.log1p(f)
+        return [f ** (i + 2) / value for i in range(LOGARITHM_TERMS)], 1 - f / value
+
+    literals, accuracy = fit(equation, "float")
+    return (
+        f"/// (log(1 + f) - f) / f^2 for |f| <= 1/3. {accuracy}\n"
+        "KOKKOS_FORCEINLINE_FUNCTION float logarithm_remainder(float f) {\n"
+        f"return polynomial(f, {', '.join(literals)});\n}}\n"
+    )
+
+
+def both_types(forms: list[LogForm | PowerForm]) -> list[str]:
+    return [
         form.text(scalar, terms)
         for form in forms
         for scalar, terms in zip(SIGNIFICAND_BITS, form.terms, strict=True)
     ]
+
+
+def write_fits(file_name: str, preamble: str, functions: list[str]) -> None:
     write_header(
         f"include/trispike/detail/elliptic/{file_name}",
         __file__,
         "#include <trispike/detail/elliptic/polynomial.hpp>\n\n"
-        f"namespace trispike::detail::elliptic {{\n\n{preamble}"
+        f"TRISPIKE_PRECISE_BEGIN\nnamespace trispike::detail::elliptic {{\n\n{preamble}"
         + "\n".join(functions)
-        + "\n}  // namespace trispike::detail::elliptic\n",
+        + "\n}  // namespace trispike::detail::elliptic\nTRISPIKE_PRECISE_END\n",
     )
 
 
 def main() -> None:
-    write_fits("log_form_fits.hpp", "", KIND_FORMS)
+    write_fits("log_form_fits.hpp", "", both_types(KIND_FORMS))
     split = f"inline constexpr float loop_split = {LOOP_SPLIT}F;\n\n"
-    write_fits("loop_field_fits.hpp", split, LOOP_FORMS)
+    write_fits("loop_field_fits.hpp", split, both_types(LOOP_FORMS))
+    write_fits("logarithm_fit.hpp", "", [logarithm_text()])
 
 
 if __name__ == "__main__":

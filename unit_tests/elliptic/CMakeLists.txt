@@ -1,1 +1,14 @@
-trispike_add_test(test_elliptic test_values.cpp test_views.cpp)
+trispike_add_test(test_elliptic test_traps.cpp test_values.cpp test_views.cpp)
+# Clang otherwise evaluates both sides of a branch, exceptions and all.
+set_source_files_properties(test_traps.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-ftrapping-math>)
+
+# Under fast math a call is refused with one message, and the #include before it is not.
+add_library(elliptic_fast_math OBJECT EXCLUDE_FROM_ALL fast_math.cpp)
+target_link_libraries(elliptic_fast_math PRIVATE TriSpike::trispike)
+target_compile_options(elliptic_fast_math PRIVATE -ffast-math)
+set_target_properties(elliptic_fast_math PROPERTIES EXPORT_COMPILE_COMMANDS OFF DISABLE_PRECOMPILE_HEADERS ON)
+set(refusal "trispike: the elliptic integrals and coil fields cannot")
+add_test(NAME elliptic_fast_math COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target elliptic_fast_math)
+set_tests_properties(elliptic_fast_math PROPERTIES LABELS types RESOURCE_LOCK build_tree
+                     PASS_REGULAR_EXPRESSION "first_call.*${refusal};${refusal}.*first_call"
+                     FAIL_REGULAR_EXPRESSION "error: .*error: ")

@@ -1,8 +1,13 @@
 // A double that carries its rounding error with it, to first order.
 #pragma once
 
+#include <trispike/detail/elliptic/fast_math.hpp>
+
 #include <Kokkos_Core.hpp>
 
+#include <cmath>
+
+TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
 /// The number value + error. The pair is never renormalised: over the hundred or so operations of an
@@ -19,10 +24,14 @@ struct DoubleWord {
 
 /// The rounded product. A compiler may fuse a plain x * y into a later sum, whose error term would
 /// then describe a rounding that never happened.
-KOKKOS_FORCEINLINE_FUNCTION double unfused_product(double x, double y) { return Kokkos::fma(x, y, 0.0); }
+KOKKOS_FORCEINLINE_FUNCTION double unfused_product(double x, double y) {
+  TRISPIKE_KEEP_ORDER
+  return std::fma(x, y, 0.0);
+}
 
 /// Knuth's two-sum.
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator+(DoubleWord x, DoubleWord y) {
+  TRISPIKE_KEEP_ORDER
   const double sum = x.value + y.value;
   const double y_part = sum - x.value;
   const double rounding = (x.value - (sum - y_part)) + (y.value - y_part);
@@ -34,26 +43,30 @@ KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator-(DoubleWord x, DoubleWord y) {
 }
 
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator*(DoubleWord x, DoubleWord y) {
+  TRISPIKE_KEEP_ORDER
   const double product = unfused_product(x.value, y.value);
-  const double rounding = Kokkos::fma(x.value, y.value, -product);
+  const double rounding = std::fma(x.value, y.value, -product);
   return DoubleWord(product, rounding + x.value * y.error + x.error * y.value);
 }
 
 /// Through the reciprocal, which quotients with one divisor share.
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator/(DoubleWord x, DoubleWord y) {
+  TRISPIKE_KEEP_ORDER
   const double reciprocal = 1 / y.value;
   const double quotient = unfused_product(x.value, reciprocal);
-  const double remainder = Kokkos::fma(-quotient, y.value, x.value);
+  const double remainder = std::fma(-quotient, y.value, x.value);
   return DoubleWord(quotient, (remainder + x.error - quotient * y.error) * reciprocal);
 }
 
 /// One Newton step from x / sqrt(x), for x > 0.
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord sqrt(DoubleWord x) {
+  TRISPIKE_KEEP_ORDER
   const double reciprocal = Kokkos::rsqrt(x.value);
   const double root = unfused_product(x.value, reciprocal);
-  return DoubleWord(root, (Kokkos::fma(-root, root, x.value) + x.error) * (reciprocal / 2));
+  return DoubleWord(root, (std::fma(-root, root, x.value) + x.error) * (reciprocal / 2));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord twice(DoubleWord x) { return DoubleWord(2 * x.value, 2 * x.error); }
 
 }  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END

@@ -6,9 +6,10 @@
 // geometric means. Once they agree, the integral is (pi/2) (a m + b) / (m (m + q)).
 #pragma once
 
-#include <trispike/detail/elliptic/real.hpp>
+#include <trispike/detail/elliptic/elementary.hpp>
 #include <trispike/detail/elliptic/wide.hpp>
 
+TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
 /// The smallest positive double as kc takes 13 steps.
@@ -83,8 +84,7 @@ KOKKOS_INLINE_FUNCTION Real third_kind_of_complement(Real kc, Real nu) {
 
 template <class Real>
 KOKKOS_INLINE_FUNCTION Real general_integral(Real kc, Real p, Real a, Real b) {
-  using Kokkos::isfinite;
-  if (!(isfinite(kc) && isfinite(p) && isfinite(a) && isfinite(b))) return not_a_number<Real>;
+  if (!(is_finite(kc) && is_finite(p) && is_finite(a) && is_finite(b))) return not_a_number<Real>;
   if (p == 0 && b == 0) {  // cos^2 cancels, leaving a K.
     p = 1;
     b = a;
@@ -101,3 +101,4 @@ KOKKOS_INLINE_FUNCTION Real general_integral(Real kc, Real p, Real a, Real b) {
 }
 
 }  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END

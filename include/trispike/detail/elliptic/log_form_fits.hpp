@@ -3,6 +3,7 @@
 
 #include <trispike/detail/elliptic/polynomial.hpp>
 
+TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
 /// K - (log 4 + L/2) for x <= 1. In exact arithmetic the fit is within 0.052 eps.
@@ -46,3 +47,4 @@ KOKKOS_FORCEINLINE_FUNCTION double second_kind_remainder(double x, double L) {
 }
 
 }  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END

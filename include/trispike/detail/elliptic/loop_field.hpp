@@ -17,14 +17,16 @@
 
 #include <cstdint>
 
+TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
 /// The power of two that takes `length` >= 0 near 1, so that its square neither overflows nor underflows.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real unit_scale(Real length) {
   using Bits = std::conditional_t<std::is_same_v<Real, float>, std::uint32_t, std::uint64_t>;
-  const Real smallest = smallest_normal<Real>;
-  const Real normal = Kokkos::clamp(length, smallest, 1 / smallest);
+  constexpr Real smallest = smallest_normal<Real>;
+  constexpr Real largest = 1 / smallest;
+  const Real normal = length < smallest ? smallest : length < largest ? length : largest;
   const Bits exponent = Kokkos::bit_cast<Bits>(normal) & Kokkos::bit_cast<Bits>(Real{infinity<Real>});
   return Kokkos::bit_cast<Real>(2 * Kokkos::bit_cast<Bits>(Real(1)) - exponent);
 }
@@ -40,7 +42,7 @@ template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION LoopIntegrals<Real> loop_integrals(Real m, Real x) {
   if (x >= loop_split) return {loop_d(m), loop_g(m)};
   // Where x underflows, G is 1 and the field's term in D is negligible.
-  const Real L = -Kokkos::log(Kokkos::max(x, Real(smallest_normal<Real>)));
+  const Real L = -logarithm(Kokkos::max(x, Real(smallest_normal<Real>)));
   return {L / 2 + ((log_4<Real> - 1) + loop_d_remainder(x, L)), 1 + loop_g_remainder(x, L)};
 }
 
@@ -64,13 +66,14 @@ KOKKOS_INLINE_FUNCTION Kokkos::pair<Real, Real> loop_field(Real a, Real current,
   const Real far_z = z * far_scale;
   const Real far_beta_squared = (far_a + far_r) * (far_a + far_r) + far_z * far_z;
 
-  const Real scale_ratio = far_scale / near_scale;
-  const auto [D, G] = loop_integrals(4 * far_a * far_r / far_beta_squared,
-                                     near_alpha_squared / far_beta_squared * scale_ratio * scale_ratio);
+  const Real scale_ratio = divide(far_scale, near_scale);
+  const auto [D, G] =
+      loop_integrals(divide(4 * far_a * far_r, far_beta_squared),
+                     divide(near_alpha_squared, far_beta_squared) * scale_ratio * scale_ratio);
 
   // On the wire this is infinite, and its products with near_gap = near_z = 0 are NaN.
-  const Real circulation = 2 * G * far_r / near_alpha_squared;
-  const Real strength = far_a / (far_beta_squared * Kokkos::sqrt(far_beta_squared) * half_pi<Real>);
+  const Real circulation = divide(2 * G * far_r, near_alpha_squared);
+  const Real strength = divide(far_a, far_beta_squared * square_root(far_beta_squared) * half_pi<Real>);
   // The small factor far_a is applied once before the scales and once after, lest its square underflow.
   const Real radial = strength * circulation * near_z * near_scale;
   const Real axial = strength * circulation * near_gap * near_scale + strength * D * far_scale;
@@ -78,3 +81,4 @@ KOKKOS_INLINE_FUNCTION Kokkos::pair<Real, Real> loop_field(Real a, Real current,
 }
 
 }  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END

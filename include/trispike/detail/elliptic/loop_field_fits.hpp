@@ -3,6 +3,7 @@
 
 #include <trispike/detail/elliptic/polynomial.hpp>
 
+TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
 inline constexpr float loop_split = 0.25F;
@@ -87,3 +88,4 @@ KOKKOS_FORCEINLINE_FUNCTION double loop_g(double m) {
 }
 
 }  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END

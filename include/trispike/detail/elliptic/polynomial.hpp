@@ -1,8 +1,11 @@
 // Horner's rule over coefficients given as arguments, so that each becomes an immediate on a device.
 #pragma once
 
+#include <trispike/detail/elliptic/fast_math.hpp>
+
 #include <Kokkos_Macros.hpp>
 
+TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
 /// c0 + c1 x + c2 x^2 + ...
@@ -16,3 +19,4 @@ KOKKOS_FORCEINLINE_FUNCTION Real polynomial([[maybe_unused]] Real x, Real c0, Re
 }
 
 }  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END

@@ -1,6 +1,8 @@
 // The floating-point type in which a call is evaluated, and that type's special values.
 #pragma once
 
+#include <trispike/detail/elliptic/fast_math.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <limits>
@@ -16,9 +18,9 @@ template <class T>
 inline constexpr bool is_number = is_real<T> || std::is_integral_v<T>;
 
 template <class... Numbers>
-struct Promotion {
+struct Promotion : FastMathCheck<sizeof...(Numbers) != 0> {
   static_assert((is_number<Numbers> && ...),
-                "trispike: the elliptic integrals and current_loop_field take float, double or integers");
+                "trispike: the elliptic integrals and coil fields take float, double or integers");
   using type = std::conditional_t<(std::is_same_v<Numbers, float> && ...), float, double>;
 };
 

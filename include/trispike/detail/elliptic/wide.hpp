@@ -7,6 +7,7 @@
 #include <limits>
 #include <type_traits>
 
+TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
 /// The 80-bit type of x86 is twice as fast as DoubleWord there, where a portable build calls a library
@@ -30,3 +31,4 @@ KOKKOS_FORCEINLINE_FUNCTION Wide twice(Wide x) {
 }
 
 }  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END
