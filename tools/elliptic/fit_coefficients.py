@@ -1,4 +1,4 @@
-"""Fits the polynomials for K, E, the loop's D and G and the logarithm, and writes their headers.
+"""Fits the polynomials for K, E, the loop, the coil and the logarithm, and writes their headers.
 
 With m = k^2, x = 1 - m and L = -log(x), the logarithmic form of an integral is
 
@@ -23,6 +23,9 @@ LOGARITHM_TERMS = 9
 # The loop's logarithmic forms stop here. G's has terms in 1/m^2 that cancel as
 # x -> 1, which cost over 40 eps of the field when one form covered everything.
 LOOP_SPLIT = 0.25
+
+# The coil's iteration stops at this m.
+TAIL_REACH = 0.0625
 
 # The basis functions at a node and the value they should add up to, each divided
 # by the integral there.
@@ -114,16 +117,18 @@ class LogForm:
 
 @dataclass(frozen=True)
 class PowerForm:
-    """A polynomial in m - end/2 on 0 <= m <= end, of `terms` terms for each type."""
+    """A polynomial on 0 <= m <= end, of `terms` terms for each type: in m - end/2 if `centred`, else in m."""
 
     name: str
     meaning: str
     exact: Callable[[mpf], mpf]
     end: float
     terms: tuple[int, int]
+    centred: bool = True
 
     def text(self, scalar: str, terms: int) -> str:
-        centre = self.end / 2
+        centre = self.end / 2 if self.centred else 0
+        variable = f"m - {literal(centre, scalar)}" if self.centred else "m"
 
         def equation(node: mpf) -> Equation:
             m = self.end * node
@@ -134,7 +139,7 @@ class PowerForm:
         return (
             f"/// {self.meaning} for m <= {self.end}. {accuracy}\n"
             f"KOKKOS_FORCEINLINE_FUNCTION {scalar} {self.name}({scalar} m) {{\n"
-            f"return polynomial(m - {literal(centre, scalar)}, {', '.join(literals)});"
+            f"return polynomial({variable}, {', '.join(literals)});"
             "\n}\n"
         )
 
@@ -149,6 +154,21 @@ LOOP_FORMS: list[LogForm | PowerForm] = [
     LogForm("loop_g", "G - 1", loop_g, 1, 0, LOOP_SPLIT, (4, 9)),
     PowerForm("loop_d", "D", loop_d, 1 - LOOP_SPLIT, (15, 33)),
     PowerForm("loop_g", "G", loop_g, 1 - LOOP_SPLIT, (15, 30)),
+]
+
+
+COIL_FORMS: list[LogForm | PowerForm] = [
+    PowerForm(
+        "gauss_tail_mean", "2 K / pi", lambda x: 2 * first_kind(x) / mp.pi, TAIL_REACH, (4, 9), centred=False
+    ),
+    PowerForm(
+        "gauss_tail_sum",
+        "2 D / K",
+        lambda x: 2 * loop_d(x) / first_kind(x),
+        TAIL_REACH,
+        (4, 9),
+        centred=False,
+    ),
 ]
 
 
@@ -190,6 +210,8 @@ def main() -> None:
     split = f"inline constexpr float loop_split = {LOOP_SPLIT}F;\n\n"
     write_fits("loop_field_fits.hpp", split, both_types(LOOP_FORMS))
     write_fits("logarithm_fit.hpp", "", [logarithm_text()])
+    reach = f"inline constexpr float gauss_tail_reach = {TAIL_REACH}F;\n\n"
+    write_fits("coil_fits.hpp", reach, both_types(COIL_FORMS))
 
 
 if __name__ == "__main__":

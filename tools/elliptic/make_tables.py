@@ -6,95 +6,16 @@ digits to absorb their cancellation, so they share no algorithm with the library
 
 import argparse
 import math
-import random
-import struct
+import sys
 from collections.abc import Callable, Iterable
 
+import exact
 from generated_header import write_header
 from mpmath import mp, mpf
+from sampler import Arguments, Sampler, to_float
 
-Arguments = tuple[float, ...]
 SMALLEST_FLOAT, SMALLEST_DOUBLE = 2.0**-149, 2.0**-1074
-
-
-def cel(kc: mpf, p: mpf, a: mpf, b: mpf) -> mpf:
-    first_kind = mp.elliprf(0, kc**2, 1)
-    if p > 0:
-        return a * first_kind + (b - p * a) * mp.elliprj(0, kc**2, 1, p) / 3
-    # The principal value of Pi(k, nu) for nu > 1 is K(k) - Pi(k, k^2 / nu).
-    nu = 1 - p
-    return a * first_kind - (b - p * a) * cel(kc, 1 - (1 - kc**2) / nu, 1, 1) / nu
-
-
-def cel_scale(kc: mpf, p: mpf, a: mpf, b: mpf) -> mpf:
-    """What cel would be if none of its terms cancelled."""
-    a, b = abs(a), abs(b)
-    if p > 0:
-        return cel(kc, p, a, b)
-    return cel(kc, (kc**2 - p) / (1 - p), a + b, a * kc**2 + b) / (1 - p)
-
-
-def loop_field(a: mpf, current: mpf, r: mpf, z: mpf) -> list[mpf]:
-    if r == 0:
-        return [mpf(0), current * a**2 / (2 * mp.hypot(a, z) ** 3)]
-    near, far = (a - r) ** 2 + z**2, (a + r) ** 2 + z**2
-    first, second = mp.ellipk(1 - near / far), mp.ellipe(1 - near / far)
-    factor = current / (2 * mp.pi * near * mp.sqrt(far))
-    return [
-        factor * z / r * ((a**2 + r**2 + z**2) * second - near * first),
-        factor * ((a**2 - r**2 - z**2) * second + near * first),
-    ]
-
-
-def to_float(value: float) -> float:
-    return float(struct.unpack("f", struct.pack("f", value))[0])
-
-
-class Sampler:
-    """Random arguments that are exact in float, or that use all of a double."""
-
-    def __init__(self, single: bool) -> None:
-        self.generator = random.Random(int(single))
-        self.single = single
-        self.digits = 24 if single else 53
-        self.exponents = 120 if single else 1000
-
-    def uniform(self, low: float = 0, high: float = 1) -> float:
-        return low + (high - low) * self.generator.random()
-
-    def power(self, low: float, high: float) -> float:
-        return math.pow(2, self.uniform(low, high))
-
-    def pick(self, *choices: float) -> float:
-        return choices[int(self.uniform(0, len(choices)))]
-
-    def near_one(self) -> float:
-        return 1 - self.power(-self.digits, 0)
-
-    def modulus(self) -> float:
-        return self.pick(self.uniform(-1, 1), self.near_one())
-
-    def complement(self) -> float:
-        return self.pick(self.uniform(-1, 1), self.power(-30, 0), self.power(-self.exponents, 0))
-
-    def nu(self) -> float:
-        return self.pick(
-            self.uniform(-1, 1),
-            self.near_one(),
-            -self.power(0, 40),
-            -self.power(0, self.exponents),
-        )
-
-    def cel(self) -> Arguments:
-        span = self.pick(2, 20, 20 if self.single else 249)
-        return tuple(self.pick(1, 1, -1) * self.power(-span, span) for _ in ("kc", "p", "a", "b"))
-
-    def loop(self) -> Arguments:
-        a = self.power(-4, 4)
-        gap = self.pick(-1, 1) * self.power(2 - self.digits, 0)
-        r = self.pick(self.power(-30, 30), self.power(-2, 4), 1 + gap)
-        z = self.pick(self.power(-30, 30), r * self.power(-6, 1), gap * self.power(-2, 2))
-        return a, self.uniform(-2, 2), a * r, a * z * self.pick(-1, 1)
+LARGEST_DOUBLE = sys.float_info.max
 
 
 def samples(count: int, draw: Callable[[Sampler], Arguments]) -> list[Arguments]:
@@ -102,10 +23,10 @@ def samples(count: int, draw: Callable[[Sampler], Arguments]) -> list[Arguments]
     return [tuple(map(to_float, draw(single))) for _ in range(count)] + [draw(double) for _ in range(count)]
 
 
-def row(arguments: Arguments, exact: Callable[..., list[mpf]]) -> str:
+def row(arguments: Arguments, reference: Callable[..., list[mpf]]) -> str:
     decades = sum(abs(math.log10(abs(x))) for x in arguments if x != 0)
-    with mp.workdps(100 + int(3 * decades)):
-        values = exact(*map(mpf, arguments))
+    with mp.workdps(150 + int(4 * decades)):
+        values = reference(*map(mpf, arguments))
         pairs = [f"{{{float(v)!r}, {float(v - float(v)):.2e}}}" for v in values]
     return f"{{{{{', '.join(map(repr, arguments))}}}, {{{', '.join(pairs)}}}}},\n"
 
@@ -114,13 +35,14 @@ def table(
     name: str,
     columns: str,
     arguments: Iterable[Arguments],
-    exact: Callable[..., list[mpf]],
+    reference: Callable[..., list[mpf]],
+    row_type: str = "Row",
 ) -> str:
-    rows = "".join(row(x, exact) for x in arguments)
-    return f"// {columns}\ninline constexpr Row {name}_table[] = {{\n{rows}}};\n"
+    rows = "".join(row(x, reference) for x in arguments)
+    return f"// {columns}\ninline constexpr {row_type} {name}_table[] = {{\n{rows}}};\n"
 
 
-def tables(density: int) -> list[str]:
+def complete_tables(density: int) -> list[str]:
     moduli = [0.0, 2.0**-30, 0.5, 1 - 2.0**-24, 1 - 2.0**-27, 1 - 2.0**-53]
     complements = [1.0, 1 - 2.0**-24, 1 - 2.0**-53, SMALLEST_FLOAT, SMALLEST_DOUBLE]
     nus = [1 - 2.0**-53, 1 - 2.0**-24, 0.0, -(2.0**127), -1.7976931348623157e308]
@@ -147,40 +69,169 @@ def tables(density: int) -> list[str]:
             [(0.75, 0.5), (0.5, -1e40)]
             + [(k, nu) for k in (0.0, 1 - 2.0**-24, 1 - 2.0**-53) for nu in nus]
             + samples(20 * density, lambda s: (s.modulus(), s.nu())),
-            lambda k, nu: [cel(mp.sqrt(1 - k**2), 1 - nu, 1, 1)],
+            lambda k, nu: [exact.cel(mp.sqrt(1 - k**2), 1 - nu, 1, 1)],
         ),
         table(
             "third_kind_complement",
             "kc, nu; Pi",
             [(kc, nu) for kc in (SMALLEST_FLOAT, SMALLEST_DOUBLE) for nu in nus]
             + samples(8 * density, lambda s: (s.complement(), s.nu())),
-            lambda kc, nu: [cel(kc, 1 - nu, 1, 1)],
+            lambda kc, nu: [exact.cel(kc, 1 - nu, 1, 1)],
         ),
         table(
             "cel",
             "kc, p, a, b; cel, and cel without cancellation",
             samples(14 * density, Sampler.cel),
-            lambda *x: [cel(*x), cel_scale(*x)],
+            lambda *x: [exact.cel(*x), exact.cel_scale(*x)],
         ),
         table(
             "loop",
             "radius, current, r, z; H_r, H_z",
             loops + samples(16 * density, Sampler.loop),
-            loop_field,
+            exact.loop_field,
         ),
     ]
+
+
+def incomplete_tables(density: int) -> list[str]:
+    below, above = math.pi / 2, math.nextafter(math.pi / 2, 2)
+    edges: list[Arguments] = [
+        (0.5, 1.0),
+        (0.0, 2.0),
+        (1.0, 1.5),
+        (1.0, below),
+        (0.5, 2.0**-1000),
+        (0.5, 1e300),
+    ]
+    edges += [(1 - 2.0**-53, phi) for phi in (below, above, -3 * below)]
+    return [
+        table(
+            "incomplete",
+            "k, phi; F, E",
+            edges + samples(20 * density, lambda s: (s.modulus(), s.amplitude())),
+            lambda k, phi: [exact.incomplete_third_kind(k, 0, phi), mp.ellipe(phi, k**2)],
+        ),
+        table(
+            "incomplete_third_kind",
+            "k, nu, phi; Pi",
+            [(0.5, 0.5, 1.0), (0.5, 1.0, below), (1.0, 1.0, below), (1.0, -3.0, 1.5), (0.0, -1e308, 1.0)]
+            + samples(20 * density, lambda s: (s.modulus(), s.nu(), s.amplitude()))
+            + samples(5 * density, Sampler.before_pole),
+            lambda *x: [exact.incomplete_third_kind(*x)],
+        ),
+        table(
+            "parameter",
+            "m; K, E",
+            [(-10.0,), (-LARGEST_DOUBLE,)] + samples(8 * density, lambda s: (s.parameter(),)),
+            lambda m: [mp.ellipk(m), mp.ellipe(m)],
+        ),
+        table(
+            "derivative",
+            "k; dK/dk, dE/dk",
+            [(2.0**-100,), (-1e-8,)] + samples(8 * density, lambda s: (s.modulus(),)),
+            exact.kind_derivatives,
+        ),
+    ]
+
+
+def carlson_tables(density: int) -> list[str]:
+    tiny, huge = SMALLEST_DOUBLE, LARGEST_DOUBLE
+    return [
+        table(
+            "rf",
+            "x, y, z; RF",
+            [(0.0, tiny, huge), (tiny, tiny, tiny), (huge, huge, huge)]
+            + samples(8 * density, lambda s: s.carlson(3)),
+            lambda *x: [mp.elliprf(*x)],
+        ),
+        table(
+            "rd",
+            "x, y, z; RD",
+            [(0.0, huge, 1e-300), (1e-200, 1e-200, 1e-200)] + samples(8 * density, lambda s: s.carlson(3)),
+            lambda *x: [mp.elliprd(*x)],
+        ),
+        table(
+            "rj",
+            "x, y, z, p; RJ, and RJ without cancellation",
+            [(1.0, 2.0, 3.0, p) for p in (tiny, 2.0**100, 2.0**120, 1e300)]
+            + samples(10 * density, lambda s: s.carlson(4))
+            + samples(4 * density, Sampler.principal_rj),
+            exact.carlson_rj,
+        ),
+        table(
+            "rc",
+            "x, y; RC",
+            [
+                (huge, tiny),
+                (tiny, huge),
+                (1.0, 1 + 2.0**-52),
+                (1.0, 1 - 2.0**-53),
+                (0.25, -2.0),
+                (huge, -huge),
+            ]
+            + samples(6 * density, lambda s: s.carlson(2)),
+            lambda x, y: [mp.elliprc(x, y).real],
+        ),
+    ]
+
+
+def loop_tables(density: int) -> list[str]:
+    points = [(0.5, 0.5), (2.0, 1.0), (1e-8, 0.5), (1e8, 1e8), (1.0, 2.0**-40), (1.0, 2.0**-300)]
+    loops: list[Arguments] = [(1.0, 1.0, r, z) for r, z in points]
+    loops += [(2.0**e, 1.0, 2.0 ** (e - 1), 2.0**e) for e in (-500, 500)]
+    around_sheet = [(0.0, 0.0), (0.0, 1.0), (0.5, 1.0), (1.0, 1.5), (1 + 2.0**-20, 0.5), (0.0, 2.0**20)]
+    return [
+        table(
+            "flux",
+            "radius, current, r, z; flux, vector potential",
+            [*loops, (2.0**100, 1.0, 2.0**100, SMALLEST_DOUBLE)] + samples(12 * density, Sampler.loop),
+            exact.flux_and_potential,
+        ),
+        table(
+            "gradient",
+            "radius, current, r, z; dH_r/dr, dH_r/dz, dH_z/dr, dH_z/dz",
+            [*loops, (1.0, 1.0, 0.0, 0.5)] + samples(10 * density, Sampler.loop),
+            exact.loop_gradient,
+        ),
+        table(
+            "force",
+            "radius, current, radius, current, z; force",
+            [(a, i, r, -2.0, z) for a, i, r, z in loops] + samples(8 * density, Sampler.loop_pair),
+            lambda *x: [exact.loop_force(*x)],
+        ),
+        table(
+            "solenoid",
+            "radius, length, current, r, z; H_r, H_z",
+            [(1.0, 2.0, 1.0, r, z) for r, z in around_sheet] + samples(16 * density, Sampler.solenoid),
+            exact.solenoid_field,
+        ),
+        table(
+            "placed_loop",
+            "centre, axis, radius, current, point; H, A, distance from the wire",
+            samples(10 * density, Sampler.placed_loop),
+            exact.placed_loop,
+            "PlacedLoopRow",
+        ),
+    ]
+
+
+def write_tables(file_name: str, tables: list[str]) -> None:
+    write_header(
+        f"unit_tests/elliptic/{file_name}",
+        __file__,
+        '#include "table_row.hpp"\n\nnamespace elliptic_test {\n\n'
+        + "\n".join(tables)
+        + "\n}  // namespace elliptic_test\n",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--density", type=int, default=1, help="multiplies the number of random rows")
-    write_header(
-        "unit_tests/elliptic/tables.hpp",
-        __file__,
-        '#include "table_row.hpp"\n\nnamespace elliptic_test {\n\n'
-        + "\n".join(tables(parser.parse_args().density))
-        + "\n}  // namespace elliptic_test\n",
-    )
+    density = parser.parse_args().density
+    write_tables("tables.hpp", complete_tables(density))
+    write_tables("incomplete_tables.hpp", incomplete_tables(density) + carlson_tables(density))
+    write_tables("loop_tables.hpp", loop_tables(density))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-// Calls the scalar functions inside a kernel and brings the results to the host.
+// Calls the scalar functions, inside a kernel or directly, and brings the results to the host.
 #pragma once
 
-#include <trispike/elliptic.hpp>
+#include <Kokkos_Core.hpp>
 
 #include <vector>
 
@@ -9,53 +9,52 @@
 
 namespace elliptic_test {
 
-enum class Call { Separate, Together, SeparateKc, TogetherKc, Pi, PiKc, Cel, Loop };
+/// Separate, Together and Parameter give {K, E}, and Derivative their derivatives. Flux gives the flux and
+/// the vector potential. IncompleteE gives its result second, where the table has it. A call that returns a
+/// struct gives its members in order. Unused results are 0.
+enum class Call {
+  Separate,
+  Together,
+  SeparateKc,
+  TogetherKc,
+  Pi,
+  PiKc,
+  Cel,
+  Loop,
+  Parameter,
+  Derivative,
+  IncompleteF,
+  IncompleteE,
+  IncompletePi,
+  RF,
+  RD,
+  RJ,
+  RC,
+  Flux,
+  Gradient,
+  Inductance,
+  Force,
+  Solenoid
+};
 
-using Results = std::array<double, 2>;
+using Results = std::array<double, 4>;
 
-/// Separate and Together give {K, E}; Loop gives {H_r, H_z}; the others leave the second result 0.
 template <class Real>
-KOKKOS_FUNCTION Kokkos::pair<Real, Real> call(Call which, Real x0, Real x1, Real x2, Real x3) {
-  using namespace trispike;
-  switch (which) {
-    case Call::Separate:
-      return {comp_ellint_1(x0), comp_ellint_2(x0)};
-    case Call::Together:
-      return {comp_ellint_12(x0).K, comp_ellint_12(x0).E};
-    case Call::SeparateKc:
-      return {comp_ellint_1_kc(x0), comp_ellint_2_kc(x0)};
-    case Call::TogetherKc:
-      return {comp_ellint_12_kc(x0).K, comp_ellint_12_kc(x0).E};
-    case Call::Pi:
-      return {comp_ellint_3(x0, x1), 0};
-    case Call::PiKc:
-      return {comp_ellint_3_kc(x0, x1), 0};
-    case Call::Cel:
-      return {cel(x0, x1, x2, x3), 0};
-    default:
-      const auto field = current_loop_field(x0, x1, x2, x3);
-      return {field.radial, field.axial};
-  }
-}
+Results call_on_host(Call which, const Arguments& arguments);
 
+template <class Real>
+std::vector<Results> call_in_kernel(Call which, const std::vector<Arguments>& arguments);
+
+/// In a kernel for the default execution space, and directly for another.
 template <class Exec, class Real>
 std::vector<Results> evaluate(Call which, const std::vector<Arguments>& arguments) {
-  const Kokkos::View<Real* [4], Exec> x("arguments", arguments.size());
-  const auto host = Kokkos::create_mirror_view(x);
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    for (std::size_t j = 0; j < 4; ++j) host(i, j) = static_cast<Real>(arguments[i][j]);
+  if constexpr (std::is_same_v<Exec, Kokkos::DefaultExecutionSpace>) {
+    return call_in_kernel<Real>(which, arguments);
+  } else {
+    std::vector<Results> results(arguments.size());
+    for (std::size_t i = 0; i < results.size(); ++i) results[i] = call_on_host<Real>(which, arguments[i]);
+    return results;
   }
-  Kokkos::deep_copy(x, host);
-  Kokkos::parallel_for(
-      Kokkos::RangePolicy<Exec>(0, arguments.size()), KOKKOS_LAMBDA(int i) {
-        const auto results = call<Real>(which, x(i, 0), x(i, 1), x(i, 2), x(i, 3));
-        x(i, 0) = results.first;
-        x(i, 1) = results.second;
-      });
-  Kokkos::deep_copy(host, x);
-  std::vector<Results> results(arguments.size());
-  for (std::size_t i = 0; i < results.size(); ++i) results[i] = {host(i, 0), host(i, 1)};
-  return results;
 }
 
 }  // namespace elliptic_test

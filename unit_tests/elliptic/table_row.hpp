@@ -11,11 +11,16 @@ struct Exact {
   double correction;
 };
 
-using Arguments = std::array<double, 4>;
+using Arguments = std::array<double, 5>;
 
 struct Row {
   Arguments arguments;
-  Exact results[2];
+  Exact results[4];
+};
+
+struct PlacedLoopRow {
+  std::array<double, 11> arguments;
+  Exact results[7];
 };
 
 }  // namespace elliptic_test

@@ -4,22 +4,15 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <cstdio>
-#include <random>
-#include <span>
 
-#include "evaluate.hpp"
 #include "tables.hpp"
+#include "value_test.hpp"
 
 namespace elliptic_test {
 namespace {
 
 namespace internal = trispike::detail::elliptic;
 using internal::DoubleWord;
-using testing::PrintToString;
-
-constexpr double inf = std::numeric_limits<double>::infinity();
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 static_assert(std::is_same_v<decltype(trispike::comp_ellint_1(0.5F)), float>);
 static_assert(std::is_same_v<decltype(trispike::comp_ellint_2(0)), double>);
@@ -29,25 +22,6 @@ static_assert(std::is_same_v<decltype(trispike::cel(0.5F, 1, 1, 1)), double>);
 static_assert(std::is_same_v<decltype(trispike::comp_ellint_12(0.5F)), trispike::EllipticKE<float>>);
 static_assert(
     std::is_same_v<decltype(trispike::current_loop_field(1, 1, 0, 0)), trispike::LoopField<double>>);
-
-double difference(double computed, Exact exact) { return (computed - exact.value) - exact.correction; }
-
-double relative_error(double computed, Exact exact) {
-  return std::abs(difference(computed, exact) / exact.value);
-}
-
-double first_error(Results computed, const Row& row) { return relative_error(computed[0], row.results[0]); }
-
-double second_error(Results computed, const Row& row) { return relative_error(computed[1], row.results[1]); }
-
-double cel_error(Results computed, const Row& row) {
-  return std::abs(difference(computed[0], row.results[0]) / row.results[1].value);
-}
-
-double field_error(Results computed, const Row& row) {
-  return std::hypot(difference(computed[0], row.results[0]), difference(computed[1], row.results[1])) /
-         std::hypot(row.results[0].value, row.results[1].value);
-}
 
 Exact to_exact(DoubleWord x) { return {x.value, x.error}; }
 
@@ -85,68 +59,8 @@ Row wide_field(Arguments x) {
   return {x, {to_exact(C * circulation * z), to_exact(C * (circulation * (a - r) + D))}};
 }
 
-template <class ExecSpace, class RealType>
-struct Case {
-  using Exec = ExecSpace;
-  using Real = RealType;
-};
-
 template <class C>
-class EllipticValues : public testing::Test {
- protected:
-  using Real = typename C::Real;
-  using Limits = std::numeric_limits<Real>;
-  static constexpr double eps = Limits::epsilon();
-  static constexpr int sweep_size = 100000;
-
-  static bool in_range(double x) { return std::abs(x) <= Limits::max(); }
-
-  static double rounded(double x) { return static_cast<Real>(x); }
-
-  /// Rows meant for double alone have an argument that is no float, or a result beyond its range.
-  static bool fits(const Row& row) {
-    const double size = std::max(std::abs(row.results[0].value), std::abs(row.results[1].value));
-    return in_range(size) && size >= Limits::min() &&
-           std::all_of(row.arguments.begin(), row.arguments.end(),
-                       [](double x) { return in_range(x) && rounded(x) == x; });
-  }
-
-  static void expect_within(double bound, const char* name, Call which, std::span<const Row> table,
-                            double (*error_of)(Results, const Row&)) {
-    std::vector<Row> rows;
-    std::copy_if(table.begin(), table.end(), std::back_inserter(rows), fits);
-    ASSERT_GE(3 * rows.size(), table.size());
-    std::vector<Arguments> arguments(rows.size());
-    std::transform(rows.begin(), rows.end(), arguments.begin(), [](const Row& row) { return row.arguments; });
-    const auto results = evaluate<typename C::Exec, Real>(which, arguments);
-    double worst = 0;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const double error = error_of(results[i], rows[i]) / eps;
-      ASSERT_LE(error, bound) << name << " at " << PrintToString(arguments[i]);
-      worst = std::max(worst, error);
-    }
-    std::printf("%-12s %6zu points, worst error %.2f eps\n", name, rows.size(), worst);
-  }
-
-  static Results at(Call which, Arguments arguments) {
-    return evaluate<typename C::Exec, Real>(which, {arguments})[0];
-  }
-
-  double uniform(double low, double high) { return std::uniform_real_distribution(low, high)(generator_); }
-
-  double power(double low, double high) { return std::exp2(uniform(low, high)); }
-
-  double near_one() { return rounded(1 - power(-Limits::digits, 0)); }
-
- private:
-  std::mt19937_64 generator_;
-};
-
-using Device = Kokkos::DefaultExecutionSpace;
-using Host = Kokkos::DefaultHostExecutionSpace;
-using Cases = std::conditional_t<
-    std::is_same_v<Device, Host>, testing::Types<Case<Host, float>, Case<Host, double>>,
-    testing::Types<Case<Device, float>, Case<Device, double>, Case<Host, float>, Case<Host, double>>>;
+using EllipticValues = ValueTest<C>;
 TYPED_TEST_SUITE(EllipticValues, Cases, );
 
 TYPED_TEST(EllipticValues, FirstAndSecondKindMatchMpmath) {
@@ -166,7 +80,7 @@ TYPED_TEST(EllipticValues, ThirdKindMatchesMpmath) {
 }
 
 TYPED_TEST(EllipticValues, CelMatchesMpmath) {
-  this->expect_within(4, "cel", Call::Cel, cel_table, cel_error);
+  this->expect_within(4, "cel", Call::Cel, cel_table, scaled_error);
 }
 
 TYPED_TEST(EllipticValues, LoopFieldMatchesMpmath) {

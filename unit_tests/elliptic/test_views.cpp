@@ -50,18 +50,18 @@ View blank(Extents... extents) {
 
 /// Host and device are each within 2 eps of the integral, but need not round alike.
 template <class Real>
-testing::AssertionResult agrees(Real computed, double expected) {
-  if (std::abs(computed - expected) <= 4 * std::numeric_limits<Real>::epsilon() * std::abs(expected)) {
+testing::AssertionResult agrees(Real computed, double expected, double bound = 4) {
+  if (std::abs(computed - expected) <= bound * std::numeric_limits<Real>::epsilon() * std::abs(expected)) {
     return testing::AssertionSuccess();
   }
   return testing::AssertionFailure() << computed << " should be " << expected;
 }
 
 template <class Result, class Input, class Function>
-void expect_mapped(const Result& result, const Input& input, Function function) {
+void expect_mapped(const Result& result, const Input& input, Function function, double bound = 4) {
   const auto y = on_host(result);
   const auto x = on_host(input);
-  for (std::size_t i = 0; i < y.size(); ++i) ASSERT_TRUE(agrees(y(i), function(x(i)))) << "at " << i;
+  for (std::size_t i = 0; i < y.size(); ++i) ASSERT_TRUE(agrees(y(i), function(x(i)), bound)) << "at " << i;
 }
 
 template <class Call>
@@ -106,6 +106,63 @@ void expect_overloads_match_scalars() {
 TEST(EllipticViews, EveryOverloadMatchesItsScalarFunction) { expect_overloads_match_scalars<Exec, double>(); }
 
 TEST(EllipticViews, EveryOverloadWorksOnTheHostInFloat) { expect_overloads_match_scalars<Host, float>(); }
+
+TEST(EllipticViews, TheIncompleteAndOtherIntegralsMatchTheirScalarFunctions) {
+  const Exec exec;
+  const auto x = ramp<Vector>(50), y = blank<Vector>(50), z = blank<Vector>(50);
+  ellint_1(exec, x, 2.0, y);
+  expect_mapped(y, x, [](double k) { return ellint_1(k, 2); });
+  ellint_2(exec, 0.5, x, y);
+  expect_mapped(y, x, [](double phi) { return ellint_2(0.5, phi); });
+  ellint_3(exec, 0.5, x, 2.0, y);
+  expect_mapped(y, x, [](double nu) { return ellint_3(0.5, nu, 2); });
+  ellint_rf(exec, x, 2.0, 3.0, y);
+  expect_mapped(y, x, [](double t) { return ellint_rf(t, 2, 3); });
+  ellint_rd(exec, 2.0, 3.0, x, y);
+  expect_mapped(y, x, [](double t) { return ellint_rd(2, 3, t); });
+  ellint_rj(exec, 2.0, 3.0, 4.0, x, y);
+  expect_mapped(y, x, [](double p) { return ellint_rj(2, 3, 4, p); });
+  ellint_rc(exec, x, 2.0, y);
+  expect_mapped(y, x, [](double t) { return ellint_rc(t, 2); });
+  comp_ellint_1_m(exec, x, y);
+  expect_mapped(y, x, [](double m) { return comp_ellint_1_m(m); });
+  comp_ellint_2_m(exec, x, y);
+  expect_mapped(y, x, [](double m) { return comp_ellint_2_m(m); });
+  comp_ellint_12_m(exec, x, y, z);
+  expect_mapped(y, x, [](double m) { return comp_ellint_12_m(m).K; });
+  expect_mapped(z, x, [](double m) { return comp_ellint_12_m(m).E; });
+  comp_ellint_1_derivative(exec, x, y);
+  expect_mapped(y, x, [](double k) { return comp_ellint_1_derivative(k); });
+  comp_ellint_2_derivative(exec, x, y);
+  expect_mapped(y, x, [](double k) { return comp_ellint_2_derivative(k); });
+}
+
+TEST(EllipticViews, TheLoopsFunctionsMatchTheirScalarFunctions) {
+  const Exec exec;
+  const auto x = ramp<Vector>(50);
+  const Vector y[] = {blank<Vector>(50), blank<Vector>(50), blank<Vector>(50), blank<Vector>(50)};
+  constexpr double twice_the_bound = 32;
+  const auto expect = [&](int i, auto function) { expect_mapped(y[i], x, function, twice_the_bound); };
+  current_loop_field(exec, 2.0, 3.0, x, 4.0, y[0], y[1]);
+  expect(0, [](double r) { return current_loop_field(2, 3, r, 4).radial; });
+  expect(1, [](double r) { return current_loop_field(2, 3, r, 4).axial; });
+  current_loop_flux(exec, 2.0, 3.0, x, 4.0, y[0]);
+  expect(0, [](double r) { return current_loop_flux(2, 3, r, 4); });
+  current_loop_vector_potential(exec, 2.0, 3.0, x, 4.0, y[0]);
+  expect(0, [](double r) { return current_loop_vector_potential(2, 3, r, 4); });
+  current_loop_field_gradient(exec, 2.0, 3.0, x, 4.0, y[0], y[1], y[2], y[3]);
+  expect(0, [](double r) { return current_loop_field_gradient(2, 3, r, 4).radial_dr; });
+  expect(1, [](double r) { return current_loop_field_gradient(2, 3, r, 4).radial_dz; });
+  expect(2, [](double r) { return current_loop_field_gradient(2, 3, r, 4).axial_dr; });
+  expect(3, [](double r) { return current_loop_field_gradient(2, 3, r, 4).axial_dz; });
+  coaxial_loops_inductance(exec, 2.0, x, 4.0, y[0]);
+  expect(0, [](double b) { return coaxial_loops_inductance(2, b, 4); });
+  coaxial_loops_force(exec, 2.0, 3.0, x, 5.0, 4.0, y[0]);
+  expect(0, [](double b) { return coaxial_loops_force(2, 3, b, 5, 4); });
+  solenoid_field(exec, 2.0, 5.0, 3.0, x, 4.0, y[0], y[1]);
+  expect(0, [](double r) { return solenoid_field(2, 5, 3, r, 4).radial; });
+  expect(1, [](double r) { return solenoid_field(2, 5, 3, r, 4).axial; });
+}
 
 TEST(EllipticViews, AwkwardSizesWriteEveryElementAndNoOther) {
   for (const int n : {0, 1, 31, 32, 33, 96, 97, 127, 128, 129, 1000, 4099}) {

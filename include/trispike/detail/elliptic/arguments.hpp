@@ -97,30 +97,41 @@ bool is_dense(const View& view) {
   return view.span() == view.size();
 }
 
-/// Throws unless `other` has the extents of `result` and is not seen to overlap it. Sharing an element
-/// is certain if both start at one address, or if both are dense and their ranges meet; interleaved
-/// slices are let through. An input may be the result itself.
+/// Throws if `other` is seen to overlap `result`. Sharing an element is certain if both start at one address,
+/// or if both are dense and their ranges meet; interleaved slices are let through.
+template <class Other, class Result>
+void check_apart(const char* function, Argument<Other> other, Argument<Result> result) {
+  if constexpr (Kokkos::is_view_v<Other>) {
+    const Other& a = other.value;
+    const Result& b = result.value;
+    if (a.size() == 0 || b.size() == 0) return;
+    const auto distance =
+        reinterpret_cast<std::intptr_t>(b.data()) - reinterpret_cast<std::intptr_t>(a.data());
+    const bool ranges_meet = distance < static_cast<std::intptr_t>(a.span() * sizeof(*a.data())) &&
+                             -distance < static_cast<std::intptr_t>(b.span() * sizeof(*b.data()));
+    if (distance == 0 || (ranges_meet && is_dense(a) && is_dense(b))) {
+      const std::string extents = extents_text(b);
+      throw std::invalid_argument(std::string(function) + ": " + other.name + " overlaps " + result.name +
+                                  ", which starts " + std::to_string(distance) + " bytes after it" +
+                                  (extents_text(a) == extents ? "; both have extents " + extents : ""));
+    }
+  }
+}
+
+/// Throws unless `other` has the extents of `result` and is not seen to overlap it. An input may be the
+/// result itself.
 template <class Other, class Result>
 void check_against(const char* function, Argument<Other> other, Argument<Result> result, bool is_an_input) {
   if constexpr (Kokkos::is_view_v<Other>) {
     const Other& a = other.value;
     const Result& b = result.value;
-    const auto fail = [&](const std::string& problem) {
-      throw std::invalid_argument(std::string(function) + ": " + other.name + problem);
-    };
     if (!same_extents(a, b)) {
-      fail(" has extents " + extents_text(a) + " but " + result.name + " has " + extents_text(b));
+      throw std::invalid_argument(std::string(function) + ": " + other.name + " has extents " +
+                                  extents_text(a) + " but " + result.name + " has " + extents_text(b));
     }
-    if (b.size() == 0) return;
-    const auto distance =
-        reinterpret_cast<std::intptr_t>(b.data()) - reinterpret_cast<std::intptr_t>(a.data());
-    if (is_an_input && distance == 0 && sizeof(*a.data()) == sizeof(*b.data()) && same_strides(a, b)) return;
-    const bool ranges_meet = distance < static_cast<std::intptr_t>(a.span() * sizeof(*a.data())) &&
-                             -distance < static_cast<std::intptr_t>(b.span() * sizeof(*b.data()));
-    if (distance == 0 || (ranges_meet && is_dense(a) && is_dense(b))) {
-      fail(std::string(" overlaps ") + result.name + ", which starts " + std::to_string(distance) +
-           " bytes after it; both have extents " + extents_text(b));
-    }
+    const bool same_elements = static_cast<const void*>(a.data()) == b.data() &&
+                               sizeof(*a.data()) == sizeof(*b.data()) && same_strides(a, b);
+    if (!(is_an_input && same_elements)) check_apart(function, other, result);
   }
 }
 

@@ -19,6 +19,32 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_finite(Real x) {
   return Kokkos::abs(x) < infinity<Real>;
 }
 
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION bool is_nan(Real x) {
+  return x != x;
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real larger(Real x, Real y) {
+  return x < y ? y : x;
+}
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real smaller(Real x, Real y) {
+  return y < x ? y : x;
+}
+
+/// The power of two that takes `length` >= 0 near 1, so that its square neither overflows nor underflows.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real unit_scale(Real length) {
+  using Bits = std::conditional_t<std::is_same_v<Real, float>, std::uint32_t, std::uint64_t>;
+  constexpr Real smallest = smallest_normal<Real>;
+  constexpr Real largest = 1 / smallest;
+  const Real normal = length < smallest ? smallest : length < largest ? length : largest;
+  const Bits exponent = Kokkos::bit_cast<Bits>(normal) & Kokkos::bit_cast<Bits>(Real{infinity<Real>});
+  return Kokkos::bit_cast<Real>(2 * Kokkos::bit_cast<Bits>(Real(1)) - exponent);
+}
+
 KOKKOS_FORCEINLINE_FUNCTION double divide(double x, double y) { return x / y; }
 
 KOKKOS_FORCEINLINE_FUNCTION float divide(float x, float y) {

@@ -1,14 +1,16 @@
-// Each integral as `elementwise` sees it: a name, and a rule that turns an array of inputs into results.
+// Each complete integral as `elementwise` sees it: a name, and a rule that turns an array of inputs into
+// results.
 #pragma once
 
 #include <trispike/detail/elliptic/landen.hpp>
 #include <trispike/detail/elliptic/log_form.hpp>
+#include <trispike/detail/elliptic/parameter.hpp>
 
 namespace trispike::detail::elliptic {
 
 /// Elements to a thread. The logarithmic form is bound by memory, the iteration by arithmetic.
 inline constexpr int log_form_batch = 4;
-inline constexpr int landen_batch = 1;
+inline constexpr int iteration_batch = 1;
 
 /// Whether the first argument is k or kc.
 enum class Given { Modulus, Complement };
@@ -64,7 +66,7 @@ struct ThirdKind {
   static constexpr const char* name =
       given == Given::Modulus ? "trispike::comp_ellint_3" : "trispike::comp_ellint_3_kc";
   static constexpr int slots = 2;
-  static constexpr int batch = landen_batch;
+  static constexpr int batch = iteration_batch;
 
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
@@ -76,11 +78,68 @@ struct ThirdKind {
 struct GeneralIntegral {
   static constexpr const char* name = "trispike::cel";
   static constexpr int slots = 4;
-  static constexpr int batch = landen_batch;
+  static constexpr int batch = iteration_batch;
 
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
     values[0] = general_integral(values[0], values[1], values[2], values[3]);
+  }
+};
+
+struct FirstKindOfParameter {
+  static constexpr const char* name = "trispike::comp_ellint_1_m";
+  static constexpr int slots = 1;
+  static constexpr int batch = log_form_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = static_cast<Real>(first_kind_of_parameter(values[0]));
+  }
+};
+
+struct SecondKindOfParameter {
+  static constexpr const char* name = "trispike::comp_ellint_2_m";
+  static constexpr int slots = 1;
+  static constexpr int batch = log_form_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = static_cast<Real>(second_kind_of_parameter(values[0]));
+  }
+};
+
+struct BothKindsOfParameter {
+  static constexpr const char* name = "trispike::comp_ellint_12_m";
+  static constexpr int slots = 2;
+  static constexpr int batch = log_form_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    const auto both = kinds_of_parameter(values[0]);
+    values[0] = static_cast<Real>(both.first);
+    values[1] = static_cast<Real>(both.second);
+  }
+};
+
+struct FirstKindDerivative {
+  static constexpr const char* name = "trispike::comp_ellint_1_derivative";
+  static constexpr int slots = 1;
+  static constexpr int batch = iteration_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = static_cast<Real>(first_kind_derivative(values[0]));
+  }
+};
+
+struct SecondKindDerivative {
+  static constexpr const char* name = "trispike::comp_ellint_2_derivative";
+  static constexpr int slots = 1;
+  static constexpr int batch = iteration_batch;
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {
+    values[0] = static_cast<Real>(second_kind_derivative(values[0]));
   }
 };
 

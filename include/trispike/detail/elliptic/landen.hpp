@@ -15,9 +15,14 @@ namespace trispike::detail::elliptic {
 /// The smallest positive double as kc takes 13 steps.
 inline constexpr int max_landen_steps = 16;
 
+/// A precision beyond double's, for integrals that are then subtracted.
+struct Extended;
+
 /// A relative gap between m and g leaves, one step later, an error of gap^2 / 16.
 template <class Real>
-inline constexpr double landen_gap = std::is_same_v<Real, float> ? 0x1p-12 : 0x1p-26;
+inline constexpr double landen_gap = std::is_same_v<Real, float>    ? 0x1p-12
+                                     : std::is_same_v<Real, double> ? 0x1p-26
+                                                                    : 0x1p-32;
 
 /// pi/2 - half_pi<double>.
 inline constexpr double half_pi_tail = 6.123233995736766e-17;

@@ -15,21 +15,8 @@
 #include <trispike/detail/elliptic/log_form.hpp>
 #include <trispike/detail/elliptic/loop_field_fits.hpp>
 
-#include <cstdint>
-
 TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
-
-/// The power of two that takes `length` >= 0 near 1, so that its square neither overflows nor underflows.
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real unit_scale(Real length) {
-  using Bits = std::conditional_t<std::is_same_v<Real, float>, std::uint32_t, std::uint64_t>;
-  constexpr Real smallest = smallest_normal<Real>;
-  constexpr Real largest = 1 / smallest;
-  const Real normal = length < smallest ? smallest : length < largest ? length : largest;
-  const Bits exponent = Kokkos::bit_cast<Bits>(normal) & Kokkos::bit_cast<Bits>(Real{infinity<Real>});
-  return Kokkos::bit_cast<Real>(2 * Kokkos::bit_cast<Bits>(Real(1)) - exponent);
-}
 
 template <class Real>
 struct LoopIntegrals {

@@ -14,14 +14,14 @@ namespace trispike::detail::elliptic {
 /// for each fma. Any other long double is either no wider than double or emulated.
 using HostWide = std::conditional_t<std::numeric_limits<long double>::digits == 64, long double, DoubleWord>;
 
-/// function(one), rounded to Real, where `one` is 1 in a type wider than Real.
-template <class Real, class Function>
-KOKKOS_FORCEINLINE_FUNCTION Real in_wide_arithmetic(Function function) {
+/// function(one), converted to Result, where `one` is 1 in a type wider than Real.
+template <class Real, class Result = Real, class Function>
+KOKKOS_FORCEINLINE_FUNCTION Result in_wide_arithmetic(Function function) {
   if constexpr (std::is_same_v<Real, float>) {
-    return static_cast<float>(function(1.0));
+    return static_cast<Result>(function(1.0));
   } else {
-    KOKKOS_IF_ON_HOST((return static_cast<double>(function(HostWide(1)));))
-    KOKKOS_IF_ON_DEVICE((return static_cast<double>(function(DoubleWord(1)));))
+    KOKKOS_IF_ON_HOST((return static_cast<Result>(function(HostWide(1)));))
+    KOKKOS_IF_ON_DEVICE((return static_cast<Result>(function(DoubleWord(1)));))
   }
 }
 

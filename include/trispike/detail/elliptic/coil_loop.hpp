@@ -1,0 +1,148 @@
+// One loop of a coil, in any position, and its field at a point in Cartesian components.
+//
+// Let d lead from the centre to the point, n be the unit axis, z = n.d, U = d.d - a^2 and Q = d.d + a^2. The
+// distances alpha and beta of loop_field.hpp have the mean square Q and the product sqrt P, P = U^2 + 4 a^2
+// z^2. So their arithmetic-geometric mean M needs neither them nor r, if it iterates on the squares s and t
+// of the two means:
+//
+//   s_1 = (Q + t_1) / 2,  t_1 = sqrt P;   t_(j+1) = sqrt(s_j t_j),  s_(j+1) = (s_j + t_j) / 4 + t_(j+1) / 2.
+//
+// Gauss's series for K - E becomes W = w_1 + w_2 + ..., w_1 = 1 / (8 s_1), w_(j+1) = w_j (s_j - t_j) / (8
+// s_(j+1)), and
+//
+//   H = I a^2 / (M P) (z (1 - 2 Q W) d + (2 W (U d.d + 2 a^2 z^2) - U / 2) n),   A = 2 I a^2 (W / M) n x d.
+//
+// There is no division and no logarithm, and the axis is no special case. The terms cancel by a factor of
+// log(a / alpha) near the wire, which is less than the a / alpha that the rounding of d costs there anyway.
+#pragma once
+
+#include <trispike/detail/elliptic/coil_fits.hpp>
+#include <trispike/detail/elliptic/elementary.hpp>
+
+TRISPIKE_PRECISE_BEGIN
+namespace trispike::detail::elliptic {
+
+template <class Real>
+using Vector3 = Kokkos::Array<Real, 3>;
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real dot(const Vector3<Real>& x, const Vector3<Real>& y) {
+  return x[0] * y[0] + x[1] * y[1] + x[2] * y[2];
+}
+
+/// The power of two that takes the largest component near 1.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real unit_scale(const Vector3<Real>& x) {
+  return unit_scale(larger(larger(Kokkos::abs(x[0]), Kokkos::abs(x[1])), Kokkos::abs(x[2])));
+}
+
+enum class CoilQuantity { Field, Potential };
+
+/// A loop as the kernel keeps it. Lengths and the axis are scaled by powers of two, which rounds nothing, so
+/// that U and z are exactly 0 on the wire where the inputs allow it.
+template <class Real>
+struct alignas(2 * sizeof(Real)) CoilLoop {
+  Vector3<Real> centre;  ///< Times `scale`
+  Real scale;            ///< Near 1 / a
+  Vector3<Real> axis;    ///< Of a length near 1
+  Real radius_squared;   ///< Of the scaled radius
+  Real height_factor;    ///< 4 a^2 / axis.axis
+  Real strength;         ///< The constant factor of H or A; NaN if the loop is not valid
+};
+
+template <CoilQuantity quantity, class Real>
+KOKKOS_INLINE_FUNCTION CoilLoop<Real> make_coil_loop(Vector3<Real> centre, Vector3<Real> axis, Real radius,
+                                                     Real current) {
+  const Real scale = unit_scale(radius), axis_scale = unit_scale(axis);
+  for (int i = 0; i < 3; ++i) {
+    centre[i] *= scale;
+    axis[i] *= axis_scale;
+  }
+  const Real axis_squared = dot(axis, axis);
+  const Real radius_squared = (radius * scale) * (radius * scale);
+  const bool valid =
+      radius > 0 && is_finite(radius) && axis_squared > 0 && is_finite(axis_squared) && is_finite(current);
+  const Real strength = divide(radius_squared, square_root(axis_squared)) * current *
+                        (quantity == CoilQuantity::Field ? scale : 2);
+  return {centre,
+          scale,
+          axis,
+          radius_squared,
+          divide(4 * radius_squared, axis_squared),
+          valid ? strength : not_a_number<Real>};
+}
+
+template <class Real>
+struct GaussMean {
+  Real over_M;
+  Real W;
+};
+
+/// From s_1 >= t_1 > 0. Polynomials in 1 - t / s stand for all the steps after that has become small:
+/// one step gets there for alpha > 0.11 beta, and two for alpha > 0.002 beta.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION GaussMean<Real> gauss_mean(Real s, Real t) {
+  Real W = 0;
+  Real numerator = Real(0.125);  // w_j s_j
+  while (t < (1 - Real(gauss_tail_reach)) * s) {
+    const Real product = s * t;
+    const Real over_root = Kokkos::rsqrt(product);
+    const Real term = numerator * (over_root * t) * over_root;
+    W += term;
+    numerator = term * (s - t) * Real(0.125);
+    const Real next_t = product * over_root;
+    s = ((s + t) * Real(0.5) + next_t) * Real(0.5);
+    t = next_t;
+  }
+  const Real over_root = Kokkos::rsqrt(s);
+  const Real over_s = over_root * over_root;
+  const Real m = (s - t) * over_s;
+  return {over_root * gauss_tail_mean(m), W + numerator * over_s * gauss_tail_sum(m)};
+}
+
+/// Beyond this d.d, in units of about a^2, P could overflow or 1 / M^5 lose digits.
+template <class Real>
+inline constexpr Real distant_square = std::is_same_v<Real, float> ? 0x1p40 : 0x1p200;
+
+/// Adds the loop's H or A at `point` to `sum`.
+template <CoilQuantity quantity, class Real>
+KOKKOS_FORCEINLINE_FUNCTION void add_loop(const CoilLoop<Real>& loop, const Vector3<Real>& point,
+                                          Vector3<Real>& sum) {
+  Vector3<Real> d;
+  for (int i = 0; i < 3; ++i) d[i] = point[i] * loop.scale - loop.centre[i];
+  Real radius_squared = loop.radius_squared, height_factor = loop.height_factor, strength = loop.strength;
+  Real distance_squared = dot(d, d);
+  if (distance_squared > distant_square<Real>) {
+    // Lengths are measured in units of about the distance instead.
+    const Real shrink = unit_scale(d);
+    for (int i = 0; i < 3; ++i) d[i] *= shrink;
+    radius_squared *= shrink * shrink;
+    height_factor *= shrink * shrink;
+    strength = strength * shrink * shrink * (quantity == CoilQuantity::Field ? shrink : 1);
+    distance_squared = dot(d, d);
+  }
+  const Vector3<Real>& n = loop.axis;
+  const Real z = dot(d, n);
+  const Real U = distance_squared - radius_squared, Q = distance_squared + radius_squared;
+  const Real height_term = height_factor * z * z;
+  const Real P = U * U + height_term;
+  // P is 0 on the wire. NaN ends the iteration at once.
+  const Real over_product = Kokkos::rsqrt(P >= smallest_normal<Real> ? P : not_a_number<Real>);
+  const Real product = P * over_product;
+  const auto [over_M, W] = gauss_mean((Q + product) * Real(0.5), product);
+
+  if constexpr (quantity == CoilQuantity::Field) {
+    const Real twice_W = 2 * W, factor = over_M * over_product * over_product;
+    const Real along_d = z * (1 - Q * twice_W) * factor * strength;
+    const Real along_n = (U * (twice_W * distance_squared - Real(0.5)) + W * height_term) * factor * strength;
+    for (int i = 0; i < 3; ++i) sum[i] = (sum[i] + along_d * d[i]) + along_n * n[i];
+  } else {
+    const Real factor = strength * (W * over_M);
+    sum[0] += factor * (n[1] * d[2] - n[2] * d[1]);
+    sum[1] += factor * (n[2] * d[0] - n[0] * d[2]);
+    sum[2] += factor * (n[0] * d[1] - n[1] * d[0]);
+  }
+}
+
+}  // namespace trispike::detail::elliptic
+TRISPIKE_PRECISE_END

@@ -1,0 +1,97 @@
+#include "evaluate.hpp"
+
+#include <trispike/elliptic.hpp>
+
+namespace elliptic_test {
+
+template <class Real>
+KOKKOS_FUNCTION Kokkos::Array<Real, 4> call(Call which, const double* arguments) {
+  using namespace trispike;
+  Real x[5];
+  for (int i = 0; i < 5; ++i) x[i] = static_cast<Real>(arguments[i]);
+  switch (which) {
+    case Call::Separate:
+      return {comp_ellint_1(x[0]), comp_ellint_2(x[0])};
+    case Call::Together:
+      return {comp_ellint_12(x[0]).K, comp_ellint_12(x[0]).E};
+    case Call::SeparateKc:
+      return {comp_ellint_1_kc(x[0]), comp_ellint_2_kc(x[0])};
+    case Call::TogetherKc:
+      return {comp_ellint_12_kc(x[0]).K, comp_ellint_12_kc(x[0]).E};
+    case Call::Pi:
+      return {comp_ellint_3(x[0], x[1])};
+    case Call::PiKc:
+      return {comp_ellint_3_kc(x[0], x[1])};
+    case Call::Cel:
+      return {cel(x[0], x[1], x[2], x[3])};
+    case Call::Parameter:
+      return {comp_ellint_1_m(x[0]), comp_ellint_2_m(x[0])};
+    case Call::Derivative:
+      return {comp_ellint_1_derivative(x[0]), comp_ellint_2_derivative(x[0])};
+    case Call::IncompleteF:
+      return {ellint_1(x[0], x[1])};
+    case Call::IncompleteE:
+      return {0, ellint_2(x[0], x[1])};
+    case Call::IncompletePi:
+      return {ellint_3(x[0], x[1], x[2])};
+    case Call::RF:
+      return {ellint_rf(x[0], x[1], x[2])};
+    case Call::RD:
+      return {ellint_rd(x[0], x[1], x[2])};
+    case Call::RJ:
+      return {ellint_rj(x[0], x[1], x[2], x[3])};
+    case Call::RC:
+      return {ellint_rc(x[0], x[1])};
+    case Call::Flux:
+      return {current_loop_flux(x[0], x[1], x[2], x[3]),
+              current_loop_vector_potential(x[0], x[1], x[2], x[3])};
+    case Call::Inductance:
+      return {coaxial_loops_inductance(x[0], x[1], x[2])};
+    case Call::Force:
+      return {coaxial_loops_force(x[0], x[1], x[2], x[3], x[4])};
+    case Call::Gradient: {
+      const auto gradient = current_loop_field_gradient(x[0], x[1], x[2], x[3]);
+      return {gradient.radial_dr, gradient.radial_dz, gradient.axial_dr, gradient.axial_dz};
+    }
+    case Call::Solenoid: {
+      const auto field = solenoid_field(x[0], x[1], x[2], x[3], x[4]);
+      return {field.radial, field.axial};
+    }
+    default:
+      const auto field = current_loop_field(x[0], x[1], x[2], x[3]);
+      return {field.radial, field.axial};
+  }
+}
+
+template <class Real>
+Results call_on_host(Call which, const Arguments& arguments) {
+  const auto results = call<Real>(which, arguments.data());
+  return {results[0], results[1], results[2], results[3]};
+}
+
+template <class Real>
+std::vector<Results> call_in_kernel(Call which, const std::vector<Arguments>& arguments) {
+  const Kokkos::View<double* [5], Kokkos::LayoutRight> x("arguments", arguments.size());
+  const Kokkos::View<Real* [4]> y("results", arguments.size());
+  const auto host_x = Kokkos::create_mirror_view(x);
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    std::copy(arguments[i].begin(), arguments[i].end(), &host_x(i, 0));
+  Kokkos::deep_copy(x, host_x);
+  Kokkos::parallel_for(
+      arguments.size(), KOKKOS_LAMBDA(int i) {
+        const auto results = call<Real>(which, &x(i, 0));
+        for (int j = 0; j < 4; ++j) y(i, j) = results[j];
+      });
+  const auto host_y = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), y);
+  std::vector<Results> results(arguments.size());
+  for (std::size_t i = 0; i < results.size(); ++i)
+    results[i] = {host_y(i, 0), host_y(i, 1), host_y(i, 2), host_y(i, 3)};
+  return results;
+}
+
+template Results call_on_host<float>(Call, const Arguments&);
+template Results call_on_host<double>(Call, const Arguments&);
+template std::vector<Results> call_in_kernel<float>(Call, const std::vector<Arguments>&);
+template std::vector<Results> call_in_kernel<double>(Call, const std::vector<Arguments>&);
+
+}  // namespace elliptic_test
