@@ -8,7 +8,7 @@ if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
 endif()
 
-foreach(name adi_heat coil_field column_physics helmholtz minimal splines)
+foreach(name adi_heat coil_field column_physics gradient_coil helmholtz minimal splines)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE TriSpike::trispike)
   add_test(NAME example_${name} COMMAND ${name})

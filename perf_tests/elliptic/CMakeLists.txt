@@ -1,4 +1,4 @@
-trispike_add_benchmark(bench_elliptic bench_elliptic.cpp)
+trispike_add_benchmark(bench_elliptic bench_coil.cpp bench_elliptic.cpp bench_incomplete.cpp)
 
 # Boost.Math runs on CUDA from 1.87. Only its headers are needed.
 find_package(Boost 1.87 QUIET)

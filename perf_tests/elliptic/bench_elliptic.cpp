@@ -4,12 +4,12 @@
 // on a sample, in eps. A wrong answer from anyone fails the benchmark.
 #include <support/case.hpp>
 #include <support/memory.hpp>
-#include <trispike/elliptic.hpp>
+#include <trispike/complete_elliptic.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <random>
-#include <vector>
+
+#include "problem.hpp"
 
 #ifdef TRISPIKE_HAVE_BOOST_MATH
 #include <boost/math/special_functions/ellint_1.hpp>
@@ -19,8 +19,6 @@
 
 namespace elliptic_benchmark {
 
-using Exec = Kokkos::DefaultExecutionSpace;
-constexpr bool on_host = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
 constexpr std::int64_t size = std::int64_t{1} << (on_host ? 20 : 26);
 
 enum class Kind { K, E, Pi };
@@ -29,19 +27,13 @@ enum class Kind { K, E, Pi };
 template <class Real>
 struct Problem {
   using View = Kokkos::View<Real*, Exec>;
-  View k = uniform(0, 1);
-  View nu = uniform(-1, 2);
+  View k = arguments(0, 1);
+  View nu = arguments(-1, 2);
   View result{"result", size};
 
-  static View uniform(double low, int seed) {
+  static View arguments(double low, int seed) {
     perf::require_memory(on_host, 3.0 * sizeof(Real) * size);
-    View view("arguments", size);
-    const auto host = Kokkos::create_mirror_view(view);
-    std::mt19937_64 generator(seed);
-    std::uniform_real_distribution distribution(low, 1.0 - std::numeric_limits<Real>::epsilon());
-    std::generate_n(host.data(), size, [&] { return static_cast<Real>(distribution(generator)); });
-    Kokkos::deep_copy(view, host);
-    return view;
+    return uniform<Real>(size, low, 1, seed);
   }
 };
 
@@ -116,11 +108,6 @@ double sampled_error(Kind kind, const Problem<Real>& problem) {
       KOKKOS_LAMBDA(std::int64_t i, std::int64_t & count) { count += result(i) > 0 ? 0 : 1; }, invalid);
   if (invalid != 0) return std::numeric_limits<double>::infinity();
 
-  const auto element = [](const auto& view, std::int64_t i) {
-    Real value = 0;
-    Kokkos::deep_copy(value, Kokkos::subview(view, i));
-    return value;
-  };
   long double worst = 0;
   for (std::int64_t i = size - 1; i >= 0; i -= size / 500 + 1) {
     const long double exact = quadrature(kind, element(problem.k, i), element(problem.nu, i));
@@ -173,4 +160,6 @@ void add(const std::string& type) {
 void perf::register_benchmarks() {
   elliptic_benchmark::add<double>("double");
   elliptic_benchmark::add<float>("float");
+  elliptic_benchmark::add_incomplete_benchmarks();
+  elliptic_benchmark::add_coil_benchmarks();
 }

@@ -4,6 +4,12 @@
 
 namespace elliptic_test {
 
+/// nvcc 13 leaves undefined the elements that a returned list in braces omits.
+template <class Real>
+KOKKOS_FUNCTION Kokkos::Array<Real, 4> padded(Real a, Real b = 0, Real c = 0, Real d = 0) {
+  return {a, b, c, d};
+}
+
 template <class Real>
 KOKKOS_FUNCTION Kokkos::Array<Real, 4> call(Call which, const double* arguments) {
   using namespace trispike;
@@ -11,55 +17,55 @@ KOKKOS_FUNCTION Kokkos::Array<Real, 4> call(Call which, const double* arguments)
   for (int i = 0; i < 5; ++i) x[i] = static_cast<Real>(arguments[i]);
   switch (which) {
     case Call::Separate:
-      return {comp_ellint_1(x[0]), comp_ellint_2(x[0])};
+      return padded<Real>(comp_ellint_1(x[0]), comp_ellint_2(x[0]));
     case Call::Together:
-      return {comp_ellint_12(x[0]).K, comp_ellint_12(x[0]).E};
+      return padded<Real>(comp_ellint_12(x[0]).K, comp_ellint_12(x[0]).E);
     case Call::SeparateKc:
-      return {comp_ellint_1_kc(x[0]), comp_ellint_2_kc(x[0])};
+      return padded<Real>(comp_ellint_1_kc(x[0]), comp_ellint_2_kc(x[0]));
     case Call::TogetherKc:
-      return {comp_ellint_12_kc(x[0]).K, comp_ellint_12_kc(x[0]).E};
+      return padded<Real>(comp_ellint_12_kc(x[0]).K, comp_ellint_12_kc(x[0]).E);
     case Call::Pi:
-      return {comp_ellint_3(x[0], x[1])};
+      return padded<Real>(comp_ellint_3(x[0], x[1]));
     case Call::PiKc:
-      return {comp_ellint_3_kc(x[0], x[1])};
+      return padded<Real>(comp_ellint_3_kc(x[0], x[1]));
     case Call::Cel:
-      return {cel(x[0], x[1], x[2], x[3])};
+      return padded<Real>(cel(x[0], x[1], x[2], x[3]));
     case Call::Parameter:
-      return {comp_ellint_1_m(x[0]), comp_ellint_2_m(x[0])};
+      return padded<Real>(comp_ellint_1_m(x[0]), comp_ellint_2_m(x[0]));
     case Call::Derivative:
-      return {comp_ellint_1_derivative(x[0]), comp_ellint_2_derivative(x[0])};
+      return padded<Real>(comp_ellint_1_derivative(x[0]), comp_ellint_2_derivative(x[0]));
     case Call::IncompleteF:
-      return {ellint_1(x[0], x[1])};
+      return padded<Real>(ellint_1(x[0], x[1]));
     case Call::IncompleteE:
-      return {0, ellint_2(x[0], x[1])};
+      return padded<Real>(0, ellint_2(x[0], x[1]));
     case Call::IncompletePi:
-      return {ellint_3(x[0], x[1], x[2])};
+      return padded<Real>(ellint_3(x[0], x[1], x[2]));
     case Call::RF:
-      return {ellint_rf(x[0], x[1], x[2])};
+      return padded<Real>(ellint_rf(x[0], x[1], x[2]));
     case Call::RD:
-      return {ellint_rd(x[0], x[1], x[2])};
+      return padded<Real>(ellint_rd(x[0], x[1], x[2]));
     case Call::RJ:
-      return {ellint_rj(x[0], x[1], x[2], x[3])};
+      return padded<Real>(ellint_rj(x[0], x[1], x[2], x[3]));
     case Call::RC:
-      return {ellint_rc(x[0], x[1])};
+      return padded<Real>(ellint_rc(x[0], x[1]));
     case Call::Flux:
-      return {current_loop_flux(x[0], x[1], x[2], x[3]),
-              current_loop_vector_potential(x[0], x[1], x[2], x[3])};
+      return padded<Real>(current_loop_flux(x[0], x[1], x[2], x[3]),
+                          current_loop_vector_potential(x[0], x[1], x[2], x[3]));
     case Call::Inductance:
-      return {coaxial_loops_inductance(x[0], x[1], x[2])};
+      return padded<Real>(coaxial_loops_inductance(x[0], x[1], x[2]));
     case Call::Force:
-      return {coaxial_loops_force(x[0], x[1], x[2], x[3], x[4])};
+      return padded<Real>(coaxial_loops_force(x[0], x[1], x[2], x[3], x[4]));
     case Call::Gradient: {
       const auto gradient = current_loop_field_gradient(x[0], x[1], x[2], x[3]);
-      return {gradient.radial_dr, gradient.radial_dz, gradient.axial_dr, gradient.axial_dz};
+      return padded<Real>(gradient.radial_dr, gradient.radial_dz, gradient.axial_dr, gradient.axial_dz);
     }
     case Call::Solenoid: {
       const auto field = solenoid_field(x[0], x[1], x[2], x[3], x[4]);
-      return {field.radial, field.axial};
+      return padded<Real>(field.radial, field.axial);
     }
     default:
       const auto field = current_loop_field(x[0], x[1], x[2], x[3]);
-      return {field.radial, field.axial};
+      return padded<Real>(field.radial, field.axial);
   }
 }
 

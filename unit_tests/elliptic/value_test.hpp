@@ -63,7 +63,11 @@ class ValueTest : public testing::Test {
 
   static bool in_range(double x) { return std::abs(x) <= Limits::max(); }
 
-  static double rounded(double x) { return static_cast<Real>(x); }
+  /// GCC 12's vectoriser drops a conversion to float and back, unless the float is volatile.
+  static double rounded(double x) {
+    const volatile Real narrow = static_cast<Real>(x);
+    return narrow;
+  }
 
   /// Rows meant for double alone have an argument that is no float, or a result beyond its range.
   static bool fits(const Row& row) {

@@ -16,6 +16,11 @@ struct SortedArguments {
         high(larger(larger(x, y), z)) {}
 };
 
+/// False for a NaN too.
+KOKKOS_FORCEINLINE_FUNCTION bool none_negative(double x, double y, double z) {
+  return x >= 0 && y >= 0 && z >= 0;
+}
+
 /// The factor on the roots that keeps their products from underflowing, if `largest` is the largest argument.
 KOKKOS_FORCEINLINE_FUNCTION double root_scale(double largest) {
   return unit_scale(std::sqrt(smaller(largest, 1.0)));
@@ -44,7 +49,7 @@ KOKKOS_INLINE_FUNCTION double carlson_rc(double x, double y) {
 
 template <class Real>
 KOKKOS_INLINE_FUNCTION double carlson_rf(double x, double y, double z) {
-  if (!(x >= 0 && y >= 0 && z >= 0)) return not_a_number<double>;
+  if (!none_negative(x, y, z)) return not_a_number<double>;
   const SortedArguments s(x, y, z);
   if (s.middle == 0) return infinity<double>;
   if (s.high == infinity<double>) return 0;
@@ -76,7 +81,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool suits_principal_value(double x) {
 
 template <class Real>
 KOKKOS_INLINE_FUNCTION double carlson_rj(double x, double y, double z, double p) {
-  if (!(x >= 0 && y >= 0 && z >= 0) || is_nan(p)) return not_a_number<double>;
+  if (!none_negative(x, y, z) || is_nan(p)) return not_a_number<double>;
   const SortedArguments s(x, y, z);
   if (s.middle == 0 || p == 0) return p < 0 ? -infinity<double> : infinity<double>;
   if (s.high == infinity<double> || !is_finite(p)) return 0;

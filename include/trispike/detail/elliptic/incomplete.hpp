@@ -66,7 +66,7 @@ KOKKOS_INLINE_FUNCTION double distance_to_pole(double nu, double phi) {
 ///   Pi = h s RF + g h kc^2 s^3 RJ(c^2 + h kc^2 s^2) / 3 + g w RC(1, 1 + g (k^2 - nu) w^2).
 template <class Real>
 KOKKOS_INLINE_FUNCTION double incomplete_third_kind(double k, double nu, double phi) {
-  if (!(Kokkos::abs(k) <= 1 && nu < infinity<double>) || is_nan(phi)) return not_a_number<double>;
+  if (!(Kokkos::abs(k) <= 1) || !(nu < infinity<double>) || is_nan(phi)) return not_a_number<double>;
   if (nu > 1 && Kokkos::abs(phi) > half_pi<double>) return not_a_number<double>;
   if (!is_finite(phi)) return phi;
   const Amplitude at(k, phi);

@@ -123,12 +123,12 @@ KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 3> loop_gradient(double a, double c
 
     const Wide quarter_turn = Wide(half_pi<double>) + Wide(half_pi_tail);
     const Wide ratio = at.sigma / at.near_alpha;
-    // Each half of P takes one scale, lest the square of either factor overflow or underflow.
-    const Wide half = ratio * Wide(at.near_scale);
-    const Wide other_half = half * Wide(current) / quarter_turn;
-    return Kokkos::Array<double, 3>{static_cast<double>(radial * half * other_half),
-                                    static_cast<double>(cross * half * other_half),
-                                    static_cast<double>(axial * half * other_half)};
+    // P is applied as two factors, since it can overflow or underflow where the result does not.
+    const Wide root = ratio * Wide(at.near_scale);
+    const Wide rest = root * Wide(current) / quarter_turn;
+    return Kokkos::Array<double, 3>{static_cast<double>(radial * root * rest),
+                                    static_cast<double>(cross * root * rest),
+                                    static_cast<double>(axial * root * rest)};
   });
 }
 

@@ -58,7 +58,7 @@ KOKKOS_INLINE_FUNCTION DiscField<Wide> disc_field(double a, double r, Wide heigh
   const Wide kc = alpha / beta;
   const Wide gamma = r == a ? one : gap / sum;  // cel(kc, 0, 1, 0) = cel(kc, 1, 1, 1).
   const Wide factor = radius / (beta * twice(Wide(half_pi<double>) + Wide(half_pi_tail)));
-  return {factor * landen<Extended>(kc, one, Wide(-1), one),
+  return {r == 0 ? Wide(0) : factor * landen<Extended>(kc, one, Wide(-1), one),
           Wide(sign_of(z) * inside_cylinder(a, r) / 2) -
               factor * zeta / sum * landen<Extended>(kc, gamma * gamma, one, gamma)};
 }
@@ -88,7 +88,7 @@ template <class Real>
 KOKKOS_INLINE_FUNCTION Kokkos::pair<double, double> sheet_field(double a, double length, double current,
                                                                 double r, double z) {
   constexpr double nan = not_a_number<double>;
-  if (!(is_loop_domain(a, r, z) && length >= 0 && length < infinity<double>)) return {nan, nan};
+  if (!is_loop_domain(a, r, z) || !is_finite(length) || length < 0) return {nan, nan};
   const double overhang = larger(Kokkos::abs(z) - length / 2, 0.0);
   if (r == a && overhang == 0) return {nan, nan};
   // A field from so far away underflows, and the sums of lengths below could overflow.
