@@ -32,7 +32,7 @@ trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp proc
                   process/test_regions.cpp process/test_stack.cpp)
 target_link_libraries(test_process PRIVATE TriSpike::c)
 set_property(TEST test_process APPEND PROPERTY ENVIRONMENT OMP_STACKSIZE=256K)
-set_source_files_properties(process/fast_math.cpp process/refused.cpp PROPERTIES COMPILE_OPTIONS -ffast-math
+set_source_files_properties(process/fast_math.cpp process/refused.cpp PROPERTIES COMPILE_OPTIONS "-ffast-math;-Wno-nan-infinity-disabled"
                             SKIP_PRECOMPILE_HEADERS ON)
 add_library(refused_calls OBJECT EXCLUDE_FROM_ALL process/refused.cpp)
 target_link_libraries(refused_calls PRIVATE TriSpike::trispike)

@@ -8,6 +8,7 @@ set_source_files_properties(evaluate.cpp test_traps.cpp PROPERTIES
 add_library(elliptic_fast_math OBJECT EXCLUDE_FROM_ALL fast_math.cpp)
 target_link_libraries(elliptic_fast_math PRIVATE TriSpike::trispike)
 target_compile_options(elliptic_fast_math PRIVATE -ffast-math)
+target_compile_definitions(elliptic_fast_math PRIVATE WITH_REFUSED_CALLS)
 set_target_properties(elliptic_fast_math PROPERTIES EXPORT_COMPILE_COMMANDS OFF DISABLE_PRECOMPILE_HEADERS ON)
 set(refusal "trispike: the elliptic integrals and coil fields cannot")
 add_test(NAME elliptic_fast_math COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target elliptic_fast_math)

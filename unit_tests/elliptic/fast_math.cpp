@@ -1,4 +1,5 @@
-// Must not compile under -ffast-math. The one error comes from first_call, not from the #include.
+// With WITH_REFUSED_CALLS, must not compile under -ffast-math. The one error comes from first_call, not from
+// the #include.
 #include <trispike/elliptic.hpp>
 
 template <class Real>
@@ -7,4 +8,6 @@ Real first_call(Real k) {
          trispike::current_loop_field(1, 1, k, k).axial;
 }
 
+#ifdef WITH_REFUSED_CALLS
 template double first_call(double);
+#endif

@@ -142,6 +142,19 @@ TEST_P(Forms, ARingOfOneRowIsTheExactSumOfItsDiagonalsAndItsShift) {
   }
 }
 
+// If the rows that pad its partition are rotated, their residuals add up to as much as 44 eps in float.
+TEST_P(Forms, ARingOfThreeRowsGathersNoErrorFromItsPadding) {
+  System system{
+      {-1054, 0.0296, 0.08823}, {1.004, 0.0006265, 0.5352}, {0.292, -7.636e-05, -0.06078}, {}, {}, true};
+  for (int trial = 0; trial < 200; ++trial) {
+    for (gallery::Vector* diagonal : {&system.a, &system.b, &system.c}) {
+      for (gallery::Number& entry : *diagonal) entry = kind.round(entry * 1.001);
+    }
+    gallery::set_solution(system, gallery::random_vector(3, kind, trial), kind);
+    ASSERT_TRUE(is_solved(system, solve(target, system, trispike::Method::Givens), kind));
+  }
+}
+
 TEST_P(Forms, AFailingRingChangesNoBitOfTheOthers) {
   for (const long n : {5L, 75L, 5002L}) {
     for (const auto& order : {left, right}) {

@@ -36,7 +36,9 @@ void expect_digits_of_lapack(const Target& target, const System& system, Method 
   const Answer answer = solve(target, system, method);
   EXPECT_TRUE(is_solved(system, answer, kind));
   EXPECT_EQ(negative_entries(answer), 0);
-  const double of_lapack = gallery::entrywise_error(*gallery::lapack_solve(system, kind), exact, least, kind);
+  const gallery::Vector reference = gallery::lapack_solve(system, kind).value_or(gallery::Vector());
+  ASSERT_EQ(reference.size(), exact.size());
+  const double of_lapack = gallery::entrywise_error(reference, exact, least, kind);
   EXPECT_LE(gallery::entrywise_error(answer.x, exact, least, kind),
             10 * of_lapack + static_cast<double>(std::min(system.size(), 1000L)))
       << "n " << system.size();
@@ -78,6 +80,7 @@ TEST_P(Signs, APointSourceSpreadsWithoutANegativeEntry) {
 TEST_P(Signs, HoldInEveryLayoutAndForOneMatrixForAll) {
   for (const auto& [n, count] : {std::pair{250L, 8400L}, {5000L, 24L}}) {
     std::vector<System> systems;
+    systems.reserve(count);
     for (long number = 0; number < count; ++number)
       systems.push_back(with_source(constant(n, kind, {-10, 21, -10}), number * 211 % n));
     for (const Method method : {Method::DiagonalPivoting, Method::Monotone}) {
@@ -197,6 +200,7 @@ TEST_P(Signs, MonotoneMeetsTheBoundOrSaysSoOnTheGallery) {
 TEST_P(Signs, OfZerosDoNotDependOnOtherRightHandSides) {
   const long n = 128, count = 23437;
   std::vector<System> systems;
+  systems.reserve(count);
   for (long number = 0; number < count; ++number)
     systems.push_back(with_source(constant(n, kind, {-1, -40, -1}), number % n));
   const Arrangement arrangement{.extent = {n, count, 1, 1}, .shared = {false, true}, .keeps_factors = false};

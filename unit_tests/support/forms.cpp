@@ -40,7 +40,9 @@ System meaning_of(const System& given, const Form& form, Number shift, long numb
   }
   for (long i = 0; i < n; ++i) {
     Number &a = system.a[i], &b = system.b[i], &c = system.c[i];
-    b = kind.round(conjugate_if(Trait::Conjugated, given.b[i]) + conjugate_if(Trait::ShiftConjugated, shift));
+    const Number unshifted = conjugate_if(Trait::Conjugated, given.b[i]);
+    const Number own_shift = conjugate_if(Trait::ShiftConjugated, shift);
+    b = kind.round(unshifted + own_shift);
     if (form.is(Trait::Diffusion)) {
       if (n == 1) a = c = 0;
       b += a + c;
@@ -48,7 +50,7 @@ System meaning_of(const System& given, const Form& form, Number shift, long numb
       c = -c;
     }
     using Wide = std::complex<long double>;
-    if (ring && n == 1) b = Number(Wide(a) + Wide(c) + Wide(b));
+    if (ring && n == 1) b = Number(Wide(a) + Wide(c) + Wide(unshifted) + Wide(own_shift));
     if (ring && n == 2) a = c = a + c;
   }
   if (is_pinned(form, number, n)) {

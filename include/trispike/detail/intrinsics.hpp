@@ -73,6 +73,16 @@ TRISPIKE_INLINE R rough_rsqrt(R x) {
 #endif
 }
 
+/// The condition. What depends on it stays behind a branch, where the compiler would otherwise compute it in
+/// any case and select.
+TRISPIKE_INLINE bool rarely(bool condition) {
+  if (__builtin_expect(static_cast<long>(condition), 0) == 0) return false;
+#ifdef __CUDA_ARCH__
+  asm volatile("");
+#endif
+  return true;
+}
+
 /// The value, such that the compiler computes what depends on it here and now. Otherwise it hoists
 /// address arithmetic out of the outermost loop, and spills it to keep it until it is needed.
 template <std::integral T>

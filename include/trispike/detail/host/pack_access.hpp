@@ -41,7 +41,7 @@ class PackAccess {
             outlet_.link(index * width + i, team < grid_.teams && site.inside(), site.run(0));
         const int count = site.rows_of(length);
         const bool solved = resumes_ && count > 0 && status(site) == Status::Ok;
-        if (solved) outlet_.link(index * width + i, false, {});
+        if (solved) outlet_.keep_answer(index * width + i);
         const bool opens_system = site.first_row() == 0;
         line.rows.lanes[i] = static_cast<R>(count);
         line.opens_system.lanes[i] = opens_system ? -1 : 0;

@@ -55,8 +55,8 @@ class PackOutlet {
     for (int i = 0; i < width; ++i) plain_.mark_finished(line * width + i, finished[i]);
   }
 
-  void report(int line, Flags faults) const {
-    for (int i = 0; i < width; ++i) plain_.report(line * width + i, faults[i]);
+  void report(int line, Flags faults, bool of_matrix = false) const {
+    for (int i = 0; i < width; ++i) plain_.report(line * width + i, faults[i], of_matrix);
   }
 
  private:

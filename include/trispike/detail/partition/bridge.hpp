@@ -65,7 +65,10 @@ struct Bridge<GivensMerge<V>, V, M> {
   using Count = CountOf<V>;
   static constexpr bool diffusion = false;
 
-  TRISPIKE_INLINE static void pad(Rows<V, M>& rows) { set_padding(rows, 1, 0, -1); }
+  TRISPIKE_INLINE static void pad(Rows<V, M>& rows) {
+    set_padding(rows, 1, 0, -1);
+    rows.hands_on = true;
+  }
 
   template <class Partition>
   TRISPIKE_INLINE static void expose(const Partition& /*partition*/, const Count& count, Tip<V>& tip) {
@@ -90,7 +93,7 @@ inline constexpr bool rotates = false;
 template <class V>
 inline constexpr bool rotates<GivensMerge<V>> = true;
 
-/// Rotations round padding too, and alike in every partition, so the error would grow with its length. A run
+/// Merges round padding too, and alike at every level, so the error would grow with its length. A run
 /// of nothing else therefore enters a merge as exactly transparent.
 template <class V>
 TRISPIKE_INLINE void make_padding_exact(Tip<V>& tip, const FlagsOf<V>& flags) {

@@ -112,12 +112,12 @@ class DiagonalPivoting {
     const R floor(guard.pivot_floor + (ComplexNumber<V> ? Limits<V>::negligible : 0));
     Least<R> least_of_dominant;
     R update(0);
-    Mask small(false), grown(false);
+    Mask pivots_hold(true), growth_holds(true);
     const auto watch_pivot = [&](int k) {
       if constexpr (!MayPair || is_pack)
         least_of_dominant.see(ComplexNumber<V> ? magnitude(pivot) : real_part(pivot) * real_part(rows.b[k]));
       if constexpr (MayPair)
-        small = small || !(magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor));
+        pivots_hold = pivots_hold && magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor);
     };
     Factors passing;
     Factors& factors = factors_.or_else(passing);
@@ -143,7 +143,7 @@ class DiagonalPivoting {
       step.second = MayPair ? times(step.inverse, second) : zero;
       if constexpr (MayPair) {
         update = magnitude(step.below) * (magnitude(step.upper) + magnitude(step.second));
-        grown = grown || !(update <= R(growth_limit));
+        growth_holds = growth_holds && update <= R(guard.growth_limit);
       }
       pivot = mul_add(V(-step.below), step.upper, next_pivot);
       upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
@@ -166,7 +166,8 @@ class DiagonalPivoting {
     const FlagsOf<V> of_dominant = guard.pivot_flags(least_of_dominant.value());
     if constexpr (MayPair) {
       const FlagsOf<V> of_others = FlagsOf<V>(Flag::NotDominant) | spike_flags(guard) |
-                                   flag_if(small, guard.on_small_pivot) | flag_if(grown, guard.on_breakdown);
+                                   flag_if(!pivots_hold, guard.on_small_pivot) |
+                                   flag_if(!growth_holds, guard.on_breakdown);
       return only_if(dominant, of_dominant) | only_if(!dominant, of_others);
     } else {
       return of_dominant;
@@ -178,11 +179,11 @@ class DiagonalPivoting {
     R total(0);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) bounded = bounded && spikes(k).bounded();
-    if (guard.is_monotone()) {
+    if (rarely(guard.is_monotone())) {
       TRISPIKE_UNROLL
       for (int k = 0; k < M; ++k) total = total + spikes(k).size();
     }
-    return flag_if(!bounded, guard.on_large_spike) | guard.huge_spike_flag(total);
+    return guard.spike_flags(bounded, total);
   }
 
   /// The elimination of x[k], which leaves x[k] + upper x[k+1] + second x[k+2] = y.

@@ -94,6 +94,10 @@ TRISPIKE_INLINE Status fault_of(unsigned flags) {
 
 /// The status of a system that is not empty, from the flags of all its rows.
 TRISPIKE_INLINE Status status_of(unsigned flags) {
+  constexpr unsigned signs_of_trouble = Flag::SmallPivot | Flag::ZeroPivot | Flag::NonFiniteMatrix |
+                                        Flag::NeedsPivoting | Flag::LargeSpike | Flag::NonFiniteRhs |
+                                        Flag::Overflow | Flag::HugeSolution;
+  if (!rarely((flags & (signs_of_trouble | Flag::RowSum)) != Flag::RowSum)) return Status::Ok;
   const bool singular =
       !has(flags, Flag::RowSum) || (has(flags, Flag::HugeSolution) && size_is_evidence(flags));
   return fault_of(flags | flag_if(singular, Flag::SmallPivot) |

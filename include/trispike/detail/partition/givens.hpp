@@ -12,6 +12,7 @@ template <class V, int M, bool Replayable>
 class Givens {
   static_assert(M > 2);
   using R = RealOf<V>;
+  using Mask = MaskOf<V>;
 
  public:
   using Merge = GivensMerge<V>;
@@ -29,6 +30,15 @@ class Givens {
     for (int k = 2; k < M; ++k) {
       Step& step = steps[k - 2];
       SolvedRow& saved = solved_[k - 2];
+      // The residuals of a ring's padding would add up in its corner, so those rows are taken in exactly.
+      const Mask padding = Mask(rows.hands_on) && !(CountOf<V>(k) < rows.count);
+      const Ends<V> old_p = p, old_q = q;
+      if (std::is_same_v<Mask, bool> && any(padding)) {
+        step = {};
+        saved = {};
+        hand_on(Mask(true), old_p, old_q, p, q, step, saved);
+        continue;
+      }
       R length, pivot;
       step.within_tip = rotation_of(nonzero(q.last), p.last, length);
       const Rotation<V, V>& first = step.within_tip;
@@ -47,6 +57,7 @@ class Givens {
       const Rotation<R, V> solved = second.scaled(step.inverse);
       saved.row = {solved.kept_of_upper(before), solved.kept_of_upper(first_unknown),
                    solved.kept(next, rows.b[k]), solved.kept_of_lower(rows.c[k])};
+      if (rows.hands_on && any(padding)) hand_on(padding, old_p, old_q, p, q, step, saved);
       saved.rhs = step.take_in(tip.rhs, f.at[k]);
     }
     tip.upper = p;
@@ -102,6 +113,28 @@ class Givens {
       return with_row.scaled(inverse).kept(kept, f);
     }
   };
+
+  /// The step for the row x[k-1] = x[k+1]: the tip's last unknown and the one after it change places, and its
+  /// right-hand side stays.
+  TRISPIKE_INLINE static void hand_on(const Mask& padding, const Ends<V>& old_p, const Ends<V>& old_q,
+                                      Ends<V>& p, Ends<V>& q, Step& step, SolvedRow& saved) {
+    const V zero = constant<V>(0), one = constant<V>(1), minus_one = constant<V>(-1);
+    const auto set = [&](auto& value, const auto& exact) { value = select(padding, exact, value); };
+    const auto set_all = [&](Ends<V>& ends, const Ends<V>& exact) {
+      set(ends.before, exact.before);
+      set(ends.first, exact.first);
+      set(ends.last, exact.last);
+      set(ends.after, exact.after);
+    };
+    set_all(p, {old_p.before, old_p.first, old_p.after, old_p.last});
+    set_all(q, {old_q.before, old_q.first, old_q.after, old_q.last});
+    set_all(saved.row, {zero, zero, zero, minus_one});
+    set(step.within_tip.c, one);
+    set(step.within_tip.s, zero);
+    set(step.with_row.c, R(0));
+    set(step.with_row.s, minus_one);
+    set(step.inverse, R(0));
+  }
 
   ForReplay<Step[M - 2], Replayable> steps_;
   SolvedRow solved_[M - 2];

@@ -11,9 +11,6 @@ namespace trispike::detail {
 /// square root of 2 as magnitude() measures a complex number.
 inline constexpr int spike_limit = 2;
 
-/// The bound on what one step of an elimination subtracts from a scaled row, whose size is in [2, 4).
-inline constexpr int growth_limit = 4;
-
 /// Whether a method may cut off spikes that have fallen below rounding.
 constexpr bool cuts_spikes(Method method) {
   return method == Method::DiagonalPivoting || method == Method::SpikeCR;
@@ -28,6 +25,7 @@ struct Guard {
 
   Method method;
   P pair_ratio;      ///< See DiagonalPivoting. Where it is infinite, no rows are exchanged.
+  P growth_limit;    ///< On what one step subtracts from a scaled row, whose size is in [2, 4)
   P least_pivot;     ///< Relative to the diagonal entry that it came from
   P pivot_floor;     ///< The least pivot of a scaled row that is not dominant
   P doubtful_pivot;  ///< Below this, Flag::DoubtfulPivot
@@ -43,6 +41,7 @@ struct Guard {
       // No rotations will judge a pivot, so the limits follow the rounding that this many rows can leave.
       const P rounding = 2 * static_cast<P>(rows) * eps;
       pair_ratio = Limits<P>::infinity;
+      growth_limit = 4;  // In an M-matrix it is less than the diagonal entry.
       least_pivot = Kokkos::clamp(rounding, 128 * eps, 1792 * eps);
       pivot_floor = Limits<P>::min;
       doubtful_pivot = Kokkos::clamp(rounding, 128 * eps, P{surely_a_pivot});
@@ -52,6 +51,7 @@ struct Guard {
       on_rescue = 0;
     } else {
       pair_ratio = P(4 / 0.6180339887498949);
+      growth_limit = 2;
       least_pivot = 16 * eps;
       pivot_floor = doubtful_pivot = surely_a_pivot;
       on_large_spike = on_small_pivot = on_breakdown = Flag::Unstable;
@@ -64,15 +64,16 @@ struct Guard {
   /// For a pivot that would be about 1 if nothing had cancelled. A negative one fails, and so does NaN.
   template <class R>
   TRISPIKE_INLINE FlagsOf<R> pivot_flags(const R& pivot) const {
-    if (all(pivot >= R(doubtful_pivot))) return FlagsOf<R>(0);
+    if (!rarely(!all(pivot >= R(doubtful_pivot)))) return FlagsOf<R>(0);
     return flag_if(!(pivot >= R(doubtful_pivot)), Flag::DoubtfulPivot) |
            flag_if(!(pivot >= R(least_pivot)), on_small_pivot) | flag_if(!(pivot > R(0)), on_breakdown);
   }
 
-  /// For a size that is at least |w| + |v|. Only Method::Monotone asks.
+  /// For some unknowns: whether all their spikes are within the limit, and the sum of their sizes.
   template <class R>
-  TRISPIKE_INLINE static FlagsOf<R> huge_spike_flag(const R& size) {
-    return flag_if(!(size <= R(1 / Limits<P>::negligible)), Flag::HugeSpike);
+  TRISPIKE_INLINE FlagsOf<R> spike_flags(const MaskOf<R>& bounded, const R& size) const {
+    return flag_if(!bounded, on_large_spike) |
+           flag_if(!(size <= R(1 / Limits<P>::negligible)), Flag::HugeSpike);
   }
 
   /// Whether a large spike could raise an entry of x from underflow to the size of f, and so to that of the

@@ -19,17 +19,22 @@ struct ProbedEnds : Ends<V> {
   Ends<V> probe;
 };
 
+/// z / |z| to a few digits, or 1 if z is next to zero.
+template <class V>
+TRISPIKE_INLINE V phase_of(const V& z) {
+  if constexpr (ComplexNumber<V>) {
+    if (!(magnitude(z) >= 2 * Limits<V>::min)) return constant<V>(1);
+    const V moderate = times(scale_for(exponent_bits(z), RealOf<V>(0)), z);
+    return times(rough_rsqrt(square(moderate)), moderate);
+  } else {
+    return with_sign_of(V(1), z);
+  }
+}
+
 /// The number of modulus 1 by which `other` is to be multiplied, so that its sum with `one` is longest.
 template <class V>
 TRISPIKE_INLINE V aligning_phase(const RhsPair<V>& one, const RhsPair<V>& other) {
-  const V product = mul_add(one.lower, conjugate(other.lower), times(one.upper, conjugate(other.upper)));
-  if constexpr (ComplexNumber<V>) {
-    if (!(magnitude(product) >= Limits<V>::min)) return constant<V>(1);
-    const V moderate = times(scale_for(exponent_bits(product), RealOf<V>(0)), product);
-    return times(rough_rsqrt(square(moderate)), moderate);
-  } else {
-    return with_sign_of(V(1), product);
-  }
+  return phase_of(mul_add(one.lower, conjugate(other.lower), times(one.upper, conjugate(other.upper))));
 }
 
 template <class V>
@@ -68,20 +73,23 @@ struct ProbedMerge {
   TRISPIKE_INLINE static unsigned merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
                                         Replay& replay, const GuardOf<V>& guard) {
     const unsigned flags = Base::merge(left.own, right.own, merged.own, seam.own, replay, guard);
-    const RhsPair<V> none{constant<V>(0), constant<V>(0)};
-    RhsPair<V> tip_of_left, seam_of_left, tip_of_right, seam_of_right;
-    replay(left.probe, none, tip_of_left, seam_of_left);
-    replay(none, right.probe, tip_of_right, seam_of_right);
-    // Rotations keep lengths, so what their seam gains their tip loses.
-    const V phase =
-        guarded ? aligning_phase(seam_of_left, seam_of_right) : aligning_phase(tip_of_left, tip_of_right);
-    merged.probe = sum_with_phase(tip_of_left, phase, tip_of_right);
-    seam.probe = sum_with_phase(seam_of_left, phase, seam_of_right);
     if constexpr (guarded) {
+      const V phase = phase_of(times(left.probe.lower, conjugate(times(replay.y_on_z, right.probe.upper))));
+      replay(left.probe, {times(phase, right.probe.upper), times(phase, right.probe.lower)}, merged.probe,
+             seam.probe);
       // The seam's right-hand side is its unknown less what the spikes bring.
       return flags | size_flag(seam.probe.upper, guard, 1 + seam.own.y.size()) |
              size_flag(seam.probe.lower, guard, 1 + seam.own.z.size());
     } else {
+      // Rotations keep lengths, so what the seam gained the tip would lose. It is the tip that is to grow.
+      RhsPair<V> left_tip, left_seam, right_tip, right_seam;
+      replay.left_column(left.probe.upper, left.probe.lower, left_tip.upper, left_tip.lower, left_seam.upper,
+                         left_seam.lower);
+      replay.right_column(right.probe.upper, right.probe.lower, right_tip.upper, right_tip.lower,
+                          right_seam.upper, right_seam.lower);
+      const V phase = aligning_phase(left_tip, right_tip);
+      merged.probe = sum_with_phase(left_tip, phase, right_tip);
+      seam.probe = sum_with_phase(left_seam, phase, right_seam);
       return flags;
     }
   }
@@ -101,6 +109,7 @@ struct ProbedMerge {
   TRISPIKE_INLINE static unsigned close(Tip tip, bool periodic, ProbedEnds<V>& ends,
                                         const GuardOf<V>& guard) {
     const unsigned flags = Base::close(tip.own, periodic, ends, guard);
+    if (guarded && !periodic) return flags;
     tip.own.rhs = tip.probe;
     Base::close(tip.own, periodic, ends.probe, guard);
     return flags | size_flag(ends.probe.before, guard) | size_flag(ends.probe.after, guard);

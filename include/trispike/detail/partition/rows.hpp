@@ -10,6 +10,7 @@ template <class V, int M>
 struct Rows {
   V a[M], b[M], c[M];
   CountOf<V> count;
+  bool hands_on = false;  ///< Whether those rows are instead x[k-1] = x[k+1]; see bridge.hpp
 };
 
 template <class V, int M>

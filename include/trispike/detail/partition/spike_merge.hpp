@@ -55,10 +55,10 @@ struct SpikeMerge {
     merge_by(reciprocal(pivot), left, right, merged, seam, replay);
     const auto bounded =
         seam.y.bounded() && seam.z.bounded() && merged.first.bounded() && merged.last.bounded();
-    const FlagsOf<V> flags = pivot_flags(pivot, guard) | flag_if(!bounded, guard.on_large_spike);
-    if (!guard.is_monotone()) return flags;
-    return flags |
-           guard.huge_spike_flag(seam.y.size() + seam.z.size() + merged.first.size() + merged.last.size());
+    if (!rarely(!all(bounded && measured(pivot, guard) >= RealOf<V>(guard.doubtful_pivot))))
+      return FlagsOf<V>(0);
+    const RealOf<V> size = seam.y.size() + seam.z.size() + merged.first.size() + merged.last.size();
+    return guard.pivot_flags(measured(pivot, guard)) | guard.spike_flags(bounded, size);
   }
 
   /// The same, given the inverse of the pivot.
@@ -102,9 +102,8 @@ struct SpikeMerge {
     const V last_pivot = mul_add(V(-tip.last.after), spike, V(one + -tip.last.before));
     ends.before = times(reciprocal(last_pivot), mul_add(tip.last.after, g, tip.rhs.lower));
     ends.after = mul_add(spike, ends.before, g);
-    return pivot_flags(first_pivot, guard) | pivot_flags(last_pivot, guard) |
-           flag_if(!Spikes<V>{spike, zero}.bounded(), guard.on_large_spike) |
-           guard.huge_spike_flag(magnitude(spike));
+    return guard.pivot_flags(measured(first_pivot, guard)) | guard.pivot_flags(measured(last_pivot, guard)) |
+           guard.spike_flags(Spikes<V>{spike, zero}.bounded(), magnitude(spike));
   }
 
   TRISPIKE_INLINE static detail::Tip<V> general(const Tip& tip) {
@@ -123,8 +122,8 @@ struct SpikeMerge {
 
  private:
   /// A real pivot must be positive, so that a merge of spikes that are not negative gives such spikes.
-  TRISPIKE_INLINE static FlagsOf<V> pivot_flags(const V& pivot, const GuardOf<V>& guard) {
-    return guard.pivot_flags(ComplexNumber<V> && !guard.is_monotone() ? magnitude(pivot) : real_part(pivot));
+  TRISPIKE_INLINE static RealOf<V> measured(const V& pivot, const GuardOf<V>& guard) {
+    return ComplexNumber<V> && !guard.is_monotone() ? magnitude(pivot) : real_part(pivot);
   }
 };
 

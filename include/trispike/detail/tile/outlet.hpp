@@ -51,6 +51,7 @@ class Outlet {
     Status* status;  ///< Null for a line that is no system
     int rows;        ///< In this tile
     bool empty, invalid;
+    bool has_answer;  ///< See keep_answer()
   };
 
   TRISPIKE_INLINE Outlet(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
@@ -64,12 +65,18 @@ class Outlet {
     }
     const Index number = systems_.number(run.system);
     const Index length = systems_.length(number);
-    const auto rows = static_cast<int>(
-        Kokkos::clamp(length - Index{run.tile} * level_.tile_rows, Index{0}, Index{level_.tile_rows}));
-    links_[line] = {pass_ == Pass::Whole ? nullptr : &level_[run], systems_.status + number, rows,
-                    length == 0, length < 0};
+    links_[line] = {nullptr, systems_.status + number, 0, length == 0, length < 0, false};
+    if (pass_ != Pass::Whole) {
+      const Index rows = length - Index{run.tile} * level_.tile_rows;
+      links_[line].record = &level_[run];
+      links_[line].rows = static_cast<int>(Kokkos::clamp(rows, Index{0}, Index{level_.tile_rows}));
+    }
     return length;
   }
+
+  /// For a whole system that has been solved already, and whose f may be gone. Only what is found about its
+  /// matrix can still be reported.
+  TRISPIKE_INLINE void keep_answer(int line) const { links_[line].has_answer = true; }
 
   TRISPIKE_INLINE Pass pass() const { return pass_; }
   TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
@@ -103,6 +110,7 @@ class Outlet {
   TRISPIKE_INLINE void give_status(int line, bool owned, unsigned flags) const {
     if (!owned || !live(line)) return;
     const Link& link = links_[line];
+    if (link.has_answer) return;
     *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
   }
 
@@ -119,8 +127,8 @@ class Outlet {
   }
 
   /// Adds to the flags of a tip, or to a status, that has been given.
-  TRISPIKE_INLINE void report(int line, unsigned faults) const {
-    if (faults == 0 || !live(line)) return;
+  TRISPIKE_INLINE void report(int line, unsigned faults, bool of_matrix = false) const {
+    if (faults == 0 || !live(line) || (links_[line].has_answer && !of_matrix)) return;
     if (pass_ == Pass::Reduce) {
       Kokkos::atomic_or(&record(line).flags, faults);
     } else {

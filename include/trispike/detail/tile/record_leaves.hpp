@@ -48,7 +48,10 @@ struct RecordLeaves {
       const Record<Scalar>& record = first_of(lane)[Kokkos::min(k, count - 1)];
       own_flags[k] = record.flags & ~Flag::Finished;
       tips[k] = tip_of(record, shrunk);
-      flags = joined(flags, own_flags[k] | sign_flags(record));
+      flags = joined(flags, own_flags[k]);
+    }
+    if (rotates<Merge> && !ComplexNumber<Scalar> && !has(flags, Flag::NotDominant)) {
+      for (int k = 0; k < Kokkos::min(afresh(count), M); ++k) flags |= sign_flags(first_of(lane)[k]);
     }
     if (Merge::guarded && has(flags, Flag::Unstable)) return flags;
     tip = tips[0];
@@ -116,7 +119,7 @@ struct RecordLeaves {
 
   /// The signs of a tip that is solved for its ends, for keep_signs().
   TRISPIKE_INLINE static unsigned sign_flags(const Record<Scalar>& record) {
-    if (!rotates<Merge> || ComplexNumber<Scalar> || has(record.flags, Flag::Unstable)) return 0;
+    if (has(record.flags, Flag::Unstable)) return 0;
     const auto tip = SpikeMerge<Scalar>::from_general(record.tip);
     SignWatch<Scalar> signs;
     signs.see_rhs(tip.rhs.upper);

@@ -63,7 +63,7 @@ struct RowLeaves {
     RowScales<V, rows> passing;
     RowScales<V, rows>& scales = state.scales.or_else(passing);
     FlagsOf<V> flags(0);
-    if (serves_monotone && guard.is_monotone() && judges)
+    if (serves_monotone && rarely(guard.is_monotone() && judges))
       flags = column_sum_flag(matrix, access.opens_system(lane) && MaskOf<V>(!is_periodic()), is_periodic());
     flags = flags | scales.scale_matrix(matrix);
     if (judges) flags = flags | row_sum_flag(matrix);
@@ -98,14 +98,15 @@ struct RowLeaves {
     if (is_bridged(lane)) Padding::conceal(access.count(lane), ends);
     Column<V, rows> x = unknowns(lane, state, ends);
     clear_pin(lane, x);
-    const FlagsOf<V> faults = underflow_flag(lane, x, flags);
+    FlagsOf<V> faults(0);
     if constexpr (many_columns && std::is_same_v<MaskOf<V>, bool>) {
       // Whether the first column is replayed depends on the other lines. That changes only the signs of
       // zeros.
       TRISPIKE_UNROLL
       for (int k = 0; k < rows; ++k) x.at[k] = x.at[k] + constant<V>(0);
     }
-    if (any(shrunk)) {
+    if (rarely(any(has(flags, Flag::Shrunk | Flag::LargeSpike)))) {
+      faults = underflow_flag(lane, x, flags);
       const R unit = select(shrunk, R(1 / shrink_factor<V>), R(1));
       TRISPIKE_UNROLL
       for (int k = 0; k < rows; ++k) x.at[k] = times(unit, x.at[k]);
@@ -139,6 +140,7 @@ struct RowLeaves {
     if constexpr (Padding::diffusion) return overflow;
     constexpr Precision factor = 5.0 * (rows < 8 ? 8 : rows) * size_weight;
     const R limit = (rhs_size_of(flags, R(0)) + R(Limits<V>::min)) * R(factor * guard.huge_ratio);
+    if (!rarely(!all(size < limit))) return FlagsOf<V>(0);
     return overflow | flag_if(size > limit && size_is_evidence(flags), Flag::SmallPivot);
   }
 
@@ -146,7 +148,7 @@ struct RowLeaves {
   template <bool WithSpikes>
   TRISPIKE_INLINE FlagsOf<V> sign_flags([[maybe_unused]] const State& state) const {
     if constexpr (serves_monotone) {
-      if (guard.is_monotone() && judges) return state.partition.template sign_flags<WithSpikes>();
+      if (rarely(guard.is_monotone() && judges)) return state.partition.template sign_flags<WithSpikes>();
     }
     return FlagsOf<V>(0);
   }
@@ -154,7 +156,7 @@ struct RowLeaves {
   /// An unknown at a seam that underflows has lost digits, which matters if a large spike multiplies it.
   TRISPIKE_INLINE FlagsOf<V> underflow_flag(Lane lane, const Column<V, rows>& x,
                                             const FlagsOf<V>& flags) const {
-    if (!Merge::guarded || !any(has(flags, Flag::LargeSpike))) return FlagsOf<V>(0);
+    if (!serves_monotone) return FlagsOf<V>(0);
     const auto underflows = [&](int k) {
       return magnitude(x.at[k]) < R(4 * Limits<V>::min) && CountOf<V>(k) < access.count(lane);
     };

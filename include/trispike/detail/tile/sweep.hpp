@@ -168,7 +168,7 @@ class Sweep {
         }
         if constexpr (Leaves::judges_doubtful_pivots) {
           const Mask doubtful = has(flags, Flag::DoubtfulPivot) && !owned;
-          if (any(doubtful)) outlet_.report(line, only_if(doubtful, verdict_on(root, flags)));
+          if (rarely(any(doubtful))) outlet_.report(line, only_if(doubtful, verdict_on(root, flags)), true);
         }
       }
       lines_[line].ends = ends;
@@ -242,7 +242,7 @@ class Sweep {
       }
       const State& state = held_[index];
       const Flags faults = only_if(wanted, leaves_.expand(lane, wanted, flags, state, ends));
-      if (any(has(faults, ~0U))) outlet_.report(lane.line, faults);
+      if (rarely(any(has(faults, ~0U)))) outlet_.report(lane.line, faults);
     });
     leaves_.flush();
   }
