@@ -84,7 +84,7 @@ inline constexpr Tuning h100_tuning<16, 8>{{
     {8, 128, 256, 256, 0},  // tall
     {4, 64, 64, 256, 0},    // columns
     {4, 64, 128, 512, 0},   // staged_replay
-    {4, 128, 256, 512, 0},  // direct_replay
+    {4, 128, 320, 640, 0},  // direct_replay
 }};
 
 // A build without a GPU takes the H100's tuning too, so that its tests cover it.

@@ -57,6 +57,16 @@ inline constexpr auto dominance_limit = typename Limits<V>::Precision(ComplexNum
 TRISPIKE_INLINE bool any(bool mask) { return mask; }
 TRISPIKE_INLINE bool all(bool mask) { return mask; }
 
+/// one && other, with both evaluated. nvcc keeps a chain of these in one predicate, and a chain of && in
+/// bytes.
+template <class Mask>
+TRISPIKE_INLINE Mask both(const Mask& one, const Mask& other) {
+  return one && other;
+}
+TRISPIKE_INLINE bool both(bool one, bool other) {
+  return (static_cast<int>(one) & static_cast<int>(other)) != 0;
+}
+
 template <class T>
 requires std::is_arithmetic_v<T> TRISPIKE_INLINE T select(bool mask, T yes, T no) { return mask ? yes : no; }
 

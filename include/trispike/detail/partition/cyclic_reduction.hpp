@@ -27,9 +27,9 @@ class CyclicReduction {
       step.low = times(step.inverse, V(-rows.a[k]));
       step.high = times(step.inverse, V(-rows.c[k]));
       const R couplings = magnitude(step.low) + magnitude(step.high);
-      stable =
-          stable && magnitude(rows.b[k]) >= R(1024 * Limits<V>::eps) && couplings <= R(dominance_limit<V>);
-      dominant = dominant && couplings <= R(1 + 64 * Limits<V>::eps);
+      stable = both(
+          stable, both(magnitude(rows.b[k]) >= R(1024 * Limits<V>::eps), couplings <= R(dominance_limit<V>)));
+      dominant = both(dominant, couplings <= R(1 + 64 * Limits<V>::eps));
       if (k + s < M) {
         step.in_next = rows.a[k + s];
         rows.b[k + s] = mul_add(step.in_next, step.high, rows.b[k + s]);

@@ -117,7 +117,7 @@ class DiagonalPivoting {
       if constexpr (!MayPair || is_pack)
         least_of_dominant.see(ComplexNumber<V> ? magnitude(pivot) : real_part(pivot) * real_part(rows.b[k]));
       if constexpr (MayPair)
-        pivots_hold = pivots_hold && magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor);
+        pivots_hold = both(pivots_hold, magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor));
     };
     Factors passing;
     Factors& factors = factors_.or_else(passing);
@@ -143,7 +143,7 @@ class DiagonalPivoting {
       step.second = MayPair ? times(step.inverse, second) : zero;
       if constexpr (MayPair) {
         update = magnitude(step.below) * (magnitude(step.upper) + magnitude(step.second));
-        growth_holds = growth_holds && update <= R(guard.growth_limit);
+        growth_holds = both(growth_holds, update <= R(guard.growth_limit));
       }
       pivot = mul_add(V(-step.below), step.upper, next_pivot);
       upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
@@ -178,7 +178,7 @@ class DiagonalPivoting {
     Mask bounded(true);
     R total(0);
     TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) bounded = bounded && spikes(k).bounded();
+    for (int k = 0; k < M; ++k) bounded = both(bounded, spikes(k).bounded());
     if (rarely(guard.is_monotone())) {
       TRISPIKE_UNROLL
       for (int k = 0; k < M; ++k) total = total + spikes(k).size();

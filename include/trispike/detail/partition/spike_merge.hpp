@@ -54,8 +54,8 @@ struct SpikeMerge {
     const V pivot = mul_add(V(-left.last.after), right.first.before, constant<V>(1));
     merge_by(reciprocal(pivot), left, right, merged, seam, replay);
     const auto bounded =
-        seam.y.bounded() && seam.z.bounded() && merged.first.bounded() && merged.last.bounded();
-    if (!rarely(!all(bounded && measured(pivot, guard) >= RealOf<V>(guard.doubtful_pivot))))
+        both(both(seam.y.bounded(), seam.z.bounded()), both(merged.first.bounded(), merged.last.bounded()));
+    if (!rarely(!all(both(bounded, measured(pivot, guard) >= RealOf<V>(guard.doubtful_pivot)))))
       return FlagsOf<V>(0);
     const RealOf<V> size = seam.y.size() + seam.z.size() + merged.first.size() + merged.last.size();
     return guard.pivot_flags(measured(pivot, guard)) | guard.spike_flags(bounded, size);
