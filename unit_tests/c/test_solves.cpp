@@ -122,6 +122,20 @@ TEST(CSolve, MonotoneSolvesPoisson) {
   for (int i = 0; i < n; ++i) EXPECT_NEAR(x[i], (i + 1) * (n - i), 1e-9);
 }
 
+TEST(CSolve, MonotoneKeepsSmallEntriesAndRefusesToPivot) {
+  constexpr int n = 600;
+  const std::vector<double> lower(n, -0.25), d(n, 1), upper(n, -0.75), zero(n);
+  std::vector<double> x(n);
+  x[0] = 0.25;
+  const auto solve = [&](const std::vector<double>& diagonal) {
+    return trispike_dsolve(n, 1, lower.data(), diagonal.data(), upper.data(), x.data(), 1, n,
+                           TRISPIKE_MONOTONE, nullptr);
+  };
+  ASSERT_EQ(solve(d), TRISPIKE_OK);
+  EXPECT_NEAR(x[499] / std::pow(3.0, -500), 1, 1e-13);
+  EXPECT_EQ(solve(zero), TRISPIKE_NEEDS_PIVOTING);
+}
+
 TEST(CSolve, GivesEachSystemsStatusAndTakesStridesOfZero) {
   const auto off = gallery::to_view<double>({0}), d = gallery::to_view<double>({2, 0, NAN, 1e-300});
   const auto f = gallery::to_view<double>({1e300}), x = gallery::to_view<double>(Vector(4 * 20));

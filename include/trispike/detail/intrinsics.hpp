@@ -76,11 +76,13 @@ TRISPIKE_INLINE R rough_rsqrt(R x) {
 /// The condition. What depends on it stays behind a branch, where the compiler would otherwise compute it in
 /// any case and select.
 TRISPIKE_INLINE bool rarely(bool condition) {
-  if (__builtin_expect(static_cast<long>(condition), 0) == 0) return false;
 #ifdef __CUDA_ARCH__
+  if (__builtin_expect(static_cast<long>(condition), 0) == 0) return false;
   asm volatile("");
-#endif
   return true;
+#else
+  return __builtin_expect(static_cast<long>(condition), 0) != 0;
+#endif
 }
 
 /// The value, such that the compiler computes what depends on it here and now. Otherwise it hoists
