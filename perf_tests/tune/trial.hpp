@@ -10,8 +10,8 @@ namespace tune {
 using namespace trispike::detail;
 using Exec = Kokkos::DefaultExecutionSpace;
 
-/// Nothing if the kernel cannot take the workload on this device, or only with a workspace of more than a
-/// tenth of a word a row; infinite if the answer is wrong. `Factor` is the kernel whose factors the solver
+/// Nothing if the kernel cannot take the workload on this device, or only with a workspace of more than
+/// 0.3 words a row; infinite if the answer is wrong. `Factor` is the kernel whose factors the solver
 /// replays, if it does.
 template <class Solver, class Factor, class Scalar>
 std::optional<double> seconds(int threads, const perf::Workload<Exec, Scalar>& work) {
@@ -35,7 +35,7 @@ std::optional<double> seconds(int threads, const perf::Workload<Exec, Scalar>& w
     bytes = Levels<Scalar>::bytes(batch.count(), grid->tiles.value(),
                                   head_rows_of(*grid, limits.tuning.head_rows));
   }
-  if (!grid || bytes > work.x.size() * sizeof(Scalar) / 10) return std::nullopt;
+  if (!grid || bytes > work.x.size() * sizeof(Scalar) * 3 / 10) return std::nullopt;
   const Kokkos::View<char*> memory("workspace", bytes);
   const Workspace<Scalar> workspace{memory.data(), bytes};
   const trispike::Method method = work.shape.method;
