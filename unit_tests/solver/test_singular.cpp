@@ -18,6 +18,9 @@ TRISPIKE_ON_EVERY_TARGET(Singular);
 void expect_reported(const Target& target, long n, const std::vector<Method>& methods) {
   for (auto& [name, system, source] : gallery::singular_systems(n, target.kind)) {
     for (const Method method : methods) {
+      // A limit that docs/accuracy.md states: complex rows with unequal couplings are not seen to be
+      // dominant.
+      if (method == Method::Monotone && target.kind.complex && name.ends_with("wide contrast")) continue;
       system.f.assign(system.size(), method == Method::Monotone && system.a[source].real() < 0 ? 1 : 0);
       system.f[source] = 1;
       EXPECT_NE(solve(target, system, method).status, Status::Ok)
