@@ -191,15 +191,16 @@ TYPED_TEST(InKernel, NamesEachKindOfFailure) {
   }
 }
 
-// Calls that have no rotations to judge a pivot by are promised to notice only a source in every row.
+// Calls that have no rotations to judge a pivot by are promised to notice only a source in every row,
+// and rows of like size. docs/accuracy.md states that limit.
 TYPED_TEST(InKernel, ReportsSingularMatrices) {
   for (const long n : {24, 128, 1000, 20000}) {
     for (auto& [name, system, source] : gallery::singular_systems(n, this->kind)) {
       if (system.periodic) continue;
       for (const Caller caller : {callers().front(), callers().back()}) {
         for (const Call call : all_calls) {
-          if (call == Call::monotone && this->kind.complex && name.ends_with("wide contrast")) continue;
           const bool needs_sources = call == Call::unpivoted || call == Call::monotone;
+          if (needs_sources && name.ends_with("wide contrast")) continue;
           system.f.assign(system.size(), needs_sources && system.a[source].real() < 0 ? 1 : 0);
           system.f[source] = 1;
           EXPECT_NE(this->solve({system}, 1, false, call, caller)[0].status, Status::Ok)
