@@ -1,9 +1,9 @@
 // The execution spaces that this build of Kokkos has.
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <trispike/detail/backend/current_device.hpp>
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#ifdef TRISPIKE_HAS_DEVICE
 #define TRISPIKE_FOR_DEVICE_SPACE(APPLY) APPLY(Kokkos::DefaultExecutionSpace)
 #else
 #define TRISPIKE_FOR_DEVICE_SPACE(APPLY)
@@ -17,12 +17,12 @@
 #define TRISPIKE_FOR_HOST_SPACES(APPLY) APPLY(Kokkos::DefaultHostExecutionSpace)
 #endif
 
-namespace trispike::detail {
+// The values of TRISPIKE_SCALAR, by their names in TriSpike_SCALARS
+namespace trispike::detail::scalars {
 
-// The values of TRISPIKE_SCALAR
-using Float = float;
-using Double = double;
-using ComplexFloat = Kokkos::complex<float>;
-using ComplexDouble = Kokkos::complex<double>;
+using float_type = float;
+using double_type = double;
+using complex_float_type = Kokkos::complex<float>;
+using complex_double_type = Kokkos::complex<double>;
 
-}  // namespace trispike::detail
+}  // namespace trispike::detail::scalars

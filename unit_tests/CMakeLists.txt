@@ -23,6 +23,16 @@ trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp s
                   solver/test_truncation.cpp)
 trispike_add_test(test_promises solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
+trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_merges.cpp inside/test_paths.cpp inside/test_workspace.cpp)
+if(TARGET TriSpike::mpi)
+  add_subdirectory(mpi)
+endif()
+
+# The tests above run on whichever scalar types are built, and those below name all four.
+if(missing_scalars)
+  return()
+endif()
+
 trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/wrong_types.cpp)
 trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
@@ -44,10 +54,8 @@ set_tests_properties(refused_calls PROPERTIES LABELS types RESOURCE_LOCK build_t
 trispike_add_test(test_launch launch/test_every_size.cpp launch/test_limits.cpp)
 add_subdirectory(c)
 add_subdirectory(climb)
+add_subdirectory(compatibility)
 add_subdirectory(elliptic)
-if(TARGET TriSpike::mpi)
-  add_subdirectory(mpi)
-endif()
 if(TARGET TriSpike::kokkos_kernels)
   trispike_add_test(test_kokkos_kernels kokkos_kernels/test_lines.cpp)
   target_link_libraries(test_kokkos_kernels PRIVATE TriSpike::kokkos_kernels)

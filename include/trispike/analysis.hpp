@@ -118,18 +118,18 @@ class Analysis {
   }
 
   /// The result may point to `functors`.
-  template <class Matrix, class Held>
-  auto analyst(const ExecSpace& exec, const Matrix& A, const Held& functors) const {
+  template <class Matrix, class AnyFunctors>
+  auto analyst(const ExecSpace& exec, const Matrix& A, const AnyFunctors& functors) const {
     const detail::MatrixOperands matrix = detail::operands_of<Scalar>(A);
-    if constexpr (detail::needs_own_kernels<ExecSpace, Held>) {
-      return detail::Analyst<ExecSpace, Scalar, Held>(exec, *state_, matrix, functors);
+    if constexpr (detail::needs_own_kernels<ExecSpace, AnyFunctors>) {
+      return detail::Analyst<ExecSpace, Scalar, AnyFunctors>(exec, *state_, matrix, functors);
     } else {
       return detail::CompiledAnalyst<ExecSpace, Scalar>{
           exec, *state_, matrix, detail::for_compiled_kernels<ExecSpace, Scalar>(functors)};
     }
   }
 
-  detail::Unique<detail::AnalysisState<ExecSpace, Scalar>> state_;
+  detail::MoveOnly<detail::AnalysisState<ExecSpace, Scalar>> state_;
 };
 
 template <class ExecSpace, class Matrix, class X>

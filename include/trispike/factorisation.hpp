@@ -87,7 +87,7 @@ class Factorisation {
     detail::MatrixCopy<ExecSpace, Scalar> matrix;
     std::int64_t systems = 0;
   };
-  detail::Unique<State> state_;
+  detail::MoveOnly<State> state_;
 };
 
 template <class ExecSpace, class Matrix, class X>

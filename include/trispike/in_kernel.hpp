@@ -5,11 +5,11 @@
 // Status::InvalidArgument, with nothing written, if extents disagree or the scratch is too small.
 #pragma once
 
-#include <trispike/detail/fast_math.hpp>
-#include <trispike/detail/float_modes.hpp>
-#include <trispike/detail/in_kernel/overwriting.hpp>
-#include <trispike/detail/in_kernel/tile_call.hpp>
-#include <trispike/detail/view_checks.hpp>
+#include <trispike/detail/backend/float_modes.hpp>
+#include <trispike/detail/core/fast_math.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/overwriting.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/tile_call.hpp>
+#include <trispike/detail/views/type_checks.hpp>
 #include <trispike/matrix.hpp>
 
 namespace trispike {
@@ -82,9 +82,9 @@ template <Method method = Method::DiagonalPivoting, class Matrix, class F, class
     detail::check_in_kernel_types<Matrix, X>();
     detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
     const detail::DefaultFloatModes modes(A, f, x);
-    const auto crew = [](detail::TileShape shape) { return detail::LoopCrew<0>{shape}; };
-    return modes.settled(
-        detail::ThreadCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis));
+    const auto group = [](detail::TileShape shape) { return detail::SerialGroup<0>{shape}; };
+    return modes.computed_here(
+        detail::ThreadCall<detail::ScalarOf<X>>::template solve<method>(group, A, f, x, scratch, axis));
   } else {
     return Status::InvalidArgument;
   }
@@ -100,9 +100,9 @@ template <Method method = Method::DiagonalPivoting, class Member, class Matrix, 
     detail::check_in_kernel_types<Matrix, X>();
     detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
     const detail::DefaultFloatModes modes(A, f, x);
-    const auto crew = [&](detail::TileShape shape) { return detail::TeamCrew<Member>{team, shape}; };
-    return modes.settled(
-        detail::TeamCall<detail::ScalarOf<X>>::template solve<method>(crew, A, f, x, scratch, axis));
+    const auto group = [&](detail::TileShape shape) { return detail::UserTeamGroup<Member>{team, shape}; };
+    return modes.computed_here(
+        detail::TeamCall<detail::ScalarOf<X>>::template solve<method>(group, A, f, x, scratch, axis));
   } else {
     return Status::InvalidArgument;
   }
@@ -113,7 +113,7 @@ template <class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x, int axis = 0) {
   if constexpr (detail::is_overwritable<Matrix, X>) {
     const detail::DefaultFloatModes modes(A, x);
-    return modes.settled(detail::overwriting(A, x, axis).thomas());
+    return modes.computed_here(detail::overwriting(A, x, axis).thomas());
   } else {
     return Status::InvalidArgument;
   }
@@ -125,7 +125,7 @@ template <class Member, class Matrix, class X>
                                                             int axis = 0) {
   if constexpr (detail::is_overwritable<Matrix, X>) {
     const detail::DefaultFloatModes modes(A, x);
-    return modes.settled(detail::overwriting(A, x, axis).cyclic_reduction(team));
+    return modes.computed_here(detail::overwriting(A, x, axis).cyclic_reduction(team));
   } else {
     return Status::InvalidArgument;
   }

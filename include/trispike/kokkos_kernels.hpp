@@ -1,7 +1,7 @@
 // Lines of a Kokkos Kernels sparse matrix. Link to TriSpike::kokkos_kernels; trispike.hpp leaves this out.
 #pragma once
 
-#include <trispike/detail/sparse_lines.hpp>
+#include <trispike/detail/kokkos_kernels/sparse_lines.hpp>
 #include <trispike/plan.hpp>
 
 #include <KokkosSparse_CrsMatrix.hpp>

@@ -6,7 +6,7 @@
 // given, and copies no entries.
 #pragma once
 
-#include <trispike/detail/matrix_traits.hpp>
+#include <trispike/detail/views/matrix_traits.hpp>
 #include <trispike/options.hpp>
 
 namespace trispike {

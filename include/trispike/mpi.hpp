@@ -5,7 +5,7 @@
 // collective and blocks. If it refuses the arguments of one rank, it throws on all.
 #pragma once
 
-#include <trispike/detail/mpi/spread_state.hpp>
+#include <trispike/detail/mpi/distributed_plan_state.hpp>
 #include <trispike/plan.hpp>
 
 #include <memory>
@@ -35,8 +35,8 @@ class Plan {
       const bool staged = transport == Transport::Detect ? !detail::mpi_reads_device_memory()
                                                          : transport == Transport::Staged;
       state_ = std::make_unique<State>(detail::CallNames{"trispike::mpi::Plan"}, exec, communicator,
-                                       detail::spread_operands_of<Scalar>(A), detail::operand_of(x), options,
-                                       staged);
+                                       detail::distributed_operands_of<Scalar>(A), detail::operand_of(x),
+                                       options, staged);
     }
   }
 
@@ -46,7 +46,7 @@ class Plan {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>()) {
       constexpr detail::CallNames names{"trispike::mpi::Plan::solve"};
       if (!state_) detail::check_not_empty(names, {});
-      state_->solve(names, exec, detail::spread_operands_of<Scalar>(A), detail::functors_of(A),
+      state_->solve(names, exec, detail::distributed_operands_of<Scalar>(A), detail::functors_of(A),
                     detail::operand_of(f), detail::operand_of(x));
     }
   }
@@ -70,7 +70,7 @@ class Plan {
   double communication_seconds() const { return state_ ? state_->ranks().seconds() : 0; }
 
  private:
-  using State = detail::SpreadState<ExecSpace, Scalar>;
+  using State = detail::DistributedPlanState<ExecSpace, Scalar>;
   std::unique_ptr<State> state_;
 };
 
@@ -85,10 +85,10 @@ requires(!std::is_same_v<X, Options>) [[nodiscard]] Report
           const Options& options = {}) {
   if constexpr (detail::solvable_on<ExecSpace, void, Matrix, F, X>()) {
     constexpr detail::CallNames names{"trispike::mpi::solve"};
-    const detail::MatrixOperands matrix = detail::spread_operands_of<detail::ScalarOf<X>>(A);
-    detail::SpreadState<ExecSpace, detail::ScalarOf<X>> plan(names, exec, communicator, matrix,
-                                                             detail::operand_of(x), options,
-                                                             !detail::mpi_reads_device_memory());
+    const detail::MatrixOperands matrix = detail::distributed_operands_of<detail::ScalarOf<X>>(A);
+    detail::DistributedPlanState<ExecSpace, detail::ScalarOf<X>> plan(names, exec, communicator, matrix,
+                                                                      detail::operand_of(x), options,
+                                                                      !detail::mpi_reads_device_memory());
     plan.solve(names, exec, matrix, detail::functors_of(A), detail::operand_of(f), detail::operand_of(x));
     return plan.report();
   } else {

@@ -1,8 +1,11 @@
 // The product of a tridiagonal matrix and a vector.
 #pragma once
 
+#include <trispike/detail/arguments/checks.hpp>
 #include <trispike/detail/rowwise/matrix_rows.hpp>
-#include <trispike/detail/view_checks.hpp>
+#include <trispike/detail/tridiagonal/form/from_operands.hpp>
+#include <trispike/detail/views/operands_of.hpp>
+#include <trispike/detail/views/type_checks.hpp>
 #include <trispike/matrix.hpp>
 
 namespace trispike {
@@ -21,15 +24,15 @@ void multiply(const ExecSpace& exec, const Matrix& A, const X& x, const Y& y, co
     if (shape.empty()) return;
     const Indexing indexing(shape, operand_of(y));
     const Systems systems = indexing.systems(matrix.lengths, nullptr);
-    const Sources<Scalar> sources = indexing.sources<Scalar>(matrix);
+    const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
     const auto input = indexing.strided<const Scalar>(operand_of(x));
     const auto output = indexing.strided<Scalar>(operand_of(y));
-    using Held = decltype(functors_of(A));
-    const Held functors = functors_of(A);
-    if constexpr (needs_own_kernels<ExecSpace, Held>) {
-      static_assert(!device_has_fast_math<Held>, TRISPIKE_FAST_MATH_MESSAGE);
-      multiply_rows(exec, systems, indexing.rows_fastest(), Form<Scalar, Held>(sources, functors), input,
-                    output);
+    using AnyFunctors = decltype(functors_of(A));
+    const AnyFunctors functors = functors_of(A);
+    if constexpr (needs_own_kernels<ExecSpace, AnyFunctors>) {
+      static_assert(!device_has_fast_math<AnyFunctors>, TRISPIKE_FAST_MATH_MESSAGE);
+      multiply_rows(exec, systems, indexing.rows_fastest(), Form<Scalar, AnyFunctors>(sources, functors),
+                    input, output);
     } else {
       CompiledProduct<ExecSpace, Scalar>::enqueue(
           exec, systems, indexing.rows_fastest(),

@@ -1,9 +1,9 @@
 // Repeated, asynchronous solves of one shape.
 #pragma once
 
-#include <trispike/detail/launch/plan_state.hpp>
-#include <trispike/detail/unique.hpp>
-#include <trispike/detail/view_checks.hpp>
+#include <trispike/detail/core/move_only.hpp>
+#include <trispike/detail/plan/plan_state.hpp>
+#include <trispike/detail/views/type_checks.hpp>
 #include <trispike/matrix.hpp>
 
 namespace trispike {
@@ -52,7 +52,7 @@ class Plan {
 
  private:
   using State = detail::PlanState<ExecSpace, Scalar>;
-  detail::Unique<State> state_;
+  detail::MoveOnly<State> state_;
 };
 
 template <class ExecSpace, class Matrix, class X>

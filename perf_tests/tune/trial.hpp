@@ -2,7 +2,7 @@
 #pragma once
 
 #include <support/workload.hpp>
-#include <trispike/detail/launch/shared_solver.hpp>
+#include <trispike/detail/tridiagonal/gpu/shared_solver.hpp>
 #include <trispike/plan.hpp>
 
 namespace tune {
@@ -19,34 +19,30 @@ std::optional<double> seconds(int threads, const perf::Workload<Exec, Scalar>& w
   const Operand f = operand_of(work.table(work.f)), x = operand_of(work.table(work.x));
   const Kokkos::View<trispike::Status*> status("status", work.shape.systems);
   const Indexing indexing(checked_shape({"trispike_tune"}, matrix, x, {}), x);
-  Problem<Scalar> problem = indexing.problem(indexing.sources<Scalar>(matrix), {}, f, x, status.data());
+  Problem<Scalar> problem =
+      make_problem(indexing, make_sources<Scalar>(indexing, matrix), {}, f, x, status.data());
   Batch batch = join_axes(problem, PlainForm{});
   batch.interleaved = work.shape.interleaved;
-  KernelLimits limits = Solver::limits_on(Exec());
-  limits.tuning.threads = threads;
   constexpr bool replays = !std::is_void_v<Factor>;
-  std::optional<Grid> grid;
-  std::size_t bytes = 0;
-  if constexpr (replays) {
-    grid = cut_for_replay(batch, Factor::limits_on(Exec()), limits);
-    bytes = kept_factor_bytes(Factor::limits_on(Exec()));
-  } else {
-    grid = cut_rows(batch, limits);
-    bytes = Levels<Scalar>::bytes(batch.count(), grid->tiles.value(),
-                                  head_rows_of(*grid, limits.tuning.head_rows));
-  }
-  if (!grid || bytes > work.x.size() * sizeof(Scalar) * 3 / 10) return std::nullopt;
-  const Kokkos::View<char*> memory("workspace", bytes);
-  const Workspace<Scalar> workspace{memory.data(), bytes};
-  const trispike::Method method = work.shape.method;
-  const Grid cut = *grid;
+  KernelSet set{{}, replays, tip_level_limits<Scalar>};
+  KernelLimits& limits = set.kernels.entries[static_cast<int>(Solver::own_kind)];
+  limits = Solver::limits_on(Exec());
+  limits.tuning.threads = threads;
+  if constexpr (replays)
+    set.kernels.entries[static_cast<int>(KernelKind::columns)] = Factor::limits_on(Exec());
+  const std::optional<KernelChoice> tried = try_kernel(Solver::own_kind, batch, set);
+  if (!tried || tried->workspace_bytes > work.x.size() * sizeof(Scalar) * 3 / 10) return std::nullopt;
+  const KernelChoice choice = *tried;
+  const Kokkos::View<char*> memory("workspace", choice.workspace_bytes);
+  const Workspace workspace{memory.data(), memory.size()};
+  const Elimination elimination = elimination_for(work.shape.method, false);
   std::function<void()> run;
   if constexpr (replays) {
     run = [&] {
-      factor_and_replay<Factor, Solver>(Exec(), problem, PlainForm{}, batch, cut, method, workspace);
+      factor_and_replay<Factor, Solver>(Exec(), problem, PlainForm{}, set, choice, elimination, workspace);
     };
   } else {
-    run = [&] { Solver::enqueue(Exec(), problem, {}, batch, cut, method, workspace); };
+    run = [&] { Solver::enqueue(Exec(), problem, {}, choice, elimination, workspace); };
   }
   try {
     run();

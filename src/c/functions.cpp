@@ -1,6 +1,6 @@
 // The functions that trispike.h declares.
 #include <atomic>
-#include <trispike/detail/host/threads.hpp>
+#include <trispike/detail/backend/host_threads.hpp>
 
 #include "errors.hpp"
 #include "plan.hpp"

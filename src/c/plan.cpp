@@ -1,5 +1,8 @@
 #include "plan.hpp"
 
+#include <algorithm>
+#include <cstdint>
+
 #include "errors.hpp"
 
 namespace trispike::detail::c {
@@ -17,15 +20,17 @@ struct ScalarFacts {
   int bytes, host_alignment, device_alignment;
 };
 
-template <class Scalar>
-constexpr ScalarFacts facts(const char* name) {
-  return {name, sizeof(Scalar), alignof(RealOf<Scalar>), alignof(Scalar)};
+/// A GPU's kernels read a complex number in one piece, and need it aligned to its whole size.
+template <class Real>
+constexpr ScalarFacts facts(const char* name, int parts) {
+  const int bytes = parts * static_cast<int>(sizeof(Real));
+  return {name, bytes, alignof(Real), bytes};
 }
 
 ScalarFacts facts_of(int scalar) {
-  constexpr std::array all{facts<float>("TRISPIKE_FLOAT"), facts<double>("TRISPIKE_DOUBLE"),
-                           facts<Kokkos::complex<float>>("TRISPIKE_COMPLEX_FLOAT"),
-                           facts<Kokkos::complex<double>>("TRISPIKE_COMPLEX_DOUBLE")};
+  constexpr std::array all{facts<float>("TRISPIKE_FLOAT", 1), facts<double>("TRISPIKE_DOUBLE", 1),
+                           facts<float>("TRISPIKE_COMPLEX_FLOAT", 2),
+                           facts<double>("TRISPIKE_COMPLEX_DOUBLE", 2)};
   return all[scalar - TRISPIKE_FLOAT];
 }
 

@@ -1,7 +1,7 @@
 #include "solver.hpp"
 
-#include <trispike/detail/launch/plan_state.hpp>
-#include <trispike/matrix.hpp>
+#include <trispike/detail/plan/plan_state.hpp>
+#include <trispike/detail/views/type_checks.hpp>
 
 #include "errors.hpp"
 
@@ -24,7 +24,7 @@ class TypedSolver : public Solver {
   Report wait(int* statuses) const override {
     const Kokkos::View<int*, typename Exec::memory_space> own(reinterpret_cast<int*>(state_.status.data()),
                                                               state_.status.size());
-    if (statuses != nullptr && works_alone<Exec>()) {
+    if (statuses != nullptr && runs_on_calling_thread<Exec>()) {
       std::copy_n(own.data(), own.size(), statuses);
     } else if (statuses != nullptr) {
       Kokkos::deep_copy(exec_, Kokkos::View<int*, Kokkos::HostSpace>(statuses, own.size()), own);
@@ -37,16 +37,28 @@ class TypedSolver : public Solver {
   PlanState<Exec, Scalar> state_;
 };
 
+template <class Scalar, class Exec>
+std::unique_ptr<Solver> make_typed([[maybe_unused]] const char* function, [[maybe_unused]] const Exec& exec,
+                                   [[maybe_unused]] const Shape& shape) {
+  if constexpr (is_built<Scalar>) {
+    return std::make_unique<TypedSolver<Exec, Scalar>>(exec, shape);
+  } else {
+    refuse(function,
+           "this library was built without that scalar type; add it to the CMake option TriSpike_SCALARS");
+  }
+}
+
 template <class Exec>
-std::unique_ptr<Solver> make_on(const Exec& exec, int scalar, const Shape& shape) {
-  if (scalar == TRISPIKE_FLOAT) return std::make_unique<TypedSolver<Exec, float>>(exec, shape);
-  if (scalar == TRISPIKE_DOUBLE) return std::make_unique<TypedSolver<Exec, double>>(exec, shape);
-  if (scalar == TRISPIKE_COMPLEX_FLOAT)
-    return std::make_unique<TypedSolver<Exec, Kokkos::complex<float>>>(exec, shape);
-  return std::make_unique<TypedSolver<Exec, Kokkos::complex<double>>>(exec, shape);
+std::unique_ptr<Solver> make_on(const char* function, const Exec& exec, int scalar, const Shape& shape) {
+  if (scalar == TRISPIKE_FLOAT) return make_typed<float>(function, exec, shape);
+  if (scalar == TRISPIKE_DOUBLE) return make_typed<double>(function, exec, shape);
+  if (scalar == TRISPIKE_COMPLEX_FLOAT) return make_typed<Kokkos::complex<float>>(function, exec, shape);
+  return make_typed<Kokkos::complex<double>>(function, exec, shape);
 }
 
 }  // namespace
+
+const bool has_device = !runs_on_host<Kokkos::DefaultExecutionSpace>;
 
 std::unique_ptr<Solver> make_solver(const char* function, int scalar, const Shape& shape, bool on_device,
                                     void* stream) {
@@ -54,11 +66,11 @@ std::unique_ptr<Solver> make_solver(const char* function, int scalar, const Shap
     refuse(function, "flags has TRISPIKE_DEVICE, but this library was built without a GPU");
 #ifdef KOKKOS_ENABLE_CUDA
   if (on_device && stream != nullptr)
-    return make_on(Kokkos::Cuda(static_cast<cudaStream_t>(stream)), scalar, shape);
+    return make_on(function, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), scalar, shape);
 #endif
   if (stream != nullptr) refuse(function, "stream must be NULL, except with TRISPIKE_DEVICE on CUDA");
-  if (on_device) return make_on(Kokkos::DefaultExecutionSpace(), scalar, shape);
-  return make_on(Kokkos::DefaultHostExecutionSpace(), scalar, shape);
+  if (on_device) return make_on(function, Kokkos::DefaultExecutionSpace(), scalar, shape);
+  return make_on(function, Kokkos::DefaultHostExecutionSpace(), scalar, shape);
 }
 
 bool can_read([[maybe_unused]] bool on_device, [[maybe_unused]] const void* address) {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <trispike/detail/launch/operands.hpp>
+#include <trispike/detail/arguments/checks.hpp>
 #include <trispike/status.hpp>
 
 namespace trispike::detail::c {
 
-inline constexpr bool has_device =
-    !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+/// Whether the library was built for a GPU.
+extern const bool has_device;
 
 class Solver {
  public:

@@ -1,4 +1,4 @@
-#include <trispike/detail/mpi/spread_state.hpp>
+#include <trispike/detail/mpi/agreement.hpp>
 
 #include <limits>
 #include <stdexcept>

@@ -43,16 +43,21 @@ void compare_with_lapack(const gallery::Family& family, const System& system, co
   EXPECT_TRUE(ours.status != Status::Ok ||
               (scaled_condition * eps < 10 || ours.reciprocal_condition > eps / 10));
   EXPECT_TRUE(ours.status != Status::Ok || (family.traits & gallery::singular) == 0);
-  // LAPACK's estimate errs upwards too, and far on (1, 0, 1); so the inverse itself is the judge.
   const gallery::Expertise lapack = gallery::lapack_expertise(system, kind);
   EXPECT_LE(ours.reciprocal_condition, std::max(10 * lapack.reciprocal_condition, 100 * eps));
-  const double exact = system.size() <= 512 ? gallery::reciprocal_condition(system) : 0;
-  if (exact > 10 * eps) {
-    EXPECT_PRED2(within_ten, ours.reciprocal_condition, exact);
+  // LAPACK's estimate errs upwards too, by more than ten on (1, 0, 1). The inverse itself is the judge of a
+  // short system, and of a long one on which the two estimates disagree.
+  const bool agree = within_ten(ours.reciprocal_condition, lapack.reciprocal_condition);
+  const bool needs_inverse = system.size() <= 512 || (!agree && lapack.reciprocal_condition > 10 * eps);
+  const double reference =
+      needs_inverse ? gallery::reciprocal_condition(system) : lapack.reciprocal_condition;
+  if (reference > 10 * eps) {
+    EXPECT_PRED2(within_ten, ours.reciprocal_condition, reference);
     EXPECT_LE(ours.backward_error, 2 * eps);
   }
-  if (exact > 10 * eps && within_ten(lapack.reciprocal_condition, exact)) {
-    // LAPACK pads the bound of a right-hand side near underflow.
+  if (reference > 10 * eps && within_ten(lapack.reciprocal_condition, reference)) {
+    // LAPACK adds a multiple of the least normal number to the bound, which inflates it for an f near
+    // underflow.
     const bool padded = std::abs(system.f[0]) < 10 * kind.min() / eps;
     EXPECT_LE(ours.forward_error, 10 * lapack.forward_error);
     EXPECT_GE(ours.forward_error, padded ? 0 : lapack.forward_error / 10);
@@ -96,8 +101,7 @@ class Analysis : public testing::Test {
 TEST_F(Analysis, KnownConditionNumbers) {
   EXPECT_EQ(condition_of(trispike::tridiagonal(0, 3, 0), 100).reciprocal_condition, 1);
   EXPECT_EQ(condition_of(trispike::tridiagonal(0, 3, 0), 0).reciprocal_condition, 1);
-  // The estimator tells rows apart by the first 12 bits of their sums.
-  EXPECT_NEAR(condition_of(trispike::symmetric(2, -1), 99999).reciprocal_condition, 2e-10, 2e-10 * 0x1p-12);
+  EXPECT_NEAR(condition_of(trispike::symmetric(2, -1), 99999).reciprocal_condition, 2e-10, 1e-15);
   EXPECT_NEAR(condition_of(trispike::periodic(-1, 3, -1), 1001).reciprocal_condition, 0.2, 1e-12);
   EXPECT_NEAR(condition_of(pinned(trispike::periodic(-1, 2, -1), 7), 100).reciprocal_condition, 2e-4, 1e-12);
   // [1 10; 0 2] beside [1]: the norms are 12 and 11, and those of the inverse 5.5 and 6.

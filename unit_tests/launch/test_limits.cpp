@@ -1,7 +1,7 @@
 // The schedule of every size, judged against the limits of GPUs that need not be present.
 #include <gtest/gtest.h>
 
-#include <trispike/detail/launch/team_engine.hpp>
+#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
 
 #include "gpu_model.hpp"
 
@@ -15,7 +15,7 @@ struct Platform {
   Gpu gpu;
   int capability = gpu.capability;
 
-  DeviceLimits device() const {
+  DeviceTraits device() const {
     return {gpu.threads, gpu.blocks, gpu.shared_bytes, gpu_model::block_shared_bytes, gpu.multiprocessors};
   }
 };
@@ -44,7 +44,7 @@ class Inspector {
  public:
   /// The first three forms are those by which TeamEngine sizes the workspace of all.
   template <class Scalar, const Tuning& tuning>
-  static Inspector of(const Gpu& gpu, const DeviceLimits& device, const DeviceLimits& architecture) {
+  static Inspector of(const Gpu& gpu, const DeviceTraits& device, const DeviceTraits& architecture) {
     using Erased = ErasedFunctors<Scalar>;
     using Users = Functors<UsersFunctor<Scalar>, UsersFunctor<Scalar>, UsersFunctor<Scalar>>;
     Inspector result;
@@ -52,13 +52,12 @@ class Inspector {
     result.forms_ = {
         {"plain", RowKernels<Scalar, PlainForm, tuning>::on(device, architecture)},
         {"ring", RowKernels<Scalar, PlainRing, tuning>::on(device, architecture)},
-        {"general",
-         RowKernels<Scalar, Form<Scalar, Erased, Eliminations::pivoting>, tuning>::on(device, architecture)},
-        {"diffusion",
-         RowKernels<Scalar, Form<Scalar, Erased, Eliminations::diffusion>, tuning>::on(device, architecture)},
-        {"functors",
-         RowKernels<Scalar, Form<Scalar, Users, Eliminations::pivoting>, tuning>::on(device, architecture)}};
-    result.level_bytes_ = Levels<Scalar>::bytes;
+        {"general", RowKernels<Scalar, Form<Scalar, Erased, EliminationSet::pivoting>, tuning>::on(
+                        device, architecture)},
+        {"diffusion", RowKernels<Scalar, Form<Scalar, Erased, EliminationSet::diffusion>, tuning>::on(
+                          device, architecture)},
+        {"functors", RowKernels<Scalar, Form<Scalar, Users, EliminationSet::pivoting>, tuning>::on(
+                         device, architecture)}};
     return result;
   }
 
@@ -68,11 +67,10 @@ class Inspector {
     // A plan that was made from a matrix for each system may be given one for all, but has no room for its
     // factors.
     for (const auto& [shared, planned_shared] : {std::pair{false, false}, {true, false}, {true, true}}) {
-      if (planned_shared && rows * systems < rows_to_keep_factors) continue;
+      if (planned_shared && rows * systems < choice_tuning::rows_to_keep_factors) continue;
       std::size_t workspace = 0;
       for (int form = 0; form < 3; ++form)
-        workspace =
-            std::max(workspace, workspace_for(rows, systems, planned_shared, forms_[form].set, level_bytes_));
+        workspace = std::max(workspace, workspace_for(rows, systems, planned_shared, forms_[form].set));
       for (const auto& [form, set] : forms_) {
         for (const bool interleaved : {false, true}) {
           const Batch batch{
@@ -109,16 +107,13 @@ class Inspector {
  private:
   const char* fault_of(const Batch& batch, const KernelSet& set, std::size_t workspace) {
     const KernelLimits& columns = set.kernels[KernelKind::columns];
-    const auto [kind, grid] = choose_kernel(batch, set, workspace >= kept_factor_bytes(columns));
+    const auto [kind, grid, head_rows, finish_teams, bytes] = choose_kernel(batch, set, workspace);
     const KernelLimits& kernel = set.kernels[kind];
     chosen_[static_cast<int>(kind)] = true;
     if (const char* fault = refusal_of(kernel, grid)) return fault;
     if (Index{grid.tiles.value()} * grid.tile_rows < batch.rows) return "the tiles do not cover the rows";
-    const int head_rows = head_rows_of(grid, kernel.tuning.head_rows);
-    if (level_bytes_(batch.count(), grid.tiles.value(), head_rows) > workspace)
-      return "the workspace is too small";
-    if (head_rows > 0 && (league_for_heads(grid, kernel) < 1 || league_for_heads(grid, kernel) > grid.teams))
-      return "the league for the heads is out of range";
+    if (bytes > workspace) return "the workspace is too small";
+    if (finish_teams < 1 || finish_teams > grid.teams) return "the league for the heads is out of range";
     if (!is_replay(kind)) return nullptr;
     const Grid factoring = cut_rows(one_system(batch.rows), columns);
     if (grid.tiles.value() > 1 || factoring.teams > 1 || factoring.shape.parts != grid.shape.parts)
@@ -127,7 +122,7 @@ class Inspector {
   }
 
   const char* refusal_of(const KernelLimits& kernel, const Grid& grid) const {
-    if (grid.threads % 32 != 0 || grid.threads < grid.shape.lanes())
+    if (grid.threads % 32 != 0 || grid.threads < grid.shape.partitions())
       return "the team does not match its tile";
     const KernelTuning& bounds = kernel.tuning;
     return gpu_model::refusal(gpu_, {bounds.max_threads, bounds.resident_threads / bounds.max_threads,
@@ -136,7 +131,6 @@ class Inspector {
 
   Gpu gpu_{};
   std::vector<NamedSet> forms_;
-  LevelBytes level_bytes_ = nullptr;
   std::array<bool, 6> chosen_{};
 };
 
@@ -150,7 +144,7 @@ class Launches : public testing::Test {
     for (const Platform& platform : platforms) {
       if (is_file && platform.capability != platform.gpu.capability) continue;
       Inspector inspector = Inspector::of<Scalar, tuning>(platform.gpu, platform.device(),
-                                                          limits_of_architecture(platform.capability));
+                                                          traits_of_architecture(platform.capability));
       EXPECT_TRUE(inspector.launches_every_size(is_file ? 23 : 1));
       for (const KernelKind kind :
            {KernelKind::staged, KernelKind::direct, KernelKind::staged_replay, KernelKind::direct_replay})
@@ -184,7 +178,8 @@ TYPED_TEST(Launches, OfTheReducedSystemAreValid) {
     return RecordKernel<TypeParam, GivensMerge<TypeParam>>::plan_scratch({shape.lines, 3 * shape.parts});
   };
   for (const auto scratch : {plan_scratch, +tripled}) {
-    const KernelLimits limits{{merge_tips<TypeParam>, 32, threads, threads}, sizeof(TypeParam), scratch};
+    const KernelLimits limits{
+        {merge_tips<TypeParam>, 32, threads, threads}, sizeof(TypeParam), scratch, compiled_traits};
     for (int tips = 2; tips <= 5000; ++tips) {
       for (const Index systems : {1, 5, 30000}) {
         const Grid grid = cut_records(systems, tips, limits);
@@ -203,7 +198,7 @@ TYPED_TEST(Launches, OnTheH100KeepTheBoundsThatWereTuned) {
   constexpr const Tuning& tuning = h100_tuning<sizeof(TypeParam), sizeof(RealOf<TypeParam>)>;
   const KernelSet set =
       RowKernels<TypeParam, PlainForm, h100_tuning<sizeof(TypeParam), sizeof(RealOf<TypeParam>)>>::on(
-          Platform{gpu_model::h100}.device(), limits_of_architecture(90));
+          Platform{gpu_model::h100}.device(), traits_of_architecture(90));
   for (int kind = 0; kind < 6; ++kind) {
     EXPECT_EQ(set.kernels.entries[kind].tuning.max_threads, tuning.entries[kind].max_threads);
     EXPECT_EQ(set.kernels.entries[kind].tuning.resident_threads, tuning.entries[kind].resident_threads);
@@ -228,7 +223,7 @@ TEST(GpuModel, RefusesBoundsThatAT4CannotHold) {
 }
 
 TEST(GpuModel, RefusesAScheduleThatIgnoresTheMultiprocessor) {
-  constexpr DeviceLimits boundless{2048, 32, 1 << 30};
+  constexpr DeviceTraits boundless{2048, 32, 1 << 30};
   const auto doubles = [&](const Gpu& gpu) {
     return Inspector::of<double, default_tuning<8, 8>>(gpu, boundless, boundless);
   };
@@ -240,9 +235,9 @@ TEST(GpuModel, RefusesAScheduleThatIgnoresTheMultiprocessor) {
   }
 }
 
-TEST(DeviceLimits, OfThisDeviceAreAtLeastThoseOfTheLeastArchitecture) {
-  const DeviceLimits device = device_limits(Kokkos::DefaultExecutionSpace()),
-                     least = limits_of_architecture(0);
+TEST(DeviceTraits, OfThisDeviceAreAtLeastThoseOfTheLeastArchitecture) {
+  const DeviceTraits device = device_traits(Kokkos::DefaultExecutionSpace()),
+                     least = traits_of_architecture(0);
   EXPECT_GE(device.threads, least.threads);
   EXPECT_GE(device.teams, least.teams);
   EXPECT_GE(device.shared_bytes, least.shared_bytes);

@@ -79,8 +79,8 @@ std::vector<trispike::Status> solve_own(Call& call) {
   using Exec = Kokkos::DefaultExecutionSpace;
   return with_views<Exec, Scalar>(call, [&](const auto& plain, const auto& f, const auto& x) {
     const FormedMatrix<Exec, Scalar> matrix(call, operands_of<Scalar>(plain));
-    SpreadState<Exec, Scalar> plan({"solve_own"}, Exec(), share.communicator, matrix.operands, operand_of(x),
-                                   call.options, !mpi_reads_device_memory());
+    DistributedPlanState<Exec, Scalar> plan({"solve_own"}, Exec(), share.communicator, matrix.operands,
+                                            operand_of(x), call.options, !mpi_reads_device_memory());
     matrix.with_functors([&](const auto& functors) {
       plan.solve({"solve_own"}, Exec(), matrix.operands, functors, operand_of(f), operand_of(x));
     });
@@ -119,8 +119,9 @@ long share_rows(const std::vector<long>& pattern, MPI_Comm communicator) {
 }
 
 std::vector<Target> spread_targets() {
-  return {spread_target<float>(), spread_target<double>(), spread_target<Kokkos::complex<float>>(),
-          spread_target<Kokkos::complex<double>>()};
+  std::vector<Target> all;
+  for_each_built_scalar([&]<class Scalar>() { all.push_back(spread_target<Scalar>()); });
+  return all;
 }
 
 }  // namespace support

@@ -1,6 +1,7 @@
 // One system of every family, at every awkward size.
 #include <gallery/judge.hpp>
 #include <numeric>
+#include <set>
 #include <support/batch.hpp>
 
 namespace {
@@ -27,9 +28,10 @@ TEST_P(Gallery, SolvesEverySizeUpTo70) {
 }
 
 TEST_P(Gallery, SolvesAroundTileSizesAndAtPrimes) {
-  std::vector<long> sizes{101, 769, 1543, 3079, 10007};
-  for (long n = 128; n <= 4096; n *= 2) sizes.insert(sizes.end(), {n - 1, n, n + 1});
-  solve_every_family(target, sizes);
+  std::set<long> edges{128, 256, 512, 1024, 2048, 4096}, sizes{101, 769, 1543, 3079, 10007};
+  edges.insert(target.boundaries.tile_rows.begin(), target.boundaries.tile_rows.end());
+  for (const long n : edges) sizes.insert({n - 1, n, n + 1});
+  solve_every_family(target, {sizes.begin(), sizes.end()});
 }
 
 TEST_P(Gallery, SolvesALongSystemOfEveryFamily) {
@@ -38,10 +40,11 @@ TEST_P(Gallery, SolvesALongSystemOfEveryFamily) {
   }
 }
 
-// A level of the tree takes 192 or 384 tiles in one team, and a tile has 512 to 2048 rows.
+// With one row more than `most`, the reduced system gets a second level.
 TEST_P(Gallery, SolvesLongSystemsAroundTreeLevels) {
   int turn = 0;
-  for (long full = 192 * 512; full <= 384 * 2048; full *= 2) {
+  const long most = target.boundaries.long_tile_rows * target.boundaries.tiles_of_one_level;
+  for (const long full : {most / 4, most}) {
     for (const long n : {full - 1, full, full + 1}) {
       for (const char* name : {"dominant", "(1, 1, 1)", "dominant with a stretch of random"}) {
         const Method method = all_methods[(turn + turn / 3) % 3];

@@ -20,7 +20,9 @@ gallery::Family decaying_in(double rows, gallery::Kind kind) {
 
 TEST_P(Truncation, LongSystemsHoldWhetherDecayIsJustFastEnoughOrJustTooSlow) {
   int turn = 0;
-  for (const double rows : {20., 27., 29., 31., 33., 37., 64., 500., 1100.}) {
+  const double head = std::max(target.boundaries.head_rows, 16), tile = target.boundaries.long_tile_rows;
+  for (const double rows :
+       {head - 12, head - 5, head - 3, head - 1, head + 1, head + 5, 2 * head, tile / 2, tile + 76}) {
     const Method method = ++turn % 3 == 0 ? Method::SpikeCR : Method::DiagonalPivoting;
     EXPECT_TRUE(solves(target, decaying_in(rows, kind),
                        {.extent = {n, 1, 1, 1}, .options = {.method = method}, .in_place = turn % 2 == 0}));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <gallery/judge.hpp>
-#include <trispike/detail/matrix_traits.hpp>
+#include <trispike/detail/views/matrix_traits.hpp>
 
 namespace support {
 namespace {

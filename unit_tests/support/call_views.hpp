@@ -8,6 +8,15 @@
 
 namespace support {
 
+/// Calls function<Scalar>() for each type of TriSpike_SCALARS.
+template <class Function>
+void for_each_built_scalar(const Function& function) {
+  if constexpr (trispike::detail::has_float) function.template operator()<float>();
+  if constexpr (trispike::detail::has_double) function.template operator()<double>();
+  if constexpr (trispike::detail::has_complex_float) function.template operator()<Kokkos::complex<float>>();
+  if constexpr (trispike::detail::has_complex_double) function.template operator()<Kokkos::complex<double>>();
+}
+
 /// A functor that reads a diagonal's array.
 template <class Scalar>
 struct Lookup {

@@ -1,7 +1,7 @@
 // What each matrix form means, written out entry by entry.
 #pragma once
 
-#include <trispike/detail/matrix_traits.hpp>
+#include <trispike/detail/views/matrix_traits.hpp>
 
 #include "batch.hpp"
 

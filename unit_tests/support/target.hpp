@@ -53,10 +53,19 @@ struct Call {
   bool keeps_factors = true;
 };
 
+/// The sizes at which a target changes what it does. They follow from its tuning.
+struct Boundaries {
+  std::vector<long> tile_rows;  ///< The rows of a full tile, for each kernel
+  long long_tile_rows = 0;      ///< Those of a long contiguous system's tiles
+  long tiles_of_one_level = 0;  ///< The most tiles that one team of the level above merges
+  int head_rows = 0;            ///< Spikes that decay within this many rows are cut; 0 if none is
+};
+
 struct Target {
   std::string name;
   gallery::Kind kind;
   std::vector<trispike::Status> (*solve)(Call&);
+  Boundaries boundaries{};
 
   friend std::ostream& operator<<(std::ostream& out, const Target& target) { return out << target.name; }
 };

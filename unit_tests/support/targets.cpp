@@ -1,4 +1,8 @@
+#include <trispike/detail/tridiagonal/cpu/tuning.hpp>
+#include <trispike/detail/tridiagonal/gpu/built_tuning.hpp>
 #include <trispike/plan.hpp>
+
+#include <set>
 
 #include "call_views.hpp"
 
@@ -21,10 +25,31 @@ typename trispike::Plan<Exec, Scalar>::StatusView solve_formed(const Call& call,
   return plan.status;
 }
 
+template <class Scalar>
+Boundaries boundaries_of(bool runs_team_kernels) {
+  using namespace trispike::detail;
+  const KernelLimits levels = Engine<Kokkos::DefaultHostExecutionSpace, Scalar>::level_limits().kernel;
+  int tiles = levels.tuning.rows * levels.tuning.max_threads;
+  while (cut_records(1, tiles, levels).tiles.value() > 1) --tiles;
+  if (!runs_team_kernels)
+    return {{host_tile_rows}, host_tile_rows - host_partition_rows<Scalar>, tiles, host_head_rows};
+
+  constexpr const Tuning& tuning = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
+  std::set<long> rows;
+  for (const KernelTuning& kernel : {tuning[KernelKind::staged], tuning[KernelKind::direct]})
+    rows.insert({kernel.rows * kernel.threads, kernel.rows * kernel.max_threads});
+  const KernelTuning& staged = tuning[KernelKind::staged];
+  Grid two_tiles{};
+  two_tiles.tile_rows = staged.rows * staged.threads;
+  two_tiles.tiles = Divisor(2);
+  return {{rows.begin(), rows.end()}, two_tiles.tile_rows, tiles, head_rows_of(two_tiles, staged.head_rows)};
+}
+
 template <class Exec, class Scalar>
 Target plan_target(const std::string& space) {
   constexpr gallery::Kind kind = gallery::kind_of<Scalar>();
-  return {space + "_" + kind.name(), kind, [](Call& call) {
+  return {space + "_" + kind.name(), kind,
+          [](Call& call) {
             return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
               const Exec exec;
               if (call.form != Form{}) return solve_formed<Exec, Scalar>(call, matrix, f, x);
@@ -35,14 +60,13 @@ Target plan_target(const std::string& space) {
               exec.fence();
               return plan.status();
             });
-          }};
+          },
+          boundaries_of<Scalar>(!trispike::detail::runs_on_host<Exec>)};
 }
 
 template <class Exec>
 void add_plans(std::vector<Target>& all) {
-  all.insert(all.end(), {plan_target<Exec, float>(Exec::name()), plan_target<Exec, double>(Exec::name()),
-                         plan_target<Exec, Kokkos::complex<float>>(Exec::name()),
-                         plan_target<Exec, Kokkos::complex<double>>(Exec::name())});
+  for_each_built_scalar([&]<class Scalar>() { all.push_back(plan_target<Exec, Scalar>(Exec::name())); });
 }
 
 }  // namespace
@@ -51,7 +75,8 @@ std::vector<Target> targets() {
   std::vector<Target> all;
   add_plans<Kokkos::DefaultExecutionSpace>(all);
   if constexpr (std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>) {
-    all.push_back({"Teams_double", gallery::kind_of<double>(), solve_by_teams<double>});
+    all.push_back(
+        {"Teams_double", gallery::kind_of<double>(), solve_by_teams<double>, boundaries_of<double>(true)});
   } else {
     add_plans<Kokkos::DefaultHostExecutionSpace>(all);
   }

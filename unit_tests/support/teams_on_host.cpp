@@ -1,5 +1,5 @@
 // Without a GPU, host threads run its kernels: the same schedule, tuning, staging and merge tree.
-#include <trispike/detail/launch/team_engine.hpp>
+#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
 #include <trispike/plan.hpp>
 
 #include "call_views.hpp"
@@ -23,12 +23,12 @@ std::vector<trispike::Status> solve_by_teams(Call& call) {
     std::fill_n(workspace.data(), workspace.size(), rubbish += 85);
     std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);
     const Indexing indexing(shape, operand_of(x));
-    const Sources<Scalar> sources = indexing.sources<Scalar>(formed.operands);
+    const Sources<Scalar> sources = make_sources<Scalar>(indexing, formed.operands);
     Teams::enqueue(
         Exec{},
-        indexing.problem(sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
-        {sources, ErasedFunctors<Scalar>(&formed.functors)}, sources.method_for(call.options.method),
-        {workspace.data(), workspace.size()});
+        make_problem(indexing, sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
+        {sources, ErasedFunctors<Scalar>(&formed.functors)},
+        elimination_for(call.options.method, sources.is_diffusion()), {workspace.data(), workspace.size()});
     return status;
   });
 }

@@ -3,7 +3,7 @@
 
 #include <trispike/detail/analysis/estimator.hpp>
 #include <trispike/detail/analysis/verdicts.hpp>
-#include <trispike/detail/launch/plan_state.hpp>
+#include <trispike/detail/plan/plan_state.hpp>
 
 namespace trispike::detail {
 
@@ -33,7 +33,7 @@ struct AnalysisState {
         tallies(zeroed_items<Tally>("trispike::tallies", exec, shape.systems())),
         order(dense_like(x, x)) {
     // The estimator chooses right-hand sides that make x as large as it can be, and judges that itself.
-    plan.shape.judges_size = false;
+    plan.shape.checks_solution_size = false;
   }
 
   template <class T>
@@ -46,13 +46,13 @@ struct AnalysisState {
   }
 };
 
-template <class Exec, class Scalar, class Held>
+template <class Exec, class Scalar, class AnyFunctors>
 class Analyst {
   using R = RealOf<Scalar>;
 
  public:
   Analyst(const Exec& exec, const AnalysisState<Exec, Scalar>& state, const MatrixOperands& matrix,
-          const Held& functors)
+          const AnyFunctors& functors)
       : exec_(exec), state_(state), matrix_(matrix), functors_(functors) {}
 
   /// The 1-norm's condition number is that of the adjoint in the infinity norm.
@@ -88,8 +88,8 @@ class Analyst {
   }
 
  private:
-  Form<Scalar, Held> form(unsigned toggled = 0) const {
-    return {indexing_.sources<Scalar>(matrix_.toggled(toggled)), functors_};
+  Form<Scalar, AnyFunctors> form(unsigned toggled = 0) const {
+    return {make_sources<Scalar>(indexing_, matrix_.toggled(toggled)), functors_};
   }
 
   void solve_for_work(unsigned toggled) const {
@@ -103,7 +103,7 @@ class Analyst {
   const Exec& exec_;
   const AnalysisState<Exec, Scalar>& state_;
   MatrixOperands matrix_;
-  Held functors_;
+  AnyFunctors functors_;
   Operand work_ = state_.operand(state_.work);
   Indexing indexing_{state_.plan.shape, work_};
   Bench<Scalar> bench_{indexing_.systems(matrix_.lengths, state_.plan.status.data()),

@@ -5,13 +5,12 @@
 
 #include <trispike/detail/analysis/tally.hpp>
 
+#include <bit>
+
 namespace trispike::detail {
 
 /// Each takes a solve with the adjoint and one with A.
 inline constexpr int estimator_rounds = 3;
-
-inline constexpr int peak_row_bits = 40;
-inline constexpr std::uint64_t peak_row_mask = (std::uint64_t{1} << peak_row_bits) - 1;
 
 /// In (-1, 1), with no pattern that a matrix might share.
 TRISPIKE_INLINE float scatter(Index row) {
@@ -21,15 +20,15 @@ TRISPIKE_INLINE float scatter(Index row) {
 }
 
 /// Finds each system's largest row sum; and with `as_weights`, makes W of them all.
-template <class Exec, class Scalar, class Held>
-void measure_rows(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, Held>& form,
+template <class Exec, class Scalar, class AnyFunctors>
+void measure_rows(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, AnyFunctors>& form,
                   bool as_weights) {
   using R = RealOf<Scalar>;
   bench.each_system(
       "trispike::clear", exec, KOKKOS_LAMBDA(Index number) { bench.tallies[number].row_sum = {}; });
   bench.each_stretch(
-      "trispike::row_sums", exec, KOKKOS_LAMBDA(const Stretch& own) {
-        const MatrixRows<Scalar, Held> rows(form, own);
+      "trispike::row_sums", exec, KOKKOS_LAMBDA(const RowRange& own) {
+        const MatrixRows<Scalar, AnyFunctors> rows(form, own);
         Greatest largest;
         for (Index i = own.first; i < own.end; i += own.step) {
           const Row<R> size = rows.moduli(rows.row(i), R(1 / row_sum_unit));
@@ -47,7 +46,7 @@ template <class Exec, class Scalar>
 void choose_row(const Exec& exec, const Bench<Scalar>& bench, bool first_round) {
   using R = RealOf<Scalar>;
   bench.each_stretch(
-      "trispike::choose_row", exec, KOKKOS_LAMBDA(const Stretch& own) {
+      "trispike::choose_row", exec, KOKKOS_LAMBDA(const RowRange& own) {
         const Tally& tally = bench.tallies[own.number];
         const R unit = static_cast<R>(tally.row_sum.value());
         const Index chosen = tally.peak_row;
@@ -61,7 +60,7 @@ template <class Exec, class Scalar>
 void take_signs(const Exec& exec, const Bench<Scalar>& bench, bool weighted) {
   using R = RealOf<Scalar>;
   bench.each_stretch(
-      "trispike::take_signs", exec, KOKKOS_LAMBDA(const Stretch& own) {
+      "trispike::take_signs", exec, KOKKOS_LAMBDA(const RowRange& own) {
         const R unit = static_cast<R>(bench.tallies[own.number].row_sum.value());
         for (Index i = own.first; i < own.end; i += own.step) {
           Scalar& entry = own.of(bench.work, i);
@@ -80,8 +79,10 @@ void take_signs(const Exec& exec, const Bench<Scalar>& bench, bool weighted) {
 
 template <class Exec, class Scalar>
 void find_peak(const Exec& exec, const Bench<Scalar>& bench, bool first_round) {
+  // A row's number takes the place of the last bits of its entry's size, so one maximum finds both.
+  const std::uint64_t peak_row_mask = std::bit_ceil(static_cast<std::uint64_t>(bench.systems.rows)) - 1;
   bench.each_stretch(
-      "trispike::find_peak", exec, KOKKOS_LAMBDA(const Stretch& own) {
+      "trispike::find_peak", exec, KOKKOS_LAMBDA(const RowRange& own) {
         Greatest peak;
         for (Index i = own.first; i < own.end; i += own.step)
           peak.see_key((Greatest::key(magnitude(own.of(bench.work, i))) & ~peak_row_mask) | i);

@@ -14,8 +14,8 @@ inline constexpr R weight_unit = sizeof(R) == 8 ? 0x1p-26 : 0x1p-12;
 /// Leaves r = f - A x in the work vector, and W = |r| + 4 eps (|A| |x| + |f|), which covers r's own rounding.
 /// The backward error is Oettli and Prager's: max |r| / (|A| |x| + |f|). Each row is scaled so that none
 /// of these overflows, and what underflows counts as rounding.
-template <class Exec, class Scalar, class Held>
-void measure_residual(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, Held>& form,
+template <class Exec, class Scalar, class AnyFunctors>
+void measure_residual(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, AnyFunctors>& form,
                       const Strided<const Scalar>& f, const Strided<const Scalar>& x) {
   using R = RealOf<Scalar>;
   bench.each_system(
@@ -23,8 +23,8 @@ void measure_residual(const Exec& exec, const Bench<Scalar>& bench, const Form<S
         bench.tallies[number].x_norm = bench.tallies[number].backward_error = {};
       });
   bench.each_stretch(
-      "trispike::residual", exec, KOKKOS_LAMBDA(const Stretch& own) {
-        const MatrixRows<Scalar, Held> rows(form, own);
+      "trispike::residual", exec, KOKKOS_LAMBDA(const RowRange& own) {
+        const MatrixRows<Scalar, AnyFunctors> rows(form, own);
         Greatest x_norm, error;
         for (Index i = own.first; i < own.end; i += own.step) {
           const Row<Scalar> row = rows.row(i), unknowns = rows.unknowns(x, i);
@@ -62,11 +62,11 @@ Index count_refining(const Exec& exec, const Bench<Scalar>& bench, bool first_st
       });
 }
 
-template <class Exec, class Scalar, class Held>
-void add_correction(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, Held>& form,
+template <class Exec, class Scalar, class AnyFunctors>
+void add_correction(const Exec& exec, const Bench<Scalar>& bench, const Form<Scalar, AnyFunctors>& form,
                     const Strided<Scalar>& x) {
   bench.each_stretch(
-      "trispike::add_correction", exec, KOKKOS_LAMBDA(const Stretch& own) {
+      "trispike::add_correction", exec, KOKKOS_LAMBDA(const RowRange& own) {
         if (!bench.tallies[own.number].refining || bench.systems.status[own.number] != Status::Ok) return;
         const Index pinned = form.pinned_row(own.number);
         for (Index i = own.first; i < own.end; i += own.step)

@@ -53,7 +53,7 @@ struct Bench {
 
   template <class Exec, class Body>
   void each_stretch(const char* label, const Exec& exec, const Body& body) const {
-    for_each_stretch(label, exec, systems, rows_fastest, body);
+    for_each_row_range(label, exec, systems, rows_fastest, body);
   }
 
   template <class Exec, class Body>

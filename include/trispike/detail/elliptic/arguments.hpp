@@ -1,6 +1,7 @@
 // What a View overload accepts, at compile time and at run time.
 #pragma once
 
+#include <trispike/detail/arguments/overlap.hpp>
 #include <trispike/detail/elliptic/real.hpp>
 
 #include <cstddef>
@@ -97,19 +98,30 @@ bool is_dense(const View& view) {
   return view.span() == view.size();
 }
 
-/// Throws if `other` is seen to overlap `result`. Sharing an element is certain if both start at one address,
-/// or if both are dense and their ranges meet; interleaved slices are let through.
+/// A View of any rank, as share_memory() takes it.
+struct ViewMemory {
+  const void* data;
+  int element_bytes;
+  std::array<Index, 8> extent{1, 1, 1, 1, 1, 1, 1, 1}, stride{};
+
+  template <class View>
+  explicit ViewMemory(const View& view) : data(view.data()), element_bytes(sizeof(*view.data())) {
+    for (std::size_t axis = 0; axis != View::rank(); ++axis) {
+      extent[axis] = static_cast<Index>(view.extent(axis));
+      stride[axis] = static_cast<Index>(view.stride(axis));
+    }
+  }
+};
+
+/// Throws if `other` and `result` share an element.
 template <class Other, class Result>
 void check_apart(const char* function, Argument<Other> other, Argument<Result> result) {
   if constexpr (Kokkos::is_view_v<Other>) {
     const Other& a = other.value;
     const Result& b = result.value;
-    if (a.size() == 0 || b.size() == 0) return;
-    const auto distance =
-        reinterpret_cast<std::intptr_t>(b.data()) - reinterpret_cast<std::intptr_t>(a.data());
-    const bool ranges_meet = distance < static_cast<std::intptr_t>(a.span() * sizeof(*a.data())) &&
-                             -distance < static_cast<std::intptr_t>(b.span() * sizeof(*b.data()));
-    if (distance == 0 || (ranges_meet && is_dense(a) && is_dense(b))) {
+    if (share_memory(ViewMemory(a), ViewMemory(b))) {
+      const auto distance =
+          reinterpret_cast<std::intptr_t>(b.data()) - reinterpret_cast<std::intptr_t>(a.data());
       const std::string extents = extents_text(b);
       throw std::invalid_argument(std::string(function) + ": " + other.name + " overlaps " + result.name +
                                   ", which starts " + std::to_string(distance) + " bytes after it" +
@@ -118,7 +130,7 @@ void check_apart(const char* function, Argument<Other> other, Argument<Result> r
   }
 }
 
-/// Throws unless `other` has the extents of `result` and is not seen to overlap it. An input may be the
+/// Throws unless `other` has the extents of `result` and does not overlap it. An input may be the
 /// result itself.
 template <class Other, class Result>
 void check_against(const char* function, Argument<Other> other, Argument<Result> result, bool is_an_input) {

@@ -1,9 +1,9 @@
 // The two entries that join a rank's rows to those of its neighbours.
 #pragma once
 
-#include <trispike/detail/form/form.hpp>
-#include <trispike/detail/mpi/mailbox.hpp>
-#include <trispike/detail/mpi/ranks.hpp>
+#include <trispike/detail/reduction/message_buffer.hpp>
+#include <trispike/detail/reduction/ranks.hpp>
+#include <trispike/detail/tridiagonal/form/form.hpp>
 
 namespace trispike::detail {
 
@@ -14,9 +14,9 @@ class Couplings {
  public:
   Couplings() = default;
   Couplings(const Exec& exec, Index systems, bool staged)
-      : mailbox_(exec, 4 * systems * sizeof(Scalar), staged) {}
+      : buffer_(exec, 4 * systems * sizeof(Scalar), staged) {}
 
-  std::size_t bytes() const { return mailbox_.bytes(); }
+  std::size_t bytes() const { return buffer_.bytes(); }
 
   template <class AnyForm>
   Corners<Scalar> find(const Exec& exec, Ranks& ranks, const Systems& systems, const AnyForm& form) const {
@@ -26,23 +26,23 @@ class Couplings {
     const bool reads_a = sends_a ? ranks.has_next(ring) : ranks.has_previous(ring),
                reads_c = sends_c ? ranks.has_previous(ring) : ranks.has_next(ring);
     const Index count = systems.count();
-    Scalar *const of_a = mailbox_.template for_kernels<Scalar>(), *const of_c = of_a + count;
+    Scalar *const of_a = buffer_.template for_kernels<Scalar>(), *const of_c = of_a + count;
     const Index to_send = 2 * count;
     for_each_item(
         label, exec, count, KOKKOS_LAMBDA(Index id) {
           const Coordinates system = systems.coordinates(id);
           const Index number = system.dot(systems.number_stride);
-          const Place place = form.place_of(system, number, systems.rows);
+          const SystemOffsets place = form.place_of(system, number, systems.rows);
           of_a[number] = of_c[number] = Scalar(0);
           if (reads_a) of_a[number + (sends_a ? to_send : 0)] = form.corner_a(place);
           if (reads_c) of_c[number + (sends_c ? to_send : 0)] = form.corner_c(place);
         });
     if (sends_a || sends_c) {
-      mailbox_.template hand_to_mpi<Scalar>(exec, 4 * count);
-      auto* const mail = reinterpret_cast<Scalar*>(mailbox_.for_mpi());
+      buffer_.template hand_to_mpi<Scalar>(exec, 4 * count);
+      auto* const mail = reinterpret_cast<Scalar*>(buffer_.for_mpi());
       if (sends_a) ranks.pass_on(mail + to_send, mail, sizeof(Scalar), 1, ring);
       if (sends_c) ranks.pass_on(mail + count + to_send, mail + count, sizeof(Scalar), -1, ring);
-      mailbox_.template take_from_mpi<Scalar>(exec, 2 * count);
+      buffer_.template take_from_mpi<Scalar>(exec, 2 * count);
     }
     // Both couplings of a ring of two rows meet the same unknown, and may cancel.
     if (ring && ranks.total_rows() == 2) {
@@ -58,7 +58,7 @@ class Couplings {
   }
 
  private:
-  Mailbox<Exec> mailbox_;
+  MessageBuffer<Exec> buffer_;
 };
 
 }  // namespace trispike::detail

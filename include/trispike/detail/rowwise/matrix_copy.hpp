@@ -1,9 +1,9 @@
 // A matrix in memory of its own. What was shared stays shared, and a constant stays one.
 #pragma once
 
-#include <trispike/detail/form/functors.hpp>
+#include <trispike/detail/arguments/checks.hpp>
 #include <trispike/detail/rowwise/row_loop.hpp>
-#include <trispike/detail/tile/scratch.hpp>
+#include <trispike/detail/views/operands_of.hpp>
 
 namespace trispike::detail {
 
@@ -18,8 +18,8 @@ void copy_array(const Exec& exec, const Operand& from, const Operand& to) {
   const Indexing indexing(shape, to);
   const auto in = indexing.strided<const T>(from);
   const auto out = indexing.strided<T>(to);
-  for_each_stretch(
-      label, exec, indexing.systems({}, nullptr), true, KOKKOS_LAMBDA(const Stretch& own) {
+  for_each_row_range(
+      label, exec, indexing.systems({}, nullptr), true, KOKKOS_LAMBDA(const RowRange& own) {
         for (Index i = own.first; i < own.end; i += own.step) own.of(out, i) = own.of(in, i);
       });
 }
@@ -31,9 +31,9 @@ void evaluate_diagonal(const Exec& exec, const Shape& shape, const Operand& leng
   static const std::string label = "trispike::copy_matrix";
   const Indexing indexing(shape, to);
   const auto out = indexing.strided<Scalar>(to);
-  for_each_stretch(
+  for_each_row_range(
       label, exec, indexing.systems(lengths, nullptr), indexing.rows_fastest(),
-      KOKKOS_LAMBDA(const Stretch& own) {
+      KOKKOS_LAMBDA(const RowRange& own) {
         for (Index i = own.first; i < own.end; i += own.step) {
           const bool unused = (skip_first && i == 0) || (skip_last && i + 1 == own.length);
           own.of(out, i) = unused ? Scalar(0) : static_cast<Scalar>(functor(i, own.number));
@@ -61,8 +61,8 @@ class MatrixCopy {
     ByteCounter counter;
     lay_out(counter, given);
     check_room(names, counter.used(), memory_.size());
-    Carver carver(memory_.data());
-    operands_ = lay_out(carver, given);
+    WorkspaceAllocator allocator(memory_.data(), memory_.size());
+    operands_ = lay_out(allocator, given);
     if (shape.empty()) return;
 
     const bool open = (Matrix::traits & Trait::Periodic) == 0;
@@ -85,13 +85,13 @@ class MatrixCopy {
   std::size_t bytes() const { return memory_.size(); }
 
  private:
-  template <class AnyCarver>
-  MatrixOperands lay_out(AnyCarver& carver, MatrixOperands matrix) const {
+  template <class Allocator>
+  MatrixOperands lay_out(Allocator& allocator, MatrixOperands matrix) const {
     const auto place = [&](Operand& array) {
       if (array.rank == 0) return;
       array = dense_like(array, array.rank == x_.rank ? x_ : array);
-      array.data = carver.template take<char>((array.size() * array.element_bytes + cache_line_bytes - 1) /
-                                              cache_line_bytes * cache_line_bytes);
+      array.data = allocator.template allocate<char>(
+          (array.size() * array.element_bytes + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes);
     };
     const auto place_part = [&](Part& part) {
       if (part.kind == SourceKind::computed) part = {x_, SourceKind::stored};

@@ -1,9 +1,9 @@
 // A matrix's rows one at a time, and their products with a vector.
 #pragma once
 
-#include <trispike/detail/form/form.hpp>
-#include <trispike/detail/launch/held_functors.hpp>
 #include <trispike/detail/rowwise/row_loop.hpp>
+#include <trispike/detail/tridiagonal/form/compiled_functors.hpp>
+#include <trispike/detail/tridiagonal/form/form.hpp>
 
 namespace trispike::detail {
 
@@ -14,17 +14,17 @@ TRISPIKE_INLINE RealOf<Scalar> modulus(const Scalar& z) {
 }
 
 /// The rows of one system.
-template <class Scalar, class Held>
+template <class Scalar, class AnyFunctors>
 class MatrixRows {
   using R = RealOf<Scalar>;
 
  public:
-  TRISPIKE_INLINE MatrixRows(const Form<Scalar, Held>& form, const Stretch& stretch)
+  TRISPIKE_INLINE MatrixRows(const Form<Scalar, AnyFunctors>& form, const RowRange& range)
       : form_(form),
-        stretch_(stretch),
-        place_(form.place_of(stretch.system, stretch.number, stretch.length)),
-        shift_(form.shift_of(stretch.system)),
-        pinned_(form.pinned_row(stretch.number)) {}
+        range_(range),
+        place_(form.place_of(range.system, range.number, range.length)),
+        shift_(form.shift_of(range.system)),
+        pinned_(form.pinned_row(range.number)) {}
 
   TRISPIKE_INLINE bool is_pinned(Index i) const { return i == pinned_; }
 
@@ -37,8 +37,8 @@ class MatrixRows {
   TRISPIKE_INLINE Row<Scalar> unknowns(const Strided<const Scalar>& x, Index i) const {
     const Index last = place_.length - 1;
     const bool ring = form_.is_periodic(), free = !is_pinned(i);
-    return {free && (i > 0 || ring) ? stretch_.of(x, i > 0 ? i - 1 : last) : Scalar(0), stretch_.of(x, i),
-            free && (i < last || ring) ? stretch_.of(x, i < last ? i + 1 : 0) : Scalar(0)};
+    return {free && (i > 0 || ring) ? range_.of(x, i > 0 ? i - 1 : last) : Scalar(0), range_.of(x, i),
+            free && (i < last || ring) ? range_.of(x, i < last ? i + 1 : 0) : Scalar(0)};
   }
 
   TRISPIKE_INLINE Scalar product(const Row<Scalar>& row, const Row<Scalar>& x) const {
@@ -54,20 +54,21 @@ class MatrixRows {
   }
 
  private:
-  const Form<Scalar, Held>& form_;
-  const Stretch& stretch_;
-  Place place_;
+  const Form<Scalar, AnyFunctors>& form_;
+  const RowRange& range_;
+  SystemOffsets place_;
   Scalar shift_;
   Index pinned_;
 };
 
-template <class Exec, class Scalar, class Held>
+template <class Exec, class Scalar, class AnyFunctors>
 void multiply_rows(const Exec& exec, const Systems& systems, bool rows_fastest,
-                   const Form<Scalar, Held>& form, const Strided<const Scalar>& x, const Strided<Scalar>& y) {
+                   const Form<Scalar, AnyFunctors>& form, const Strided<const Scalar>& x,
+                   const Strided<Scalar>& y) {
   static const std::string label = "trispike::multiply";
-  for_each_stretch(
-      label, exec, systems, rows_fastest, KOKKOS_LAMBDA(const Stretch& own) {
-        const MatrixRows<Scalar, Held> rows(form, own);
+  for_each_row_range(
+      label, exec, systems, rows_fastest, KOKKOS_LAMBDA(const RowRange& own) {
+        const MatrixRows<Scalar, AnyFunctors> rows(form, own);
         for (Index i = own.first; i < own.end; i += own.step)
           own.of(y, i) = rows.product(rows.row(i), rows.unknowns(x, i));
       });

@@ -1,13 +1,14 @@
 // A kernel over all rows of all systems, in any layout, for work that does not couple them.
 #pragma once
 
-#include <trispike/detail/launch/indexing.hpp>
-#include <trispike/detail/launch/items.hpp>
+#include <trispike/detail/arguments/indexing.hpp>
+#include <trispike/detail/backend/parallel_loops.hpp>
+#include <trispike/detail/core/tuning.hpp>
 
 namespace trispike::detail {
 
 /// One thread's share of a system: rows first, first + step, .. below end.
-struct Stretch {
+struct RowRange {
   Coordinates system;
   Index number, length;
   Index first, end;
@@ -22,21 +23,24 @@ struct Stretch {
 /// Calls body(stretch) for stretches that are not empty. On a GPU, `width` neighbouring threads read
 /// neighbouring rows, or else neighbouring threads take neighbouring systems.
 template <class Exec, class Body>
-void for_each_stretch(const std::string& label, const Exec& exec, const Systems& systems, bool rows_fastest,
-                      const Body& body) {
+void for_each_row_range(const std::string& label, const Exec& exec, const Systems& systems, bool rows_fastest,
+                        const Body& body) {
+  using namespace loop_tuning;
   constexpr bool on_host = runs_on_host<Exec>;
-  const int width = on_host || !rows_fastest ? 1 : systems.rows > 256 ? 32 : 8;
-  const Index span = on_host && rows_fastest ? host_tile_rows : width * stretch_rows;
+  const int width = on_host || !rows_fastest ? 1 : systems.rows > long_rows ? wide_threads : narrow_threads;
+  const Index span = on_host && rows_fastest ? host_rows : width * device_rows;
   const Index spans = (systems.rows + span - 1) / span, count = systems.count();
   for_each_item(
       label, exec, count * spans * width, KOKKOS_LAMBDA(Index task) {
-        const Index group = width == 1 ? task : width == 8 ? task / 8 : task / 32;
+        const Index group = width == 1                ? task
+                            : width == narrow_threads ? task / narrow_threads
+                                                      : task / wide_threads;
         const Index inner = rows_fastest ? spans : count, slow = group / inner, fast = group - slow * inner;
         const Coordinates system = systems.coordinates(rows_fastest ? slow : fast);
         const Index number = system.dot(systems.number_stride), length = systems.length(number);
         const Index start = (rows_fastest ? fast : slow) * span, first = start + (task - group * width);
         if (first < length)
-          body(Stretch{system, number, length, first, Kokkos::min(start + span, length), width});
+          body(RowRange{system, number, length, first, Kokkos::min(start + span, length), width});
       });
 }
 

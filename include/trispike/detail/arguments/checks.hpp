@@ -1,0 +1,32 @@
+// The checks on a call's arguments that are made at run time.
+#pragma once
+
+#include <trispike/detail/arguments/operands.hpp>
+
+#include <cstddef>
+
+namespace trispike::detail {
+
+/// The user's call and its two vectors, as messages name them.
+struct CallNames {
+  const char* function;
+  const char* input = "f";
+  const char* output = "x";
+  bool may_be_in_place = true;
+};
+
+// Each throws std::invalid_argument, with a message that starts with the function's name.
+Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const Operand& x,
+                    const Options& options);
+void check_not_empty(const CallNames& names, const Shape& shape);
+void check_pin(const CallNames& names, const MatrixOperands& matrix, Index rows, Index systems);
+void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape);
+void check_solve(const CallNames& names, const Shape& shape, const MatrixOperands& matrix, const Operand& f,
+                 const Operand& x);
+/// The shape of an x that differs from the planned one at most in having no more systems.
+Shape checked_shape_within(const CallNames& names, const Shape& planned, const Operand& x);
+/// Gives the subset with its axis settled.
+Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset);
+void check_room(const CallNames& names, std::size_t needed_bytes, std::size_t bytes);
+
+}  // namespace trispike::detail

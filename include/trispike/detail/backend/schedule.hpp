@@ -1,0 +1,70 @@
+// How a batch is cut into tiles that a team can launch. These are pure functions, so they can be tested for
+// any device without one.
+#pragma once
+
+#include <trispike/detail/backend/device_traits.hpp>
+#include <trispike/detail/core/tile_grid.hpp>
+#include <trispike/detail/core/tuning.hpp>
+#include <trispike/detail/core/workspace.hpp>
+
+namespace trispike::detail {
+
+/// Launch bounds that are valid for the architecture: whole warps, and no more teams than a multiprocessor
+/// has threads, slots and shared memory for. The compiler then caps the registers to match.
+///
+/// `thread_bytes` need only estimate a thread's scratch, since the schedule shrinks any team that takes more.
+constexpr KernelTuning fit_to(const DeviceTraits& architecture, KernelTuning tuning, int thread_bytes) {
+  const int warp_threads = architecture.warp_threads;
+  const int largest =
+      std::clamp(tuning.max_threads / warp_threads * warp_threads, warp_threads, max_team_threads);
+  const int most_teams =
+      std::min({architecture.threads / largest, architecture.teams,
+                architecture.shared_bytes / std::min(largest * thread_bytes, architecture.team_bytes)});
+  tuning.max_threads = largest;
+  tuning.threads = std::clamp(tuning.threads, warp_threads, largest);
+  if (tuning.resident_threads / largest > most_teams) tuning.resident_threads = most_teams * largest;
+  tuning.resident_threads = std::max(tuning.resident_threads, largest);
+  return tuning;
+}
+
+/// What the schedule must know of a kernel and of the device that runs it.
+struct KernelLimits {
+  KernelTuning tuning;
+  int scalar_bytes;
+  ScratchPlan (*plan_scratch)(TileShape);
+  DeviceTraits device;
+  bool replays = false;       ///< Whether it reads kept factors, which the lines of a warp get by broadcast
+  bool many_columns = false;  ///< Whether a team takes several right-hand sides of its matrix in turn
+};
+
+/// When a CPU runs a team kernel: bounds on the state of a partition, and on its share of the team scratch of
+/// a level's kernel. Only what a kernel really uses is touched.
+inline constexpr std::size_t partition_state_bytes = 2048, partition_scratch_bytes = 1024;
+
+/// The grid of tiles of this shape. With a `column_axis`, a team takes several right-hand sides along it, as
+/// long as that leaves `enough_teams`.
+Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads, int column_axis,
+               Index enough_teams = schedule_tuning::teams_to_fill_device);
+
+/// The partitions of a tile, if a system has `parts` and a tile at most `most`.
+int balanced_parts(Index parts, int most);
+
+/// The grid that suits a team kernel best.
+Grid cut_rows(const Batch& batch, const KernelLimits& limits);
+
+/// The same over a level that has `tips` records for each system.
+Grid cut_records(Index systems, int tips, const KernelLimits& limits);
+
+/// The rows of each spike's head that a grid keeps: none if they would take a tenth of a word a row.
+int head_rows_of(const Grid& grid, int tuned_rows);
+
+/// The workspace that the heads of a line's two spikes take.
+constexpr std::size_t head_bytes(int head_rows, std::size_t scalar_bytes) {
+  return 2 * head_rows * scalar_bytes;
+}
+
+/// The teams of a second pass that may find its tiles finished. They make whole waves of resident teams, so
+/// that none is left to run alone at the end.
+int league_for_heads(const Grid& grid, const KernelLimits& limits);
+
+}  // namespace trispike::detail

@@ -1,0 +1,45 @@
+// Reads and writes the entries of a user's array.
+#pragma once
+
+#include <trispike/detail/core/problem.hpp>
+
+#include <Kokkos_Macros.hpp>
+#include <type_traits>
+
+namespace trispike::detail {
+
+/// An entry of a user's array. C and Fortran align a complex number only as its parts, and Kokkos to its
+/// whole size; so a CPU moves the parts.
+template <class Scalar>
+TRISPIKE_INLINE Scalar load_entry(const Scalar* entry) {
+  if constexpr (std::is_arithmetic_v<Scalar>) {
+    return *entry;
+  } else {
+    KOKKOS_IF_ON_DEVICE((return *entry;))
+    KOKKOS_IF_ON_HOST((const auto* parts = reinterpret_cast<const typename Scalar::value_type*>(entry);
+                       return {parts[0], parts[1]};))
+  }
+}
+
+template <class Scalar>
+TRISPIKE_INLINE void store_entry(Scalar* entry, const Scalar& value) {
+  if constexpr (std::is_arithmetic_v<Scalar>) {
+    *entry = value;
+  } else {
+    KOKKOS_IF_ON_DEVICE((*entry = value;))
+    KOKKOS_IF_ON_HOST((auto* parts = reinterpret_cast<typename Scalar::value_type*>(entry);
+                       parts[0] = value.real(); parts[1] = value.imag();))
+  }
+}
+
+/// Consecutive rows of one system.
+template <class T>
+struct StridedRows {
+  T* first;
+  Index stride;
+
+  TRISPIKE_INLINE T operator[](int k) const { return load_entry(first + k * stride); }
+  TRISPIKE_INLINE void set(int k, const T& value) const { store_entry(first + k * stride, value); }
+};
+
+}  // namespace trispike::detail

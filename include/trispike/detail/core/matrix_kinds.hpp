@@ -1,0 +1,48 @@
+// What can be said of a matrix besides its entries.
+#pragma once
+
+#include <trispike/detail/core/compiler.hpp>
+
+#include <cstdint>
+
+namespace trispike::detail {
+
+/// Stands for a part that a matrix does not have.
+struct None {};
+
+struct Trait {
+  enum : unsigned {
+    Periodic = 1U << 0,
+    Symmetric = 1U << 1,  ///< dl is du, and its entry i belongs to row i + 1.
+    Hermitian = 1U << 2,  ///< Besides, du is read as its conjugate.
+    Diffusion = 1U << 3,  ///< Besides, the off-diagonals are negated, and d is each row's sum.
+    Transposed = 1U << 4,
+    Conjugated = 1U << 5,
+    ShiftConjugated = 1U << 6,
+    Pinned = 1U << 7,
+    RankShare = 1U << 8,  ///< The rows are one MPI rank's share of longer systems.
+    Refused =
+        1U << 30,  ///< It stands in for a matrix that did not compile, so that no second message follows.
+    Adjoint = Transposed | Conjugated | ShiftConjugated
+  };
+};
+
+/// The unknown that is held at zero. A negative system stands for all.
+struct Pin {
+  std::int64_t row = 0, system = -1;
+
+  TRISPIKE_INLINE bool is_within(std::int64_t rows, std::int64_t systems) const {
+    return row >= 0 && row < rows && system >= -1 && system < systems;
+  }
+};
+
+/// Where the entries of a diagonal come from.
+enum class SourceKind {
+  absent,
+  stored,  ///< An array of the scalar
+  real,    ///< An array of a complex scalar's real part
+  constant,
+  computed
+};
+
+}  // namespace trispike::detail

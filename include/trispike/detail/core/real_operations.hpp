@@ -1,0 +1,75 @@
+// The operations on one real number that have a faster form on some hardware.
+#pragma once
+
+#include <trispike/detail/core/compiler.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+
+namespace trispike::detail {
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__) || \
+    defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)
+inline constexpr bool has_fused_multiply_add = true;
+#else
+inline constexpr bool has_fused_multiply_add = false;
+#endif
+
+/// a b + c. Both passes of a solve must round alike, so the algebra leaves the compiler no sum of
+/// products to fuse as it likes.
+template <std::floating_point R>
+TRISPIKE_INLINE R mul_add(R a, R b, R c) {
+  if constexpr (has_fused_multiply_add) {
+    return Kokkos::fma(a, b, c);
+  } else {
+    return a * b + c;
+  }
+}
+
+/// 1 / x to rounding, where x and 1 / x are normal. Division would branch to handle the rest.
+template <std::floating_point R>
+TRISPIKE_INLINE R reciprocal(R x) {
+#ifdef __CUDA_ARCH__
+  R guess;
+  if constexpr (sizeof(R) == 8) {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const R error = mul_add(-x, guess, R(1));
+    return mul_add(guess, mul_add(error, error, error), guess);
+  } else {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return mul_add(guess, mul_add(-x, guess, R(1)), guess);
+  }
+#else
+  return R(1) / x;
+#endif
+}
+
+/// 1 / sqrt(x) to five digits or better, for normal x.
+template <std::floating_point R>
+TRISPIKE_INLINE R rough_rsqrt(R x) {
+#ifdef __CUDA_ARCH__
+  R root;
+  if constexpr (sizeof(R) == 8) {
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x));
+  } else {
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+  }
+  return root;
+#else
+  return R(1) / Kokkos::sqrt(x);
+#endif
+}
+
+/// The condition. What depends on it stays behind a branch, where the compiler would otherwise compute it in
+/// any case and select.
+TRISPIKE_INLINE bool unlikely_branch(bool condition) {
+#ifdef __CUDA_ARCH__
+  if (__builtin_expect(static_cast<long>(condition), 0) == 0) return false;
+  asm volatile("");
+  return true;
+#else
+  return __builtin_expect(static_cast<long>(condition), 0) != 0;
+#endif
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,81 @@
+// How a batch is cut into tiles. A tile has `lines` runs of rows, from as many systems, and each line is cut
+// into `parts` partitions.
+#pragma once
+
+#include <trispike/detail/core/problem.hpp>
+
+#include <bit>
+#include <cassert>
+#include <cstdint>
+
+namespace trispike::detail {
+
+struct PartitionId {
+  int line, part;
+};
+
+struct TileShape {
+  int lines, parts;
+
+  TRISPIKE_INLINE constexpr int partitions() const { return lines * parts; }
+  /// Lines run fastest, so a round of the merge tree keeps whole warps busy or idle.
+  TRISPIKE_INLINE int index(PartitionId id) const { return id.part * lines + id.line; }
+};
+
+/// What a kernel does with a tile.
+enum class Pass {
+  Whole,   ///< Each line is a whole system: solve it.
+  Reduce,  ///< Hand each line's tip to the level above.
+  Finish   ///< Take each line's ends from the level above, and solve it.
+};
+
+/// Divides numbers below 2^31 by one multiplication: ceil(2^s / d) n / 2^s, with s = 31 + ceil(log2 d).
+class Divisor {
+ public:
+  Divisor() = default;
+  explicit Divisor(Index divisor)
+      : value_(static_cast<int>(divisor)),
+        shift_(31 + static_cast<int>(std::bit_width(static_cast<unsigned>(divisor - 1)))) {
+    assert(divisor > 0 && divisor <= Index{1} << 31);
+    factor_ = static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + divisor - 1) / divisor);
+  }
+
+  TRISPIKE_INLINE int value() const { return value_; }
+  TRISPIKE_INLINE int quotient(int n) const {
+    return static_cast<int>((std::uint64_t{factor_} * static_cast<std::uint32_t>(n)) >> shift_);
+  }
+  /// Gives the remainder, and leaves the quotient in n.
+  TRISPIKE_INLINE int divide_in_place(int& n) const {
+    const int rest = quotient(n);
+    const int remainder = n - rest * value_;
+    n = rest;
+    return remainder;
+  }
+
+ private:
+  int value_ = 1;
+  int shift_ = 31;
+  std::uint32_t factor_ = 1U << 31;
+};
+
+/// How one level is cut into tiles. A team's lines are neighbours on axis 0. With several right-hand
+/// sides, it then moves `columns` times by `column_step`, along an axis on which the matrix is shared.
+struct Grid {
+  TileShape shape;
+  int threads;
+  int teams;
+  int tile_rows;
+  int columns;
+  bool lines_fastest;  ///< Whether neighbouring teams take neighbouring lines, or neighbouring tiles
+  Index extent[system_axes];
+  Index column_step[system_axes];
+  Divisor tiles, groups[2], by_lines, by_parts;
+};
+
+/// One line of a tile.
+struct LineId {
+  Index system;
+  int tile;
+};
+
+}  // namespace trispike::detail

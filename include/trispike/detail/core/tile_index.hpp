@@ -1,0 +1,85 @@
+// Which rows of which systems a team works on.
+#pragma once
+
+#include <trispike/detail/core/tile_grid.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace trispike::detail {
+
+/// Where a team is, at one of its right-hand sides.
+class TileIndex {
+ public:
+  TRISPIKE_INLINE TileIndex(const Grid& grid, int team, int column = 0) : grid_(grid) {
+    if (!grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
+    index_[0] = Index{grid.groups[0].divide_in_place(team)} * grid.shape.lines;
+    if (grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
+    index_[1] = grid.groups[1].divide_in_place(team);
+    index_[2] = team;
+    move(column);
+  }
+
+  /// Goes on by this many right-hand sides, or back.
+  TRISPIKE_INLINE void move(int columns) {
+    column_ += columns;
+    TRISPIKE_UNROLL
+    for (int axis = 0; axis < system_axes; ++axis) index_[axis] += columns * grid_.column_step[axis];
+  }
+  TRISPIKE_INLINE TileIndex next() const {
+    TileIndex tile_index = *this;
+    tile_index.move(1);
+    return tile_index;
+  }
+  TRISPIKE_INLINE int column() const { return column_; }
+
+  /// False past the team's last right-hand side.
+  TRISPIKE_INLINE bool inside() const {
+    return column_ < grid_.columns && index_[0] < grid_.extent[0] && index_[1] < grid_.extent[1] &&
+           index_[2] < grid_.extent[2];
+  }
+
+  TRISPIKE_INLINE const Grid& grid() const { return grid_; }
+  TRISPIKE_INLINE Index first_row() const { return Index{tile_} * grid_.tile_rows; }
+
+  /// The rows of a system from the tile's start; one more than the tile has, if it goes on past the tile.
+  TRISPIKE_INLINE int rows_of(Index length) const {
+    return static_cast<int>(Kokkos::clamp(length - first_row(), Index{0}, Index{grid_.tile_rows} + 1));
+  }
+
+  /// The lines that are systems; the last team of an axis may have fewer than its shape.
+  TRISPIKE_INLINE int live_lines() const {
+    return static_cast<int>(Kokkos::min(Index{grid_.shape.lines}, grid_.extent[0] - index_[0]));
+  }
+
+  TRISPIKE_INLINE LineId run(int line) const {
+    return {index_[0] + line + grid_.extent[0] * (index_[1] + grid_.extent[1] * index_[2]), tile_};
+  }
+
+  /// What the matrix's form adds to a line whose system has this length.
+  template <class Form>
+  TRISPIKE_INLINE typename Form::Line describe([[maybe_unused]] const Form& form,
+                                               [[maybe_unused]] const Systems& systems,
+                                               [[maybe_unused]] int line,
+                                               [[maybe_unused]] Index length) const {
+    if constexpr (Form::general) {
+      const Coordinates system = systems.coordinates(run(line).system);
+      return form.describe(system, system.dot(systems.number_stride), length, first_row(), rows_of(length));
+    } else {
+      return {};
+    }
+  }
+
+  /// The tile's first row in a line.
+  template <class T>
+  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line = 0) const {
+    return array.at(index_, first_row()) + line * array.axis[0];
+  }
+
+ private:
+  const Grid& grid_;
+  Index index_[system_axes];
+  int tile_ = 0;
+  int column_ = 0;
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,68 @@
+// The tuned numbers that all engines share. Each engine has its own in its own tuning.hpp. No tuned number
+// affects the contract.
+#pragma once
+
+namespace trispike::detail {
+
+/// What a team kernel asks for. fit_to() lowers it to what an architecture allows.
+struct KernelTuning {
+  int rows;              ///< The rows that a thread keeps in registers: 4, 8 or 16
+  int threads;           ///< The team size to aim for
+  int max_threads;       ///< The largest team, which is the kernel's first launch bound
+  int resident_threads;  ///< The threads that a multiprocessor must hold, which caps their registers
+  int head_rows = 0;     ///< Spikes that decay within this many rows save a tile its second pass: 0 or 2^k
+};
+
+/// The least that a GPU reads from memory, and the width beyond which a wider read gains little.
+inline constexpr int sector_bytes = 32;
+inline constexpr int cache_line_bytes = 128;
+
+/// The width of all banks of a GPU's shared memory together.
+inline constexpr int scratch_bank_bytes = 128;
+
+/// The numbers by which a batch is cut into tiles, fitted to an H100.
+namespace schedule_tuning {
+
+/// More contiguous or interleaved lines than these add scratch to a team, and no speed.
+inline constexpr int max_contiguous_lines = 32;
+inline constexpr int max_interleaved_lines = 64;
+
+/// Up to this many, a system's tiles are made equal in size. Beyond it, whole warps matter more.
+inline constexpr int max_balanced_tiles = 16;
+
+/// The share of busy threads that a team gives up to be one warp nearer to its tuned size.
+inline constexpr double cost_of_a_warp = 0.02;
+
+// The model of the time that a tile of whole interleaved systems takes.
+inline constexpr double share_of_idle_threads = 0.6;  ///< The part of the time that grows when threads idle
+inline constexpr double bytes_lost_in_a_read = 4;
+inline constexpr double misaligned_bytes_for_one_lost = 6;
+inline constexpr double cost_of_a_lone_team = 0.2;  ///< No other team computes while this one loads.
+
+/// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
+inline constexpr int teams_to_fill_device = 1024;
+
+/// A tile keeps the heads of its spikes only if it is this many times as long as one.
+inline constexpr int tile_rows_for_a_head_row = 24;
+
+/// The tiles that one team takes in a second pass that may find them finished.
+inline constexpr int finish_tiles = 16;
+
+/// If rows are contiguous, a team takes its lines from another axis rather than from one shorter than this.
+inline constexpr int short_axis = 32;
+
+}  // namespace schedule_tuning
+
+/// The numbers of kernels that visit every row by itself, such as a product or a copy.
+namespace loop_tuning {
+
+/// The rows that a GPU's thread takes, and a CPU's.
+inline constexpr int device_rows = 16;
+inline constexpr int host_rows = 1024;
+
+/// How many neighbouring threads read neighbouring rows, in systems up to and beyond `long_rows`.
+inline constexpr int narrow_threads = 8, wide_threads = 32, long_rows = 256;
+
+}  // namespace loop_tuning
+
+}  // namespace trispike::detail

@@ -1,0 +1,17 @@
+// The checks on the arguments of a call over ranks.
+#pragma once
+
+#include <trispike/detail/reduction/ranks.hpp>
+
+namespace trispike::detail {
+
+// Each checks this rank's arguments and compares them with the others', and throws on all ranks or none.
+Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& matrix, const Operand& x,
+                   bool complex, const Options& options);
+void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const MatrixOperands& matrix,
+                    const Operand& f, const Operand& x);
+
+/// The matrix with its pin counted from this rank's first row, or without it if it is on another rank.
+MatrixOperands own_share(MatrixOperands matrix, Index first_row, Index rows);
+
+}  // namespace trispike::detail

@@ -1,0 +1,89 @@
+// A plan over ranks, for operands whose types have been checked.
+#pragma once
+
+#include <trispike/detail/mpi/agreement.hpp>
+#include <trispike/detail/mpi/couplings.hpp>
+#include <trispike/detail/mpi/tip_reducer.hpp>
+#include <trispike/detail/plan/plan_state.hpp>
+#include <trispike/detail/reduction/rank_level.hpp>
+
+namespace trispike::detail {
+
+template <class Scalar, class Matrix>
+MatrixOperands distributed_operands_of(const Matrix& A) {
+  static_assert(std::is_same_v<decltype(A.lengths), None>,
+                "trispike::mpi: a batch over ranks cannot be ragged");
+  return operands_of<Scalar>(A);
+}
+
+template <class Exec, class Scalar>
+class DistributedPlanState {
+ public:
+  DistributedPlanState(const CallNames& names, const Exec& exec, MPI_Comm communicator,
+                       const MatrixOperands& matrix, const Operand& x, const Options& options, bool staged)
+      : ranks_(names, communicator) {
+    const Shape shape = agreed_shape(ranks_, names, matrix, x, is_complex<Scalar>, options);
+    ranks_.distribute(shape.rows(), shape.systems());
+    ranks_.agree(names, [&] {
+      local_ = {exec, shape};
+      host_status_ = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, local_.status);
+      TeamScratch<Exec>::reserve(exec);
+      if (shape.empty() || ranks_.holders() == 1) return;
+      couplings_ = {exec, shape.systems(), staged};
+      level_ = {exec, ranks_, shape.systems(), staged};
+    });
+  }
+
+  template <class AnyFunctors>
+  void solve(const CallNames& names, const Exec& exec, const MatrixOperands& matrix,
+             const AnyFunctors& functors, const Operand& f, const Operand& x) {
+    const Shape& shape = local_.shape;
+    agree_on_solve(ranks_, names, shape, matrix, f, x);
+    // A rank writes only the statuses that it owns, or that it finds to be bad.
+    if (!report_.ok()) fill_items(exec, local_.status, Status::Ok);
+    if (!shape.empty())
+      solve_share(exec, own_share(matrix, ranks_.first_row(), shape.rows()), functors, f, x);
+    report_ = local_.report(exec);
+    if (!ranks_.any(!report_.ok())) return;
+    Kokkos::deep_copy(exec, host_status_, local_.status);
+    exec.fence("trispike::statuses");
+    ranks_.keep_worst(host_status_.data());
+    Kokkos::deep_copy(exec, local_.status, host_status_);
+    report_ = local_.report(exec);
+  }
+
+  const auto& status() const { return local_.status; }
+  Report report() const { return report_; }
+  const Ranks& ranks() const { return ranks_; }
+  std::size_t workspace_bytes() const {
+    return local_.workspace.size() + couplings_.bytes() + level_.bytes();
+  }
+
+ private:
+  template <class AnyFunctors>
+  void solve_share(const Exec& exec, const MatrixOperands& matrix, const AnyFunctors& functors,
+                   const Operand& f, const Operand& x) {
+    const Indexing indexing(local_.shape, x);
+    if (ranks_.holders() == 1) return local_.enqueue(exec, indexing, matrix, functors, f, x);
+
+    Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
+    const Problem<Scalar> problem = make_problem(indexing, sources, {}, f, x, local_.status.data());
+    const TipReducer<Exec, Scalar> reducer{
+        {sources.is_periodic(), elimination_for(local_.shape.options.method, sources.is_diffusion())}};
+    sources.corners =
+        couplings_.find(exec, ranks_, problem.systems, Form<Scalar, AnyFunctors>(sources, functors));
+    sources.traits |= Trait::RankShare;
+    const auto exchange = [&] { level_.solve(exec, ranks_, problem.systems, reducer); };
+    local_.enqueue(exec, problem, sources, functors,
+                   {local_.workspace.data(), local_.workspace.size(), level_.records(), std::cref(exchange)});
+  }
+
+  Ranks ranks_;
+  PlanState<Exec, Scalar> local_;
+  typename decltype(local_.status)::host_mirror_type host_status_;
+  Couplings<Exec, Scalar> couplings_;
+  RankLevel<Exec, TipReducer<Exec, Scalar>> level_;
+  Report report_;
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,37 @@
+// The tridiagonal engine's part in the level of ranks.
+#pragma once
+
+#include <trispike/detail/tridiagonal/engine.hpp>
+#include <trispike/detail/tridiagonal/tile/record.hpp>
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar>
+struct TipReducer {
+  using Record = detail::Record<Scalar>;
+
+  struct Reply {
+    Ends<Scalar> ends, probe_ends;
+    unsigned flags;
+  };
+
+  Reduction reduction;
+
+  static LevelLimits limits() { return Engine<Exec, Scalar>::level_limits(); }
+
+  void solve(const Exec& exec, const Systems& systems, const LevelStack& levels) const {
+    Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
+  }
+
+  TRISPIKE_INLINE static Reply reply_of(Record& record) {
+    return {record.ends(), record.probe_ends(), record.flags};
+  }
+
+  TRISPIKE_INLINE static void accept(const Reply& reply, Record& record) {
+    record.ends() = reply.ends;
+    record.probe_ends() = reply.probe_ends;
+    record.flags = reply.flags;
+  }
+};
+
+}  // namespace trispike::detail

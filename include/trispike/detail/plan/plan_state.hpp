@@ -1,0 +1,116 @@
+// A plan, for operands whose types have been checked.
+#pragma once
+
+#include <trispike/detail/arguments/checks.hpp>
+#include <trispike/detail/backend/compiled_kernels.hpp>
+#include <trispike/detail/backend/current_device.hpp>
+#include <trispike/detail/backend/parallel_loops.hpp>
+#include <trispike/detail/tridiagonal/engine.hpp>
+#include <trispike/detail/tridiagonal/form/compiled_functors.hpp>
+#include <trispike/detail/tridiagonal/form/from_operands.hpp>
+#include <trispike/detail/views/operands_of.hpp>
+
+// Only a GPU's kernels are ever compiled in the user's file, for functors.
+#ifdef TRISPIKE_HAS_DEVICE
+#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
+#endif
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar, class AnyFunctors>
+struct FormKernels;
+
+/// Whether the user can get the View of a plan's statuses, and so keep it for longer than the plan.
+enum class Statuses { lent, kept_private };
+
+template <class Exec, class Scalar>
+struct PlanState {
+  Shape shape;
+  Kokkos::View<Status*, typename Exec::memory_space> status;
+  Kokkos::View<char*, typename Exec::memory_space> workspace;
+
+  PlanState() = default;
+
+  PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent) : shape(checked) {
+    if (statuses == Statuses::kept_private && runs_on_calling_thread<Exec>()) {
+      allocate_without_kokkos(needed_bytes(exec));
+      return;
+    }
+    status = zeroed_items<Status>("trispike::status", exec, shape.systems());
+    if (const std::size_t bytes = needed_bytes(exec)) {
+      workspace = decltype(workspace)(
+          Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
+    }
+  }
+
+  /// Errors bear the names of the user's call.
+  template <class Matrix>
+  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f,
+             const Operand& x) const {
+    const MatrixOperands matrix = operands_of<Scalar>(A);
+    check_solve(names, shape, matrix, f, x);
+    if (!shape.empty()) enqueue(exec, Indexing(shape, x), matrix, functors_of(A), f, x);
+  }
+
+  template <class AnyFunctors>
+  void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
+               const AnyFunctors& functors, const Operand& f, const Operand& x) const {
+    const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
+    enqueue(exec, make_problem(indexing, sources, matrix.lengths, f, x, status.data()), sources, functors,
+            {workspace.data(), workspace.size()});
+  }
+
+  template <class AnyFunctors>
+  void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
+               [[maybe_unused]] const AnyFunctors& functors, const Workspace& room) const {
+    static const std::string name = "trispike::solve";
+    // Kokkos's tools expect one thread.
+    std::optional<Kokkos::Profiling::ScopedRegion> region;
+    if (!runs_on_calling_thread<Exec>()) region.emplace(name);
+    const DefaultFloatModes modes(problem);  // The schedule compares costs.
+    const Elimination elimination = elimination_for(shape.options.method, sources.is_diffusion());
+    if constexpr (needs_own_kernels<Exec, AnyFunctors>) {
+      static_assert(!device_has_fast_math<AnyFunctors>, TRISPIKE_FAST_MATH_MESSAGE);
+      FormKernels<Exec, Scalar, AnyFunctors>::enqueue(exec, problem, sources, functors, elimination, room);
+    } else if constexpr (runs_on_host<Exec>) {
+      Engine<Exec, Scalar>::enqueue(exec, problem, sources, for_compiled_kernels<Exec, Scalar>(functors),
+                                    elimination, room);
+    } else {
+      Engine<Exec, Scalar>::enqueue(exec, problem, sources, {}, elimination, room);
+    }
+  }
+
+  Report report(const Exec& exec) const {
+    return Reporter<Exec>::summarise(exec, status.data(), static_cast<Index>(status.extent(0)));
+  }
+
+ private:
+  std::size_t needed_bytes(const Exec& exec) const {
+    if (shape.empty()) return 0;
+    const DefaultFloatModes modes(shape);
+    return Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix,
+                                                 host_threads(exec));
+  }
+
+  /// To free a View, Kokkos locks and fences every execution space, and all calling threads would queue
+  /// there.
+  void allocate_without_kokkos(std::size_t workspace_bytes) {
+    const std::size_t status_bytes = HostScratch::rounded(shape.systems() * sizeof(Status));
+    std::size_t room = status_bytes + workspace_bytes + HostScratch::alignment;
+    own_memory_.reset(new char[room]);
+    void* start = own_memory_.get();
+    std::align(HostScratch::alignment, status_bytes + workspace_bytes, start, room);
+    status = decltype(status)(static_cast<Status*>(start), shape.systems());
+    workspace = decltype(workspace)(static_cast<char*>(start) + status_bytes, workspace_bytes);
+    std::fill_n(status.data(), status.size(), Status::Ok);
+  }
+
+  std::unique_ptr<char[]> own_memory_;
+};
+
+}  // namespace trispike::detail

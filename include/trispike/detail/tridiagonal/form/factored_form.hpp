@@ -1,0 +1,46 @@
+// A matrix that a kernel knows only by its kept factors.
+#pragma once
+
+#include <trispike/detail/tridiagonal/form/form.hpp>
+
+namespace trispike::detail {
+
+/// What is left of a form that all systems share, once its rows are factored: what it does to f and x.
+struct FactoredForm {
+  static constexpr bool general = true;
+  static constexpr EliminationSet eliminations = EliminationSet::all;
+
+  struct Line {
+    None terms;
+  };
+  struct Unread {
+    TRISPIKE_INLINE static constexpr bool is_stored() { return false; }
+  };
+  Unread a, b, c;
+  bool corners, diffusion;
+  int pinned;  ///< A row, or -1
+
+  template <class AnyForm>
+  explicit FactoredForm(const AnyForm& form)
+      : corners(form.has_corners()),
+        diffusion(form.is_diffusion()),
+        pinned(static_cast<int>(form.pinned_row(0))) {}
+
+  TRISPIKE_INLINE bool has_corners() const { return corners; }
+  TRISPIKE_INLINE bool is_diffusion() const { return diffusion; }
+
+  template <class... Arguments>
+  TRISPIKE_INLINE static Line describe(const Arguments&... /*of_line*/) {
+    return {};
+  }
+
+  template <class V, int M>
+  TRISPIKE_INLINE void at_pin(V (&entries)[M], None /*terms*/, int first, int value) const {
+    if (pinned >= 0) set_entry(entries, pinned - first, value);
+  }
+};
+
+template <class AnyForm>
+inline constexpr bool is_factored = std::is_same_v<AnyForm, FactoredForm>;
+
+}  // namespace trispike::detail

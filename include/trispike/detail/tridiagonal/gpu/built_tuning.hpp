@@ -1,0 +1,39 @@
+// The tuning that this build's row kernels are compiled with: the library's, or the user's tuning file.
+#pragma once
+
+#include <trispike/detail/backend/current_device.hpp>
+#include <trispike/detail/core/config.hpp>
+#include <trispike/detail/tridiagonal/tuning.hpp>
+
+namespace trispike::detail {
+
+/// A build without a GPU takes the H100's tuning too, so that its tests cover it.
+#if defined(KOKKOS_ARCH_HOPPER90) || !defined(TRISPIKE_HAS_DEVICE)
+inline constexpr bool takes_h100_tuning = !has_tuning_file;
+#else
+inline constexpr bool takes_h100_tuning = false;
+#endif
+
+template <int Bytes, int RealBytes, KernelKind kind>
+inline constexpr KernelTuning tuning_for =
+    takes_h100_tuning ? h100_tuning<Bytes, RealBytes>[kind] : default_tuning<Bytes, RealBytes>[kind];
+
+#define TRISPIKE_TUNE(bytes, real_bytes, kind, ...)                               \
+  template <>                                                                     \
+  inline constexpr KernelTuning tuning_for<bytes, real_bytes, KernelKind::kind> { \
+    __VA_ARGS__                                                                   \
+  }
+
+// The build puts a user's tuning here, and installs it: kernels for functors are compiled in users' files.
+#include <trispike/detail/tridiagonal/tuning_file.hpp>
+#undef TRISPIKE_TUNE
+
+/// The tuning of this build.
+template <int Bytes, int RealBytes>
+inline constexpr Tuning built_tuning{
+    {tuning_for<Bytes, RealBytes, KernelKind::staged>, tuning_for<Bytes, RealBytes, KernelKind::direct>,
+     tuning_for<Bytes, RealBytes, KernelKind::tall>, tuning_for<Bytes, RealBytes, KernelKind::columns>,
+     tuning_for<Bytes, RealBytes, KernelKind::staged_replay>,
+     tuning_for<Bytes, RealBytes, KernelKind::direct_replay>}};
+
+}  // namespace trispike::detail

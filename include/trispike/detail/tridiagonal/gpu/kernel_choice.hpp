@@ -1,0 +1,45 @@
+// The dispatch: which row kernel a batch gets on a GPU, on which grid, and with how much workspace. These are
+// pure functions of the batch and of the kernels' limits, so they can be tested for any device without one.
+#pragma once
+
+#include <trispike/detail/reduction/level_stack.hpp>
+#include <trispike/detail/tridiagonal/tuning.hpp>
+
+#include <optional>
+
+namespace trispike::detail {
+
+constexpr bool is_replay(KernelKind kind) {
+  return kind == KernelKind::staged_replay || kind == KernelKind::direct_replay;
+}
+constexpr bool is_staged(KernelKind kind) {
+  return kind == KernelKind::staged || kind == KernelKind::columns || kind == KernelKind::staged_replay;
+}
+
+/// The row kernels of one scalar type and form, on one device.
+struct KernelSet {
+  ByKind<KernelLimits> kernels;
+  bool shares_matrices;  ///< Whether the kernels for many columns and for replays are compiled
+  LevelLimits levels;
+};
+
+/// All that a solve's launches need.
+struct KernelChoice {
+  KernelKind kind;
+  Grid grid;
+  int head_rows;     ///< The rows of each spike's head that the first pass keeps, or 0
+  int finish_teams;  ///< The league of a second pass that adds those heads
+  std::size_t workspace_bytes;
+};
+
+/// Chooses for the batch. A replay is chosen only if its factors fit in `room_for_factors` bytes.
+KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room_for_factors);
+
+/// What the batch would get from this kernel. A replay kernel cannot take every batch.
+std::optional<KernelChoice> try_kernel(KernelKind kind, const Batch& batch, const KernelSet& set);
+
+/// Enough for what choose_kernel() gives in any layout and with any sharing of the matrix. Only `one_matrix`
+/// gets room for its factors.
+std::size_t workspace_for(Index rows, Index systems, bool one_matrix, const KernelSet& set);
+
+}  // namespace trispike::detail

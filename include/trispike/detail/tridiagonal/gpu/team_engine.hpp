@@ -1,0 +1,98 @@
+// The solve as team kernels: the engine of every GPU. It launches the kernel that choose_kernel() picks.
+#pragma once
+
+#include <trispike/detail/tridiagonal/gpu/built_tuning.hpp>
+#include <trispike/detail/tridiagonal/gpu/shared_solver.hpp>
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar, class AnyForm>
+class TeamKernels {
+ public:
+  /// Enough for any layout and any sharing of the matrix. Only `one_matrix` gets room for its factors.
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
+    return workspace_for(rows, systems, one_matrix, Kernels::on(device_traits(Exec())));
+  }
+
+  static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Elimination elimination,
+                      const Workspace& workspace) {
+    // On the dominant rows that cyclic reduction is for, diagonal pivoting does not pivot either.
+    if (AnyForm::eliminations == EliminationSet::pivoting && elimination == Elimination::cyclic_reduction)
+      elimination = Elimination::diagonal_pivoting;
+    Batch batch = join_axes(problem, form);
+    batch.interleaved = !suits_staging(problem.arrays, batch);
+    const KernelSet set = Kernels::on(device_traits(exec));
+    const KernelChoice choice = choose_kernel(batch, set, room_for_factors(problem, workspace));
+    const auto run = [&](auto chosen) { chosen(exec, problem, form, set, choice, elimination, workspace); };
+    if constexpr (Kernels::shares_matrices) {
+      if (choice.kind == KernelKind::staged_replay) return run(&launch<KernelKind::staged_replay>);
+      if (choice.kind == KernelKind::direct_replay) return run(&launch<KernelKind::direct_replay>);
+      if (choice.kind == KernelKind::columns) return run(&launch<KernelKind::columns>);
+    }
+    if (choice.kind == KernelKind::tall) return run(&launch<KernelKind::tall>);
+    if (choice.kind == KernelKind::direct) return run(&launch<KernelKind::direct>);
+    run(&launch<KernelKind::staged>);
+  }
+
+ private:
+  using Kernels = RowKernels<Scalar, AnyForm, built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>>;
+  template <KernelKind kind, class Read = AnyForm>
+  using Solver = TeamSolver<Exec, Scalar, kind, Kernels::tuning_of(kind), Read>;
+
+  template <KernelKind kind>
+  static void launch(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
+                     [[maybe_unused]] const KernelSet& set, const KernelChoice& choice,
+                     Elimination elimination, const Workspace& workspace) {
+    if constexpr (is_replay(kind)) {
+      factor_and_replay<Solver<KernelKind::columns>, Solver<kind, FactoredForm>>(
+          exec, problem, form, set, choice, elimination, workspace);
+    } else {
+      Solver<kind>::enqueue(exec, problem, form, choice, elimination, workspace);
+    }
+  }
+};
+
+/// A general form has kernels for diffusion, and kernels for the rest.
+template <class Exec, class Scalar, class AnyFunctors>
+struct FormKernels {
+  template <EliminationSet built>
+  using With = TeamKernels<Exec, Scalar, Form<Scalar, AnyFunctors, built>>;
+
+  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
+                      const AnyFunctors& functors, Elimination elimination, const Workspace& workspace) {
+    if (sources.is_diffusion())
+      return With<EliminationSet::diffusion>::enqueue(exec, problem, {sources, functors}, elimination,
+                                                      workspace);
+    With<EliminationSet::pivoting>::enqueue(exec, problem, {sources, functors}, elimination, workspace);
+  }
+};
+
+/// The kernels that the library compiles: all but those that call a user's functors.
+template <class Exec, class Scalar>
+struct TeamEngine {
+  using Plain = TeamKernels<Exec, Scalar, PlainForm>;
+  using Ring = TeamKernels<Exec, Scalar, PlainRing>;
+  using General = FormKernels<Exec, Scalar, ErasedFunctors<Scalar>>;
+
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
+    return std::max(
+        {Plain::workspace_bytes(rows, systems, one_matrix), Ring::workspace_bytes(rows, systems, one_matrix),
+         General::template With<EliminationSet::pivoting>::workspace_bytes(rows, systems, one_matrix)});
+  }
+
+  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
+                      Elimination elimination, const Workspace& workspace) {
+    if (form.is_plain()) return Plain::enqueue(exec, problem, {}, elimination, workspace);
+    if (suits_ring(problem, form)) return Ring::enqueue(exec, problem, {}, elimination, workspace);
+    General::enqueue(exec, problem, form, form.functors, elimination, workspace);
+  }
+
+ private:
+  /// A shared matrix is left to the general kernels, which factor it once.
+  static bool suits_ring(Problem<Scalar> problem, const Form<Scalar>& form) {
+    return form.is_plain_ring() && problem.systems.rows > 2 && problem.systems.lengths.data == nullptr &&
+           join_axes(problem, form).shared_axis < 0;
+  }
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,173 @@
+// An in-kernel solve is one tile of the engine, as long as its systems, worked by the caller's threads.
+#pragma once
+
+#include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
+#include <trispike/detail/tridiagonal/tile/direct_access.hpp>
+#include <trispike/detail/tridiagonal/tile/solve_tile.hpp>
+#include <trispike/detail/tridiagonal/tuning.hpp>
+
+namespace trispike::detail {
+
+/// The site of a tile that holds some columns of the caller's Views.
+struct SomeColumns {
+  Index first;
+  int count;
+
+  TRISPIKE_INLINE Index first_row() const { return 0; }
+  TRISPIKE_INLINE int rows_of(Index length) const { return static_cast<int>(length); }
+  TRISPIKE_INLINE int live_lines() const { return count; }
+  TRISPIKE_INLINE LineId run(int line) const { return {line, 0}; }
+  template <class AnyForm>
+  TRISPIKE_INLINE typename AnyForm::Line describe([[maybe_unused]] const AnyForm& form,
+                                                  const Systems& /*systems*/, [[maybe_unused]] int line,
+                                                  [[maybe_unused]] Index length) const {
+    if constexpr (AnyForm::general) {
+      return form.describe({{first + line, 0, 0}}, first + line, length, 0, rows_of(length));
+    } else {
+      return {};
+    }
+  }
+  template <class T>
+  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line) const {
+    return array.data + (first + line) * array.axis[0];
+  }
+};
+
+/// M is the rows of a partition. A tile takes columns until it has MaxPartitions partitions.
+template <class Scalar, int M, int MaxPartitions>
+class TileCall {
+  template <class Group, class AnyForm>
+  using Access = DirectAccess<Scalar, M, Group, AnyForm, SomeColumns>;
+  static constexpr std::size_t alignment = 16;
+
+ public:
+  TRISPIKE_INLINE static TileShape shape(Index rows, Index columns) {
+    const int parts =
+        static_cast<int>(Kokkos::clamp((rows + M - 1) / M, Index{1}, Index{max_in_kernel_rows}));
+    return {
+        columns <= 1 ? 1 : static_cast<int>(Kokkos::clamp(Index{MaxPartitions / parts}, Index{1}, columns)),
+        parts};
+  }
+
+  /// Never less for fewer rows or columns, so that one scratch serves columns of different depths.
+  TRISPIKE_INLINE static std::size_t scratch_bytes(Index rows, Index columns) {
+    const int lines = shape(1, columns).lines;
+    const int parts = shape(rows, 1).parts;
+    const int partitions =
+        Kokkos::max(parts, static_cast<int>(Kokkos::min(Index{MaxPartitions}, Index{lines} * parts)));
+    ByteCounter counter;
+    Layout<SerialGroup<0>, Form<Scalar>>(counter, {lines, (partitions + lines - 1) / lines});
+    return counter.used() + 2 * alignment;
+  }
+
+  /// Gives the worst status of any column.
+  template <Method method, class MakeGroup, class Matrix, class F, class X, class ScratchView>
+  TRISPIKE_INLINE static Status solve(const MakeGroup& make_group, const Matrix& matrix, const F& f_view,
+                                      const X& x_view, const ScratchView& scratch_view, int axis) {
+    const auto f = table_of<const Scalar>(f_view, axis);
+    const auto x = table_of<Scalar>(x_view, axis);
+    if (!matrix_suits_x(matrix, x, X::rank, axis) || f.rows != x.rows || f.columns != x.columns)
+      return Status::InvalidArgument;
+    if (x.rows == 0 || x.columns == 0) return Status::Ok;
+
+    const Form<Scalar, decltype(functors_of(matrix))> general(sources_of<Scalar>(matrix, x.rows, axis),
+                                                              functors_of(matrix));
+    const auto form =
+        form_for<is_three_arrays<Scalar, Matrix, Trait::Symmetric | Trait::Transposed>>(general);
+    using AnyForm = std::remove_const_t<decltype(form)>;
+    constexpr Elimination used = elimination_for(method, (Matrix::traits & Trait::Diffusion) != 0);
+    const auto group = make_group(shape(x.rows, x.columns));
+    using Group = std::remove_const_t<decltype(group)>;
+    char* memory = reinterpret_cast<char*>(scratch_view.data());
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % alignment;
+    BumpAllocator allocator(memory + skipped);
+    const Layout<Group, AnyForm> layout(allocator, group.shape);
+    if (memory == nullptr || !scratch_view.span_is_contiguous() ||
+        skipped + allocator.used() > scratch_view.size() * sizeof(*scratch_view.data())) {
+      return Status::InvalidArgument;
+    }
+
+    const Problem<Scalar> problem{general.arrays(f.strided(), x.strided()),
+                                  {x.rows, {x.columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
+    const Level<Scalar> no_level;
+    const TileOutput<Scalar> output(Pass::Whole, no_level, problem.systems, layout.links);
+    constexpr bool rescues = used != Elimination::cyclic_reduction && used != Elimination::monotone;
+    const GuardOf<Scalar> guard = guard_for(used, x.rows);
+    Status worst = Status::Ok;
+    for (Index first = 0; first < x.columns; first += group.shape.lines) {
+      const SomeColumns columns{first,
+                                static_cast<int>(Kokkos::min(Index{group.shape.lines}, x.columns - first))};
+      Access<Group, AnyForm> access(group, problem, form, columns, output, layout.buffers);
+      group.barrier();
+      // This stands if the guard fails and there is no rescue.
+      group.for_each(group.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
+      solve_tile<rescues>(group, layout.scratch, access, output, guard);
+      group.barrier();
+      for (int line = 0; line < columns.count; ++line) {
+        const Status status = layout.statuses[line];
+        // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
+        const bool non_finite = used == Elimination::cyclic_reduction && status == Status::NeedsPivoting &&
+                                !is_finite(general, f, first + line);
+        worst = Kokkos::max(worst, non_finite ? Status::NonFiniteInput : status);
+      }
+    }
+    group.barrier();
+    return worst;
+  }
+
+ private:
+  /// One tile of any length has no level above it, and so no probe. Its pivots' limits make up for that, as
+  /// far as they can while a small pivot still proves a condition number of 1 / (1000 eps).
+  TRISPIKE_INLINE static GuardOf<Scalar> guard_for(Elimination elimination, Index rows) {
+    constexpr auto eps = Limits<Scalar>::eps;
+    GuardOf<Scalar> guard(elimination, rows);
+    if (rows > 1 << 14) guard.least_rotated_pivot = 1280 * eps;
+    if (elimination == Elimination::cyclic_reduction) guard.least_pivot = (rows > 512 ? 1792 : 1024) * eps;
+    return guard;
+  }
+
+  template <bool Plain, class General>
+  TRISPIKE_INLINE static auto form_for([[maybe_unused]] const General& general) {
+    if constexpr (Plain) {
+      return PlainForm{};
+    } else {
+      return general;
+    }
+  }
+
+  template <class General>
+  TRISPIKE_INLINE static bool is_finite(const General& form, const Table<const Scalar>& f, Index column) {
+    const Coordinates system{{column, 0, 0}};
+    const SystemOffsets place = form.place_of(system, column, f.rows);
+    RealOf<Scalar> check = 0;
+    for (Index i = 0; i < f.rows; ++i) {
+      if (i == form.pinned_row(column)) continue;
+      const Row<Scalar> row = form.row(place, form.shift_of(system), i);
+      check =
+          check_finite(row.a, check_finite(row.b, check_finite(row.c, check_finite(f(i, column), check))));
+    }
+    return !saw_nonfinite(check);
+  }
+
+  template <class Group, class AnyForm>
+  struct Layout {
+    TileScratch<Scalar> scratch;
+    typename Access<Group, AnyForm>::Buffers buffers;
+    typename TileOutput<Scalar>::Link* links;
+    Status* statuses;
+
+    template <class Allocator>
+    TRISPIKE_INLINE Layout(Allocator& allocator, TileShape shape)
+        : scratch(allocator, shape),
+          buffers(allocator, shape, scratch),
+          links(allocator.template allocate<typename TileOutput<Scalar>::Link>(shape.lines)),
+          statuses(allocator.template allocate<Status>(shape.lines)) {}
+  };
+};
+
+template <class Scalar>
+using ThreadCall = TileCall<Scalar, thread_call_rows, 1>;
+template <class Scalar>
+using TeamCall = TileCall<Scalar, team_call_rows, team_call_partitions>;
+
+}  // namespace trispike::detail

@@ -1,0 +1,109 @@
+// The padding of a periodic system. Its ring closes across the rows that pad it, so these must hand the last
+// real unknown on as `last`, and the one after it as `after`. A run of nothing but padding is transparent:
+// first = after and last = before.
+#pragma once
+
+#include <trispike/detail/tridiagonal/partition/diffusion_merge.hpp>
+#include <trispike/detail/tridiagonal/partition/givens_merge.hpp>
+#include <trispike/detail/tridiagonal/partition/rows.hpp>
+
+namespace trispike::detail {
+
+template <class V, int M>
+TRISPIKE_INLINE void set_padding(Rows<V, M>& rows, int a, int b, int c) {
+  TRISPIKE_UNROLL
+  for (int k = 0; k < M; ++k) {
+    const MaskOf<V> real = CountOf<V>(k) < rows.count;
+    rows.a[k] = select(real, rows.a[k], constant<V>(a));
+    rows.b[k] = select(real, rows.b[k], constant<V>(b));
+    rows.c[k] = select(real, rows.c[k], constant<V>(c));
+  }
+}
+
+/// With spikes, rows x[k] = x[k+1] bring `after` back and stay dominant. The last real unknown is then
+/// read from the partition, which holds all its unknowns in terms of its neighbours.
+template <class Merge, class V, int M>
+struct PeriodicPadding {
+  using Count = CountOf<V>;
+  static constexpr bool diffusion = std::is_same_v<Merge, DiffusionMerge<V>>;
+
+  TRISPIKE_INLINE static void pad(Rows<V, M>& rows) {
+    set_padding(rows, 0, diffusion ? 0 : 1, diffusion ? 1 : -1);
+  }
+
+  template <class Partition>
+  TRISPIKE_INLINE static void correct_tip(const Partition& partition, const Count& count,
+                                          typename Merge::Tip& tip) {
+    const V zero = constant<V>(0), one = constant<V>(1);
+    correct_tip(partition, count, tip.rhs);
+    take_last(partition.template expand<false>({one, zero, zero, zero}), count, one, tip.last.before);
+    take_last(partition.template expand<false>({zero, zero, zero, one}), count, zero, tip.last.after);
+    if constexpr (diffusion) take_last(partition.slack(), count, zero, tip.slack.lower);
+  }
+
+  template <class Partition>
+  TRISPIKE_INLINE static void correct_tip(const Partition& partition, const Count& count, RhsPair<V>& rhs) {
+    const V zero = constant<V>(0);
+    take_last(partition.expand({zero, zero, zero, zero}), count, zero, rhs.lower);
+  }
+
+  TRISPIKE_INLINE static void correct_ends(const Count& /*count*/, Ends<V>& /*ends*/) {}
+
+ private:
+  TRISPIKE_INLINE static void take_last(const Column<V, M>& column, const Count& count, const V& if_none,
+                                        V& last) {
+    last = select(count <= Count(0), if_none, last);
+    TRISPIKE_UNROLL
+    for (int k = 0; k + 1 < M; ++k) last = select(equals(count, k + 1), column.at[k], last);
+  }
+};
+
+/// Rotations need no diagonal, so rows x[k-1] = x[k+1] carry both unknowns. An odd number exchanges them.
+template <class V, int M>
+struct PeriodicPadding<GivensMerge<V>, V, M> {
+  static_assert(M % 2 == 0);
+  using Count = CountOf<V>;
+  static constexpr bool diffusion = false;
+
+  TRISPIKE_INLINE static void pad(Rows<V, M>& rows) {
+    set_padding(rows, 1, 0, -1);
+    rows.pads_ring = true;
+  }
+
+  template <class Partition>
+  TRISPIKE_INLINE static void correct_tip(const Partition& /*partition*/, const Count& count, Tip<V>& tip) {
+    correct_ends(count, tip.upper);
+    correct_ends(count, tip.lower);
+  }
+
+  template <class Partition>
+  TRISPIKE_INLINE static void correct_tip(const Partition& /*partition*/, const Count& /*count*/,
+                                          RhsPair<V>& /*rhs*/) {}
+
+  TRISPIKE_INLINE static void correct_ends(const Count& count, Ends<V>& ends) {
+    MaskOf<V> odd(false);
+    TRISPIKE_UNROLL
+    for (int k = 1; k < M; k += 2) odd = odd || equals(count, k);
+    exchange_if(odd, ends.last, ends.after);
+  }
+};
+
+template <class Merge>
+inline constexpr bool rotates = false;
+template <class V>
+inline constexpr bool rotates<GivensMerge<V>> = true;
+
+/// Merges round padding too, and alike at every level, so the error would grow with its length. A run
+/// of nothing else therefore enters a merge as exactly transparent.
+template <class V>
+TRISPIKE_INLINE void make_padding_exact(Tip<V>& tip, const FlagsOf<V>& flags) {
+  const MaskOf<V> real = has(flags, Flag::RealRows);
+  const auto set = [&](Ends<V>& row, int before, int first) {
+    row = {select(real, row.before, constant<V>(before)), select(real, row.first, constant<V>(first)),
+           select(real, row.last, constant<V>(-before)), select(real, row.after, constant<V>(-first))};
+  };
+  set(tip.upper, 0, 1);
+  set(tip.lower, -1, 0);
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,92 @@
+// The factors of a matrix that fits one tile, kept in the workspace for all the tiles that share it.
+#pragma once
+
+#include <trispike/detail/backend/intrinsics.hpp>
+#include <trispike/detail/core/flags.hpp>
+#include <trispike/detail/core/tile_grid.hpp>
+#include <trispike/detail/tridiagonal/tuning.hpp>
+
+namespace trispike::detail {
+
+/// For each partition: its state, its node of the merge tree and that node's replay. They are cut into
+/// pieces of 16 bytes, and the same piece of neighbouring partitions is adjacent; so a warp's reads are wide
+/// and coalesced, at constant offsets, and mostly hit L1.
+class KeptFactors {
+  struct alignas(16) Piece {
+    std::uint64_t halves[2];
+  };
+
+  template <class T>
+  static constexpr int pieces_of = (sizeof(T) + sizeof(Piece) - 1) / sizeof(Piece);
+
+ public:
+  static constexpr int max_parts = max_kept_partitions;
+
+  /// The first piece of each thing. No node or replay has more than 12 scalars.
+  enum Section { of_flags = 0, of_node = 1, of_replay = 13, of_state = 25 };
+
+  static_assert(of_state * sizeof(Piece) == kept_bytes_before_state);
+
+  KeptFactors() = default;
+  explicit KeptFactors(char* memory) : pieces_(reinterpret_cast<Piece*>(memory)) {}
+
+  TRISPIKE_INLINE bool exist() const { return pieces_ != nullptr; }
+
+  template <class T>
+  TRISPIKE_INLINE void store(Section section, int part, const T& value) const {
+    Piece copy[pieces_of<T>] = {};
+    memcpy(copy, &value, sizeof(T));
+    TRISPIKE_UNROLL
+    for (int i = 0; i < pieces_of<T>; ++i) pieces_[(section + i) * max_parts + part] = copy[i];
+  }
+
+  /// The compiler reads only the pieces that are used.
+  template <class T>
+  TRISPIKE_INLINE T load(Section section, int part) const {
+    const Piece* own = prevent_hoisting(pieces_ + part);
+    Piece copy[pieces_of<T>];
+    TRISPIKE_UNROLL
+    for (int i = 0; i < pieces_of<T>; ++i) copy[i] = *assume_global(own + (section + i) * max_parts);
+    T value;
+    memcpy(static_cast<void*>(&value), copy, sizeof(T));
+    return value;
+  }
+
+  /// The first or the second of two that were kept together.
+  template <class T>
+  TRISPIKE_INLINE T load_one_of_two(Section section, int part, int which) const {
+    if constexpr (sizeof(T) % sizeof(Piece) == 0) {
+      return load<T>(section, part + which * pieces_of<T> * max_parts);
+    } else {
+      const auto both = load<Kokkos::Array<T, 2>>(section, part);
+      return which == 0 ? both[0] : both[1];
+    }
+  }
+
+ private:
+  Piece* pieces_ = nullptr;
+};
+
+/// If the output has room for kept factors, leaves those of the tile's one line there and returns true. The
+/// fallback overwrites them all; rotations that only check a doubtful pivot overwrite the flags.
+template <class AnyTile>
+TRISPIKE_INLINE bool keep_factors([[maybe_unused]] AnyTile& tile) {
+  using Leaves = typename AnyTile::Leaves;
+  if constexpr (Leaves::many_columns && std::is_same_v<typename AnyTile::Mask, bool>) {
+    static_assert(sizeof(typename Leaves::State) <=
+                  kept_scalars_a_row * Leaves::rows * sizeof(typename AnyTile::V));
+    const KeptFactors& factors = tile.output.factors();
+    if (!factors.exist()) return false;
+    tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
+      factors.store(KeptFactors::of_flags, id.part, tile.lines[0].flags & Flag::OfMatrix);
+      if (!Leaves::owns(tile.lines[0].flags)) return;
+      tile.tree.keep(id.part);
+      factors.store(KeptFactors::of_state, id.part, tile.states[id.part]);
+    });
+    return true;
+  } else {
+    return false;
+  }
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,70 @@
+// Solves a tile of rows: which eliminations it gets, and in which order.
+#pragma once
+
+#include <trispike/detail/tridiagonal/partition/cyclic_reduction.hpp>
+#include <trispike/detail/tridiagonal/partition/diffusion.hpp>
+#include <trispike/detail/tridiagonal/partition/givens.hpp>
+#include <trispike/detail/tridiagonal/tile/row_leaves.hpp>
+#include <trispike/detail/tridiagonal/tile/tile_solver.hpp>
+
+namespace trispike::detail {
+
+template <template <class, int, bool> class Partition, ThreadGroup Group, RowAccess Access, class Output>
+TRISPIKE_INLINE void solve_rows_by(const Group& group, const ScratchOf<Access>& scratch, Access& access,
+                                   const Output& output, const GuardOf<typename Access::Number>& guard) {
+  RowLeaves<Partition, Access> leaves{access, output.pass() != Pass::Finish, output.factors(), guard};
+  attempt_tile(group, scratch, leaves, output);
+}
+
+/// Attempts the guarded elimination, and then rotates the lines whose guard failed or that have a doubtful
+/// pivot. The second pass inherits that outcome, so both passes take the same path, and only the first pays
+/// for a failed attempt. An elimination that needs no guard goes straight to the second step.
+template <bool Rescue = true, ThreadGroup Group, RowAccess Access, class Output>
+TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scratch, Access& access,
+                                const Output& output, const GuardOf<typename Access::Number>& guard) {
+  using Flags = FlagsOf<typename Access::Number>;
+  const int lines = group.shape.lines;
+  assert(lines > 0 && group.shape.parts > 0);
+  [[maybe_unused]] const auto flagged = [&](int line, unsigned flag) {
+    return has(scratch.lines[line].flags, flag);
+  };
+
+  access.begin();
+  group.for_each(lines, [&](int line) {
+    if constexpr (reads_kept_factors<Access>) {
+      scratch.lines[line].flags = output.factors().template load<unsigned>(KeptFactors::of_flags, 0);
+    } else {
+      scratch.lines[line].flags = !has_guard(guard.elimination)
+                                      ? Flags(Flag::UsesFallback | Flag::NotDominant)
+                                      : output.first_pass_flags(line);
+    }
+  });
+  access.await();
+  constexpr EliminationSet built = FormOf<Access>::eliminations;
+  if constexpr (built == EliminationSet::diffusion) {
+    group.barrier();
+    solve_rows_by<Diffusion>(group, scratch, access, output, guard);
+  } else {
+    if (group.any(lines, [&](int line) { return !all(flagged(line, Flag::UsesFallback)); })) {
+      if (built == EliminationSet::all && guard.elimination == Elimination::cyclic_reduction) {
+        if constexpr (built == EliminationSet::all)
+          solve_rows_by<CyclicReduction>(group, scratch, access, output, guard);
+      } else {
+        solve_rows_by<DiagonalPivoting>(group, scratch, access, output, guard);
+      }
+      const unsigned on_rescue =
+          output.pass() == Pass::Finish ? unsigned{Flag::UsesFallback} : guard.on_rescue;
+      if (!Rescue || reads_kept_factors<Access> ||
+          !group.any(lines, [&](int line) { return any(flagged(line, on_rescue)); }))
+        return;
+      access.rewind();
+    }
+    if constexpr (Access::general && built == EliminationSet::all) {
+      if (access.form().is_diffusion())
+        return solve_rows_by<Diffusion>(group, scratch, access, output, guard);
+    }
+    if constexpr (Rescue) solve_rows_by<Givens>(group, scratch, access, output, guard);
+  }
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,146 @@
+// What joins a tile's lines to the rest of the solve: the level above, and the statuses.
+#pragma once
+
+#include <trispike/detail/backend/intrinsics.hpp>
+#include <trispike/detail/core/tile_index.hpp>
+#include <trispike/detail/tridiagonal/partition/probed_merge.hpp>
+#include <trispike/detail/tridiagonal/partition/rows.hpp>
+#include <trispike/detail/tridiagonal/tile/kept_factors.hpp>
+#include <trispike/detail/tridiagonal/tile/record.hpp>
+
+namespace trispike::detail {
+
+/// The records of one level, and for the lowest the heads of its spikes.
+template <class Scalar>
+struct Level {
+  Record<Scalar>* records = nullptr;
+  /// For each record: the spike from before at the first rows, from after at the last
+  Scalar* heads = nullptr;
+  int tiles = 0;
+  int head_rows = 0;
+  int tile_rows = 0;  ///< Only for the lowest level
+  KeptFactors
+      factors{};  ///< Where a kernel for many columns leaves them, or where a factored form finds them
+
+  TRISPIKE_INLINE Index index(LineId run) const { return run.system * tiles + run.tile; }
+  TRISPIKE_INLINE Record<Scalar>& operator[](LineId run) const { return records[index(run)]; }
+};
+
+TRISPIKE_INLINE void raise_status(Status* status, Status worse) {
+  Kokkos::atomic_max(reinterpret_cast<int*>(status), static_cast<int>(worse));
+}
+
+template <class Scalar>
+class TileOutput {
+ public:
+  /// Kept in scratch for each line.
+  struct Link {
+    Record<Scalar>* record;
+    Status* status;  ///< Null for a line that is no system
+    int rows;        ///< In this tile
+    bool empty, invalid;
+    bool has_answer;  ///< See keep_answer()
+  };
+
+  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
+      : pass_(pass), level_(level), systems_(systems), links_(links) {}
+
+  /// Says which run a line is, if any, and gives the length of its system.
+  TRISPIKE_INLINE Index link(int line, bool live, LineId run) const {
+    if (!live) {
+      links_[line].status = nullptr;
+      return 0;
+    }
+    const Index number = systems_.number(run.system);
+    const Index length = systems_.length(number);
+    links_[line] = {nullptr, systems_.status + number, 0, length == 0, length < 0, false};
+    if (pass_ != Pass::Whole) {
+      const Index rows = length - Index{run.tile} * level_.tile_rows;
+      links_[line].record = &level_[run];
+      links_[line].rows = static_cast<int>(Kokkos::clamp(rows, Index{0}, Index{level_.tile_rows}));
+    }
+    return length;
+  }
+
+  /// For a whole system that has been solved already, and whose f may be gone. Only what is found about its
+  /// matrix can still be reported.
+  TRISPIKE_INLINE void keep_answer(int line) const { links_[line].has_answer = true; }
+
+  TRISPIKE_INLINE Pass pass() const { return pass_; }
+  TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
+  TRISPIKE_INLINE const KeptFactors& factors() const { return level_.factors; }
+
+  /// What the first pass, and the levels above, found out about the line.
+  TRISPIKE_INLINE unsigned first_pass_flags(int line) const {
+    return pass_ == Pass::Finish && live(line) ? record(line).flags : 0U;
+  }
+
+  TRISPIKE_INLINE void load_ends(int line, Ends<Scalar>& ends) const {
+    ends = live(line) ? record(line).ends() : Ends<Scalar>{};
+  }
+  TRISPIKE_INLINE void load_ends(int line, ProbedEnds<Scalar>& ends) const {
+    ends = live(line) ? ProbedEnds<Scalar>{record(line).ends(), record(line).probe_ends()}
+                      : ProbedEnds<Scalar>{};
+  }
+
+  TRISPIKE_INLINE void store_tip(int line, bool owned, const Tip<Scalar>& tip, unsigned flags) const {
+    if (!owned || !live(line)) return;
+    Record<Scalar>& own = record(line);
+    own.tip = tip;
+    own.flags = flags;
+    own.rows = links_[line].rows;
+  }
+  TRISPIKE_INLINE void store_tip(int line, bool owned, const WithProbe<Tip<Scalar>, Scalar>& tip,
+                                 unsigned flags) const {
+    if (owned && live(line)) record(line) = {tip.own, tip.probe, flags, -1};
+  }
+
+  TRISPIKE_INLINE void store_status(int line, bool owned, unsigned flags) const {
+    if (!owned || !live(line)) return;
+    const Link& link = links_[line];
+    if (link.has_answer) return;
+    *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
+  }
+
+  /// The outcome of an attempt without pivoting, which another elimination follows if it failed.
+  TRISPIKE_INLINE void store_outcome(int line, bool solved) const {
+    if (!live(line)) return;
+    const Link& link = links_[line];
+    *link.status = link.invalid           ? Status::InvalidArgument
+                   : solved || link.empty ? Status::Ok
+                                          : Status::NeedsPivoting;
+  }
+
+  template <int M>
+  TRISPIKE_INLINE void store_head(int line, bool owned, int part, const Column<Scalar, M>& spike) const {
+    if (!owned || !live(line)) return;
+    Scalar* head = level_.heads + (&record(line) - level_.records) * 2 * level_.head_rows + part * M;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) head[k] = spike.at[k];
+  }
+
+  TRISPIKE_INLINE void mark_finished(int line, bool finished) const {
+    if (finished && live(line)) Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
+  }
+
+  /// Adds to the flags of a tip, or to a status, that has been given.
+  TRISPIKE_INLINE void add_faults(int line, unsigned faults, bool of_matrix = false) const {
+    if (faults == 0 || !live(line) || (links_[line].has_answer && !of_matrix)) return;
+    if (pass_ == Pass::Reduce) {
+      Kokkos::atomic_or(&record(line).flags, faults);
+    } else {
+      raise_status(links_[line].status, fault_of(faults));
+    }
+  }
+
+ private:
+  TRISPIKE_INLINE bool live(int line) const { return links_[line].status != nullptr; }
+  TRISPIKE_INLINE Record<Scalar>& record(int line) const { return *assume_global(links_[line].record); }
+
+  Pass pass_;
+  const Level<Scalar>& level_;
+  const Systems& systems_;
+  Link* links_;
+};
+
+}  // namespace trispike::detail

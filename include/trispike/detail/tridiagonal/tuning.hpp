@@ -1,0 +1,119 @@
+// The tuned numbers of the tridiagonal kernels. docs/benchmarks.md says how to measure your own.
+#pragma once
+
+#include <trispike/detail/core/tuning.hpp>
+
+namespace trispike::detail {
+
+constexpr KernelTuning with_rows(KernelTuning tuning, int rows) {
+  tuning.rows = rows;
+  return tuning;
+}
+
+enum class KernelKind {
+  staged,         ///< Contiguous systems: rows go through scratch
+  direct,         ///< Interleaved systems: rows go through L1
+  tall,           ///< The same, for systems that just outgrow a direct team
+  columns,        ///< Several contiguous right-hand sides of one matrix
+  staged_replay,  ///< Very many, of a matrix that fits a team of that kernel, and with as many rows a thread
+  direct_replay   ///< The same, interleaved
+};
+
+template <class T>
+struct ByKind {
+  T entries[6];
+
+  constexpr const T& operator[](KernelKind kind) const { return entries[static_cast<int>(kind)]; }
+};
+using Tuning = ByKind<KernelTuning>;
+
+/// This leaves a thread all the registers that it can use, so it spills least on any GPU.
+constexpr Tuning tuning_without_spills(int scalar_bytes) {
+  const int team = scalar_bytes < 16 ? 128 : 64;
+  const KernelTuning staged{8, team, team, 256, 32}, direct{8, 128, 256, 256};
+  return {{staged, direct, direct, staged, staged, direct}};
+}
+
+// Tunings go by the bytes of the scalar and of its real part.
+template <int Bytes, int RealBytes>
+inline constexpr Tuning default_tuning = tuning_without_spills(Bytes);
+
+/// From trispike_tune on an H100.
+template <int Bytes, int RealBytes>
+inline constexpr Tuning h100_tuning = default_tuning<Bytes, RealBytes>;
+template <>
+inline constexpr Tuning h100_tuning<4, 4>{{
+    {16, 128, 128, 512, 32},  // staged
+    {16, 128, 512, 512, 0},   // direct
+    {16, 128, 512, 512, 0},   // tall
+    {8, 128, 128, 384, 32},   // columns
+    {8, 128, 128, 1024, 0},   // staged_replay
+    {8, 128, 512, 1024, 0},   // direct_replay
+}};
+template <>
+inline constexpr Tuning h100_tuning<8, 8>{{
+    {8, 128, 128, 512, 32},   // staged
+    {8, 128, 512, 512, 0},    // direct
+    {16, 128, 256, 256, 0},   // tall
+    {8, 128, 128, 256, 32},   // columns
+    {8, 128, 128, 1024, 0},   // staged_replay
+    {8, 128, 1024, 1024, 0},  // direct_replay
+}};
+template <>
+inline constexpr Tuning h100_tuning<8, 4>{{
+    {8, 128, 128, 512, 32},  // staged
+    {8, 128, 512, 512, 0},   // direct
+    {8, 128, 512, 512, 0},   // tall
+    {4, 128, 128, 384, 0},   // columns
+    {4, 128, 128, 1024, 0},  // staged_replay
+    {4, 128, 512, 1024, 0},  // direct_replay
+}};
+template <>
+inline constexpr Tuning h100_tuning<16, 8>{{
+    {8, 64, 64, 256, 0},    // staged
+    {8, 128, 256, 256, 0},  // direct
+    {8, 128, 256, 256, 0},  // tall
+    {4, 64, 64, 256, 0},    // columns
+    {4, 64, 128, 512, 0},   // staged_replay
+    {4, 128, 320, 640, 0},  // direct_replay
+}};
+
+/// The levels above the rows: the tips that a thread merges in registers, and the largest team.
+template <class Scalar>
+inline constexpr int merge_tips = sizeof(Scalar) > 8 ? 2 : 4;
+template <class Scalar>
+inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 256;
+
+/// The team size of a level that needs several teams. Each runs a chain of merges, so they are small.
+inline constexpr int merge_threads_in_many_teams = 32;
+
+/// The room for the kept factors of a shared matrix: the most partitions, and for each its flags, its node of
+/// the merge tree with that node's replay, and its state.
+inline constexpr int max_kept_partitions = 128, kept_bytes_before_state = 400, kept_scalars_a_row = 12;
+
+/// The numbers by which a row kernel is chosen, from an H100.
+namespace choice_tuning {
+
+/// The rows in all beyond which it pays to stage them.
+inline constexpr int rows_to_stage = 256;
+
+/// The rows in all from which it pays to factor a shared matrix in a launch of its own.
+inline constexpr int rows_to_keep_factors = 1 << 21;
+
+/// The kernel for many columns pays only if this share of its tuned team has a partition.
+inline constexpr double least_share_for_columns = 7.0 / 8;
+
+/// With fewer teams than this, a problem's time is mostly that of its launches.
+inline constexpr int teams_of_a_small_problem = 256;
+
+/// A staged team beyond this size gives way to a direct one unless this percentage of it has a partition.
+inline constexpr int threads_of_a_small_team = 64, least_percent_for_staged = 70;
+
+}  // namespace choice_tuning
+
+// In-kernel calls: the rows of a partition, and the partitions up to which a team takes more columns at once.
+inline constexpr int thread_call_rows = 8;
+inline constexpr int team_call_rows = 4;
+inline constexpr int team_call_partitions = 128;
+
+}  // namespace trispike::detail

@@ -1,0 +1,46 @@
+// Takes the types off a call's Views and matrix.
+#pragma once
+
+#include <trispike/detail/arguments/operands.hpp>
+#include <trispike/detail/backend/float_modes.hpp>
+#include <trispike/detail/views/matrix_traits.hpp>
+
+namespace trispike::detail {
+
+template <class View>
+Operand operand_of([[maybe_unused]] const View& view) {
+  if constexpr (Kokkos::is_view_v<View>) {
+    Operand operand{view.data(), sizeof(typename View::value_type), static_cast<int>(View::rank)};
+    for (int axis = 0; axis < operand.rank; ++axis) {
+      operand.extent[axis] = static_cast<Index>(view.extent(axis));
+      operand.stride[axis] = static_cast<Index>(view.stride(axis));
+    }
+    return operand;
+  } else {
+    return {};
+  }
+}
+
+template <class Scalar, class Given>
+Part part_of(const Given& given) {
+  Part part{operand_of(given), kind_of<Scalar, Given>};
+  if constexpr (is_number<Given>) {
+    const DefaultFloatModes modes(given);
+    const auto constant = modes.computed_here(Kokkos::complex<double>(static_cast<Scalar>(given)));
+    part.constant = {constant.real(), constant.imag()};
+  }
+  return part;
+}
+
+template <class Scalar, class Matrix>
+MatrixOperands operands_of(const Matrix& A) {
+  return {part_of<Scalar>(A.dl),
+          part_of<Scalar>(A.d),
+          part_of<Scalar>(A.du),
+          part_of<Scalar>(A.shift),
+          operand_of(A.lengths),
+          Matrix::traits,
+          A.pin};
+}
+
+}  // namespace trispike::detail

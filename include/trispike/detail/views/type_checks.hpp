@@ -1,0 +1,137 @@
+// The checks on Views that the compiler can make. Each failure gives one message.
+#pragma once
+
+#include <trispike/detail/core/config.hpp>
+#include <trispike/detail/views/matrix_traits.hpp>
+
+namespace trispike::detail {
+
+template <class T>
+inline constexpr bool is_scalar = std::is_same_v<T, float> || std::is_same_v<T, double> || is_complex<T>;
+
+/// Whether the library has the kernels for this scalar. In-kernel calls are compiled by the user, and need
+/// none.
+template <class T>
+inline constexpr bool is_built = std::is_same_v<T, float>                    ? has_float
+                                 : std::is_same_v<T, double>                 ? has_double
+                                 : std::is_same_v<T, Kokkos::complex<float>> ? has_complex_float
+                                                                             : has_complex_double;
+
+/// The scalar of a plan that is made for this x. If x does not suit, the plan's constructor says so.
+template <class X>
+using PlannedScalar = std::conditional_t<is_scalar<ScalarOf<X>>, ScalarOf<X>, double>;
+
+template <class X>
+struct WithoutConst {
+  using Type = X;
+};
+template <class X>
+requires Kokkos::is_view_v<X>
+struct WithoutConst<X> {
+  using Type = typename X::non_const_type;
+};
+
+/// A View's type with entries that are not const.
+template <class X>
+using Writable = typename WithoutConst<X>::Type;
+
+template <class Exec, class Part>
+constexpr bool can_access_one() {
+  if constexpr (Kokkos::is_view_v<Part>) {
+    return Kokkos::SpaceAccessibility<Exec, typename Part::memory_space>::accessible;
+  } else {
+    return true;
+  }
+}
+
+template <class Exec, class... Parts>
+inline constexpr bool can_access = (can_access_one<Exec, Parts>() && ...);
+
+template <class Part>
+constexpr int rank_of() {
+  if constexpr (Kokkos::is_view_v<Part>) {
+    return Part::rank;
+  } else {
+    return 1;
+  }
+}
+
+template <class Diagonal, class X>
+inline constexpr bool rank_suits = rank_of<Diagonal>() == 1 || rank_of<Diagonal>() == rank_of<X>();
+
+/// A View holds the scalar or its real part. Numbers and a functor's results are converted.
+template <class Part, class Scalar>
+constexpr bool type_suits() {
+  using Own = ScalarOf<Part>;
+  if constexpr (!Kokkos::is_view_v<Part>) {
+    return std::is_same_v<Own, None> || std::is_arithmetic_v<Own> || (is_complex<Own> && is_complex<Scalar>);
+  } else if constexpr (is_complex<Scalar>) {
+    return std::is_same_v<Own, Scalar> || std::is_same_v<Own, typename Scalar::value_type>;
+  } else {
+    return std::is_same_v<Own, Scalar>;
+  }
+}
+
+template <class Matrix, class Scalar>
+inline constexpr bool matrix_suits =
+    type_suits<typename Matrix::Lower, Scalar>() && type_suits<typename Matrix::Diagonal, Scalar>() &&
+    type_suits<typename Matrix::Upper, Scalar>() && type_suits<decltype(Matrix::shift), Scalar>();
+
+template <class Exec, class Matrix>
+inline constexpr bool can_access_matrix =
+    can_access<Exec, typename Matrix::Lower, typename Matrix::Diagonal, typename Matrix::Upper,
+               decltype(Matrix::lengths), decltype(Matrix::shift)>;
+
+/// Whether A x = f can be solved for these types. If not, a static_assert has said why, and the caller
+/// should compile nothing more.
+template <class Scalar, class Matrix, class F, class X>
+constexpr bool solvable_types() {
+  if constexpr (!requires { typename Matrix::Diagonal; }) {
+    static_assert(!sizeof(Matrix), "trispike: A must come from trispike::tridiagonal or another matrix form");
+  } else if constexpr ((Matrix::traits & Trait::Refused) != 0) {
+    // The matrix has had its message.
+  } else if constexpr (!Kokkos::is_view_v<F> || !Kokkos::is_view_v<X>) {
+    static_assert(!sizeof(X), "trispike: f and x must be Kokkos::Views" TRISPIKE_OTHER_ARRAYS);
+  } else if constexpr (!is_scalar<ScalarOf<X>>) {
+    static_assert(!sizeof(X), "trispike: x must hold float, double or Kokkos::complex of either");
+  } else if constexpr (std::is_const_v<typename X::value_type>) {
+    static_assert(!sizeof(X), "trispike: x must not be const");
+  } else if constexpr (!std::is_void_v<Scalar> && !std::is_same_v<Scalar, ScalarOf<X>>) {
+    static_assert(!sizeof(X), "trispike: x must hold the plan's scalar type");
+  } else if constexpr (!std::is_same_v<ScalarOf<F>, ScalarOf<X>> || !matrix_suits<Matrix, ScalarOf<X>>) {
+    static_assert(!sizeof(X),
+                  "trispike: A, f and x must hold the same scalar type, or A that of x's real part");
+  } else if constexpr (X::rank < 1 || X::rank > 4 || rank_of<F>() != rank_of<X>()) {
+    static_assert(!sizeof(X), "trispike: f and x must have the same rank, from 1 to 4");
+  } else if constexpr (!rank_suits<typename Matrix::Lower, X> || !rank_suits<typename Matrix::Diagonal, X> ||
+                       !rank_suits<typename Matrix::Upper, X>) {
+    static_assert(!sizeof(X), "trispike: each diagonal must have rank 1 or the rank of x");
+  } else if constexpr (!rank_suits<decltype(Matrix::shift), X> &&
+                       rank_of<decltype(Matrix::shift)>() + 1 != rank_of<X>()) {
+    static_assert(!sizeof(X), "trispike: a shift must have rank 1, the rank of x, or one less");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+template <class Matrix, class F, class X>
+inline constexpr bool is_solvable = solvable_types<void, Matrix, F, X>();
+
+/// The same, on an execution space.
+template <class Exec, class Scalar, class Matrix, class F, class X>
+constexpr bool solvable_on() {
+  if constexpr (!Kokkos::is_execution_space_v<Exec>) {
+    static_assert(!sizeof(Exec), "trispike: the first argument must be a Kokkos execution space");
+  } else if constexpr (solvable_types<Scalar, Matrix, F, X>()) {
+    constexpr bool accessible = can_access<Exec, F, X> && can_access_matrix<Exec, Matrix>;
+    static_assert(accessible, "trispike: the execution space cannot access the memory of A, f or x");
+    static_assert(is_built<ScalarOf<X>>,
+                  "trispike: this library was built without x's scalar type; add it to the CMake option "
+                  "TriSpike_SCALARS");
+    return accessible && is_built<ScalarOf<X>>;
+  }
+  return false;
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,195 @@
+#include <trispike/detail/arguments/checks.hpp>
+#include <trispike/detail/arguments/overlap.hpp>
+
+#include <sstream>
+#include <stdexcept>
+
+namespace trispike::detail {
+namespace {
+
+struct Tuple {
+  int rank;
+  const std::array<Index, max_rank>& values;
+
+  friend std::ostream& operator<<(std::ostream& out, const Tuple& tuple) {
+    for (int axis = 0; axis < tuple.rank; ++axis) out << (axis == 0 ? "(" : ", ") << tuple.values[axis];
+    return out << ")";
+  }
+};
+
+template <class Array>
+Tuple extents(const Array& array) {
+  return {array.rank, array.extent};
+}
+
+struct Placement {
+  const Operand& operand;
+
+  friend std::ostream& operator<<(std::ostream& out, const Placement& placement) {
+    const Operand& array = placement.operand;
+    return out << "(at " << array.data << ", extents " << extents(array) << ", strides "
+               << Tuple{array.rank, array.stride} << ")";
+  }
+};
+
+template <class... Words>
+[[noreturn]] void refuse(const CallNames& names, const Words&... words) {
+  std::ostringstream message;
+  message << names.function << ": ";
+  (message << ... << words);
+  throw std::invalid_argument(message.str());
+}
+
+void check_has_memory(const CallNames& names, const char* name, const Operand& array) {
+  if (array.rank > 0 && array.data == nullptr && array.size() > 0)
+    refuse(names, name, " has extents ", extents(array), " but no memory");
+}
+
+void check_diagonal(const CallNames& names, const char* name, const Operand& diagonal, const Shape& shape,
+                    bool may_be_short) {
+  if (diagonal.rank == 0) return;
+  if (diagonal.rank != 1 && diagonal.rank != shape.rank)
+    refuse(names, name, " has rank ", diagonal.rank, ", but ", names.output, " has rank ", shape.rank);
+  const int row_axis = diagonal.own_axis(shape.options.axis);
+  const Index rows = diagonal.extent[row_axis];
+  if (rows != shape.rows() && (!may_be_short || rows != shape.rows() - 1)) {
+    refuse(names, name, " has ", rows, " rows, but ", names.output, " has ", shape.rows(), " along axis ",
+           shape.options.axis, may_be_short ? "; it needs as many, or one fewer" : "");
+  }
+  for (int axis = 0; axis < diagonal.rank; ++axis) {
+    if (axis != row_axis && diagonal.extent[axis] != 1 && diagonal.extent[axis] != shape.extent[axis]) {
+      refuse(names, name, " has extents ", extents(diagonal), ", but ", names.output, " has ", extents(shape),
+             "; along axis ", axis, " it needs ", shape.extent[axis], " or 1");
+    }
+  }
+}
+
+/// Calls check(name, array) for each array of a matrix, by the name that the user knows.
+template <class Check>
+void each_array(const MatrixOperands& matrix, const Check& check) {
+  const bool symmetric = (matrix.traits & Trait::Symmetric) != 0,
+             diffusion = (matrix.traits & Trait::Diffusion) != 0;
+  check(diffusion ? "H" : "d", matrix.d);
+  if (!symmetric) check("dl", matrix.dl);
+  check(diffusion ? "G" : symmetric ? "e" : "du", matrix.du);
+  check("shift", matrix.shift);
+  check("lengths", matrix.lengths);
+}
+
+bool same_elements(const Operand& f, const Operand& x) {
+  bool same = f.data == x.data;
+  for (int axis = 0; axis < x.rank; ++axis)
+    same = same && (x.extent[axis] == 1 || f.stride[axis] == x.stride[axis]);
+  return same;
+}
+
+void check_extents(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
+  each_array(matrix, [&](const char* name, const Operand& array) {
+    if (&array == &matrix.shift || &array == &matrix.lengths) return;
+    check_diagonal(names, name, array, shape, &array != &matrix.d && (matrix.traits & Trait::Periodic) == 0);
+  });
+  if (matrix.lengths.rank > 0 && matrix.lengths.extent[0] != shape.systems()) {
+    refuse(names, "lengths has ", matrix.lengths.extent[0], " entries, but ", names.output, " has ",
+           shape.systems(), " systems");
+  }
+  if (matrix.shift.rank > 0 && shift_as_diagonal(matrix.shift, shape).rank == 0) {
+    refuse(names, "shift has extents ", extents(matrix.shift), ", but ", names.output, " has ",
+           extents(shape), " with rows along axis ", shape.options.axis, "; it needs one entry a system");
+  }
+  check_pin(names, matrix, shape.rows(), shape.systems());
+}
+
+bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
+  const auto is_shared = [&](const Part& part) {
+    return part.kind != SourceKind::computed && part.size() == part.extent[part.own_axis(row_axis)];
+  };
+  return is_shared(matrix.dl) && is_shared(matrix.d) && is_shared(matrix.du) && matrix.shift.size() == 1 &&
+         matrix.lengths.rank == 0;
+}
+
+}  // namespace
+
+void check_not_empty(const CallNames& names, const Shape& shape) {
+  if (shape.rank == 0) refuse(names, "the object is empty: it was default-constructed or moved from");
+}
+
+void check_pin(const CallNames& names, const MatrixOperands& matrix, Index rows, Index systems) {
+  if ((matrix.traits & Trait::Pinned) == 0 || rows == 0 || systems == 0 ||
+      matrix.pin.is_within(rows, systems))
+    return;
+  refuse(names, "the pin is at row ", matrix.pin.row, " of system ", matrix.pin.system, ", but ",
+         names.output, " has ", systems, " systems of ", rows, " rows");
+}
+
+void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
+  check_not_empty(names, shape);
+  check_extents(names, matrix, shape);
+  if (!shape.empty())
+    each_array(matrix, [&](const char* name, const Operand& array) { check_has_memory(names, name, array); });
+}
+
+Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const Operand& x,
+                    const Options& options) {
+  if (options.axis < 0 || options.axis >= x.rank) {
+    refuse(names, "options.axis is ", options.axis, ", but ", names.output, " has rank ", x.rank);
+  }
+  if (options.method < Method::DiagonalPivoting || options.method > Method::Monotone) {
+    refuse(names, "options.method is ", static_cast<int>(options.method), ", which is no Method");
+  }
+  const Shape shape{x.rank, x.extent, options, is_one_matrix(matrix, options.axis)};
+  check_extents(names, matrix, shape);
+  return shape;
+}
+
+void check_solve(const CallNames& names, const Shape& shape, const MatrixOperands& matrix, const Operand& f,
+                 const Operand& x) {
+  check_not_empty(names, shape);
+  if (x.rank != shape.rank || x.extent != shape.extent) {
+    refuse(names, names.output, " has extents ", extents(x), ", but the plan was made for ", extents(shape));
+  }
+  if (f.extent != x.extent)
+    refuse(names, names.input, " has extents ", extents(f), ", but ", names.output, " has ", extents(x));
+  check_matrix(names, matrix, shape);
+  if (shape.empty()) return;
+
+  check_has_memory(names, names.output, x);
+  check_has_memory(names, names.input, f);
+  if (overlaps_itself(x)) refuse(names, names.output, " ", Placement{x}, " overlaps itself");
+  const auto check_apart = [&](const char* name, const Operand& input) {
+    if (input.rank > 0 && share_memory(x, input))
+      refuse(names, names.output, " ", Placement{x}, " overlaps ", name, " ", Placement{input});
+  };
+  each_array(matrix, check_apart);
+  if (!names.may_be_in_place || !same_elements(f, x)) check_apart(names.input, f);
+}
+
+Shape checked_shape_within(const CallNames& names, const Shape& planned, const Operand& x) {
+  check_not_empty(names, planned);
+  const Shape shape{x.rank, x.extent, planned.options};
+  if (x.rank != planned.rank || shape.rows() != planned.rows() || shape.systems() > planned.systems()) {
+    refuse(names, "x has extents ", extents(x), ", but it was made for ", extents(planned),
+           "; x needs as many rows, and no more systems");
+  }
+  return shape;
+}
+
+Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset) {
+  const int row_axis = shape.options.axis;
+  if (subset.axis == -1) {
+    subset.axis = row_axis == 0 ? 1 : 0;
+  } else if (subset.axis < 0 || subset.axis >= shape.rank || subset.axis == row_axis) {
+    refuse(names, "subset.axis is ", subset.axis, ", but x has rank ", shape.rank, " and rows along axis ",
+           row_axis);
+  }
+  if (subset.first < 0 || subset.step < 1)
+    refuse(names, "subset.first is ", subset.first, " and subset.step ", subset.step,
+           "; they need 0 and 1 at least");
+  return subset;
+}
+
+void check_room(const CallNames& names, std::size_t needed_bytes, std::size_t bytes) {
+  if (needed_bytes > bytes)
+    refuse(names, "A takes ", needed_bytes, " bytes, but the matrix that it was made for took ", bytes);
+}
+
+}  // namespace trispike::detail

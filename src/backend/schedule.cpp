@@ -1,0 +1,187 @@
+#include <trispike/detail/backend/schedule.hpp>
+
+#include <algorithm>
+#include <cassert>
+#include <limits>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+
+namespace trispike::detail {
+namespace {
+
+using namespace schedule_tuning;
+
+Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
+
+/// Whole warps
+int threads_for(TileShape shape, const KernelLimits& limits) {
+  const int warp = limits.device.warp_threads;
+  return static_cast<int>(ceil_div(shape.partitions(), warp)) * warp;
+}
+
+/// Whether Kokkos will launch a team of this shape.
+bool fits(TileShape shape, const KernelLimits& limits) {
+  const KernelTuning& tuning = limits.tuning;
+  return shape.partitions() <= tuning.max_threads &&
+         limits.plan_scratch(shape).used() <= team_scratch_limit(threads_for(shape, limits),
+                                                                 tuning.resident_threads / tuning.max_threads,
+                                                                 limits.device);
+}
+
+/// The most partitions that a team with this many lines can take: in whole warps, unless not even one fits.
+int most_parts(int lines, int threads, const KernelLimits& limits) {
+  const int warp = limits.device.warp_threads;
+  while (threads > lines && !fits({lines, threads / lines}, limits)) threads -= threads > warp ? warp : 1;
+  return std::max(threads / lines, 1);
+}
+
+int resident_teams(TileShape shape, const KernelLimits& limits) {
+  return limits.tuning.resident_threads / threads_for(shape, limits);
+}
+
+/// The share of a multiprocessor's threads that have a lane.
+double busy_share(TileShape shape, const KernelLimits& limits) {
+  return static_cast<double>(resident_teams(shape, limits) * shape.partitions()) /
+         limits.tuning.resident_threads;
+}
+
+/// Whole systems of `parts` partitions, as many as waste the fewest threads in a team near the tuned size.
+TileShape pack_lines(int parts, Index systems, const KernelLimits& limits) {
+  TileShape best{1, parts};
+  double best_score = 0;
+  for (TileShape shape = best;
+       shape.lines <= std::min<Index>(systems, max_contiguous_lines) && fits(shape, limits); ++shape.lines) {
+    const double score = busy_share(shape, limits) -
+                         cost_of_a_warp * std::abs(threads_for(shape, limits) - limits.tuning.threads) /
+                             limits.device.warp_threads;
+    if (score > best_score) {
+      best = shape;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limits) {
+  if (parts <= most_parts(1, limits.tuning.max_threads, limits))
+    return pack_lines(static_cast<int>(parts), systems, limits);
+  return {1, balanced_parts(parts, most_parts(1, limits.tuning.threads, limits))};
+}
+
+/// The relative time of a tile of whole interleaved systems, fitted to an H100. It grows with the
+/// threads that idle, with narrow reads, the more if they straddle sectors, and with teams so large that few
+/// others compute while one loads.
+double interleaved_cost(TileShape shape, Index systems, const KernelLimits& limits) {
+  const int bytes = shape.lines * limits.scalar_bytes;
+  const Index alignment = std::gcd(Index{std::gcd(bytes, sector_bytes)}, systems * limits.scalar_bytes);
+  const double busy = busy_share(shape, limits) * static_cast<double>(systems) /
+                      static_cast<double>(ceil_div(systems, shape.lines) * shape.lines);
+  const double lost_bytes =
+      bytes_lost_in_a_read + static_cast<double>(sector_bytes - alignment) / misaligned_bytes_for_one_lost;
+  return (1 - share_of_idle_threads + share_of_idle_threads / busy) * (1 + lost_bytes / bytes) *
+         (1 + cost_of_a_lone_team / resident_teams(shape, limits));
+}
+
+/// The lines of a tile make one read, of half a sector at least. Systems too long for that take two
+/// passes, with tiles half a cache line wide.
+TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limits) {
+  const auto lines_in = [&](int bytes) {
+    return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
+  };
+  TileShape best{lines_in(sector_bytes / 2),
+                 static_cast<int>(std::min<Index>(parts, limits.tuning.max_threads + 1))};
+  if (!fits(best, limits)) {
+    int lines = lines_in(cache_line_bytes / 2);
+    while (lines > 1 && !fits({lines, 1}, limits)) lines /= 2;
+    return {lines, balanced_parts(parts, most_parts(lines, limits.tuning.threads, limits))};
+  }
+  // A replay gains more from wide, aligned reads than it loses to large teams.
+  int step = limits.replays ? lines_in(cache_line_bytes) : 1;
+  while (!fits({step, best.parts}, limits)) step /= 2;
+  best.lines = std::max(best.lines, step);
+  double least = std::numeric_limits<double>::infinity();
+  for (TileShape shape = best;
+       shape.lines <= std::min<Index>(systems, max_interleaved_lines) && fits(shape, limits);
+       shape.lines += step) {
+    const double cost = interleaved_cost(shape, systems, limits);
+    if (cost >= least) continue;
+    least = cost;
+    best = shape;
+  }
+  return best;
+}
+
+int checked_count(Index teams) {
+  // Kokkos takes only leagues below CUDA's largest grid.
+  if (teams >= std::numeric_limits<int>::max()) {
+    throw std::invalid_argument("trispike: x needs " + std::to_string(teams) +
+                                " teams, and the limit is 2^31 - 2");
+  }
+  return static_cast<int>(teams);
+}
+
+}  // namespace
+
+// Tiles of equal size, so that a system just over one tile does not leave a team nearly idle. With
+// many tiles that matters less than whole warps.
+int balanced_parts(Index parts, int most) {
+  const Index tiles = ceil_div(parts, most);
+  return tiles > max_balanced_tiles ? most : static_cast<int>(ceil_div(parts, tiles));
+}
+
+Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads, int column_axis,
+               Index enough_teams) {
+  assert(batch.rows > 0 && batch.count() > 0 && shape.partitions() <= threads);
+  Grid grid{};
+  grid.shape = shape;
+  grid.threads = threads;
+  grid.tile_rows = shape.parts * rows_per_part;
+  grid.lines_fastest = batch.interleaved;
+  grid.columns = 1;
+  const Index tiles = ceil_div(batch.rows, grid.tile_rows);
+  Index groups[system_axes];
+  for (int axis = 0; axis < system_axes; ++axis) {
+    grid.extent[axis] = batch.extent[axis];
+    groups[axis] = ceil_div(batch.extent[axis], axis == 0 ? shape.lines : 1);
+  }
+  if (column_axis >= 0) {
+    const Index steps = groups[column_axis];
+    const Index spare = tiles * groups[0] * groups[1] * groups[2] / enough_teams;
+    grid.columns = static_cast<int>(ceil_div(steps, ceil_div(steps, std::clamp<Index>(spare, 1, 1 << 16))));
+    groups[column_axis] = ceil_div(steps, grid.columns);
+    grid.column_step[column_axis] = groups[column_axis] * (column_axis == 0 ? shape.lines : 1);
+  }
+  grid.teams = checked_count(tiles * groups[0] * groups[1] * groups[2]);
+  grid.tiles = Divisor(tiles);
+  grid.groups[0] = Divisor(groups[0]);
+  grid.groups[1] = Divisor(groups[1]);
+  grid.by_lines = Divisor(shape.lines);
+  grid.by_parts = Divisor(shape.parts);
+  return grid;
+}
+
+Grid cut_rows(const Batch& batch, const KernelLimits& limits) {
+  const Index parts = ceil_div(batch.rows, limits.tuning.rows);
+  const TileShape shape = batch.interleaved ? interleaved_shape(parts, batch.extent[0], limits)
+                                            : contiguous_shape(parts, batch.extent[0], limits);
+  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits),
+                   limits.many_columns ? batch.shared_axis : -1);
+}
+
+Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
+  // A level that needs several teams is a chain of rotations on each, so its teams are small.
+  const TileShape shape = contiguous_shape(ceil_div(tips, limits.tuning.rows), systems, limits);
+  return make_grid({tips, {systems, 1, 1}, -1}, shape, limits.tuning.rows, threads_for(shape, limits), -1);
+}
+
+int head_rows_of(const Grid& grid, int tuned_rows) {
+  return grid.tiles.value() > 1 && grid.tile_rows >= tile_rows_for_a_head_row * tuned_rows ? tuned_rows : 0;
+}
+
+int league_for_heads(const Grid& grid, const KernelLimits& limits) {
+  const Index wave = Index{limits.device.multiprocessors} * resident_teams(grid.shape, limits);
+  return static_cast<int>(std::min(Index{grid.teams}, ceil_div(grid.teams, wave * finish_tiles) * wave));
+}
+
+}  // namespace trispike::detail

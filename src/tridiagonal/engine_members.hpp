@@ -1,0 +1,56 @@
+// An Engine hands its work to the kernels of its kind of space.
+#pragma once
+
+#include <trispike/detail/tridiagonal/levels/passes.hpp>
+
+#include "spaces.hpp"
+
+namespace trispike::detail {
+
+static_assert(!has_fast_math<void>, "trispike: the library cannot be compiled with fast math");
+
+template <class Exec, class Scalar>
+class PackEngine;
+template <class Exec, class Scalar>
+struct TeamEngine;
+
+template <class Exec, class Scalar>
+using KernelsOf = std::conditional_t<runs_on_host<Exec>, PackEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>;
+
+template <class Exec, class Scalar>
+std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, [[maybe_unused]] bool one_matrix,
+                                                  [[maybe_unused]] int host_threads) {
+  if constexpr (runs_on_host<Exec>) {
+    return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, host_threads);
+  } else {
+    return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);
+  }
+}
+
+template <class Exec, class Scalar>
+void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem,
+                                   const Sources<Scalar>& sources, const ErasedFunctors<Scalar>& functors,
+                                   Elimination elimination, const Workspace& workspace) {
+  assert(problem.systems.rows > 0 && problem.systems.count() > 0);
+  KernelsOf<Exec, Scalar>::enqueue(exec, problem, {sources, functors}, elimination, workspace);
+}
+
+template <class Exec, class Scalar>
+LevelLimits Engine<Exec, Scalar>::level_limits() {
+  return tip_level_limits<Scalar>;
+}
+
+template <class Exec, class Scalar>
+void Engine<Exec, Scalar>::solve_levels(const Exec& exec, const Systems& systems, const LevelStack& levels,
+                                        Reduction reduction) {
+  if (reduction.elimination == Elimination::diffusion) {
+    solve_tip_levels<Scalar, DiffusionMerge<Scalar>>(exec, systems, levels, reduction);
+  } else {
+    solve_tip_levels<Scalar, GivensMerge<Scalar>>(exec, systems, levels, reduction);
+  }
+}
+
+}  // namespace trispike::detail
+
+#define TRISPIKE_INSTANTIATE(Exec) \
+  template struct trispike::detail::Engine<Exec, trispike::detail::TRISPIKE_SCALAR>;

@@ -1,0 +1,11 @@
+// The CPU's kernels for one scalar type, TRISPIKE_SCALAR. The build compiles this file once for each.
+#pragma once
+
+// A device compiler's pass would instantiate the shared algebra for SIMD vectors, which it cannot hold.
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#include <trispike/detail/tridiagonal/cpu/pack_engine.hpp>
+
+#include "engine_members.hpp"
+
+TRISPIKE_FOR_HOST_SPACES(TRISPIKE_INSTANTIATE)
+#endif

@@ -1,0 +1,97 @@
+// The kernel, grid and workspace that each shape of batch gets on an H100, in double.
+#include <gtest/gtest.h>
+
+#include <trispike/detail/tridiagonal/gpu/kernel_set.hpp>
+
+namespace {
+
+using namespace trispike::detail;
+using enum KernelKind;
+
+KernelSet kernels_on(const DeviceTraits& device) {
+  return RowKernels<double, PlainForm, h100_tuning<8, 8>>::on(device, device);
+}
+
+constexpr DeviceTraits h100 = [] {
+  DeviceTraits traits = traits_of_architecture(90);
+  traits.multiprocessors = 132;
+  return traits;
+}();
+
+Batch contiguous(Index rows, Index systems) { return {rows, {systems, 1, 1}, -1, false, false}; }
+Batch interleaved(Index rows, Index systems) { return {rows, {systems, 1, 1}, -1, true, false}; }
+Batch shared(Batch batch) { return {batch.rows, {batch.extent[0], 1, 1}, 0, batch.interleaved, true}; }
+
+struct Case {
+  const char* reason;
+  Batch batch;
+  KernelKind kind;
+  int lines, parts, tiles, head_rows;
+};
+
+constexpr std::size_t ample = std::size_t{1} << 40;
+
+TEST(Dispatch, ChoosesTheKernelAndGridOfEachShape) {
+  const Case cases[] = {
+      {"too few rows to stage", contiguous(256, 1), direct, 1, 32, 1, 0},
+      {"just enough to stage", contiguous(257, 1), staged, 1, 33, 1, 0},
+      {"short systems share a team", contiguous(256, 65536), staged, 4, 32, 1, 0},
+      {"a full staged team", contiguous(1024, 16384), staged, 1, 128, 1, 0},
+      {"tiles too short for heads give way to one pass", contiguous(1100, 16384), direct, 1, 138, 1, 0},
+      {"two equal tiles with heads", contiguous(2000, 8192), staged, 1, 125, 2, 32},
+      {"a small problem saves launches", contiguous(4096, 1), direct, 1, 512, 1, 0},
+      {"one long system", contiguous(1 << 24, 1), staged, 1, 128, 16384, 32},
+      {"a read fills a sector", interleaved(256, 65536), direct, 8, 32, 1, 0},
+      {"twice the rows keep it full", interleaved(1000, 16384), tall, 4, 63, 1, 0},
+      {"too long for one pass", interleaved(5000, 5000), direct, 8, 16, 40, 0},
+      {"long columns of one matrix", shared(contiguous(1 << 20, 16)), columns, 1, 128, 1024, 32},
+      {"many short columns", shared(contiguous(256, 65536)), staged_replay, 4, 32, 1, 0},
+      {"the same, interleaved", shared(interleaved(256, 65536)), direct_replay, 16, 32, 1, 0},
+      {"too few for a launch that factors", shared(interleaved(256, 8000)), direct, 8, 32, 1, 0},
+  };
+  const KernelSet set = kernels_on(h100);
+  for (const Case& expected : cases) {
+    SCOPED_TRACE(expected.reason);
+    const KernelChoice choice = choose_kernel(expected.batch, set, ample);
+    EXPECT_EQ(choice.kind, expected.kind);
+    EXPECT_EQ(choice.grid.shape.lines, expected.lines);
+    EXPECT_EQ(choice.grid.shape.parts, expected.parts);
+    EXPECT_EQ(choice.grid.tiles.value(), expected.tiles);
+    EXPECT_EQ(choice.head_rows, expected.head_rows);
+    EXPECT_EQ(choice.workspace_bytes == 0, expected.tiles == 1 && !is_replay(expected.kind));
+    const Batch& batch = expected.batch;
+    EXPECT_LE(choice.workspace_bytes, workspace_for(batch.rows, batch.count(), batch.one_matrix, set));
+  }
+}
+
+TEST(Dispatch, GivesALongSystemItsRecordsAndHeads) {
+  const KernelChoice choice = choose_kernel(contiguous(1 << 24, 1), kernels_on(h100), 0);
+  // The second level has a record for each 32 x 4 of the first.
+  EXPECT_EQ(choice.workspace_bytes, (16384 + 128) * sizeof(Record<double>) + 16384 * sizeof(double) * 2 * 32);
+  // Two waves of four teams on each multiprocessor take 16 tiles each at most.
+  EXPECT_EQ(choice.finish_teams, 2 * 4 * 132);
+}
+
+TEST(Dispatch, ReplaysOnlyWithRoomForTheFactors) {
+  const Batch batch = shared(contiguous(256, 65536));
+  const KernelSet set = kernels_on(h100);
+  const std::size_t needed = choose_kernel(batch, set, ample).workspace_bytes;
+  EXPECT_EQ(choose_kernel(batch, set, needed).kind, staged_replay);
+  EXPECT_EQ(choose_kernel(batch, set, needed - 1).kind, columns);
+}
+
+TEST(Dispatch, MakesTeamsOfTheDevicesWholeWarps) {
+  DeviceTraits wide = h100;
+  wide.warp_threads = 64;
+  EXPECT_EQ(choose_kernel(contiguous(100, 1), kernels_on(h100), 0).grid.threads, 32);
+  for (Index rows = 1; rows < 5000; rows += 7) {
+    for (const Batch& batch : {contiguous(rows, 1), contiguous(rows, 999), interleaved(rows, 999)})
+      ASSERT_EQ(choose_kernel(batch, kernels_on(wide), 0).grid.threads % 64, 0) << rows;
+  }
+}
+
+TEST(Dispatch, RefusesMoreTeamsThanALeagueHolds) {
+  EXPECT_THROW(choose_kernel(contiguous(1024, Index{1} << 31), kernels_on(h100), 0), std::invalid_argument);
+}
+
+}  // namespace
