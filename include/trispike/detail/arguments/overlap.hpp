@@ -35,7 +35,8 @@ class StrideSums {
 
   /// Tries, for the largest stride, only the k that leave the others a sum within their range and on
   /// their lattice. Subviews of one allocation have nested strides, so there are at most a few.
-  bool include(Index target, int first = 0) const {
+  /// If GCC inlines the recursion, it warns of indices that cannot occur.
+  [[gnu::noinline]] bool include(Index target, int first = 0) const {
     if (first == count_) return target == 0;
     const Term& term = terms_[first];
     Index low = 0, high = 0, lattice = 0;
