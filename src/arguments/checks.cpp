@@ -100,7 +100,7 @@ void check_extents(const CallNames& names, const MatrixOperands& matrix, const S
 }
 
 bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
-  const auto is_shared = [&](const Part& part) {
+  const auto is_shared = [&](const DiagonalOperand& part) {
     return part.kind != SourceKind::computed && part.size() == part.extent[part.own_axis(row_axis)];
   };
   return is_shared(matrix.dl) && is_shared(matrix.d) && is_shared(matrix.du) && matrix.shift.size() == 1 &&

@@ -9,7 +9,7 @@ namespace {
 
 using AxisOrder = std::array<int, system_axes>;
 
-/// Axes of extent 1 are left out.
+/// The axes of x's systems by increasing stride, then -1. Axes of extent 1 are left out.
 AxisOrder memory_order(const Operand& x, int row_axis) {
   AxisOrder order{-1, -1, -1};
   int count = 0;
@@ -19,8 +19,8 @@ AxisOrder memory_order(const Operand& x, int row_axis) {
     for (; place > 0 && x.stride[order[place - 1]] > x.stride[axis]; --place) order[place] = order[place - 1];
     order[place] = axis;
   }
-  // A team takes its lines from the first axis. If the rows are contiguous any axis will do, so a
-  // short one that cannot be joined to the next gives way to the longest.
+  // A team takes its lines from the first axis. If the rows are contiguous any axis will do, so a short first
+  // axis that cannot be joined to the next is exchanged with the longest.
   if (count > 1 && x.stride[row_axis] < x.stride[order[0]] &&
       x.extent[order[0]] < schedule_tuning::short_axis &&
       x.stride[order[1]] != x.stride[order[0]] * x.extent[order[0]]) {
@@ -65,7 +65,7 @@ Strided<const void> Indexing::address(const Operand& whole) const {
   const Operand array = narrowed(whole);
   const int row_axis = array.own_axis(shape_.options.axis);
   Strided<const void> result{array.data, 0, {}};
-  // One row, or none, may be a short off-diagonal, whose stride says nothing.
+  // A short off-diagonal may have one row or none, and its stride then has no meaning.
   if (array.extent[row_axis] > 1) result.row = array.stride[row_axis];
   for (int i = 0; i < system_axes && array.rank > 1 && array.extent[row_axis] > 0; ++i) {
     if (order_[i] >= 0 && array.extent[order_[i]] > 1) result.axis[i] = array.stride[order_[i]];

@@ -14,7 +14,7 @@ using namespace schedule_tuning;
 
 Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 
-/// Whole warps
+/// A thread for each partition, rounded up to whole warps.
 int threads_for(TileShape shape, const KernelLimits& limits) {
   const int warp = limits.device.warp_threads;
   return static_cast<int>(ceil_div(shape.partitions(), warp)) * warp;
@@ -40,13 +40,14 @@ int resident_teams(TileShape shape, const KernelLimits& limits) {
   return limits.tuning.resident_threads / threads_for(shape, limits);
 }
 
-/// The share of a multiprocessor's threads that have a lane.
+/// The share of a multiprocessor's threads that have a partition.
 double busy_share(TileShape shape, const KernelLimits& limits) {
   return static_cast<double>(resident_teams(shape, limits) * shape.partitions()) /
          limits.tuning.resident_threads;
 }
 
-/// Whole systems of `parts` partitions, as many as waste the fewest threads in a team near the tuned size.
+/// A tile of whole systems of `parts` partitions each. It takes the number of systems that leaves the fewest
+/// threads idle in a team near the tuned size.
 TileShape pack_lines(int parts, Index systems, const KernelLimits& limits) {
   TileShape best{1, parts};
   double best_score = 0;
@@ -83,8 +84,8 @@ double interleaved_cost(TileShape shape, Index systems, const KernelLimits& limi
          (1 + cost_of_a_lone_team / resident_teams(shape, limits));
 }
 
-/// The lines of a tile make one read, of half a sector at least. Systems too long for that take two
-/// passes, with tiles half a cache line wide.
+/// One row of all a tile's lines is one contiguous read, which should be at least half a sector. If a team
+/// cannot hold that many whole systems, they take two passes, with tiles half a cache line wide.
 TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limits) {
   const auto lines_in = [&](int bytes) {
     return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
@@ -123,7 +124,7 @@ int checked_count(Index teams) {
 
 }  // namespace
 
-// Tiles of equal size, so that a system just over one tile does not leave a team nearly idle. With
+// Tiles are made equal in size, so that a system just over one tile does not leave a team nearly idle. With
 // many tiles that matters less than whole warps.
 int balanced_parts(Index parts, int most) {
   const Index tiles = ceil_div(parts, most);

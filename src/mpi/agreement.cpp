@@ -7,7 +7,8 @@
 namespace trispike::detail {
 namespace {
 
-/// As a ring, a share must have off-diagonals of full length. A pin belongs to the whole system.
+/// The matrix as a rank's own checks should see it. A rank's share needs off-diagonals of full length, as a
+/// ring does. Its pin counts rows of the whole system, and is checked separately.
 MatrixOperands as_checked(MatrixOperands matrix) {
   matrix.traits = (matrix.traits | Trait::Periodic) & ~Trait::Pinned;
   return matrix;
@@ -58,7 +59,7 @@ void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, co
                {"the pin's system", matrix.pin.system}});
 }
 
-MatrixOperands own_share(MatrixOperands matrix, Index first_row, Index rows) {
+MatrixOperands with_local_pin(MatrixOperands matrix, Index first_row, Index rows) {
   matrix.pin.row -= first_row;
   if (matrix.pin.row < 0 || matrix.pin.row >= rows) matrix.traits &= ~Trait::Pinned;
   return matrix;

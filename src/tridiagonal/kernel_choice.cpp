@@ -20,7 +20,8 @@ bool is_one_pass(const KernelChoice& choice) { return choice.grid.tiles.value() 
 
 bool keeps_heads(const KernelChoice& choice) { return choice.head_rows > 0; }
 
-/// Neighbouring threads read a shared matrix by broadcast, so here it is faster to factor it for each column.
+/// Interleaved systems never take the kernel for many columns. Neighbouring threads read a shared matrix by
+/// broadcast, so it is faster to factor it again for each column.
 KernelChoice choose_for_interleaved(const Batch& batch, const KernelSet& set) {
   const auto reads_sectors = [&](const KernelChoice& choice) {
     return choice.grid.shape.lines >=
@@ -32,8 +33,9 @@ KernelChoice choose_for_interleaved(const Batch& batch, const KernelSet& set) {
   return is_one_pass(tall) && reads_sectors(tall) ? tall : direct;
 }
 
-/// Few teams of the kernel for many columns are resident, so it pays only if they are nearly full, and if
-/// its tiles, which may be smaller, cost no second pass.
+/// Few teams of the kernel for many columns fit on a multiprocessor. So it pays only if nearly all their
+/// threads have a partition, and if its tiles, which may be smaller, need no more passes than the staged
+/// kernel's.
 bool columns_pay(const KernelChoice& columns, const KernelChoice& staged, const KernelSet& set) {
   const bool full = columns.grid.shape.partitions() >=
                     least_share_for_columns * set.kernels[KernelKind::columns].tuning.threads;
@@ -43,15 +45,16 @@ bool columns_pay(const KernelChoice& columns, const KernelChoice& staged, const 
 }
 
 KernelChoice choose_for_contiguous(const Batch& batch, const KernelSet& set) {
-  // A few rows in all have no bandwidth to gain from staging, and only wait for it.
+  // A tiny batch is bound by latency, which staging only adds to.
   if (batch.rows * batch.count() <= rows_to_stage) return choice_of(KernelKind::direct, batch, set);
   const KernelChoice staged = choice_of(KernelKind::staged, batch, set);
   if (set.shares_matrices && batch.shared_axis >= 0) {
     const KernelChoice columns = choice_of(KernelKind::columns, batch, set);
     if (columns_pay(columns, staged, set)) return columns;
   }
-  // A direct team holds more rows. Its reads of contiguous systems are slower, but beat a second pass, the
-  // extra launches of a small problem, and a team whose last warp is nearly idle.
+  // A direct team holds more rows than a staged one, but reads contiguous systems more slowly. It is still
+  // faster where it saves a full second pass, the extra launches of a small problem, or a team whose last
+  // warp is nearly idle.
   const Grid& grid = staged.grid;
   const bool small = grid.teams < teams_of_a_small_problem;
   const bool sparse = grid.threads > threads_of_a_small_team &&

@@ -81,9 +81,9 @@ class Evolution {
     if (worst.error >= std::max(kept.error, 0.0)) kept = worst;
   }
 
-  /// Rotations leave more noise than mild growth does, so a climb would settle among rescued systems and
-  /// never probe the guard. Rotations have climbs of their own; here an answer with their bits counts for
-  /// little.
+  /// Rotations leave more noise than mild growth does, so a climb would settle among systems that take the
+  /// fallback and never probe the guard. Rotations have climbs of their own; here an answer with their bits
+  /// counts for little.
   void demote_rescued() {
     rotated_ = population_;
     rescue_(rotated_);

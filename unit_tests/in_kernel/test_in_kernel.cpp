@@ -19,7 +19,7 @@ using trispike::Status;
 enum class Call { stable, unpivoted, overwriting, monotone };
 constexpr Call all_calls[] = {Call::stable, Call::unpivoted, Call::overwriting, Call::monotone};
 
-/// No lanes stands for a call by one thread.
+/// Zero vector lanes stands for a call by one thread.
 struct Caller {
   int threads, lanes;
 };

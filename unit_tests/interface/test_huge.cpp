@@ -15,7 +15,7 @@ KOKKOS_FUNCTION float small_number(Index i, int stream) {
   return static_cast<float>((static_cast<std::uint64_t>(i * 4 + stream) * 0x9e3779b97f4a7c15 >> 33) % 17) - 8;
 }
 
-/// The largest error in x. One row in 100,003 has a zero diagonal, so some tiles are rescued.
+/// The largest error in x. One row in 100,003 has a zero diagonal, so some tiles take the fallback.
 float solve(Index n, Index systems, bool interleaved) {
   const Index size = n * systems, step = interleaved ? systems : 1;
   const Array a("a", size), b("b", size), c("c", size), f("f", size), x("x", size);

@@ -7,7 +7,7 @@ using namespace support;
 
 TRISPIKE_ON_EVERY_TARGET(Kernels);
 
-/// Some tiles pass the guard and some are rescued; one value is near overflow.
+/// Some tiles pass the guard and some take the fallback; one value is near overflow.
 void tour(const Target& target, Arrangement arrangement) {
   auto systems =
       make_batch(gallery::family("dominant with a stretch of (1, 1, 1)"), arrangement, target.kind);

@@ -56,16 +56,17 @@ struct FormedMatrix {
     using namespace trispike::detail;
     operands.traits = call.form.traits;
     operands.pin = {call.form.pinned_row, call.form.pinned_system};
-    operands.shift = part_of<Scalar>(shifts);
+    operands.shift = diagonal_operand_of<Scalar>(shifts);
     const Array shift_array{call.shifts};
     const std::array arrays{&call.dl, &call.d, &call.du, &shift_array};
     const std::array parts{&operands.dl, &operands.d, &operands.du, &operands.shift};
     const std::array lookups{&functors.dl, &functors.d, &functors.du};
     for (int i = 0; i < 4; ++i) {
-      Part& part = *parts[i];
+      DiagonalOperand& part = *parts[i];
       const Given given = call.form.given[i];
       if (given == Given::absent) part = {};
-      if (given == Given::constant) part = part_of<Scalar>(gallery::narrow<Scalar>(call.constants[i]));
+      if (given == Given::constant)
+        part = diagonal_operand_of<Scalar>(gallery::narrow<Scalar>(call.constants[i]));
       if (given == Given::real_array && is_complex<Scalar>) {
         reals[i] = gallery::to_view<Real, Exec>(arrays[i]->memory);
         part.data = reals[i].data() + arrays[i]->offset;

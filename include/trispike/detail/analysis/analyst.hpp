@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/analysis/estimator.hpp>
-#include <trispike/detail/analysis/verdicts.hpp>
+#include <trispike/detail/analysis/results.hpp>
 #include <trispike/detail/plan/plan_state.hpp>
 
 namespace trispike::detail {
@@ -17,7 +17,7 @@ struct AnalysisState {
   Array<Scalar> work;
   Array<R> weights, reciprocal_condition, backward_error, forward_error;
   Array<Status> status;
-  Array<Tally> tallies;
+  Array<SystemNorms> norms;
   Operand order;  ///< The extents and strides of work and weights
 
   AnalysisState() = default;
@@ -30,9 +30,10 @@ struct AnalysisState {
         backward_error(zeroed_items<R>("trispike::backward_error", exec, shape.systems())),
         forward_error(zeroed_items<R>("trispike::forward_error", exec, shape.systems())),
         status(zeroed_items<Status>("trispike::status", exec, shape.systems())),
-        tallies(zeroed_items<Tally>("trispike::tallies", exec, shape.systems())),
+        norms(zeroed_items<SystemNorms>("trispike::norms", exec, shape.systems())),
         order(dense_like(x, x)) {
-    // The estimator chooses right-hand sides that make x as large as it can be, and judges that itself.
+    // The estimator chooses right-hand sides that make x as large as it can be, so a huge x must not be
+    // reported by the solver.
     plan.shape.checks_solution_size = false;
   }
 
@@ -55,36 +56,37 @@ class Analyst {
           const AnyFunctors& functors)
       : exec_(exec), state_(state), matrix_(matrix), functors_(functors) {}
 
-  /// The 1-norm's condition number is that of the adjoint in the infinity norm.
+  /// Estimates each system's condition number; that in the 1-norm is the adjoint's in the infinity norm. If
+  /// any system then looks singular, the estimate is repeated with the rows scaled, and decides its status.
   void estimate_condition(bool one_norm) const {
     const bool diffusion = form().is_diffusion();
     const unsigned traits = one_norm ? unsigned{Trait::Adjoint} : 0U;
-    measure_rows(exec_, bench_, form(traits), false);
+    measure_rows(exec_, arrays_, form(traits), false);
     estimate(traits, false);
-    judge_condition(exec_, bench_, verdicts_, false, diffusion);
+    store_condition(exec_, arrays_, results_, false, diffusion);
     if (state_.report(exec_).ok()) return;
-    measure_rows(exec_, bench_, form(), true);
+    measure_rows(exec_, arrays_, form(), true);
     estimate(0, true);
-    judge_condition(exec_, bench_, verdicts_, true, diffusion);
+    store_condition(exec_, arrays_, results_, true, diffusion);
   }
 
   void solve(const Operand& f, const Operand& x) const {
     state_.plan.enqueue(exec_, Indexing(state_.plan.shape, x), matrix_, functors_, f, x);
-    judge_solve(exec_, bench_, verdicts_);
+    merge_solve_status(exec_, arrays_, results_);
   }
 
   /// Refines x in at most this many steps, and bounds its errors.
   void refine(const Operand& f, const Operand& x, int steps, bool with_status) const {
     for (int step = 0;; ++step) {
-      measure_residual(exec_, bench_, form(), indexing_.strided<const Scalar>(f),
+      measure_residual(exec_, arrays_, form(), indexing_.strided<const Scalar>(f),
                        indexing_.strided<const Scalar>(x));
-      if (step == steps || count_refining(exec_, bench_, step == 0) == 0) break;
+      if (step == steps || count_refining(exec_, arrays_, step == 0) == 0) break;
       solve_for_work(0);
-      add_correction(exec_, bench_, form(), indexing_.strided<Scalar>(x));
+      add_correction(exec_, arrays_, form(), indexing_.strided<Scalar>(x));
     }
-    measure_rows(exec_, bench_, form(), false);
+    measure_rows(exec_, arrays_, form(), false);
     estimate(0, true);
-    judge_errors(exec_, bench_, verdicts_, with_status);
+    store_error_bounds(exec_, arrays_, results_, with_status);
   }
 
  private:
@@ -97,7 +99,7 @@ class Analyst {
   }
 
   void estimate(unsigned traits, bool weighted) const {
-    estimate_inverse(exec_, bench_, weighted, [&](unsigned toggled) { solve_for_work(traits ^ toggled); });
+    estimate_inverse(exec_, arrays_, weighted, [&](unsigned toggled) { solve_for_work(traits ^ toggled); });
   }
 
   const Exec& exec_;
@@ -106,14 +108,15 @@ class Analyst {
   AnyFunctors functors_;
   Operand work_ = state_.operand(state_.work);
   Indexing indexing_{state_.plan.shape, work_};
-  Bench<Scalar> bench_{indexing_.systems(matrix_.lengths, state_.plan.status.data()),
-                       indexing_.rows_fastest(), state_.tallies.data(), indexing_.strided<Scalar>(work_),
-                       indexing_.strided<R>(state_.operand(state_.weights))};
-  Verdicts<R> verdicts_{state_.reciprocal_condition.data(), state_.backward_error.data(),
-                        state_.forward_error.data(), state_.status.data()};
+  AnalysisArrays<Scalar> arrays_{indexing_.systems(matrix_.lengths, state_.plan.status.data()),
+                                 indexing_.rows_fastest(), state_.norms.data(),
+                                 indexing_.strided<Scalar>(work_),
+                                 indexing_.strided<R>(state_.operand(state_.weights))};
+  AnalysisResults<R> results_{state_.reciprocal_condition.data(), state_.backward_error.data(),
+                              state_.forward_error.data(), state_.status.data()};
 };
 
-/// The same steps, as the library has compiled them.
+/// Analyst's steps as the library has compiled them, so that the user's file instantiates no kernel.
 template <class Exec, class Scalar>
 struct CompiledAnalyst {
   const Exec& exec;

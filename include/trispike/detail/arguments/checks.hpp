@@ -7,7 +7,7 @@
 
 namespace trispike::detail {
 
-/// The user's call and its two vectors, as messages name them.
+/// The names that error messages use for the user's function and its two vectors.
 struct CallNames {
   const char* function;
   const char* input = "f";
@@ -23,9 +23,9 @@ void check_pin(const CallNames& names, const MatrixOperands& matrix, Index rows,
 void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape);
 void check_solve(const CallNames& names, const Shape& shape, const MatrixOperands& matrix, const Operand& f,
                  const Operand& x);
-/// The shape of an x that differs from the planned one at most in having no more systems.
+/// Returns the shape of x, which must have the planned rank and rows, and no more systems than planned.
 Shape checked_shape_within(const CallNames& names, const Shape& planned, const Operand& x);
-/// Gives the subset with its axis settled.
+/// Returns the subset, with an axis of -1 replaced by the default axis.
 Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset);
 void check_room(const CallNames& names, std::size_t needed_bytes, std::size_t bytes);
 

@@ -1,4 +1,5 @@
-// Checked operands as the kernels take them, with the systems in x's memory order.
+// Turns checked operands into the pointers and strides that kernels take, with the systems in x's memory
+// order.
 #pragma once
 
 #include <trispike/detail/arguments/operands.hpp>
@@ -7,7 +8,7 @@ namespace trispike::detail {
 
 class Indexing {
  public:
-  /// A subset must hold some system.
+  /// The subset must not be empty.
   Indexing(const Shape& shape, const Operand& x, const Subset& subset = {.axis = 0});
 
   /// An array with the extents of x, or a diagonal.
@@ -17,7 +18,7 @@ class Indexing {
     return {static_cast<T*>(const_cast<void*>(any.data)), any.row, {any.axis[0], any.axis[1], any.axis[2]}};
   }
 
-  /// Numbers count from the subset's first system, and so do the lengths and statuses given back.
+  /// In the result, system numbers, lengths and statuses all start at the subset's first system.
   Systems systems(const Operand& lengths, Status* status) const;
 
   /// An array's first entry and strides, within the subset.

@@ -11,7 +11,8 @@ namespace trispike::detail {
 
 inline constexpr int max_rank = system_axes + 1;
 
-/// Past the rank, extents are 1. Strides count elements. What is no array has rank 0.
+/// A View with its type erased. Extents past the rank are 1, and strides count elements. An argument that is
+/// not an array has rank 0.
 struct Operand {
   const void* data = nullptr;
   int element_bytes = 0;
@@ -20,12 +21,12 @@ struct Operand {
   std::array<Index, max_rank> stride{};
 
   Index size() const { return extent[0] * extent[1] * extent[2] * extent[3]; }
-  /// A diagonal of rank 1 has its rows along its one axis.
+  /// The axis of this array along which rows run. A diagonal of rank 1 has only axis 0.
   int own_axis(int row_axis) const { return rank == 1 ? 0 : row_axis; }
 };
 
 /// A diagonal, or the shift.
-struct Part : Operand {
+struct DiagonalOperand : Operand {
   SourceKind kind = SourceKind::absent;
   struct {
     double real = 0, imaginary = 0;
@@ -33,12 +34,12 @@ struct Part : Operand {
 };
 
 struct MatrixOperands {
-  Part dl, d, du, shift;
+  DiagonalOperand dl, d, du, shift;
   Operand lengths;
   unsigned traits = 0;
   Pin pin;
 
-  /// The same, transposed or conjugated by these traits.
+  /// This matrix with the `changed` traits flipped, which transposes or conjugates it.
   MatrixOperands toggled(unsigned changed) const {
     return {dl, d, du, shift, lengths, traits ^ changed, pin};
   }
@@ -49,7 +50,7 @@ struct Shape {
   int rank = 0;
   std::array<Index, max_rank> extent{1, 1, 1, 1};
   Options options;
-  bool one_matrix = false;           ///< Whether the matrix that it was made with is shared by all systems
+  bool one_matrix = false;           ///< Whether all systems share the matrix that the plan was made with
   bool checks_solution_size = true;  ///< See Systems
 
   Index rows() const { return extent[options.axis]; }
@@ -61,10 +62,11 @@ struct Shape {
   bool empty() const { return rows() == 0 || systems() == 0; }
 };
 
-/// A shift as an array of x's rank with one row; of rank 0 if its extents do not suit x.
+/// Views a shift as an array of x's rank with one row. The result has rank 0 if the shift's extents do not
+/// suit x.
 Operand shift_as_diagonal(const Operand& shift, const Shape& shape);
 
-/// An array of these extents without gaps, whose axes follow in memory as those of `order` do.
+/// Gives `array` contiguous strides, with its axes in the same memory order as those of `order`.
 Operand dense_like(Operand array, const Operand& order);
 
 }  // namespace trispike::detail

@@ -33,8 +33,9 @@ class StrideSums {
     }
   }
 
-  /// Tries, for the largest stride, only the k that leave the others a sum within their range and on
-  /// their lattice. Subviews of one allocation have nested strides, so there are at most a few.
+  /// Whether `target` is a sum of the terms from `first` on. For the largest stride it tries only those k
+  /// that leave a remainder within the range of the other terms, and it stops if their gcd rules the target
+  /// out. Subviews of one allocation have nested strides, so at most a few k are tried.
   bool include(Index target, int first = 0) const {
     if (first == count_) return target == 0;
     const Term& term = terms_[first];
@@ -60,8 +61,8 @@ class StrideSums {
   int count_ = 0;
 };
 
-/// An array as the functions below take it: it has `data`, `element_bytes`, and a std::array each of extents
-/// and of strides, which count elements.
+/// The number of axes of an Array. The functions below need an Array to have `data`, `element_bytes`, and a
+/// std::array each of extents and of strides, which count elements.
 template <class Array>
 inline constexpr std::size_t axes_of = std::tuple_size_v<decltype(Array::extent)>;
 
@@ -70,7 +71,7 @@ bool is_empty(const Array& array) {
   return std::count(array.extent.begin(), array.extent.end(), 0) > 0;
 }
 
-/// From its first byte to just past its last
+/// The distance from an array's first byte to just past its last.
 template <class Array>
 Index span_bytes(const Array& array) {
   Index last = 0;

@@ -6,6 +6,7 @@
 namespace trispike::detail {
 
 /// Kokkos 4 calls its allocator at every team launch on an instance, until one has asked for level-1 scratch.
+/// reserve() makes that request once, so that later solves allocate nothing.
 template <class Exec>
 struct TeamScratch {
   static void reserve(const Exec& exec);

@@ -1,4 +1,4 @@
-// The floating-point modes that the algebra assumes, on a CPU thread whose owner may have set others.
+// Sets the floating-point modes that the solver assumes on a CPU thread, whose caller may have set others.
 #pragma once
 
 #include <trispike/detail/core/compiler.hpp>

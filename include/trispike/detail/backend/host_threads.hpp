@@ -1,4 +1,4 @@
-// How work is shared among a CPU's threads, and the scratch memory of each.
+// How work is shared among a CPU's threads.
 #pragma once
 
 #include <trispike/detail/backend/float_modes.hpp>

@@ -8,7 +8,8 @@
 
 namespace trispike::detail {
 
-/// Without this hint, Kokkos passes a large kernel through constant memory, and waits for the last one.
+/// Without this hint, Kokkos passes a large kernel through constant memory, and so must wait for the previous
+/// launch.
 template <class Policy>
 auto with_lightweight_hint(const Policy& policy) {
   return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
@@ -37,7 +38,7 @@ struct ItemCount {
   }
 };
 
-/// Waits, and tells how many items pass the test.
+/// Returns how many items pass the test. It waits for `exec`.
 template <class Exec, class Test>
 Index count_items(const std::string& label, const Exec& exec, Index count, const Test& test) {
   const ItemCount<Test> counter{test};

@@ -9,8 +9,8 @@
 
 namespace trispike::detail {
 
-/// Launch bounds that are valid for the architecture: whole warps, and no more teams than a multiprocessor
-/// has threads, slots and shared memory for. The compiler then caps the registers to match.
+/// Lowers a tuning to launch bounds that are valid for the architecture: whole warps, and no more teams than
+/// a multiprocessor has threads, slots and shared memory for. The compiler then caps the registers to match.
 ///
 /// `thread_bytes` need only estimate a thread's scratch, since the schedule shrinks any team that takes more.
 constexpr KernelTuning fit_to(const DeviceTraits& architecture, KernelTuning tuning, int thread_bytes) {
@@ -37,25 +37,26 @@ struct KernelLimits {
   bool many_columns = false;  ///< Whether a team takes several right-hand sides of its matrix in turn
 };
 
-/// When a CPU runs a team kernel: bounds on the state of a partition, and on its share of the team scratch of
-/// a level's kernel. Only what a kernel really uses is touched.
+/// For a CPU that runs a team kernel: upper bounds on the bytes of a partition's state, and on its share of
+/// the team scratch of a level's kernel. Memory that a kernel does not use is never touched.
 inline constexpr std::size_t partition_state_bytes = 2048, partition_scratch_bytes = 1024;
 
-/// The grid of tiles of this shape. With a `column_axis`, a team takes several right-hand sides along it, as
-/// long as that leaves `enough_teams`.
+/// The grid of tiles of this shape. Unless `column_axis` is -1, a team takes several right-hand sides along
+/// that axis, as long as the grid still has `enough_teams`.
 Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads, int column_axis,
                Index enough_teams = schedule_tuning::teams_to_fill_device);
 
-/// The partitions of a tile, if a system has `parts` and a tile at most `most`.
+/// The number of partitions in each tile of a system that has `parts` of them, if a tile can hold `most`.
 int balanced_parts(Index parts, int most);
 
 /// The grid that suits a team kernel best.
 Grid cut_rows(const Batch& batch, const KernelLimits& limits);
 
-/// The same over a level that has `tips` records for each system.
+/// The grid for a level that has `tips` records for each system.
 Grid cut_records(Index systems, int tips, const KernelLimits& limits);
 
-/// The rows of each spike's head that a grid keeps: none if they would take a tenth of a word a row.
+/// The rows of each spike's head that a grid keeps. It is 0 if a system is one tile, or if the heads would
+/// take about a tenth of a word of workspace a row, or more.
 int head_rows_of(const Grid& grid, int tuned_rows);
 
 /// The workspace that the heads of a line's two spikes take.
@@ -63,8 +64,8 @@ constexpr std::size_t head_bytes(int head_rows, std::size_t scalar_bytes) {
   return 2 * head_rows * scalar_bytes;
 }
 
-/// The teams of a second pass that may find its tiles finished. They make whole waves of resident teams, so
-/// that none is left to run alone at the end.
+/// The league size of a second pass in which most tiles may need only their heads added. It is a multiple of
+/// the teams that the device holds at once, so that no team is left to run alone at the end.
 int league_for_heads(const Grid& grid, const KernelLimits& limits);
 
 }  // namespace trispike::detail

@@ -21,6 +21,7 @@ TRISPIKE_INLINE void for_each_team(const Group& group, const Grid& grid, int ran
   }
 }
 
+/// The Kokkos functor that runs a kernel with one GPU thread for each partition of a tile.
 template <class Kernel>
 struct ThreadPerPartition {
   Kernel kernel;
@@ -28,13 +29,14 @@ struct ThreadPerPartition {
 
   template <class Member>
   TRISPIKE_INLINE void operator()(const Member& team) const {
-    // Given too many uses of a kernel's parameter, nvcc moves it to local memory. A copy dissolves instead.
+    // Given too many uses of a kernel's parameter, nvcc moves it to local memory. A local copy is optimised
+    // away instead.
     const Kernel copy = kernel;
-    PartitionId own{0, team.team_rank()};
-    own.line = copy.grid.by_lines.divide_in_place(own.part);
+    PartitionId partition{0, team.team_rank()};
+    partition.line = copy.grid.by_lines.divide_in_place(partition.part);
     run_and_exit(team, [&](int rank, int league) TRISPIKE_INLINE_LAMBDA {
-      copy(ThreadPerPartitionGroup<Member>{team, copy.grid.shape, own}, team_scratch(team, scratch_bytes),
-           rank, league);
+      copy(ThreadPerPartitionGroup<Member>{team, copy.grid.shape, partition},
+           team_scratch(team, scratch_bytes), rank, league);
     });
   }
 };

@@ -41,14 +41,15 @@ concept ThreadGroup = requires(const Group& group, int count, bool yes, AnyCalla
   { Group::is_serial } -> std::convertible_to<bool>;
 };
 
-/// One state, for a thread that may have several lanes. It holds that of the last lane that it reduced;
-/// the others are reduced again on the way back.
+/// Room for one state, for a thread that may work on several partitions. It holds the state of the last
+/// partition that it reduced; the others are reduced again on the way down the tree.
 template <class State>
 struct LastPartitionState {
   State state;
   int index = -1;
 
-  /// Frees the registers; otherwise they are kept for the sake of threads that have no lane.
+  /// Resets the state. Otherwise the compiler keeps the old one live in registers, because a thread without a
+  /// partition never overwrites it.
   TRISPIKE_INLINE void forget() {
     state = State{};
     index = -1;
@@ -60,7 +61,7 @@ struct LastPartitionState {
   }
 };
 
-/// A team with a thread for each lane, whose state stays in registers.
+/// A team with a thread for each partition, whose state stays in registers.
 template <class Member>
 struct ThreadPerPartitionGroup {
   static constexpr bool keeps_all_states = true, is_serial = false;
@@ -70,7 +71,7 @@ struct ThreadPerPartitionGroup {
 
   const Member& team;
   TileShape shape;
-  PartitionId own;
+  PartitionId partition;
 
   TRISPIKE_INLINE int rank() const { return prevent_hoisting(team.team_rank()); }
   TRISPIKE_INLINE int size() const { return team.team_size(); }
@@ -81,7 +82,8 @@ struct ThreadPerPartitionGroup {
 
   template <class Function>
   TRISPIKE_INLINE void for_each_partition(int parts, const Function& function) const {
-    if (own.part < parts) function(PartitionId{prevent_hoisting(own.line), prevent_hoisting(own.part)});
+    if (partition.part < parts)
+      function(PartitionId{prevent_hoisting(partition.line), prevent_hoisting(partition.part)});
   }
   /// The count is at most the team's size.
   template <class Function>
@@ -93,9 +95,10 @@ struct ThreadPerPartitionGroup {
   TRISPIKE_INLINE bool any(int count, const Test& test) const {
     return vote(rank() < count && test(rank()));
   }
-  /// f(i, later, k) for k < M and i + later below the team's size. Each warp takes as many consecutive values
-  /// as it has threads, with k fastest across its threads. A thread keeps its i and k, and `later` is a
-  /// constant.
+  /// Visits the M rows of every partition so that neighbouring threads get neighbouring rows. It calls
+  /// function(i, later, k) for row k of partition i + later, for all partitions below the team's size. Each
+  /// warp takes as many consecutive partitions as it has threads. A thread keeps its i and k, and `later` is
+  /// a compile-time constant, so the thread's addresses differ by constants.
   template <int M, class Function>
   TRISPIKE_INLINE void for_each_entry(const Function& function) const {
     const auto thread = static_cast<unsigned>(rank());
@@ -106,7 +109,8 @@ struct ThreadPerPartitionGroup {
   }
 };
 
-/// One thread that takes the lanes in turn. It holds all their states if it has StateBytes for each.
+/// One thread that takes the partitions in turn. If StateBytes is not 0 it keeps all their states, in that
+/// many bytes each.
 template <std::size_t StateBytes>
 struct SerialGroup {
   static constexpr bool keeps_all_states = StateBytes > 0, is_serial = true;
@@ -115,7 +119,7 @@ struct SerialGroup {
   template <class State>
   struct AllPartitionStates {
     static_assert(sizeof(State) <= StateBytes,
-                  "a id's state has outgrown the scratch that is planned for it");
+                  "a partition's state has outgrown the scratch that is planned for it");
     State* states;
 
     TRISPIKE_INLINE void place(const SerialGroup& group) {

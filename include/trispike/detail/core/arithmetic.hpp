@@ -20,7 +20,7 @@ concept RealNumber = !ComplexNumber<V>;
 
 template <class V>
 struct NumberTraits {
-  using Real = V;          ///< Of the real and imaginary parts
+  using Real = V;          ///< The type of the real and imaginary parts
   using Precision = V;     ///< float or double
   using Mask = bool;       ///< What a comparison gives
   using Flags = unsigned;  ///< A set of Flag bits
@@ -46,7 +46,7 @@ struct Limits {
   static constexpr Precision min = std::numeric_limits<Precision>::min();
   static constexpr Precision max = std::numeric_limits<Precision>::max();
   static constexpr Precision infinity = std::numeric_limits<Precision>::infinity();
-  /// Next to nothing, yet its square is a normal number.
+  /// Far below rounding beside a scaled row, yet its square is a normal number.
   static constexpr Precision negligible = sizeof(Precision) == 8 ? Precision(0x1p-500) : Precision(0x1p-60);
 };
 
@@ -58,8 +58,8 @@ inline constexpr auto dominance_limit = typename Limits<V>::Precision(ComplexNum
 TRISPIKE_INLINE bool any(bool mask) { return mask; }
 TRISPIKE_INLINE bool all(bool mask) { return mask; }
 
-/// one && other, with both evaluated. nvcc keeps a chain of these in one predicate, and a chain of && in
-/// bytes.
+/// one && other, with both evaluated. nvcc keeps a chain of these in one predicate register, whereas it
+/// stores the results of && as bytes.
 template <class Mask>
 TRISPIKE_INLINE Mask both(const Mask& one, const Mask& other) {
   return one && other;
@@ -168,7 +168,7 @@ template <RealNumber R>
 TRISPIKE_INLINE R square(const R& x) {
   return x * x;
 }
-/// x, moved off zero by a negligible amount.
+/// Returns x moved away from zero by a negligible amount.
 template <RealNumber R>
 TRISPIKE_INLINE R nonzero(const R& x) {
   return x + with_sign_of(R(Limits<R>::negligible), x);
@@ -188,7 +188,8 @@ template <ComplexNumber Z>
 TRISPIKE_INLINE Z select(const MaskOf<Z>& mask, const Z& yes, const Z& no) {
   return {select(mask, yes.real(), no.real()), select(mask, yes.imag(), no.imag())};
 }
-/// Within a factor of sqrt 2 of |z|, which is enough to choose pivots and to bound growth.
+/// |re z| + |im z|. It is within a factor of sqrt 2 of |z|, which is enough to choose pivots and to bound
+/// growth.
 template <ComplexNumber Z>
 TRISPIKE_INLINE RealOf<Z> magnitude(const Z& z) {
   return magnitude(z.real()) + magnitude(z.imag());
@@ -249,7 +250,7 @@ TRISPIKE_INLINE RealOf<Z> add_magnitude(const Z& z, const RealOf<Z>& weight, con
   return add_magnitude(z.imag(), weight, add_magnitude(z.real(), weight, sum));
 }
 
-/// Whether a sum that began as zero has been tainted.
+/// Whether check_finite() has met an infinity or a NaN, given a sum that began as zero.
 template <RealNumber R>
 TRISPIKE_INLINE MaskOf<R> saw_nonfinite(const R& sum) {
   return !(sum <= R(0));

@@ -9,7 +9,8 @@
 #define TRISPIKE_INLINE inline __attribute__((always_inline))
 #endif
 
-// For a lambda so large that the compiler would call it, and so move what it captures to local memory.
+// Forces a large lambda inline. Otherwise the compiler would call it, and move what it captures to local
+// memory.
 #define TRISPIKE_INLINE_LAMBDA __attribute__((always_inline))
 
 // A partition's arrays stay in registers only if every index is a constant.

@@ -8,8 +8,8 @@
 
 namespace trispike::detail {
 
-/// An entry of a user's array. C and Fortran align a complex number only as its parts, and Kokkos to its
-/// whole size; so a CPU moves the parts.
+/// An entry of a user's array. C and Fortran align a complex number only as its real part, but Kokkos aligns
+/// it to its whole size; so a CPU loads and stores the two parts separately.
 template <class Scalar>
 TRISPIKE_INLINE Scalar load_entry(const Scalar* entry) {
   if constexpr (std::is_arithmetic_v<Scalar>) {

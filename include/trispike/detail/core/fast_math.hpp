@@ -14,7 +14,8 @@ extern "C" __device__ int __nvvm_reflect(const char*);  // NOLINT(bugprone-reser
 
 namespace trispike::detail {
 
-/// Whether the compiler admits to fast math. It is a template so that only a call is refused.
+/// Whether the compiler's macros announce fast math. It is a template so that a call is refused, and an
+/// #include is not.
 template <class Dependent>
 inline constexpr bool has_fast_math =
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
@@ -48,8 +49,9 @@ TRISPIKE_INLINE void refuse_flushing_device() {
 #if defined(__clang__) && !defined(__NVCC__) && __has_attribute(error)
 [[gnu::error(TRISPIKE_FAST_MATH_MESSAGE)]] void fast_math_was_found();
 
-/// Clang and icpx have kinds of fast math that define no macro. Only those let the optimiser know these
-/// values, and so keep the call that it must not compile. Without the optimiser they do no harm.
+/// Clang and icpx have kinds of fast math that define no macro. Only under those can the optimiser fold these
+/// values to constants; the call to fast_math_was_found() then survives, and is a compile error. Without the
+/// optimiser those flags do no harm.
 [[gnu::noinline]] inline void refuse_unannounced_fast_math() {
   const volatile double unknown = 0;
   const double y = unknown, sum = (1 + y) - y;

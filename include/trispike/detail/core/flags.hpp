@@ -9,30 +9,30 @@ namespace trispike::detail {
 struct Flag {
   enum : unsigned {
     /// The run is solved by an elimination that needs no guard: rotations, or that of the diffusion form. A
-    /// guard that fails sets this.
+    /// failed guard sets this flag.
     UsesFallback = 1U << 0,
     SmallPivot = 1U << 1,
     ZeroPivot = 1U << 2,
     NonFiniteMatrix = 1U << 3,
-    /// Some row's sum is above rounding. Without one, constants are a null vector: the usual singular
-    /// matrix (Neumann, periodic).
+    /// Some row's sum is above rounding. If no row's is, the constant vector is a null vector, as in the
+    /// usual singular matrices (Neumann, periodic).
     NonzeroRowSum = 1U << 4,
-    NeedsPivoting = 1U << 5,  ///< An elimination that has no rescue failed.
+    NeedsPivoting = 1U << 5,  ///< An elimination that has no fallback failed.
     RealRows = 1U << 6,       ///< Not all rows are padding. Only a general form sets it.
     NotDominant = 1U << 7,    ///< Some row is not known to be diagonally dominant.
     DoubtfulPivot = 1U << 8,  ///< An unrotated pivot is so small that it may be nothing but rounding.
     NegativeSpike = 1U << 9,  ///< Some spike is not known to be real and at least zero.
     LargeSpike = 1U << 10,    ///< Method::Monotone went on past a spike that the guard would not allow.
     HugeSpike = 1U << 11,     ///< The same, for a spike above the square root of the largest number.
-    /// Method::Monotone saw a column whose sum is above rounding. Without one, a matrix loses nothing at its
-    /// ends or within, which is how drift and diffusion come to be singular.
+    /// Method::Monotone saw a column whose sum is above rounding. A matrix whose columns all sum to zero is
+    /// singular, as in drift and diffusion that conserve mass.
     NonzeroColumnSum = 1U << 12,
     OfMatrix = (1U << 13) - 1,  ///< All the above. Those below belong to one right-hand side.
 
     NonFiniteRhs = 1U << 13,
-    ScaledDown = 1U << 14,  ///< x may be near overflow, so f and x are counted in a larger unit.
+    ScaledDown = 1U << 14,  ///< x may be near overflow, so f is multiplied by scale_down_factor.
     Overflow = 1U << 15,
-    Finished = 1U << 16,      ///< The first pass stored this tile's x, all but the heads of its spikes.
+    Finished = 1U << 16,      ///< The first pass stored this tile's x; only the heads remain to be added.
     NegativeRhs = 1U << 17,   ///< Some partition's own solution g has a negative entry.
     PositiveRhs = 1U << 18,   ///< The same for a positive entry.
     HugeSolution = 1U << 19,  ///< The probe's solution is so large that the matrix must be ill-conditioned.
@@ -53,8 +53,8 @@ TRISPIKE_INLINE Flags only_if(const Mask& condition, const Flags& flags) {
   return flags & flag_if(condition, ~0U);
 }
 
-/// The flags of two runs together. Flag::RhsSize has the highest bits, so the larger word has the larger
-/// size.
+/// The flags of two runs together: the union of their bits, and the larger Flag::RhsSize. That field has the
+/// highest bits, so the larger word holds it.
 template <class Flags>
 TRISPIKE_INLINE Flags joined(const Flags& one, const Flags& other) {
   return larger(one, other) | ((one | other) & Flags(~unsigned{Flag::RhsSize}));
@@ -78,16 +78,16 @@ TRISPIKE_INLINE auto may_cancel(const Flags& flags) {
                                           (has(flags, Flag::NegativeRhs) && has(flags, Flag::PositiveRhs)));
 }
 
-/// Whether a huge solution means a matrix that is singular to working precision. It always does, but for
-/// Method::Monotone, which solves a matrix well whose x is huge merely because its columns differ in scale.
+/// Whether a huge solution means that the matrix is singular to working precision. It always does, except
+/// under Method::Monotone: there x may be huge, and accurate, merely because the columns differ in scale.
 template <class Flags>
-TRISPIKE_INLINE auto size_is_evidence(const Flags& flags) {
+TRISPIKE_INLINE auto huge_means_singular(const Flags& flags) {
   return !has(flags, Flag::NonzeroColumnSum) || !has(flags, Flag::NotDominant) ||
          has(flags, Flag::DoubtfulPivot);
 }
 
 /// The worst status that these flags show.
-TRISPIKE_INLINE Status fault_of(unsigned flags) {
+TRISPIKE_INLINE Status worst_status(unsigned flags) {
   if (has(flags, Flag::NonFiniteMatrix | Flag::NonFiniteRhs)) return Status::NonFiniteInput;
   if (has(flags, Flag::ZeroPivot)) return Status::Singular;
   if (has(flags, Flag::NeedsPivoting)) return Status::NeedsPivoting;
@@ -103,9 +103,9 @@ TRISPIKE_INLINE Status status_of(unsigned flags) {
   if (!unlikely_branch((flags & (signs_of_trouble | Flag::NonzeroRowSum)) != Flag::NonzeroRowSum))
     return Status::Ok;
   const bool singular =
-      !has(flags, Flag::NonzeroRowSum) || (has(flags, Flag::HugeSolution) && size_is_evidence(flags));
-  return fault_of(flags | flag_if(singular, Flag::SmallPivot) |
-                  flag_if(may_cancel(flags), Flag::NeedsPivoting));
+      !has(flags, Flag::NonzeroRowSum) || (has(flags, Flag::HugeSolution) && huge_means_singular(flags));
+  return worst_status(flags | flag_if(singular, Flag::SmallPivot) |
+                      flag_if(may_cancel(flags), Flag::NeedsPivoting));
 }
 
 }  // namespace trispike::detail

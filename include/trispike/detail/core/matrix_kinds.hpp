@@ -14,20 +14,20 @@ struct Trait {
   enum : unsigned {
     Periodic = 1U << 0,
     Symmetric = 1U << 1,  ///< dl is du, and its entry i belongs to row i + 1.
-    Hermitian = 1U << 2,  ///< Besides, du is read as its conjugate.
-    Diffusion = 1U << 3,  ///< Besides, the off-diagonals are negated, and d is each row's sum.
+    Hermitian = 1U << 2,  ///< With Symmetric: du is read as its conjugate.
+    Diffusion = 1U << 3,  ///< With Symmetric: the off-diagonals are negated, and d is each row's sum.
     Transposed = 1U << 4,
     Conjugated = 1U << 5,
     ShiftConjugated = 1U << 6,
     Pinned = 1U << 7,
     RankShare = 1U << 8,  ///< The rows are one MPI rank's share of longer systems.
     Refused =
-        1U << 30,  ///< It stands in for a matrix that did not compile, so that no second message follows.
+        1U << 30,  ///< Marks a matrix that already failed a static_assert, so that no second message follows.
     Adjoint = Transposed | Conjugated | ShiftConjugated
   };
 };
 
-/// The unknown that is held at zero. A negative system stands for all.
+/// The unknown that is held at zero. If `system` is negative, every system has the pin.
 struct Pin {
   std::int64_t row = 0, system = -1;
 
@@ -40,7 +40,7 @@ struct Pin {
 enum class SourceKind {
   absent,
   stored,  ///< An array of the scalar
-  real,    ///< An array of a complex scalar's real part
+  real,    ///< An array of real numbers, where the scalar is complex
   constant,
   computed
 };

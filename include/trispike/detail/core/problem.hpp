@@ -34,7 +34,7 @@ struct Coordinates {
   }
 };
 
-/// The rows of each system of a ragged batch, as 32- or 64-bit integers.
+/// The number of rows of each system of a ragged batch, as 32-bit or, if `wide`, 64-bit integers.
 struct Lengths {
   const void* data = nullptr;
   Index stride = 0;
@@ -46,8 +46,9 @@ struct Lengths {
   }
 };
 
-/// The kernels count systems in memory order, axis 0 fastest: that is a system's id. Its number is the
-/// user's count, which statuses and lengths follow.
+/// The systems of a batch, which are indexed in two ways. A system's id is its position in memory order, axis
+/// 0 fastest, and kernels use that. Its number is its position in the user's order, which statuses and
+/// lengths follow.
 struct Systems {
   Index rows;
   Index extent[system_axes];
@@ -67,7 +68,7 @@ struct Systems {
 
   TRISPIKE_INLINE Index number(Index id) const { return coordinates(id).dot(number_stride); }
 
-  /// Negative if the user's length is out of range.
+  /// The rows of this system, or a negative value if the user's length is out of range.
   TRISPIKE_INLINE Index length(Index number) const {
     if (lengths.data == nullptr) return rows;
     const Index given = lengths[number];

@@ -15,8 +15,8 @@ inline constexpr bool has_fused_multiply_add = true;
 inline constexpr bool has_fused_multiply_add = false;
 #endif
 
-/// a b + c. Both passes of a solve must round alike, so the algebra leaves the compiler no sum of
-/// products to fuse as it likes.
+/// a b + c. Both passes of a solve must round alike, so every sum of products is written with this, and the
+/// compiler has no choice of what to fuse.
 template <std::floating_point R>
 TRISPIKE_INLINE R mul_add(R a, R b, R c) {
   if constexpr (has_fused_multiply_add) {
@@ -26,7 +26,7 @@ TRISPIKE_INLINE R mul_add(R a, R b, R c) {
   }
 }
 
-/// 1 / x to rounding, where x and 1 / x are normal. Division would branch to handle the rest.
+/// 1 / x to rounding, where x and 1 / x are normal. A true division would branch to handle other values.
 template <std::floating_point R>
 TRISPIKE_INLINE R reciprocal(R x) {
 #ifdef __CUDA_ARCH__
@@ -60,8 +60,8 @@ TRISPIKE_INLINE R rough_rsqrt(R x) {
 #endif
 }
 
-/// The condition. What depends on it stays behind a branch, where the compiler would otherwise compute it in
-/// any case and select.
+/// Returns the condition, and keeps the code that depends on it behind a real branch. Otherwise the compiler
+/// would always run that code and select the result.
 TRISPIKE_INLINE bool unlikely_branch(bool condition) {
 #ifdef __CUDA_ARCH__
   if (__builtin_expect(static_cast<long>(condition), 0) == 0) return false;

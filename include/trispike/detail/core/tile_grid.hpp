@@ -10,15 +10,18 @@
 
 namespace trispike::detail {
 
+/// A partition of a tile: its line, and its position within that line.
 struct PartitionId {
   int line, part;
 };
 
+/// The lines of a tile, and the partitions in each line.
 struct TileShape {
   int lines, parts;
 
   TRISPIKE_INLINE constexpr int partitions() const { return lines * parts; }
-  /// Lines run fastest, so a round of the merge tree keeps whole warps busy or idle.
+  /// A partition's index in its tile. The line varies fastest, so that in a round of the merge tree whole
+  /// warps are busy or idle.
   TRISPIKE_INLINE int index(PartitionId id) const { return id.part * lines + id.line; }
 };
 
@@ -69,10 +72,11 @@ struct Grid {
   bool lines_fastest;  ///< Whether neighbouring teams take neighbouring lines, or neighbouring tiles
   Index extent[system_axes];
   Index column_step[system_axes];
+  /// These divide by the tiles of a system, the teams across axes 0 and 1, shape.lines and shape.parts.
   Divisor tiles, groups[2], by_lines, by_parts;
 };
 
-/// One line of a tile.
+/// One line of a tile: its system's id, and the tile's position along that system.
 struct LineId {
   Index system;
   int tile;

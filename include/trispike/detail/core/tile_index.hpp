@@ -7,7 +7,7 @@
 
 namespace trispike::detail {
 
-/// Where a team is, at one of its right-hand sides.
+/// The position of a team's tile in the batch, at one of the team's right-hand sides (columns).
 class TileIndex {
  public:
   TRISPIKE_INLINE TileIndex(const Grid& grid, int team, int column = 0) : grid_(grid) {
@@ -19,7 +19,7 @@ class TileIndex {
     move(column);
   }
 
-  /// Goes on by this many right-hand sides, or back.
+  /// Moves on by this many right-hand sides, or back if the count is negative.
   TRISPIKE_INLINE void move(int columns) {
     column_ += columns;
     TRISPIKE_UNROLL
@@ -41,12 +41,13 @@ class TileIndex {
   TRISPIKE_INLINE const Grid& grid() const { return grid_; }
   TRISPIKE_INLINE Index first_row() const { return Index{tile_} * grid_.tile_rows; }
 
-  /// The rows of a system from the tile's start; one more than the tile has, if it goes on past the tile.
+  /// How many rows of a system of this length lie in the tile. If the system continues past the tile, the
+  /// result is one more than the tile's rows.
   TRISPIKE_INLINE int rows_of(Index length) const {
     return static_cast<int>(Kokkos::clamp(length - first_row(), Index{0}, Index{grid_.tile_rows} + 1));
   }
 
-  /// The lines that are systems; the last team of an axis may have fewer than its shape.
+  /// How many of the tile's lines belong to a system. In the last team of an axis the others are unused.
   TRISPIKE_INLINE int live_lines() const {
     return static_cast<int>(Kokkos::min(Index{grid_.shape.lines}, grid_.extent[0] - index_[0]));
   }

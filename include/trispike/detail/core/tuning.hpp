@@ -1,5 +1,5 @@
 // The tuned numbers that all engines share. Each engine has its own in its own tuning.hpp. No tuned number
-// affects the contract.
+// affects the accuracy contract.
 #pragma once
 
 namespace trispike::detail {
@@ -30,10 +30,10 @@ inline constexpr int max_interleaved_lines = 64;
 /// Up to this many, a system's tiles are made equal in size. Beyond it, whole warps matter more.
 inline constexpr int max_balanced_tiles = 16;
 
-/// The share of busy threads that a team gives up to be one warp nearer to its tuned size.
+/// The penalty on a team for each warp by which it misses its tuned size, as a fraction of busy threads.
 inline constexpr double cost_of_a_warp = 0.02;
 
-// The model of the time that a tile of whole interleaved systems takes.
+// The constants of interleaved_cost(), which models the time of a tile of whole interleaved systems.
 inline constexpr double share_of_idle_threads = 0.6;  ///< The part of the time that grows when threads idle
 inline constexpr double bytes_lost_in_a_read = 4;
 inline constexpr double misaligned_bytes_for_one_lost = 6;
@@ -42,10 +42,10 @@ inline constexpr double cost_of_a_lone_team = 0.2;  ///< No other team computes 
 /// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
 inline constexpr int teams_to_fill_device = 1024;
 
-/// A tile keeps the heads of its spikes only if it is this many times as long as one.
+/// A tile keeps the heads of its spikes only if it is this many times as long as one head.
 inline constexpr int tile_rows_for_a_head_row = 24;
 
-/// The tiles that one team takes in a second pass that may find them finished.
+/// The tiles that one team takes in a second pass in which they may need only their heads added.
 inline constexpr int finish_tiles = 16;
 
 /// If rows are contiguous, a team takes its lines from another axis rather than from one shorter than this.
@@ -53,7 +53,7 @@ inline constexpr int short_axis = 32;
 
 }  // namespace schedule_tuning
 
-/// The numbers of kernels that visit every row by itself, such as a product or a copy.
+/// The tuned numbers of kernels that treat each row separately, such as a product or a copy.
 namespace loop_tuning {
 
 /// The rows that a GPU's thread takes, and a CPU's.

@@ -20,7 +20,7 @@ class ByteCounter {
     reserve(count * sizeof(T), alignof(T));
     return nullptr;
   }
-  /// Gives the offset of the bytes.
+  /// Reserves this many bytes, and returns their offset in the block.
   TRISPIKE_INLINE std::size_t reserve(std::size_t bytes, std::size_t alignment) {
     const std::size_t start = (used_ + alignment - 1) / alignment * alignment;
     used_ = start + bytes;
@@ -32,7 +32,8 @@ class ByteCounter {
   std::size_t used_ = 0;
 };
 
-/// For device code, which cannot throw: the caller compares used() with the size of the block.
+/// Allocates without a bounds check, for device code, which cannot throw. The caller compares used() with the
+/// size of the block.
 class BumpAllocator {
  public:
   TRISPIKE_INLINE explicit BumpAllocator(char* memory) : memory_(memory) {}
@@ -113,7 +114,7 @@ struct HostScratch {
     return (size + alignment - 1) / alignment * alignment;
   }
 
-  /// What follows the first `used` bytes.
+  /// The memory that remains after the first `used` bytes.
   HostScratch after(std::size_t used) const {
     return rounded(used) < bytes ? HostScratch{memory + rounded(used), bytes - rounded(used)} : HostScratch{};
   }

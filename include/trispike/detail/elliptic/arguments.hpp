@@ -92,7 +92,8 @@ bool same_strides(const A& a, const B& b) {
   return true;
 }
 
-/// No gaps. Some versions of Kokkos answer span_is_contiguous() from the layout's type alone.
+/// Whether the View's elements have no gaps between them. Some versions of Kokkos answer span_is_contiguous()
+/// from the layout's type alone.
 template <class View>
 bool is_dense(const View& view) {
   return view.span() == view.size();

@@ -16,7 +16,7 @@ constexpr bool is_readable() {
   }
 }
 
-/// A View with its axes in their own order, or a number.
+/// Wraps a View, without reordering its axes, or a number.
 template <class T>
 auto in_index_order(const T& argument) {
   if constexpr (Kokkos::is_view_v<T>) {

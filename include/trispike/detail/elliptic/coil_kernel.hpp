@@ -91,7 +91,7 @@ struct CoilKernel {
     for (int component = 0; component < 3; ++component) totals[component * slots() + slot] += sum[component];
   }
 
-  /// Adds up the lanes of one point, whose first total is totals[0].
+  /// Adds up the partial sums of one point, whose first total is totals[0].
   KOKKOS_FORCEINLINE_FUNCTION void store(const double* totals, std::int64_t point, std::int64_t slice) const {
     Vector3<double> sum{};
     for (int slot = 0; slot < slots(); slot += shape.width) {

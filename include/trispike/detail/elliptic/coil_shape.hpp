@@ -14,8 +14,8 @@ inline constexpr int coil_tile = 128;
 /// Enough teams to fill a large GPU about twice.
 inline constexpr std::int64_t coil_teams = 2048;
 
-/// A team takes `width` points and one slice of the loops. Each of its width * lanes slots sums every
-/// lanes-th loop of that slice at one point.
+/// A team takes `width` points and one slice of the loops. Each point has `lanes` slots, and each slot holds
+/// a partial sum over every lanes-th loop of that slice.
 struct CoilShape {
   int width;
   int lanes;
@@ -35,7 +35,7 @@ inline CoilShape choose_coil_shape(std::int64_t loops, std::int64_t points) {
   // many.
   std::int64_t width = std::clamp<std::int64_t>(power_below(points / coil_teams),
                                                 std::min<std::int64_t>(power_below(points), 8), coil_tile);
-  // A lane without a loop would idle.
+  // A slot without a loop would idle.
   while (width < coil_tile && coil_tile / width > loops) width *= 2;
   const std::int64_t lanes = coil_tile / width;
   // With few loops, a thread takes several points to make up for starting the team.

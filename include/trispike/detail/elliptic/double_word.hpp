@@ -49,7 +49,7 @@ KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator*(DoubleWord x, DoubleWord y) {
   return DoubleWord(product, rounding + x.value * y.error + x.error * y.value);
 }
 
-/// Through the reciprocal, which quotients with one divisor share.
+/// Divides by way of the reciprocal, so that quotients with the same divisor can share it.
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator/(DoubleWord x, DoubleWord y) {
   TRISPIKE_KEEP_ORDER
   const double reciprocal = 1 / y.value;

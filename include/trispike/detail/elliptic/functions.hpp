@@ -8,7 +8,7 @@
 
 namespace trispike::detail::elliptic {
 
-/// Elements to a thread. The logarithmic form is bound by memory, the iteration by arithmetic.
+/// The elements that each thread takes. The logarithmic form is bound by memory, the iteration by arithmetic.
 inline constexpr int log_form_batch = 4;
 inline constexpr int iteration_batch = 1;
 

@@ -11,7 +11,8 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& m
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const MatrixOperands& matrix,
                     const Operand& f, const Operand& x);
 
-/// The matrix with its pin counted from this rank's first row, or without it if it is on another rank.
-MatrixOperands own_share(MatrixOperands matrix, Index first_row, Index rows);
+/// Returns the matrix with its pinned row counted from this rank's first row, or unpinned if another rank
+/// holds that row.
+MatrixOperands with_local_pin(MatrixOperands matrix, Index first_row, Index rows);
 
 }  // namespace trispike::detail

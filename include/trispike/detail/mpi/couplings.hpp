@@ -7,8 +7,9 @@
 
 namespace trispike::detail {
 
-/// They are the corners of this rank's rows taken as a ring. But where a diagonal is read with an offset, as
-/// in a symmetric or transposed matrix, that ring's corner is the neighbour's coupling, and is sent there.
+/// The couplings are read as the corners that this rank's rows would have as a ring. If a diagonal is read
+/// with an offset, as in a symmetric or transposed matrix, the entry so read belongs to the neighbouring
+/// rank, and is sent there.
 template <class Exec, class Scalar>
 class Couplings {
  public:
@@ -22,39 +23,40 @@ class Couplings {
   Corners<Scalar> find(const Exec& exec, Ranks& ranks, const Systems& systems, const AnyForm& form) const {
     static const std::string label = "trispike::couplings";
     const bool ring = form.is_periodic(), sends_a = form.a.offset != 0, sends_c = form.c.offset != 0;
-    // The unused ends of a chain are not read.
+    // Unless the system is a ring, its first a and its last c are not read.
     const bool reads_a = sends_a ? ranks.has_next(ring) : ranks.has_previous(ring),
                reads_c = sends_c ? ranks.has_previous(ring) : ranks.has_next(ring);
     const Index count = systems.count();
-    Scalar *const of_a = buffer_.template for_kernels<Scalar>(), *const of_c = of_a + count;
+    Scalar *const first_a = buffer_.template for_kernels<Scalar>(), *const last_c = first_a + count;
     const Index to_send = 2 * count;
     for_each_item(
         label, exec, count, KOKKOS_LAMBDA(Index id) {
           const Coordinates system = systems.coordinates(id);
           const Index number = system.dot(systems.number_stride);
           const SystemOffsets place = form.place_of(system, number, systems.rows);
-          of_a[number] = of_c[number] = Scalar(0);
-          if (reads_a) of_a[number + (sends_a ? to_send : 0)] = form.corner_a(place);
-          if (reads_c) of_c[number + (sends_c ? to_send : 0)] = form.corner_c(place);
+          first_a[number] = last_c[number] = Scalar(0);
+          if (reads_a) first_a[number + (sends_a ? to_send : 0)] = form.corner_a(place);
+          if (reads_c) last_c[number + (sends_c ? to_send : 0)] = form.corner_c(place);
         });
     if (sends_a || sends_c) {
       buffer_.template hand_to_mpi<Scalar>(exec, 4 * count);
-      auto* const mail = reinterpret_cast<Scalar*>(buffer_.for_mpi());
-      if (sends_a) ranks.pass_on(mail + to_send, mail, sizeof(Scalar), 1, ring);
-      if (sends_c) ranks.pass_on(mail + count + to_send, mail + count, sizeof(Scalar), -1, ring);
+      auto* const messages = reinterpret_cast<Scalar*>(buffer_.for_mpi());
+      if (sends_a) ranks.pass_on(messages + to_send, messages, sizeof(Scalar), 1, ring);
+      if (sends_c) ranks.pass_on(messages + count + to_send, messages + count, sizeof(Scalar), -1, ring);
       buffer_.template take_from_mpi<Scalar>(exec, 2 * count);
     }
     // Both couplings of a ring of two rows meet the same unknown, and may cancel.
     if (ring && ranks.total_rows() == 2) {
-      Scalar *const kept = ranks.first_row() == 0 ? of_c : of_a, *const dropped =
-                                                                     ranks.first_row() == 0 ? of_a : of_c;
+      Scalar *const kept = ranks.first_row() == 0 ? last_c : first_a, *const dropped = ranks.first_row() == 0
+                                                                                           ? first_a
+                                                                                           : last_c;
       for_each_item(
           label, exec, count, KOKKOS_LAMBDA(Index number) {
             kept[number] += dropped[number];
             dropped[number] = Scalar(0);
           });
     }
-    return {of_a, of_c, sends_a || sends_c};
+    return {first_a, last_c, sends_a || sends_c};
   }
 
  private:

@@ -42,7 +42,7 @@ class DistributedPlanState {
     // A rank writes only the statuses that it owns, or that it finds to be bad.
     if (!report_.ok()) fill_items(exec, local_.status, Status::Ok);
     if (!shape.empty())
-      solve_share(exec, own_share(matrix, ranks_.first_row(), shape.rows()), functors, f, x);
+      solve_share(exec, with_local_pin(matrix, ranks_.first_row(), shape.rows()), functors, f, x);
     report_ = local_.report(exec);
     if (!ranks_.any(!report_.ok())) return;
     Kokkos::deep_copy(exec, host_status_, local_.status);

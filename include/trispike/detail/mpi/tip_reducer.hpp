@@ -1,4 +1,4 @@
-// The tridiagonal engine's part in the level of ranks.
+// The RecordReducer with which RankLevel solves for the tips of tridiagonal systems.
 #pragma once
 
 #include <trispike/detail/tridiagonal/engine.hpp>

@@ -10,7 +10,7 @@
 #include <trispike/detail/tridiagonal/form/from_operands.hpp>
 #include <trispike/detail/views/operands_of.hpp>
 
-// Only a GPU's kernels are ever compiled in the user's file, for functors.
+// The user's file compiles solver kernels only if it passes functors to a GPU.
 #ifdef TRISPIKE_HAS_DEVICE
 #include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
 #endif
@@ -48,7 +48,7 @@ struct PlanState {
     }
   }
 
-  /// Errors bear the names of the user's call.
+  /// Checks the arguments and enqueues the solve. Error messages use `names`.
   template <class Matrix>
   void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f,
              const Operand& x) const {
@@ -69,10 +69,10 @@ struct PlanState {
   void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
                [[maybe_unused]] const AnyFunctors& functors, const Workspace& room) const {
     static const std::string name = "trispike::solve";
-    // Kokkos's tools expect one thread.
+    // Kokkos's profiling tools expect calls from one thread only.
     std::optional<Kokkos::Profiling::ScopedRegion> region;
     if (!runs_on_calling_thread<Exec>()) region.emplace(name);
-    const DefaultFloatModes modes(problem);  // The schedule compares costs.
+    const DefaultFloatModes modes(problem);  // Tile shapes are chosen in floating point.
     const Elimination elimination = elimination_for(shape.options.method, sources.is_diffusion());
     if constexpr (needs_own_kernels<Exec, AnyFunctors>) {
       static_assert(!device_has_fast_math<AnyFunctors>, TRISPIKE_FAST_MATH_MESSAGE);
@@ -97,8 +97,8 @@ struct PlanState {
                                                  host_threads(exec));
   }
 
-  /// To free a View, Kokkos locks and fences every execution space, and all calling threads would queue
-  /// there.
+  /// Allocates with new. To free a View, Kokkos locks and fences every execution space, so the threads of a
+  /// parallel region would wait for one another there.
   void allocate_without_kokkos(std::size_t workspace_bytes) {
     const std::size_t status_bytes = HostScratch::rounded(shape.systems() * sizeof(Status));
     std::size_t room = status_bytes + workspace_bytes + HostScratch::alignment;

@@ -13,13 +13,13 @@ namespace trispike::detail {
 struct Workspace {
   char* memory;  ///< Aligned as a View is
   std::size_t bytes;
-  /// If the systems go on in other ranks, one record for each is left here, by id. exchange() then does for
-  /// them what the top level would.
+  /// If the systems continue on other ranks, the solve leaves one record for each system here, indexed by id.
+  /// It then calls exchange(), which solves for those records in place of the top level.
   void* rank_records = nullptr;
   std::function<void()> exchange{};
 };
 
-/// An engine's records, and the kernel that reduces them.
+/// The limits of the kernel that reduces an engine's records, and the size of a record.
 struct LevelLimits {
   KernelLimits kernel;
   std::size_t record_bytes;
@@ -28,7 +28,7 @@ struct LevelLimits {
 class LevelStack {
  public:
   struct Level {
-    void* records = nullptr;  ///< By system, then by tile. Null if the tiles below are whole systems.
+    void* records = nullptr;  ///< Indexed by system, then tile. Null if the tiles below are whole systems.
     int tiles = 0;
     Grid grid;  ///< How the records are cut into the tiles of the next level
   };
@@ -40,7 +40,7 @@ class LevelStack {
 
   static std::size_t bytes(const LevelLimits& limits, Index systems, int tiles, std::size_t side_bytes = 0);
 
-  /// The further scratch with which this many threads of a CPU solve the levels.
+  /// The additional scratch that this many CPU threads need to solve the levels.
   static std::size_t host_scratch_bytes(const LevelLimits& limits, Index systems, int tiles, int threads);
 
   const Level& operator[](int level) const {

@@ -5,7 +5,7 @@
 
 namespace trispike::detail {
 
-/// If it is staged, a GPU's memory has a pinned twin on the host, and MPI sees only that.
+/// If the buffer is staged, its GPU memory has a copy in pinned host memory, and MPI sees only that copy.
 template <class Exec>
 class MessageBuffer {
  public:

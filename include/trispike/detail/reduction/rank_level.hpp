@@ -36,8 +36,8 @@ class RankLevel {
         own_(exec, systems * sizeof(Record), staged),
         gathered_(exec, ranks.owned().count * ranks.holders() * sizeof(Record), staged) {}
 
-  /// This rank's records, by the systems' ids. Messages go by the systems' numbers, since each rank has its
-  /// own layout.
+  /// This rank's records, by the systems' ids. Messages go by the systems' numbers, since ids depend on the
+  /// layout, which may differ between ranks.
   Record* records() const { return records_.template for_kernels<Record>(); }
   std::size_t bytes() const { return records_.bytes() + levels_.bytes() + own_.bytes() + gathered_.bytes(); }
 

@@ -13,8 +13,8 @@ namespace trispike::detail {
 
 bool mpi_reads_device_memory();
 
-/// A holder is a rank that has rows. Some holders are also owners: each solves the reduced systems of one run
-/// of system numbers. Buffers hold items of a given size, by system number.
+/// A holder is a rank that has rows. Some holders are also owners: each solves the reduced systems of one
+/// range of system numbers. Buffers hold items of a given size, by system number.
 class Ranks {
  public:
   /// What must be the same on every rank.
@@ -44,14 +44,15 @@ class Ranks {
   Span owned() const { return owned_; }
   double seconds() const { return seconds_; }
 
-  // Among the holders. `gathered` has the owned systems of the first holder, then of the second, and so on.
+  // These are collective over the holders. `own` has an item for every system. `gathered` has the first
+  // holder's items for the systems that this rank owns, then the second holder's, and so on.
   void to_owners(void* own, void* gathered, int item_bytes) { route(own, gathered, item_bytes, true); }
   void from_owners(void* own, void* gathered, int item_bytes) { route(own, gathered, item_bytes, false); }
-  /// Sends to the next holder (step 1) or the previous (-1). At the end of a chain, `received` stays as it
-  /// is.
+  /// Sends to the next holder (step 1) or the previous (-1). If there is no holder to receive from,
+  /// `received` stays as it is.
   void pass_on(const void* sent, void* received, int item_bytes, int step, bool ring);
 
-  // Among all ranks
+  // These are collective over all ranks.
   bool any(bool own);
   void keep_worst(Status* statuses);
 

@@ -1,4 +1,5 @@
-// A matrix in memory of its own. What was shared stays shared, and a constant stays one.
+// The copy of a matrix that a Factorisation keeps. A diagonal that the systems share is stored once, and a
+// constant is not stored.
 #pragma once
 
 #include <trispike/detail/arguments/checks.hpp>
@@ -19,12 +20,13 @@ void copy_array(const Exec& exec, const Operand& from, const Operand& to) {
   const auto in = indexing.strided<const T>(from);
   const auto out = indexing.strided<T>(to);
   for_each_row_range(
-      label, exec, indexing.systems({}, nullptr), true, KOKKOS_LAMBDA(const RowRange& own) {
-        for (Index i = own.first; i < own.end; i += own.step) own.of(out, i) = own.of(in, i);
+      label, exec, indexing.systems({}, nullptr), true, KOKKOS_LAMBDA(const RowRange& range) {
+        for (Index i = range.first; i < range.end; i += range.step) range.at(out, i) = range.at(in, i);
       });
 }
 
-/// Leaves out the first or the last entry of each system if the matrix does not use it.
+/// Stores a functor's entries. Where a system's first or last entry is unused, it stores zero and does not
+/// call the functor.
 template <class Scalar, class Exec, class Functor>
 void evaluate_diagonal(const Exec& exec, const Shape& shape, const Operand& lengths, const Functor& functor,
                        const Operand& to, bool skip_first, bool skip_last) {
@@ -33,10 +35,10 @@ void evaluate_diagonal(const Exec& exec, const Shape& shape, const Operand& leng
   const auto out = indexing.strided<Scalar>(to);
   for_each_row_range(
       label, exec, indexing.systems(lengths, nullptr), indexing.rows_fastest(),
-      KOKKOS_LAMBDA(const RowRange& own) {
-        for (Index i = own.first; i < own.end; i += own.step) {
-          const bool unused = (skip_first && i == 0) || (skip_last && i + 1 == own.length);
-          own.of(out, i) = unused ? Scalar(0) : static_cast<Scalar>(functor(i, own.number));
+      KOKKOS_LAMBDA(const RowRange& range) {
+        for (Index i = range.first; i < range.end; i += range.step) {
+          const bool unused = (skip_first && i == 0) || (skip_last && i + 1 == range.length);
+          range.at(out, i) = unused ? Scalar(0) : static_cast<Scalar>(functor(i, range.number));
         }
       });
 }
@@ -93,11 +95,11 @@ class MatrixCopy {
       array.data = allocator.template allocate<char>(
           (array.size() * array.element_bytes + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes);
     };
-    const auto place_part = [&](Part& part) {
+    const auto place_part = [&](DiagonalOperand& part) {
       if (part.kind == SourceKind::computed) part = {x_, SourceKind::stored};
       place(part);
     };
-    for (Part* part : {&matrix.d, &matrix.du, &matrix.shift}) place_part(*part);
+    for (DiagonalOperand* part : {&matrix.d, &matrix.du, &matrix.shift}) place_part(*part);
     place(matrix.lengths);
     if ((matrix.traits & Trait::Symmetric) != 0) {
       matrix.dl = matrix.du;
@@ -107,7 +109,7 @@ class MatrixCopy {
     return matrix;
   }
 
-  Operand x_;  ///< Its extents and order; its memory may be gone
+  Operand x_;  ///< Only its extents and strides are used; its memory may have been freed
   MatrixOperands operands_;
   Kokkos::View<char*, typename Exec::memory_space> memory_;
 };

@@ -37,8 +37,8 @@ class MatrixRows {
   TRISPIKE_INLINE Row<Scalar> unknowns(const Strided<const Scalar>& x, Index i) const {
     const Index last = place_.length - 1;
     const bool ring = form_.is_periodic(), free = !is_pinned(i);
-    return {free && (i > 0 || ring) ? range_.of(x, i > 0 ? i - 1 : last) : Scalar(0), range_.of(x, i),
-            free && (i < last || ring) ? range_.of(x, i < last ? i + 1 : 0) : Scalar(0)};
+    return {free && (i > 0 || ring) ? range_.at(x, i > 0 ? i - 1 : last) : Scalar(0), range_.at(x, i),
+            free && (i < last || ring) ? range_.at(x, i < last ? i + 1 : 0) : Scalar(0)};
   }
 
   TRISPIKE_INLINE Scalar product(const Row<Scalar>& row, const Row<Scalar>& x) const {
@@ -67,14 +67,14 @@ void multiply_rows(const Exec& exec, const Systems& systems, bool rows_fastest,
                    const Strided<Scalar>& y) {
   static const std::string label = "trispike::multiply";
   for_each_row_range(
-      label, exec, systems, rows_fastest, KOKKOS_LAMBDA(const RowRange& own) {
-        const MatrixRows<Scalar, AnyFunctors> rows(form, own);
-        for (Index i = own.first; i < own.end; i += own.step)
-          own.of(y, i) = rows.product(rows.row(i), rows.unknowns(x, i));
+      label, exec, systems, rows_fastest, KOKKOS_LAMBDA(const RowRange& range) {
+        const MatrixRows<Scalar, AnyFunctors> rows(form, range);
+        for (Index i = range.first; i < range.end; i += range.step)
+          range.at(y, i) = rows.product(rows.row(i), rows.unknowns(x, i));
       });
 }
 
-/// The same, as the library has compiled it.
+/// multiply_rows() as the library has compiled it.
 template <class Exec, class Scalar>
 struct CompiledProduct {
   static void enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,

@@ -15,13 +15,13 @@ struct RowRange {
   int step;
 
   template <class T>
-  TRISPIKE_INLINE T& of(const Strided<T>& array, Index row) const {
+  TRISPIKE_INLINE T& at(const Strided<T>& array, Index row) const {
     return *array.at(system.index, row);
   }
 };
 
-/// Calls body(stretch) for stretches that are not empty. On a GPU, `width` neighbouring threads read
-/// neighbouring rows, or else neighbouring threads take neighbouring systems.
+/// Calls body(range) for RowRanges that cover every row once, and are not empty. On a GPU, `width`
+/// neighbouring threads read neighbouring rows, or else neighbouring threads take neighbouring systems.
 template <class Exec, class Body>
 void for_each_row_range(const std::string& label, const Exec& exec, const Systems& systems, bool rows_fastest,
                         const Body& body) {

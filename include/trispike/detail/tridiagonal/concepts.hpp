@@ -46,7 +46,8 @@ template <class Form>
 concept MatrixForm = requires(const Form& form) {
   // Whether each diagonal is read from its array. The form supplies those that are not.
   { form.a.is_stored() && form.b.is_stored() && form.c.is_stored() } -> std::same_as<bool>;
-  // Whether the first row has an a and the last a c. Padding must then hand the ends on.
+  // Whether the first row has an a and the last a c. The rows that pad a tile must then pass those couplings
+  // through; see PeriodicPadding.
   { form.has_corners() } -> std::same_as<bool>;
   { form.is_diffusion() } -> std::same_as<bool>;
   { Form::eliminations } -> std::convertible_to<EliminationSet>;
@@ -65,7 +66,8 @@ concept RowAccess = requires(Access& access, PartitionId id, MaskOf<typename Acc
   // Starts to read the tile and links its lines to the output; then waits for this thread's reads.
   access.begin();
   access.await();
-  // The rows from the partition's first to its system's end, and whether that first row is the system's.
+  // The number of rows from the partition's first to its system's end, which may be negative or exceed the
+  // partition; and whether the partition starts its system.
   { access.count(id) } -> std::same_as<CountOf<typename Access::Number>>;
   { access.opens_system(id) } -> std::same_as<MaskOf<typename Access::Number>>;
   // A partition's entries, padded past the system's end. Nothing outside the matrix is read from memory.
@@ -90,9 +92,11 @@ concept TileLeaves = TipMerge<typename Leaves::Merge, typename Leaves::Number> &
              typename Leaves::Scratch::Line line) {
   // Reduces a leaf to a tip, with f scaled down where the mask says so, and fills in the leaf's state.
   { leaves.reduce(id, mask, state, tip) } -> std::same_as<decltype(flags)>;
-  // Finds the leaf's unknowns from its ends, stores them where the mask says so, and gives any faults.
+  // Finds the leaf's unknowns from its ends, stores them where the mask says so, and returns the flags of any
+  // failure.
   { leaves.expand(id, mask, flags, state, line.ends) } -> std::same_as<decltype(flags)>;
-  // Whether a line with these flags is solved by these leaves, or by those of the other attempt.
+  // Whether a line with these flags is solved by these leaves, and not by those of the other attempt
+  // (guarded, or fallback).
   { Leaves::owns(flags) } -> std::same_as<decltype(mask)>;
   { leaves.has_corners() } -> std::same_as<bool>;
   leaves.guard;
@@ -104,7 +108,7 @@ concept TileLeaves = TipMerge<typename Leaves::Merge, typename Leaves::Number> &
 };
 
 /// Connects a tile's lines to the level above and to the statuses. A call has no effect where its mask is
-/// false, or on a line that is no system.
+/// false, or on an unused line.
 template <class Output, class V>
 concept LineOutput = requires(const Output& output, int line, MaskOf<V> mask, FlagsOf<V> flags, Tip<V> tip,
                               Ends<V> ends) {
@@ -117,7 +121,7 @@ concept LineOutput = requires(const Output& output, int line, MaskOf<V> mask, Fl
   // Pass::Finish
   { output.first_pass_flags(line) } -> std::same_as<FlagsOf<V>>;
   output.load_ends(line, ends);
-  // Adds to the status, or to the flags of the tip, that has been stored.
+  // Adds failure flags to a status, or to a tip, that is already stored.
   output.add_faults(line, flags);
 };
 

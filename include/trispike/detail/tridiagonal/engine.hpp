@@ -10,7 +10,7 @@ namespace trispike::detail {
 
 /// What the levels above the tiles must know of the matrix and the method.
 struct Reduction {
-  bool has_corners;  ///< See Sources. If the levels include the top one, this means a ring.
+  bool has_corners;  ///< See Sources::has_corners(). At the top level it means that the system is a ring.
   Elimination elimination;
 };
 

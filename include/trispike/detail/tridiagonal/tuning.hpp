@@ -15,7 +15,7 @@ enum class KernelKind {
   direct,         ///< Interleaved systems: rows go through L1
   tall,           ///< The same, for systems that just outgrow a direct team
   columns,        ///< Several contiguous right-hand sides of one matrix
-  staged_replay,  ///< Very many, of a matrix that fits a team of that kernel, and with as many rows a thread
+  staged_replay,  ///< Very many, of a matrix that one `columns` team has factored; rows go through scratch
   direct_replay   ///< The same, interleaved
 };
 
@@ -27,14 +27,14 @@ struct ByKind {
 };
 using Tuning = ByKind<KernelTuning>;
 
-/// This leaves a thread all the registers that it can use, so it spills least on any GPU.
+/// This tuning leaves a thread all the registers that it can use, so it spills least on any GPU.
 constexpr Tuning tuning_without_spills(int scalar_bytes) {
   const int team = scalar_bytes < 16 ? 128 : 64;
   const KernelTuning staged{8, team, team, 256, 32}, direct{8, 128, 256, 256};
   return {{staged, direct, direct, staged, staged, direct}};
 }
 
-// Tunings go by the bytes of the scalar and of its real part.
+// A tuning is selected by the sizes of the scalar and of its real part.
 template <int Bytes, int RealBytes>
 inline constexpr Tuning default_tuning = tuning_without_spills(Bytes);
 
@@ -94,10 +94,10 @@ inline constexpr int max_kept_partitions = 128, kept_bytes_before_state = 400, k
 /// The numbers by which a row kernel is chosen, from an H100.
 namespace choice_tuning {
 
-/// The rows in all beyond which it pays to stage them.
+/// Staging pays only if the whole batch has more rows than this.
 inline constexpr int rows_to_stage = 256;
 
-/// The rows in all from which it pays to factor a shared matrix in a launch of its own.
+/// If the whole batch has this many rows, it pays to factor a shared matrix in a launch of its own.
 inline constexpr int rows_to_keep_factors = 1 << 21;
 
 /// The kernel for many columns pays only if this share of its tuned team has a partition.
@@ -106,7 +106,8 @@ inline constexpr double least_share_for_columns = 7.0 / 8;
 /// With fewer teams than this, a problem's time is mostly that of its launches.
 inline constexpr int teams_of_a_small_problem = 256;
 
-/// A staged team beyond this size gives way to a direct one unless this percentage of it has a partition.
+/// A staged team of more threads than this is replaced by a direct one, unless this percentage of its threads
+/// have a partition.
 inline constexpr int threads_of_a_small_team = 64, least_percent_for_staged = 70;
 
 }  // namespace choice_tuning

@@ -1,4 +1,4 @@
-// Takes the types off a call's Views and matrix.
+// Erases the types of a call's Views and matrix, leaving Operands.
 #pragma once
 
 #include <trispike/detail/arguments/operands.hpp>
@@ -22,8 +22,8 @@ Operand operand_of([[maybe_unused]] const View& view) {
 }
 
 template <class Scalar, class Given>
-Part part_of(const Given& given) {
-  Part part{operand_of(given), kind_of<Scalar, Given>};
+DiagonalOperand diagonal_operand_of(const Given& given) {
+  DiagonalOperand part{operand_of(given), kind_of<Scalar, Given>};
   if constexpr (is_number<Given>) {
     const DefaultFloatModes modes(given);
     const auto constant = modes.computed_here(Kokkos::complex<double>(static_cast<Scalar>(given)));
@@ -34,10 +34,10 @@ Part part_of(const Given& given) {
 
 template <class Scalar, class Matrix>
 MatrixOperands operands_of(const Matrix& A) {
-  return {part_of<Scalar>(A.dl),
-          part_of<Scalar>(A.d),
-          part_of<Scalar>(A.du),
-          part_of<Scalar>(A.shift),
+  return {diagonal_operand_of<Scalar>(A.dl),
+          diagonal_operand_of<Scalar>(A.d),
+          diagonal_operand_of<Scalar>(A.du),
+          diagonal_operand_of<Scalar>(A.shift),
           operand_of(A.lengths),
           Matrix::traits,
           A.pin};

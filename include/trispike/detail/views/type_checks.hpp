@@ -35,10 +35,10 @@ struct WithoutConst<X> {
 template <class X>
 using Writable = typename WithoutConst<X>::Type;
 
-template <class Exec, class Part>
+template <class Exec, class Given>
 constexpr bool can_access_one() {
-  if constexpr (Kokkos::is_view_v<Part>) {
-    return Kokkos::SpaceAccessibility<Exec, typename Part::memory_space>::accessible;
+  if constexpr (Kokkos::is_view_v<Given>) {
+    return Kokkos::SpaceAccessibility<Exec, typename Given::memory_space>::accessible;
   } else {
     return true;
   }
@@ -47,10 +47,10 @@ constexpr bool can_access_one() {
 template <class Exec, class... Parts>
 inline constexpr bool can_access = (can_access_one<Exec, Parts>() && ...);
 
-template <class Part>
+template <class Given>
 constexpr int rank_of() {
-  if constexpr (Kokkos::is_view_v<Part>) {
-    return Part::rank;
+  if constexpr (Kokkos::is_view_v<Given>) {
+    return Given::rank;
   } else {
     return 1;
   }
@@ -60,10 +60,10 @@ template <class Diagonal, class X>
 inline constexpr bool rank_suits = rank_of<Diagonal>() == 1 || rank_of<Diagonal>() == rank_of<X>();
 
 /// A View holds the scalar or its real part. Numbers and a functor's results are converted.
-template <class Part, class Scalar>
+template <class Given, class Scalar>
 constexpr bool type_suits() {
-  using Own = ScalarOf<Part>;
-  if constexpr (!Kokkos::is_view_v<Part>) {
+  using Own = ScalarOf<Given>;
+  if constexpr (!Kokkos::is_view_v<Given>) {
     return std::is_same_v<Own, None> || std::is_arithmetic_v<Own> || (is_complex<Own> && is_complex<Scalar>);
   } else if constexpr (is_complex<Scalar>) {
     return std::is_same_v<Own, Scalar> || std::is_same_v<Own, typename Scalar::value_type>;
@@ -89,7 +89,7 @@ constexpr bool solvable_types() {
   if constexpr (!requires { typename Matrix::Diagonal; }) {
     static_assert(!sizeof(Matrix), "trispike: A must come from trispike::tridiagonal or another matrix form");
   } else if constexpr ((Matrix::traits & Trait::Refused) != 0) {
-    // The matrix has had its message.
+    // A static_assert has already refused this matrix.
   } else if constexpr (!Kokkos::is_view_v<F> || !Kokkos::is_view_v<X>) {
     static_assert(!sizeof(X), "trispike: f and x must be Kokkos::Views" TRISPIKE_OTHER_ARRAYS);
   } else if constexpr (!is_scalar<ScalarOf<X>>) {

@@ -7,7 +7,7 @@
 
 namespace trispike::detail {
 
-/// What the library's kernels hold.
+/// The holder of functors that the library's own kernels are compiled for.
 template <class Exec, class Scalar>
 using CompiledFunctors = std::conditional_t<runs_on_host<Exec>, ErasedFunctors<Scalar>, NoFunctors>;
 

@@ -5,7 +5,8 @@
 
 namespace trispike::detail {
 
-/// What is left of a form that all systems share, once its rows are factored: what it does to f and x.
+/// The form of a replay kernel, which reads kept factors and never the matrix. It keeps only what the
+/// original form does to f and x.
 struct FactoredForm {
   static constexpr bool general = true;
   static constexpr EliminationSet eliminations = EliminationSet::all;

@@ -1,4 +1,5 @@
-// A matrix's form: all that its rows are besides the entries of three arrays.
+// Matrix forms. A form turns stored entries into rows: it adds shifts, corners and pins, conjugates, and
+// supplies the diagonals that are not stored.
 #pragma once
 
 #include <trispike/detail/tridiagonal/form/exact_sum.hpp>
@@ -8,7 +9,8 @@
 
 namespace trispike::detail {
 
-/// A matrix that is its Arrays. A GPU's kernels have no register to spare, so they are built for this too.
+/// A matrix whose rows are exactly the entries of three arrays. A GPU's kernels have no register to spare, so
+/// they are compiled separately for this case.
 struct PlainForm {
   static constexpr bool general = false;
   static constexpr EliminationSet eliminations = EliminationSet::all;
@@ -25,7 +27,7 @@ struct PlainForm {
   static constexpr Index pinned_row(Index /*number*/) { return -1; }
 };
 
-/// A ring of three or more rows that is its Arrays: its corners are read with its rows.
+/// The same for a ring of three or more rows. Its corners are read from the arrays with the other entries.
 struct PlainRing : PlainForm {
   static constexpr bool general = true;
   static constexpr EliminationSet eliminations = EliminationSet::pivoting;
@@ -52,8 +54,8 @@ struct SystemOffsets {
   Index number, length;
 };
 
-/// What a form adds to one line of a tile. In a ring of one row, corner_a is that row's whole sum. In one of
-/// two, corner_a is c[0] and corner_c is a[1], each with its corner added.
+/// What a form adds to one line of a tile. In a ring of one row, corner_a is the sum of that row's three
+/// entries and the shift. In one of two, corner_a is c[0] and corner_c is a[1], each with its corner added.
 template <class V>
 struct LineTerms {
   V corner_a, corner_c, shift;
@@ -67,7 +69,8 @@ struct LineForm {
   LineTerms<Scalar> terms;
 };
 
-/// a x[i-1] + b x[i] + c x[i+1], with indices that wrap; or, for diffusion, G[i-1], H[i] and G[i].
+/// The coefficients of a x[i-1] + b x[i] + c x[i+1], with indices that wrap; or, for diffusion, G[i-1], H[i]
+/// and G[i].
 template <class Scalar>
 struct Row {
   Scalar a, b, c;
@@ -75,6 +78,7 @@ struct Row {
 
 template <class Scalar, class AnyFunctors = ErasedFunctors<Scalar>,
           EliminationSet Built = EliminationSet::all>
+/// The general form, which handles every matrix by testing its traits at run time.
 struct Form : Sources<Scalar> {
   static constexpr bool general = true;
   static constexpr EliminationSet eliminations = Built;
@@ -94,7 +98,7 @@ struct Form : Sources<Scalar> {
     return this->is_shifted() ? entry(shift, system.dot(shift.array.axis), 0, 0) : Scalar(0);
   }
 
-  /// Negative if the system has no pin.
+  /// The pinned row of this system, or -1 if it has none.
   TRISPIKE_INLINE Index pinned_row(Index number) const {
     return this->is(Trait::Pinned) && (pin.system < 0 || pin.system == number) ? pin.row : -1;
   }
@@ -117,7 +121,7 @@ struct Form : Sources<Scalar> {
     return wrapped(c, place.c, place, place.length - 1);
   }
 
-  /// A tile's line of `rows` rows from `first_row`, in a system of this length.
+  /// Describes a tile's line of `rows` rows from `first_row`, in a system of this length.
   TRISPIKE_INLINE Line describe(const Coordinates& system, Index number, Index length, Index first_row,
                                 int rows) const {
     Line line{place_of(system, number, length), first_row, {Scalar(0), Scalar(0), Scalar(0), -1}};
@@ -127,9 +131,9 @@ struct Form : Sources<Scalar> {
     const Index pinned = pinned_row(number) - first_row;
     if (pinned >= 0 && pinned < rows) terms.pinned = static_cast<int>(pinned);
     if (!has_corners()) return line;
-    if (corners.of_a != nullptr) {
-      terms.corner_a = corners.of_a[number];
-      terms.corner_c = corners.of_c[number];
+    if (corners.first_a != nullptr) {
+      terms.corner_a = corners.first_a[number];
+      terms.corner_c = corners.last_c[number];
       return line;
     }
     if (length > 2) {
@@ -145,8 +149,8 @@ struct Form : Sources<Scalar> {
     return line;
   }
 
-  /// Writes those of a partition's entries of a (0), b (1) or c (2) that are in the matrix, but for corners.
-  /// A stored diagonal is left to the access, which reads it faster.
+  /// Fills in a partition's entries of a (Which = 0), b (1) or c (2), except for corners and padding. It does
+  /// nothing for a stored diagonal, which the RowAccess reads faster.
   template <int Which, int M>
   TRISPIKE_INLINE void fetch(const Line& line, int first, Scalar (&out)[M]) const {
     const Source<Scalar>& source = Which == 0 ? a : Which == 1 ? b : c;
@@ -202,7 +206,7 @@ struct Form : Sources<Scalar> {
   TRISPIKE_INLINE void add_corners(Rows<V, M>& rows, const LineTerms<V>& terms,
                                    const MaskOf<V>& opens_system) const {
     using Count = CountOf<V>;
-    const MaskOf<V> tiny = opens_system && rows.count <= Count(2) && MaskOf<V>(corners.of_a == nullptr);
+    const MaskOf<V> tiny = opens_system && rows.count <= Count(2) && MaskOf<V>(corners.first_a == nullptr);
     rows.a[0] = select(opens_system && !tiny, terms.corner_a, rows.a[0]);
     if (!any(rows.count <= Count(M))) return;
     TRISPIKE_UNROLL

@@ -11,7 +11,7 @@ template <class Scalar>
 Sources<Scalar> make_sources(const Indexing& indexing, const MatrixOperands& matrix) {
   const DefaultFloatModes modes(matrix);
   const Shape& shape = indexing.shape();
-  const auto source = [&](const Part& part, const Operand& array) {
+  const auto source = [&](const DiagonalOperand& part, const Operand& array) {
     Scalar constant = static_cast<RealOf<Scalar>>(part.constant.real);
     if constexpr (ComplexNumber<Scalar>) constant.imag(static_cast<RealOf<Scalar>>(part.constant.imaginary));
     return Source<Scalar>{part.kind, indexing.address(array), modes.computed_here(constant)};

@@ -10,7 +10,7 @@
 
 namespace trispike::detail {
 
-/// A part that is no functor is None. Kernels that hold these are compiled in the user's file.
+/// A diagonal that is not a functor is None here. Kernels that hold these are compiled in the user's file.
 template <class DL, class D, class DU>
 struct Functors {
   static constexpr bool any = Computed<DL> || Computed<D> || Computed<DU>;
@@ -38,9 +38,9 @@ struct Functors {
 
 using NoFunctors = Functors<None, None, None>;
 
-template <class Part>
-TRISPIKE_INLINE auto functor_or_none([[maybe_unused]] const Part& part) {
-  if constexpr (Computed<Part>) {
+template <class Given>
+TRISPIKE_INLINE auto functor_or_none([[maybe_unused]] const Given& part) {
+  if constexpr (Computed<Given>) {
     return part;
   } else {
     return None{};
@@ -54,8 +54,8 @@ TRISPIKE_INLINE auto functors_of(const Matrix& A) {
                                                    functor_or_none(A.du)};
 }
 
-/// The same for the library's own kernels. A CPU calls through a pointer, once for each partition; so its
-/// engine keeps the library's SIMD width whatever the user's flags are. A GPU has no functors here.
+/// Functors behind a function pointer, for the library's own kernels. A CPU calls it once for each partition,
+/// so the engine keeps the library's SIMD width whatever the user's flags are. On a GPU it does nothing.
 template <class Scalar>
 class ErasedFunctors {
  public:

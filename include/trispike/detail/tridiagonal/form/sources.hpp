@@ -1,5 +1,5 @@
-// Where each diagonal of the matrix that is solved comes from. Transposition and symmetry end here: they
-// only choose an array, and an offset into it.
+// Where each diagonal of the matrix that is solved comes from. Transposition and symmetry are resolved here,
+// into the choice of an array and an offset into it.
 #pragma once
 
 #include <trispike/detail/core/arithmetic.hpp>
@@ -24,7 +24,8 @@ struct Source {
   bool varies_outside_arrays() const { return kind == SourceKind::computed || (!is_stored() && varies()); }
   bool varies() const { return array.axis[0] != 0 || array.axis[1] != 0 || array.axis[2] != 0; }
 
-  /// A diagonal that is not stored is not read, but its addresses are computed; so it borrows f's.
+  /// The array that a kernel reads. A diagonal that is not stored is never read, but its addresses are still
+  /// computed, so it borrows f's pointer.
   TRISPIKE_INLINE Strided<const Scalar> rows_or(const Strided<const Scalar>& f) const {
     if (!is_stored()) return {f.data, 1, {}};
     return {static_cast<const Scalar*>(array.data) + offset * array.row,
@@ -34,10 +35,10 @@ struct Source {
 };
 
 /// For rows that are one rank's share of longer systems: a of the first row and c of the last, by the
-/// systems' numbers. The share is padded and reduced as a ring is, but never closed.
+/// systems' numbers. The share is padded and reduced as a ring is, but its two ends are never joined.
 template <class Scalar>
 struct Corners {
-  const Scalar *of_a = nullptr, *of_c = nullptr;
+  const Scalar *first_a = nullptr, *last_c = nullptr;
   bool from_neighbours = false;
 };
 
@@ -73,13 +74,13 @@ struct Sources {
   TRISPIKE_INLINE bool is_diffusion() const { return is(Trait::Diffusion); }
   TRISPIKE_INLINE bool is_shifted() const { return shift.kind != SourceKind::absent; }
 
-  /// Whether the three Arrays are all there is to the matrix.
+  /// Whether the matrix is exactly the entries of the three arrays, and so suits PlainForm.
   bool is_plain() const {
     return a.is_stored() && b.is_stored() && c.is_stored() && !a.conjugated && !c.conjugated &&
            !is_shifted() && !has_corners() && !is(Trait::Diffusion | Trait::Pinned);
   }
 
-  /// The same for a ring, whose corners then are where its first and last rows have a and c.
+  /// The same for PlainRing, which needs the corners to be a of the first row and c of the last.
   bool is_plain_ring() const {
     Sources open = *this;
     open.traits &= ~Trait::Periodic;

@@ -35,11 +35,12 @@ struct KernelChoice {
 /// Chooses for the batch. A replay is chosen only if its factors fit in `room_for_factors` bytes.
 KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room_for_factors);
 
-/// What the batch would get from this kernel. A replay kernel cannot take every batch.
+/// The grid and workspace for the batch with this kind of kernel, or nothing if a replay kernel cannot take
+/// the batch.
 std::optional<KernelChoice> try_kernel(KernelKind kind, const Batch& batch, const KernelSet& set);
 
-/// Enough for what choose_kernel() gives in any layout and with any sharing of the matrix. Only `one_matrix`
-/// gets room for its factors.
+/// A workspace size that suffices for choose_kernel()'s choice in any layout, however the matrix is shared.
+/// It includes room for kept factors only if `one_matrix` is set.
 std::size_t workspace_for(Index rows, Index systems, bool one_matrix, const KernelSet& set);
 
 }  // namespace trispike::detail

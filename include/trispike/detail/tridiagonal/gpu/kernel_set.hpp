@@ -7,7 +7,7 @@
 
 namespace trispike::detail {
 
-/// A replay kernel reads the factors that any form has left.
+/// Kept factors look the same for every form, so a replay kernel is compiled only for FactoredForm.
 template <class Scalar, KernelKind kind, int rows, class AnyForm>
 using RowKernelOf = RowKernel<Scalar, rows, is_staged(kind), kind == KernelKind::columns,
                               std::conditional_t<is_replay(kind), FactoredForm, AnyForm>>;
@@ -35,7 +35,7 @@ struct RowKernels {
     form.functors.any;
   };
 
-  /// A replay takes the partitions that the kernel for many columns has factored.
+  /// A replay kernel must use the partition size of the kernel for many columns, which made the factors.
   static constexpr KernelTuning tuning_of(KernelKind kind) {
     return is_replay(kind) ? with_rows(tuning[kind], tuning[KernelKind::columns].rows) : tuning[kind];
   }

@@ -29,19 +29,19 @@ struct RowKernel {
 
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan;
-    plan.allocate<bool>(1);  // some_finished, for which no register is left
+    plan.allocate<bool>(1);  // some_finished lives in scratch, since no register is free for it.
     TileScratch<Scalar, is_factored<AnyForm>> scratch(plan, shape);
     [[maybe_unused]] const typename Access<SerialGroup<0>>::Buffers buffers(plan, shape, scratch);
     plan.allocate<Link>(shape.lines);
     return plan;
   }
 
-  /// A second pass may find only heads left to add, and then should not cost a team's launch for every
-  /// tile; so it gets a small league.
+  /// In a second pass, many tiles may need only their heads added, which is too little work for a team. So
+  /// that pass has a league smaller than the grid, and each team takes several tiles.
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     bool& some_finished = *reinterpret_cast<bool*>(memory);
-    const bool has_heads = Staged && own_pass() == Pass::Finish && level.head_rows > 0;
+    const bool has_heads = Staged && effective_pass() == Pass::Finish && level.head_rows > 0;
     if constexpr (Staged && !is_factored<AnyForm>) {
       if (has_heads && add_heads(group, rank, league, some_finished)) return;
     }
@@ -51,15 +51,16 @@ struct RowKernel {
   }
 
  private:
-  TRISPIKE_INLINE Pass own_pass() const { return is_factored<AnyForm> ? Pass::Whole : pass; }
+  TRISPIKE_INLINE Pass effective_pass() const { return is_factored<AnyForm> ? Pass::Whole : pass; }
 
   /// The second pass runs backwards, to find the first pass's last tiles still in the cache.
   TRISPIKE_INLINE int team_at(int place) const {
-    return own_pass() == Pass::Finish ? grid.teams - 1 - place : place;
+    return effective_pass() == Pass::Finish ? grid.teams - 1 - place : place;
   }
   TRISPIKE_INLINE int columns() const { return ManyColumns ? grid.columns : 1; }
 
-  /// Tells whether that completes all this team's tiles. A tile that keeps heads has one line.
+  /// Adds the heads of this team's finished tiles, and returns whether all its tiles were finished. A tile
+  /// that keeps heads has one line.
   template <class Group>
   TRISPIKE_INLINE bool add_heads(const Group& group, int rank, int league, bool& some_finished) const {
     const int pieces = 2 * level.head_rows / head_piece_rows;
@@ -93,7 +94,7 @@ struct RowKernel {
     ScratchPlan::Allocator allocator{scratch_plan, memory, 1};
     TileScratch<Scalar, is_factored<AnyForm>> scratch(allocator, grid.shape);
     const typename Access<Group>::Buffers buffers(allocator, grid.shape, scratch);
-    const TileOutput<Scalar> output(own_pass(), level, problem.systems,
+    const TileOutput<Scalar> output(effective_pass(), level, problem.systems,
                                     allocator.allocate<Link>(grid.shape.lines));
     Access<Group> access(group, problem, form, TileIndex(grid, team), output, buffers);
     solve_tile(group, scratch, access, output, guard);

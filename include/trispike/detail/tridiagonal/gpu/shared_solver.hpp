@@ -5,7 +5,8 @@
 
 namespace trispike::detail {
 
-/// The problem that the factoring team sees. It reads some f, and writes no x.
+/// The problem that the factoring team sees. That team ignores the f that it reads and writes no x, so their
+/// strides are set to zero.
 template <class Scalar>
 Problem<Scalar> matrix_alone(Problem<Scalar> problem) {
   problem.arrays.f.row = problem.arrays.x.row = 0;
@@ -13,8 +14,8 @@ Problem<Scalar> matrix_alone(Problem<Scalar> problem) {
   return problem;
 }
 
-/// The bytes that choose_kernel() may take for kept factors: none if the systems go on in other ranks, or if
-/// the kernel for many columns cannot read the matrix.
+/// The bytes that choose_kernel() may take for kept factors: none if the systems continue on other ranks, or
+/// if the kernel for many columns cannot read the matrix.
 template <class Scalar>
 std::size_t room_for_factors(const Problem<Scalar>& problem, const Workspace& workspace) {
   const bool can_factor = workspace.rank_records == nullptr &&
@@ -22,7 +23,8 @@ std::size_t room_for_factors(const Problem<Scalar>& problem, const Workspace& wo
   return can_factor ? workspace.bytes : 0;
 }
 
-/// `Factor` is the solver for many columns, and `Replay` that of the choice.
+/// Launches `Factor`, the TeamSolver for many columns, with one team that keeps the factors; then `Replay`,
+/// the chosen TeamSolver, on all right-hand sides.
 template <class Factor, class Replay, class Exec, class Scalar, class AnyForm>
 void factor_and_replay(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
                        const KernelSet& set, const KernelChoice& choice, Elimination elimination,

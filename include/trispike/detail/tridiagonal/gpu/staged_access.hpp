@@ -20,15 +20,15 @@ bool suits_staging(const Arrays<Scalar>& arrays, const Batch& batch) {
          fits(arrays.c) && fits(arrays.f) && fits(arrays.x);
 }
 
-/// Each lane has a slot of 4 M + 1 words; the odd size keeps lanes on different banks. x replaces f
-/// there. With several right-hand sides the matrix is needed only once: then a's place is a second
-/// buffer, which the next f streams into, and the tree keeps its replays in the place of b and c. With kept
-/// factors, the slot has only f.
+/// Each partition has a slot of 4 M + 1 words in scratch, for f, a, b and c. The odd size keeps neighbouring
+/// threads on different banks. x overwrites f in the slot. With several right-hand sides the matrix is needed
+/// only once: a's words then become a second buffer, which the next f streams into, and the merge tree keeps
+/// its replays in those of b and c. With kept factors, the slot holds only f.
 ///
 /// Offsets within a tile must fit 31 bits.
 template <class Scalar, int M, bool ManyColumns, ThreadGroup Group, MatrixForm AnyForm>
 class StagedAccess {
-  enum Offset { of_f = 0, of_a = M, of_b = 2 * M, of_c = 3 * M };
+  enum Offset { f_offset = 0, a_offset = M, b_offset = 2 * M, c_offset = 3 * M };
   static constexpr bool reads_matrix = !is_factored<AnyForm>;
   static constexpr int slot_words =
       Kokkos::max(reads_matrix ? 4 * M : M, ManyColumns ? 2 * M + TileScratch<Scalar>::replay_words : 0) | 1;
@@ -56,7 +56,7 @@ class StagedAccess {
         : lines(allocator.template allocate<Line>(shape.lines)),
           slots(allocator.template allocate<Scalar>(shape.partitions() * slot_words)) {
       if constexpr (ManyColumns && std::is_same_v<Allocator, ScratchPlan::Allocator>) {
-        scratch.replays = slots + of_b;
+        scratch.replays = slots + b_offset;
         scratch.replay_stride = slot_words;
       }
     }
@@ -82,16 +82,17 @@ class StagedAccess {
     constexpr int unread_c = reads_corners<AnyForm> ? 0 : 1;
     const bool contiguous =
         arrays.f.row == 1 && (!reads_matrix || (arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1));
-    for_each_entry(contiguous, first_a == 0 && goes_on(count), live_lines,
+    for_each_entry(contiguous, first_a == 0 && continues_past_tile(count), live_lines,
                    [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
                      if constexpr (reads_matrix) {
-                       start_copy(entry + of_a, at(a, arrays.a),
+                       start_copy(entry + a_offset, at(a, arrays.a),
                                   form_.a.is_stored() && exists(row < count && row >= first_a));
-                       start_copy(entry + of_b, at(b, arrays.b), form_.b.is_stored() && exists(row < count));
-                       start_copy(entry + of_c, at(c, arrays.c),
+                       start_copy(entry + b_offset, at(b, arrays.b),
+                                  form_.b.is_stored() && exists(row < count));
+                       start_copy(entry + c_offset, at(c, arrays.c),
                                   form_.c.is_stored() && exists(row + unread_c < count));
                      }
-                     start_copy(entry + of_f, at(f, arrays.f), exists(row < count));
+                     start_copy(entry + f_offset, at(f, arrays.f), exists(row < count));
                    });
     describe_lines();
   }
@@ -99,14 +100,14 @@ class StagedAccess {
 
   /// Reads the whole slot, whatever it holds past the system's end, and then pads.
   TRISPIKE_INLINE Rows<Scalar, M> matrix(PartitionId id) const {
-    const Scalar* own = slot(id);
+    const Scalar* words = slot(id);
     Rows<Scalar, M> matrix;
     matrix.count = count(id);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
-      matrix.a[k] = own[of_a + k];
-      matrix.b[k] = own[of_b + k];
-      matrix.c[k] = own[of_c + k];
+      matrix.a[k] = words[a_offset + k];
+      matrix.b[k] = words[b_offset + k];
+      matrix.c[k] = words[c_offset + k];
     }
     if constexpr (!reads_corners<AnyForm>) pad(matrix, opens_system(id));
     if constexpr (general) form_.fetch(lines_[id.line].form, id.part * M, matrix);
@@ -114,10 +115,10 @@ class StagedAccess {
   }
 
   TRISPIKE_INLINE Column<Scalar, M> column(PartitionId id) const {
-    const Scalar* own = slot(id) + column_offset(0);
+    const Scalar* words = slot(id) + column_offset(0);
     Column<Scalar, M> column;
     TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) column.at[k] = own[k];
+    for (int k = 0; k < M; ++k) column.at[k] = words[k];
     pad(column, count(id));
     return column;
   }
@@ -125,9 +126,9 @@ class StagedAccess {
   TRISPIKE_INLINE void put(PartitionId id, bool wanted, const Column<Scalar, M>& x) const {
     if (id.part == 0) lines_[id.line].rows_to_store = wanted ? lines_[id.line].rows : 0;
     if (!wanted) return;
-    Scalar* own = slot(id) + column_offset(0);
+    Scalar* words = slot(id) + column_offset(0);
     TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) own[k] = x.at[k];
+    for (int k = 0; k < M; ++k) words[k] = x.at[k];
   }
 
   TRISPIKE_INLINE void flush() const {
@@ -135,7 +136,7 @@ class StagedAccess {
     const Strided<Scalar>& array = problem_.arrays.x;
     Scalar* x = assume_global(lines_[0].x);
     const int place = column_offset(0), first_count = lines_[0].rows_to_store;
-    for_each_entry(array.row == 1, goes_on(first_count), group_.shape.lines,
+    for_each_entry(array.row == 1, continues_past_tile(first_count), group_.shape.lines,
                    [&](const auto& exists, int line, int row, const Scalar* entry, const auto& at) {
                      const int count = line > 0 ? lines_[line].rows_to_store : first_count;
                      store_if(exists(row < count), at(x, array), entry + place);
@@ -149,7 +150,7 @@ class StagedAccess {
       const Strided<const Scalar>& array = problem_.arrays.f;
       const Scalar* f = origin(next, array);
       const int count = next.rows_of(problem_.systems.rows), place = column_offset(1);
-      for_each_entry(array.row == 1, goes_on(count), next.live_lines(),
+      for_each_entry(array.row == 1, continues_past_tile(count), next.live_lines(),
                      [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
                        start_copy(entry + place, at(f, array), exists(row < count));
                      });
@@ -168,7 +169,8 @@ class StagedAccess {
     return ManyColumns;
   }
 
-  /// Back to the first right-hand side. With only one, the rows that the rescue needs are still staged.
+  /// Returns to the first right-hand side. If there is only one, the rows that the fallback needs are still
+  /// in scratch.
   TRISPIKE_INLINE void rewind() {
     if constexpr (ManyColumns) {
       await();
@@ -189,7 +191,7 @@ class StagedAccess {
 
  private:
   TRISPIKE_INLINE int column_offset(int ahead) const {
-    return ManyColumns && (tile_index_.column() + ahead) % 2 != 0 ? of_a : of_f;
+    return ManyColumns && (tile_index_.column() + ahead) % 2 != 0 ? a_offset : f_offset;
   }
   TRISPIKE_INLINE Scalar* slot(PartitionId id) const { return slots_ + group_.shape.index(id) * slot_words; }
 
@@ -201,20 +203,21 @@ class StagedAccess {
   TRISPIKE_INLINE void describe_lines() const {
     group_.for_each(group_.shape.lines, [&](int line) {
       const Index length = output_.link(line, line < tile_index_.live_lines(), tile_index_.run(line));
-      Line& own = lines_[line];
-      own.x = tile_index_.origin(problem_.arrays.x);
-      own.rows = tile_index_.rows_of(length);
-      own.rows_to_store = 0;
-      own.opens_system = tile_index_.first_row() == 0;
+      Line& entry = lines_[line];
+      entry.x = tile_index_.origin(problem_.arrays.x);
+      entry.rows = tile_index_.rows_of(length);
+      entry.rows_to_store = 0;
+      entry.opens_system = tile_index_.first_row() == 0;
       if (general && tile_index_.column() == 0)
-        own.form = tile_index_.describe(form_, problem_.systems, line, length);
+        entry.form = tile_index_.describe(form_, problem_.systems, line, length);
     });
   }
 
-  /// Visits the tile's entries with neighbouring threads on neighbouring rows, as f(exists, line, row, entry
-  /// in scratch, at). exists(test) tells whether the entry is in a live line and passes the test; at(origin,
-  /// array) is its address. In one contiguous line, a thread's addresses are constants apart. If that line is
-  /// `inner`, as most tiles of a long system are, every test is known to pass.
+  /// Visits the tile's entries with neighbouring threads on neighbouring rows, calling function(exists, line,
+  /// row, entry in scratch, at). exists(test) tells whether the entry is in a used line and passes the test,
+  /// and at(origin, array) is its global address. If the tile is one contiguous line, a thread's addresses
+  /// differ by constants. If that line is also `inner`, touching neither end of its system, the tests are
+  /// compiled out.
   template <class Function>
   TRISPIKE_INLINE void for_each_entry(bool contiguous, bool inner, int live_lines,
                                       const Function& function) const {
@@ -244,7 +247,7 @@ class StagedAccess {
     }
   }
 
-  TRISPIKE_INLINE bool goes_on(int count) const { return count > tile_index_.grid().tile_rows; }
+  TRISPIKE_INLINE bool continues_past_tile(int count) const { return count > tile_index_.grid().tile_rows; }
 
   const Group& group_;
   const Problem<Scalar>& problem_;

@@ -9,14 +9,15 @@ namespace trispike::detail {
 template <class Exec, class Scalar, class AnyForm>
 class TeamKernels {
  public:
-  /// Enough for any layout and any sharing of the matrix. Only `one_matrix` gets room for its factors.
+  /// See workspace_for().
   static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
     return workspace_for(rows, systems, one_matrix, Kernels::on(device_traits(Exec())));
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Elimination elimination,
                       const Workspace& workspace) {
-    // On the dominant rows that cyclic reduction is for, diagonal pivoting does not pivot either.
+    // These kernels are compiled without cyclic reduction. Diagonal pivoting takes its place, and exchanges
+    // no rows either if they are dominant.
     if (AnyForm::eliminations == EliminationSet::pivoting && elimination == Elimination::cyclic_reduction)
       elimination = Elimination::diagonal_pivoting;
     Batch batch = join_axes(problem, form);
@@ -52,7 +53,8 @@ class TeamKernels {
   }
 };
 
-/// A general form has kernels for diffusion, and kernels for the rest.
+/// The general form is compiled twice, with the diffusion elimination and with the others; see
+/// EliminationSet.
 template <class Exec, class Scalar, class AnyFunctors>
 struct FormKernels {
   template <EliminationSet built>

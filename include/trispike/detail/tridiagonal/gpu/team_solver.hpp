@@ -20,7 +20,8 @@ struct TeamSolver {
     return limits;
   }
 
-  /// With `factors`, the kernel for many columns only keeps them, and that of a factored form uses them.
+  /// If `factors` are given, the kernel for many columns stores them and solves nothing, and a replay kernel
+  /// reads them.
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
                       const KernelChoice& choice, Elimination elimination, const Workspace& workspace,
                       KeptFactors factors = {}) {

@@ -1,5 +1,5 @@
-// The Views of an in-kernel call, as pointers and strides. Device code cannot throw, so the checks
-// give a verdict.
+// The Views of an in-kernel call, as pointers and strides. Device code cannot throw, so the checks return
+// whether the arguments are valid.
 #pragma once
 
 #include <trispike/detail/tridiagonal/form/sources.hpp>
@@ -7,7 +7,7 @@
 
 namespace trispike::detail {
 
-/// Rows by columns. A View of rank 1 has one column.
+/// A two-dimensional array of rows and columns. A View of rank 1 has one column.
 template <class T>
 struct Table {
   T* data;
@@ -99,7 +99,7 @@ TRISPIKE_INLINE Sources<Scalar> sources_of(const Matrix& A, Index rows, int axis
           A.pin};
 }
 
-/// Whether a matrix of this type is its three arrays, but for these traits.
+/// Whether a matrix of this type is three stored diagonals, with no shift and no traits other than these.
 template <class Scalar, class Matrix, unsigned traits>
 inline constexpr bool is_three_arrays =
     kind_of<Scalar, typename Matrix::Lower> ==

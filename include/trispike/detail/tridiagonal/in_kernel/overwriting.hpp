@@ -25,8 +25,8 @@ class Overwriting {
              c_.columns == b_.columns && x_.rows * x_.columns < (Index{1} << 31);
   }
 
-  /// Leaves x[i] + c[i] x[i+1] = y[i] on the way down. The factors are no larger than the matrix, and so
-  /// the solve is stable, while |a[i] c[i-1]| stays within twice the diagonal.
+  /// The Thomas algorithm. Its forward sweep leaves x[i] + c[i] x[i+1] = y[i]. The factors are no larger than
+  /// the matrix, and so the solve is stable, while |a[i] c[i-1]| stays within twice the diagonal.
   ///
   /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition number in
   /// b.
@@ -40,7 +40,8 @@ class Overwriting {
       for (int i = 0; i < rows(); ++i) {
         const UnitRow row = unit_row(i, matrix);
         const Scalar update = times(row.a, upper), pivot = Scalar(1) - update, inverse = reciprocal(pivot);
-        worst = Kokkos::max(worst, Kokkos::max(row.status, judge(pivot, magnitude(update) <= R(3))));
+        worst =
+            Kokkos::max(worst, Kokkos::max(row.status, status_of_pivot(pivot, magnitude(update) <= R(3))));
         upper = times(inverse, row.c);
         if (i + 1 < rows()) c_(i, matrix) = upper;
         condition = mul_add(modulus_of(row.a), condition, R(1)) * modulus_of(inverse);
@@ -64,8 +65,9 @@ class Overwriting {
     return worst;
   }
 
-  /// Rows keep a unit diagonal, so b is free: see set_row(). The round with stride s removes
-  /// x[i-s] and x[i+s] from rows i = 2s-1, 4s-1, ..; it is stable while all rows stay dominant.
+  /// Cyclic reduction. Rows keep a unit diagonal, so b is free for other data: see set_row(). The round with
+  /// stride s removes x[i-s] and x[i+s] from rows i = 2s-1, 4s-1, ..; it is stable while all rows stay
+  /// dominant.
   template <class Member>
   TRISPIKE_INLINE Status cyclic_reduction(const Member& team) const {
     if (!valid_) return Status::InvalidArgument;
@@ -86,7 +88,7 @@ class Overwriting {
       if (j >= 0) x_(i, j) = row.divide(x_(i, j));
       if (with_matrix)
         set_row(i, matrix, row.a, row.c, R(1),
-                Kokkos::max(row.status, judge(Scalar(1), is_dominant(row.a, row.c))));
+                Kokkos::max(row.status, status_of_pivot(Scalar(1), is_dominant(row.a, row.c))));
     });
     int stride = 1;
     for (; 2 * stride <= rows(); stride *= 2) {
@@ -108,7 +110,7 @@ class Overwriting {
         const R condition = mul_add(modulus_of(c), magnitude(of_above),
                                     mul_add(modulus_of(a), magnitude(real_part(b_(below, matrix))), own));
         set_row(i, matrix, low, high, condition * modulus_of(inverse),
-                Kokkos::max(failure_in(own), judge(pivot, is_dominant(low, high))));
+                Kokkos::max(failure_in(own), status_of_pivot(pivot, is_dominant(low, high))));
       });
     }
     for (stride /= 2; stride > 0; stride /= 2) {
@@ -134,7 +136,8 @@ class Overwriting {
   }
 
  private:
-  /// A row divided by its diagonal: by two powers of two and a moderate number, so at any scale.
+  /// A row divided by its diagonal entry. The division is a product with two powers of two and a moderate
+  /// number, so it works at any scale.
   struct UnitRow {
     Scalar a, c;
     R lift, scale;
@@ -173,7 +176,7 @@ class Overwriting {
     return magnitude(a) + magnitude(c) <= dominance_limit<Scalar>;
   }
 
-  TRISPIKE_INLINE static Status judge(const Scalar& pivot, bool stable) {
+  TRISPIKE_INLINE static Status status_of_pivot(const Scalar& pivot, bool stable) {
     return stable && magnitude(pivot) > 0 ? Status::Ok : Status::NeedsPivoting;
   }
 
@@ -182,7 +185,8 @@ class Overwriting {
     return condition <= 1 / (16 * Limits<R>::eps) ? Status::Ok : Status::NearlySingular;
   }
 
-  /// Products of many of these would compound the error of magnitude().
+  /// The true modulus. The condition bound multiplies many of them, which would compound the error of
+  /// magnitude().
   TRISPIKE_INLINE static R modulus_of(const Scalar& z) {
     if constexpr (ComplexNumber<Scalar>) {
       return Kokkos::sqrt(square(z));
@@ -202,8 +206,9 @@ class Overwriting {
     }
   }
 
-  /// b holds a failed row's status, negated. Otherwise it holds the sum of the moduli of the weights with
-  /// which the given rows make up this one, which is large if the matrix is ill-conditioned.
+  /// Stores a reduced row. If the row has failed, b holds its status, negated. Otherwise the row is a linear
+  /// combination of the original rows, and b holds the 1-norm of the weights, which is large if the matrix is
+  /// ill-conditioned.
   TRISPIKE_INLINE void set_row(int i, int matrix, const Scalar& a, const Scalar& c, R condition,
                                Status status) const {
     if (i > 0) a_(i, matrix) = a;
@@ -220,7 +225,7 @@ class Overwriting {
     return b < 0 ? failure_in(b) : status_of_condition(b);
   }
 
-  /// f(i, j) for rows i = first, first + step, .. and j < width; then a barrier.
+  /// Calls function(i, j) for rows i = first, first + step, .. and j < width; then a barrier.
   template <class Member, class Function>
   TRISPIKE_INLINE void each_row(const Member& team, int first, int step, int width,
                                 const Function& function) const {
@@ -233,8 +238,8 @@ class Overwriting {
     team.team_barrier();
   }
 
-  /// update(i, matrix, column or -1, whether to rewrite the matrix's row). A matrix that several columns
-  /// share is rewritten only when all of them have read it.
+  /// Calls update(i, matrix, column or -1, whether to rewrite the matrix's row). A matrix that several
+  /// columns share is rewritten only when all of them have read it.
   template <class Member, class Update>
   TRISPIKE_INLINE void update_rows(const Member& team, int first, int step, const Update& update) const {
     const bool together = b_.columns == x_.columns;

@@ -8,7 +8,7 @@
 
 namespace trispike::detail {
 
-/// The site of a tile that holds some columns of the caller's Views.
+/// Takes the place of TileIndex for a tile that holds some columns of the caller's Views.
 struct SomeColumns {
   Index first;
   int count;
@@ -49,7 +49,8 @@ class TileCall {
         parts};
   }
 
-  /// Never less for fewer rows or columns, so that one scratch serves columns of different depths.
+  /// The size never decreases as rows or columns grow, so scratch for the largest problem serves all smaller
+  /// ones.
   TRISPIKE_INLINE static std::size_t scratch_bytes(Index rows, Index columns) {
     const int lines = shape(1, columns).lines;
     const int parts = shape(rows, 1).parts;
@@ -91,7 +92,7 @@ class TileCall {
                                   {x.rows, {x.columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
     const Level<Scalar> no_level;
     const TileOutput<Scalar> output(Pass::Whole, no_level, problem.systems, layout.links);
-    constexpr bool rescues = used != Elimination::cyclic_reduction && used != Elimination::monotone;
+    constexpr bool has_fallback = used != Elimination::cyclic_reduction && used != Elimination::monotone;
     const GuardOf<Scalar> guard = guard_for(used, x.rows);
     Status worst = Status::Ok;
     for (Index first = 0; first < x.columns; first += group.shape.lines) {
@@ -99,9 +100,9 @@ class TileCall {
                                 static_cast<int>(Kokkos::min(Index{group.shape.lines}, x.columns - first))};
       Access<Group, AnyForm> access(group, problem, form, columns, output, layout.buffers);
       group.barrier();
-      // This stands if the guard fails and there is no rescue.
+      // This status remains if the guard fails and there is no fallback.
       group.for_each(group.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
-      solve_tile<rescues>(group, layout.scratch, access, output, guard);
+      solve_tile<has_fallback>(group, layout.scratch, access, output, guard);
       group.barrier();
       for (int line = 0; line < columns.count; ++line) {
         const Status status = layout.statuses[line];
@@ -116,8 +117,9 @@ class TileCall {
   }
 
  private:
-  /// One tile of any length has no level above it, and so no probe. Its pivots' limits make up for that, as
-  /// far as they can while a small pivot still proves a condition number of 1 / (1000 eps).
+  /// The call is one tile of any length, so it has no level above it and no probe. To make up for that, the
+  /// limits on pivots are raised, but only so far that a small pivot still proves a condition number of
+  /// 1 / (1000 eps).
   TRISPIKE_INLINE static GuardOf<Scalar> guard_for(Elimination elimination, Index rows) {
     constexpr auto eps = Limits<Scalar>::eps;
     GuardOf<Scalar> guard(elimination, rows);

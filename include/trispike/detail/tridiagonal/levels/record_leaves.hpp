@@ -1,5 +1,6 @@
-// The levels above the rows: a lane is the tips of M tiles of the level below. Like the rows, they are merged
-// as SPIKE does while the guard holds, and by rotations once it has failed for them or for a tile below.
+// The leaves of the levels above the rows, where a partition is the tips of M tiles of the level below. Like
+// rows, tips are merged as in SPIKE while the guard holds, and by rotations once it has failed for them or
+// for a tile below.
 #pragma once
 
 #include <trispike/detail/tridiagonal/tile/tile_solver.hpp>
@@ -69,7 +70,8 @@ struct RecordLeaves {
     return flags;
   }
 
-  /// Gives the faults that the probe shows. An overflow here shows again in the rows.
+  /// Stores the ends of each tile below, and returns Flag::SmallPivot if the probe's solution is huge. An
+  /// overflow needs no flag here, since it shows again in the rows.
   TRISPIKE_INLINE unsigned expand(PartitionId id, bool wanted, unsigned flags, const State& state,
                                   OwnEnds ends) const {
     const int count = wanted ? count_of(id) : 0;
@@ -119,7 +121,7 @@ struct RecordLeaves {
     }
   }
 
-  /// The signs of a tip that is solved for its ends, for keep_signs().
+  /// The sign flags of a tip in SPIKE's format, for keep_signs(). A rotated tip gives none.
   TRISPIKE_INLINE static unsigned sign_flags(const Record<Scalar>& record) {
     if (has(record.flags, Flag::UsesFallback)) return 0;
     const auto tip = SpikeMerge<Scalar>::from_general(record.tip);
@@ -133,9 +135,9 @@ struct RecordLeaves {
     return signs.flags();
   }
 
-  /// Dominant rows are rotated only if they are singular to working precision, and are then reported.
-  /// Rounding has chosen the sign of x there; but if no tip below had a negative term, the exact x has none
-  /// either.
+  /// Dominant rows are rotated only if they are singular to working precision, and are then reported. The
+  /// sign of x is then rounding noise. If no tip below had a negative term, the exact x has none either, so
+  /// the ends are made non-negative.
   TRISPIKE_INLINE static void keep_signs([[maybe_unused]] Ends<Scalar>& ends,
                                          [[maybe_unused]] unsigned flags) {
     if constexpr (!ComplexNumber<Scalar>) {
@@ -145,7 +147,8 @@ struct RecordLeaves {
   }
 };
 
-/// `Merge` is DiffusionMerge; or GivensMerge, which SpikeMerge then goes before.
+/// Solves one tile of records. `Merge` is DiffusionMerge or GivensMerge; in the latter case SpikeMerge is
+/// attempted first, and GivensMerge is its fallback.
 template <int M, class Merge, class Scalar, class Group>
 TRISPIKE_INLINE void solve_records(const Group& group, const RecordScratch<Merge, Scalar>& scratch,
                                    const Level<Scalar>& below, const TileIndex& tile_index,

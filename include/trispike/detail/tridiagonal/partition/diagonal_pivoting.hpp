@@ -84,13 +84,14 @@ class DiagonalPivoting {
  private:
   static constexpr bool is_pack = !std::is_same_v<Mask, bool>;
 
-  /// The two eliminations differ only in the signs of zeros. In a pack the choice between them depends on
-  /// other systems, so there every zero that leaves is made positive.
+  /// On dominant rows, eliminate<true>() and eliminate<false>() differ only in the signs of zeros. In a SIMD
+  /// pack the choice between them depends on the other systems, so there every zero that is returned is made
+  /// positive.
   TRISPIKE_INLINE static V with_positive_zero(const V& value) {
     return is_pack ? V(value + constant<V>(0)) : value;
   }
 
-  /// Then every pivot passes as 1x1, and |w| + |v| <= 1.
+  /// Whether all rows are diagonally dominant. Then every pivot passes as 1x1, and |w| + |v| <= 1.
   TRISPIKE_INLINE static Mask is_dominant(const Rows<V, M>& rows) {
     Mask dominant(true);
     TRISPIKE_UNROLL
@@ -104,28 +105,28 @@ class DiagonalPivoting {
     return dominant;
   }
 
-  /// Dominant rows need only a look at their pivots, which keep the signs of their diagonal entries unless
-  /// rounding has taken over. Other rows get the whole guard. A pack may hold both kinds.
+  /// For dominant rows only the pivots are checked: they keep the signs of their diagonal entries unless they
+  /// are mostly rounding error. Other rows get the whole guard. A SIMD pack may hold both kinds.
   template <bool MayPair>
   TRISPIKE_INLINE FlagsOf<V> eliminate(const Rows<V, M>& rows, const Column<V, M>& f, const Mask& dominant,
                                        const GuardOf<V>& guard) {
     const V zero = constant<V>(0);
     V pivot = rows.b[0], upper = rows.c[0], rhs = f.at[0], spike = -rows.a[0];
-    // The guard's ratio is for sigma = 4. Scaled entries are below that in each part.
+    // The guard's ratio is for sigma = 4, which bounds a scaled real entry and each part of a complex one.
     const R sigma_over_kappa(guard.pair_ratio * (ComplexNumber<V> ? 2 : 1));
     // reciprocal() squares a complex pivot.
     const R floor(guard.pivot_floor + (ComplexNumber<V> ? Limits<V>::negligible : 0));
     Least<R> least_of_dominant;
     R update(0);
     Mask pivots_hold(true), growth_holds(true);
-    const auto watch_pivot = [&](int k) {
+    const auto check_pivot = [&](int k) {
       if constexpr (!MayPair || is_pack)
         least_of_dominant.see(ComplexNumber<V> ? magnitude(pivot) : real_part(pivot) * real_part(rows.b[k]));
       if constexpr (MayPair)
         pivots_hold = both(pivots_hold, magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor));
     };
-    Factors passing;
-    Factors& factors = factors_.kept_or(passing);
+    Factors temporary;
+    Factors& factors = factors_.kept_or(temporary);
     V& last_inverse = factors.inverse[M - 1];
     factors.any_paired = Mask(false);
     TRISPIKE_UNROLL
@@ -142,7 +143,7 @@ class DiagonalPivoting {
         exchange_if(step.paired, upper, next_pivot);
         exchange_if(step.paired, second, next_upper);
       }
-      watch_pivot(k);
+      check_pivot(k);
       step.inverse = reciprocal(pivot);
       step.upper = times(step.inverse, upper);
       step.second = MayPair ? times(step.inverse, second) : zero;
@@ -156,7 +157,7 @@ class DiagonalPivoting {
       w_.at[k] = step.eliminate(spike, zero);
       factors.set(k, step);
     }
-    watch_pivot(M - 1);
+    check_pivot(M - 1);
     last_inverse = reciprocal(pivot);
     g_.at[M - 1] = times(last_inverse, rhs);
     w_.at[M - 1] = times(last_inverse, spike);
@@ -216,7 +217,8 @@ class DiagonalPivoting {
 
   TRISPIKE_INLINE Spikes<V> spikes(int k) const { return {w_.at[k], v_.at[k]}; }
 
-  /// What only a 2x2 pivot needs lies apart, so that the replay of a partition without one need not read it.
+  /// The members that only a 2x2 pivot needs come last, so that the replay of a partition without one need
+  /// not read them.
   struct Factors {
     V inverse[M], upper[M - 1], below[M - 1];
     Mask any_paired, paired[M - 1];

@@ -19,8 +19,8 @@ class Diffusion {
     FlagsOf<V> flags(0);
     RealOf<V> least(0);
     V spike = constant<V>(1), slack = constant<V>(0);
-    Step passing[M];
-    auto& steps = steps_.kept_or(passing);
+    Step temporary[M];
+    auto& steps = steps_.kept_or(temporary);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
       least =

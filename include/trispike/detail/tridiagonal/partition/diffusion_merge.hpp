@@ -16,9 +16,9 @@ TRISPIKE_INLINE V invert_sum(const V& pivot, FlagsOf<V>& flags) {
   return times(reciprocal(select(zero, R(1), real_part(pivot))), constant<V>(1));
 }
 
-/// Spikes are not negative here, and an unknown's two sum to at most 1. What they lack is its slack. Since
-/// A times ones is H, the slack is what a right-hand side H would leave, and merges as one; and every
-/// 1 - w that SPIKE needs is v + slack.
+/// An unknown's spikes w and v are not negative here, and its slack 1 - w - v is not either. Since A times a
+/// vector of ones is H, the slack is the g of the right-hand side H, and is merged as a right-hand side is.
+/// Every 1 - w that SPIKE needs is then computed as v + slack.
 template <class V>
 struct DiffusionMerge {
   using Spike = SpikeMerge<V>;
@@ -65,7 +65,8 @@ struct DiffusionMerge {
     return flags;
   }
 
-  // A record holds any tip as ten numbers.
+  // A Record holds the ten numbers of a general tip, so the slack is stored in two coefficients that SPIKE's
+  // format leaves constant.
   TRISPIKE_INLINE static detail::Tip<V> general(const Tip& tip) {
     const V zero = constant<V>(0);
     return {tip.rhs,

@@ -6,7 +6,7 @@
 
 namespace trispike::detail {
 
-/// Rows 0 and 1 are a tip. Each further row is taken in by rotating the tip's last unknown out of the
+/// Rows 0 and 1 are a tip. Each further row is added to the tip by rotating the tip's last unknown out of the
 /// three equations that hold it; the equation that keeps it is saved for the way back.
 template <class V, int M, bool Replayable>
 class Givens {
@@ -23,14 +23,15 @@ class Givens {
     Ends<V> p{rows.a[0], rows.b[0], rows.c[0], zero};
     Ends<V> q{zero, rows.a[1], rows.b[1], rows.c[1]};
     tip.rhs = {f.at[0], f.at[1]};
-    PivotCheck<R> watch(guard);
-    Step passing[M - 2];
-    auto& steps = steps_.kept_or(passing);
+    PivotCheck<R> pivots(guard);
+    Step temporary[M - 2];
+    auto& steps = steps_.kept_or(temporary);
     TRISPIKE_UNROLL
     for (int k = 2; k < M; ++k) {
       Step& step = steps[k - 2];
       SolvedRow& saved = solved_[k - 2];
-      // The residuals of a ring's padding would add up in its corner, so those rows are taken in exactly.
+      // Rounding errors in the rows that pad a ring would add up in its corner, so those rows are eliminated
+      // exactly.
       const Mask padding = Mask(rows.pads_ring) && !(CountOf<V>(k) < rows.count);
       const Ends<V> old_p = p, old_q = q;
       if (std::is_same_v<Mask, bool> && any(padding)) {
@@ -52,7 +53,7 @@ class Givens {
       q = {second.rest_of_upper(before), second.rest_of_upper(first_unknown), second.rest(next, rows.b[k]),
            second.rest_of_lower(rows.c[k])};
 
-      watch.see(pivot);
+      pivots.see(pivot);
       step.inverse = reciprocal(pivot);
       const Rotation<R, V> solved = second.scaled(step.inverse);
       saved.row = {solved.kept_of_upper(before), solved.kept_of_upper(first_unknown),
@@ -62,7 +63,7 @@ class Givens {
     }
     tip.upper = p;
     tip.lower = q;
-    return watch.flags() | FlagsOf<V>(Flag::NegativeSpike);
+    return pivots.flags() | FlagsOf<V>(Flag::NegativeSpike);
   }
 
   /// Reduces another right-hand side of the same rows.

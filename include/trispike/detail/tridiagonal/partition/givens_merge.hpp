@@ -16,7 +16,7 @@ struct GivensMerge {
   using Tip = detail::Tip<V>;
   static constexpr bool guarded = false;
 
-  /// y + y_on_z z + y . ends = rhs.upper, and z + z . ends = rhs.lower
+  /// The equations y + y_on_z z + dot(Seam::y, ends) = rhs.upper and z + dot(Seam::z, ends) = rhs.lower.
   struct Seam {
     RhsPair<V> rhs;
     Ends<V> y, z;
@@ -36,6 +36,7 @@ struct GivensMerge {
              right.rest(r.upper, r.lower), merged.upper, merged.lower, seam.upper, seam.lower);
     }
 
+    /// Applies the last three rotations to one column of the four equations, once each tip has had its own.
     TRISPIKE_INLINE void column(const V& left_y, const V& left_z, const V& right_y, const V& right_z,
                                 V& upper, V& lower, V& y, V& z) const {
       y = both_y.scaled(y_inverse).kept(left_y, right_y);
@@ -89,10 +90,10 @@ struct GivensMerge {
     q.right_column(r.upper.after, r.lower.after, upper.after, lower.after, seam.y.after, seam.z.after);
     q(l.rhs, r.rhs, merged.rhs, seam.rhs);
 
-    PivotCheck<R> watch(guard);
-    watch.see(y_pivot);
-    watch.see(z_pivot);
-    return watch.flags();
+    PivotCheck<R> pivots(guard);
+    pivots.see(y_pivot);
+    pivots.see(z_pivot);
+    return pivots.flags();
   }
 
   /// Narrows the ends of a merged run to those of its left or right half.
@@ -120,10 +121,10 @@ struct GivensMerge {
                                                rotation.kept(tip.rhs.upper, tip.rhs.lower)));
     ends.before = periodic ? ends.last : constant<V>(0);
     ends.after = periodic ? ends.first : constant<V>(0);
-    PivotCheck<R> watch(guard);
-    watch.see(first_pivot);
-    watch.see(magnitude(last_pivot));
-    return watch.flags();
+    PivotCheck<R> pivots(guard);
+    pivots.see(first_pivot);
+    pivots.see(magnitude(last_pivot));
+    return pivots.flags();
   }
 
   TRISPIKE_INLINE static Tip general(const Tip& tip) { return tip; }

@@ -1,5 +1,5 @@
-// The limits within which an elimination without rotations is trusted, and what follows if they are passed.
-// docs/algorithm.md derives them.
+// The limits within which an elimination without rotations is trusted, and the flags that are set beyond
+// them. docs/algorithm.md derives them.
 #pragma once
 
 #include <trispike/detail/core/flags.hpp>
@@ -20,43 +20,46 @@ struct Guard {
 
   Elimination elimination;
   P pair_ratio;      ///< See DiagonalPivoting. Where it is infinite, no rows are exchanged.
-  P growth_limit;    ///< On what one step subtracts from a scaled row, whose size is in [2, 4)
-  P least_pivot;     ///< Relative to the diagonal entry that it came from
+  P growth_limit;    ///< The most that one step may subtract from a scaled row, of size in [2, 4)
+  P least_pivot;     ///< The least pivot, relative to the diagonal entry that it came from
   P pivot_floor;     ///< The least pivot of a scaled row that is not dominant
-  P doubtful_pivot;  ///< Below this, Flag::DoubtfulPivot
+  P doubtful_pivot;  ///< A pivot below this sets Flag::DoubtfulPivot.
   P least_rotated_pivot = 128 * eps;
   P huge_ratio;  ///< A condition number at which the contract allows Status::NearlySingular
+  /// The flags that each kind of failure sets.
   unsigned on_large_spike, on_small_pivot, on_breakdown;
-  unsigned on_rescue;  ///< The flags for which the first pass over a tile goes on to rotations
+  unsigned fallback_flags;  ///< The flags for which the first pass over a tile goes on to rotations
 
   /// A caller that estimates condition numbers itself turns `checks_solution_size` off.
   TRISPIKE_INLINE Guard(Elimination chosen, std::int64_t rows, bool checks_solution_size = true)
       : elimination(chosen), huge_ratio(checks_solution_size ? 1 / (900 * eps) : Limits<P>::infinity) {
     if (is_monotone()) {
-      // No rotations will judge a pivot, so the limits follow the rounding that this many rows can leave.
+      // There is no fallback to check a doubtful pivot, so the limits follow the rounding that this many rows
+      // can leave.
       const P rounding = 2 * static_cast<P>(rows) * eps;
       pair_ratio = Limits<P>::infinity;
-      growth_limit = 4;  // In an M-matrix it is less than the diagonal entry.
+      growth_limit = 4;  // In an M-matrix a step subtracts less than the diagonal entry.
       least_pivot = Kokkos::clamp(rounding, 128 * eps, 1792 * eps);
       pivot_floor = Limits<P>::min;
       doubtful_pivot = Kokkos::clamp(rounding, 128 * eps, P{surely_a_pivot});
       on_large_spike = Flag::LargeSpike;
       on_small_pivot = Flag::SmallPivot;
       on_breakdown = Flag::NeedsPivoting;
-      on_rescue = 0;
+      fallback_flags = 0;
     } else {
       pair_ratio = P(4 / 0.6180339887498949);
       growth_limit = 2;
       least_pivot = 16 * eps;
       pivot_floor = doubtful_pivot = surely_a_pivot;
       on_large_spike = on_small_pivot = on_breakdown = Flag::UsesFallback;
-      on_rescue = Flag::UsesFallback | Flag::DoubtfulPivot;
+      fallback_flags = Flag::UsesFallback | Flag::DoubtfulPivot;
     }
   }
 
   TRISPIKE_INLINE bool is_monotone() const { return elimination == Elimination::monotone; }
 
-  /// For a pivot that would be about 1 if nothing had cancelled. A negative one fails, and so does NaN.
+  /// The flags for a pivot that would be about 1 if nothing had cancelled. A negative one fails, and so does
+  /// NaN.
   template <class R>
   TRISPIKE_INLINE FlagsOf<R> pivot_flags(const R& pivot) const {
     if (!unlikely_branch(!all(pivot >= R(doubtful_pivot)))) return FlagsOf<R>(0);
@@ -64,7 +67,8 @@ struct Guard {
            flag_if(!(pivot >= R(least_pivot)), on_small_pivot) | flag_if(!(pivot > R(0)), on_breakdown);
   }
 
-  /// For some unknowns: whether all their spikes are within the limit, and the sum of their sizes.
+  /// The flags for some unknowns' spikes, given whether all are within spike_limit and the sum of their
+  /// sizes.
   template <class R>
   TRISPIKE_INLINE FlagsOf<R> spike_flags(const MaskOf<R>& bounded, const R& size) const {
     return flag_if(!bounded, on_large_spike) |

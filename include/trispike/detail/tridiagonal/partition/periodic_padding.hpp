@@ -1,6 +1,6 @@
-// The padding of a periodic system. Its ring closes across the rows that pad it, so these must hand the last
-// real unknown on as `last`, and the one after it as `after`. A run of nothing but padding is transparent:
-// first = after and last = before.
+// The rows that pad a periodic system to whole tiles. The ring closes across them, so the padded run's `last`
+// must still be the last real unknown, and its `after` the unknown that follows that one. A run of nothing
+// but padding is called transparent: first = after and last = before.
 #pragma once
 
 #include <trispike/detail/tridiagonal/partition/diffusion_merge.hpp>
@@ -20,8 +20,9 @@ TRISPIKE_INLINE void set_padding(Rows<V, M>& rows, int a, int b, int c) {
   }
 }
 
-/// With spikes, rows x[k] = x[k+1] bring `after` back and stay dominant. The last real unknown is then
-/// read from the partition, which holds all its unknowns in terms of its neighbours.
+/// For SPIKE's tips, the padding rows are x[k] = x[k+1]. They couple the last real row to `after`, and are
+/// dominant. correct_tip() then replaces the tip's `last` by the last real unknown, which the partition holds
+/// in terms of its two neighbours.
 template <class Merge, class V, int M>
 struct PeriodicPadding {
   using Count = CountOf<V>;
@@ -58,7 +59,8 @@ struct PeriodicPadding {
   }
 };
 
-/// Rotations need no diagonal, so rows x[k-1] = x[k+1] carry both unknowns. An odd number exchanges them.
+/// Rotations need no diagonal entry, so the padding rows are x[k-1] = x[k+1], which carry both `last` and
+/// `after` through. An odd number of such rows exchanges the two, and correct_ends() undoes that.
 template <class V, int M>
 struct PeriodicPadding<GivensMerge<V>, V, M> {
   static_assert(M % 2 == 0);
@@ -93,8 +95,8 @@ inline constexpr bool rotates = false;
 template <class V>
 inline constexpr bool rotates<GivensMerge<V>> = true;
 
-/// Merges round padding too, and alike at every level, so the error would grow with its length. A run
-/// of nothing else therefore enters a merge as exactly transparent.
+/// Merges would round the tips of padding too, in the same way at every level, so the error would grow with
+/// the padding's length. A run of nothing but padding therefore enters a merge as the exact transparent tip.
 template <class V>
 TRISPIKE_INLINE void make_padding_exact(Tip<V>& tip, const FlagsOf<V>& flags) {
   const MaskOf<V> real = has(flags, Flag::RealRows);

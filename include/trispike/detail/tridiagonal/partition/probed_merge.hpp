@@ -1,16 +1,17 @@
 // The merges above the tile also solve for a probe: a second right-hand side, with entries no larger than
 // their rows, whose signs are chosen on the way up to make its solution grow. The size of that solution is a
-// lower bound on the condition number, as in LINPACK's estimate. A pivot cannot tell as much: what rounding
-// leaves of a zero pivot grows with the number of rows, but so does the probe.
+// lower bound on the condition number, as in LINPACK's estimate. A test on pivots cannot do this, because the
+// rounding error in a zero pivot grows with the number of rows. The probe grows with them too.
 #pragma once
 
 #include <trispike/detail/tridiagonal/partition/periodic_padding.hpp>
 
 namespace trispike::detail {
 
+/// A tip or a seam, with the probe's right-hand side beside its own.
 template <class AnyTip, class V>
 struct WithProbe {
-  AnyTip own;
+  AnyTip base;
   RhsPair<V> probe;
 };
 
@@ -42,13 +43,14 @@ TRISPIKE_INLINE RhsPair<V> sum_with_phase(const RhsPair<V>& one, const V& phase,
   return {mul_add(phase, other.upper, one.upper), mul_add(phase, other.lower, one.lower)};
 }
 
-/// The probe of a tile of this many rows, which costs its kernel nothing.
+/// The probe's right-hand side for the tip of a lowest tile. It is made from the tip alone, so the row kernel
+/// does no work for it.
 ///
-/// An equation of a rotated tip is a unit vector times the rows, so that vector is a source that gives it the
-/// right-hand side 1. A spike is the response to a source in an end row, which is at most half the size of a
-/// dominant row. Dominant rows are also a network of conductances, whose sum times that of their resistances
-/// is at least rows^2. So a source in every row is as strong as rows^2 times the lesser far spike at the
-/// ends, of which a small share is enough.
+/// An equation of a rotated tip is a unit vector times the tile's rows, so that vector, taken as a source,
+/// gives the equation the right-hand side 1. A spike is the response to a source in an end row, and that
+/// source is at most half the size of a dominant row. Dominant rows also form a chain of conductances, whose
+/// sum times the sum of their resistances is at least rows^2. So a source in every row acts like a source at
+/// the ends of rows^2 times the smaller far-end spike. The probe takes a small fraction of that.
 template <class V>
 TRISPIKE_INLINE RhsPair<V> first_probe(const Tip<V>& tip, unsigned flags, int rows) {
   using R = RealOf<V>;
@@ -61,8 +63,8 @@ TRISPIKE_INLINE RhsPair<V> first_probe(const Tip<V>& tip, unsigned flags, int ro
 }
 
 /// `Base` is SpikeMerge or GivensMerge. Bounded spikes keep an unknown within a few times its neighbours and
-/// its seam's right-hand side, so SpikeMerge judges the probe on the way up; rotations judge it on the way
-/// down.
+/// its seam's right-hand side, so with SpikeMerge the probe's size is checked on the way up the tree. With
+/// rotations it is checked on the way down.
 template <class Base, class V>
 struct ProbedMerge {
   using Tip = WithProbe<typename Base::Tip, V>;
@@ -72,16 +74,17 @@ struct ProbedMerge {
 
   TRISPIKE_INLINE static unsigned merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
                                         Replay& replay, const GuardOf<V>& guard) {
-    const unsigned flags = Base::merge(left.own, right.own, merged.own, seam.own, replay, guard);
+    const unsigned flags = Base::merge(left.base, right.base, merged.base, seam.base, replay, guard);
     if constexpr (guarded) {
       const V phase = phase_of(times(left.probe.lower, conjugate(times(replay.y_on_z, right.probe.upper))));
       replay(left.probe, {times(phase, right.probe.upper), times(phase, right.probe.lower)}, merged.probe,
              seam.probe);
       // The seam's right-hand side is its unknown less what the spikes bring.
-      return flags | size_flag(seam.probe.upper, guard, 1 + seam.own.y.size()) |
-             size_flag(seam.probe.lower, guard, 1 + seam.own.z.size());
+      return flags | size_flag(seam.probe.upper, guard, 1 + seam.base.y.size()) |
+             size_flag(seam.probe.lower, guard, 1 + seam.base.z.size());
     } else {
-      // Rotations keep lengths, so what the seam gained the tip would lose. It is the tip that is to grow.
+      // Rotations keep the 2-norm, so a sign that enlarges the seam's probe shrinks the tip's. The sign is
+      // chosen to enlarge the tip's.
       RhsPair<V> left_tip, left_seam, right_tip, right_seam;
       replay.left_column(left.probe.upper, left.probe.lower, left_tip.upper, left_tip.lower, left_seam.upper,
                          left_seam.lower);
@@ -99,30 +102,31 @@ struct ProbedMerge {
   }
 
   TRISPIKE_INLINE static void descend(Seam seam, bool to_right, ProbedEnds<V>& ends) {
-    Base::descend(seam.own, to_right, ends);
+    Base::descend(seam.base, to_right, ends);
     if constexpr (!guarded) {
-      seam.own.rhs = seam.probe;
-      Base::descend(seam.own, to_right, ends.probe);
+      seam.base.rhs = seam.probe;
+      Base::descend(seam.base, to_right, ends.probe);
     }
   }
 
   TRISPIKE_INLINE static unsigned close(Tip tip, bool periodic, ProbedEnds<V>& ends,
                                         const GuardOf<V>& guard) {
-    const unsigned flags = Base::close(tip.own, periodic, ends, guard);
+    const unsigned flags = Base::close(tip.base, periodic, ends, guard);
     if (guarded && !periodic) return flags;
-    tip.own.rhs = tip.probe;
-    Base::close(tip.own, periodic, ends.probe, guard);
+    tip.base.rhs = tip.probe;
+    Base::close(tip.base, periodic, ends.probe, guard);
     return flags | size_flag(ends.probe.before, guard) | size_flag(ends.probe.after, guard);
   }
 
-  /// Flag::HugeSolution, for a number that is at most `allowance` times an unknown of the probe's solution.
+  /// Returns Flag::HugeSolution if `value` proves the probe's solution huge. `value` is at most `allowance`
+  /// times an entry of that solution.
   TRISPIKE_INLINE static unsigned size_flag(const V& value, const GuardOf<V>& guard,
                                             RealOf<V> allowance = 1) {
     return flag_if(square(value) > square(allowance * guard.huge_ratio), Flag::HugeSolution);
   }
 
   TRISPIKE_INLINE static auto general(const Tip& tip) {
-    return WithProbe<detail::Tip<V>, V>{Base::general(tip.own), tip.probe};
+    return WithProbe<detail::Tip<V>, V>{Base::general(tip.base), tip.probe};
   }
   TRISPIKE_INLINE static Tip transparent() { return {Base::transparent(), {0, 0}}; }
 };
@@ -132,7 +136,7 @@ inline constexpr bool rotates<ProbedMerge<Base, V>> = rotates<Base>;
 
 template <class V>
 TRISPIKE_INLINE void make_padding_exact(WithProbe<Tip<V>, V>& tip, unsigned flags) {
-  make_padding_exact(tip.own, flags);
+  make_padding_exact(tip.base, flags);
   if (!has(flags, Flag::RealRows)) tip.probe = {0, 0};
 }
 

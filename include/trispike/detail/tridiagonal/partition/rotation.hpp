@@ -5,11 +5,13 @@
 
 namespace trispike::detail {
 
-/// Takes the column (p, q) to (length, 0): kept = c* upper + s* lower, rest = c lower - s upper.
+/// Takes the column (p, q) of an upper and a lower equation to (length, 0). The equation that keeps the
+/// unknown is `kept`, and the one that loses it is `rest`: kept = c* upper + s* lower, rest = c lower - s
+/// upper.
 ///
 /// (c, s) = (p, q) r. Any r removes the unknown exactly, and an r that is a little off only scales both
-/// equations a little; so a rough root will do, provided that the length is taken as (|p|^2 + |q|^2) r.
-/// C and S are each V or, where the entry is an earlier rotation's length, real.
+/// equations a little; so a rough root will do, provided that the length is taken as (|p|^2 + |q|^2) r. C and
+/// S are each V or, where the entry is an earlier rotation's length, real.
 template <class C, class S>
 struct Rotation {
   C c;
@@ -57,8 +59,8 @@ TRISPIKE_INLINE Rotation<C, S> rotation_of(const C& p, const S& q, RealOf<C>& le
   return {times(root, p), times(root, q)};
 }
 
-/// Judges the pivots of a QR factorisation of scaled rows. A pivot r shows a vector z with
-/// |z| >= 1 and |A z| <= r, so a small one proves that the matrix is ill-conditioned.
+/// Checks the pivots of a QR factorisation of scaled rows. A pivot r shows a vector z with |z| >= 1 and |A
+/// z| <= r, so a small one proves that the matrix is ill-conditioned.
 template <class R>
 class PivotCheck {
  public:

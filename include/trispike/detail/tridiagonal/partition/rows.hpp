@@ -10,7 +10,7 @@ template <class V, int M>
 struct Rows {
   V a[M], b[M], c[M];
   CountOf<V> count;
-  bool pads_ring = false;  ///< Whether those rows are instead x[k-1] = x[k+1]; see bridge.hpp
+  bool pads_ring = false;  ///< Whether those rows are instead x[k-1] = x[k+1]; see PeriodicPadding
 };
 
 template <class V, int M>
@@ -18,17 +18,17 @@ struct Column {
   V at[M];
 };
 
-/// What a partition needs only to replay another right-hand side. Unless it will, that lives no longer
-/// than the reduction, which keeps a CPU's tile within its cache.
+/// Data that a partition needs only to replay another right-hand side. Unless `Replayable`, nothing is
+/// stored: kept_or() returns the caller's temporary, which keeps a CPU's tile within its cache.
 template <class T, bool Replayable>
 struct ForReplay {
   T kept;
-  TRISPIKE_INLINE T& kept_or(T& /*passing*/) { return kept; }
+  TRISPIKE_INLINE T& kept_or(T& /*temporary*/) { return kept; }
 };
 
 template <class T>
 struct ForReplay<T, false> {
-  TRISPIKE_INLINE T& kept_or(T& passing) { return passing; }
+  TRISPIKE_INLINE T& kept_or(T& temporary) { return temporary; }
 };
 
 /// Zeroes a of a system's first row and c of its last, and makes identity rows of those past its end.
@@ -54,7 +54,7 @@ TRISPIKE_INLINE void pad(Column<V, M>& f, const CountOf<V>& count) {
   for (int k = 0; k < M; ++k) f.at[k] = select(CountOf<V>(k) < count, f.at[k], constant<V>(0));
 }
 
-/// Does nothing if the index is outside.
+/// Sets entries[index], or does nothing if the index is out of range.
 template <class V, int M>
 TRISPIKE_INLINE void set_entry(V (&entries)[M], const CountOf<V>& index, int value) {
   TRISPIKE_UNROLL
@@ -66,7 +66,7 @@ TRISPIKE_INLINE void set_entry(V (&entries)[M], const CountOf<V>& index, int val
 template <class V>
 inline constexpr auto scale_down_factor = Limits<V>::eps* Limits<V>::eps;
 
-/// Of the row's size, |a| + |b| + |c|.
+/// The exponent bits of the row's size, |a| + |b| + |c|.
 template <class V, int M>
 TRISPIKE_INLINE auto exponent_of_row(const Rows<V, M>& rows, int k) {
   return exponent_bits(magnitude(rows.a[k]) + magnitude(rows.c[k]) + magnitude(rows.b[k]));
@@ -87,8 +87,8 @@ TRISPIKE_INLINE FlagsOf<V> row_sum_flag(const Rows<V, M>& rows) {
   return flag_if(found, Flag::NonzeroRowSum);
 }
 
-/// Flag::NonzeroColumnSum, for rows as they are given. Of its first and last column, a partition has all
-/// entries only at the ends of a chain.
+/// Flag::NonzeroColumnSum, for rows that are not yet scaled. A partition holds all entries of its first or
+/// last column only at the ends of a system that is not a ring, so elsewhere those columns are skipped.
 template <class V, int M>
 TRISPIKE_INLINE FlagsOf<V> column_sum_flag(const Rows<V, M>& rows, const MaskOf<V>& opens_chain,
                                            bool periodic) {
@@ -131,7 +131,8 @@ class RowScales {
     return flags;
   }
 
-  /// Asks for Flag::ScaledDown if f is so large that x may be near overflow.
+  /// Scales f as its rows were scaled. The result has Flag::ScaledDown if f is so large that x may be near
+  /// overflow.
   TRISPIKE_INLINE Flags scale_column(Column<V, M>& f, const Mask& scaled_down) const {
     Flags flags(0);
     if (any(scaled_down) || any_extreme_) {
@@ -164,8 +165,9 @@ class RowScales {
     rows.c[k] = times(factor, rows.c[k]);
   }
 
-  /// A subnormal row's scale would overflow, so it is lifted first. A negative scale records that. Where the
-  /// size of a finite row overflows, the least scale has to do, and brings each entry below 4.
+  /// A subnormal row's scale would overflow, so the row is first multiplied by `lift`, and a negative scale
+  /// records that. If the size of a finite row overflows, it gets the least normal scale, which brings each
+  /// entry below 4.
   TRISPIKE_INLINE Flags prepare_extreme_rows(Rows<V, M>& rows) {
     R check(0);
     TRISPIKE_UNROLL

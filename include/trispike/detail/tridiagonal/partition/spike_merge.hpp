@@ -35,7 +35,7 @@ struct SpikeMerge {
     Spikes<V> y, z;
   };
 
-  /// All that a merge does to a right-hand side.
+  /// All that a merge does to a right-hand side. p_on_q is the coefficient of q in the equation for p.
   struct Replay {
     V y_on_z, z_on_y, inverse, first_on_z, last_on_y;
 

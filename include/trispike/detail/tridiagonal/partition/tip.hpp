@@ -18,7 +18,8 @@ struct RhsPair {
   V upper, lower;
 };
 
-/// The tip that every run of rows has, singular block or not.
+/// The general tip, with all eight coefficients. Every run of rows has one, even if its diagonal block is
+/// singular.
 template <class V>
 struct Tip {
   RhsPair<V> rhs;

@@ -1,5 +1,5 @@
-// Each lane reads and writes its own rows. That is coalesced where neighbouring systems are
-// neighbours in memory, and keeps no rows in scratch.
+// Each thread reads and writes its partition's rows in place. That is coalesced where neighbouring systems
+// are neighbours in memory, and keeps no rows in scratch.
 #pragma once
 
 #include <trispike/detail/tridiagonal/concepts.hpp>
@@ -109,10 +109,10 @@ class DirectAccess {
  private:
   /// Only an in-kernel call may have its rows in scratch.
   static constexpr bool may_be_scratch = !std::is_same_v<AnyTileIndex, TileIndex>;
-  /// Rows would push kept factors out of L1.
+  /// A replay keeps f and x out of L1, where they would evict the kept factors.
   static constexpr bool spares_l1 = is_factored<AnyForm>;
 
-  /// Steps down a lane's rows by one addition each.
+  /// Steps down a partition's rows by one addition each.
   template <class T>
   struct RowPointer {
     T* at;

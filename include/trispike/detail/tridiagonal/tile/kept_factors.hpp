@@ -22,10 +22,10 @@ class KeptFactors {
  public:
   static constexpr int max_parts = max_kept_partitions;
 
-  /// The first piece of each thing. No node or replay has more than 12 scalars.
-  enum Section { of_flags = 0, of_node = 1, of_replay = 13, of_state = 25 };
+  /// The index of each section's first piece. No node or replay has more than 12 scalars.
+  enum Section { flags_section = 0, node_section = 1, replay_section = 13, state_section = 25 };
 
-  static_assert(of_state * sizeof(Piece) == kept_bytes_before_state);
+  static_assert(state_section * sizeof(Piece) == kept_bytes_before_state);
 
   KeptFactors() = default;
   explicit KeptFactors(char* memory) : pieces_(reinterpret_cast<Piece*>(memory)) {}
@@ -52,7 +52,7 @@ class KeptFactors {
     return value;
   }
 
-  /// The first or the second of two that were kept together.
+  /// Loads one of two values of type T that were stored together.
   template <class T>
   TRISPIKE_INLINE T load_one_of_two(Section section, int part, int which) const {
     if constexpr (sizeof(T) % sizeof(Piece) == 0) {
@@ -78,10 +78,10 @@ TRISPIKE_INLINE bool keep_factors([[maybe_unused]] AnyTile& tile) {
     const KeptFactors& factors = tile.output.factors();
     if (!factors.exist()) return false;
     tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
-      factors.store(KeptFactors::of_flags, id.part, tile.lines[0].flags & Flag::OfMatrix);
+      factors.store(KeptFactors::flags_section, id.part, tile.lines[0].flags & Flag::OfMatrix);
       if (!Leaves::owns(tile.lines[0].flags)) return;
       tile.tree.keep(id.part);
-      factors.store(KeptFactors::of_state, id.part, tile.states[id.part]);
+      factors.store(KeptFactors::state_section, id.part, tile.states[id.part]);
     });
     return true;
   } else {

@@ -65,16 +65,17 @@ struct MergeTree {
   /// Leaves the coefficients and the replay of a node of the first line in the kept factors.
   TRISPIKE_INLINE void keep(int part) const {
     const V* words = scratch.node(shape.index({0, part})) + rhs_words;
-    if (part == 0) return factors.store(KeptFactors::of_node, part, load_words<Coefficients<Tip>>(words));
-    factors.store(KeptFactors::of_node, part, load_words<Coefficients<Seam>>(words));
-    factors.store(KeptFactors::of_replay, part, replay_at({0, part}));
+    if (part == 0)
+      return factors.store(KeptFactors::node_section, part, load_words<Coefficients<Tip>>(words));
+    factors.store(KeptFactors::node_section, part, load_words<Coefficients<Seam>>(words));
+    factors.store(KeptFactors::replay_section, part, replay_at({0, part}));
   }
 
   TRISPIKE_INLINE Tip root(int line) const { return node_at<Tip>({line, 0}); }
   TRISPIKE_INLINE FlagsOf<V> root_flags(int line) const { return scratch.flags[line]; }
 
-  /// A partition's ends, from its line's. Each lane walks down by itself: that needs no barrier, and
-  /// the lanes on the two sides of a seam compute the same bits.
+  /// Finds a partition's ends from those of its line. Each thread walks down from the root by itself: that
+  /// needs no barrier, and the partitions on the two sides of a seam compute the same bits.
   template <bool WithRhs = true, class AnyEnds>
   TRISPIKE_INLINE AnyEnds ends_of(PartitionId id, AnyEnds ends) const {
     const int parts = prevent_hoisting(shape.parts);
@@ -89,7 +90,7 @@ struct MergeTree {
         const V* seam = scratch.node(shape.index({id.line, middle}));
         Spikes<V> spikes;
         if constexpr (UsesKeptFactors) {
-          spikes = factors.load_one_of_two<Spikes<V>>(KeptFactors::of_node, middle, half);
+          spikes = factors.load_one_of_two<Spikes<V>>(KeptFactors::node_section, middle, half);
         } else {
           spikes = load_words<Spikes<V>>(seam + rhs_words + 2 * half);
         }
@@ -115,8 +116,9 @@ struct MergeTree {
         RhsPair<V> rhs;
         Coefficients<Node> rest;
       };
-      return Kokkos::bit_cast<Node>(Joined{load_words<RhsPair<V>>(words),
-                                           factors.load<Coefficients<Node>>(KeptFactors::of_node, id.part)});
+      return Kokkos::bit_cast<Node>(
+          Joined{load_words<RhsPair<V>>(words),
+                 factors.load<Coefficients<Node>>(KeptFactors::node_section, id.part)});
     } else {
       return load_words<Node>(words);
     }
@@ -124,13 +126,14 @@ struct MergeTree {
 
   TRISPIKE_INLINE Replay replay_at(PartitionId id) const {
     if constexpr (UsesKeptFactors) {
-      return factors.load<Replay>(KeptFactors::of_replay, id.part);
+      return factors.load<Replay>(KeptFactors::replay_section, id.part);
     } else {
       return load_words<Replay>(scratch.replay(shape.index(id)));
     }
   }
 
-  /// At its end, only the first lane of each line is sure to see the result.
+  /// Runs the rounds of the tree. Afterwards, only the thread of each line's first partition is sure to see
+  /// the root.
   template <class Group, class Function>
   TRISPIKE_INLINE void for_each_merge(const Group& group, const Function& function) const {
     for (int span = 1, runs = shape.parts; runs > 1; span *= 2, runs = (runs + 1) >> 1) {

@@ -5,14 +5,14 @@
 
 namespace trispike::detail {
 
-/// One line of one tile, in the workspace. On the way down, its ends and the probe's take the place of its
-/// tip, and it gains the system's Flag::OfSystem.
+/// One line of one tile, in the workspace. On the way down the levels, the line's ends and the probe's
+/// overwrite the tip, and the flags gain the system's Flag::OfSystem bits.
 template <class Scalar>
 struct Record {
   Tip<Scalar> tip;
   RhsPair<Scalar> probe;
   unsigned flags;
-  int rows;  ///< Of a tile of the lowest level, which has no probe yet; above that, -1
+  int rows;  ///< The rows of a tile of the lowest level, which has no probe yet; -1 on higher levels
 
   TRISPIKE_INLINE bool has_probe() const { return rows < 0; }
   TRISPIKE_INLINE Ends<Scalar>& ends() { return tip.upper; }

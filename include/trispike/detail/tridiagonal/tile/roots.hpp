@@ -5,8 +5,8 @@
 
 namespace trispike::detail {
 
-/// What rotations find in a line that has kept SPIKE's answer but has a doubtful pivot. Its spikes are
-/// bounded, so if its own block is singular, so is its system.
+/// The pivot flags that rotations find in a line that keeps SPIKE's answer but has a doubtful pivot. The
+/// line's spikes are bounded, so if its own diagonal block is singular, so is its system.
 template <class AnyTile>
 TRISPIKE_INLINE typename AnyTile::Flags singularity_flags(const AnyTile& tile,
                                                           const typename AnyTile::Merge::Tip& root,
@@ -34,7 +34,7 @@ TRISPIKE_INLINE void connect_roots(const AnyTile& tile, bool second_round) {
     } else {
       const bool whole = tile.output.pass() == Pass::Whole;
       if (whole) flags = flags | Merge::close(root, tile.leaves.has_corners(), ends, tile.leaves.guard);
-      // Dominant rows pass the guard unless rounding has taken over a pivot.
+      // Dominant rows fail the guard only if a pivot is mostly rounding error, so the system is reported.
       if constexpr (Merge::guarded)
         flags = flags |
                 flag_if(has(flags, Flag::UsesFallback) && !has(flags, Flag::NotDominant), Flag::SmallPivot);

@@ -1,4 +1,4 @@
-// The lowest level: a lane is a partition of the matrix's rows.
+// The leaves of the lowest level, each of which is a partition of the matrix's rows.
 #pragma once
 
 #include <trispike/detail/tridiagonal/concepts.hpp>
@@ -16,7 +16,7 @@ inline constexpr bool reads_kept_factors = is_factored<FormOf<Access>>;
 template <class Access>
 using ScratchOf = TileScratch<typename Access::Number, reads_kept_factors<Access>>;
 
-/// `Access` moves entries between memory and a lane, and its form makes rows of them.
+/// `Access` moves entries between memory and a partition, and its form makes rows of them.
 template <template <class, int, bool> class Partition, RowAccess Access>
 struct RowLeaves {
   using Number = typename Access::Number;
@@ -58,8 +58,8 @@ struct RowLeaves {
       access.form().complete(matrix, access.terms(id.line), id.part * rows, access.opens_system(id));
       if (has_periodic_padding(id)) Padding::pad(matrix);
     }
-    RowScales<V, rows> passing;
-    RowScales<V, rows>& scales = state.scales.kept_or(passing);
+    RowScales<V, rows> temporary;
+    RowScales<V, rows>& scales = state.scales.kept_or(temporary);
     FlagsOf<V> flags(0);
     if (serves_monotone && unlikely_branch(guard.is_monotone() && is_first_pass))
       flags = column_sum_flag(matrix, access.opens_system(id) && MaskOf<V>(!has_corners()), has_corners());
@@ -76,7 +76,8 @@ struct RowLeaves {
   TRISPIKE_INLINE FlagsOf<V> replay(PartitionId id, const MaskOf<V>& scaled_down, State& state,
                                     RhsPair<V>& rhs) const {
     Column<V, rows> f = column(id);
-    // Each part is read just before its use: the compiler moves no read past the branch between them.
+    // The scales and the factors are each loaded just before their use, since the compiler moves no load past
+    // the branch between them.
     if constexpr (uses_kept_factors) state.scales = kept_state(id).scales;
     const FlagsOf<V> flags = state.scales.kept.scale_column(f, scaled_down);
     // Most partitions have no 2x2 pivot, and then a quarter of their kept factors need not be read.
@@ -90,7 +91,8 @@ struct RowLeaves {
     return flags | sign_flags<false>(state);
   }
 
-  /// Stores the lane's unknowns where they are wanted, and gives the faults that they show.
+  /// Stores the partition's unknowns where they are wanted, and returns the flags of any failure that they
+  /// show.
   TRISPIKE_INLINE FlagsOf<V> expand(PartitionId id, const MaskOf<V>& wanted, const FlagsOf<V>& flags,
                                     const State& state, Ends<V> ends) const {
     const MaskOf<V> scaled_down = has(flags, Flag::ScaledDown);
@@ -99,8 +101,8 @@ struct RowLeaves {
     clear_pin(id, x);
     FlagsOf<V> faults(0);
     if constexpr (many_columns && std::is_same_v<MaskOf<V>, bool>) {
-      // Whether the first column is replayed depends on the other lines. That changes only the signs of
-      // zeros.
+      // Whether the first column is reduced or replayed depends on the other lines, and changes only the
+      // signs of zeros. Adding zero makes them all positive.
       TRISPIKE_UNROLL
       for (int k = 0; k < rows; ++k) x.at[k] = x.at[k] + constant<V>(0);
     }
@@ -131,16 +133,16 @@ struct RowLeaves {
   /// Keeps the sum of a partition's |x| finite.
   static constexpr Precision size_weight = 1.0 / 64;
 
-  /// The ratio of x to f is a lower bound on the condition number. Sums over a partition stand for both, so
-  /// the limit allows for an x that is spread over it, and for Flag::RhsSize being rounded down. The
-  /// diffusion form is solved well whatever its condition.
+  /// The ratio of x to f is a lower bound on the condition number. Both are measured by sums over a
+  /// partition, so the limit allows for an x that is spread over it, and for Flag::RhsSize being rounded
+  /// down. The diffusion form is solved well whatever its condition.
   TRISPIKE_INLINE FlagsOf<V> size_flags(const R& size, const FlagsOf<V>& flags) const {
     const FlagsOf<V> overflow = flag_if(!(size <= R(Limits<V>::max)), Flag::Overflow);
     if constexpr (Padding::diffusion) return overflow;
     constexpr Precision factor = 5.0 * (rows < 8 ? 8 : rows) * size_weight;
     const R limit = (rhs_size_of(flags, R(0)) + R(Limits<V>::min)) * R(factor * guard.huge_ratio);
     if (!unlikely_branch(!all(size < limit))) return FlagsOf<V>(0);
-    return overflow | flag_if(size > limit && size_is_evidence(flags), Flag::SmallPivot);
+    return overflow | flag_if(size > limit && huge_means_singular(flags), Flag::SmallPivot);
   }
 
   /// Only Method::Monotone needs these.
@@ -178,7 +180,7 @@ struct RowLeaves {
   }
 
   TRISPIKE_INLINE State kept_state(PartitionId id) const {
-    return factors.load<State>(KeptFactors::of_state, id.part);
+    return factors.load<State>(KeptFactors::state_section, id.part);
   }
 
   /// Kept factors are read again here, so that no register holds them while the tree is worked.

@@ -1,4 +1,4 @@
-// A tile's scratch: a node of the merge tree for each lane, and a few words for each line.
+// A tile's scratch: a node of the merge tree for each partition, and a few words for each line.
 #pragma once
 
 #include <trispike/detail/core/tile_grid.hpp>
@@ -12,7 +12,7 @@ template <class V, bool Probed = false>
 struct LineState {
   std::conditional_t<Probed, ProbedEnds<V>, Ends<V>> ends;
   FlagsOf<V> flags;
-  MaskOf<V> decayed[2];  ///< Whether the spike from before, and that from after, dies within its head
+  MaskOf<V> decayed[2];  ///< Whether the spikes of x_before and of x_after each vanish within their heads
 };
 
 template <class T, class V>
@@ -22,8 +22,8 @@ template <class V, bool OnlyRhs = false, bool Probed = false>
 struct TileScratch {
   using Line = LineState<V, Probed>;
 
-  /// A node holds a tip, or the seam that took the place of a right run's tip. With kept factors it
-  /// holds only their right-hand sides. It is odd in size.
+  /// A node holds a tip, or the seam that took the place of a right run's tip. With kept factors it holds
+  /// only their right-hand sides. Its size is odd, which avoids bank conflicts.
   static constexpr int node_words =
       OnlyRhs ? 3 : words_of<typename GivensMerge<V>::Seam, V> + (Probed ? words_of<RhsPair<V>, V> : 0);
   static constexpr int replay_words = words_of<typename GivensMerge<V>::Replay, V>;

@@ -18,8 +18,9 @@ TRISPIKE_INLINE void solve_rows_by(const Group& group, const ScratchOf<Access>& 
 
 /// Attempts the guarded elimination, and then rotates the lines whose guard failed or that have a doubtful
 /// pivot. The second pass inherits that outcome, so both passes take the same path, and only the first pays
-/// for a failed attempt. An elimination that needs no guard goes straight to the second step.
-template <bool Rescue = true, ThreadGroup Group, RowAccess Access, class Output>
+/// for a failed attempt. An elimination that needs no guard goes straight to the second step. Without
+/// `HasFallback`, that step is not compiled for the pivoting methods.
+template <bool HasFallback = true, ThreadGroup Group, RowAccess Access, class Output>
 TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scratch, Access& access,
                                 const Output& output, const GuardOf<typename Access::Number>& guard) {
   using Flags = FlagsOf<typename Access::Number>;
@@ -32,7 +33,7 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
   access.begin();
   group.for_each(lines, [&](int line) {
     if constexpr (reads_kept_factors<Access>) {
-      scratch.lines[line].flags = output.factors().template load<unsigned>(KeptFactors::of_flags, 0);
+      scratch.lines[line].flags = output.factors().template load<unsigned>(KeptFactors::flags_section, 0);
     } else {
       scratch.lines[line].flags = !has_guard(guard.elimination)
                                       ? Flags(Flag::UsesFallback | Flag::NotDominant)
@@ -52,10 +53,10 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
       } else {
         solve_rows_by<DiagonalPivoting>(group, scratch, access, output, guard);
       }
-      const unsigned on_rescue =
-          output.pass() == Pass::Finish ? unsigned{Flag::UsesFallback} : guard.on_rescue;
-      if (!Rescue || reads_kept_factors<Access> ||
-          !group.any(lines, [&](int line) { return any(flagged(line, on_rescue)); }))
+      const unsigned fallback_flags =
+          output.pass() == Pass::Finish ? unsigned{Flag::UsesFallback} : guard.fallback_flags;
+      if (!HasFallback || reads_kept_factors<Access> ||
+          !group.any(lines, [&](int line) { return any(flagged(line, fallback_flags)); }))
         return;
       access.rewind();
     }
@@ -63,7 +64,7 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
       if (access.form().is_diffusion())
         return solve_rows_by<Diffusion>(group, scratch, access, output, guard);
     }
-    if constexpr (Rescue) solve_rows_by<Givens>(group, scratch, access, output, guard);
+    if constexpr (HasFallback) solve_rows_by<Givens>(group, scratch, access, output, guard);
   }
 }
 

@@ -19,15 +19,17 @@ TRISPIKE_INLINE bool find_heads([[maybe_unused]] AnyTile& tile) {
     using V = typename AnyTile::V;
     const int head_parts = prevent_hoisting(tile.output.head_rows()) / Leaves::rows,
               parts = tile.group.shape.parts;
-    const auto gone = [](const V& spike) { return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8); };
+    const auto is_negligible = [](const V& spike) {
+      return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8);
+    };
     const auto stays_in_tile = [&](int line) {
       const auto root = tile.tree.root(line);
-      return gone(root.last.before) && gone(root.first.after);
+      return is_negligible(root.last.before) && is_negligible(root.first.after);
     };
-    bool hopeful = false;
+    bool may_truncate = false;
     for (int line = 0; head_parts > 0 && line < tile.group.shape.lines; ++line)
-      hopeful |= any(stays_in_tile(line));
-    if (!hopeful) return false;
+      may_truncate |= any(stays_in_tile(line));
+    if (!may_truncate) return false;
 
     tile.group.for_each_partition(parts, [&](PartitionId id) {
       const bool tail = id.part >= parts - head_parts;
@@ -39,15 +41,16 @@ TRISPIKE_INLINE bool find_heads([[maybe_unused]] AnyTile& tile) {
       tile.output.store_head(id.line, Leaves::owns(tile.lines[id.line].flags),
                              tail ? id.part - parts + 2 * head_parts : id.part, spike);
       if (id.part == (tail ? parts - head_parts : head_parts - 1)) {
-        tile.lines[id.line].decayed[tail] = gone(tail ? spike.at[0] : spike.at[Leaves::rows - 1]) &&
-                                            gone(tail ? ends.before : ends.after) && stays_in_tile(id.line);
+        tile.lines[id.line].decayed[tail] = is_negligible(tail ? spike.at[0] : spike.at[Leaves::rows - 1]) &&
+                                            is_negligible(tail ? ends.before : ends.after) &&
+                                            stays_in_tile(id.line);
       }
     });
     tile.group.barrier();
-    hopeful = false;
+    may_truncate = false;
     for (int line = prevent_hoisting(0); line < tile.group.shape.lines; ++line)
-      hopeful |= any(tile.lines[line].decayed[0] && tile.lines[line].decayed[1]);
-    return hopeful;
+      may_truncate |= any(tile.lines[line].decayed[0] && tile.lines[line].decayed[1]);
+    return may_truncate;
   } else {
     return false;
   }
@@ -56,7 +59,8 @@ TRISPIKE_INLINE bool find_heads([[maybe_unused]] AnyTile& tile) {
 /// A tile's two heads are added in pieces of this many rows, which divides a head.
 inline constexpr int head_piece_rows = 8;
 
-/// Tells whether the tile's line is finished; if it is not, there is nothing to add.
+/// Adds spike * neighbour to one piece of a tile's heads, and returns true. If the first pass did not finish
+/// the tile, it does nothing and returns false.
 template <class Scalar>
 TRISPIKE_INLINE bool add_head_piece(const Problem<Scalar>& problem, const Level<Scalar>& level,
                                     const TileIndex& tile_index, int piece) {

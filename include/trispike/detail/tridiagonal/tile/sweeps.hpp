@@ -6,7 +6,7 @@
 namespace trispike::detail {
 
 /// Reduces every leaf, and merges the tips up to the root of each line. It returns false, before the merges,
-/// if the tile has one line and rows of it that are not dominant have already failed the guard.
+/// if the tile has one line and a partition that is not dominant has already failed the guard.
 template <class AnyTile>
 TRISPIKE_INLINE bool reduce_tile(AnyTile& tile, bool second_round) {
   using Group = typename AnyTile::Group;

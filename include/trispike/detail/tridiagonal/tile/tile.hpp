@@ -46,7 +46,7 @@ struct Tile {
     });
   }
 
-  /// Whether a partition's f is to be scaled down, which can only be so in a second round.
+  /// Whether a partition's f is to be scaled down. That happens only in attempt_tile()'s second round.
   TRISPIKE_INLINE Mask is_scaled_down(PartitionId id, bool second_round) const {
     return second_round ? has(lines[id.line].flags, Flag::ScaledDown) : Mask(false);
   }

@@ -14,7 +14,7 @@ namespace trispike::detail {
 template <class Scalar>
 struct Level {
   Record<Scalar>* records = nullptr;
-  /// For each record: the spike from before at the first rows, from after at the last
+  /// For each record: the first rows of the spike of x_before, then the last rows of the spike of x_after
   Scalar* heads = nullptr;
   int tiles = 0;
   int head_rows = 0;
@@ -36,8 +36,8 @@ class TileOutput {
   /// Kept in scratch for each line.
   struct Link {
     Record<Scalar>* record;
-    Status* status;  ///< Null for a line that is no system
-    int rows;        ///< In this tile
+    Status* status;  ///< Null for an unused line
+    int rows;        ///< The system's rows in this tile
     bool empty, invalid;
     bool has_answer;  ///< See keep_answer()
   };
@@ -45,7 +45,8 @@ class TileOutput {
   TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
       : pass_(pass), level_(level), systems_(systems), links_(links) {}
 
-  /// Says which run a line is, if any, and gives the length of its system.
+  /// Connects a line to its record and its status, and returns the length of its system. A line that is not
+  /// `live` is marked as unused, and has length 0.
   TRISPIKE_INLINE Index link(int line, bool live, LineId run) const {
     if (!live) {
       links_[line].status = nullptr;
@@ -62,8 +63,8 @@ class TileOutput {
     return length;
   }
 
-  /// For a whole system that has been solved already, and whose f may be gone. Only what is found about its
-  /// matrix can still be reported.
+  /// Marks a whole system as already solved, so that its f may have been overwritten. From then on, only
+  /// failures of its matrix are reported.
   TRISPIKE_INLINE void keep_answer(int line) const { links_[line].has_answer = true; }
 
   TRISPIKE_INLINE Pass pass() const { return pass_; }
@@ -92,7 +93,7 @@ class TileOutput {
   }
   TRISPIKE_INLINE void store_tip(int line, bool owned, const WithProbe<Tip<Scalar>, Scalar>& tip,
                                  unsigned flags) const {
-    if (owned && live(line)) record(line) = {tip.own, tip.probe, flags, -1};
+    if (owned && live(line)) record(line) = {tip.base, tip.probe, flags, -1};
   }
 
   TRISPIKE_INLINE void store_status(int line, bool owned, unsigned flags) const {
@@ -102,7 +103,8 @@ class TileOutput {
     *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
   }
 
-  /// The outcome of an attempt without pivoting, which another elimination follows if it failed.
+  /// Stores the status of an attempt without pivoting. If that failed, another elimination follows and
+  /// overwrites the status.
   TRISPIKE_INLINE void store_outcome(int line, bool solved) const {
     if (!live(line)) return;
     const Link& link = links_[line];
@@ -123,13 +125,13 @@ class TileOutput {
     if (finished && live(line)) Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
   }
 
-  /// Adds to the flags of a tip, or to a status, that has been given.
+  /// Adds failure flags to a tip, or to a status, that is already stored.
   TRISPIKE_INLINE void add_faults(int line, unsigned faults, bool of_matrix = false) const {
     if (faults == 0 || !live(line) || (links_[line].has_answer && !of_matrix)) return;
     if (pass_ == Pass::Reduce) {
       Kokkos::atomic_or(&record(line).flags, faults);
     } else {
-      raise_status(links_[line].status, fault_of(faults));
+      raise_status(links_[line].status, worst_status(faults));
     }
   }
 

@@ -18,7 +18,8 @@ TRISPIKE_INLINE void attempt_tile(const Group& group, const typename Leaves::Scr
   if constexpr (Leaves::many_columns) tile.states.forget();
   do {
     const bool first_column = !factored;
-    // The next f streams into the matrix's place, which the first column still needs.
+    // The next f is prefetched over the matrix in scratch, so the first column does that only after it has
+    // factored the matrix.
     if (!first_column) leaves.prefetch_column();
     // A second round, with f scaled down, is for lines near overflow.
     for (bool second_round = false;; second_round = true) {

@@ -5,8 +5,9 @@
 
 namespace trispike::detail {
 
-/// The greatest of some sizes. Their bits are in their order, and a maximum is the same whoever comes first.
-class Greatest {
+/// The maximum of some non-negative doubles. Their bit patterns sort as they do, so an integer atomic finds
+/// it, and the result does not depend on the order of the threads.
+class RunningMax {
  public:
   /// NaN counts as infinite.
   TRISPIKE_INLINE static std::uint64_t key(double size) {
@@ -17,9 +18,10 @@ class Greatest {
   TRISPIKE_INLINE void see(double size) { see_key(key(size)); }
   TRISPIKE_INLINE void see_key(std::uint64_t other) { bits_ = other > bits_ ? other : bits_; }
 
-  /// A million GPU threads may share one maximum, so they look before they queue for it. It only grows, so a
-  /// stale value does no harm; Kokkos's atomic_load would queue too, as it is a compare-and-swap.
-  TRISPIKE_INLINE void merge_into(Greatest& shared) const {
+  /// A million GPU threads may share one maximum, so each reads it first and skips a needless atomic. The
+  /// maximum only grows, so a stale value does no harm. Kokkos's atomic_load is a compare-and-swap, and would
+  /// contend too.
+  TRISPIKE_INLINE void merge_into(RunningMax& shared) const {
     KOKKOS_IF_ON_DEVICE((if (bits_ <= static_cast<volatile std::uint64_t&>(shared.bits_)) return;))
     Kokkos::atomic_max(&shared.bits_, bits_);
   }
@@ -31,33 +33,35 @@ class Greatest {
   std::uint64_t bits_ = 0;
 };
 
-/// Row sums are kept in this unit, so that they cannot overflow.
+/// Row sums are stored divided by this unit, so that they cannot overflow.
 inline constexpr double row_sum_unit = 8;
 
-struct Tally {
-  Greatest row_sum, x_norm, backward_error;
-  Greatest peak;  ///< Of the estimator's vector: the leading bits of a size, and then its row
+/// The norms of one system, and the state of its estimator and its refinement.
+struct SystemNorms {
+  RunningMax row_sum, x_norm, backward_error;
+  RunningMax peak;  ///< The work vector's largest entry: the leading bits of its size, then its row
   Index peak_row;
   double estimate;
   double last_backward_error;
   bool refining;
 };
 
+/// The arrays that all kernels of an analysis capture.
 template <class Scalar>
-struct Bench {
+struct AnalysisArrays {
   Systems systems;  ///< Its statuses are those of the latest solve
   bool rows_fastest;
-  Tally* tallies;
+  SystemNorms* norms;
   Strided<Scalar> work;
   Strided<RealOf<Scalar>> weights;
 
   template <class Exec, class Body>
-  void each_stretch(const char* label, const Exec& exec, const Body& body) const {
+  void for_each_range(const char* label, const Exec& exec, const Body& body) const {
     for_each_row_range(label, exec, systems, rows_fastest, body);
   }
 
   template <class Exec, class Body>
-  void each_system(const char* label, const Exec& exec, const Body& body) const {
+  void for_each_system(const char* label, const Exec& exec, const Body& body) const {
     for_each_item(label, exec, systems.count(), body);
   }
 };
