@@ -1,4 +1,5 @@
-// How good an answer is: what LAPACK's gtcon, gtrfs and gtsvx tell, for each system of a batch.
+/// @file
+/// Condition estimates, error bounds and refinement, as with LAPACK's `gtcon`, `gtrfs` and `gtsvx`.
 #pragma once
 
 #include <trispike/detail/analysis/analyst.hpp>
@@ -6,21 +7,44 @@
 
 namespace trispike {
 
-enum class Norm { One, Infinity };
+/// @addtogroup repeated
+/// @{
 
-/// Owns the workspace and the figures for one shape of x: a plan's, and two more numbers a row. No call
-/// allocates an array. Each waits for `exec`, rewrites the statuses and gives their Report. f and x must
-/// share no element.
+/// The matrix norm in which a condition number is estimated.
+enum class Norm {
+  One,      ///< The largest sum of magnitudes in a column.
+  Infinity  ///< The largest sum of magnitudes in a row.
+};
+
+/// Estimates the condition number and the errors of each system of a batch.
+///
+/// It owns the workspace and the results for one shape of x. The workspace is that of a Plan, plus two
+/// numbers for each row. No call but the constructor allocates an array. Each call that takes a matrix waits
+/// for `exec` and rewrites status(). Unlike a Plan, it cannot work in place: f and x must share no element.
+///
+/// It runs one call at a time, and can be moved but not copied. The constructor deduces both template
+/// arguments.
+/// @tparam ExecSpace  The @ref spaces "execution space".
+/// @tparam Scalar  The scalar type of x.
 template <class ExecSpace, class Scalar>
 class Analysis {
  public:
+  /// A View of rank 1 that holds a Status for each system, in the memory of the execution space.
   using StatusView = typename Plan<ExecSpace, Scalar>::StatusView;
+
+  /// A View of rank 1 that holds a real number for each system, in the memory of the execution space.
   using FigureView = Kokkos::View<const detail::RealOf<Scalar>*, typename ExecSpace::memory_space>;
 
-  /// An analysis of nothing, to be assigned to. So is one that has been moved from.
+  /// Makes an empty analysis, to be assigned to later. Moving from one also leaves it empty.
   Analysis() = default;
 
-  /// Takes only extents from A and x, as a Plan does.
+  /// Allocates the workspace and the results.
+  /// @param exec  The execution space instance that will do the work.
+  /// @param A  A matrix in any @ref matrices "form". Its entries are not read, and it is not kept.
+  /// @param x  A View of rank 1 to 4 with the extents of the solutions. Its entries are not read.
+  /// @param options  The axis and the method of every call.
+  /// @throws std::invalid_argument if the extents of A and x disagree, or if the axis, the method or a pin is
+  ///   out of range.
   template <class Matrix, class X>
   Analysis(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
     if constexpr (suits<Matrix, X, detail::Writable<X>>) {
@@ -33,8 +57,15 @@ class Analysis {
     }
   }
 
-  /// Sets reciprocal_condition(). A system is NearlySingular if its condition number is 1/eps or more, even
-  /// with its rows scaled.
+  /// Sets reciprocal_condition(), as LAPACK's `gtcon` does.
+  ///
+  /// A system is Status::NearlySingular if its condition number is 1/eps or more even after its rows are
+  /// scaled. A matrix that is only badly scaled stays Status::Ok.
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form".
+  /// @param norm  The norm of the condition number.
+  /// @return A summary of the matrices' statuses.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix>
   Report estimate_condition(const ExecSpace& exec, const Matrix& A, Norm norm = Norm::One) {
     constexpr bool valid =
@@ -48,7 +79,15 @@ class Analysis {
     return state_->report(exec);
   }
 
-  /// Sets backward_error() and forward_error() for the given x.
+  /// Sets backward_error() and forward_error() for a solution from any source.
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form".
+  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+  /// @param x  The solutions to judge: a View with the extents that the analysis was made for. It may be
+  ///   const, and must share no element with f or A.
+  /// @return A summary of the statuses of the solves with A that estimate the bound. Status::Ok does not say
+  ///   that x is accurate; the two errors do.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix, class F, class X>
   Report bound_errors(const ExecSpace& exec, const Matrix& A, const F& f, const X& x) {
     if constexpr (suits<Matrix, F, detail::Writable<X>>) {
@@ -60,8 +99,18 @@ class Analysis {
     return state_->report(exec);
   }
 
-  /// Improves x until its backward error is eps or stops halving, in five steps at most; then as
-  /// bound_errors.
+  /// Improves x by iterative refinement, and then bounds its errors, as LAPACK's `gtrfs` does.
+  ///
+  /// Refinement ends when the backward error reaches eps or stops halving, and after five steps at most. The
+  /// call sets backward_error() and forward_error().
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form".
+  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+  /// @param x  The solutions to improve: a View with the extents that the analysis was made for. It must
+  ///   share no element with f or A.
+  /// @return A summary of the statuses of the solves with A that estimate the bound. Status::Ok does not say
+  ///   that x is accurate; the two errors do.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix, class F, class X>
   Report refine(const ExecSpace& exec, const Matrix& A, const F& f, const X& x) {
     if constexpr (suits<Matrix, F, X>) {
@@ -73,8 +122,18 @@ class Analysis {
     return state_->report(exec);
   }
 
-  /// Solves, refines, and sets all three figures. The diffusion form is not refined: its x is already
-  /// more accurate than a residual can tell.
+  /// Solves, refines, and sets the condition estimate and both errors, as LAPACK's `gtsvx` does.
+  ///
+  /// A diffusion() matrix is not refined, because its x is already more accurate than a residual can show.
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form".
+  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+  /// @param x  The solutions: a View with the extents that the analysis was made for. It must share no
+  ///   element with f or A.
+  /// @param norm  The norm of the condition number.
+  /// @return A summary of the statuses. Each system gets the worse of those from estimate_condition() and
+  ///   from the solve.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix, class F, class X>
   Report solve(const ExecSpace& exec, const Matrix& A, const F& f, const X& x, Norm norm = Norm::One) {
     if constexpr (suits<Matrix, F, X>) {
@@ -91,14 +150,22 @@ class Analysis {
     return state_->report(exec);
   }
 
-  // One figure for each system, numbered as a plan's statuses are.
-
-  /// An estimate of 1 / (|A| |inverse(A)|), which errs upwards. Zero for a matrix that cannot be solved.
+  /// Gives the estimates of `1 / (norm(A) norm(inverse(A)))` from the last estimate_condition() or solve().
+  /// @return One value for each system, in the @ref batches "order of their numbers". It errs upwards, and is
+  ///   zero for a matrix that cannot be solved.
   FigureView reciprocal_condition() const { return state_->reciprocal_condition; }
-  /// The least relative change in each entry of A and f that makes x exact.
+
+  /// Gives the backward errors from the last bound_errors(), refine() or solve().
+  /// @return For each system, the least relative change in each entry of A and f that makes x exact.
   FigureView backward_error() const { return state_->backward_error; }
-  /// An estimated bound on max |x - exact| / max |x|.
+
+  /// Gives the forward error bounds from the last bound_errors(), refine() or solve().
+  /// @return For each system, an estimated bound on `max abs(x - exact) / max abs(x)`. It is infinite for a
+  ///   matrix that cannot be solved.
   FigureView forward_error() const { return state_->forward_error; }
+
+  /// Gives the statuses of the last call.
+  /// @return One status for each system, in the @ref batches "order of their numbers".
   StatusView status() const { return state_->status; }
 
  private:
@@ -132,8 +199,12 @@ class Analysis {
   detail::MoveOnly<detail::AnalysisState<ExecSpace, Scalar>> state_;
 };
 
+/// @cond
 template <class ExecSpace, class Matrix, class X>
 Analysis(const ExecSpace&, const Matrix&, const X&, const Options& = {})
     -> Analysis<ExecSpace, detail::PlannedScalar<X>>;
+/// @endcond
+
+/// @}
 
 }  // namespace trispike

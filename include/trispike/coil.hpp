@@ -1,34 +1,38 @@
-// The magnetic field and vector potential of many circular loops at many points.
+/// @file
+/// The magnetic field and vector potential of many circular loops at many points.
 #pragma once
 
 #include <trispike/detail/elliptic/coil_call.hpp>
 
 namespace trispike {
 
-/// Sums H, in A/m for amperes and metres, of thin circular loops at each point.
+/// @defgroup coils Coils
+/// @ingroup elliptic
+/// These calls sum the contributions of many thin circular loops at each point, in Cartesian components.
 ///
-/// The Views may have any layouts, and must be accessible from `exec`. The loops' fields are evaluated in
-/// float if every argument is float, otherwise in double. The order of the sum depends only on the two
-/// counts, so a call gives the same bits on every run and for any number of threads.
+/// The Views may have any layouts, and must be accessible from the execution space. The loops are evaluated
+/// in `float` if every argument is `float`, and otherwise in `double`. The order of the sum depends only on
+/// the numbers of loops and points, so a call gives the same bits on every run and for any number of threads.
 ///
-/// A point on a wire, or one that is not finite, gets NaN and changes no other point. A loop whose radius is
-/// not positive, whose axis is 0, or that has a value that is not finite, gives NaN at every point.
+/// A point that is on a wire, or is not finite, gets NaN and changes no other point. A loop gives NaN at
+/// every point if its radius is not positive, its axis is zero, or one of its values is not finite.
 ///
-/// The call enqueues one kernel and does not fence, unless there are thousands of loops and at most 4096
-/// points. Then it allocates a buffer of partial sums, and fences `exec` before it frees that.
-///
-/// @param exec      The execution space.
-/// @param centres   Extents (loops, 3): x, y and z of each loop's centre.
-/// @param axes      Extents (loops, 3): a normal to each loop's plane, of any length.
-/// @param radii     Extent (loops), or one number for all.
-/// @param currents  Extent (loops), or one number for all. A positive current's field points along the axis
-/// at the
-///                  centre.
-/// @param points    Extents (points, 3).
-/// @param field     Extents (points, 3), overwritten. It must not overlap another argument.
-/// @throws std::invalid_argument before anything is written, if extents disagree, or if `field` starts where
-/// an
-///         input does or is contiguous and overlaps a contiguous input.
+/// A call enqueues one kernel and does not wait, unless there are thousands of loops and at most 4096 points.
+/// In that case it allocates a buffer of partial sums, and waits for `exec` before it frees the buffer.
+/// @{
+
+/// Sums the field H of the loops at each point. It is in A/m for amperes and metres.
+/// @param exec  The execution space instance that does the work.
+/// @param centres  A View of extents (loops, 3) with the x, y and z of each loop's centre.
+/// @param axes  A View of extents (loops, 3) with a normal to each loop's plane, of any length.
+/// @param radii  A View of rank 1 with the radius of each loop, or one number for all.
+/// @param currents  A View of rank 1 with the current of each loop, or one number for all. At a loop's
+///   centre, the field of a positive current points along its axis.
+/// @param points  A View of extents (points, 3) with the x, y and z of each point.
+/// @param field  A View of extents (points, 3), which is overwritten. It must share no element with another
+///   argument.
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
+///   written.
 template <class ExecSpace, class Centres, class Axes, class Radii, class Currents, class Points, class Field>
 void coil_field(const ExecSpace& exec, const Centres& centres, const Axes& axes, const Radii& radii,
                 const Currents& currents, const Points& points, const Field& field) {
@@ -38,11 +42,18 @@ void coil_field(const ExecSpace& exec, const Centres& centres, const Axes& axes,
                                 named("field", field));
 }
 
-/// Sums the vector potential whose curl is H, in amperes; times mu_0 it is in tesla metres.
-///
-/// @param exec, centres, axes, radii, currents, points  As for coil_field, whose other rules hold too.
-/// @param potential  Extents (points, 3), overwritten. It must not overlap another argument.
-/// @throws std::invalid_argument as coil_field does.
+/// Sums the vector potential whose curl is H. It is in amperes; multiplied by mu_0, it is in tesla metres.
+/// @param exec  The execution space instance that does the work.
+/// @param centres  A View of extents (loops, 3) with the x, y and z of each loop's centre.
+/// @param axes  A View of extents (loops, 3) with a normal to each loop's plane, of any length.
+/// @param radii  A View of rank 1 with the radius of each loop, or one number for all.
+/// @param currents  A View of rank 1 with the current of each loop, or one number for all. At a loop's
+///   centre, the field of a positive current points along its axis.
+/// @param points  A View of extents (points, 3) with the x, y and z of each point.
+/// @param potential  A View of extents (points, 3), which is overwritten. It must share no element with
+///   another argument.
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
+///   written.
 template <class ExecSpace, class Centres, class Axes, class Radii, class Currents, class Points,
           class Potential>
 void coil_vector_potential(const ExecSpace& exec, const Centres& centres, const Axes& axes,
@@ -53,5 +64,7 @@ void coil_vector_potential(const ExecSpace& exec, const Centres& centres, const 
                                     named("axes", axes), named("radii", radii), named("currents", currents),
                                     named("points", points), named("potential", potential));
 }
+
+/// @}
 
 }  // namespace trispike

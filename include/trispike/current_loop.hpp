@@ -1,8 +1,5 @@
-// The magnetic field of a circular current loop and of a solenoid, on host and device.
-//
-// The loop is thin, and lies in the plane z = 0 around the axis r = 0. The result is NaN on the wire.
-// A call is evaluated in float if every argument is float, otherwise in double. The scalar forms run on the
-// host and in kernels, and never throw. Outside the domain the result is NaN.
+/// @file
+/// The magnetic field of a circular current loop and of a solenoid, on the host and in kernels.
 #pragma once
 
 #include <trispike/detail/elliptic/elementwise.hpp>
@@ -10,26 +7,36 @@
 
 namespace trispike {
 
-/// H in cylindrical components: A/m for amperes and metres. In vacuum B = mu_0 H.
+/// @defgroup loops One current loop, and a solenoid
+/// @ingroup elliptic
+/// The loop is thin, and lies in the plane z = 0 around the axis r = 0. Results are in terms of H, which is
+/// in A/m for amperes and metres; in vacuum B = mu_0 H. The result is NaN on the wire. The rules for
+/// @ref scalar_calls "calls on numbers" and @ref elementwise "calls on Views" apply.
+/// @{
+
+/// The field H in cylindrical components.
+/// @tparam Real  `float` or `double`.
 template <class Real>
 struct LoopField {
-  Real radial;
-  Real axial;
+  Real radial;  ///< The component that points away from the axis.
+  Real axial;   ///< The component along z.
 };
 
-/// The derivatives of a LoopField along r and z. radial_dz equals axial_dr, since H has no curl off the wire.
+/// The derivatives of a LoopField along r and z.
+/// @tparam Real  `float` or `double`.
 template <class Real>
 struct LoopFieldGradient {
-  Real radial_dr;
-  Real radial_dz;
-  Real axial_dr;
-  Real axial_dz;
+  Real radial_dr;  ///< The derivative of the radial component along r.
+  Real radial_dz;  ///< The derivative of the radial component along z.
+  Real axial_dr;   ///< The derivative of the axial component along r. It equals radial_dz, as H has no curl.
+  Real axial_dz;   ///< The derivative of the axial component along z.
 };
 
-/// The loop's H, as a LoopField. Each component is within 16 eps of the field's magnitude.
-/// @param radius  Positive and finite.
-/// @param current  A positive current gives a positive axial field at the centre.
-/// @param r, z  The distance from the axis, not negative, and the height.
+/// Computes the field H of a loop at a point.
+/// @param radius  The loop's radius, which is positive and finite.
+/// @param current  The current. A positive one gives a positive axial field at the centre.
+/// @param r, z  The point's distance from the axis, which is not negative, and its height.
+/// @return A LoopField. Each component is within 16 eps of the field's magnitude.
 template <class Radius, class Current, class R, class Z>
 KOKKOS_INLINE_FUNCTION auto current_loop_field(Radius radius, Current current, R r, Z z) {
   using Real = detail::elliptic::Promoted<Radius, Current, R, Z>;
@@ -37,26 +44,34 @@ KOKKOS_INLINE_FUNCTION auto current_loop_field(Radius radius, Current current, R
   return LoopField<Real>{field.first, field.second};
 }
 
-/// The flux of H through the coaxial circle of radius r at height z, within 16 eps. Times mu_0 it is in
-/// webers.
-/// @param radius, current, r, z  As for current_loop_field.
+/// Computes the flux of H through the coaxial circle that passes through a point.
+/// @param radius  The loop's radius, which is positive and finite.
+/// @param current  The current. A positive one gives a positive axial field at the centre.
+/// @param r, z  The point's distance from the axis, which is not negative, and its height.
+/// @return The flux, within 16 eps. Multiplied by mu_0, it is in webers.
 template <class Radius, class Current, class R, class Z>
 KOKKOS_INLINE_FUNCTION auto current_loop_flux(Radius radius, Current current, R r, Z z) {
   using Real = detail::elliptic::Promoted<Radius, Current, R, Z>;
   return static_cast<Real>(detail::elliptic::loop_flux(radius, current, r, z));
 }
 
-/// The azimuthal vector potential whose curl is H, within 16 eps. It is the flux over 2 pi r; times mu_0 it
-/// is in tesla metres.
-/// @param radius, current, r, z  As for current_loop_field.
+/// Computes the vector potential whose curl is H.
+/// @param radius  The loop's radius, which is positive and finite.
+/// @param current  The current. A positive one gives a positive axial field at the centre.
+/// @param r, z  The point's distance from the axis, which is not negative, and its height.
+/// @return Its azimuthal component, which is the flux divided by 2 pi r, within 16 eps. Multiplied by mu_0,
+///   it is in tesla metres.
 template <class Radius, class Current, class R, class Z>
 KOKKOS_INLINE_FUNCTION auto current_loop_vector_potential(Radius radius, Current current, R r, Z z) {
   using Real = detail::elliptic::Promoted<Radius, Current, R, Z>;
   return static_cast<Real>(detail::elliptic::loop_potential(radius, current, r, z));
 }
 
-/// The derivatives of H, as a LoopFieldGradient. Each is within 16 eps of the norm of the four.
-/// @param radius, current, r, z  As for current_loop_field.
+/// Computes the derivatives of a loop's field H at a point.
+/// @param radius  The loop's radius, which is positive and finite.
+/// @param current  The current. A positive one gives a positive axial field at the centre.
+/// @param r, z  The point's distance from the axis, which is not negative, and its height.
+/// @return A LoopFieldGradient. Each member is within 16 eps of the norm of the four.
 template <class Radius, class Current, class R, class Z>
 KOKKOS_INLINE_FUNCTION auto current_loop_field_gradient(Radius radius, Current current, R r, Z z) {
   using Real = detail::elliptic::Promoted<Radius, Current, R, Z>;
@@ -65,10 +80,10 @@ KOKKOS_INLINE_FUNCTION auto current_loop_field_gradient(Radius radius, Current c
                                  static_cast<Real>(gradient[1]), static_cast<Real>(gradient[2])};
 }
 
-/// The mutual inductance of two coaxial loops over mu_0, in metres, within 16 eps. It is NaN if they
-/// coincide.
-/// @param first_radius, second_radius  Positive and finite.
+/// Computes the mutual inductance of two coaxial loops.
+/// @param first_radius, second_radius  The loops' radii, which are positive and finite.
 /// @param z  The height of the second loop above the first.
+/// @return The inductance divided by mu_0, in metres, within 16 eps. It is NaN if the loops coincide.
 template <class FirstRadius, class SecondRadius, class Z>
 KOKKOS_INLINE_FUNCTION auto coaxial_loops_inductance(FirstRadius first_radius, SecondRadius second_radius,
                                                      Z z) {
@@ -76,11 +91,11 @@ KOKKOS_INLINE_FUNCTION auto coaxial_loops_inductance(FirstRadius first_radius, S
   return static_cast<Real>(detail::elliptic::mutual_inductance(first_radius, second_radius, z));
 }
 
-/// The axial force on the second of two coaxial loops, within 16 eps. Times mu_0 it is in newtons. It is NaN
-/// if they coincide.
-/// @param first_radius, second_radius  Positive and finite.
-/// @param first_current, second_current  Currents of one sign attract.
+/// Computes the axial force on the second of two coaxial loops.
+/// @param first_radius, second_radius  The loops' radii, which are positive and finite.
+/// @param first_current, second_current  The loops' currents. Currents of the same sign attract.
 /// @param z  The height of the second loop above the first.
+/// @return The force, within 16 eps. Multiplied by mu_0, it is in newtons. It is NaN if the loops coincide.
 template <class FirstRadius, class FirstCurrent, class SecondRadius, class SecondCurrent, class Z>
 KOKKOS_INLINE_FUNCTION auto coaxial_loops_force(FirstRadius first_radius, FirstCurrent first_current,
                                                 SecondRadius second_radius, SecondCurrent second_current,
@@ -90,11 +105,13 @@ KOKKOS_INLINE_FUNCTION auto coaxial_loops_force(FirstRadius first_radius, FirstC
       detail::elliptic::loop_force<Real>(first_radius, first_current, second_radius, second_current, z));
 }
 
-/// The H of a thin solenoid centred on z = 0, as a LoopField. Each component is within 16 eps of the field's
-/// magnitude. It is NaN on the winding, where H jumps.
-/// @param radius, r, z  As for current_loop_field.
-/// @param length  Finite and not negative.
-/// @param current  That of all turns together.
+/// Computes the field H of a thin solenoid that is centred on z = 0.
+/// @param radius  The winding's radius, which is positive and finite.
+/// @param length  The winding's length, which is finite and not negative.
+/// @param current  The current of all turns together.
+/// @param r, z  The point's distance from the axis, which is not negative, and its height.
+/// @return A LoopField. Each component is within 16 eps of the field's magnitude. It is NaN on the winding,
+///   where H jumps.
 template <class Radius, class Length, class Current, class R, class Z>
 KOKKOS_INLINE_FUNCTION auto solenoid_field(Radius radius, Length length, Current current, R r, Z z) {
   using Real = detail::elliptic::Promoted<Radius, Length, Current, R, Z>;
@@ -102,11 +119,13 @@ KOKKOS_INLINE_FUNCTION auto solenoid_field(Radius radius, Length length, Current
   return LoopField<Real>{static_cast<Real>(field.first), static_cast<Real>(field.second)};
 }
 
-/// current_loop_field at each element, in one kernel on `exec`, which is not fenced.
-/// @param radius, current, r, z  Views with the rank and extents of the result, or numbers.
-/// @param radial, axial  Distinct Views of any rank. Each may be an input, but must not otherwise overlap
-///        one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// Enqueues `current_loop_field` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
+///   results.
+/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not otherwise overlap
+///   one.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Current, class R, class Z, class ResultRadial,
           class ResultAxial>
 void current_loop_field(const ExecSpace& exec, const Radius& radius, const Current& current, const R& r,
@@ -117,10 +136,12 @@ void current_loop_field(const ExecSpace& exec, const Radius& radius, const Curre
       named("radial", radial), named("axial", axial));
 }
 
-/// current_loop_flux at each element, in one kernel on `exec`, which is not fenced.
-/// @param radius, current, r, z  Views with the rank and extents of the result, or numbers.
+/// Enqueues `current_loop_flux` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
+///   result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Current, class R, class Z, class Result>
 void current_loop_flux(const ExecSpace& exec, const Radius& radius, const Current& current, const R& r,
                        const Z& z, const Result& result) {
@@ -130,10 +151,12 @@ void current_loop_flux(const ExecSpace& exec, const Radius& radius, const Curren
       named("result", result));
 }
 
-/// current_loop_vector_potential at each element, in one kernel on `exec`, which is not fenced.
-/// @param radius, current, r, z  Views with the rank and extents of the result, or numbers.
+/// Enqueues `current_loop_vector_potential` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
+///   result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Current, class R, class Z, class Result>
 void current_loop_vector_potential(const ExecSpace& exec, const Radius& radius, const Current& current,
                                    const R& r, const Z& z, const Result& result) {
@@ -143,11 +166,13 @@ void current_loop_vector_potential(const ExecSpace& exec, const Radius& radius, 
       named("result", result));
 }
 
-/// current_loop_field_gradient at each element, in one kernel on `exec`, which is not fenced.
-/// @param radius, current, r, z  Views with the rank and extents of the result, or numbers.
-/// @param radial_dr, radial_dz, axial_dr, axial_dz  Distinct Views of any rank. Each may be an input, but
-///        must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// Enqueues `current_loop_field_gradient` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
+///   results.
+/// @param radial_dr, radial_dz, axial_dr, axial_dz  Distinct Views of any one rank. Each may be an input, but
+///   must not otherwise overlap one.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Current, class R, class Z, class ResultRadialDr,
           class ResultRadialDz, class ResultAxialDr, class ResultAxialDz>
 void current_loop_field_gradient(const ExecSpace& exec, const Radius& radius, const Current& current,
@@ -161,10 +186,12 @@ void current_loop_field_gradient(const ExecSpace& exec, const Radius& radius, co
       named("axial_dz", axial_dz));
 }
 
-/// coaxial_loops_inductance at each element, in one kernel on `exec`, which is not fenced.
-/// @param first_radius, second_radius, z  Views with the rank and extents of the result, or numbers.
+/// Enqueues `coaxial_loops_inductance` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param first_radius, second_radius, z  The inputs. Each is a number, or a View with the rank and extents
+///   of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class FirstRadius, class SecondRadius, class Z, class Result>
 void coaxial_loops_inductance(const ExecSpace& exec, const FirstRadius& first_radius,
                               const SecondRadius& second_radius, const Z& z, const Result& result) {
@@ -175,11 +202,12 @@ void coaxial_loops_inductance(const ExecSpace& exec, const FirstRadius& first_ra
                                 named("result", result));
 }
 
-/// coaxial_loops_force at each element, in one kernel on `exec`, which is not fenced.
-/// @param first_radius, first_current, second_radius, second_current, z  Views with the rank and extents of
-///        the result, or numbers.
+/// Enqueues `coaxial_loops_force` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param first_radius, first_current, second_radius, second_current, z  The inputs. Each is a number, or a
+///   View with the rank and extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class FirstRadius, class FirstCurrent, class SecondRadius, class SecondCurrent,
           class Z, class Result>
 void coaxial_loops_force(const ExecSpace& exec, const FirstRadius& first_radius,
@@ -194,11 +222,13 @@ void coaxial_loops_force(const ExecSpace& exec, const FirstRadius& first_radius,
       named("result", result));
 }
 
-/// solenoid_field at each element, in one kernel on `exec`, which is not fenced.
-/// @param radius, length, current, r, z  Views with the rank and extents of the result, or numbers.
-/// @param radial, axial  Distinct Views of any rank. Each may be an input, but must not otherwise overlap
-///        one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// Enqueues `solenoid_field` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param radius, length, current, r, z  The inputs. Each is a number, or a View with the rank and extents of
+///   the results.
+/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not otherwise overlap
+///   one.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Length, class Current, class R, class Z, class ResultRadial,
           class ResultAxial>
 void solenoid_field(const ExecSpace& exec, const Radius& radius, const Length& length, const Current& current,
@@ -209,5 +239,7 @@ void solenoid_field(const ExecSpace& exec, const Radius& radius, const Length& l
                                                named("current", current), named("r", r), named("z", z)),
                                named("radial", radial), named("axial", axial));
 }
+
+/// @}
 
 }  // namespace trispike

@@ -1,4 +1,5 @@
-// Factor once, solve many: what LAPACK's gttrf and gttrs do.
+/// @file
+/// Many solves with one stored matrix, as with LAPACK's `gttrf` and `gttrs`.
 #pragma once
 
 #include <trispike/detail/rowwise/matrix_copy.hpp>
@@ -6,18 +7,38 @@
 
 namespace trispike {
 
-/// Owns all that its solves need, so the matrix's Views and functors may change or go. What it keeps is the
-/// matrix: factors would be more to read, so each solve computes them in registers. So a singular
-/// matrix is reported by each solve. It runs one solve at a time.
+/// @defgroup repeated Factorisations and error bounds
+/// These are the counterparts of LAPACK's computational routines. They follow the rules of @ref solving. The
+/// manual's page is @ref manual_factorisation.
+/// @{
+
+/// Owns all that its solves need, so the matrix's Views and functors may afterwards change or be freed.
+///
+/// It stores a copy of the matrix rather than its factors, because computing the factors again in registers
+/// is faster than reading them. Therefore a singular matrix is reported by each solve and not by the
+/// constructor, and a Plan is just as fast if the matrix's Views stay alive.
+///
+/// It runs one call at a time, and can be moved but not copied. The constructor deduces both template
+/// arguments.
+/// @tparam ExecSpace  The @ref spaces "execution space".
+/// @tparam Scalar  The scalar type of x.
 template <class ExecSpace, class Scalar>
 class Factorisation {
  public:
+  /// A View of rank 1 that holds a Status for each system, in the memory of the execution space.
   using StatusView = typename Plan<ExecSpace, Scalar>::StatusView;
 
-  /// A factorisation of nothing, to be assigned to. So is one that has been moved from.
+  /// Makes an empty factorisation, to be assigned to later. Moving from one also leaves it empty.
   Factorisation() = default;
 
-  /// Enqueues the work on `exec`. Takes only extents and layout from x.
+  /// Allocates the memory, and enqueues the copy of the matrix.
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form". Its functors are evaluated and stored. Its Views must
+  ///   stay valid until `exec` has made the copy.
+  /// @param x  A View of rank 1 to 4 with the extents of the solutions. The copy follows its layout; its
+  ///   entries are not read.
+  /// @param options  The axis and the method of every solve.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix, class X>
   Factorisation(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, X, X>()) {
@@ -30,7 +51,12 @@ class Factorisation {
     }
   }
 
-  /// Enqueues the change to another matrix, of any form that takes no more room. It allocates nothing.
+  /// Enqueues the change to another matrix. It allocates nothing and does not wait.
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  A matrix of any @ref matrices "form" that fits the first x, and whose copy takes no more
+  ///   memory than that of the first matrix.
+  /// @throws std::invalid_argument if A takes more memory, or is @ref errors "refused" for another reason.
+  ///   The stored matrix is then unchanged.
   template <class Matrix>
   void refactor(const ExecSpace& exec, const Matrix& A) {
     constexpr bool suits =
@@ -40,8 +66,16 @@ class Factorisation {
       state_->matrix.assign({"trispike::Factorisation::refactor"}, exec, state_->plan.shape, A);
   }
 
-  /// Enqueues the solve, as Plan::solve does. Where the matrix is shared, x may have fewer systems than
-  /// the x that it was made for. Systems outside the subset keep their x and their status.
+  /// Enqueues the solve with the stored matrix. It allocates nothing and does not wait.
+  ///
+  /// Systems outside the subset keep their x and their status. Read the statuses with report() or status().
+  /// @param exec  The execution space instance that does the work.
+  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+  /// @param x  The solutions: a View with the rank and the number of rows of the first x. Where the matrix is
+  ///   shared, it may have fewer systems. It may be f itself, but must not otherwise @ref aliasing "overlap"
+  ///   f.
+  /// @param selection  Whether to transpose the matrix, and which systems to solve.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class F, class X>
   requires(!std::is_same_v<X, Selection>) void solve(const ExecSpace& exec, const F& f, const X& x,
                                                      const Selection& selection = {}) {
@@ -62,23 +96,32 @@ class Factorisation {
     }
   }
 
-  /// The same in place: x holds f.
+  /// Enqueues the solve in place, and is otherwise like the overload that takes f.
+  /// @param exec  The execution space instance that does the work.
+  /// @param x  A View that holds the right-hand sides, which the solutions replace.
+  /// @param selection  Whether to transpose the matrix, and which systems to solve.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class X>
   void solve(const ExecSpace& exec, const X& x, const Selection& selection = {}) {
     solve(exec, x, x, selection);
   }
 
-  /// One status for each system of the last x: that of its latest solve, or Ok if it has had none.
+  /// Gives the statuses, without waiting for a solve.
+  /// @return One status for each system of the last x. It is that of the system's latest solve, or Status::Ok
+  ///   if it has had none.
   StatusView status() const {
     return Kokkos::subview(state_->plan.status, std::pair<std::int64_t, std::int64_t>(0, state_->systems));
   }
 
-  /// Waits for `exec`, and sums up the statuses.
+  /// Waits for the last solve, and summarises status().
+  /// @param exec  The instance on which that solve was enqueued.
+  /// @return A summary of the systems' statuses. Any Status can occur.
   Report report(const ExecSpace& exec) const {
     return detail::Reporter<ExecSpace>::summarise(exec, state_->plan.status.data(), state_->systems);
   }
 
-  /// What it has allocated besides the statuses.
+  /// Tells how much memory the workspace and the copy of the matrix take.
+  /// @return The size in bytes, without the statuses.
   std::size_t workspace_bytes() const { return state_->plan.workspace.size() + state_->matrix.bytes(); }
 
  private:
@@ -90,8 +133,12 @@ class Factorisation {
   detail::MoveOnly<State> state_;
 };
 
+/// @cond
 template <class ExecSpace, class Matrix, class X>
 Factorisation(const ExecSpace&, const Matrix&, const X&, const Options& = {})
     -> Factorisation<ExecSpace, detail::PlannedScalar<X>>;
+/// @endcond
+
+/// @}
 
 }  // namespace trispike

@@ -1,80 +1,69 @@
-// Solves called from inside a kernel, by one thread or by a whole team.
-//
-// x has rank 1, or rank 2 with rows along `axis`; its columns have a matrix each or share one. Views may
-// be in global or scratch memory. No call allocates. Each returns the worst status of any column, or
-// Status::InvalidArgument, with nothing written, if extents disagree or the scratch is too small.
+/// @file
+/// Solves that are called from inside a kernel, by one thread or by a whole team.
 #pragma once
 
 #include <trispike/detail/backend/float_modes.hpp>
 #include <trispike/detail/core/fast_math.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/overwriting.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/tile_call.hpp>
-#include <trispike/detail/views/type_checks.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/type_checks.hpp>
 #include <trispike/matrix.hpp>
 
 namespace trispike {
 
-namespace detail {
+/// @defgroup in_kernel Solving inside a kernel
+/// One thread or one team solves a few systems as part of your own kernel. The manual's page is
+/// @ref manual_in_kernel.
+///
+/// x has rank 1, or rank 2 with rows along `axis`. Each column is a system; the columns share one matrix or
+/// have one each. Views may be in global or scratch memory. No call allocates or throws, and none compiles
+/// under fast math.
+///
+/// @section team_calls Calls by a team
+/// Every thread and vector lane of the team makes the call, with the same arguments and outside any nested
+/// parallel loop. All of them get the same status. The solve begins and ends with a team barrier.
+///
+/// @section in_kernel_errors Errors in a kernel
+/// A call returns Status::InvalidArgument, and writes nothing, in these cases.
+/// - Extents disagree, the axis or a pin is out of range, or there are more than 2^26 rows.
+/// - A diagonal starts at the same address as x. Other overlaps with x are also forbidden, but are not
+///   detected.
+/// - The scratch is too small or not contiguous.
+/// - In an overwriting call, two diagonals start at the same address, only some diagonals are shared, or x
+///   has 2^31 entries or more.
+/// @{
 
-template <class Matrix, class X>
-KOKKOS_FUNCTION constexpr void check_in_kernel_types() {
-  static_assert(X::rank == 1 || X::rank == 2, "trispike: in a kernel, x must have rank 1 or 2");
-  static_assert(std::is_same_v<decltype(Matrix::lengths), None>,
-                "trispike: in a kernel, pass subviews of each system's own length");
-}
-
-/// Whether a stable call may be compiled. If not, one static_assert has said why.
-template <class Matrix, class F, class X>
-constexpr bool solvable_types_in_kernel() {
-  if constexpr (is_solvable<Matrix, F, X>) return has_strict_math<X>;
-  return false;
-}
-
-template <class Matrix, class F, class X>
-inline constexpr bool is_solvable_in_kernel = solvable_types_in_kernel<Matrix, F, X>();
-
-/// The same for an overwriting call.
-template <class Matrix, class X>
-constexpr bool overwritable_types() {
-  static_assert(Kokkos::is_view_v<X>, "trispike: x must be a Kokkos::View" TRISPIKE_OTHER_ARRAYS);
-  if constexpr (Kokkos::is_view_v<X> && (Matrix::traits & Trait::Refused) == 0) return has_strict_math<X>;
-  return false;
-}
-
-template <class Matrix, class X>
-inline constexpr bool is_overwritable = overwritable_types<Matrix, X>();
-
-template <class Matrix, class X>
-KOKKOS_FUNCTION auto overwriting(const Matrix& A, const X& x, int axis) {
-  check_in_kernel_types<Matrix, X>();
-  using Scalar = ScalarOf<typename Matrix::Diagonal>;
-  static_assert(is_three_arrays<Scalar, Matrix, 0>,
-                "trispike: this call takes only trispike::tridiagonal of three Views of one scalar type");
-  static_assert(!std::is_const_v<typename Matrix::Lower::value_type> &&
-                    !std::is_const_v<typename Matrix::Diagonal::value_type> &&
-                    !std::is_const_v<typename Matrix::Upper::value_type> &&
-                    !std::is_const_v<typename X::value_type>,
-                "trispike: this call overwrites dl, d, du and x, so none may be const");
-  refuse_hidden_fast_math<Scalar>();
-  return Overwriting<Scalar, ScalarOf<X>>(A, x, axis);
-}
-
-}  // namespace detail
-
-/// The scratch that thread_solve needs for up to this many rows, and any number of columns.
+/// Tells how much scratch thread_solve() needs, for any number of columns.
+/// @tparam Scalar  The scalar type of x.
+/// @param rows  The largest number of rows that will be solved.
+/// @return The size in bytes, which also serves for fewer rows.
 template <class Scalar>
 KOKKOS_FUNCTION std::size_t thread_scratch_bytes(std::int64_t rows) {
   return detail::ThreadCall<Scalar>::scratch_bytes(rows, 1);
 }
 
-/// The scratch that team_solve needs for up to this many rows and columns.
+/// Tells how much scratch team_solve() needs.
+/// @tparam Scalar  The scalar type of x.
+/// @param rows  The largest number of rows that will be solved.
+/// @param columns  The largest number of columns that will be solved.
+/// @return The size in bytes, which also serves for fewer rows or columns.
 template <class Scalar>
 KOKKOS_FUNCTION std::size_t team_scratch_bytes(std::int64_t rows, std::int64_t columns = 1) {
   return detail::TeamCall<Scalar>::scratch_bytes(rows, columns);
 }
 
-/// Solves A x = f in the calling thread; f may be x. `scratch` is a contiguous View of any type.
-/// Method::SpikeCR is the unpivoted method: here it has no rescue, and gives Status::NeedsPivoting.
+/// Solves A x = f in the calling thread.
+/// @tparam method  The algorithm. Here Method::SpikeCR has no fallback on rotations, and gives
+///   Status::NeedsPivoting for rows that are not diagonally dominant.
+/// @param A  The matrix, in any @ref matrices "form" but ragged(). It is not changed.
+/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+/// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise overlap an
+///   argument.
+/// @param scratch  A contiguous View of any type, with at least thread_scratch_bytes() bytes that nothing
+///   else uses during the call.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column, or Status::InvalidArgument if the arguments are
+///   @ref in_kernel_errors "refused".
 template <Method method = Method::DiagonalPivoting, class Matrix, class F, class X, class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve(const Matrix& A, const F& f, const X& x,
                                                   const Scratch& scratch, int axis = 0) {
@@ -90,8 +79,19 @@ template <Method method = Method::DiagonalPivoting, class Matrix, class F, class
   }
 }
 
-/// The same by a whole team: every thread and vector lane calls it, with the same arguments, outside any
-/// nested parallel loop, and gets the same status. It begins and ends with a team barrier.
+/// Solves A x = f with a whole team.
+/// @tparam method  The algorithm. Here Method::SpikeCR has no fallback on rotations, and gives
+///   Status::NeedsPivoting for rows that are not diagonally dominant.
+/// @param team  The handle of the team, @ref team_calls "all of which" must make this call.
+/// @param A  The matrix, in any @ref matrices "form" but ragged(). It is not changed.
+/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+/// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise overlap an
+///   argument.
+/// @param scratch  A contiguous View of any type, with at least team_scratch_bytes() bytes that nothing else
+///   uses during the call.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column, or Status::InvalidArgument if the arguments are
+///   @ref in_kernel_errors "refused".
 template <Method method = Method::DiagonalPivoting, class Member, class Matrix, class F, class X,
           class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve(const Member& team, const Matrix& A, const F& f, const X& x,
@@ -108,7 +108,17 @@ template <Method method = Method::DiagonalPivoting, class Member, class Matrix, 
   }
 }
 
-/// Solves in place without pivoting and without scratch, and destroys dl, d and du. x may hold SIMD packs.
+/// Solves in place in the calling thread, by the Thomas algorithm and without scratch.
+///
+/// It does not pivot. It solves matrices that are diagonally dominant by rows; on others it either meets the
+/// error bound or gives Status::NeedsPivoting.
+/// @param A  The result of tridiagonal() on three distinct Views that are not const. The call destroys their
+///   entries. Either all three are shared by the columns, or none is.
+/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It holds the
+///   scalar type of A or SIMD packs of it, and must not overlap A.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column, or Status::InvalidArgument if the arguments are
+///   @ref in_kernel_errors "refused".
 template <class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x, int axis = 0) {
   if constexpr (detail::is_overwritable<Matrix, X>) {
@@ -119,7 +129,18 @@ template <class Matrix, class X>
   }
 }
 
-/// The same by a whole team, called as team_solve is.
+/// Solves in place with a whole team, by cyclic reduction and without scratch.
+///
+/// It does not pivot. It solves matrices that are diagonally dominant by rows; on others it either meets the
+/// error bound or gives Status::NeedsPivoting.
+/// @param team  The handle of the team, @ref team_calls "all of which" must make this call.
+/// @param A  The result of tridiagonal() on three distinct Views that are not const. The call destroys their
+///   entries. Either all three are shared by the columns, or none is.
+/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It holds the
+///   scalar type of A or SIMD packs of it, and must not overlap A.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column, or Status::InvalidArgument if the arguments are
+///   @ref in_kernel_errors "refused".
 template <class Member, class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve_overwriting(const Member& team, const Matrix& A, const X& x,
                                                             int axis = 0) {
@@ -130,5 +151,7 @@ template <class Member, class Matrix, class X>
     return Status::InvalidArgument;
   }
 }
+
+/// @}
 
 }  // namespace trispike

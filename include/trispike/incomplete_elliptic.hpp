@@ -1,7 +1,5 @@
-// C++17's incomplete elliptic integrals, on host and device.
-//
-// A call is evaluated in float if every argument is float, otherwise in double. The scalar forms run on the
-// host and in kernels, and never throw. Outside the domain the result is NaN.
+/// @file
+/// C++17's incomplete elliptic integrals, on the host and in kernels.
 #pragma once
 
 #include <trispike/detail/elliptic/elementwise.hpp>
@@ -9,47 +7,70 @@
 
 namespace trispike {
 
-/// F(k, phi), the integral of 1 / sqrt(1 - k^2 sin^2) over [0, phi], within 8 eps.
+/// @defgroup incomplete Incomplete elliptic integrals
+/// @ingroup elliptic
+/// The names and the order of the arguments are those of C++17. The rules for
+/// @ref scalar_calls "calls on numbers" and @ref elementwise "calls on Views" apply.
+/// @{
+
+/// Computes the incomplete integral of the first kind.
 /// @param k  The modulus, with |k| <= 1.
 /// @param phi  The amplitude in radians, of any size and sign.
+/// @return F(k, phi), the integral of `1 / sqrt(1 - k^2 sin^2)` over [0, phi], within 8 eps.
 template <class Modulus, class Phi>
 KOKKOS_INLINE_FUNCTION auto ellint_1(Modulus k, Phi phi) {
   using Real = detail::elliptic::Promoted<Modulus, Phi>;
   return static_cast<Real>(detail::elliptic::incomplete_first_kind<Real>(k, phi));
 }
 
-/// E(k, phi), the integral of sqrt(1 - k^2 sin^2) over [0, phi], within 8 eps.
+/// Computes the incomplete integral of the second kind.
 /// @param k  The modulus, with |k| <= 1.
 /// @param phi  The amplitude in radians, of any size and sign.
+/// @return E(k, phi), the integral of `sqrt(1 - k^2 sin^2)` over [0, phi], within 8 eps.
 template <class Modulus, class Phi>
 KOKKOS_INLINE_FUNCTION auto ellint_2(Modulus k, Phi phi) {
   using Real = detail::elliptic::Promoted<Modulus, Phi>;
   return static_cast<Real>(detail::elliptic::incomplete_second_kind<Real>(k, phi));
 }
 
-/// Pi(k, nu, phi), the integral of 1 / ((1 - nu sin^2) sqrt(1 - k^2 sin^2)) over [0, phi], within 8 eps.
+/// Computes the incomplete integral of the third kind.
 /// @param k  The modulus, with |k| <= 1.
 /// @param nu  The characteristic. Above 1, the result is NaN once phi reaches the pole at nu sin^2 = 1.
 /// @param phi  The amplitude in radians, of any size and sign.
+/// @return Pi(k, nu, phi), the integral of `1 / ((1 - nu sin^2) sqrt(1 - k^2 sin^2))` over [0, phi], within 8
+///   eps.
 template <class Modulus, class Nu, class Phi>
 KOKKOS_INLINE_FUNCTION auto ellint_3(Modulus k, Nu nu, Phi phi) {
   using Real = detail::elliptic::Promoted<Modulus, Nu, Phi>;
   return static_cast<Real>(detail::elliptic::incomplete_third_kind<Real>(k, nu, phi));
 }
 
-/// ellint_1 in float.
+/// Computes the incomplete integral of the first kind in `float`.
+/// @param k  The modulus, with |k| <= 1.
+/// @param phi  The amplitude in radians, of any size and sign.
+/// @return F(k, phi), within 8 eps.
 TRISPIKE_FLOAT_FUNCTION ellint_1f(float k, float phi) { return ellint_1<TRISPIKE_FLOAT>(k, phi); }
-/// ellint_2 in float.
+
+/// Computes the incomplete integral of the second kind in `float`.
+/// @param k  The modulus, with |k| <= 1.
+/// @param phi  The amplitude in radians, of any size and sign.
+/// @return E(k, phi), within 8 eps.
 TRISPIKE_FLOAT_FUNCTION ellint_2f(float k, float phi) { return ellint_2<TRISPIKE_FLOAT>(k, phi); }
-/// ellint_3 in float.
+
+/// Computes the incomplete integral of the third kind in `float`.
+/// @param k  The modulus, with |k| <= 1.
+/// @param nu  The characteristic. Above 1, the result is NaN once phi reaches the pole at nu sin^2 = 1.
+/// @param phi  The amplitude in radians, of any size and sign.
+/// @return Pi(k, nu, phi), within 8 eps.
 TRISPIKE_FLOAT_FUNCTION ellint_3f(float k, float nu, float phi) {
   return ellint_3<TRISPIKE_FLOAT>(k, nu, phi);
 }
 
-/// ellint_1 at each element, in one kernel on `exec`, which is not fenced.
-/// @param k, phi  Views with the rank and extents of the result, or numbers.
+/// Enqueues `ellint_1` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param k, phi  The inputs. Each is a number, or a View with the rank and extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Modulus, class Phi, class Result>
 void ellint_1(const ExecSpace& exec, const Modulus& k, const Phi& phi, const Result& result) {
   using namespace detail::elliptic;
@@ -57,10 +78,11 @@ void ellint_1(const ExecSpace& exec, const Modulus& k, const Phi& phi, const Res
                                    named("result", result));
 }
 
-/// ellint_2 at each element, in one kernel on `exec`, which is not fenced.
-/// @param k, phi  Views with the rank and extents of the result, or numbers.
+/// Enqueues `ellint_2` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param k, phi  The inputs. Each is a number, or a View with the rank and extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Modulus, class Phi, class Result>
 void ellint_2(const ExecSpace& exec, const Modulus& k, const Phi& phi, const Result& result) {
   using namespace detail::elliptic;
@@ -68,15 +90,18 @@ void ellint_2(const ExecSpace& exec, const Modulus& k, const Phi& phi, const Res
                                     named("result", result));
 }
 
-/// ellint_3 at each element, in one kernel on `exec`, which is not fenced.
-/// @param k, nu, phi  Views with the rank and extents of the result, or numbers.
+/// Enqueues `ellint_3` at each element of some Views.
+/// @param exec  The execution space instance that does the work.
+/// @param k, nu, phi  The inputs. Each is a number, or a View with the rank and extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
-/// @throws std::invalid_argument if extents differ, or if contiguous Views overlap in that way.
+/// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Modulus, class Nu, class Phi, class Result>
 void ellint_3(const ExecSpace& exec, const Modulus& k, const Nu& nu, const Phi& phi, const Result& result) {
   using namespace detail::elliptic;
   elementwise<IncompleteThirdKind>(exec, std::make_tuple(named("k", k), named("nu", nu), named("phi", phi)),
                                    named("result", result));
 }
+
+/// @}
 
 }  // namespace trispike

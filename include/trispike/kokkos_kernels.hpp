@@ -1,4 +1,5 @@
-// Lines of a Kokkos Kernels sparse matrix. Link to TriSpike::kokkos_kernels; trispike.hpp leaves this out.
+/// @file
+/// Solves along the lines of a Kokkos Kernels sparse matrix.
 #pragma once
 
 #include <trispike/detail/kokkos_kernels/sparse_lines.hpp>
@@ -9,8 +10,19 @@
 
 namespace trispike {
 
-/// The three middle diagonals of a square CrsMatrix, in new Views of rank 1, filled on `exec`. Entries may
-/// be in any order; those that are missing are zero, and those that are repeated are summed.
+/// @defgroup sparse Kokkos Kernels
+/// Include `trispike/kokkos_kernels.hpp`, which `trispike.hpp` leaves out, and link to
+/// `TriSpike::kokkos_kernels`. The manual's page is @ref manual_kokkos_kernels.
+///
+/// The entries of a row of the sparse matrix may be in any order. Missing entries count as zero, and repeated
+/// ones are summed.
+/// @{
+
+/// Copies the three middle diagonals of a sparse matrix into new Views of rank 1.
+/// @param exec  The execution space instance on which the copy is enqueued. The call does not wait for it.
+/// @param matrix  A square `KokkosSparse::CrsMatrix`.
+/// @return A tridiagonal() matrix that owns the new Views.
+/// @throws std::invalid_argument if the matrix is not square.
 template <class ExecSpace, class Crs>
 auto tridiagonal_part(const ExecSpace& exec, const Crs& matrix) {
   detail::check_lines("trispike::tridiagonal_part", matrix, 1);
@@ -19,8 +31,12 @@ auto tridiagonal_part(const ExecSpace& exec, const Crs& matrix) {
   return tridiagonal(lines.dl, lines.d, lines.du);
 }
 
-/// Solves with the entries (i, i - stride), (i, i) and (i, i + stride) of a CrsMatrix, for Kokkos Kernels's
-/// GMRES. On a grid numbered ix + nx iy, a stride of 1 gives the lines along x, and nx those along y.
+/// A preconditioner for the GMRES of Kokkos Kernels that solves along the lines of a grid.
+///
+/// Its matrix M has the entries (i, i - stride), (i, i) and (i, i + stride) of the sparse matrix. On a grid
+/// numbered `ix + nx * iy`, a stride of 1 gives the lines along x, and a stride of nx gives those along y. It
+/// works on the default instance of the matrix's execution space, and runs one call at a time.
+/// @tparam Crs  A `KokkosSparse::CrsMatrix` type.
 template <class Crs>
 class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs> {
   using Scalar = typename Crs::non_const_value_type;
@@ -28,7 +44,12 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   using Device = Kokkos::Device<Exec, typename Crs::memory_space>;
 
  public:
-  /// The stride must divide the number of rows.
+  /// Allocates the workspace, and enqueues the copy of the lines.
+  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read them
+  ///   again.
+  /// @param stride  The distance between the rows of two neighbours on a line.
+  /// @throws std::invalid_argument if the matrix is not square, or the stride is not a positive divisor of
+  ///   the number of rows.
   explicit LinePreconditioner(const Crs& matrix, std::int64_t stride = 1) : matrix_(matrix), stride_(stride) {
     detail::check_lines("trispike::LinePreconditioner", matrix, stride);
     lines_ = {Exec(), matrix};
@@ -37,8 +58,15 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
     lines_.extract(Exec(), matrix_, stride_);
   }
 
-  /// Y = alpha inverse(op(M)) X + beta Y, where op is "N", "T" or "C". It waits for the solve, and throws
-  /// std::runtime_error, with Y as it was, if a line fails.
+  /// Computes `Y = alpha inverse(op(M)) X + beta Y`. It waits for the solve, and enqueues the update of Y.
+  /// @param X  A View of rank 1 with an entry for each row.
+  /// @param Y  A View of the same size, which may be X. It is not read if beta is zero.
+  /// @param op  `"N"` for M itself, `"T"` for its transpose, and `"C"` or `"H"` for its conjugate transpose,
+  ///   in either case.
+  /// @param alpha  The factor of the solution.
+  /// @param beta  The factor of the old Y.
+  /// @throws std::invalid_argument if X or Y has the wrong size, or op is another letter.
+  /// @throws std::runtime_error if the status of any line is not Status::Ok. Y is then unchanged.
   void apply(const Kokkos::View<const Scalar*, Device>& X, const Kokkos::View<Scalar*, Device>& Y,
              const char op[] = "N", Scalar alpha = 1, Scalar beta = 0) const override {
     const Exec exec;
@@ -60,14 +88,25 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
     detail::combine(exec, alpha, solution_, beta, Y);
   }
 
-  /// Reads the matrix again, after its values have changed.
+  /// Enqueues a new copy of the lines. Call it after the values of the matrix have changed.
   void compute() override { lines_.extract(Exec(), matrix_, stride_); }
 
-  // The constructor has done the rest.
+  /// Does nothing, because the constructor takes the only parameter.
   void setParameters() override {}
+
+  /// Does nothing, because the constructor has allocated everything.
   void initialize() override {}
+
+  /// Tells Kokkos Kernels that initialize() need not be called.
+  /// @return Always true.
   bool isInitialized() const override { return true; }
+
+  /// Tells Kokkos Kernels that the constructor has copied the lines.
+  /// @return Always true.
   bool isComputed() const override { return true; }
+
+  /// Tells Kokkos Kernels that apply() can transpose.
+  /// @return Always true.
   bool hasTransposeApply() const override { return true; }
 
  private:
@@ -85,5 +124,7 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   Kokkos::View<Scalar*, Device> solution_;
   mutable Plan<Exec, Scalar> plan_;
 };
+
+/// @}
 
 }  // namespace trispike

@@ -1,84 +1,71 @@
-// Tridiagonal matrices, and the forms that they take.
-//
-// A diagonal is a View, a number, or a functor (row, system) -> number that the execution space can call.
-// A View has rank 1, shared by all systems, or the rank of x, where an extent of 1 shares it. It holds
-// x's scalar type or, for a complex x, that of its real part. A matrix holds its diagonals as they were
-// given, and copies no entries.
+/// @file
+/// Tridiagonal matrices, and the forms that they take.
 #pragma once
 
-#include <trispike/detail/views/matrix_traits.hpp>
+#include <trispike/detail/views/matrix_types.hpp>
 #include <trispike/options.hpp>
 
 namespace trispike {
-namespace detail {
 
-/// `Public` only lets an unqualified call on a matrix find the functions of namespace trispike.
-template <class DL, class D, class DU, unsigned Traits = 0, class Lengths = None, class Shift = None,
-          class Public = Options>
-struct Tridiagonal {
-  using Lower = DL;
-  using Diagonal = D;
-  using Upper = DU;
-  static constexpr unsigned traits = Traits;
+/// @defgroup matrices Matrices
+/// These functions describe a matrix to the solver. The manual's page is @ref manual_forms.
+///
+/// A matrix holds its diagonals as they were given, and copies no entries. Its type is unspecified, so name
+/// it with `auto` or `decltype`. The functions run on the host and in kernels, and do not throw: extents and
+/// pins are checked by the call that uses the matrix. The functions that take a matrix may be combined.
+/// Below, n is the number of rows.
+///
+/// @section diagonals Diagonals
+/// Each diagonal is one of three things.
+/// - A `Kokkos::View` holds the scalar type of x or, if x is complex, that of its real part. It may be const.
+///   A View of rank 1 is shared by all systems. Otherwise it has the rank of x, and an extent of 1 shares it
+///   along that axis.
+/// - A number stands for the same entry in every row.
+/// - A functor is called as `(std::int64_t row, std::int64_t system)` on the execution space, and returns a
+///   number. It may be called more than once for an entry, and must return the same value each time.
+///
+/// Diagonals may share memory with one another, so one View may be both off-diagonals. They must not share an
+/// element with x. A `DynRankView`, `OffsetView` or `mdspan` is a compile error; make an unmanaged View of
+/// its memory.
+/// @{
 
-  DL dl;
-  D d;
-  DU du;
-  Lengths lengths;
-  Shift shift;
-  Pin pin;
-};
-
-template <class T>
-inline constexpr bool holds_lengths = false;
-template <class T>
-requires Kokkos::is_view_v<T>
-inline constexpr bool holds_lengths<T> =
-    T::rank == 1 && std::is_integral_v<ScalarOf<T>> && (sizeof(ScalarOf<T>) == 4 || sizeof(ScalarOf<T>) == 8);
-
-using RefusedMatrix = Tridiagonal<int, int, int, Trait::Refused>;
-
-template <unsigned Traits, class DL, class D, class DU>
-KOKKOS_FUNCTION auto make_matrix(const DL& dl, const D& d, const DU& du) {
-  if constexpr (DiagonalSource<DL> && DiagonalSource<D> && DiagonalSource<DU>) {
-    return Tridiagonal<DL, D, DU, Traits>{dl, d, du, {}, {}, {}};
-  } else {
-    static_assert(!sizeof(D),
-                  "trispike: a diagonal must be a Kokkos::View, a number or a functor of (row, "
-                  "system)" TRISPIKE_OTHER_ARRAYS);
-    return RefusedMatrix{};
-  }
-}
-
-template <unsigned Traits, class Matrix, class Lengths, class Shift>
-KOKKOS_FUNCTION auto remake(const Matrix& A, const Lengths& lengths, const Shift& shift) {
-  return Tridiagonal<typename Matrix::Lower, typename Matrix::Diagonal, typename Matrix::Upper, Traits,
-                     Lengths, Shift>{A.dl, A.d, A.du, lengths, shift, A.pin};
-}
-
-}  // namespace detail
-
-/// The matrix whose row i is dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1]; dl[0] and du[n-1] are not read.
-/// An off-diagonal View may also have n-1 rows, as in LAPACK: then dl[i-1] belongs to row i.
+/// Makes the matrix whose row i is `dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1]`.
+/// @param dl  The subdiagonal. A View has n rows, and then `dl[0]` is not read; or it has n-1 rows, as in
+///   LAPACK, and then `dl[i-1]` belongs to row i.
+/// @param d  The main @ref diagonals "diagonal". A View has n rows.
+/// @param du  The superdiagonal. A View has n or n-1 rows; `du[n-1]` is not read.
+/// @return A matrix that holds the diagonals.
 template <class DL, class D, class DU>
 KOKKOS_FUNCTION auto tridiagonal(const DL& dl, const D& d, const DU& du) {
   return detail::make_matrix<0>(dl, d, du);
 }
 
-/// e[i] couples rows i and i+1. A View e has n or n-1 rows.
+/// Makes a symmetric matrix. Complex entries are not conjugated.
+/// @param d  The main @ref diagonals "diagonal". A View has n rows.
+/// @param e  The off-diagonal, where `e[i]` couples rows i and i+1. A View has n or n-1 rows.
+/// @return A matrix that holds the diagonals.
 template <class D, class E>
 KOKKOS_FUNCTION auto symmetric(const D& d, const E& e) {
   return detail::make_matrix<detail::Trait::Symmetric>(e, d, e);
 }
 
-/// The same with e below the diagonal and its conjugate above, as in LAPACK's zptsv.
+/// Makes a matrix with e below the diagonal and its conjugate above, as in LAPACK's `zptsv`.
+/// @param d  The main @ref diagonals "diagonal". A View has n rows.
+/// @param e  The subdiagonal, where `e[i]` is the entry of row i+1 and column i. A View has n or n-1 rows.
+/// @return A matrix that holds the diagonals.
 template <class D, class E>
 KOKKOS_FUNCTION auto hermitian(const D& d, const E& e) {
   return detail::make_matrix<detail::Trait::Symmetric | detail::Trait::Hermitian>(e, d, e);
 }
 
-/// Row i is G[i-1] (x[i] - x[i-1]) + G[i] (x[i] - x[i+1]) + H[i] x[i], for real G >= 0 and H >= 0.
-/// The diagonal is never formed, so H counts in full however large G is. The method is not used.
+/// Makes the matrix whose row i is `G[i-1] (x[i] - x[i-1]) + G[i] (x[i] - x[i+1]) + H[i] x[i]`.
+///
+/// The main diagonal is never formed, so H counts in full however large G is. Options::method is not used. A
+/// negative G or H gives Status::NeedsPivoting, and an H that is zero throughout gives Status::Singular.
+/// @param G  The conductances: a real @ref diagonals "diagonal", where `G[i]` couples rows i and i+1. A View
+///   has n or n-1 rows.
+/// @param H  The capacities: a real diagonal. A View has n rows.
+/// @return A matrix that holds the diagonals.
 template <class Conductance, class Capacity>
 KOKKOS_FUNCTION auto diffusion(const Conductance& G, const Capacity& H) {
   static_assert(
@@ -87,29 +74,47 @@ KOKKOS_FUNCTION auto diffusion(const Conductance& G, const Capacity& H) {
   return detail::make_matrix<detail::Trait::Symmetric | detail::Trait::Diffusion>(G, H, G);
 }
 
-/// Closes each system into a ring. The corners are dl[0] and du[n-1], or e[n-1], or G[n-1].
+/// Closes each system into a ring.
+///
+/// The corner entries are `dl[0]` and `du[n-1]`, or `e[n-1]`, or `G[n-1]`. For n = 1 and n = 2 they add to
+/// the entries that they meet.
+/// @param A  A matrix whose off-diagonal Views have n rows.
+/// @return The periodic matrix.
 template <class Matrix>
 KOKKOS_FUNCTION auto periodic(const Matrix& A) {
   return detail::remake<Matrix::traits | detail::Trait::Periodic>(A, A.lengths, A.shift);
 }
 
+/// Is short for `periodic(tridiagonal(dl, d, du))`.
+/// @param dl, d, du  The @ref diagonals "diagonals". Each View has n rows.
+/// @return The periodic matrix.
 template <class DL, class D, class DU>
 KOKKOS_FUNCTION auto periodic(const DL& dl, const D& d, const DU& du) {
   return periodic(tridiagonal(dl, d, du));
 }
 
+/// Transposes the matrix of each system, without moving any entry.
+/// @param A  A matrix in any form.
+/// @return The transpose of A.
 template <class Matrix>
 KOKKOS_FUNCTION auto transposed(const Matrix& A) {
   return detail::remake<Matrix::traits ^ detail::Trait::Transposed>(A, A.lengths, A.shift);
 }
 
+/// Transposes and conjugates the matrix of each system, without changing any entry in memory.
+/// @param A  A matrix in any form. If it is shifted, its shift is conjugated too.
+/// @return The conjugate transpose of A.
 template <class Matrix>
 KOKKOS_FUNCTION auto conjugate_transposed(const Matrix& A) {
   return detail::remake<Matrix::traits ^ detail::Trait::Adjoint>(A, A.lengths, A.shift);
 }
 
-/// Adds a number to the diagonal of each system. `shift` is one number for all; a rank-1 View by the
-/// systems' numbers; or a View over x's other axes, with or without an axis of extent 1 for the rows.
+/// Adds a number to the main diagonal of each system.
+/// @param A  A matrix that is not shifted yet.
+/// @param shift  One number for all systems; or a View of rank 1, indexed by the
+///   @ref batches "system's number"; or a View over the other axes of x, with or without an axis of extent 1
+///   for the rows. A View holds the same types as a diagonal. The shift of a diffusion() matrix must be real.
+/// @return The shifted matrix.
 template <class Matrix, class Shift>
 KOKKOS_FUNCTION auto shifted(const Matrix& A, const Shift& shift) {
   static_assert(std::is_same_v<decltype(A.shift), detail::None>, "trispike::shifted: A is already shifted");
@@ -125,10 +130,17 @@ KOKKOS_FUNCTION auto shifted(const Matrix& A, const Shift& shift) {
   }
 }
 
+/// Tells pinned() to pin the row in all systems.
 inline constexpr std::int64_t every_system = -1;
 
-/// Holds x[row] at zero and drops that row's equation, in the system of this number. That picks one
-/// solution of a system whose matrix has a null vector, such as the zero mode of a Poisson solver.
+/// Holds `x[row]` at zero, and drops that row's equation.
+///
+/// This picks one solution of a system whose matrix has a null vector, such as the zero mode of a Poisson
+/// solver. The pin applies after every other change to the matrix, whatever the order of the calls.
+/// @param A  A matrix that is not pinned yet.
+/// @param row  The row, from 0 to n-1.
+/// @param system  The @ref batches "number of the system" to pin, or #every_system.
+/// @return The pinned matrix.
 template <class Matrix>
 KOKKOS_FUNCTION auto pinned(const Matrix& A, std::int64_t row, std::int64_t system = every_system) {
   static_assert((Matrix::traits & detail::Trait::Pinned) == 0, "trispike::pinned: A is already pinned");
@@ -137,7 +149,13 @@ KOKKOS_FUNCTION auto pinned(const Matrix& A, std::int64_t row, std::int64_t syst
   return result;
 }
 
-/// A batch in which system s has only its first lengths(s) rows. The rest of x is left as it is.
+/// Makes a batch in which system s has only its first `lengths(s)` rows.
+///
+/// The rest of x is left as it is. A system whose length is negative or above n gets Status::InvalidArgument.
+/// The calls inside a kernel and over MPI ranks do not take a ragged matrix.
+/// @param A  A matrix whose Views have room for n rows, as x has.
+/// @param lengths  A View of rank 1 with a 32- or 64-bit integer for each system.
+/// @return The ragged matrix.
 template <class Matrix, class Lengths>
 KOKKOS_FUNCTION auto ragged(const Matrix& A, const Lengths& lengths) {
   if constexpr (detail::holds_lengths<Lengths>) {
@@ -149,5 +167,7 @@ KOKKOS_FUNCTION auto ragged(const Matrix& A, const Lengths& lengths) {
     return detail::RefusedMatrix{};
   }
 }
+
+/// @}
 
 }  // namespace trispike

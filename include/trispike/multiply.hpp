@@ -1,4 +1,5 @@
-// The product of a tridiagonal matrix and a vector.
+/// @file
+/// The product of a tridiagonal matrix and a vector.
 #pragma once
 
 #include <trispike/detail/arguments/checks.hpp>
@@ -10,8 +11,19 @@
 
 namespace trispike {
 
-/// Enqueues y = A x for every system, with rows along options.axis. It allocates nothing and does not wait.
-/// y must share no element with x. A pinned row copies x, and a ragged length out of range leaves y alone.
+/// @addtogroup repeated
+/// @{
+
+/// Enqueues y = A x for every system, as LAPACK's `lagtm` computes it.
+///
+/// The call allocates nothing, does not wait and gives no statuses. A pinned row copies its entry of x. A
+/// system whose ragged length is out of range keeps its y.
+/// @param exec  The execution space instance that does the work.
+/// @param A  The matrix, in any @ref matrices "form".
+/// @param x  A View with the rank, extents and scalar type of y. It may be const.
+/// @param y  The products: a View of rank 1 to 4. It must share no element with x or A.
+/// @param options  The axis along which rows run. The method has no effect.
+/// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
 template <class ExecSpace, class Matrix, class X, class Y>
 void multiply(const ExecSpace& exec, const Matrix& A, const X& x, const Y& y, const Options& options = {}) {
   if constexpr (detail::solvable_on<ExecSpace, void, Matrix, X, Y>()) {
@@ -40,5 +52,7 @@ void multiply(const ExecSpace& exec, const Matrix& A, const X& x, const Y& y, co
     }
   }
 }
+
+/// @}
 
 }  // namespace trispike

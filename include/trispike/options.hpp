@@ -1,35 +1,63 @@
-// The choices that a solve offers.
+/// @file
+/// The choices that a solve offers.
 #pragma once
 
 #include <cstdint>
 
 namespace trispike {
 
+/// @addtogroup solving
+/// @{
+
+/// The algorithm of a solve. Every method keeps the same bound on the backward error.
 enum class Method {
-  DiagonalPivoting,  ///< SPIKE with 1x1 and 2x2 pivots; tiles whose spikes grow are redone by rotations.
-  Givens,            ///< Rotations everywhere.
-  SpikeCR,           ///< SPIKE with cyclic reduction; tiles that are not dominant are redone by rotations.
-  Monotone           ///< For M-matrices: it never pivots or rotates, so small entries of x keep their digits.
+  /// SPIKE with 1x1 and 2x2 pivots, which is the default. It takes any matrix: where the spikes grow, that
+  /// part of the system is solved again with Givens rotations.
+  DiagonalPivoting,
+  /// Givens rotations throughout. This is faster if the matrix is known to be indefinite.
+  Givens,
+  /// SPIKE with cyclic reduction, for diagonally dominant matrices. Parts that are not dominant are solved
+  /// again with Givens rotations, except in thread_solve() and team_solve().
+  SpikeCR,
+  /// Elimination for M-matrices. It never pivots or rotates, so small entries of x keep their digits. A
+  /// system that it cannot solve stably gets Status::NeedsPivoting.
+  Monotone
 };
 
+/// The settings of a solve, usually written in place: `{.axis = 1}`.
 struct Options {
-  int axis = 0;  ///< The axis of x along which rows run. Every other index names a system.
+  /// The axis of x along which rows run, from 0 to its rank minus 1. Every other index names a system.
+  int axis = 0;
+  /// The algorithm. A diffusion() matrix has its own, and ignores this.
   Method method = Method::DiagonalPivoting;
 };
 
-enum class Transpose { No, Yes, Conjugate };
+/// Which matrix a Factorisation of A solves with.
+/// @ingroup repeated
+enum class Transpose {
+  No,        ///< A itself.
+  Yes,       ///< The transpose of A.
+  Conjugate  ///< The conjugate transpose of A.
+};
 
-/// The systems whose index along an axis of x is first, first + step, ..
+/// The systems whose index along one axis of x is `first`, `first + step`, `first + 2 step` and so on.
+/// @ingroup repeated
 struct Subset {
+  /// The first index, which must not be negative. If it is beyond the extent, the subset is empty.
   std::int64_t first = 0;
+  /// The distance between indices, which must be at least 1.
   std::int64_t step = 1;
-  int axis = -1;  ///< By default, the lowest axis along which rows do not run
+  /// An axis of x other than that of the rows. The default, -1, means the lowest such axis.
+  int axis = -1;
 };
 
-/// What a Factorisation is asked to solve.
+/// What Factorisation::solve() is asked to solve.
+/// @ingroup repeated
 struct Selection {
-  Transpose transpose = Transpose::No;
-  Subset subset{};
+  Transpose transpose = Transpose::No;  ///< Whether to solve with the matrix or with a transpose of it.
+  Subset subset{};                      ///< The systems to solve, which by default are all of them.
 };
+
+/// @}
 
 }  // namespace trispike

@@ -1,4 +1,5 @@
-// Repeated, asynchronous solves of one shape.
+/// @file
+/// Repeated, asynchronous solves of one shape.
 #pragma once
 
 #include <trispike/detail/core/move_only.hpp>
@@ -8,16 +9,34 @@
 
 namespace trispike {
 
-/// Owns the workspace and the statuses for one shape of x, and runs one solve at a time.
+/// @addtogroup solving
+/// @{
+
+/// Owns the workspace and the statuses for one shape of x, so that a solve neither allocates nor waits.
+///
+/// A plan runs one solve at a time; use two plans for two execution space instances. It can be moved but not
+/// copied. The constructor deduces both template arguments: `trispike::Plan plan(exec, A, x)`.
+/// @tparam ExecSpace  The @ref spaces "execution space".
+/// @tparam Scalar  The scalar type of x.
 template <class ExecSpace, class Scalar>
 class Plan {
  public:
+  /// A View of rank 1 that holds a Status for each system, in the memory of the execution space.
   using StatusView = Kokkos::View<const Status*, typename ExecSpace::memory_space>;
 
-  /// A plan for nothing, to be assigned to. So is a plan that has been moved from.
+  /// Makes an empty plan, to be assigned to later. Moving from one also leaves it empty.
   Plan() = default;
 
-  /// Takes only extents from A and x; later solves may use any Views with the extents of x.
+  /// Allocates the workspace and the statuses.
+  ///
+  /// Later solves may use any matrix, and Views of any layout that have the extents of x. If all systems
+  /// share A, the plan also has room for its factors, which speeds up very many short right-hand sides.
+  /// @param exec  The execution space instance that will solve.
+  /// @param A  A matrix in any @ref matrices "form". Its entries are not read, and it is not kept.
+  /// @param x  A View of rank 1 to 4 with the extents of the solutions. Its entries are not read.
+  /// @param options  The axis and the method of every solve.
+  /// @throws std::invalid_argument if the extents of A and x disagree, or if the axis, the method or a pin is
+  ///   out of range.
   template <class Matrix, class X>
   Plan(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, X, X>()) {
@@ -27,7 +46,16 @@ class Plan {
     }
   }
 
-  /// Enqueues the solve of A x = f on `exec`. It allocates nothing and does not wait.
+  /// Enqueues the solve of A x = f for every system.
+  ///
+  /// The call allocates nothing and does not wait, so the Views must stay alive until the work is done. It
+  /// rewrites every status; read them with report() or status().
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form".
+  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+  /// @param x  The solutions: a View with the extents that the plan was made for. It may be f itself, but
+  ///   must not otherwise @ref aliasing "overlap" f or A.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix, class F, class X>
   void solve(const ExecSpace& exec, const Matrix& A, const F& f, const X& x) {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>()) {
@@ -35,19 +63,29 @@ class Plan {
     }
   }
 
-  /// The same in place: x holds f.
+  /// Enqueues the solve in place, and is otherwise like the overload that takes f.
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form".
+  /// @param x  A View with the extents that the plan was made for. It holds the right-hand sides, which the
+  ///   solutions replace, and must not @ref aliasing "overlap" A.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix, class X>
   void solve(const ExecSpace& exec, const Matrix& A, const X& x) {
     solve(exec, A, x, x);
   }
 
-  /// One status for each system, numbered over x's other indices with the last fastest.
+  /// Gives the statuses of the last solve, without waiting for it.
+  /// @return One status for each system, in the @ref batches "order of their numbers". The next solve
+  ///   overwrites them.
   StatusView status() const { return state_->status; }
 
-  /// Waits for `exec`, and sums up the statuses of the last solve on it.
+  /// Waits for the last solve, and summarises its statuses.
+  /// @param exec  The instance on which that solve was enqueued.
+  /// @return A summary of the systems' statuses. Any Status can occur.
   Report report(const ExecSpace& exec) const { return state_->report(exec); }
 
-  /// What the plan has allocated besides the statuses.
+  /// Tells how much memory the plan has allocated.
+  /// @return The size in bytes, without the statuses.
   std::size_t workspace_bytes() const { return state_->workspace.size(); }
 
  private:
@@ -55,8 +93,12 @@ class Plan {
   detail::MoveOnly<State> state_;
 };
 
+/// @cond
 template <class ExecSpace, class Matrix, class X>
 Plan(const ExecSpace&, const Matrix&, const X&, const Options& = {})
     -> Plan<ExecSpace, detail::PlannedScalar<X>>;
+/// @endcond
+
+/// @}
 
 }  // namespace trispike

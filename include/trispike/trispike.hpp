@@ -1,4 +1,10 @@
-// All of TriSpike.
+/// @file
+/// Includes all of TriSpike's C++ interface, except the MPI and Kokkos Kernels components.
+///
+/// @namespace trispike
+/// Tridiagonal solvers and elliptic integrals for Kokkos.
+///
+/// Everything in `trispike::detail` is private, and may change.
 #pragma once
 
 #include <trispike/analysis.hpp>
