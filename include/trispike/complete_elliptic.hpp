@@ -9,6 +9,8 @@ namespace trispike {
 
 /// @defgroup complete Complete elliptic integrals
 /// @ingroup elliptic
+/// K, E, Pi and Bulirsch's general integral.
+///
 /// The conventions are those of C++17: the argument is the modulus k, not the parameter m = k^2. The
 /// functions with the suffix `_kc` take the complementary modulus, which resolves the neighbourhood of k = 1,
 /// and those with `_m` take m. The rules for @ref scalar_calls "calls on numbers" and

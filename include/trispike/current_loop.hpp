@@ -9,6 +9,8 @@ namespace trispike {
 
 /// @defgroup loops One current loop, and a solenoid
 /// @ingroup elliptic
+/// Fields, fluxes, inductances and forces around one axis.
+///
 /// The loop is thin, and lies in the plane z = 0 around the axis r = 0. Results are in terms of H, which is
 /// in A/m for amperes and metres; in vacuum B = mu_0 H. The result is NaN on the wire. The rules for
 /// @ref scalar_calls "calls on numbers" and @ref elementwise "calls on Views" apply.

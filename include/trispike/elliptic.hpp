@@ -9,13 +9,15 @@
 #include <trispike/incomplete_elliptic.hpp>
 
 /// @defgroup elliptic Elliptic integrals and coil fields
+/// Special functions and magnetic fields, on the host and in kernels.
+///
 /// These functions need Kokkos and no compiled part of TriSpike. The manual's page is @ref manual_elliptic.
 ///
 /// @section scalar_calls Calls on numbers
 /// An argument is a `float`, a `double` or an integer. The result is `float` if every argument is `float`,
 /// and otherwise `double`; error bounds are in the eps of that type. These calls run on the host and in
 /// kernels, and never throw. The result is NaN outside the domain, and infinite where an integral diverges. A
-/// call does not compile under fast math.
+/// call does not compile under `-ffast-math`.
 ///
 /// @section elementwise Calls on Views
 /// Each function on numbers, except those with the suffix `f` for `float`, has an overload that takes an

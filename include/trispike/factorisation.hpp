@@ -8,6 +8,8 @@
 namespace trispike {
 
 /// @defgroup repeated Factorisations and error bounds
+/// Stored matrices, condition estimates, refinement and products.
+///
 /// These are the counterparts of LAPACK's computational routines. They follow the rules of @ref solving. The
 /// manual's page is @ref manual_factorisation.
 /// @{

@@ -16,8 +16,8 @@ namespace trispike {
 /// @ref manual_in_kernel.
 ///
 /// x has rank 1, or rank 2 with rows along `axis`. Each column is a system; the columns share one matrix or
-/// have one each. Views may be in global or scratch memory. No call allocates or throws, and none compiles
-/// under fast math.
+/// have one each. Views may be in global or scratch memory. No call allocates or throws. A call does not
+/// compile under `-ffast-math` or similar flags, which @ref manual_building lists.
 ///
 /// @section team_calls Calls by a team
 /// Every thread and vector lane of the team makes the call, with the same arguments and outside any nested

@@ -9,6 +9,8 @@ namespace trispike {
 
 /// @defgroup incomplete Incomplete elliptic integrals
 /// @ingroup elliptic
+/// F, E and Pi for any amplitude.
+///
 /// The names and the order of the arguments are those of C++17. The rules for
 /// @ref scalar_calls "calls on numbers" and @ref elementwise "calls on Views" apply.
 /// @{

@@ -11,6 +11,8 @@
 namespace trispike {
 
 /// @defgroup sparse Kokkos Kernels
+/// A line preconditioner for sparse matrices.
+///
 /// Include `trispike/kokkos_kernels.hpp`, which `trispike.hpp` leaves out, and link to
 /// `TriSpike::kokkos_kernels`. The manual's page is @ref manual_kokkos_kernels.
 ///

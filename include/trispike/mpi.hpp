@@ -13,6 +13,8 @@
 namespace trispike::mpi {
 
 /// @defgroup ranks Solving over MPI ranks
+/// Systems whose rows are spread over the ranks of a communicator.
+///
 /// Include `trispike/mpi.hpp`, which `trispike.hpp` leaves out, and link to `TriSpike::mpi`. The rules of
 /// @ref solving hold on each rank. The manual's page is @ref manual_mpi.
 ///

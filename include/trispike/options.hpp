@@ -32,8 +32,12 @@ struct Options {
   Method method = Method::DiagonalPivoting;
 };
 
+/// @}
+
+/// @addtogroup repeated
+/// @{
+
 /// Which matrix a Factorisation of A solves with.
-/// @ingroup repeated
 enum class Transpose {
   No,        ///< A itself.
   Yes,       ///< The transpose of A.
@@ -41,7 +45,6 @@ enum class Transpose {
 };
 
 /// The systems whose index along one axis of x is `first`, `first + step`, `first + 2 step` and so on.
-/// @ingroup repeated
 struct Subset {
   /// The first index, which must not be negative. If it is beyond the extent, the subset is empty.
   std::int64_t first = 0;
@@ -52,7 +55,6 @@ struct Subset {
 };
 
 /// What Factorisation::solve() is asked to solve.
-/// @ingroup repeated
 struct Selection {
   Transpose transpose = Transpose::No;  ///< Whether to solve with the matrix or with a transpose of it.
   Subset subset{};                      ///< The systems to solve, which by default are all of them.

@@ -7,6 +7,8 @@
 namespace trispike {
 
 /// @defgroup solving Solving from the host
+/// One call or a plan, for one system or a batch.
+///
 /// solve() solves once, and a Plan solves repeatedly. The rules below also hold for Factorisation, Analysis,
 /// multiply() and the calls over MPI ranks. The manual's page is @ref manual_interface.
 ///

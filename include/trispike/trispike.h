@@ -10,6 +10,8 @@ extern "C" {
 #endif
 
 /// @defgroup c_interface C and Fortran
+/// The solver on pointers and strides, with codes in place of exceptions.
+///
 /// Include `trispike/trispike.h` and link to `TriSpike::c`. The manual's page is @ref manual_c_and_fortran.
 ///
 /// Row i of a system is `dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1] = f[i]`. The letters s, d, c and z name the
@@ -44,7 +46,7 @@ extern "C" {
 /// The codes that a function returns, unless it says otherwise.
 enum {
   TRISPIKE_OK = 0,                ///< The call succeeded.
-  TRISPIKE_NEARLY_SINGULAR = 1,   ///< The matrix is singular to working precision; x may be all wrong.
+  TRISPIKE_NEARLY_SINGULAR = 1,   ///< The matrix is singular to working precision, but x is computed.
   TRISPIKE_OVERFLOW = 2,          ///< The input is finite, but x is not.
   TRISPIKE_NEEDS_PIVOTING = 3,    ///< #TRISPIKE_MONOTONE cannot solve this matrix stably.
   TRISPIKE_SINGULAR = 4,          ///< A pivot is zero.

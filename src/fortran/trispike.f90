@@ -1,5 +1,7 @@
 ! TriSpike for Fortran 2018: the names of trispike.h, whose comments apply. Link to TriSpike::fortran.
-! Only gtsv differs: it takes LAPACK's arguments, default integers and info included.
+! The procedures after "contains" differ from C's, and have comments of their own. Besides, the statuses of
+! trispike_plan_wait are optional. Pass only whole or contiguous arrays to the enqueue functions, because the
+! compiler's copy of any other section would not outlast the call.
 module trispike
   use, intrinsic :: iso_c_binding
   implicit none
@@ -162,6 +164,7 @@ module trispike
 
 contains
 
+  ! Gives the reason for the last code other than TRISPIKE_OK on this thread, as a Fortran string.
   function trispike_last_error() result(message)
     character(:), allocatable :: message
     character(kind=c_char), pointer :: letters(:)
@@ -169,6 +172,9 @@ contains
     message = transfer(letters, repeat(" ", size(letters)))
   end function
 
+  ! This and the next three solve on the host, and take the arguments of LAPACK's gtsv. d has n entries, dl and
+  ! du have n-1, and none of them is changed. The solutions replace the first nrhs columns of b, which must not
+  ! overlap the matrix. info is a return code of trispike.h, and not the number of a row or an argument.
   subroutine trispike_sgtsv(n, nrhs, dl, d, du, b, ldb, info)
     integer, intent(in) :: n, nrhs, ldb
     real(c_float), intent(in) :: dl(*), d(*), du(*)
