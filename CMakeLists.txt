@@ -72,6 +72,7 @@ include(cmake/Warnings.cmake)
 add_subdirectory(src)
 include(cmake/Install.cmake)
 if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Docs.cmake)
   include(cmake/SourceArchive.cmake)
 endif()
 
