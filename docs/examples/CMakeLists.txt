@@ -10,7 +10,7 @@ endif()
 
 set(examples coil_field column_physics gradient_coil)
 if(double IN_LIST TriSpike_SCALARS)
-  list(APPEND examples adi_heat minimal splines)
+  list(APPEND examples adi_heat minimal splines tutorial)
 endif()
 if(complex_double IN_LIST TriSpike_SCALARS)
   list(APPEND examples helmholtz)
@@ -23,6 +23,12 @@ endforeach()
 
 if(NOT double IN_LIST TriSpike_SCALARS)
   return()
+endif()
+
+# The page is outside this folder, so a copy of the folder alone does not have it.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_test(NAME tutorial_page COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:tutorial>
+                                      -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckTutorial.cmake)
 endif()
 
 add_executable(heat_rods c/heat_rods.c)
