@@ -1,5 +1,5 @@
 // The program of docs/tutorial.md: from a Thomas loop to a Plan. A test checks that the page quotes this file
-// and its output exactly.
+// and its output.
 #include <array>
 #include <cmath>
 #include <cstdio>
@@ -51,7 +51,7 @@ bool one_call(const Exec& exec, const Vector& dl, const Vector& d, const Vector&
 }
 
 bool singular_matrix(const Exec& exec) {
-  const Vector dl = vector_of({0, -1, -1}), d = vector_of({1, 2, 1}), du = vector_of({-1, -1, 0});
+  const Vector dl = vector_of({0, 1, 0}), d = vector_of({4, 4, 0}), du = vector_of({1, 1, 0});
   const Vector f = vector_of({1, 1, 1}), x("x", 3);
   const trispike::Report report = trispike::solve(exec, trispike::tridiagonal(dl, d, du), f, x);
   if (!report.ok()) std::printf("The solve failed: %s\n", trispike::to_string(report.first_status));
