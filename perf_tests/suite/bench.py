@@ -50,6 +50,7 @@ class Job:
     title: str
     command: list[str]
     environment: dict[str, str] = field(default_factory=dict)
+    ranks: int = 1
 
 
 def run(job: Job, arguments: list[str], on_line: Callable[[str], None]) -> str | None:
@@ -90,6 +91,8 @@ def time_benchmarks(job: Job, options: argparse.Namespace) -> Json:
     listed: list[str] = []
     if failure := run(job, ["--benchmark_list_tests"], listed.append):
         return {"failed": failure}
+    if job.ranks > 1 and not any("/ranks:2/" in line for line in listed):
+        return {"failed": "each rank started alone: the launcher does not match the program's MPI"}
     patterns = [getattr(PARTS[job.part], options.suite), options.filter]
     names = [line.removesuffix(NAME_SUFFIX) for line in listed if line.endswith(NAME_SUFFIX)]
     names = [name for name in dict.fromkeys(names) if all(re.search(each, name) for each in patterns)]
@@ -145,7 +148,8 @@ def jobs_of(part: str, options: argparse.Namespace) -> Iterator[Job]:
         ranks = options.gpus if part == "mpi_gpu" else options.ranks or options.cores
         # Binding is the launcher's job: OpenMP would put every unbound rank on the first core.
         environment = {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false"}
-        yield Job(part, f"{part}, ranks: {ranks}", [*options.launcher, str(ranks), program], environment)
+        command = [*options.launcher, str(ranks), program]
+        yield Job(part, f"{part}, ranks: {ranks}", command, environment, ranks)
     elif part == "accuracy":
         for case in [["65536"], ["65536", "float"]] if options.suite == "full" else [["512"]]:
             scalar = "float" if "float" in case else "double"
@@ -165,6 +169,8 @@ def positive(convert: Callable[[str], float]) -> Callable[[str], float]:
 
 def physical_cores() -> int:
     """Open MPI has a slot for each core, not for each hardware thread."""
+    if sys.platform == "darwin":
+        return int(subprocess.check_output(["sysctl", "-n", "hw.physicalcpu"]))
     cpus = os.sched_getaffinity(0)
     files = [Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list") for cpu in cpus]
     return len({file.read_text() if file.exists() else file for file in files})

@@ -8,6 +8,9 @@
 
 #include "memory.hpp"
 
+#ifdef __APPLE__
+#include <sys/sysctl.h>
+#endif
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cusparse.h>
 #endif
@@ -16,10 +19,18 @@ namespace perf {
 namespace {
 
 std::string cpu_name() {
+#ifdef __APPLE__
+  char name[256];
+  std::size_t bytes = sizeof(name);
+  if (sysctlbyname("machdep.cpu.brand_string", name, &bytes, nullptr, 0) == 0) return name;
+#else
+  // Linux on Arm gives only the number of the core's design.
   std::ifstream file("/proc/cpuinfo");
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+    if (line.starts_with("CPU part")) return "Arm part" + line.substr(line.find(':') + 1);
   }
+#endif
   return "unnamed CPU";
 }
 
