@@ -1,4 +1,5 @@
 import os
+from itertools import combinations
 from pathlib import Path
 
 from spack.package import (
@@ -7,15 +8,19 @@ from spack.package import (
     conflicts,
     depends_on,
     license,
+    requires,
     run_after,
     variant,
     version,
 )
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
+
+SCALARS = ("float", "double", "complex_float", "complex_double")
 
 
-class Trispike(CMakePackage, CudaPackage):
+class Trispike(CMakePackage, CudaPackage, ROCmPackage):
     """Stable tridiagonal solvers for GPUs and CPUs, on Kokkos."""
 
     # The source is the clone that holds this recipe, at the commit that it has checked out.
@@ -31,7 +36,15 @@ class Trispike(CMakePackage, CudaPackage):
     variant("mpi", default=False, description="Build the solver for systems that span ranks")
     variant("openmp", default=False, description="Solve on the host with OpenMP")
     variant("perf_tests", default=False, description="Install the benchmarks")
+    variant(
+        "scalars",
+        default=",".join(SCALARS),
+        values=SCALARS,
+        multi=True,
+        description="The scalar types that the solver's kernels are compiled for",
+    )
     variant("shared", default=True, description="Build shared libraries")
+    variant("sycl", default=False, description="Solve on Intel GPUs with SYCL")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -41,8 +54,20 @@ class Trispike(CMakePackage, CudaPackage):
     depends_on("kokkos@4.5: ~cmake_lang")
     conflicts("^kokkos~shared~pic", when="+shared", msg="A shared TriSpike needs kokkos+shared or kokkos+pic")
     depends_on("kokkos+openmp", when="+openmp")
-    depends_on("kokkos+cuda", when="+cuda")
-    depends_on("kokkos~cuda", when="~cuda")
+
+    # The library holds kernels for whichever device Kokkos has, so the two must agree both ways.
+    for device in ("cuda", "rocm", "sycl"):
+        depends_on(f"kokkos+{device}", when=f"+{device}")
+        depends_on(f"kokkos~{device}", when=f"~{device}")
+    for first, second in combinations(("cuda", "rocm", "sycl"), 2):
+        conflicts(f"+{first}", when=f"+{second}", msg="Kokkos takes only one of +cuda, +rocm and +sycl")
+    for backend in ("cuda", "hip", "sycl"):
+        conflicts(
+            f"^kokkos+{backend}_relocatable_device_code",
+            when="+shared",
+            msg="Relocatable device code needs trispike~shared",
+        )
+
     depends_on("kokkos+wrapper", when="+cuda %cxx=gcc")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
@@ -50,15 +75,26 @@ class Trispike(CMakePackage, CudaPackage):
     conflicts("cuda_arch=none", when="+cuda", msg="Name the GPU's architecture, such as cuda_arch=90")
     depends_on("cuda@12:", when="+cuda")  # for C++20
 
+    for arch in ROCmPackage.amdgpu_targets:
+        depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
+    depends_on("hip@6.2:", when="+rocm")  # Kokkos's own minimum for C++20
+
+    requires("%cxx=oneapi@2025:", when="+sycl", msg="+sycl needs Intel's icpx, from oneAPI 2025")
+    depends_on("kokkos %cxx=oneapi", when="+sycl")
+
     depends_on("kokkos-kernels", when="+kokkos-kernels")
     depends_on("mpi", when="+mpi")
 
+    requires(f"scalars={','.join(SCALARS)}", when="+perf_tests", msg="The benchmarks need every scalar type")
     depends_on("benchmark@1.7:", when="+perf_tests")
     depends_on("netlib-lapack+lapacke", when="+perf_tests")  # That variant brings tmglib.
     depends_on("python@3.10:", type="run", when="+perf_tests")
 
     def compiler_args(self) -> list[str]:
-        """Not kokkos_cxx, which fails for an external Kokkos: that has no kokkos-nvcc-wrapper below it."""
+        """Chooses the compiler that understands the flags of Kokkos's device."""
+        if self.spec.satisfies("+rocm") and not self.spec.satisfies("%cxx=llvm-amdgpu"):
+            return [self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc)]
+        # Not kokkos_cxx, which fails for an external Kokkos: that has no kokkos-nvcc-wrapper below it.
         kokkos = self.spec["kokkos"]
         if not kokkos.satisfies("+wrapper"):
             return []
@@ -73,6 +109,7 @@ class Trispike(CMakePackage, CudaPackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("TriSpike_ENABLE_FORTRAN", "fortran"),
             self.define_from_variant("TriSpike_ENABLE_PERF_TESTS", "perf_tests"),
+            self.define_from_variant("TriSpike_SCALARS", "scalars"),
         ]
         for name, package in [("mpi", "MPI"), ("kokkos-kernels", "KokkosKernels")]:
             choice = "REQUIRE" if self.spec.satisfies(f"+{name}") else "DISABLE"
