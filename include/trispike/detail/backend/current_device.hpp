@@ -11,10 +11,12 @@
 
 namespace trispike::detail {
 
-/// The architecture that launch bounds are compiled for. A build without a GPU plays an H100 in its tests.
+/// The architecture that launch bounds are compiled for. A build without a GPU tests the H100's.
 #if defined(KOKKOS_ENABLE_CUDA)
 inline constexpr DeviceTraits compiled_traits = traits_of_architecture(KOKKOS_IMPL_ARCH_NVIDIA_GPU);
-#elif defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#elif defined(KOKKOS_ENABLE_HIP)
+inline constexpr DeviceTraits compiled_traits = traits_of_amd(Kokkos::Impl::HIPTraits::WarpSize);
+#elif defined(KOKKOS_ENABLE_SYCL)
 inline constexpr DeviceTraits compiled_traits = traits_of_architecture(0);
 #else
 inline constexpr DeviceTraits compiled_traits = traits_of_architecture(90);
@@ -24,7 +26,7 @@ inline constexpr DeviceTraits compiled_traits = traits_of_architecture(90);
 template <class Exec>
 DeviceTraits device_traits(const Exec& exec) {
   DeviceTraits limits = compiled_traits;
-  // HIP and SYCL count about this many threads for each multiprocessor.
+  // SYCL counts about this many threads for each multiprocessor.
   limits.multiprocessors = Kokkos::max(1, exec.concurrency() / 2048);
   return limits;
 }
@@ -38,6 +40,13 @@ inline DeviceTraits device_traits(const Kokkos::Cuda& exec) {
           static_cast<int>(device.sharedMemPerBlock),
           device.multiProcessorCount,
           device.warpSize};
+}
+#elif defined(KOKKOS_ENABLE_HIP)
+/// HIP kernels run only on the architecture that they were compiled for.
+inline DeviceTraits device_traits(const Kokkos::HIP& /*exec*/) {
+  DeviceTraits limits = compiled_traits;
+  limits.multiprocessors = Kokkos::HIP::hip_device_prop().multiProcessorCount;
+  return limits;
 }
 #endif
 

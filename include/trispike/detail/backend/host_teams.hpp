@@ -1,4 +1,4 @@
-// Runs a team kernel on a CPU, where one thread plays a whole team.
+// Runs a team kernel on a CPU, where one thread does the work of a whole team.
 #pragma once
 
 #include <trispike/detail/backend/host_threads.hpp>

@@ -1,4 +1,4 @@
-// Every back-end intrinsic of the solver, each with its portable twin.
+// The CUDA and HIP intrinsics that the kernels use. Each has a portable fallback.
 #pragma once
 
 #include <trispike/detail/core/compiler.hpp>
@@ -6,11 +6,12 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
+#include <cstring>
 
 namespace trispike::detail {
 
-/// The value, such that the compiler computes what depends on it here and now. Otherwise it hoists
-/// address arithmetic out of the outermost loop, and spills it to keep it until it is needed.
+/// Returns the value, but makes the compiler compute what depends on it at this point. Otherwise it hoists
+/// address arithmetic out of the outermost loop, and spills the results until they are needed.
 template <std::integral T>
 TRISPIKE_INLINE T prevent_hoisting(T value) {
 #ifdef __CUDA_ARCH__
@@ -19,29 +20,53 @@ TRISPIKE_INLINE T prevent_hoisting(T value) {
   } else {
     asm volatile("" : "+r"(value));
   }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+v"(value));
 #endif
   return value;
 }
 
-/// A pointer whose offsets are added to it as they come, and not to the 64-bit index that it came from.
+/// The same for a pointer. Later offsets are then added to it, and not to the 64-bit index that it came from.
 template <class T>
 TRISPIKE_INLINE T* prevent_hoisting(T* pointer) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : "+l"(pointer));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm volatile("" : "+v"(pointer));
 #endif
   return pointer;
 }
 
-/// Tells the compiler what it forgot about a pointer that was kept in scratch.
+/// Tells the compiler that the pointer is to global memory. It cannot infer that of a pointer that was kept in
+/// scratch, or that passed through prevent_hoisting().
 template <class T>
 TRISPIKE_INLINE T* assume_global(T* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(pointer));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  // The optimiser would cancel two casts between address spaces, but keeps one from an integer.
+  using InGlobalMemory = __attribute__((address_space(1))) T*;
+  pointer = (T*)(InGlobalMemory) reinterpret_cast<std::uintptr_t>(pointer);
 #endif
   return pointer;
 }
 
-/// Has L2 fetch the entry's whole cache line, whose rest the neighbouring teams want.
+/// A memcpy between two objects that are to stay in registers.
+template <std::size_t Bytes>
+TRISPIKE_INLINE void copy_bytes(void* target, const void* source) {
+#ifdef __HIP_DEVICE_COMPILE__
+  // HIP's memcpy is a loop over bytes, and one built-in copy of a whole struct leaves its padding on the stack.
+  static_assert(Bytes % 4 == 0);
+  TRISPIKE_UNROLL
+  for (std::size_t at = 0; at < Bytes; at += 4)
+    __builtin_memcpy(static_cast<char*>(target) + at, static_cast<const char*>(source) + at, 4);
+#else
+  memcpy(target, source, Bytes);
+#endif
+}
+
+/// Reads an entry. On CUDA, L2 fetches its whole cache line, since neighbouring teams read the rest of it.
+/// With `SparesL1` the entry does not displace others from L1.
 template <bool SparesL1, class T>
 TRISPIKE_INLINE T load_global(const T* global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
@@ -77,7 +102,14 @@ TRISPIKE_INLINE void store_global(T* global, const T& value) {
   }
 }
 
-/// Starts a copy from global memory to level-0 scratch that passes through no register.
+#ifdef __HIP_DEVICE_COMPILE__
+/// What a copy that is not wanted reads instead of its source.
+template <std::size_t Bytes>
+alignas(16) static __device__ char unwanted_source[Bytes];
+#endif
+
+/// Starts a copy from global memory to level-0 scratch; finish_copies() waits for it. From sm_80 on it passes
+/// through no register.
 template <class T>
 TRISPIKE_INLINE void start_copy(T* scratch, const T* global, bool wanted = true) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
@@ -89,12 +121,18 @@ TRISPIKE_INLINE void start_copy(T* scratch, const T* global, bool wanted = true)
   } else if (wanted) {
     *scratch = *global;
   }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  // Behind a branch, each copy would wait for its load before the next could start. So an unwanted copy is
+  // made too, between two dummies, and the compiler can issue all of a thread's loads first.
+  alignas(16) __shared__ char unwanted_target[sizeof(T)];
+  const T* source = wanted ? global : reinterpret_cast<const T*>(unwanted_source<sizeof(T)>);
+  *(wanted ? scratch : reinterpret_cast<T*>(unwanted_target)) = *assume_global(source);
 #else
   if (wanted) *scratch = *global;
 #endif
 }
 
-/// Copies from scratch to global memory. Written as a condition, each such store would be a branch.
+/// Copies from scratch to global memory if `wanted`. nvcc would compile a plain condition to a branch.
 template <class T>
 TRISPIKE_INLINE void store_if(bool wanted, T* global, const T* scratch) {
 #ifdef __CUDA_ARCH__
@@ -108,7 +146,7 @@ TRISPIKE_INLINE void store_if(bool wanted, T* global, const T* scratch) {
     *global = *scratch;
   }
 #else
-  if (wanted) *global = *scratch;
+  if (wanted) *assume_global(global) = *scratch;
 #endif
 }
 
@@ -119,13 +157,24 @@ TRISPIKE_INLINE void finish_copies() {
 #endif
 }
 
-/// A barrier for the whole team, or one that need only make the writes of its first warp visible within that
-/// warp. All threads of the team call it, and the team has one vector lane.
+#ifdef __HIP_DEVICE_COMPILE__
+/// A wavefront runs in lockstep, so this only stops the compiler from moving memory accesses across it.
+__device__ inline void wavefront_barrier() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+#endif
+
+/// A barrier for the whole team. With `only_first_warp` it need only make the writes of the first warp visible
+/// within that warp. All threads of the team call it, and the team has one vector lane.
 template <class Member>
 TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
                                    [[maybe_unused]] bool only_first_warp) {
 #ifdef __CUDA_ARCH__
   only_first_warp ? __syncwarp() : __syncthreads();
+#elif defined(__HIP_DEVICE_COMPILE__)
+  only_first_warp ? wavefront_barrier() : __syncthreads();
 #else
   team.team_barrier();
 #endif
@@ -134,8 +183,13 @@ TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
 /// A team barrier that tells whether any thread voted yes. The team has one vector lane.
 template <class Member>
 TRISPIKE_INLINE bool team_vote([[maybe_unused]] const Member& team, bool vote) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef __CUDA_ARCH__
   return __syncthreads_or(vote) != 0;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  // In a team of one wavefront, HIP's vote has no fence.
+  const bool any = __syncthreads_or(vote) != 0;
+  wavefront_barrier();
+  return any;
 #else
   int any = vote ? 1 : 0;
   team.team_reduce(Kokkos::Max<int>(any));
@@ -144,14 +198,17 @@ TRISPIKE_INLINE bool team_vote([[maybe_unused]] const Member& team, bool vote) {
 #endif
 }
 
-/// Calls work(rank, league), which must take the teams rank, rank + league, .. in turn, as the thread's last
-/// act. Kokkos's own loop over the league would hold three registers throughout, and make the kernel spill.
+/// Calls work(rank, league) and then ends the thread. `work` must take the teams rank, rank + league, .. in
+/// turn. Kokkos's own loop over the league would hold three registers throughout, and make the kernel spill.
 template <class Member, class Work>
 TRISPIKE_INLINE void run_and_exit([[maybe_unused]] const Member& team, const Work& work) {
 #ifdef __CUDA_ARCH__
   work(static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x));
   asm volatile("exit;");
   __builtin_unreachable();
+#elif defined(__HIP_DEVICE_COMPILE__)
+  work(static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x));
+  __builtin_amdgcn_endpgm();
 #else
   work(team.league_rank(), team.league_size());
 #endif
@@ -161,9 +218,14 @@ TRISPIKE_INLINE void run_and_exit([[maybe_unused]] const Member& team, const Wor
 template <class Member>
 TRISPIKE_INLINE char* team_scratch(const Member& team, int bytes) {
   auto* memory = static_cast<char*>(team.team_scratch(0).get_shmem_aligned(bytes, 16));
+  // Without a hint, every access takes a 64-bit generic address.
 #ifdef __CUDA_ARCH__
-  // Without this, every access takes a 64-bit generic address.
   __builtin_assume(__isShared(memory));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  using InLocalMemory = __attribute__((address_space(3))) char*;
+  auto local = (InLocalMemory)memory;
+  asm volatile("" : "+v"(local));
+  memory = (char*)local;
 #endif
   return memory;
 }

@@ -21,6 +21,7 @@ TRISPIKE_INLINE void for_each_team(const Group& group, const Grid& grid, int ran
   }
 }
 
+/// The functor that a GPU runs: each thread of a team takes one partition of the tile.
 template <class Kernel>
 struct ThreadPerPartition {
   Kernel kernel;
@@ -28,7 +29,7 @@ struct ThreadPerPartition {
 
   template <class Member>
   TRISPIKE_INLINE void operator()(const Member& team) const {
-    // Given too many uses of a kernel's parameter, nvcc moves it to local memory. A copy dissolves instead.
+    // nvcc moves a kernel's parameter to local memory if it has too many uses, but optimises a copy away.
     const Kernel copy = kernel;
     PartitionId own{0, team.team_rank()};
     own.line = copy.grid.by_lines.divide_in_place(own.part);
@@ -49,7 +50,8 @@ void launch_teams(const std::string& label, const Exec& exec, const Kernel& kern
     launch_host_teams(label, exec, kernel, league, host_scratch);
   } else {
     const int bytes = static_cast<int>(kernel.scratch_plan.used());
-    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, ResidentThreads / MaxThreads>> policy(
+    constexpr int residency = second_launch_bound(MaxThreads, ResidentThreads, compiled_traits);
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, residency>> policy(
         exec, league, kernel.grid.threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(bytes + scratch_padding));
     Kokkos::parallel_for(label, with_lightweight_hint(policy), ThreadPerPartition<Kernel>{kernel, bytes});

@@ -2,15 +2,19 @@
 // without kernels can share its types with the kernels.
 #pragma once
 
-// The same as KOKKOS_FORCEINLINE_FUNCTION.
+// TRISPIKE_INLINE is the same as KOKKOS_FORCEINLINE_FUNCTION. TRISPIKE_INLINE_LAMBDA marks a lambda so large
+// that the compiler would call it, and so move what it captures to local memory. Tests that need no speed
+// define TRISPIKE_NO_FORCED_INLINING, and compile much faster.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define TRISPIKE_INLINE __host__ __device__ inline __attribute__((always_inline))
+#define TRISPIKE_INLINE_LAMBDA __attribute__((always_inline))
+#elif defined(TRISPIKE_NO_FORCED_INLINING)
+#define TRISPIKE_INLINE inline
+#define TRISPIKE_INLINE_LAMBDA
 #else
 #define TRISPIKE_INLINE inline __attribute__((always_inline))
-#endif
-
-// For a lambda so large that the compiler would call it, and so move what it captures to local memory.
 #define TRISPIKE_INLINE_LAMBDA __attribute__((always_inline))
+#endif
 
 // A partition's arrays stay in registers only if every index is a constant.
 #if defined(__CUDA_ARCH__) || defined(__clang__)

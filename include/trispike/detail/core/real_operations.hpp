@@ -15,8 +15,8 @@ inline constexpr bool has_fused_multiply_add = true;
 inline constexpr bool has_fused_multiply_add = false;
 #endif
 
-/// a b + c. Both passes of a solve must round alike, so the algebra leaves the compiler no sum of
-/// products to fuse as it likes.
+/// Returns a b + c. Both passes of a solve must round alike, so the algebra writes every fused multiply-add
+/// itself, and leaves the compiler no choice of which products to fuse.
 template <std::floating_point R>
 TRISPIKE_INLINE R mul_add(R a, R b, R c) {
   if constexpr (has_fused_multiply_add) {
@@ -26,7 +26,8 @@ TRISPIKE_INLINE R mul_add(R a, R b, R c) {
   }
 }
 
-/// 1 / x to rounding, where x and 1 / x are normal. Division would branch to handle the rest.
+/// Returns 1 / x to rounding, if x and 1 / x are normal. A GPU refines its hardware's estimate by Newton's
+/// method, which saves the steps that a division spends on other numbers.
 template <std::floating_point R>
 TRISPIKE_INLINE R reciprocal(R x) {
 #ifdef __CUDA_ARCH__
@@ -39,12 +40,20 @@ TRISPIKE_INLINE R reciprocal(R x) {
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
     return mul_add(guess, mul_add(-x, guess, R(1)), guess);
   }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (sizeof(R) == 8) {
+    const R guess = __builtin_amdgcn_rcp(x), error = mul_add(-x, guess, R(1));
+    return mul_add(guess, mul_add(error, error, error), guess);
+  } else {
+    const R guess = __builtin_amdgcn_rcpf(x);
+    return mul_add(guess, mul_add(-x, guess, R(1)), guess);
+  }
 #else
   return R(1) / x;
 #endif
 }
 
-/// 1 / sqrt(x) to five digits or better, for normal x.
+/// Returns 1 / sqrt(x) to five digits or better, if x is normal.
 template <std::floating_point R>
 TRISPIKE_INLINE R rough_rsqrt(R x) {
 #ifdef __CUDA_ARCH__
@@ -55,15 +64,21 @@ TRISPIKE_INLINE R rough_rsqrt(R x) {
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
   }
   return root;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (sizeof(R) == 8) {
+    return __builtin_amdgcn_rsq(x);
+  } else {
+    return __builtin_amdgcn_rsqf(x);
+  }
 #else
   return R(1) / Kokkos::sqrt(x);
 #endif
 }
 
-/// The condition. What depends on it stays behind a branch, where the compiler would otherwise compute it in
-/// any case and select.
+/// Returns the condition, and keeps the code that depends on it behind a branch. Otherwise the compiler would
+/// always run that code and select its result.
 TRISPIKE_INLINE bool unlikely_branch(bool condition) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   if (__builtin_expect(static_cast<long>(condition), 0) == 0) return false;
   asm volatile("");
   return true;

@@ -27,7 +27,7 @@ struct ByKind {
 };
 using Tuning = ByKind<KernelTuning>;
 
-/// This leaves a thread all the registers that it can use, so it spills least on any GPU.
+/// A tuning that leaves a thread all the registers that it can use, so that it spills least on any GPU.
 constexpr Tuning tuning_without_spills(int scalar_bytes) {
   const int team = scalar_bytes < 16 ? 128 : 64;
   const KernelTuning staged{8, team, team, 256, 32}, direct{8, 128, 256, 256};
@@ -77,6 +77,20 @@ inline constexpr Tuning h100_tuning<16, 8>{{
     {4, 64, 128, 512, 0},   // staged_replay
     {4, 128, 320, 640, 0},  // direct_replay
 }};
+
+/// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 32 bytes of each array,
+/// so that a compute unit's 64 KB can stage a wavefront for each of its four SIMDs. The kernels that do not stage
+/// the matrix ask for two wavefronts a SIMD, which leaves a thread 256 registers. Complex double needs twice
+/// the memory and registers, and so gets half the threads.
+constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
+  const int rows = scalar_bytes == 4 ? 8 : 4, team = scalar_bytes < 16 ? 256 : 128;
+  const KernelTuning staged{rows, scalar_bytes == 8 ? 256 : 128, team, team, 32};
+  const KernelTuning direct{rows, team, 2 * team, 2 * team}, staged_replay{rows, team, team, 2 * team};
+  return {{staged, direct, direct, staged, staged_replay, direct}};
+}
+
+template <int Bytes, int RealBytes>
+inline constexpr Tuning amd_tuning = tuning_for_wavefronts(Bytes);
 
 /// The levels above the rows: the tips that a thread merges in registers, and the largest team.
 template <class Scalar>

@@ -7,16 +7,20 @@
 
 namespace trispike::detail {
 
-/// A build without a GPU takes the H100's tuning too, so that its tests cover it.
-#if defined(KOKKOS_ARCH_HOPPER90) || !defined(TRISPIKE_HAS_DEVICE)
-inline constexpr bool takes_h100_tuning = !has_tuning_file;
+/// The tuning of every kernel that a tuning file does not name. A build without a GPU takes the H100's, so that
+/// its tests cover it.
+template <int Bytes, int RealBytes>
+inline constexpr Tuning library_tuning =
+#if defined(KOKKOS_ENABLE_HIP)
+    amd_tuning<Bytes, RealBytes>;
+#elif defined(KOKKOS_ARCH_HOPPER90) || !defined(TRISPIKE_HAS_DEVICE)
+    has_tuning_file ? default_tuning<Bytes, RealBytes> : h100_tuning<Bytes, RealBytes>;
 #else
-inline constexpr bool takes_h100_tuning = false;
+    default_tuning<Bytes, RealBytes>;
 #endif
 
 template <int Bytes, int RealBytes, KernelKind kind>
-inline constexpr KernelTuning tuning_for =
-    takes_h100_tuning ? h100_tuning<Bytes, RealBytes>[kind] : default_tuning<Bytes, RealBytes>[kind];
+inline constexpr KernelTuning tuning_for = library_tuning<Bytes, RealBytes>[kind];
 
 #define TRISPIKE_TUNE(bytes, real_bytes, kind, ...)                               \
   template <>                                                                     \

@@ -35,7 +35,7 @@ class KeptFactors {
   template <class T>
   TRISPIKE_INLINE void store(Section section, int part, const T& value) const {
     Piece copy[pieces_of<T>] = {};
-    memcpy(copy, &value, sizeof(T));
+    copy_bytes<sizeof(T)>(copy, &value);
     TRISPIKE_UNROLL
     for (int i = 0; i < pieces_of<T>; ++i) pieces_[(section + i) * max_parts + part] = copy[i];
   }
@@ -48,7 +48,7 @@ class KeptFactors {
     TRISPIKE_UNROLL
     for (int i = 0; i < pieces_of<T>; ++i) copy[i] = *assume_global(own + (section + i) * max_parts);
     T value;
-    memcpy(static_cast<void*>(&value), copy, sizeof(T));
+    copy_bytes<sizeof(T)>(&value, copy);
     return value;
   }
 
