@@ -78,6 +78,20 @@ inline constexpr Tuning h100_tuning<16, 8>{{
     {4, 128, 320, 640, 0},  // direct_replay
 }};
 
+/// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 32 bytes of each array,
+/// so that a compute unit's 64 KB can stage a wavefront for each of its four SIMDs. The kernels that do not stage
+/// the matrix ask for two wavefronts a SIMD, which leaves a thread 256 registers. Complex double needs twice
+/// the memory and registers, and so gets half the threads.
+constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
+  const int rows = scalar_bytes == 4 ? 8 : 4, team = scalar_bytes < 16 ? 256 : 128;
+  const KernelTuning staged{rows, scalar_bytes == 8 ? 256 : 128, team, team, 32};
+  const KernelTuning direct{rows, team, 2 * team, 2 * team}, staged_replay{rows, team, team, 2 * team};
+  return {{staged, direct, direct, staged, staged_replay, direct}};
+}
+
+template <int Bytes, int RealBytes>
+inline constexpr Tuning amd_tuning = tuning_for_wavefronts(Bytes);
+
 /// The levels above the rows: the tips that a thread merges in registers, and the largest team.
 template <class Scalar>
 inline constexpr int merge_tips = sizeof(Scalar) > 8 ? 2 : 4;
