@@ -11,7 +11,7 @@ add_library(trispike_perf_support STATIC support/case.cpp support/compare.cpp su
                                          support/memory.cpp support/run.cpp)
 add_dependencies(trispike_perf_support trispike_commit)
 target_include_directories(trispike_perf_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(trispike_perf_support PUBLIC TriSpike::trispike trispike_gallery benchmark::benchmark)
+target_link_libraries(trispike_perf_support PUBLIC TriSpike::trispike trispike_gallery benchmark::benchmark ${CMAKE_DL_LIBS})
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_link_libraries(trispike_perf_support PUBLIC CUDA::cusparse)

@@ -3,7 +3,8 @@ set(precise_model $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:-fno-fast-math> ${precise_model})
 
 add_library(trispike arguments/checks.cpp arguments/indexing.cpp backend/host_threads.cpp backend/report.cpp
-                     backend/schedule.cpp backend/team_scratch.cpp reduction/level_stack.cpp tridiagonal/kernel_choice.cpp)
+                     backend/schedule.cpp backend/team_scratch.cpp reduction/level_stack.cpp tridiagonal/kernel_choice.cpp
+                     tridiagonal/panels.cpp)
 add_library(TriSpike::trispike ALIAS trispike)
 target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -126,7 +126,7 @@ CURVE_FIGURES = {
         Panel("Interleaved batch, 2^24 rows in all", "batch", r"batch/double/dominant/interleaved/n:(\d+)"),
     ],
     "scaling": [
-        Panel("One system of 2^23 rows", "cpu", r"cpu_long/double/dominant/n:\d+", "threads"),
+        Panel("One long system", "cpu", r"cpu_long/double/dominant/n:\d+", "threads"),
         Panel("One system of 2^23 rows", "mpi", r"strong/\w+/ranks:(\d+)/dominant/n:\d+", "CPU ranks"),
         Panel("2^20 rows a rank", "mpi", r"weak/\w+/ranks:(\d+)/dominant/n:\d+", "CPU ranks"),
         Panel("One system of 2^24 rows", "mpi_gpu", r"strong/\w+/ranks:(\d+)/dominant/n:\d+", "GPUs"),

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <sstream>
 
 #include "memory.hpp"
 
@@ -10,8 +11,11 @@ namespace perf {
 std::string Case::name() const {
   const char* const matrices[] = {"dominant", "Poisson", "random"};
   const char* const methods[] = {"", "/Givens", "/SpikeCR", "/Monotone"};
-  std::string text = matrices[static_cast<int>(matrix)];
+  std::string text = matrix == Matrix::diffusion ? (std::ostringstream() << "D" << shift).str()
+                                                 : matrices[static_cast<int>(matrix)];
   if (systems > 1) text += interleaved ? "/interleaved" : "/contiguous";
+  if (planes > 1) text += "/planes";
+  if (periodic) text += "/periodic";
   if (shared) text += "/shared";
   if (in_place) text += "/in_place";
   return text + methods[static_cast<int>(method)] + "/n:" + std::to_string(rows);

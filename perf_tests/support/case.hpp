@@ -10,8 +10,8 @@
 
 namespace perf {
 
-/// With U uniform on (-1, 1): (U, 3.5 + U/2, U); (-1, 2, -1); (U, U, U).
-enum class Matrix { dominant, Poisson, random };
+/// With U uniform on (-1, 1): (U, 3.5 + U/2, U); (-1, 2, -1); (U, U, U); (-1, 2 + Case::shift, -1).
+enum class Matrix { dominant, Poisson, random, diffusion };
 
 struct Case {
   Matrix matrix = Matrix::dominant;
@@ -22,6 +22,10 @@ struct Case {
   bool in_place = false;
   bool corners = false;  ///< Whether the unused ends of the off-diagonals are like their other entries
   trispike::Method method = trispike::Method::DiagonalPivoting;
+  double shift = 0;
+  bool periodic = false;  ///< Whether those ends are the corners of a ring
+  /// Interleaved systems come in this many groups, one after another, as along the middle axis of a grid.
+  std::int64_t planes = 1;
 
   std::string name() const;
 };

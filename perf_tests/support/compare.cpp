@@ -11,10 +11,12 @@ template <class Exec, class Scalar>
 void measure(benchmark::State& state, const Case& shape, Where where) {
   const Exec exec;
   const Workload<Exec, Scalar> work(shape);
-  const auto matrix = work.matrix();
-  const auto x = work.table(work.x), f = shape.in_place ? x : work.table(work.f);
+  const auto matrix = trispike::tridiagonal(work.grid(work.a), work.grid(work.b), work.grid(work.c));
+  const auto x = work.grid(work.x), f = shape.in_place ? x : work.grid(work.f);
   trispike::Plan plan(exec, matrix, x, {.method = shape.method});
-  Contender ours{"TriSpike", [&] { plan.solve(exec, matrix, f, x); }};
+  Contender ours{"TriSpike", [&] {
+                   shape.periodic ? plan.solve(exec, periodic(matrix), f, x) : plan.solve(exec, matrix, f, x);
+                 }};
   if (shape.in_place) ours.prepare = [&] { work.copy_f_to_x(); };
   const double seconds = median_seconds(ours);
 

@@ -1,9 +1,7 @@
 // The solvers that ours is measured against.
 #pragma once
 
-#include <gallery/lapack.hpp>
-
-#include "workload.hpp"
+#include "host_peers.hpp"
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include "cusparse.hpp"
@@ -11,33 +9,15 @@
 
 namespace perf {
 
-/// LAPACK's gtsv on one host thread, a contiguous system at a time, with its answer in `x`.
-template <class Exec, class Scalar>
-Contender lapack_contender(const Workload<Exec, Scalar>& work,
-                           const Kokkos::View<Scalar*, Kokkos::HostSpace>& x) {
-  const auto a = Kokkos::create_mirror(work.a), b = Kokkos::create_mirror(work.b),
-             c = Kokkos::create_mirror(work.c);
-  return {"LAPACK",
-          [=, n = work.shape.rows] {
-            for (std::size_t first = 0; first < x.size(); first += n) {
-              gallery::gtsv(static_cast<int>(n), &a(first), &b(first), &c(first), &x(first));
-            }
-          },
-          [=] {
-            Kokkos::deep_copy(a, work.a);
-            Kokkos::deep_copy(b, work.b);
-            Kokkos::deep_copy(c, work.c);
-            Kokkos::deep_copy(x, work.f);
-          }};
-}
-
 /// The loop that applications write: a thread a system, without pivoting.
 template <class Exec, class Scalar>
 Contender thomas_contender(const Workload<Exec, Scalar>& work) {
   const auto upper = work.allocate(true);
-  const std::int64_t n = work.shape.rows, step = work.shape.interleaved ? work.shape.systems : 1;
+  const std::int64_t n = work.shape.rows, step = work.locate(0).step;
   const auto solve = KOKKOS_LAMBDA(std::int64_t system) {
-    std::int64_t i = work.shape.interleaved ? system : system * n;
+    std::int64_t i = step == 1                ? system * n
+                     : work.shape.planes == 1 ? system
+                                              : system / step * n * step + system % step;
     Scalar c(0), x(0);
     for (std::int64_t row = 0; row < n; ++row, i += step) {
       const Scalar inverse = Scalar(1) / (work.b(i) - work.a(i) * c);
@@ -58,10 +38,15 @@ Contender thomas_contender(const Workload<Exec, Scalar>& work) {
 template <class Exec, class Scalar>
 std::vector<Contender> peers_of(const Workload<Exec, Scalar>& work) {
   std::vector<Contender> peers;
-  if (work.shape.shared) return peers;
+  if (work.shape.shared || work.shape.periodic) return peers;
   peers.push_back(thomas_contender(work));
   if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) {
-    if (!work.shape.interleaved) peers.push_back(lapack_contender(work, work.x));
+    if (work.shape.interleaved) {
+      peers.push_back(vector_thomas_contender(work));
+    } else {
+      peers.push_back(lapack_contender(work, work.x));
+      if (const Gtsv mkl = mkl_gtsv<Scalar>()) peers.push_back(lapack_contender(work, work.x, "MKL", mkl));
+    }
   }
   return peers;
 }

@@ -52,6 +52,15 @@ struct Workload {
   }
   auto matrix() const { return trispike::tridiagonal(table(a), table(b), table(c)); }
 
+  /// Rows, by the systems of a plane, by planes
+  auto grid(const Array& array) const {
+    const Index n = shape.rows, systems = static_cast<Index>(array.size()) / n;
+    const Index planes = systems > 1 ? shape.planes : 1, width = systems / planes;
+    return Kokkos::View<Scalar***, Kokkos::LayoutStride, typename Exec::memory_space>(
+        array.data(), Kokkos::LayoutStride(n, shape.interleaved ? width : 1, width, shape.interleaved ? 1 : n,
+                                           planes, n * width));
+  }
+
   void copy_f_to_x() const { Kokkos::deep_copy(Exec{}, x, f); }
 
   /// Reads every input once and writes x, 16 bytes at a time.
@@ -82,8 +91,11 @@ struct Workload {
         KOKKOS_CLASS_LAMBDA(Index entry, double& most) {
           const auto [row, system, own, step] = locate(entry);
           Wide residual = Wide(f(entry)) - Wide(b(own)) * Wide(x(entry));
-          if (row > 0) residual -= Wide(a(own)) * Wide(x(entry - step));
-          if (row + 1 < shape.rows) residual -= Wide(c(own)) * Wide(x(entry + step));
+          const Index last = shape.rows - 1;
+          if (row > 0 || shape.periodic)
+            residual -= Wide(a(own)) * Wide(x(entry + (row > 0 ? -1 : last) * step));
+          if (row < last || shape.periodic)
+            residual -= Wide(c(own)) * Wide(x(entry + (row < last ? 1 : -last) * step));
           const double size = Kokkos::abs(a(own)) + Kokkos::abs(b(own)) + Kokkos::abs(c(own));
           const double error = Kokkos::abs(residual) / (size * norm(system) + Kokkos::abs(f(entry)));
           most = Kokkos::max(most, error < 1 ? error : 1);
@@ -97,14 +109,14 @@ struct Workload {
     Kokkos::parallel_for(
         "fill", Range(0, x.size()), KOKKOS_CLASS_LAMBDA(Index entry) {
           const auto [row, system, own, step] = locate(entry);
-          const bool poisson = shape.matrix == Matrix::Poisson;
+          const bool poisson = shape.matrix == Matrix::Poisson || shape.matrix == Matrix::diffusion;
           const Scalar lower = row == 0 && !shape.corners ? Scalar(0)
                                : poisson                  ? Scalar(-1)
                                                           : uniform(own, 0);
           const Scalar upper = row + 1 == shape.rows && !shape.corners ? Scalar(0)
                                : poisson                               ? Scalar(-1)
                                                                        : uniform(own, 1);
-          Scalar diagonal = poisson ? Scalar(2) : uniform(own, 2);
+          Scalar diagonal = poisson ? Scalar(2 + shape.shift) : uniform(own, 2);
           if (shape.matrix == Matrix::dominant) diagonal = Scalar(3.5) + Scalar(0.5) * diagonal;
           f(entry) = lower * uniform(entry - step, 3) + diagonal * uniform(entry, 3) +
                      upper * uniform(entry + step, 3);
@@ -122,10 +134,9 @@ struct Workload {
   };
 
   KOKKOS_FUNCTION Place locate(Index entry) const {
-    const Index inner = shape.interleaved ? shape.systems : shape.rows, slow = entry / inner,
-                fast = entry % inner;
-    const Index row = shape.interleaved ? slow : fast;
-    return {row, shape.interleaved ? fast : slow, shape.shared ? row : entry, shape.interleaved ? inner : 1};
+    const Index width = shape.interleaved ? shape.systems / shape.planes : 1, slice = entry / width;
+    const Index row = slice % shape.rows;
+    return {row, slice / shape.rows * width + entry % width, shape.shared ? row : entry, width};
   }
 
   /// Each part is uniform on (-1, 1): a hash of the index and the stream.

@@ -10,12 +10,12 @@ namespace trispike::detail {
 static_assert(!has_fast_math<void>, "trispike: the library cannot be compiled with fast math");
 
 template <class Exec, class Scalar>
-class PackEngine;
+class CpuEngine;
 template <class Exec, class Scalar>
 struct TeamEngine;
 
 template <class Exec, class Scalar>
-using KernelsOf = std::conditional_t<runs_on_host<Exec>, PackEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>;
+using KernelsOf = std::conditional_t<runs_on_host<Exec>, CpuEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>;
 
 template <class Exec, class Scalar>
 std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, [[maybe_unused]] bool one_matrix,

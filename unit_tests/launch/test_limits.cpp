@@ -76,7 +76,7 @@ class Inspector {
           const Batch batch{
               rows, {extent[0], extent[1], 1}, shared && systems > 1 ? 0 : -1, interleaved, shared};
           if (shared && !set.shares_matrices) continue;
-          if (const char* fault = fault_of(batch, set, workspace)) {
+          if (const char* fault = worst_status(batch, set, workspace)) {
             return testing::AssertionFailure()
                    << gpu_.name << ", " << form << (interleaved ? ", interleaved, " : ", contiguous, ")
                    << extent[0] << " x " << extent[1] << (shared ? " columns of " : " systems of ") << rows
@@ -105,7 +105,7 @@ class Inspector {
   bool has_chosen(KernelKind kind) const { return chosen_[static_cast<int>(kind)]; }
 
  private:
-  const char* fault_of(const Batch& batch, const KernelSet& set, std::size_t workspace) {
+  const char* worst_status(const Batch& batch, const KernelSet& set, std::size_t workspace) {
     const KernelLimits& columns = set.kernels[KernelKind::columns];
     const auto [kind, grid, head_rows, finish_teams, bytes] = choose_kernel(batch, set, workspace);
     const KernelLimits& kernel = set.kernels[kind];

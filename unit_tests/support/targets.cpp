@@ -31,8 +31,12 @@ Boundaries boundaries_of(bool runs_team_kernels) {
   const KernelLimits levels = Engine<Kokkos::DefaultHostExecutionSpace, Scalar>::level_limits().kernel;
   int tiles = levels.tuning.rows * levels.tuning.max_threads;
   while (cut_records(1, tiles, levels).tiles.value() > 1) --tiles;
+  constexpr int real_bytes = sizeof(RealOf<Scalar>);
   if (!runs_team_kernels)
-    return {{host_tile_rows}, host_tile_rows - host_partition_rows<Scalar>, tiles, host_head_rows};
+    return {{host_whole_rows},
+            host_tile_rows(real_bytes) - host_block_rows(real_bytes),
+            tiles,
+            host_head_rows(real_bytes)};
 
   constexpr const Tuning& tuning = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
   std::set<long> rows;

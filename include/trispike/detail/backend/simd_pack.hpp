@@ -253,9 +253,42 @@ TRISPIKE_HOST_INLINE Pack<R> rough_rsqrt(Pack<R> x) {
 #endif
 }
 
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> square_root(Pack<R> x) {
+#if defined(__AVX512F__)
+  // GCC 12 warns of an undefined operand in the plain intrinsic.
+  if constexpr (sizeof(R) == 8) {
+    return typename Pack<R>::Vector(_mm512_maskz_sqrt_pd(0xff, x.lanes));
+  } else {
+    return typename Pack<R>::Vector(_mm512_maskz_sqrt_ps(0xffff, x.lanes));
+  }
+#elif defined(TRISPIKE_X86)
+  if constexpr (sizeof(R) == 8) {
+    return typename Pack<R>::Vector(TRISPIKE_X86(sqrt, pd)(x.lanes));
+  } else {
+    return typename Pack<R>::Vector(TRISPIKE_X86(sqrt, ps)(x.lanes));
+  }
+#else
+  for (int lane = 0; lane < pack_width<R>; ++lane) x.lanes[lane] = square_root(x.lanes[lane]);
+  return x;
+#endif
+}
+
 #undef TRISPIKE_X86
 
-/// PartitionId `lane` of a struct of packs, as the same struct of scalars.
+/// A scalar in every lane of a pack. If V is the scalar's own type, this is the scalar.
+template <class V, class Scalar>
+TRISPIKE_HOST_INLINE V broadcast(const Scalar& value) {
+  if constexpr (std::is_same_v<V, Scalar>) {
+    return value;
+  } else if constexpr (ComplexNumber<V>) {
+    return {RealOf<V>(value.real()), RealOf<V>(value.imag())};
+  } else {
+    return V(value);
+  }
+}
+
+/// Lane `lane` of a struct of packs, as the same struct of scalars.
 template <class Scalars, class R, class Packs>
 TRISPIKE_HOST_INLINE Scalars get_lane(const Packs& packs, int lane) {
   R words[sizeof(Scalars) / sizeof(R)];

@@ -1,252 +1,187 @@
-// Moves a partition of each of a pack's lines between memory and the pack's lanes.
+// Moves a block of rows between an array and packs, whose lanes are equally spaced lines of that array.
 #pragma once
 
-#include <trispike/detail/backend/simd_pack.hpp>
+#include <trispike/detail/backend/simd_shuffles.hpp>
 #include <trispike/detail/core/entries.hpp>
-
-#include <algorithm>
-#include <utility>
 
 namespace trispike::detail {
 
-/// Exchanges the odd blocks of `Block` lanes in a with the even ones in b.
-template <int Block, class R, std::size_t... PartitionId>
-TRISPIKE_HOST_INLINE void swap_blocks(Pack<R>& a, Pack<R>& b, std::index_sequence<PartitionId...> /*lanes*/) {
-  constexpr int width = pack_width<R>;
-#ifdef __clang__
-  const Pack<R> even = __builtin_shufflevector(
-      a.lanes, b.lanes, (PartitionId & Block ? width + PartitionId - Block : PartitionId)...);
-  b = __builtin_shufflevector(a.lanes, b.lanes,
-                              (PartitionId & Block ? width + PartitionId : PartitionId + Block)...);
-#else
-  using Bits = typename Pack<R>::Bits;
-  const Bits evens{
-      static_cast<BitsOf<R>>(PartitionId & Block ? width + PartitionId - Block : PartitionId)...};
-  const Pack<R> even = __builtin_shuffle(a.lanes, b.lanes, evens);
-  b = __builtin_shuffle(a.lanes, b.lanes, evens + Block);
-#endif
-  a = even;
-}
+/// The rows of a block that may be touched: the same in each of the first `live` lanes. The other lanes are
+/// never written, and read as anything.
+struct SameRows {
+  IndexRange rows;
+  int live;
 
-template <int Block = 1, class R>
-TRISPIKE_HOST_INLINE void transpose(Pack<R>* square) {
-  if constexpr (Block < pack_width<R>) {
-    TRISPIKE_UNROLL
-    for (int i = 0; i < pack_width<R>; ++i) {
-      if ((i & Block) == 0)
-        swap_blocks<Block>(square[i], square[i | Block], std::make_index_sequence<pack_width<R>>{});
-    }
-    transpose<2 * Block>(square);
-  }
-}
+  TRISPIKE_HOST_INLINE IndexRange operator[](int lane) const { return lane < live ? rows : IndexRange{0, 0}; }
+};
 
-template <class R>
-TRISPIKE_HOST_INLINE Pack<R> load_pack(const R* memory) {
-  return typename Pack<R>::Vector(*reinterpret_cast<const typename VectorOf<R>::InMemory*>(memory));
-}
+/// The same with a range for each lane.
+template <int Width>
+struct RowsByLane {
+  IndexRange rows[Width];
 
-/// The lanes in [from, to) of a vector in memory; the rest is not touched.
-template <class R>
-TRISPIKE_HOST_INLINE Pack<R> load_pack(const R* memory, int from, int to) {
-  from = std::clamp(from, 0, pack_width<R>);
-  to = std::clamp(to, from, pack_width<R>);
-#ifdef __AVX512F__
-  using Vector = typename Pack<R>::Vector;
-  if constexpr (sizeof(R) == 8) {
-    return Vector(_mm512_maskz_loadu_pd((1U << to) - (1U << from), memory));
-  } else {
-    return Vector(_mm512_maskz_loadu_ps((1U << to) - (1U << from), memory));
-  }
-#else
-  if (to - from == pack_width<R>) return load_pack(memory);
-  Pack<R> pack(0);
-  for (int lane = from; lane < to; ++lane) pack.lanes[lane] = memory[lane];
-  return pack;
-#endif
-}
+  TRISPIKE_HOST_INLINE IndexRange operator[](int lane) const { return rows[lane]; }
+};
 
-template <class R>
-TRISPIKE_HOST_INLINE void store_pack(R* memory, Pack<R> pack, int count) {
-  if (count >= pack_width<R>) {
-    *reinterpret_cast<typename VectorOf<R>::InMemory*>(memory) = pack.lanes;
-  } else {
-    for (int lane = 0; lane < count; ++lane) memory[lane] = pack.lanes[lane];
-  }
-}
-
-/// One array's rows in each lane of a pack: where they start, and which of them may be touched.
+/// Entry (lane, row) is at origin + lane * lane_stride + row * row_stride.
 template <class T>
 struct LaneRows {
   using Scalar = std::remove_const_t<T>;
   using R = RealOf<Scalar>;
   using V = PackOf<Scalar>;
-  using Word = std::conditional_t<std::is_const_v<T>, const R, R>;
   static constexpr int width = pack_width<R>;
-  static constexpr int parts = sizeof(Scalar) / sizeof(R);
 
-  T* origin[width];
-  int from[width], to[width];
-  Index stride;
-  int common_from, common_to;  ///< The rows that every lane has
-  bool adjacent;               ///< Whether the lanes are neighbours in memory, with the same rows
-  bool packed;                 ///< Whether the lanes' rows follow one another in memory
+  T* origin;
+  Index lane_stride, row_stride;
 
-  void summarise(int tile_rows) {
-    const Index spread = origin[width - 1] - origin[0];
-    packed = stride == 1 && spread > 0 && spread <= (width - 1) * tile_rows;
-    common_from = *std::max_element(from, from + width);
-    common_to = *std::min_element(to, to + width);
-    adjacent = true;
-    for (int lane = 0; lane < width; ++lane) {
-      adjacent = adjacent && origin[lane] == origin[0] + lane && from[lane] == from[0] && to[lane] == to[0];
-    }
+  TRISPIKE_HOST_INLINE T* at(Index lane, Index row) const {
+    return origin + (lane * lane_stride + row * row_stride);
+  }
+  /// The same array, counted from this lane and row.
+  TRISPIKE_HOST_INLINE LaneRows from(Index lane, Index row) const {
+    return {at(lane, row), lane_stride, row_stride};
   }
 
-  /// Rows that may not be touched read as zero.
-  template <int M>
-  TRISPIKE_HOST_INLINE void read(int row, V (&out)[M]) const {
-    const bool whole = row >= common_from && row + M <= common_to;
-    if (whole && stride == 1) {
-      read_squares<M>(out, [&](int lane, int word) { return load_pack(words_of_lane(lane, row) + word); });
-    } else if (whole && parts == 1 && adjacent) {
-      TRISPIKE_UNROLL
-      for (int k = 0; k < M; ++k) out[k] = read_across(row + k);
-    } else {
-      // A copy, so that `out` has no address and can stay in registers.
-      V some[M];
-      read_with_care(row, some);
-      TRISPIKE_UNROLL
-      for (int k = 0; k < M; ++k) out[k] = some[k];
+  /// Sets the first `count` rows of `out`, which has room for whole squares of packs. Rows that may not be
+  /// touched are zero.
+  template <class Allowed>
+  TRISPIKE_HOST_INLINE void read(const Allowed& allowed, int count, V* out) const {
+    if constexpr (std::is_same_v<Allowed, SameRows>) {
+      if (lane_stride == 0 || lane_stride == 1)
+        return read_across(origin, lane_stride, row_stride, allowed, count, out);
     }
+    if (row_stride == 1) return read_along(origin, lane_stride, allowed, count, out);
+    gather(allowed, count, out);
   }
 
-  template <int M>
-  TRISPIKE_HOST_INLINE void write(int row, PackMask<R> wanted, const V (&in)[M]) const {
-    const bool whole = row + M <= common_to && all(wanted);
-    if (whole && stride == 1) {
-      write_squares<M>(in, [&](int lane, int word, Pack<R> pack) {
-        store_pack(words_of_lane(lane, row) + word, pack, width);
-      });
-    } else if (whole && parts == 1 && adjacent) {
-      TRISPIKE_UNROLL
-      for (int k = 0; k < M; ++k)
-        store_pack(words_of_lane(0, row + k), *reinterpret_cast<const Pack<R>*>(&in[k]), width);
-    } else {
-      V some[M];
-      TRISPIKE_UNROLL
-      for (int k = 0; k < M; ++k) some[k] = in[k];
-      write_with_care(row, wanted, some);
+  template <class Allowed>
+  TRISPIKE_HOST_INLINE void write(const Allowed& allowed, int count, const V* in) const {
+    if constexpr (std::is_same_v<Allowed, SameRows>) {
+      if (lane_stride == 1) return write_across(origin, row_stride, allowed, in);
     }
-  }
-
-  /// Asks for a partition's rows `ahead` elements further on. A pack reads more short streams at once
-  /// than a CPU's own prefetcher follows.
-  template <int M>
-  TRISPIKE_HOST_INLINE void prefetch(int row, Index ahead) const {
-    if (stride == 1) {
-      for (int lane = 0; lane < width; ++lane) {
-        for (int k = 0; k < M; k += line)
-          __builtin_prefetch(origin[lane] + (row + k + ahead), for_write, into_level_2);
-      }
-    } else if (adjacent) {
-      for (int k = 0; k < M; ++k) {
-        for (int lane = 0; lane < width; lane += line) {
-          __builtin_prefetch(origin[0] + ((row + k) * stride + lane + ahead), for_write, into_level_2);
-        }
-      }
-    }
-  }
-
-  /// As many rows of packed lanes, but in the order of memory, which that serves fastest.
-  template <int M>
-  TRISPIKE_HOST_INLINE void prefetch_block(int row, Index ahead) const {
-    const T* first = origin[0] + (row * width + ahead);
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M * width; k += line) __builtin_prefetch(first + k, for_write, into_level_2);
+    if (row_stride == 1) return write_along(origin, lane_stride, allowed, count, in);
+    scatter(allowed, in);
   }
 
  private:
-  static constexpr int for_write = std::is_const_v<T> ? 0 : 1, into_level_2 = 2, line = 64 / sizeof(T);
+  using Word = std::conditional_t<std::is_const_v<T>, const R, R>;
+  using Window = LaneWindow<R>;
+  /// The real numbers in an entry
+  static constexpr int parts = sizeof(Scalar) / sizeof(R);
 
-  TRISPIKE_HOST_INLINE Word* words_of_lane(int lane, int row) const {
-    return reinterpret_cast<Word*>(origin[lane] + row * stride);
+  TRISPIKE_HOST_INLINE static Word* words(T* entry) { return reinterpret_cast<Word*>(entry); }
+  TRISPIKE_HOST_INLINE static Window window(IndexRange entries, int first_word) {
+    return Window({entries.from * parts - first_word, entries.to * parts - first_word});
   }
 
-  template <int M>
-  [[gnu::noinline]] void read_with_care(int row, V (&out)[M]) const {
-    if (stride == 1) {
-      read_squares<M>(out, [&](int lane, int word) {
-        return load_pack(words_of_lane(lane, row) + word, (from[lane] - row) * parts - word,
-                         (to[lane] - row) * parts - word);
+  /// Calls step(window) with a window that the compiler knows to be whole, if it is.
+  template <class Step>
+  TRISPIKE_HOST_INLINE static void with_known(const Window& given, const Step& step) {
+    given.is_whole() ? step(Window::whole()) : step(given);
+  }
+
+  /// The lanes of a row are neighbours in memory, or all share one entry.
+  [[gnu::noinline]] static void read_across(T* first, Index lane_step, Index row_step, SameRows allowed,
+                                            int count, V* out) {
+    const int to = std::clamp(allowed.rows.to, 0, count);
+    if (lane_step == 0) {
+      for (int k = allowed.rows.from; k < to; ++k) out[k] = broadcast<V>(load_entry(first + k * row_step));
+    } else if constexpr (parts == 1) {
+      with_known(Window({0, allowed.live}), [&](const Window& lanes) TRISPIKE_INLINE_LAMBDA {
+        for (int k = allowed.rows.from; k < to; ++k) out[k] = lanes.load(first + k * row_step);
       });
-    } else if (adjacent) {
-      for (int k = 0; k < M; ++k)
-        out[k] = row + k >= from[0] && row + k < to[0] ? read_across(row + k) : constant<V>(0);
     } else {
-      for (int lane = 0; lane < width; ++lane) {
-        for (int k = 0; k < M; ++k) {
-          const bool present = row + k >= from[lane] && row + k < to[lane];
-          set_lane<R>(out[k], lane, present ? load_entry(origin[lane] + (row + k) * stride) : Scalar(0));
-        }
+      const Window low = window({0, allowed.live}, 0), high = window({0, allowed.live}, width);
+      for (int k = allowed.rows.from; k < to; ++k) {
+        Word* const row = words(first + k * row_step);
+        const Pack<R> a = low.load(row), b = high.load(row + width);
+        out[k] = {shuffle<every_other<0>>(a, b), shuffle<every_other<1>>(a, b)};
       }
     }
-  }
-
-  template <int M>
-  [[gnu::noinline]] void write_with_care(int row, PackMask<R> wanted, const V (&in)[M]) const {
-    if (stride == 1) {
-      write_squares<M>(in, [&](int lane, int word, Pack<R> pack) {
-        if (wanted[lane]) store_pack(words_of_lane(lane, row) + word, pack, (to[lane] - row) * parts - word);
-      });
-    } else if (parts == 1 && adjacent && all(wanted)) {
-      for (int k = 0; k < std::min(M, to[0] - row); ++k)
-        std::memcpy(words_of_lane(0, row + k), &in[k], vector_bytes);
-    } else {
-      for (int lane = 0; lane < width; ++lane) {
-        const int count = wanted[lane] ? std::min(M, to[lane] - row) : 0;
-        for (int k = 0; k < count; ++k)
-          store_entry(origin[lane] + (row + k) * stride, get_lane<Scalar, R>(in[k], lane));
-      }
+    if (allowed.rows.from == 0 && to == count) return;
+    for (int k = 0; k < count; ++k) {
+      if (!allowed.rows.contains(k)) out[k] = constant<V>(0);
     }
   }
 
-  template <int M, class Store>
-  TRISPIKE_HOST_INLINE static void write_squares(const V (&in)[M], const Store& store) {
-    const auto* words = reinterpret_cast<const Pack<R>*>(in);
-    TRISPIKE_UNROLL
-    for (int word = 0; word < M * parts; word += width) {
-      Pack<R> square[width];
-      TRISPIKE_UNROLL
-      for (int i = 0; i < width; ++i) square[i] = words[word + i];
-      transpose(square);
-      TRISPIKE_UNROLL
-      for (int lane = 0; lane < width; ++lane) store(lane, word, square[lane]);
-    }
-  }
-
-  template <int M, class Load>
-  TRISPIKE_HOST_INLINE static void read_squares(V (&out)[M], const Load& load) {
-    static_assert(M * parts % width == 0);
-    auto* words = reinterpret_cast<Pack<R>*>(out);
-    TRISPIKE_UNROLL
-    for (int word = 0; word < M * parts; word += width) {
-      Pack<R> square[width];
-      TRISPIKE_UNROLL
-      for (int lane = 0; lane < width; ++lane) square[lane] = load(lane, word);
-      transpose(square);
-      TRISPIKE_UNROLL
-      for (int i = 0; i < width; ++i) words[word + i] = square[i];
-    }
-  }
-
-  TRISPIKE_HOST_INLINE V read_across(int row) const {
+  [[gnu::noinline]] static void write_across(T* first, Index row_step, SameRows allowed, const V* in) {
     if constexpr (parts == 1) {
-      return load_pack(words_of_lane(0, row));
+      with_known(Window({0, allowed.live}), [&](const Window& lanes) TRISPIKE_INLINE_LAMBDA {
+        for (int k = allowed.rows.from; k < allowed.rows.to; ++k) lanes.store(first + k * row_step, in[k]);
+      });
     } else {
-      V value;
-      for (int lane = 0; lane < width; ++lane)
-        set_lane<R>(value, lane, load_entry(origin[0] + (row * stride + lane)));
-      return value;
+      const Window low = window({0, allowed.live}, 0), high = window({0, allowed.live}, width);
+      for (int k = allowed.rows.from; k < allowed.rows.to; ++k) {
+        Word* const row = words(first + k * row_step);
+        low.store(row, shuffle<alternate_lanes<0>>(in[k].real(), in[k].imag()));
+        high.store(row + width, shuffle<alternate_lanes<1>>(in[k].real(), in[k].imag()));
+      }
+    }
+  }
+
+  /// The rows of a lane are neighbours in memory, so a vector from each lane makes a square to transpose. The
+  /// two parts of complex entries then fall into alternate packs, as a ComplexPack has them.
+  template <class Allowed>
+  [[gnu::noinline]] static void read_along(T* first, Index lane_step, const Allowed& allowed, int count,
+                                           V* out) {
+    auto* const packs = reinterpret_cast<Pack<R>*>(out);
+    for (int word = 0; word < count * parts; word += width) {
+      with_windows(allowed, word, [&](const auto& window_of) TRISPIKE_INLINE_LAMBDA {
+        Pack<R> square[width];
+        TRISPIKE_UNROLL
+        for (int lane = 0; lane < width; ++lane)
+          square[lane] = window_of(lane).load(words(first + lane * lane_step) + word);
+        transpose(square);
+        TRISPIKE_UNROLL
+        for (int i = 0; i < width; ++i) packs[word + i] = square[i];
+      });
+    }
+  }
+
+  template <class Allowed>
+  [[gnu::noinline]] static void write_along(T* first, Index lane_step, const Allowed& allowed, int count,
+                                            const V* in) {
+    const auto* const packs = reinterpret_cast<const Pack<R>*>(in);
+    for (int word = 0; word < count * parts; word += width) {
+      with_windows(allowed, word, [&](const auto& window_of) TRISPIKE_INLINE_LAMBDA {
+        Pack<R> square[width];
+        TRISPIKE_UNROLL
+        for (int i = 0; i < width; ++i) square[i] = packs[word + i];
+        transpose(square);
+        TRISPIKE_UNROLL
+        for (int lane = 0; lane < width; ++lane)
+          window_of(lane).store(words(first + lane * lane_step) + word, square[lane]);
+      });
+    }
+  }
+
+  /// Calls step(window_of), where window_of(lane) is that lane's window on the vector from this word.
+  template <class Allowed, class Step>
+  TRISPIKE_HOST_INLINE static void with_windows(const Allowed& allowed, int word, const Step& step) {
+    if constexpr (std::is_same_v<Allowed, SameRows>) {
+      if (allowed.live == width) {
+        return with_known(window(allowed.rows, word), [&](const Window& same) TRISPIKE_INLINE_LAMBDA {
+          step([&](int /*lane*/) TRISPIKE_INLINE_LAMBDA { return same; });
+        });
+      }
+    }
+    step([&](int lane) TRISPIKE_INLINE_LAMBDA { return window(allowed[lane], word); });
+  }
+
+  template <class Allowed>
+  [[gnu::noinline]] void gather(const Allowed& allowed, int count, V* out) const {
+    for (int lane = 0; lane < width; ++lane) {
+      const IndexRange rows = allowed[lane];
+      for (int k = 0; k < count; ++k)
+        set_lane<R>(out[k], lane, rows.contains(k) ? load_entry(at(lane, k)) : Scalar(0));
+    }
+  }
+
+  template <class Allowed>
+  [[gnu::noinline]] void scatter(const Allowed& allowed, const V* in) const {
+    for (int lane = 0; lane < width; ++lane) {
+      const IndexRange rows = allowed[lane];
+      for (int k = rows.from; k < rows.to; ++k) store_entry(at(lane, k), get_lane<Scalar, R>(in[k], lane));
     }
   }
 };

@@ -110,6 +110,10 @@ TRISPIKE_INLINE std::uint32_t exponent_bits(R x) {
 }
 
 TRISPIKE_INLINE std::uint32_t larger(std::uint32_t a, std::uint32_t b) { return a < b ? b : a; }
+template <std::floating_point R>
+TRISPIKE_INLINE R larger(R a, R b) {
+  return a > b ? a : b;
+}
 template <class T>
 requires std::is_arithmetic_v<T> TRISPIKE_INLINE T smaller(T a, T b) { return a < b ? a : b; }
 

@@ -53,6 +53,11 @@ TRISPIKE_INLINE R reciprocal(R x) {
 #endif
 }
 
+template <std::floating_point R>
+TRISPIKE_INLINE R square_root(R x) {
+  return Kokkos::sqrt(x);
+}
+
 /// Returns 1 / sqrt(x) to five digits or better, if x is normal.
 template <std::floating_point R>
 TRISPIKE_INLINE R rough_rsqrt(R x) {

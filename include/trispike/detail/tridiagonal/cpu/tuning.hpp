@@ -1,15 +1,37 @@
 // The tuned numbers of a CPU's tridiagonal solve.
 #pragma once
 
+#include <cstddef>
+
 namespace trispike::detail {
 
-// A CPU's tile: its partitions' state, a few hundred KB with the widest SIMD, should stay in the L2 cache.
-template <class Scalar>
-inline constexpr int host_partition_rows = sizeof(Scalar) == 4 ? 16 : 8;
-inline constexpr int host_tile_rows = 1024;
-inline constexpr int host_max_lines = 8;
-inline constexpr int host_head_rows = 32;
-/// What the unpivoted attempt reads at once of a row of its longest interleaved systems.
-inline constexpr int host_row_bytes = 256;
+/// The rows that are moved into packs at once, and those of a partition in the fallback. The widest vector
+/// holds this many real parts.
+constexpr int host_block_rows(int real_bytes) { return 64 / real_bytes; }
+
+/// A system up to this long is eliminated whole. It is also the longest tile of the fallback.
+inline constexpr int host_whole_rows = 4096;
+
+/// The rows of a longer system's tiles. A panel of them, and the next, should stay in the L2 cache. In float,
+/// a tile of Poisson's matrix must also be short enough for its condition number to pass the guard.
+constexpr int host_tile_rows(int real_bytes) { return 128 * real_bytes; }
+
+/// Spikes that decay within this many rows save a tile its second pass. Their heads take a quarter of a word
+/// a row.
+constexpr int host_head_rows(int real_bytes) { return host_tile_rows(real_bytes) / 8; }
+
+/// A panel of interleaved systems reads this much of a row at once, if its scratch stays within the limit.
+inline constexpr int host_row_bytes = 4096;
+inline constexpr std::size_t host_panel_bytes = std::size_t{4} << 20;
+
+/// Any other panel takes enough lines for this many entries, and for their divisions to overlap.
+inline constexpr int host_panel_entries = 1024;
+constexpr int host_least_lanes(int real_bytes) { return 64 / real_bytes; }
+
+/// Up to this many systems are solved one at a time, without packs.
+inline constexpr int host_scalar_systems = 2;
+
+/// From this many right-hand sides, a shared matrix is factored once.
+inline constexpr int host_columns_to_share = 32;
 
 }  // namespace trispike::detail

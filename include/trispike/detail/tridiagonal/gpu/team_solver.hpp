@@ -28,15 +28,18 @@ struct TeamSolver {
     static const std::string labels[] = {"trispike::solve_tiles", "trispike::reduce_tiles",
                                          "trispike::finish_tiles"};
     assert(choice.kind == kind && choice.grid.tile_rows == choice.grid.shape.parts * built.rows);
-    const auto row_pass = [&](Pass pass, Level<Scalar> level, HostScratch /*unused*/) {
+    const auto row_pass = [&](Pass pass, Level<Scalar> level, const LevelStack& levels) {
+      level.heads = static_cast<Scalar*>(levels.side_memory());
       level.factors = factors;
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;
       launch_teams<built.max_threads, built.resident_threads>(
           labels[static_cast<int>(pass)], exec, Kernel{problem, choice.grid, level, pass, elimination, form},
           adds_heads ? choice.finish_teams : choice.grid.teams);
     };
-    run_passes<Scalar>(exec, problem.systems, choice.grid, choice.head_rows,
-                       {form.has_corners(), elimination}, workspace, row_pass);
+    const Grid& grid = choice.grid;
+    const RowTiles tiles{grid.extent[0] * grid.extent[1] * grid.extent[2], grid.tiles.value(), grid.tile_rows,
+                         choice.head_rows, head_bytes(choice.head_rows, sizeof(Scalar))};
+    run_passes<Scalar>(exec, problem.systems, tiles, {form.has_corners(), elimination}, workspace, row_pass);
   }
 };
 

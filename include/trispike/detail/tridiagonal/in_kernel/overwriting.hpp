@@ -1,8 +1,8 @@
 // Unpivoted solves that work in the diagonals themselves: Thomas for a thread, cyclic reduction for a team.
 #pragma once
 
-#include <trispike/detail/core/arithmetic.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
+#include <trispike/detail/tridiagonal/partition/thomas.hpp>
 
 namespace trispike::detail {
 
@@ -39,12 +39,13 @@ class Overwriting {
       R condition(0);
       for (int i = 0; i < rows(); ++i) {
         const UnitRow row = unit_row(i, matrix);
-        const Scalar update = times(row.a, upper), pivot = Scalar(1) - update, inverse = reciprocal(pivot);
-        worst =
-            Kokkos::max(worst, Kokkos::max(row.status, status_of_pivot(pivot, magnitude(update) <= R(3))));
-        upper = times(inverse, row.c);
+        const ThomasRow<Scalar> factors(row.a, Scalar(1), row.c, upper);
+        const bool bounded = magnitude(times(row.a, upper)) <= R(3);
+        worst = Kokkos::max(worst, Kokkos::max(row.status, status_of_pivot(factors.pivot, bounded)));
+        const Scalar inverse = factors.inverse;
+        upper = factors.upper;
         if (i + 1 < rows()) c_(i, matrix) = upper;
-        condition = mul_add(modulus_of(row.a), condition, R(1)) * modulus_of(inverse);
+        condition = mul_add(moderate_modulus(row.a), condition, R(1)) * moderate_modulus(inverse);
         b_(i, matrix) = condition;
         for (int j = first; j < last; ++j) {
           if (!is_finite(x_(i, j))) worst = Status::NonFiniteInput;
@@ -54,7 +55,7 @@ class Overwriting {
       }
       for (int i = rows() - 1; i >= 0; --i) {
         if (i + 1 < rows())
-          condition = mul_add(modulus_of(c_(i, matrix)), condition, real_part(b_(i, matrix)));
+          condition = mul_add(moderate_modulus(c_(i, matrix)), condition, real_part(b_(i, matrix)));
         worst = Kokkos::max(worst, status_of_condition(condition));
         for (int j = first; j < last; ++j) {
           if (i + 1 < rows()) x_(i, j) = x_(i, j) - Rhs(c_(i, matrix)) * x_(i + 1, j);
@@ -107,9 +108,10 @@ class Overwriting {
         const Scalar low = below > 0 ? times(inverse, times(-a, a_(below, matrix))) : Scalar(0);
         const Scalar high = above + 1 < rows() ? times(inverse, times(-c, c_(above, matrix))) : Scalar(0);
         const R own = real_part(b_(i, matrix)), of_above = inside ? real_part(b_(above, matrix)) : R(0);
-        const R condition = mul_add(modulus_of(c), magnitude(of_above),
-                                    mul_add(modulus_of(a), magnitude(real_part(b_(below, matrix))), own));
-        set_row(i, matrix, low, high, condition * modulus_of(inverse),
+        const R condition =
+            mul_add(moderate_modulus(c), magnitude(of_above),
+                    mul_add(moderate_modulus(a), magnitude(real_part(b_(below, matrix))), own));
+        set_row(i, matrix, low, high, condition * moderate_modulus(inverse),
                 Kokkos::max(failure_in(own), status_of_pivot(pivot, is_dominant(low, high))));
       });
     }
@@ -183,16 +185,6 @@ class Overwriting {
   /// Rounding leaves a singular matrix with a condition number of about 1 / eps, whatever its length.
   TRISPIKE_INLINE static Status status_of_condition(R condition) {
     return condition <= 1 / (16 * Limits<R>::eps) ? Status::Ok : Status::NearlySingular;
-  }
-
-  /// The true modulus. The condition bound multiplies many of them, which would compound the error of
-  /// magnitude().
-  TRISPIKE_INLINE static R modulus_of(const Scalar& z) {
-    if constexpr (ComplexNumber<Scalar>) {
-      return Kokkos::sqrt(square(z));
-    } else {
-      return magnitude(z);
-    }
   }
 
   TRISPIKE_INLINE static bool is_finite(const Rhs& value) {

@@ -25,22 +25,26 @@ void solve_tip_levels(const Exec& exec, const Systems& systems, const LevelStack
   });
 }
 
-/// Calls row_pass(pass, level, host_scratch) once if the grid's tiles are whole systems, and otherwise before
-/// and after the levels above them. The workspace has room for heads of `head_rows`.
+/// How the rows of a batch are cut into the tiles of the lowest level.
+struct RowTiles {
+  Index systems;
+  int tiles, tile_rows, head_rows;
+  std::size_t side_bytes;  ///< The workspace of a tile besides its record
+};
+
+/// Calls row_pass(pass, level, levels) once if the tiles are whole systems, and otherwise before and after
+/// the levels above them.
 template <class Scalar, class Exec, class RowPass>
-void run_passes(const Exec& exec, const Systems& systems, const Grid& grid, int head_rows,
-                Reduction reduction, const Workspace& workspace, const RowPass& row_pass) {
-  const Index count = grid.extent[0] * grid.extent[1] * grid.extent[2];
-  const LevelStack levels(workspace, tip_level_limits<Scalar>, count, grid.tiles.value(),
-                          head_bytes(head_rows, sizeof(Scalar)));
+void run_passes(const Exec& exec, const Systems& systems, const RowTiles& rows, Reduction reduction,
+                const Workspace& workspace, const RowPass& row_pass) {
+  const LevelStack levels(workspace, tip_level_limits<Scalar>, rows.systems, rows.tiles, rows.side_bytes);
   Level<Scalar> level = tips_of<Scalar>(levels[0]);
-  level.heads = static_cast<Scalar*>(levels.side_memory());
-  level.head_rows = cuts_spikes(reduction.elimination) ? head_rows : 0;
-  level.tile_rows = grid.tile_rows;
-  if (levels.is_empty()) return row_pass(Pass::Whole, level, levels.host_scratch());
-  row_pass(Pass::Reduce, level, levels.host_scratch());
+  level.head_rows = cuts_spikes(reduction.elimination) ? rows.head_rows : 0;
+  level.tile_rows = rows.tile_rows;
+  if (levels.is_empty()) return row_pass(Pass::Whole, level, levels);
+  row_pass(Pass::Reduce, level, levels);
   Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
-  row_pass(Pass::Finish, level, levels.host_scratch());
+  row_pass(Pass::Finish, level, levels);
 }
 
 }  // namespace trispike::detail

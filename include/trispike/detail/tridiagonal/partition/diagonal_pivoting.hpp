@@ -91,20 +91,6 @@ class DiagonalPivoting {
     return is_pack ? V(value + constant<V>(0)) : value;
   }
 
-  /// Whether all rows are diagonally dominant. Then every pivot passes as 1x1, and |w| + |v| <= 1.
-  TRISPIKE_INLINE static Mask is_dominant(const Rows<V, M>& rows) {
-    Mask dominant(true);
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) {
-      if constexpr (ComplexNumber<V>) {
-        dominant = dominant && R(2) * add_square(rows.a[k], square(rows.c[k])) <= square(rows.b[k]);
-      } else {
-        dominant = dominant && magnitude(rows.a[k]) + magnitude(rows.c[k]) <= magnitude(rows.b[k]);
-      }
-    }
-    return dominant;
-  }
-
   /// For dominant rows only the pivots are checked: they keep the signs of their diagonal entries unless they
   /// are mostly rounding error. Other rows get the whole guard. A SIMD pack may hold both kinds.
   template <bool MayPair>

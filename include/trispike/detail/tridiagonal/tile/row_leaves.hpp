@@ -4,6 +4,7 @@
 #include <trispike/detail/tridiagonal/concepts.hpp>
 #include <trispike/detail/tridiagonal/form/factored_form.hpp>
 #include <trispike/detail/tridiagonal/partition/diagonal_pivoting.hpp>
+#include <trispike/detail/tridiagonal/partition/solution_checks.hpp>
 #include <trispike/detail/tridiagonal/tile/kept_factors.hpp>
 #include <trispike/detail/tridiagonal/tile/scratch.hpp>
 
@@ -107,16 +108,15 @@ struct RowLeaves {
       for (int k = 0; k < rows; ++k) x.at[k] = x.at[k] + constant<V>(0);
     }
     if (unlikely_branch(any(has(flags, Flag::ScaledDown | Flag::LargeSpike)))) {
-      faults = underflow_flag(id, x, flags);
+      if constexpr (serves_monotone) faults = underflow_flag(x, access.count(id), flags);
       const R unit = select(scaled_down, R(1 / scale_down_factor<V>), R(1));
       TRISPIKE_UNROLL
       for (int k = 0; k < rows; ++k) x.at[k] = times(unit, x.at[k]);
     }
-    R size(0);
-    TRISPIKE_UNROLL
-    for (int k = 0; k < rows; ++k) size = add_magnitude(x.at[k], R(size_weight), size);
+    const R size = size_of(x);
     access.put(id, wanted, x);
-    return faults | size_flags(size, flags);
+    // The diffusion form is solved well whatever its condition.
+    return faults | (Padding::diffusion ? overflow_flag(size) : size_flags<rows>(size, flags, guard));
   }
 
   TRISPIKE_INLINE void flush() const { access.flush(); }
@@ -125,25 +125,9 @@ struct RowLeaves {
 
  private:
   using R = RealOf<V>;
-  using Precision = typename Limits<V>::Precision;
 
   static constexpr bool serves_monotone =
       std::is_same_v<decltype(State::partition), DiagonalPivoting<V, rows, replayable>>;
-
-  /// Keeps the sum of a partition's |x| finite.
-  static constexpr Precision size_weight = 1.0 / 64;
-
-  /// The ratio of x to f is a lower bound on the condition number. Both are measured by sums over a
-  /// partition, so the limit allows for an x that is spread over it, and for Flag::RhsSize being rounded
-  /// down. The diffusion form is solved well whatever its condition.
-  TRISPIKE_INLINE FlagsOf<V> size_flags(const R& size, const FlagsOf<V>& flags) const {
-    const FlagsOf<V> overflow = flag_if(!(size <= R(Limits<V>::max)), Flag::Overflow);
-    if constexpr (Padding::diffusion) return overflow;
-    constexpr Precision factor = 5.0 * (rows < 8 ? 8 : rows) * size_weight;
-    const R limit = (rhs_size_of(flags, R(0)) + R(Limits<V>::min)) * R(factor * guard.huge_ratio);
-    if (!unlikely_branch(!all(size < limit))) return FlagsOf<V>(0);
-    return overflow | flag_if(size > limit && huge_means_singular(flags), Flag::SmallPivot);
-  }
 
   /// Only Method::Monotone needs these.
   template <bool WithSpikes>
@@ -153,17 +137,6 @@ struct RowLeaves {
         return state.partition.template sign_flags<WithSpikes>();
     }
     return FlagsOf<V>(0);
-  }
-
-  /// An unknown at a seam that underflows has lost digits, which matters if a large spike multiplies it.
-  TRISPIKE_INLINE FlagsOf<V> underflow_flag(PartitionId id, const Column<V, rows>& x,
-                                            const FlagsOf<V>& flags) const {
-    if (!serves_monotone) return FlagsOf<V>(0);
-    const auto underflows = [&](int k) {
-      return magnitude(x.at[k]) < R(4 * Limits<V>::min) && CountOf<V>(k) < access.count(id);
-    };
-    return flag_if((underflows(0) || underflows(rows - 1)) && guard.template amplifies_underflow<R>(flags),
-                   Flag::NeedsPivoting);
   }
 
   template <bool MayPair>

@@ -15,7 +15,8 @@ namespace trispike::detail {
 template <class AnyTile>
 TRISPIKE_INLINE bool find_heads([[maybe_unused]] AnyTile& tile) {
   using Leaves = typename AnyTile::Leaves;
-  if constexpr (Leaves::has_heads && AnyTile::Group::keeps_all_states) {
+  if constexpr (Leaves::has_heads && AnyTile::Group::keeps_all_states &&
+                requires { tile.output.head_rows(); }) {
     using V = typename AnyTile::V;
     const int head_parts = prevent_hoisting(tile.output.head_rows()) / Leaves::rows,
               parts = tile.group.shape.parts;

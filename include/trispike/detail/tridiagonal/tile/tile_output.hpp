@@ -39,7 +39,6 @@ class TileOutput {
     Status* status;  ///< Null for an unused line
     int rows;        ///< The system's rows in this tile
     bool empty, invalid;
-    bool has_answer;  ///< See keep_answer()
   };
 
   TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
@@ -54,7 +53,7 @@ class TileOutput {
     }
     const Index number = systems_.number(run.system);
     const Index length = systems_.length(number);
-    links_[line] = {nullptr, systems_.status + number, 0, length == 0, length < 0, false};
+    links_[line] = {nullptr, systems_.status + number, 0, length == 0, length < 0};
     if (pass_ != Pass::Whole) {
       const Index rows = length - Index{run.tile} * level_.tile_rows;
       links_[line].record = &level_[run];
@@ -62,10 +61,6 @@ class TileOutput {
     }
     return length;
   }
-
-  /// Marks a whole system as already solved, so that its f may have been overwritten. From then on, only
-  /// failures of its matrix are reported.
-  TRISPIKE_INLINE void keep_answer(int line) const { links_[line].has_answer = true; }
 
   TRISPIKE_INLINE Pass pass() const { return pass_; }
   TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
@@ -99,18 +94,7 @@ class TileOutput {
   TRISPIKE_INLINE void store_status(int line, bool owned, unsigned flags) const {
     if (!owned || !live(line)) return;
     const Link& link = links_[line];
-    if (link.has_answer) return;
     *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
-  }
-
-  /// Stores the status of an attempt without pivoting. If that failed, another elimination follows and
-  /// overwrites the status.
-  TRISPIKE_INLINE void store_outcome(int line, bool solved) const {
-    if (!live(line)) return;
-    const Link& link = links_[line];
-    *link.status = link.invalid           ? Status::InvalidArgument
-                   : solved || link.empty ? Status::Ok
-                                          : Status::NeedsPivoting;
   }
 
   template <int M>
@@ -126,8 +110,8 @@ class TileOutput {
   }
 
   /// Adds failure flags to a tip, or to a status, that is already stored.
-  TRISPIKE_INLINE void add_faults(int line, unsigned faults, bool of_matrix = false) const {
-    if (faults == 0 || !live(line) || (links_[line].has_answer && !of_matrix)) return;
+  TRISPIKE_INLINE void add_faults(int line, unsigned faults) const {
+    if (faults == 0 || !live(line)) return;
     if (pass_ == Pass::Reduce) {
       Kokkos::atomic_or(&record(line).flags, faults);
     } else {

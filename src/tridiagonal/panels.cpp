@@ -1,0 +1,76 @@
+#include <trispike/detail/tridiagonal/cpu/panels.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace trispike::detail {
+namespace {
+
+Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
+
+/// The first axis along which few lanes stay empty, or else the longest. Long contiguous systems take their
+/// own tiles if they can, since those follow one another in memory.
+int lane_axis_of(const PanelGrid& grid, bool interleaved, int width) {
+  const auto fills_packs = [&](int axis) {
+    return 4 * grid.extent[axis] >= 3 * ceil_div(grid.extent[axis], width) * width;
+  };
+  if (interleaved && 2 * grid.extent[0] >= width) return 0;
+  for (const int axis : {tile_axis, 0, 1, 2}) {
+    if (fills_packs(axis)) return axis;
+  }
+  return static_cast<int>(std::max_element(grid.extent, grid.extent + tile_axis + 1) - grid.extent);
+}
+
+}  // namespace
+
+Panel PanelGrid::operator[](Index number) const {
+  Index index[tile_axis + 1] = {};
+  const auto split_off = [&](Index count) {
+    if (number < count) return std::exchange(number, 0);
+    return std::exchange(number, number / count) % count;
+  };
+  index[lane_axis] = split_off(panels_along_lanes()) * lanes;
+  for (int axis = 0; axis <= tile_axis; ++axis) {
+    if (axis != lane_axis) index[axis] = split_off(extent[axis]);
+  }
+  return {{{index[0], index[1], index[2]}},
+          static_cast<int>(index[tile_axis]),
+          static_cast<int>(std::min<Index>(lanes, extent[lane_axis] - index[lane_axis]))};
+}
+
+PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits) {
+  assert(batch.rows > 0 && batch.count() > 0);
+  if (batch.rows <= host_whole_rows)
+    return {{batch.extent[0], batch.extent[1], batch.extent[2], 1}, static_cast<int>(batch.rows), 0};
+  // A pack reads neighbouring tiles at once. A power of two apart, they would share the cache's sets.
+  const int block = host_block_rows(limits.real_bytes), most = host_tile_rows(limits.real_bytes) - block;
+  const Index tile_rows = ceil_div(ceil_div(batch.rows, ceil_div(batch.rows, most)), block) * block;
+  const Index tiles = ceil_div(batch.rows, tile_rows);
+  if (tiles >= std::numeric_limits<int>::max())
+    throw std::invalid_argument("trispike: a system needs " + std::to_string(tiles) +
+                                " tiles, and the limit is 2^31 - 2");
+  return {{batch.extent[0], batch.extent[1], batch.extent[2], tiles},
+          static_cast<int>(tile_rows),
+          host_head_rows(limits.real_bytes)};
+}
+
+void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,
+                  int threads) {
+  const int width = limits.pack_width;
+  grid.lane_axis = lane_axis_of(grid, interleaved, width);
+  grid.interleaved = interleaved && grid.lane_axis == 0;
+  const Index along = grid.extent[grid.lane_axis];
+  const Index wanted =
+      grid.interleaved ? std::min<Index>(host_row_bytes / limits.scalar_bytes,
+                                         static_cast<Index>(host_panel_bytes / lane_bytes))
+                       : std::max(host_least_lanes(limits.real_bytes), host_panel_entries / grid.tile_rows);
+  // Panels of equal width, and the same number for each thread.
+  const Index shares = ceil_div(threads, grid.lines() / along);
+  const Index panels = ceil_div(ceil_div(along, std::max<Index>(wanted / width, 1) * width), shares) * shares;
+  grid.lanes = static_cast<int>(ceil_div(ceil_div(along, panels), width) * width);
+}
+
+}  // namespace trispike::detail
