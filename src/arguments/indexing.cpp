@@ -38,12 +38,14 @@ const void* advanced(const Operand& array, Index elements) {
 }  // namespace
 
 Indexing::Indexing(const Shape& shape, const Operand& x, const Subset& subset)
-    : shape_(shape),
-      subset_(subset),
-      extent_(narrowed(x).extent),
-      order_(memory_order(narrowed(x), shape.options.axis)),
-      first_number_(subset.first * number_stride(subset.axis)),
-      rows_fastest_(order_[0] < 0 || x.stride[shape.options.axis] <= narrowed(x).stride[order_[0]]) {}
+    : shape_(shape), subset_(subset), first_number_(subset.first * number_stride(subset.axis)) {
+  const auto arrange = [&](const Operand& part) {
+    extent_ = part.extent;
+    order_ = memory_order(part, shape.options.axis);
+    rows_fastest_ = order_[0] < 0 || x.stride[shape.options.axis] <= part.stride[order_[0]];
+  };
+  takes_all() ? arrange(x) : arrange(narrowed(x));
+}
 
 Operand Indexing::narrowed(Operand array) const {
   Index &extent = array.extent[subset_.axis], &stride = array.stride[subset_.axis];
@@ -61,8 +63,11 @@ Index Indexing::number_stride(int axis) const {
   return stride;
 }
 
-Strided<const void> Indexing::address(const Operand& whole) const {
-  const Operand array = narrowed(whole);
+Strided<const void> Indexing::address(const Operand& array) const {
+  return takes_all() ? in_memory_order(array) : in_memory_order(narrowed(array));
+}
+
+Strided<const void> Indexing::in_memory_order(const Operand& array) const {
   const int row_axis = array.own_axis(shape_.options.axis);
   Strided<const void> result{array.data, 0, {}};
   // A short off-diagonal may have one row or none, and its stride then has no meaning.

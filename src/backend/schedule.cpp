@@ -24,9 +24,9 @@ int threads_for(TileShape shape, const KernelLimits& limits) {
 bool fits(TileShape shape, const KernelLimits& limits) {
   const KernelTuning& tuning = limits.tuning;
   return shape.partitions() <= tuning.max_threads &&
-         limits.plan_scratch(shape).used() <= team_scratch_limit(threads_for(shape, limits), tuning.max_threads,
-                                                                 tuning.resident_threads / tuning.max_threads,
-                                                                 limits.device);
+         limits.plan_scratch(shape).used() <=
+             team_scratch_limit(threads_for(shape, limits), tuning.max_threads,
+                                tuning.resident_threads / tuning.max_threads, limits.device);
 }
 
 /// The most partitions that a team with this many lines can take: in whole warps, unless not even one fits.

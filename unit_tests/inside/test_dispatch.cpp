@@ -39,7 +39,7 @@ TEST(Dispatch, ChoosesTheKernelAndGridOfEachShape) {
       {"a full staged team", contiguous(1024, 16384), staged, 1, 128, 1, 0},
       {"tiles too short for heads give way to one pass", contiguous(1100, 16384), direct, 1, 138, 1, 0},
       {"two equal tiles with heads", contiguous(2000, 8192), staged, 1, 125, 2, 32},
-      {"a small problem saves launches", contiguous(4096, 1), direct, 1, 512, 1, 0},
+      {"a small problem saves launches", contiguous(2000, 1), direct, 1, 250, 1, 0},
       {"one long system", contiguous(1 << 24, 1), staged, 1, 128, 16384, 32},
       {"a read fills a sector", interleaved(256, 65536), direct, 8, 32, 1, 0},
       {"twice the rows keep it full", interleaved(1000, 16384), tall, 4, 63, 1, 0},

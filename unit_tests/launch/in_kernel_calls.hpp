@@ -1,4 +1,5 @@
-// A kernel around each in-kernel call, for TRISPIKE_SCALAR. CI compiles them for GPUs, and reads their registers.
+// A kernel around each in-kernel call, for TRISPIKE_SCALAR. CI compiles them for GPUs, and reads their
+// registers.
 #pragma once
 
 #include <trispike/in_kernel.hpp>
@@ -22,7 +23,8 @@ struct Caller {
 
   KOKKOS_FUNCTION void operator()(const Policy::member_type& team) const {
     constexpr bool by_thread = call == Call::thread_solve || call == Call::thread_solve_overwriting;
-    const int system = by_thread ? team.league_rank() * team.team_size() + team.team_rank() : team.league_rank();
+    const int system =
+        by_thread ? team.league_rank() * team.team_size() + team.team_rank() : team.league_rank();
     const auto of = [&](const auto& all) { return Kokkos::subview(all, Kokkos::ALL, system); };
     const auto A = trispike::tridiagonal(of(dl), of(d), of(du));
     const Kokkos::View<char*, Policy::execution_space::scratch_memory_space> scratch(

@@ -165,7 +165,10 @@ TEST_P(Signs, MonotoneTakesTheNegativeOfAnMMatrixOrOfF) {
 TEST_P(Signs, MonotoneRefusesWhatWouldCancel) {
   System mixed = gallery::junction(kind);
   gallery::set_solution(mixed, gallery::random_vector(mixed.size(), kind, 1), kind);
-  EXPECT_EQ(solve(target, mixed, Method::Monotone).status, Status::NeedsPivoting);
+  const Answer answer = solve(target, mixed, Method::Monotone);
+  // A CPU eliminates this system from end to end, so it has no spikes whose terms could cancel.
+  EXPECT_TRUE(target.runs_team_kernels ? answer.status == Status::NeedsPivoting
+                                       : is_solved(mixed, answer, kind));
   for (const long n : {2, 40, 3000})
     EXPECT_EQ(solve(target, with_source(constant(n, kind, {1, 0, 1}), 0), Method::Monotone).status,
               Status::NeedsPivoting);

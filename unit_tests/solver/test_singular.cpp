@@ -21,7 +21,10 @@ void expect_reported(const Target& target, long n, const std::vector<Method>& me
       // A limit that docs/accuracy.md states: complex rows with unequal couplings are not seen to be
       // dominant.
       if (method == Method::Monotone && target.kind.complex && name.ends_with("wide contrast")) continue;
-      system.f.assign(system.size(), method == Method::Monotone && system.a[source].real() < 0 ? 1 : 0);
+      // With positive couplings, the null vector alternates in sign.
+      const double ratio = system.a[source].real() < 0 ? 1 : -1;
+      for (long i = 0; i < system.size(); ++i)
+        system.f[i] = method != Method::Monotone ? 0 : (i - source) % 2 == 0 ? 1 : ratio;
       system.f[source] = 1;
       EXPECT_NE(solve(target, system, method).status, Status::Ok)
           << name << ", n " << n << ", method " << static_cast<int>(method);

@@ -66,6 +66,7 @@ struct Target {
   gallery::Kind kind;
   std::vector<trispike::Status> (*solve)(Call&);
   Boundaries boundaries{};
+  bool runs_team_kernels = false;
 
   friend std::ostream& operator<<(std::ostream& out, const Target& target) { return out << target.name; }
 };

@@ -65,7 +65,8 @@ Target plan_target(const std::string& space) {
               return plan.status();
             });
           },
-          boundaries_of<Scalar>(!trispike::detail::runs_on_host<Exec>)};
+          boundaries_of<Scalar>(!trispike::detail::runs_on_host<Exec>),
+          !trispike::detail::runs_on_host<Exec>};
 }
 
 template <class Exec>
@@ -79,8 +80,8 @@ std::vector<Target> targets() {
   std::vector<Target> all;
   add_plans<Kokkos::DefaultExecutionSpace>(all);
   if constexpr (std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>) {
-    all.push_back(
-        {"Teams_double", gallery::kind_of<double>(), solve_by_teams<double>, boundaries_of<double>(true)});
+    all.push_back({"Teams_double", gallery::kind_of<double>(), solve_by_teams<double>,
+                   boundaries_of<double>(true), true});
   } else {
     add_plans<Kokkos::DefaultHostExecutionSpace>(all);
   }

@@ -32,15 +32,17 @@ class Indexing {
   bool rows_fastest() const { return rows_fastest_; }
 
  private:
+  bool takes_all() const { return subset_.first == 0 && subset_.step == 1; }
   Operand narrowed(Operand array) const;
+  Strided<const void> in_memory_order(const Operand& array) const;
   Index number_stride(int axis) const;
 
   Shape shape_;
   Subset subset_;
-  std::array<Index, max_rank> extent_;  ///< Of the subset
-  std::array<int, system_axes> order_;  ///< The axes of systems, closest in memory first, then -1
+  std::array<Index, max_rank> extent_{};  ///< Of the subset
+  std::array<int, system_axes> order_{};  ///< The axes of systems, closest in memory first, then -1
   Index first_number_;
-  bool rows_fastest_;
+  bool rows_fastest_ = true;
 };
 
 }  // namespace trispike::detail

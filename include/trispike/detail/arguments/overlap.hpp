@@ -84,10 +84,10 @@ Index span_bytes(const Array& array) {
 /// Whether two arrays have an element, or part of one, in common.
 template <class Array>
 bool share_memory(const Array& one, const Array& other) {
-  if (is_empty(one) || is_empty(other)) return false;
   const auto bytes = static_cast<Index>(reinterpret_cast<std::uintptr_t>(other.data) -
                                         reinterpret_cast<std::uintptr_t>(one.data));
-  if (bytes >= span_bytes(one) || -bytes >= span_bytes(other)) return false;
+  if (bytes >= span_bytes(one) || -bytes >= span_bytes(other) || is_empty(one) || is_empty(other))
+    return false;
   const Index unit = std::gcd(std::gcd(Index{one.element_bytes}, Index{other.element_bytes}), bytes);
   const Index one_size = one.element_bytes / unit, other_size = other.element_bytes / unit;
   StrideSums<2 * axes_of<Array> + 1> sums;
@@ -99,10 +99,25 @@ bool share_memory(const Array& one, const Array& other) {
   return sums.include(bytes / unit);
 }
 
+/// Whether each stride steps over all that the smaller ones reach, as in any subview of a dense array.
+template <class Array>
+bool has_nested_strides(const Array& array) {
+  for (std::size_t axis = 0; axis < axes_of<Array>; ++axis) {
+    if (array.extent[axis] == 1) continue;
+    Index reach = 0;
+    for (std::size_t other = 0; other < axes_of<Array>; ++other) {
+      if (other != axis && array.stride[other] <= array.stride[axis])
+        reach += array.stride[other] * (array.extent[other] - 1);
+    }
+    if (array.stride[axis] <= reach) return false;
+  }
+  return true;
+}
+
 /// Whether two indices of an array name the same element.
 template <class Array>
 bool overlaps_itself(const Array& array) {
-  if (is_empty(array)) return false;
+  if (is_empty(array) || has_nested_strides(array)) return false;
   // Two indices first differ on some axis, and we may name them so that the difference is positive.
   for (std::size_t axis = 0; axis < axes_of<Array>; ++axis) {
     if (array.extent[axis] == 1) continue;

@@ -48,8 +48,8 @@ constexpr DeviceTraits traits_of_architecture(int capability) {
   }
 }
 
-/// The traits of AMD's GPUs. Wavefronts have 64 threads on Instinct GPUs, and 32 on Radeons. One team may take
-/// all of a compute unit's 64 KB.
+/// The traits of AMD's GPUs. Wavefronts have 64 threads on Instinct GPUs, and 32 on Radeons. One team may
+/// take all of a compute unit's 64 KB.
 constexpr DeviceTraits traits_of_amd(int wavefront_threads) {
   return {32 * wavefront_threads, 16, 64 * 1024, 64 * 1024, 1, wavefront_threads, LaunchRules::hip};
 }

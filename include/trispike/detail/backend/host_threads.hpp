@@ -31,6 +31,15 @@ int host_threads(const Exec& exec) {
   return !runs_on_host<Exec> ? 0 : in_parallel_region() ? 1 : exec.concurrency();
 }
 
+/// Whether all earlier work on a host space is done when its launch returns. Work for one thread then needs
+/// no launch.
+inline constexpr bool host_launches_are_synchronous =
+#ifdef KOKKOS_ENABLE_HPX
+    false;
+#else
+    true;
+#endif
+
 template <class Body>
 struct Shares {
   Body body;
@@ -51,7 +60,7 @@ void parallel_for_shares(const std::string& label, const Exec& exec, Index count
                          const Body& body) {
   assert(threads > 0 || count == 0);
   const Shares<Body> work{body, count, std::min<Index>(count, threads)};
-  if (in_parallel_region()) {
+  if ((work.shares == 1 && host_launches_are_synchronous) || in_parallel_region()) {
     for (Index share = 0; share < work.shares; ++share) work(share);
   } else {
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, work.shares),

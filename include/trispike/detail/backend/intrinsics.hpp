@@ -37,8 +37,8 @@ TRISPIKE_INLINE T* prevent_hoisting(T* pointer) {
   return pointer;
 }
 
-/// Tells the compiler that the pointer is to global memory. It cannot infer that of a pointer that was kept in
-/// scratch, or that passed through prevent_hoisting().
+/// Tells the compiler that the pointer is to global memory. It cannot infer that of a pointer that was kept
+/// in scratch, or that passed through prevent_hoisting().
 template <class T>
 TRISPIKE_INLINE T* assume_global(T* pointer) {
 #ifdef __CUDA_ARCH__
@@ -55,7 +55,8 @@ TRISPIKE_INLINE T* assume_global(T* pointer) {
 template <std::size_t Bytes>
 TRISPIKE_INLINE void copy_bytes(void* target, const void* source) {
 #ifdef __HIP_DEVICE_COMPILE__
-  // HIP's memcpy is a loop over bytes, and one built-in copy of a whole struct leaves its padding on the stack.
+  // HIP's memcpy is a loop over bytes, and one built-in copy of a whole struct leaves its padding on the
+  // stack.
   static_assert(Bytes % 4 == 0);
   TRISPIKE_UNROLL
   for (std::size_t at = 0; at < Bytes; at += 4)
@@ -166,8 +167,8 @@ __device__ inline void wavefront_barrier() {
 }
 #endif
 
-/// A barrier for the whole team. With `only_first_warp` it need only make the writes of the first warp visible
-/// within that warp. All threads of the team call it, and the team has one vector lane.
+/// A barrier for the whole team. With `only_first_warp` it need only make the writes of the first warp
+/// visible within that warp. All threads of the team call it, and the team has one vector lane.
 template <class Member>
 TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
                                    [[maybe_unused]] bool only_first_warp) {

@@ -23,6 +23,11 @@ struct RowsByLane {
   TRISPIKE_HOST_INLINE IndexRange operator[](int lane) const { return rows[lane]; }
 };
 
+/// The distance from the block that is being moved to one that will be moved soon.
+struct Lookahead {
+  int lanes = 0, rows = 0;
+};
+
 /// Entry (lane, row) is at origin + lane * lane_stride + row * row_stride.
 template <class T>
 struct LaneRows {
@@ -43,24 +48,45 @@ struct LaneRows {
   }
 
   /// Sets the first `count` rows of `out`, which has room for whole squares of packs. Rows that may not be
-  /// touched are zero.
+  /// touched are zero. Each load also prefetches its counterpart in the block `next`, since a pack reads more
+  /// short streams at once than a CPU's own prefetcher follows.
   template <class Allowed>
-  TRISPIKE_HOST_INLINE void read(const Allowed& allowed, int count, V* out) const {
+  TRISPIKE_HOST_INLINE void read(const Allowed& allowed, int count, V* out, Lookahead next) const {
     if constexpr (std::is_same_v<Allowed, SameRows>) {
       if (lane_stride == 0 || lane_stride == 1)
-        return read_across(origin, lane_stride, row_stride, allowed, count, out);
+        return read_across(origin, lane_stride, row_stride, allowed, count, out, bytes_to(next));
     }
-    if (row_stride == 1) return read_along(origin, lane_stride, allowed, count, out);
-    gather(allowed, count, out);
+    if (row_stride != 1) return gather(allowed, count, out);
+    for_each_square(allowed, count, [&](int word, auto window_of) TRISPIKE_INLINE_LAMBDA {
+      read_square(words(origin) + word, lane_stride * parts, window_of,
+                  reinterpret_cast<Pack<R>*>(out) + word, bytes_to(next));
+    });
+  }
+
+  /// The same for `Count` rows that may all be touched in every lane, which is most blocks.
+  template <int Count>
+  TRISPIKE_HOST_INLINE void read_whole(V* out, Lookahead next) const {
+    if constexpr (parts == 1) {
+      if (lane_stride == 1) {
+        const Index ahead = bytes_to(next);
+        TRISPIKE_UNROLL
+        for (int k = 0; k < Count; ++k) out[k] = Window::whole().load(prefetched(at(0, k), ahead));
+        return;
+      }
+    }
+    read(SameRows{{0, Count}, width}, Count, out, next);
   }
 
   template <class Allowed>
-  TRISPIKE_HOST_INLINE void write(const Allowed& allowed, int count, const V* in) const {
+  TRISPIKE_HOST_INLINE void write(const Allowed& allowed, int count, const V* in, Lookahead next) const {
     if constexpr (std::is_same_v<Allowed, SameRows>) {
-      if (lane_stride == 1) return write_across(origin, row_stride, allowed, in);
+      if (lane_stride == 1) return write_across(origin, row_stride, allowed, in, bytes_to(next));
     }
-    if (row_stride == 1) return write_along(origin, lane_stride, allowed, count, in);
-    scatter(allowed, in);
+    if (row_stride != 1) return scatter(allowed, in);
+    for_each_square(allowed, count, [&](int word, auto window_of) TRISPIKE_INLINE_LAMBDA {
+      write_square(words(origin) + word, lane_stride * parts, window_of,
+                   reinterpret_cast<const Pack<R>*>(in) + word, bytes_to(next));
+    });
   }
 
  private:
@@ -68,6 +94,17 @@ struct LaneRows {
   using Window = LaneWindow<R>;
   /// The real numbers in an entry
   static constexpr int parts = sizeof(Scalar) / sizeof(R);
+
+  TRISPIKE_HOST_INLINE Index bytes_to(Lookahead next) const {
+    return (next.lanes * lane_stride + next.rows * row_stride) * Index{sizeof(T)};
+  }
+
+  /// Asks for the last word of the vector that lies `ahead` bytes on, which need not be valid memory.
+  TRISPIKE_HOST_INLINE static Word* prefetched(Word* vector, Index ahead) {
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(vector) + ahead + vector_bytes - 1;
+    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+    return vector;
+  }
 
   TRISPIKE_HOST_INLINE static Word* words(T* entry) { return reinterpret_cast<Word*>(entry); }
   TRISPIKE_HOST_INLINE static Window window(IndexRange entries, int first_word) {
@@ -82,19 +119,20 @@ struct LaneRows {
 
   /// The lanes of a row are neighbours in memory, or all share one entry.
   [[gnu::noinline]] static void read_across(T* first, Index lane_step, Index row_step, SameRows allowed,
-                                            int count, V* out) {
+                                            int count, V* out, Index ahead) {
     const int to = std::clamp(allowed.rows.to, 0, count);
     if (lane_step == 0) {
       for (int k = allowed.rows.from; k < to; ++k) out[k] = broadcast<V>(load_entry(first + k * row_step));
     } else if constexpr (parts == 1) {
       with_known(Window({0, allowed.live}), [&](const Window& lanes) TRISPIKE_INLINE_LAMBDA {
-        for (int k = allowed.rows.from; k < to; ++k) out[k] = lanes.load(first + k * row_step);
+        for (int k = allowed.rows.from; k < to; ++k)
+          out[k] = lanes.load(prefetched(first + k * row_step, ahead));
       });
     } else {
       const Window low = window({0, allowed.live}, 0), high = window({0, allowed.live}, width);
       for (int k = allowed.rows.from; k < to; ++k) {
         Word* const row = words(first + k * row_step);
-        const Pack<R> a = low.load(row), b = high.load(row + width);
+        const Pack<R> a = low.load(prefetched(row, ahead)), b = high.load(prefetched(row + width, ahead));
         out[k] = {shuffle<every_other<0>>(a, b), shuffle<every_other<1>>(a, b)};
       }
     }
@@ -104,68 +142,77 @@ struct LaneRows {
     }
   }
 
-  [[gnu::noinline]] static void write_across(T* first, Index row_step, SameRows allowed, const V* in) {
+  [[gnu::noinline]] static void write_across(T* first, Index row_step, SameRows allowed, const V* in,
+                                             Index ahead) {
     if constexpr (parts == 1) {
       with_known(Window({0, allowed.live}), [&](const Window& lanes) TRISPIKE_INLINE_LAMBDA {
-        for (int k = allowed.rows.from; k < allowed.rows.to; ++k) lanes.store(first + k * row_step, in[k]);
+        for (int k = allowed.rows.from; k < allowed.rows.to; ++k)
+          lanes.store(prefetched(first + k * row_step, ahead), in[k]);
       });
     } else {
       const Window low = window({0, allowed.live}, 0), high = window({0, allowed.live}, width);
       for (int k = allowed.rows.from; k < allowed.rows.to; ++k) {
         Word* const row = words(first + k * row_step);
-        low.store(row, shuffle<alternate_lanes<0>>(in[k].real(), in[k].imag()));
-        high.store(row + width, shuffle<alternate_lanes<1>>(in[k].real(), in[k].imag()));
+        low.store(prefetched(row, ahead), shuffle<alternate_lanes<0>>(in[k].real(), in[k].imag()));
+        high.store(prefetched(row + width, ahead), shuffle<alternate_lanes<1>>(in[k].real(), in[k].imag()));
       }
     }
   }
 
   /// The rows of a lane are neighbours in memory, so a vector from each lane makes a square to transpose. The
   /// two parts of complex entries then fall into alternate packs, as a ComplexPack has them.
-  template <class Allowed>
-  [[gnu::noinline]] static void read_along(T* first, Index lane_step, const Allowed& allowed, int count,
-                                           V* out) {
-    auto* const packs = reinterpret_cast<Pack<R>*>(out);
-    for (int word = 0; word < count * parts; word += width) {
-      with_windows(allowed, word, [&](const auto& window_of) TRISPIKE_INLINE_LAMBDA {
-        Pack<R> square[width];
-        TRISPIKE_UNROLL
-        for (int lane = 0; lane < width; ++lane)
-          square[lane] = window_of(lane).load(words(first + lane * lane_step) + word);
-        transpose(square);
-        TRISPIKE_UNROLL
-        for (int i = 0; i < width; ++i) packs[word + i] = square[i];
-      });
-    }
+  template <class Windows>
+  [[gnu::noinline]] static void read_square(Word* vector, Index lane_step, Windows window_of, Pack<R>* out,
+                                            Index ahead) {
+    Pack<R> square[width];
+    TRISPIKE_UNROLL
+    for (int lane = 0; lane < width; ++lane)
+      square[lane] = window_of(lane).load(prefetched(vector + lane * lane_step, ahead));
+    transpose(square);
+    TRISPIKE_UNROLL
+    for (int i = 0; i < width; ++i) out[i] = square[i];
   }
 
-  template <class Allowed>
-  [[gnu::noinline]] static void write_along(T* first, Index lane_step, const Allowed& allowed, int count,
-                                            const V* in) {
-    const auto* const packs = reinterpret_cast<const Pack<R>*>(in);
-    for (int word = 0; word < count * parts; word += width) {
-      with_windows(allowed, word, [&](const auto& window_of) TRISPIKE_INLINE_LAMBDA {
-        Pack<R> square[width];
-        TRISPIKE_UNROLL
-        for (int i = 0; i < width; ++i) square[i] = packs[word + i];
-        transpose(square);
-        TRISPIKE_UNROLL
-        for (int lane = 0; lane < width; ++lane)
-          window_of(lane).store(words(first + lane * lane_step) + word, square[lane]);
-      });
-    }
+  template <class Windows>
+  [[gnu::noinline]] static void write_square(Word* vector, Index lane_step, Windows window_of,
+                                             const Pack<R>* in, Index ahead) {
+    Pack<R> square[width];
+    TRISPIKE_UNROLL
+    for (int i = 0; i < width; ++i) square[i] = in[i];
+    transpose(square);
+    TRISPIKE_UNROLL
+    for (int lane = 0; lane < width; ++lane)
+      window_of(lane).store(prefetched(vector + lane * lane_step, ahead), square[lane]);
   }
 
-  /// Calls step(window_of), where window_of(lane) is that lane's window on the vector from this word.
+  // Each gives a lane's window on one vector of its rows.
+  struct WholeWindows {
+    TRISPIKE_HOST_INLINE Window operator()(int /*lane*/) const { return Window::whole(); }
+  };
+  struct SameWindows {
+    Window same;
+    TRISPIKE_HOST_INLINE Window operator()(int /*lane*/) const { return same; }
+  };
+  template <class Allowed>
+  struct OwnWindows {
+    const Allowed* allowed;
+    int word;
+    TRISPIKE_HOST_INLINE Window operator()(int lane) const { return window((*allowed)[lane], word); }
+  };
+
+  /// Calls step(word, window_of) for the first word of each square of a block.
   template <class Allowed, class Step>
-  TRISPIKE_HOST_INLINE static void with_windows(const Allowed& allowed, int word, const Step& step) {
-    if constexpr (std::is_same_v<Allowed, SameRows>) {
-      if (allowed.live == width) {
-        return with_known(window(allowed.rows, word), [&](const Window& same) TRISPIKE_INLINE_LAMBDA {
-          step([&](int /*lane*/) TRISPIKE_INLINE_LAMBDA { return same; });
-        });
+  TRISPIKE_HOST_INLINE static void for_each_square(const Allowed& allowed, int count, const Step& step) {
+    for (int word = 0; word < count * parts; word += width) {
+      if constexpr (std::is_same_v<Allowed, SameRows>) {
+        if (allowed.live == width) {
+          const bool whole = allowed.rows.from * parts <= word && word + width <= allowed.rows.to * parts;
+          whole ? step(word, WholeWindows{}) : step(word, SameWindows{window(allowed.rows, word)});
+          continue;
+        }
       }
+      step(word, OwnWindows<Allowed>{&allowed, word});
     }
-    step([&](int lane) TRISPIKE_INLINE_LAMBDA { return window(allowed[lane], word); });
   }
 
   template <class Allowed>

@@ -52,8 +52,8 @@ void launch_teams(const std::string& label, const Exec& exec, const Kernel& kern
   } else {
     const int bytes = static_cast<int>(kernel.scratch_plan.used());
     constexpr int residency = second_launch_bound(MaxThreads, ResidentThreads, compiled_traits);
-    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, residency>> policy(
-        exec, league, kernel.grid.threads);
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<MaxThreads, residency>> policy(exec, league,
+                                                                                 kernel.grid.threads);
     policy.set_scratch_size(0, Kokkos::PerTeam(bytes + scratch_padding));
     Kokkos::parallel_for(label, with_lightweight_hint(policy), ThreadPerPartition<Kernel>{kernel, bytes});
   }

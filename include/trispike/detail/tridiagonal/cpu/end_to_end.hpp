@@ -23,7 +23,7 @@ class ThomasGuard {
  public:
   TRISPIKE_HOST_INLINE void see(const ThomasRow<V>& row) {
     upper_squared_ = larger(upper_squared_, square(row.upper));
-    pivot_range_ = pivot_range_ + add_square(row.pivot, square(row.inverse));
+    pivot_range_ = add_square(row.inverse, add_square(row.pivot, pivot_range_));
     z_ = mul_add(moderate_modulus(row.lower), z_, R(1));
     sum_of_z_ = sum_of_z_ + z_;
   }
@@ -46,11 +46,22 @@ class ThomasGuard {
 template <class V>
 struct LineFactors {
   ThomasGuard<V> guard;
-  V upper = constant<V>(0);                  ///< Of the row last eliminated
-  V w = constant<V>(1), v = constant<V>(1);  ///< The spikes, as far as they have been carried
-  V solved_w = constant<V>(0);
-  RealOf<V> spike_size{0};         ///< The largest |w| + |v|
-  RealOf<V> w_rows{0}, v_rows{0};  ///< The rows from its own end after which each spike is zero
+  V upper;                   ///< Of the row last eliminated
+  V w, v, solved_w;          ///< The spikes, as far as they have been carried
+  RealOf<V> spike_size;      ///< The largest |w| + |v|
+  RealOf<V> w_rows, v_rows;  ///< The rows from its own end after which each spike is zero
+  int w_end, v_start;        ///< Beyond these rows a spike is zero in every lane, and is not stored.
+
+  TRISPIKE_HOST_INLINE void start(bool with_spikes, int rows) {
+    guard = {};
+    upper = constant<V>(0);
+    if (!with_spikes) return;
+    w = v = constant<V>(1);
+    solved_w = constant<V>(0);
+    spike_size = w_rows = v_rows = RealOf<V>(0);
+    w_end = rows;
+    v_start = 0;
+  }
 };
 
 /// When a spike is set to zero. That saves a tile its second pass, and keeps subnormal numbers, which are
@@ -100,11 +111,20 @@ struct FactorArrays {
 /// The right-hand side's part of an elimination, for one pack of lines.
 template <class V>
 struct LineRhs {
-  V carried = constant<V>(0);  ///< y on the way down the rows, and then g on the way back
-  RealOf<V> size{0};           ///< The sum of |y|, which bounds g. A NaN in a factor ends up here.
-  MaskOf<V> wanted{false};     ///< The lanes whose x is to be stored
-  FlagsOf<V> flags{0};
-  Ends<V> ends{};
+  V carried;         ///< y on the way down the rows, and then g on the way back
+  RealOf<V> size;    ///< The sum of |y|, which bounds g. A NaN in a factor ends up here.
+  MaskOf<V> wanted;  ///< The lanes whose x is to be stored
+  FlagsOf<V> flags;  ///< Only with spikes, as are the ends
+  Ends<V> ends;
+
+  TRISPIKE_HOST_INLINE void start(bool with_spikes) {
+    carried = constant<V>(0);
+    size = RealOf<V>(0);
+    wanted = MaskOf<V>(false);
+    if (!with_spikes) return;
+    flags = FlagsOf<V>(0);
+    ends = {carried, carried, carried, carried};
+  }
 };
 
 /// The right-hand sides of a panel, which become y and then g, by block and then by pack.
@@ -142,8 +162,8 @@ class EndToEnd {
   template <class Inspect>
   bool eliminate(bool has_corners, const Inspect& inspect) {
     for (int pack = 0; pack < packs_; ++pack) {
-      rhs(pack) = {};
-      if constexpr (!shares_factors) factors(pack) = {};
+      rhs(pack).start(with_spikes_);
+      if constexpr (!shares_factors) factors(pack).start(with_spikes_, rows_);
     }
     Rows<V, M> rows{};
     Column<V, M> f{};
@@ -151,7 +171,7 @@ class EndToEnd {
       const int count = std::min(M, rows_ - first);
       bool any_holds = shares_factors;
       for (int pack = 0; pack < packs_; ++pack) {
-        lines_.prefetch_for_reads();
+        lines_.sweep_at(pack, first, 1);
         lines_.read_rhs(pack, first, count, f);
         if constexpr (shares_factors) {
           replay_block(pack, first, count, f);
@@ -172,7 +192,7 @@ class EndToEnd {
   /// Goes back up the rows, and stores x = g where it is wanted. This is for lines without spikes.
   void substitute_and_store() {
     go_back([&](int pack, int first, int count) TRISPIKE_INLINE_LAMBDA {
-      lines_.prefetch_for_writes(pack, first - M);
+      lines_.sweep_at(pack, first, -1);
       if (!any(rhs(pack).wanted)) return;
       Column<V, M>& g = substitute_block(pack, first, count);
       lines_.write(pack, first, count, rhs(pack).wanted, g);
@@ -197,7 +217,7 @@ class EndToEnd {
     for (int first = 0; first < rows_; first += M) {
       const int count = std::min(M, rows_ - first);
       for (int pack = 0; pack < packs_; ++pack) {
-        lines_.prefetch_for_writes(pack, first + M);
+        lines_.sweep_at(pack, first, 1);
         const LineRhs<V>& line = rhs(pack);
         if (!any(line.wanted)) continue;
         const Column<V, M>& own = g(pack, first);
@@ -212,8 +232,12 @@ class EndToEnd {
 
   // The block that holds this row.
   Column<V, M>& g(int pack, int row) const { return rhs_.y[row / M * packs_ + pack]; }
-  Column<F, M>& w(int pack, int row) const { return factors_.w[factor_block(pack, row)]; }
-  Column<F, M>& v(int pack, int row) const { return factors_.v[factor_block(pack, row)]; }
+  const Column<F, M>& w(int pack, int row) const {
+    return row < factors(pack).w_end ? factors_.w[factor_block(pack, row)] : zeros;
+  }
+  const Column<F, M>& v(int pack, int row) const {
+    return row >= factors(pack).v_start ? factors_.v[factor_block(pack, row)] : zeros;
+  }
 
   /// The tip of a pack's lines. A line with corners that ends before its tile does has its `last` there.
   typename SpikeMerge<V>::Tip tip(int pack, bool has_corners) const {
@@ -240,6 +264,8 @@ class EndToEnd {
   }
 
  private:
+  static constexpr Column<F, M> zeros{};
+
   int factor_block(int pack, int row) const { return shares_factors ? row / M : row / M * packs_ + pack; }
 
   template <class Step>
@@ -249,6 +275,8 @@ class EndToEnd {
       for (int pack = 0; pack < packs_; ++pack) step(pack, first, std::min(M, rows_ - first));
     }
   }
+
+  TRISPIKE_HOST_INLINE static bool is_zero(const V& spike) { return all(magnitude(spike) <= R(0)); }
 
   TRISPIKE_HOST_INLINE static void forward(const V& inverse, const V& lower, const V& f, V& y, R& size) {
     y = mul_add(V(-lower), y, times(inverse, f));
@@ -260,10 +288,10 @@ class EndToEnd {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
     ThomasGuard<V> guard = line.guard;
-    V upper = line.upper, y = rhs(pack).carried, spike = line.w;
+    V upper = line.upper, y = rhs(pack).carried, spike = with_spikes_ ? line.w : y;
     R size = rhs(pack).size;
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
-    Column<V, M>* const spikes = with_spikes_ ? &w(pack, first) : nullptr;
+    Column<V, M>* const spikes = with_spikes_ && first < line.w_end ? &factors_.w[block] : nullptr;
     for (int k = 0; k < count; ++k) {
       const ThomasRow<V> row(rows.a[k], rows.b[k], rows.c[k], upper);
       guard.see(row);
@@ -276,10 +304,13 @@ class EndToEnd {
           factors_.inverse[block].at[k] = row.inverse, factors_.lower[block].at[k] = row.lower;
       }
     }
-    if (spikes != nullptr) cut_.apply(spike, first + count, line.w_rows, line.w);
+    if (spikes != nullptr) {
+      cut_.apply(spike, first + count, line.w_rows, line.w);
+      line.w = spike;
+      if (is_zero(spike)) line.w_end = first + M;
+    }
     line.guard = guard;
     line.upper = upper;
-    line.w = spike;
     rhs(pack).carried = y;
     rhs(pack).size = size;
   }
@@ -308,19 +339,22 @@ class EndToEnd {
   }
 
   TRISPIKE_HOST_INLINE void solve_spikes(int pack, int first, int count) {
-    const Column<V, M>& uppers = factors_.upper[factor_block(pack, first)];
-    Column<V, M>&own_w = w(pack, first), &own_v = v(pack, first);
     LineFactors<V>& line = factors(pack);
+    if (first >= line.w_end && first < line.v_start) return;
+    const int block = factor_block(pack, first);
+    const Column<V, M>&uppers = factors_.upper[block], &forward_w = w(pack, first);
+    Column<V, M>&own_w = factors_.w[block], &own_v = factors_.v[block];
     Spikes<V> next{line.solved_w, line.v};
     R size = line.spike_size;
     for (int k = count - 1; k >= 0; --k) {
       const V factor = -uppers.at[k];
-      next = {mul_add(factor, next.before, own_w.at[k]), times(factor, next.after)};
+      next = {mul_add(factor, next.before, forward_w.at[k]), times(factor, next.after)};
       own_w.at[k] = next.before;
       own_v.at[k] = next.after;
       size = larger(size, next.size());
     }
     cut_.apply(next.after, rows_ - first, line.v_rows, line.v);
+    if (first >= line.v_start && is_zero(next.after)) line.v_start = first;
     line.solved_w = next.before;
     line.v = next.after;
     line.spike_size = size;

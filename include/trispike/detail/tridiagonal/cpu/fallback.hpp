@@ -27,6 +27,7 @@ class PackAccess {
         form_(lines.problem().form, lines.problem().form.functors) {}
 
   void begin() const {
+    lines_.sweep_one_pack();
     for (int lane = 0; lane < Lines::width; ++lane)
       output_.link(lane, wanted_[lane], lines_.line_of(pack_, lane));
   }
@@ -34,7 +35,6 @@ class PackAccess {
 
   TRISPIKE_HOST_INLINE Rows<Number, rows> matrix(PartitionId id) const {
     Rows<Number, rows> matrix;
-    lines_.prefetch_for_reads();
     lines_.read_entries(pack_, id.part * rows, matrix);
     return matrix;
   }

@@ -49,8 +49,7 @@ class OneSystem {
     for (int k = 0; k < count; ++k) out.set(k, x.at[k]);
   }
 
-  void prefetch_for_reads() const {}
-  void prefetch_for_writes(int /*pack*/, int /*next_first*/) const {}
+  void sweep_at(int /*pack*/, int /*first*/, int /*direction*/) const {}
 
  private:
   TRISPIKE_HOST_INLINE void copy(const Strided<const Scalar>& array, int first, IndexRange rows,

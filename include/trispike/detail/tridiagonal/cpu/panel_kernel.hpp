@@ -110,28 +110,26 @@ struct PanelKernel {
         pass == Pass::Reduce ? passes.reduce() : passes.finish();
       }
     }
-    for (int pack = 0; pack < packs; ++pack) {
-      failed[pack] = lines.live(pack) && !rhs.lines[pack].wanted;
-      if (pass == Pass::Whole) store_statuses(lines, pack, failed[pack]);
-    }
+    for (int pack = 0; pack < packs; ++pack) failed[pack] = lines.live(pack) && !rhs.lines[pack].wanted;
+    if (pass == Pass::Whole) store_statuses(lines, failed);
   }
 
-  /// Gives every system of the pack the status Ok, which the fallback replaces if it takes the system. One
+  /// Gives every system of the panel the status Ok, which the fallback replaces if it takes the system. One
   /// without rows needs no fallback.
-  void store_statuses(const Lines& lines, int pack, Mask& failed) const {
+  void store_statuses(const Lines& lines, Mask* failed) const {
     const Systems& systems = problem->systems;
-    const int live = lines.live_lanes(pack);
-    const Coordinates first = systems.coordinates(lines.line_of(pack, 0).system);
-    if (problem->grid.lane_axis == 0 && first.index[0] + live <= systems.extent[0] &&
+    const int lanes = lines.panel().lanes;
+    const Coordinates first = systems.coordinates(lines.line_of(0, 0).system);
+    if (problem->grid.lane_axis == 0 && first.index[0] + lanes <= systems.extent[0] &&
         systems.lengths.data == nullptr) {
       Status* const status = systems.status + first.dot(systems.number_stride);
-      for (int lane = 0; lane < live; ++lane) status[lane * systems.number_stride[0]] = Status::Ok;
+      for (int lane = 0; lane < lanes; ++lane) status[lane * systems.number_stride[0]] = Status::Ok;
       return;
     }
-    for (int lane = 0; lane < live; ++lane) {
-      const Index number = systems.number(lines.line_of(pack, lane).system), length = systems.length(number);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Index number = systems.number(lines.line_of(0, lane).system), length = systems.length(number);
       systems.status[number] = length < 0 ? Status::InvalidArgument : Status::Ok;
-      if (length <= 0) failed.lanes[lane] = 0;
+      if (length <= 0) failed[lane / Lines::width].lanes[lane % Lines::width] = 0;
     }
   }
 };

@@ -1,7 +1,6 @@
 // Moves the rows of a panel between the user's arrays and packs, a block at a time.
 #pragma once
 
-#include <trispike/detail/backend/prefetcher.hpp>
 #include <trispike/detail/backend/simd_rows.hpp>
 #include <trispike/detail/tridiagonal/cpu/panels.hpp>
 #include <trispike/detail/tridiagonal/form/form.hpp>
@@ -54,12 +53,6 @@ class PanelRows {
         has_facts_(with_matrix && (!problem.form.is_plain() || problem.systems.lengths.data != nullptr ||
                                    problem.grid.tiles() > 1)) {
     for (int pack = 0; has_facts_ && pack < packs(); ++pack) describe(pack);
-    if (problem.grid.interleaved) {
-      prefetch_inputs(0, M, tile_rows() - M);
-    } else {
-      prefetch_inputs(panel.lanes, 0, tile_rows());
-      x_prefetcher_ = prefetcher_of(x_, 0, 0, tile_rows());
-    }
   }
 
   const HostProblem<Scalar>& problem() const { return problem_; }
@@ -97,26 +90,35 @@ class PanelRows {
   /// The first `count` rows of a block, as the matrix's form makes them. If the pack has facts, so are the
   /// others.
   TRISPIKE_HOST_INLINE void read_rows(int pack, int first, int count, Rows<V, M>& rows) const {
+    if (is_plain_ && first > 0 && is_inside(pack, first)) {
+      a_.from(pack * width, first).template read_whole<M>(rows.a, next_);
+      b_.from(pack * width, first).template read_whole<M>(rows.b, next_);
+      c_.from(pack * width, first).template read_whole<M>(rows.c, next_);
+      if (has_facts_) rows.count = facts_[pack].row_counts + Pack<R>(-first);
+      return;
+    }
     if (has_facts_) {
       read_entries(pack, first, rows);
       if (!is_plain_) problem_.form.complete(rows, facts_[pack].terms, first, opens_system(pack, first));
       return;
     }
     const int left = tile_rows() - first, live = live_lanes(pack);
-    a_.from(pack * width, first).read(SameRows{{first == 0 ? 1 : 0, count}, live}, count, rows.a);
-    b_.from(pack * width, first).read(SameRows{{0, count}, live}, count, rows.b);
-    c_.from(pack * width, first).read(SameRows{{0, std::min(count, left - 1)}, live}, count, rows.c);
+    a_.from(pack * width, first).read(SameRows{{first == 0 ? 1 : 0, count}, live}, count, rows.a, next_);
+    b_.from(pack * width, first).read(SameRows{{0, count}, live}, count, rows.b, next_);
+    c_.from(pack * width, first).read(SameRows{{0, std::min(count, left - 1)}, live}, count, rows.c, next_);
   }
 
   /// The same for f, which is zero in a pinned row and past a system's end.
   TRISPIKE_HOST_INLINE void read_rhs(int pack, int first, int count, Column<V, M>& f) const {
+    if (is_plain_ && is_inside(pack, first))
+      return f_.from(pack * width, first).template read_whole<M>(f.at, next_);
     if (has_facts_) {
       read(f_, pack, first, 0, 0, M, f.at);
       if (live_lanes(pack) < width) pad(f, facts_[pack].row_counts + Pack<R>(-first));
       problem_.form.at_pin(f.at, facts_[pack].terms, first, 0);
       return;
     }
-    f_.from(pack * width, first).read(SameRows{{0, count}, live_lanes(pack)}, count, f.at);
+    f_.from(pack * width, first).read(SameRows{{0, count}, live_lanes(pack)}, count, f.at, next_);
     if (shared_pin_ >= first && shared_pin_ < first + count) f.at[shared_pin_ - first] = constant<V>(0);
   }
 
@@ -126,67 +128,46 @@ class PanelRows {
                                   const Column<V, M>& x) const {
     const LaneRows<Scalar> block = x_.from(pack * width, first);
     if (all(wanted || !live(pack)) && (!has_facts_ || first + count <= facts_[pack].least_rows))
-      return block.write(SameRows{{0, count}, live_lanes(pack)}, count, x.at);
+      return block.write(SameRows{{0, count}, live_lanes(pack)}, count, x.at, next_);
     RowsByLane<width> allowed;
     for (int lane = 0; lane < width; ++lane) {
       const int own = has_facts_ ? std::min(count, facts_[pack].rows[lane] - first) : count;
       allowed.rows[lane] = {0, wanted[lane] && lane < live_lanes(pack) ? own : 0};
     }
-    block.write(allowed, count, x.at);
+    block.write(allowed, count, x.at, next_);
   }
 
   TRISPIKE_HOST_INLINE PackMask<R> opens_system(int pack, int first) const {
     return first == 0 ? facts_[pack].opens_system : PackMask<R>(false);
   }
 
-  // Each of these asks for as much memory as a block of one pack holds. What is read comes a block ahead in
-  // an interleaved panel, and otherwise a whole panel ahead.
-  TRISPIKE_HOST_INLINE void prefetch_for_reads() {
-    if (with_matrix_) {
-      for (Prefetcher& prefetcher : matrix_prefetchers_) prefetcher.advance(block_lines);
-    }
-    f_prefetcher_.advance(block_lines);
-    if (!problem_.grid.interleaved) x_prefetcher_.advance(block_lines);
+  /// Aims the prefetches of the moves that follow, for a sweep that takes all packs of a block before the
+  /// next block. `direction` is 1 down the rows and -1 up them. A sweep goes on into the next panel.
+  TRISPIKE_HOST_INLINE void sweep_at(int pack, int first, int direction) {
+    const bool wraps = pack + packs_ahead_ >= packs();
+    next_ = {(packs_ahead_ - (wraps ? packs() : 0)) * width,
+             direction * (blocks_ahead_ + (wraps ? 1 : 0)) * M};
+    if (first + next_.rows < 0 || first + next_.rows >= tile_rows())
+      next_ = {next_.lanes + panel_.lanes, next_.rows - direction * ((tile_rows() - 1) / M + 1) * M};
   }
 
-  /// Interleaved rows of x are asked for a block before they are written, whichever way the blocks are taken.
-  TRISPIKE_HOST_INLINE void prefetch_for_writes(int pack, int next_first) {
-    if (!problem_.grid.interleaved) return;
-    if (pack == 0)
-      x_prefetcher_ =
-          next_first < 0 || next_first >= tile_rows() ? Prefetcher() : prefetcher_of(x_, 0, next_first, M);
-    x_prefetcher_.advance(block_lines);
+  /// The same for a sweep down one pack.
+  void sweep_one_pack() {
+    next_ = problem_.grid.interleaved ? Lookahead{width, 0} : Lookahead{0, host_lookahead * M};
   }
 
  private:
-  static constexpr int block_lines = M * sizeof(V) / Prefetcher::line_bytes;
+  /// Whether all lanes of the pack have this whole block, and a row after it.
+  TRISPIKE_HOST_INLINE bool is_inside(int pack, int first) const {
+    return (pack + 1) * width <= panel_.lanes &&
+           first + M < (has_facts_ ? facts_[pack].least_rows : tile_rows());
+  }
 
   template <class T>
   LaneRows<T> lanes_of(const Strided<T>& array) const {
     const PanelGrid& grid = problem_.grid;
     return {array.at(panel_.system.index, Index{panel_.tile} * grid.tile_rows),
             grid.lane_axis == tile_axis ? array.row * grid.tile_rows : array.axis[grid.lane_axis], array.row};
-  }
-
-  /// For a panel's worth of lanes from this one, and `rows` rows from that one. It follows whichever of the
-  /// two is closer in memory. A shared array is in the cache already, and scattered entries gain nothing.
-  template <class T>
-  Prefetcher prefetcher_of(const LaneRows<T>& array, Index lane, Index row, Index rows) const {
-    constexpr Index bytes = sizeof(T);
-    const Index lanes = panel_.lanes;
-    const bool across = array.lane_stride < array.row_stride;
-    const Index near = across ? array.lane_stride : array.row_stride,
-                far = across ? array.row_stride : array.lane_stride;
-    if (rows <= 0 || near == 0 || near * bytes > Prefetcher::line_bytes) return {};
-    return {array.at(lane, row), across ? rows : lanes, (across ? lanes : rows) * near * bytes, far * bytes};
-  }
-
-  void prefetch_inputs(Index lane, Index row, Index rows) {
-    const Form<Scalar>& form = problem_.form;
-    if (form.a.is_stored()) matrix_prefetchers_[0] = prefetcher_of(a_, lane, row, rows);
-    if (form.b.is_stored()) matrix_prefetchers_[1] = prefetcher_of(b_, lane, row, rows);
-    if (form.c.is_stored()) matrix_prefetchers_[2] = prefetcher_of(c_, lane, row, rows);
-    f_prefetcher_ = prefetcher_of(f_, lane, row, rows);
   }
 
   [[gnu::noinline]] void describe(int pack) {
@@ -227,10 +208,10 @@ class PanelRows {
     const LaneRows<const Scalar> block = array.from(pack * width, first);
     const bool same_start = first > 0 || problem_.grid.lane_axis != tile_axis;
     if (same_start && (first + count < facts.least_rows || facts.least_rows == facts.most_rows))
-      return block.read(SameRows{rows_of(0), live_lanes(pack)}, count, out);
+      return block.read(SameRows{rows_of(0), live_lanes(pack)}, count, out, next_);
     RowsByLane<width> allowed;
     for (int lane = 0; lane < width; ++lane) allowed.rows[lane] = rows_of(lane);
-    block.read(allowed, count, out);
+    block.read(allowed, count, out, next_);
   }
 
   /// A diagonal that is a constant, a functor or an array of real parts.
@@ -255,7 +236,8 @@ class PanelRows {
   bool with_matrix_, has_facts_;
   bool is_plain_ = problem_.form.is_plain();
   Index shared_pin_ = problem_.form.pinned_row(0);
-  Prefetcher matrix_prefetchers_[3], f_prefetcher_, x_prefetcher_;
+  int blocks_ahead_ = host_lookahead / packs(), packs_ahead_ = host_lookahead % packs();
+  Lookahead next_;
 };
 
 }  // namespace trispike::detail

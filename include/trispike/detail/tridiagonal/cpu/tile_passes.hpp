@@ -41,10 +41,10 @@ class TilePasses {
   /// Stores the tips of the lines that pass the guard, and leaves those lanes in each pack's `wanted`. If a
   /// line's spikes decay within the heads, this stores its g as x too.
   void reduce() {
-    const bool eliminated =
-        solver_.eliminate(has_corners_, [&](int pack, int first, Rows<V, M>& rows, Column<V, M>& f) {
+    const bool eliminated = solver_.eliminate(
+        has_corners_, [&](int pack, int first, const Rows<V, M>& rows, const Column<V, M>& f) {
           Flags& flags = solver_.rhs(pack).flags;
-          flags = joined(flags, flags_of_block(pack, first, rows, f));
+          flags = joined(flags, flags_of_block(pack, first, rows, f, flags));
         });
     if (eliminated) solver_.substitute();
     for (int pack = 0; pack < lines_.packs(); ++pack) {
@@ -96,16 +96,27 @@ class TilePasses {
   Scalar* heads_of(LineId line) const { return reinterpret_cast<Scalar*>(&note_of(line) + 1); }
   Status* status_of(LineId line) const { return systems_.status + systems_.number(line.system); }
 
-  /// What the levels above must know of the rows themselves, as RowLeaves finds it. This scales them.
-  TRISPIKE_HOST_INLINE Flags flags_of_block(int pack, int first, Rows<V, M>& rows, Column<V, M>& f) const {
-    Flags flags = flag_if(R(0) < rows.count, Flag::RealRows);
-    if (guard_.is_monotone())
-      flags = flags |
-              column_sum_flag(rows, lines_.opens_system(pack, first) && Mask(!has_corners_), has_corners_);
-    RowScales<V, M> scales;
-    flags = flags | scales.scale_matrix(rows);
-    return flags | scales.scale_column(f, Mask(false)) | row_sum_flag(rows) |
-           flag_if(!is_dominant(rows), Flag::NotDominant);
+  /// What the levels above must know of the rows themselves, as RowLeaves finds it from scaled rows. Rows
+  /// that pass the guard are of moderate size, so they need none of RowScales's care for extreme ones.
+  TRISPIKE_HOST_INLINE Flags flags_of_block(int pack, int first, const Rows<V, M>& rows,
+                                            const Column<V, M>& f, const Flags& known) const {
+    const auto scale_of = [&](int k) { return scale_for(exponent_of_row(rows, k), R(0)); };
+    R total(0);
+    for (int k = 0; k < M; ++k) total = add_magnitude(f.at[k], scale_of(k), total);
+    Flags flags = flag_if(R(0) < rows.count, Flag::RealRows) | rhs_size_flag(total) |
+                  flag_if(!(total <= R(Limits<V>::max * scale_down_factor<V>)), Flag::ScaledDown);
+    if (!all(has(known, Flag::NonzeroRowSum))) {
+      R sum(0);
+      for (int k = 0; k < M; ++k) {
+        const R own = scale_of(k) * magnitude(V(rows.a[k] + rows.b[k] + rows.c[k]));
+        sum = larger(sum, select(R(k) < rows.count, own, R(0)));
+      }
+      flags = flags | flag_if(sum > R(least_row_sum<V>), Flag::NonzeroRowSum);
+    }
+    flags = flags | flag_if(!is_dominant(rows), Flag::NotDominant);
+    if (!guard_.is_monotone()) return flags;
+    return flags |
+           column_sum_flag(rows, lines_.opens_system(pack, first) && Mask(!has_corners_), has_corners_);
   }
 
   Flags sign_flags(int pack) const {
@@ -137,7 +148,7 @@ class TilePasses {
     const int rows = grid_.tile_rows, head = grid_.head_rows;
     for (int first = 0; first < rows; first += M) {
       for (int pack = 0; pack < lines_.packs(); ++pack) {
-        lines_.prefetch_for_writes(pack, first + M);
+        lines_.sweep_at(pack, first, 1);
         const Mask finished = has(solver_.rhs(pack).flags, Flag::Finished);
         if (!any(finished)) continue;
         lines_.write(pack, first, M, finished, solver_.g(pack, first));
@@ -153,7 +164,7 @@ class TilePasses {
     const int live = lines_.live_lanes(pack);
     Scalar* const first = heads_of(lines_.line_of(pack, 0));
     const LaneRows<Scalar> heads{first + place, live > 1 ? heads_of(lines_.line_of(pack, 1)) - first : 0, 1};
-    heads.write(SameRows{{0, M}, live}, M, spike.at);
+    heads.write(SameRows{{0, M}, live}, M, spike.at, {});
   }
 
   /// x += spike * neighbour. If the system is scaled down, so is the neighbour.
@@ -168,18 +179,22 @@ class TilePasses {
         array.row};
     const Real unit = has(record.flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1,
                inverse_unit = 1 / unit;
-    bool finite = true;
+    BitsOf<Real> overflows = 0;  // As wide as an entry, so that the loop is vectorised
     const auto add = [&](int from, int to, const Scalar* spike, Scalar neighbour) {
-      for (int row = from; row < std::min(to, record.rows); ++row) {
-        const Scalar value = times(inverse_unit, mul_add(spike[row - from], neighbour, times(unit, x[row])));
-        x.set(row, value);
-        finite &= magnitude(times(Real(0.5), value)) <= Limits<Scalar>::max;
-      }
+      const auto add_to = [&](const StridedRows<Scalar>& rows) TRISPIKE_INLINE_LAMBDA {
+        for (int row = from, end = std::min(to, record.rows); row < end; ++row) {
+          const Scalar value =
+              times(inverse_unit, mul_add(spike[row - from], neighbour, times(unit, rows[row])));
+          rows.set(row, value);
+          overflows |= magnitude(times(Real(0.5), value)) <= Limits<Scalar>::max ? 0 : 1;
+        }
+      };
+      x.stride == 1 ? add_to({x.first, 1}) : add_to(x);
     };
     add(0, note.w_rows, heads_of(line), record.ends().before);
     add(grid_.tile_rows - note.v_rows, grid_.tile_rows, heads_of(line) + 2 * grid_.head_rows - note.v_rows,
         record.ends().after);
-    if (!finite) raise_status(status_of(line), Status::Overflow);
+    if (overflows != 0) raise_status(status_of(line), Status::Overflow);
   }
 
   /// Finds g and the spikes again, with the same bits as in the first pass, and stores x.

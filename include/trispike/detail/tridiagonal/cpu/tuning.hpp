@@ -21,12 +21,15 @@ constexpr int host_tile_rows(int real_bytes) { return 128 * real_bytes; }
 constexpr int host_head_rows(int real_bytes) { return host_tile_rows(real_bytes) / 8; }
 
 /// A panel of interleaved systems reads this much of a row at once, if its scratch stays within the limit.
-inline constexpr int host_row_bytes = 4096;
-inline constexpr std::size_t host_panel_bytes = std::size_t{4} << 20;
+inline constexpr int host_row_bytes = 2048;
+inline constexpr std::size_t host_panel_bytes = std::size_t{3} << 20;
 
 /// Any other panel takes enough lines for this many entries, and for their divisions to overlap.
 inline constexpr int host_panel_entries = 1024;
 constexpr int host_least_lanes(int real_bytes) { return 64 / real_bytes; }
+
+/// Memory is prefetched this many blocks of one pack before its use.
+inline constexpr int host_lookahead = 4;
 
 /// Up to this many systems are solved one at a time, without packs.
 inline constexpr int host_scalar_systems = 2;

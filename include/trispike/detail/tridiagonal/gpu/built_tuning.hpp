@@ -7,8 +7,8 @@
 
 namespace trispike::detail {
 
-/// The tuning of every kernel that a tuning file does not name. A build without a GPU takes the H100's, so that
-/// its tests cover it.
+/// The tuning of every kernel that a tuning file does not name. A build without a GPU takes the H100's, so
+/// that its tests cover it.
 template <int Bytes, int RealBytes>
 inline constexpr Tuning library_tuning =
 #if defined(KOKKOS_ENABLE_HIP)

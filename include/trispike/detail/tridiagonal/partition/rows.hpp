@@ -87,11 +87,15 @@ TRISPIKE_INLINE MaskOf<V> is_dominant(const Rows<V, M>& rows) {
   return dominant;
 }
 
+/// A scaled row whose sum is no larger than this sums to zero but for rounding.
+template <class V>
+inline constexpr auto least_row_sum = 16 * Limits<V>::eps;
+
 /// Flag::NonzeroRowSum, for scaled rows. In most matrices the first row settles it.
 template <class V, int M>
 TRISPIKE_INLINE FlagsOf<V> row_sum_flag(const Rows<V, M>& rows) {
   const auto has_sum = [&](int k) {
-    return magnitude(V(rows.a[k] + rows.b[k] + rows.c[k])) > RealOf<V>(16 * Limits<V>::eps) &&
+    return magnitude(V(rows.a[k] + rows.b[k] + rows.c[k])) > RealOf<V>(least_row_sum<V>) &&
            CountOf<V>(k) < rows.count;
   };
   MaskOf<V> found = has_sum(0);

@@ -31,7 +31,7 @@ TRISPIKE_INLINE FlagsOf<R> size_flags(const R& size, const FlagsOf<R>& flags, co
   constexpr typename Limits<R>::Precision factor = 5.0 * (M < 8 ? 8 : M) * size_weight;
   const R limit = (rhs_size_of(flags, R(0)) + R(Limits<R>::min)) * R(factor * guard.huge_ratio);
   if (!unlikely_branch(!all(size < limit))) return FlagsOf<R>(0);
-  return overflow | flag_if(size > limit && size_is_evidence(flags), Flag::SmallPivot);
+  return overflow | flag_if(size > limit && huge_means_singular(flags), Flag::SmallPivot);
 }
 
 /// For Method::Monotone. An unknown at a seam that underflows has lost digits, which matters if a large spike
