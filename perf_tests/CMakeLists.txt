@@ -15,6 +15,13 @@ target_link_libraries(trispike_perf_support PUBLIC TriSpike::trispike trispike_g
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   target_link_libraries(trispike_perf_support PUBLIC CUDA::cusparse)
+  target_compile_definitions(trispike_perf_support PUBLIC TRISPIKE_HAS_VENDOR_PEERS)
+elseif(Kokkos_ENABLE_HIP)
+  find_package(rocsparse QUIET)
+  if(rocsparse_FOUND)
+    target_link_libraries(trispike_perf_support PUBLIC roc::rocsparse)
+    target_compile_definitions(trispike_perf_support PUBLIC TRISPIKE_HAS_VENDOR_PEERS)
+  endif()
 endif()
 
 # The programs and the scripts share one folder, here and installed, which can be copied to another machine.

@@ -43,7 +43,7 @@ else()
 endif()
 
 # A translation unit for each group of kernels and each scalar type, so that they compile in parallel.
-set(kernel_groups tridiagonal/host_engine rowwise)
+set(kernel_groups tridiagonal/host_engine tridiagonal/reproducible_engine rowwise)
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   list(PREPEND kernel_groups tridiagonal/device_engine)
 endif()

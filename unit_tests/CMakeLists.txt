@@ -1,7 +1,9 @@
 find_package(GTest REQUIRED)
 
 add_library(trispike_test_support STATIC support/batch.cpp support/forms.cpp support/main.cpp support/targets.cpp)
+set(without_gpu OFF)
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
+  set(without_gpu ON)
   target_sources(trispike_test_support PRIVATE support/teams_on_host.cpp)
 endif()
 target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
@@ -24,8 +26,27 @@ trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp s
 trispike_add_test(test_promises solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
 trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_merges.cpp inside/test_paths.cpp inside/test_workspace.cpp)
+trispike_add_test(test_bits solver/test_bits.cpp)
+if(without_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
+  add_subdirectory(teams)
+endif()
 if(TARGET TriSpike::mpi)
   add_subdirectory(mpi)
+endif()
+
+# The test passes if the compiler gives this message.
+function(trispike_add_wrong_type case message)
+  add_library(wrong_types_${case} OBJECT EXCLUDE_FROM_ALL interface/wrong_types.cpp)
+  target_link_libraries(wrong_types_${case} PRIVATE TriSpike::trispike)
+  target_compile_definitions(wrong_types_${case} PRIVATE CASE=${case})
+  set_target_properties(wrong_types_${case} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME wrong_types_${case} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target wrong_types_${case})
+  set_tests_properties(wrong_types_${case} PROPERTIES PASS_REGULAR_EXPRESSION "trispike: ${message}"
+                                                      LABELS types RESOURCE_LOCK build_tree)
+endfunction()
+
+if(float IN_LIST missing_scalars)
+  trispike_add_wrong_type(8 "this library was built without x's scalar type")
 endif()
 
 # The tests above run on whichever scalar types are built, and those below name all four.
@@ -33,10 +54,10 @@ if(missing_scalars)
   return()
 endif()
 
-trispike_add_test(test_interface interface/test_huge.cpp interface/test_plan.cpp interface/test_refusals.cpp
+trispike_add_test(test_interface interface/test_huge.cpp interface/test_members.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/wrong_types.cpp)
 trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
-trispike_add_test(test_in_kernel in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
+trispike_add_test(test_in_kernel in_kernel/test_bits.cpp in_kernel/test_columns.cpp in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
 # The first file is compiled with fast math, and is linked first, so its copies of inline functions are kept.
 trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp process/test_modes.cpp
                   process/test_regions.cpp process/test_stack.cpp)
@@ -60,17 +81,6 @@ if(TARGET TriSpike::kokkos_kernels)
   trispike_add_test(test_kokkos_kernels kokkos_kernels/test_lines.cpp)
   target_link_libraries(test_kokkos_kernels PRIVATE TriSpike::kokkos_kernels)
 endif()
-
-# The test passes if the compiler gives this message.
-function(trispike_add_wrong_type case message)
-  add_library(wrong_types_${case} OBJECT EXCLUDE_FROM_ALL interface/wrong_types.cpp)
-  target_link_libraries(wrong_types_${case} PRIVATE TriSpike::trispike)
-  target_compile_definitions(wrong_types_${case} PRIVATE CASE=${case})
-  set_target_properties(wrong_types_${case} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  add_test(NAME wrong_types_${case} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target wrong_types_${case})
-  set_tests_properties(wrong_types_${case} PROPERTIES PASS_REGULAR_EXPRESSION "trispike: ${message}"
-                                                      LABELS types RESOURCE_LOCK build_tree)
-endfunction()
 
 trispike_add_wrong_type(1 "A, f and x must hold the same scalar type")
 trispike_add_wrong_type(2 "x must not be const")

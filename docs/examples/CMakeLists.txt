@@ -10,7 +10,7 @@ endif()
 
 set(examples coil_field column_physics gradient_coil)
 if(double IN_LIST TriSpike_SCALARS)
-  list(APPEND examples adi_heat minimal splines tutorial)
+  list(APPEND examples adi_heat minimal splines tutorial zebra)
 endif()
 if(complex_double IN_LIST TriSpike_SCALARS)
   list(APPEND examples helmholtz)

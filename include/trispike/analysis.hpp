@@ -22,8 +22,8 @@ enum class Norm {
 /// numbers for each row. No call but the constructor allocates an array. Each call that takes a matrix waits
 /// for `exec` and rewrites status(). Unlike a Plan, it cannot work in place: f and x must share no element.
 ///
-/// It runs one call at a time, and can be moved but not copied. The constructor deduces both template
-/// arguments.
+/// It runs one call at a time, and its copies share its memory, as those of a Plan do. The constructor
+/// deduces both template arguments.
 /// @tparam ExecSpace  The @ref spaces "execution space".
 /// @tparam Scalar  The scalar type of x.
 template <class ExecSpace, class Scalar>
@@ -49,10 +49,10 @@ class Analysis {
   Analysis(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
     if constexpr (suits<Matrix, X, detail::Writable<X>>) {
       const detail::Operand operand = detail::operand_of(x);
-      *state_ = {
-          exec,
+      state_ = decltype(state_)(
+          std::in_place, exec,
           detail::checked_shape({"trispike::Analysis"}, detail::operands_of<Scalar>(A), operand, options),
-          operand};
+          operand);
       detail::TeamScratch<ExecSpace>::reserve(exec);
     }
   }
@@ -196,7 +196,7 @@ class Analysis {
     }
   }
 
-  detail::MoveOnly<detail::AnalysisState<ExecSpace, Scalar>> state_;
+  detail::SharedState<detail::AnalysisState<ExecSpace, Scalar>> state_;
 };
 
 /// @cond

@@ -20,8 +20,8 @@ namespace trispike {
 /// is faster than reading them. Therefore a singular matrix is reported by each solve and not by the
 /// constructor, and a Plan is just as fast if the matrix's Views stay alive.
 ///
-/// It runs one call at a time, and can be moved but not copied. The constructor deduces both template
-/// arguments.
+/// It runs one call at a time, and its copies share its memory, as those of a Plan do. The constructor that
+/// takes x deduces both template arguments.
 /// @tparam ExecSpace  The @ref spaces "execution space".
 /// @tparam Scalar  The scalar type of x.
 template <class ExecSpace, class Scalar>
@@ -44,13 +44,21 @@ class Factorisation {
   template <class Matrix, class X>
   Factorisation(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, X, X>()) {
-      constexpr detail::CallNames names{"trispike::Factorisation"};
-      const detail::MatrixOperands matrix = detail::operands_of<Scalar>(A);
-      const detail::Shape shape = detail::checked_shape(names, matrix, detail::operand_of(x), options);
-      *state_ = {{exec, shape}, {exec, matrix, detail::operand_of(x)}, shape.systems()};
-      state_->matrix.assign(names, exec, shape, A);
-      detail::TeamScratch<ExecSpace>::reserve(exec);
+      allocate(exec, A, detail::operand_of(x), options);
     }
+  }
+
+  /// Allocates the memory, and enqueues the copy of the matrix, for an x that does not exist yet.
+  /// @param exec  The execution space instance that does the work.
+  /// @param A  The matrix, in any @ref matrices "form". The copy follows its layout.
+  /// @param extents  The extents of the solutions.
+  /// @param options  The axis and the method of every solve.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
+  template <class Matrix>
+  Factorisation(const ExecSpace& exec, const Matrix& A, const Extents& extents, const Options& options = {}) {
+    if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>())
+      allocate(exec, A, detail::checked_extents({"trispike::Factorisation"}, extents, sizeof(Scalar)),
+               options);
   }
 
   /// Enqueues the change to another matrix. It allocates nothing and does not wait.
@@ -60,11 +68,8 @@ class Factorisation {
   /// @throws std::invalid_argument if A takes more memory, or is @ref errors "refused" for another reason.
   ///   The stored matrix is then unchanged.
   template <class Matrix>
-  void refactor(const ExecSpace& exec, const Matrix& A) {
-    constexpr bool suits =
-        detail::matrix_suits<Matrix, Scalar> && detail::can_access_matrix<ExecSpace, Matrix>;
-    static_assert(suits, "trispike: A must suit the factorisation's scalar type and execution space");
-    if constexpr (suits)
+  void refactor(const ExecSpace& exec, const Matrix& A) const {
+    if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>())
       state_->matrix.assign({"trispike::Factorisation::refactor"}, exec, state_->plan.shape, A);
   }
 
@@ -80,7 +85,7 @@ class Factorisation {
   /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class F, class X>
   requires(!std::is_same_v<X, Selection>) void solve(const ExecSpace& exec, const F& f, const X& x,
-                                                     const Selection& selection = {}) {
+                                                     const Selection& selection = {}) const {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, detail::Tridiagonal<int, int, int>, F, X>()) {
       using detail::Trait;
       constexpr detail::CallNames names{"trispike::Factorisation::solve"};
@@ -104,7 +109,7 @@ class Factorisation {
   /// @param selection  Whether to transpose the matrix, and which systems to solve.
   /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class X>
-  void solve(const ExecSpace& exec, const X& x, const Selection& selection = {}) {
+  void solve(const ExecSpace& exec, const X& x, const Selection& selection = {}) const {
     solve(exec, x, x, selection);
   }
 
@@ -132,7 +137,19 @@ class Factorisation {
     detail::MatrixCopy<ExecSpace, Scalar> matrix;
     std::int64_t systems = 0;
   };
-  detail::MoveOnly<State> state_;
+
+  template <class Matrix>
+  void allocate(const ExecSpace& exec, const Matrix& A, const detail::Operand& x, const Options& options) {
+    constexpr detail::CallNames names{"trispike::Factorisation"};
+    const detail::MatrixOperands matrix = detail::operands_of<Scalar>(A);
+    const detail::Shape shape = detail::checked_shape(names, matrix, x, options);
+    state_ =
+        detail::SharedState<State>(std::in_place, State{{exec, shape}, {exec, matrix, x}, shape.systems()});
+    state_->matrix.assign(names, exec, shape, A);
+    detail::TeamScratch<ExecSpace>::reserve(exec);
+  }
+
+  detail::SharedState<State> state_;
 };
 
 /// @cond

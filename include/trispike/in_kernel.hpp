@@ -2,11 +2,7 @@
 /// Solves that are called from inside a kernel, by one thread or by a whole team.
 #pragma once
 
-#include <trispike/detail/backend/float_modes.hpp>
-#include <trispike/detail/core/fast_math.hpp>
-#include <trispike/detail/tridiagonal/in_kernel/overwriting.hpp>
-#include <trispike/detail/tridiagonal/in_kernel/tile_call.hpp>
-#include <trispike/detail/tridiagonal/in_kernel/type_checks.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/calls.hpp>
 #include <trispike/matrix.hpp>
 
 namespace trispike {
@@ -16,8 +12,10 @@ namespace trispike {
 /// @ref manual_in_kernel.
 ///
 /// x has rank 1, or rank 2 with rows along `axis`. Each column is a system; the columns share one matrix or
-/// have one each. Views may be in global or scratch memory. No call allocates or throws. A call does not
-/// compile under `-ffast-math` or similar flags, which @ref manual_building lists.
+/// have one each. If x and f hold SIMD packs, each lane is a column, and A holds the same packs or
+/// scalars. A pack is an array of a scalar type that has `[]`, such as `Kokkos::Experimental::simd`. Views
+/// may be in global or scratch memory. No call allocates or throws. A call does not compile under
+/// `-ffast-math` or similar flags, which @ref manual_building lists.
 ///
 /// @section team_calls Calls by a team
 /// Every thread and vector lane of the team makes the call, with the same arguments and outside any nested
@@ -25,7 +23,7 @@ namespace trispike {
 ///
 /// @section in_kernel_errors Errors in a kernel
 /// A call returns Status::InvalidArgument, and writes nothing, in these cases.
-/// - Extents disagree, the axis or a pin is out of range, or there are more than 2^26 rows.
+/// - Extents disagree, the axis, Columns::used or a pin is out of range, or there are more than 2^26 rows.
 /// - A diagonal starts at the same address as x. Other overlaps with x are also forbidden, but are not
 ///   detected.
 /// - The scratch is too small or not contiguous.
@@ -38,118 +36,131 @@ namespace trispike {
 /// @param rows  The largest number of rows that will be solved.
 /// @return The size in bytes, which also serves for fewer rows.
 template <class Scalar>
-KOKKOS_FUNCTION std::size_t thread_scratch_bytes(std::int64_t rows) {
+KOKKOS_FUNCTION constexpr std::size_t thread_scratch_bytes(std::int64_t rows) {
   return detail::ThreadCall<Scalar>::scratch_bytes(rows, 1);
 }
 
 /// Tells how much scratch team_solve() needs.
 /// @tparam Scalar  The scalar type of x.
 /// @param rows  The largest number of rows that will be solved.
-/// @param columns  The largest number of columns that will be solved.
+/// @param columns  The largest number of columns that will be solved. Each lane of a pack counts.
 /// @return The size in bytes, which also serves for fewer rows or columns.
 template <class Scalar>
-KOKKOS_FUNCTION std::size_t team_scratch_bytes(std::int64_t rows, std::int64_t columns = 1) {
+KOKKOS_FUNCTION constexpr std::size_t team_scratch_bytes(std::int64_t rows, std::int64_t columns = 1) {
   return detail::TeamCall<Scalar>::scratch_bytes(rows, columns);
 }
 
 /// Solves A x = f in the calling thread.
-/// @tparam method  The algorithm. Here Method::SpikeCR has no fallback on rotations, and gives
+/// @tparam method  The algorithm. Here Method::SpikeCR has no fallback on rotations, and may give
 ///   Status::NeedsPivoting for rows that are not diagonally dominant.
+/// @tparam bits  Whether x must have the same bits on every CPU and GPU.
 /// @param A  The matrix, in any @ref matrices "form" but ragged(). It is not changed.
-/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+/// @param f  The right-hand sides: a View with the rank, extents and element type of x. It may be const.
 /// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise overlap an
 ///   argument.
 /// @param scratch  A contiguous View of any type, with at least thread_scratch_bytes() bytes that nothing
 ///   else uses during the call.
-/// @param axis  The axis of x along which rows run.
+/// @param columns  The axis of the rows, the columns in use, and where their statuses go.
 /// @return The worst status of any column, or Status::InvalidArgument if the arguments are
 ///   @ref in_kernel_errors "refused".
-template <Method method = Method::DiagonalPivoting, class Matrix, class F, class X, class Scratch>
+template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, class Matrix, class F, class X,
+          class Scratch>
+[[nodiscard]] KOKKOS_FUNCTION Status thread_solve(const Matrix& A, const F& f, const X& x,
+                                                  const Scratch& scratch, const Columns& columns) {
+  return detail::stable_call<detail::ThreadCall, method, bits>(detail::LoneThread{}, A, f, x, scratch,
+                                                               columns);
+}
+
+/// Solves all columns, whose rows run along `axis`.
+/// @overload
+template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, class Matrix, class F, class X,
+          class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve(const Matrix& A, const F& f, const X& x,
                                                   const Scratch& scratch, int axis = 0) {
-  if constexpr (detail::is_solvable_in_kernel<Matrix, F, X>) {
-    detail::check_in_kernel_types<Matrix, X>();
-    detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
-    const detail::DefaultFloatModes modes(A, f, x);
-    const auto group = [](detail::TileShape shape) { return detail::SerialGroup<0>{shape}; };
-    return modes.computed_here(
-        detail::ThreadCall<detail::ScalarOf<X>>::template solve<method>(group, A, f, x, scratch, axis));
-  } else {
-    return Status::InvalidArgument;
-  }
+  return thread_solve<method, bits>(A, f, x, scratch, Columns{axis});
 }
 
 /// Solves A x = f with a whole team.
-/// @tparam method  The algorithm. Here Method::SpikeCR has no fallback on rotations, and gives
+/// @tparam method  The algorithm. Here Method::SpikeCR has no fallback on rotations, and may give
 ///   Status::NeedsPivoting for rows that are not diagonally dominant.
+/// @tparam bits  Whether x must have the same bits on every CPU and GPU.
 /// @param team  The handle of the team, @ref team_calls "all of which" must make this call.
 /// @param A  The matrix, in any @ref matrices "form" but ragged(). It is not changed.
-/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+/// @param f  The right-hand sides: a View with the rank, extents and element type of x. It may be const.
 /// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise overlap an
 ///   argument.
-/// @param scratch  A contiguous View of any type, with at least team_scratch_bytes() bytes that nothing else
-///   uses during the call.
-/// @param axis  The axis of x along which rows run.
+/// @param scratch  A contiguous View of any type, with at least team_scratch_bytes() bytes that nothing
+///   else uses during the call.
+/// @param columns  The axis of the rows, the columns in use, and where their statuses go.
 /// @return The worst status of any column, or Status::InvalidArgument if the arguments are
 ///   @ref in_kernel_errors "refused".
-template <Method method = Method::DiagonalPivoting, class Member, class Matrix, class F, class X,
-          class Scratch>
+template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, class Member, class Matrix,
+          class F, class X, class Scratch>
+[[nodiscard]] KOKKOS_FUNCTION Status team_solve(const Member& team, const Matrix& A, const F& f, const X& x,
+                                                const Scratch& scratch, const Columns& columns) {
+  return detail::stable_call<detail::TeamCall, method, bits>(detail::WholeTeam<Member>{team}, A, f, x,
+                                                             scratch, columns);
+}
+
+/// Solves all columns, whose rows run along `axis`.
+/// @overload
+template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, class Member, class Matrix,
+          class F, class X, class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve(const Member& team, const Matrix& A, const F& f, const X& x,
                                                 const Scratch& scratch, int axis = 0) {
-  if constexpr (detail::is_solvable_in_kernel<Matrix, F, X>) {
-    detail::check_in_kernel_types<Matrix, X>();
-    detail::refuse_hidden_fast_math<detail::ScalarOf<X>>();
-    const detail::DefaultFloatModes modes(A, f, x);
-    const auto group = [&](detail::TileShape shape) { return detail::UserTeamGroup<Member>{team, shape}; };
-    return modes.computed_here(
-        detail::TeamCall<detail::ScalarOf<X>>::template solve<method>(group, A, f, x, scratch, axis));
-  } else {
-    return Status::InvalidArgument;
-  }
+  return team_solve<method, bits>(team, A, f, x, scratch, Columns{axis});
 }
 
 /// Solves in place in the calling thread, by the Thomas algorithm and without scratch.
 ///
 /// It does not pivot. It solves matrices that are diagonally dominant by rows; on others it either meets the
 /// error bound or gives Status::NeedsPivoting.
-/// @param A  The result of tridiagonal() on three distinct Views that are not const. The call destroys their
-///   entries. Either all three are shared by the columns, or none is.
-/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It holds the
-///   scalar type of A or SIMD packs of it, and must not overlap A.
-/// @param axis  The axis of x along which rows run.
+/// @tparam bits  Whether x must have the same bits on every CPU and GPU.
+/// @param A  The result of tridiagonal() on three distinct Views of one type that are not const. The call may
+///   destroy their entries. Either all three are shared by all columns, or each has the extents of x.
+/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It must not
+///   overlap A.
+/// @param columns  The axis of the rows, the columns in use, and where their statuses go.
 /// @return The worst status of any column, or Status::InvalidArgument if the arguments are
 ///   @ref in_kernel_errors "refused".
-template <class Matrix, class X>
-[[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x, int axis = 0) {
-  if constexpr (detail::is_overwritable<Matrix, X>) {
-    const detail::DefaultFloatModes modes(A, x);
-    return modes.computed_here(detail::overwriting(A, x, axis).thomas());
-  } else {
-    return Status::InvalidArgument;
-  }
+template <Bits bits = Bits::Fastest, class Matrix, class X>
+[[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x,
+                                                              const Columns& columns) {
+  return detail::overwriting_call<bits>(detail::LoneThread{}, A, x, columns);
 }
 
-/// Solves in place with a whole team, by cyclic reduction and without scratch.
+/// Solves all columns, whose rows run along `axis`.
+/// @overload
+template <Bits bits = Bits::Fastest, class Matrix, class X>
+[[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x, int axis = 0) {
+  return thread_solve_overwriting<bits>(A, x, Columns{axis});
+}
+
+/// Solves in place with a whole team and without scratch: on a GPU, by cyclic reduction.
 ///
 /// It does not pivot. It solves matrices that are diagonally dominant by rows; on others it either meets the
 /// error bound or gives Status::NeedsPivoting.
+/// @tparam bits  Whether x must have the same bits on every CPU and GPU.
 /// @param team  The handle of the team, @ref team_calls "all of which" must make this call.
-/// @param A  The result of tridiagonal() on three distinct Views that are not const. The call destroys their
-///   entries. Either all three are shared by the columns, or none is.
-/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It holds the
-///   scalar type of A or SIMD packs of it, and must not overlap A.
-/// @param axis  The axis of x along which rows run.
+/// @param A  The result of tridiagonal() on three distinct Views of one type that are not const. The call may
+///   destroy their entries. Either all three are shared by all columns, or each has the extents of x.
+/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It must not
+///   overlap A.
+/// @param columns  The axis of the rows, the columns in use, and where their statuses go.
 /// @return The worst status of any column, or Status::InvalidArgument if the arguments are
 ///   @ref in_kernel_errors "refused".
-template <class Member, class Matrix, class X>
+template <Bits bits = Bits::Fastest, class Member, class Matrix, class X>
+[[nodiscard]] KOKKOS_FUNCTION Status team_solve_overwriting(const Member& team, const Matrix& A, const X& x,
+                                                            const Columns& columns) {
+  return detail::overwriting_call<bits>(detail::WholeTeam<Member>{team}, A, x, columns);
+}
+
+/// Solves all columns, whose rows run along `axis`.
+/// @overload
+template <Bits bits = Bits::Fastest, class Member, class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve_overwriting(const Member& team, const Matrix& A, const X& x,
                                                             int axis = 0) {
-  if constexpr (detail::is_overwritable<Matrix, X>) {
-    const detail::DefaultFloatModes modes(A, x);
-    return modes.computed_here(detail::overwriting(A, x, axis).cyclic_reduction(team));
-  } else {
-    return Status::InvalidArgument;
-  }
+  return team_solve_overwriting<bits>(team, A, x, Columns{axis});
 }
 
 /// @}

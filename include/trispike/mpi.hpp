@@ -8,8 +8,6 @@
 #include <trispike/detail/mpi/distributed_plan_state.hpp>
 #include <trispike/plan.hpp>
 
-#include <memory>
-
 namespace trispike::mpi {
 
 /// @defgroup ranks Solving over MPI ranks
@@ -44,8 +42,8 @@ enum class Transport {
 
 /// Owns a duplicate of the communicator, the workspace and the statuses for one shape of x on each rank.
 ///
-/// Destroying a plan is collective, as `MPI_Comm_free` is. A plan runs one solve at a time, and can be moved
-/// but not copied. The constructor deduces both template arguments.
+/// A plan runs one solve at a time, and its copies share its memory. Destroying the last of them is
+/// collective, as `MPI_Comm_free` is. The constructor deduces both template arguments.
 /// @tparam ExecSpace  The @ref spaces "execution space".
 /// @tparam Scalar  The scalar type of x.
 template <class ExecSpace, class Scalar>
@@ -75,9 +73,9 @@ class Plan {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, X, X>()) {
       const bool staged = transport == Transport::Detect ? !detail::mpi_reads_device_memory()
                                                          : transport == Transport::Staged;
-      state_ = std::make_unique<State>(detail::CallNames{"trispike::mpi::Plan"}, exec, communicator,
-                                       detail::distributed_operands_of<Scalar>(A), detail::operand_of(x),
-                                       options, staged);
+      state_ = detail::SharedState<State>(std::in_place, detail::CallNames{"trispike::mpi::Plan"}, exec,
+                                          communicator, detail::distributed_operands_of<Scalar>(A),
+                                          detail::operand_of(x), options, staged);
     }
   }
 
@@ -93,7 +91,7 @@ class Plan {
   /// @throws std::invalid_argument if the arguments of any rank are @ref rank_errors "refused". Nothing has
   ///   then been written.
   template <class Matrix, class F, class X>
-  void solve(const ExecSpace& exec, const Matrix& A, const F& f, const X& x) {
+  void solve(const ExecSpace& exec, const Matrix& A, const F& f, const X& x) const {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>()) {
       constexpr detail::CallNames names{"trispike::mpi::Plan::solve"};
       if (!state_) detail::check_not_empty(names, {});
@@ -110,7 +108,7 @@ class Plan {
   /// @throws std::invalid_argument if the arguments of any rank are @ref rank_errors "refused". Nothing has
   ///   then been written.
   template <class Matrix, class X>
-  void solve(const ExecSpace& exec, const Matrix& A, const X& x) {
+  void solve(const ExecSpace& exec, const Matrix& A, const X& x) const {
     solve(exec, A, x, x);
   }
 
@@ -137,7 +135,7 @@ class Plan {
 
  private:
   using State = detail::DistributedPlanState<ExecSpace, Scalar>;
-  std::unique_ptr<State> state_;
+  detail::SharedState<State> state_;
 };
 
 /// @cond

@@ -2,6 +2,9 @@
 /// The choices that a solve offers.
 #pragma once
 
+#include <trispike/status.hpp>
+
+#include <concepts>
 #include <cstdint>
 
 namespace trispike {
@@ -30,6 +33,44 @@ struct Options {
   int axis = 0;
   /// The algorithm. A diffusion() matrix has its own, and ignores this.
   Method method = Method::DiagonalPivoting;
+  /// Whether a system's x must have the same bits in every batch and layout, on every CPU and GPU. That takes
+  /// more time.
+  bool reproducible = false;
+};
+
+/// The extents of a View of rank 1 to 4, for making an object before that View exists: `{rows, systems}`.
+struct Extents {
+  /// Takes one extent for each axis.
+  /// @param extents  One to four integers, none of them negative.
+  template <std::integral... Integers>
+  requires(sizeof...(Integers) >= 1 && sizeof...(Integers) <= 4) constexpr Extents(Integers... extents)
+      : rank(sizeof...(Integers)), extent{static_cast<std::int64_t>(extents)...} {}
+
+  int rank;                ///< The number of axes.
+  std::int64_t extent[4];  ///< The extent of each axis.
+};
+
+/// @}
+
+/// @addtogroup in_kernel
+/// @{
+
+/// How an in-kernel call rounds. Either way, the shape of the team changes no bit of x.
+enum class Bits {
+  Fastest,      ///< As is fastest on the device, which is the default.
+  Reproducible  ///< Alike on every CPU and GPU, whatever the flags for fused multiply-add are.
+};
+
+/// The columns that an in-kernel call solves, usually written in place: `{.axis = 1, .used = 13}`.
+///
+/// If x holds SIMD packs, each lane is a column, and the lanes of one pack are counted before the next.
+struct Columns {
+  /// The axis of x along which rows run.
+  int axis = 0;
+  /// How many columns are solved, from the first. The others are neither read nor written. -1 means all.
+  std::int64_t used = -1;
+  /// Null, or an array that receives the status of each column that is solved.
+  Status* statuses = nullptr;
 };
 
 /// @}

@@ -26,8 +26,8 @@ extern "C" {
 /// A positive code is the status of a system, and the other systems were solved all the same. A negative code
 /// means that the call failed.
 /// - #TRISPIKE_ERROR_ARGUMENT reports a bad size, stride, flag or stream; a scalar type that the library was
-///   built without; or an array that is null, misaligned or, on CUDA, in the wrong memory. It also reports a
-///   solution that shares an element with the matrix, with itself or with only part of f.
+///   built without; or an array that is null, misaligned or, on CUDA and HIP, in the wrong memory. It also
+///   reports a solution that shares an element with the matrix, with itself or with only part of f.
 /// - #TRISPIKE_ERROR_STATE reports a call that solves or takes a plan while Kokkos is not running.
 ///
 /// @section fortran_module The Fortran module
@@ -59,7 +59,7 @@ enum {
 /// The flags of a solve, to be joined with `|`.
 ///
 /// Without any, the arrays are on the host, each system has its own matrix, `dl[0]` and `du[rows-1]` are not
-/// read, and the method is diagonal pivoting. Give at most one of the last three flags, which are methods.
+/// read, and the method is diagonal pivoting. Give at most one of the three flags that name a method.
 enum {
   TRISPIKE_DEVICE = 1 << 0,               ///< The arrays are in the GPU's memory, and the GPU solves.
   TRISPIKE_ONE_MATRIX = 1 << 1,           ///< All systems share one matrix, whose diagonals are contiguous.
@@ -69,7 +69,8 @@ enum {
   TRISPIKE_CONJUGATED = 1 << 5,           ///< The matrix is conjugated, whether or not it is transposed.
   TRISPIKE_GIVENS = 1 << 6,               ///< The method is trispike::Method::Givens.
   TRISPIKE_SPIKE_CR = 1 << 7,             ///< The method is trispike::Method::SpikeCR.
-  TRISPIKE_MONOTONE = 1 << 8              ///< The method is trispike::Method::Monotone.
+  TRISPIKE_MONOTONE = 1 << 8,             ///< The method is trispike::Method::Monotone.
+  TRISPIKE_REPRODUCIBLE = 1 << 9          ///< x has the same bits in every batch, on every CPU and GPU.
 };
 
 /// The scalar types of a plan.
@@ -91,7 +92,7 @@ enum {
 
 /// A special argument of trispike_initialize().
 enum {
-  TRISPIKE_ANY_DEVICE = -1  ///< Kokkos picks the GPU, if the library was built for one.
+  TRISPIKE_ANY_DEVICE = -1  ///< The thread's current GPU if it has chosen one; otherwise Kokkos picks.
 };
 
 /// Starts Kokkos, unless it is running already.
@@ -155,7 +156,8 @@ int trispike_zgtsv(int64_t n, int64_t nrhs, const void* dl, const void* d, const
 /// @param row_stride  The distance between rows.
 /// @param system_stride  The distance between systems.
 /// @param flags  Zero, or flags such as #TRISPIKE_DEVICE joined with `|`.
-/// @param stream  NULL, or a `cudaStream_t` if the flags have #TRISPIKE_DEVICE.
+/// @param stream  With #TRISPIKE_DEVICE, a `cudaStream_t` or `hipStream_t`, or NULL for Kokkos's own stream.
+/// Otherwise NULL.
 /// @return #TRISPIKE_OK, the status of the first system that failed, or a negative @ref c_codes "code".
 int trispike_ssolve(int64_t rows, int64_t systems, const float* dl, const float* d, const float* du, float* x,
                     int64_t row_stride, int64_t system_stride, int flags, void* stream);
@@ -184,7 +186,7 @@ typedef struct trispike_plan trispike_plan;  // NOLINT(modernize-use-using): thi
 /// @param rows  The number of rows in each system.
 /// @param systems  The number of systems.
 /// @param flags  Zero, or flags such as #TRISPIKE_DEVICE joined with `|`.
-/// @param stream  NULL, or a `cudaStream_t` if the flags have #TRISPIKE_DEVICE. It must outlive the plan.
+/// @param stream  As for trispike_ssolve(). It must outlive the plan.
 /// @return #TRISPIKE_OK or a negative @ref c_codes "code".
 int trispike_plan_create(trispike_plan** plan, int scalar, int64_t rows, int64_t systems, int flags,
                          void* stream);

@@ -1,4 +1,7 @@
-"""Runs trispike-bench and trispike-report, from PATH, on the smallest benchmarks. Needs matplotlib."""
+"""Runs trispike-bench and trispike-report, from PATH, on the smallest benchmarks.
+
+It needs matplotlib, and programs that were built with unit_tests/compatibility/0.1/tuning.hpp.
+"""
 
 import json
 import subprocess
@@ -68,6 +71,14 @@ class SuiteTest(unittest.TestCase):
         refusal = self.run_command("trispike-report", "edited.json", "-o", "report", status=2)
         self.assertIn("sizes/double/dominant/n:32 has x_floor = 0", refusal)
         self.assertFalse((self.folder / "report").exists())
+
+    def test_reads_the_tuning_and_the_results_of_release_0_1(self) -> None:
+        self.bench(*SMALL)
+        self.assertRegex(self.runs()[0]["context"]["tuning_double"], "^staged 4 64 128 512 32;")
+        stored = Path(__file__).resolve().parents[2] / "unit_tests/compatibility/0.1/results.json"
+        self.run_command("trispike-report", str(stored), "out.json", "-o", "report")
+        page = (self.folder / "report/report.md").read_text()
+        self.assertRegex(page, r"\| long \| sizes/double/dominant/n:1024 \| 55[89][\d.]* \| [\d.]+ \|")
 
     def test_reports_two_machines_side_by_side(self) -> None:
         self.bench(*SMALL)

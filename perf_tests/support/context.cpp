@@ -87,6 +87,9 @@ std::map<std::string, std::string> context() {
     cusparseGetProperty(part, &number);
     facts["cusparse"].append(part == MAJOR_VERSION ? "" : ".").append(to_string(number));
   }
+#elif defined(KOKKOS_ENABLE_HIP)
+  facts["device"] = Kokkos::HIP::hip_device_prop().name;
+  facts["hip"] = to_string(HIP_VERSION_MAJOR) + "." + to_string(HIP_VERSION_MINOR);
 #endif
   return facts;
 }

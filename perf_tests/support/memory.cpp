@@ -14,6 +14,8 @@ double memory_bytes([[maybe_unused]] bool on_host) {
   double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
 #ifdef KOKKOS_ENABLE_CUDA
   if (!on_host) bytes = static_cast<double>(Kokkos::Cuda().cuda_device_prop().totalGlobalMem);
+#elif defined(KOKKOS_ENABLE_HIP)
+  if (!on_host) bytes = static_cast<double>(Kokkos::HIP::hip_device_prop().totalGlobalMem);
 #endif
   return std::min(bytes, limit);
 }

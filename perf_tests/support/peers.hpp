@@ -3,8 +3,8 @@
 
 #include "host_peers.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include "cusparse.hpp"
+#ifdef TRISPIKE_HAS_VENDOR_PEERS
+#include "gpu_peers.hpp"
 #endif
 
 namespace perf {

@@ -109,6 +109,18 @@ bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
 
 }  // namespace
 
+Operand checked_extents(const CallNames& names, const Extents& given, int element_bytes) {
+  Operand x{nullptr, element_bytes, given.rank};
+  std::copy_n(given.extent, x.rank, x.extent.begin());
+  Index size = 1;
+  for (int axis = x.rank - 1; axis >= 0; --axis) {
+    x.stride[axis] = size;
+    if (x.extent[axis] < 0 || __builtin_mul_overflow(size, std::max<Index>(x.extent[axis], 1), &size))
+      refuse(names, "the extents ", extents(x), " are out of range");
+  }
+  return x;
+}
+
 void check_not_empty(const CallNames& names, const Shape& shape) {
   if (shape.rank == 0) refuse(names, "the object is empty: it was default-constructed or moved from");
 }

@@ -170,6 +170,19 @@ Grid cut_rows(const Batch& batch, const KernelLimits& limits) {
                    limits.many_columns ? batch.shared_axis : -1);
 }
 
+Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& limits) {
+  const Index parts = ceil_div(batch.rows, limits.tuning.rows);
+  TileShape shape{1, balanced_parts(parts, most_parts)};
+  assert(fits(shape, limits));
+  if (batch.interleaved) {
+    const Index wanted = std::min<Index>(batch.extent[0], cache_line_bytes / limits.scalar_bytes);
+    while (shape.lines < wanted && fits({2 * shape.lines, shape.parts}, limits)) shape.lines *= 2;
+  } else if (parts <= most_parts) {
+    shape = pack_lines(shape.parts, batch.extent[0], limits);
+  }
+  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits), -1);
+}
+
 Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
   // A level that needs several teams is a chain of rotations on each, so its teams are small.
   const TileShape shape = contiguous_shape(ceil_div(tips, limits.tuning.rows), systems, limits);

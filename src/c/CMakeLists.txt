@@ -1,5 +1,5 @@
 # A library of its own, so that its users get none of Kokkos's compiler flags.
-add_library(trispike_c functions.cpp plan.cpp solver.cpp)
+add_library(trispike_c functions.cpp gpu.cpp plan.cpp solver.cpp)
 add_library(TriSpike::c ALIAS trispike_c)
 target_include_directories(trispike_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

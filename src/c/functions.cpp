@@ -3,6 +3,7 @@
 #include <trispike/detail/backend/host_threads.hpp>
 
 #include "errors.hpp"
+#include "gpu.hpp"
 #include "plan.hpp"
 
 using namespace trispike::detail::c;
@@ -33,6 +34,7 @@ int while_running(const char* function, const Body& body) noexcept {
   return guarded(function, [&] {
     check_not_finalized(function);
     if (!Kokkos::is_initialized()) refuse<OutOfOrder>(function, "call trispike_initialize first");
+    const CurrentDeviceKeeper keeper;
     return body();
   });
 }
@@ -85,6 +87,8 @@ int trispike_initialize(int device) {
       if (device < 0 || device >= devices)
         refuse(function, "device is ", device, ", but Kokkos has ", devices, " GPUs");
       settings.set_device_id(device);
+    } else if (const std::optional<int> chosen = chosen_device()) {
+      settings.set_device_id(*chosen);
     }
     Kokkos::initialize(settings);
     started_kokkos = true;

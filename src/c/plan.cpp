@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "errors.hpp"
+#include "gpu.hpp"
 
 namespace trispike::detail::c {
 namespace {
@@ -41,7 +42,7 @@ bool is_too_large(Index count, Index stride) { return stride > most_elements / s
 
 void check_flags(const char* function, int flags) {
   const auto has_both = [&](int pair) { return (flags & pair) == pair; };
-  if (flags < 0 || flags >= 2 * TRISPIKE_MONOTONE)
+  if (flags < 0 || flags >= 2 * TRISPIKE_REPRODUCIBLE)
     refuse(function, "flags is ", flags, ", which has unknown bits");
   if (has_both(TRISPIKE_GIVENS | TRISPIKE_SPIKE_CR))
     refuse(function, "flags has both TRISPIKE_GIVENS and TRISPIKE_SPIKE_CR");
@@ -68,7 +69,10 @@ Plan::Plan(const char* function, int scalar, Index rows, Index systems, int flag
                         : has(TRISPIKE_SPIKE_CR) ? Method::SpikeCR
                         : has(TRISPIKE_MONOTONE) ? Method::Monotone
                                                  : Method::DiagonalPivoting;
-  const Shape shape{2, {rows, systems, 1, 1}, {.method = method}, has(TRISPIKE_ONE_MATRIX)};
+  const Shape shape{2,
+                    {rows, systems, 1, 1},
+                    {.method = method, .reproducible = has(TRISPIKE_REPRODUCIBLE)},
+                    has(TRISPIKE_ONE_MATRIX)};
   solver_ = make_solver(function, scalar, shape, has(TRISPIKE_DEVICE), stream);
 }
 
@@ -101,11 +105,8 @@ Operand Plan::operand(const CallNames& names, int array, const Pointers& pointer
   const int alignment = has(TRISPIKE_DEVICE) ? scalar.device_alignment : scalar.host_alignment;
   if (reinterpret_cast<std::uintptr_t>(result.data) % alignment != 0)
     refuse(names.function, name, " is at ", result.data, ", which is not aligned to ", alignment, " bytes");
-  if (!can_read(has(TRISPIKE_DEVICE), result.data)) {
-    refuse(names.function, name,
-           has(TRISPIKE_DEVICE) ? " is in host memory, but the solve is on the GPU"
-                                : " is in the GPU's memory, but the solve is on the host");
-  }
+  if (const char* fault = memory_fault(has(TRISPIKE_DEVICE), result.data))
+    refuse(names.function, name, " ", fault);
   return result;
 }
 

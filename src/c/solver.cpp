@@ -4,6 +4,7 @@
 #include <trispike/detail/views/type_checks.hpp>
 
 #include "errors.hpp"
+#include "gpu.hpp"
 
 namespace trispike::detail::c {
 namespace {
@@ -64,28 +65,9 @@ std::unique_ptr<Solver> make_solver(const char* function, int scalar, const Shap
                                     void* stream) {
   if (on_device && !has_device)
     refuse(function, "flags has TRISPIKE_DEVICE, but this library was built without a GPU");
-#ifdef KOKKOS_ENABLE_CUDA
-  if (on_device && stream != nullptr)
-    return make_on(function, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), scalar, shape);
-#endif
-  if (stream != nullptr) refuse(function, "stream must be NULL, except with TRISPIKE_DEVICE on CUDA");
-  if (on_device) return make_on(function, Kokkos::DefaultExecutionSpace(), scalar, shape);
+  if (on_device) return make_on(function, instance_for(function, stream), scalar, shape);
+  if (stream != nullptr) refuse(function, "stream must be NULL, except with TRISPIKE_DEVICE");
   return make_on(function, Kokkos::DefaultHostExecutionSpace(), scalar, shape);
-}
-
-bool can_read([[maybe_unused]] bool on_device, [[maybe_unused]] const void* address) {
-#ifdef KOKKOS_ENABLE_CUDA
-  cudaPointerAttributes memory{};
-  if (cudaPointerGetAttributes(&memory, address) != cudaSuccess)
-    throw std::runtime_error(cudaGetErrorString(cudaGetLastError()));
-  if (!on_device) return memory.type != cudaMemoryTypeDevice;
-  if (memory.type != cudaMemoryTypeUnregistered) return true;
-  int reads_pageable = 0;
-  cudaDeviceGetAttribute(&reads_pageable, cudaDevAttrPageableMemoryAccess, Kokkos::device_id());
-  return reads_pageable != 0;
-#else
-  return true;
-#endif
 }
 
 }  // namespace trispike::detail::c

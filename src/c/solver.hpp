@@ -23,7 +23,4 @@ class Solver {
 std::unique_ptr<Solver> make_solver(const char* function, int scalar, const Shape& shape, bool on_device,
                                     void* stream);
 
-/// Whether the GPU, or else the host, can read this address. Only CUDA can be asked; others are trusted.
-bool can_read(bool on_device, const void* address);
-
 }  // namespace trispike::detail::c

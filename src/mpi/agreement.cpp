@@ -33,6 +33,7 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& m
                {"x's number of axes", x.rank},
                {"options.axis", options.axis},
                {"whether options.method is Monotone", options.method == Method::Monotone},
+               {"options.reproducible", options.reproducible},
                {"x.extent(0)", extent(0)},
                {"x.extent(1)", extent(1)},
                {"x.extent(2)", extent(2)},

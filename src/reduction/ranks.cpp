@@ -57,12 +57,23 @@ struct Failure {
 
 }  // namespace
 
+// MPICH's MPIX_Query_cuda_support fails an assertion in some builds of version 3.4, so it is asked another
+// way.
 bool mpi_reads_device_memory() {
-#if defined(KOKKOS_ENABLE_CUDA) && (defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA))
-  return mpi_is_running() && MPIX_Query_cuda_support() != 0;
-#else
-  return false;
+  [[maybe_unused]] int supported = 0;
+  if (!mpi_is_running()) return false;
+#if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_GPU_SUPPORT_CUDA)
+  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported);
+#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
+  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &supported);
+#elif defined(KOKKOS_ENABLE_SYCL) && defined(MPIX_GPU_SUPPORT_ZE)
+  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_ZE, &supported);
+#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT)
+  supported = MPIX_Query_cuda_support();
+#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_ROCM_AWARE_SUPPORT)
+  supported = MPIX_Query_rocm_support();
 #endif
+  return supported != 0;
 }
 
 Ranks::Ranks(const CallNames& names, MPI_Comm communicator) {

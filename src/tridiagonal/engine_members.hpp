@@ -13,14 +13,18 @@ template <class Exec, class Scalar>
 class CpuEngine;
 template <class Exec, class Scalar>
 struct TeamEngine;
+template <class Exec, class Number, class AnyFunctors>
+class ReproducibleEngine;
 
 template <class Exec, class Scalar>
-using KernelsOf = std::conditional_t<runs_on_host<Exec>, CpuEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>;
+using KernelsOf = std::conditional_t<
+    is_strict<Scalar>, ReproducibleEngine<Exec, Scalar, ErasedFunctors<Scalar>>,
+    std::conditional_t<runs_on_host<Exec>, CpuEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>>;
 
 template <class Exec, class Scalar>
 std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, [[maybe_unused]] bool one_matrix,
                                                   [[maybe_unused]] int host_threads) {
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (runs_on_host<Exec> || is_strict<Scalar>) {
     return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, host_threads);
   } else {
     return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);

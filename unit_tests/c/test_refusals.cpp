@@ -52,7 +52,7 @@ TEST_F(CRefusal, OfStridesOutOfRange) {
 }
 
 TEST_F(CRefusal, OfFlagsThatAreUnknownOrDisagree) {
-  expect(solve(4, 2, 1, 4, 512), "flags is 512, which has unknown bits");
+  expect(solve(4, 2, 1, 4, 1024), "flags is 1024, which has unknown bits");
   expect(solve(4, 2, 1, 4, -1), "flags is -1");
   expect(solve(4, 2, 1, 4, TRISPIKE_GIVENS | TRISPIKE_SPIKE_CR), "both TRISPIKE_GIVENS and");
   expect(solve(4, 2, 1, 4, TRISPIKE_GIVENS | TRISPIKE_MONOTONE), "TRISPIKE_GIVENS and TRISPIKE_MONOTONE");

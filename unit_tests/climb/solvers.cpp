@@ -93,6 +93,11 @@ Solver plan_solver(const Shape& shape, Method method) {
 
 enum class Call { thread, team, thread_overwriting, team_overwriting };
 
+/// On a CPU only a reproducible call runs the algorithms of a GPU's teams. The calls by a thread cover the
+/// CPU's own.
+constexpr trispike::Bits team_bits =
+    std::is_same_v<Device, Host> ? trispike::Bits::Reproducible : trispike::Bits::Fastest;
+
 /// A team takes one system. The calls by one thread get teams of one.
 template <Call call, Method method, bool Periodic>
 struct Kernel {
@@ -111,11 +116,11 @@ struct Kernel {
     if constexpr (call == Call::thread) {
       result = trispike::thread_solve<method>(A, y, y, room);
     } else if constexpr (call == Call::team) {
-      result = trispike::team_solve<method>(team, A, y, y, room);
+      result = trispike::team_solve<method, team_bits>(team, A, y, y, room);
     } else if constexpr (call == Call::thread_overwriting) {
       result = trispike::thread_solve_overwriting(A, y);
     } else {
-      result = trispike::team_solve_overwriting(team, A, y);
+      result = trispike::team_solve_overwriting<team_bits>(team, A, y);
     }
     if (team.team_rank() == 0) status(system) = result;
   }

@@ -49,7 +49,10 @@ TEST(Plan, SolveAllocatesFencesAndCopiesNothingAndStaysOnItsInstance) {
     trispike::Plan plan(exec, system.matrix(), system.x);
     const Events seen = events_of([&] { plan.solve(exec, system.matrix(), system.f, system.x); });
     EXPECT_EQ(seen.allocations + seen.fences + seen.copies, 0);
-    EXPECT_EQ(seen.kernels.size() == 1, n == 100);
+    // Work for one thread of a CPU needs no launch.
+    if (!trispike::detail::runs_on_host<Exec>) {
+      EXPECT_EQ(seen.kernels.size() == 1, n == 100);
+    }
     for (const std::string& name : seen.kernels) EXPECT_TRUE(name.starts_with("trispike::")) << name;
     EXPECT_EQ(seen.instances, std::vector(seen.kernels.size(), tools::device_id(exec)));
     EXPECT_TRUE(plan.report(exec).ok());
@@ -108,22 +111,22 @@ TEST(Plan, MovesAndRewritesItsStatusForEachMatrix) {
   }
 }
 
-/// It leaves out up to 2 MB of scratch for each thread of a CPU.
+/// It leaves out up to 4 MB of scratch for each thread of a CPU.
 template <class Scalar>
 double workspace_words_a_row(long n, long systems) {
   const Kokkos::View<Scalar**, Kokkos::LayoutLeft> x(nullptr, n, systems);
   const trispike::Plan plan(Exec(), trispike::tridiagonal(x, x, x), x);
-  const double scratch = 0x1p21 * trispike::detail::host_threads(Exec());
+  const double scratch = 0x1p22 * trispike::detail::host_threads(Exec());
   return std::max(static_cast<double>(plan.workspace_bytes()) - scratch, 0.0) /
          static_cast<double>(n * systems * sizeof(Scalar));
 }
 
-TEST(Plan, WorkspaceIsATenthOfAWordARowAndNothingForShortSystems) {
+TEST(Plan, WorkspaceIsAtMostThreeTenthsOfAWordARowAndNothingForShortSystems) {
   for (const long n : {5000L, 1L << 20, (1L << 24) + 1}) {
-    EXPECT_LE(workspace_words_a_row<float>(n, 1), 0.1);
-    EXPECT_LE(workspace_words_a_row<double>(n, 1), 0.1);
-    EXPECT_LE(workspace_words_a_row<Kokkos::complex<float>>(n, 1), 0.1);
-    EXPECT_LE(workspace_words_a_row<Kokkos::complex<double>>(n, 1), 0.1);
+    EXPECT_LE(workspace_words_a_row<float>(n, 1), 0.3);
+    EXPECT_LE(workspace_words_a_row<double>(n, 1), 0.3);
+    EXPECT_LE(workspace_words_a_row<Kokkos::complex<float>>(n, 1), 0.3);
+    EXPECT_LE(workspace_words_a_row<Kokkos::complex<double>>(n, 1), 0.3);
   }
   for (const long n : {32, 72, 256, 1000}) EXPECT_EQ(workspace_words_a_row<double>(n, 5000), 0) << n;
 }

@@ -18,6 +18,8 @@ bool wrong_types(const Kokkos::View<double*>& v) {
   return trispike::solve(exec, trispike::tridiagonal(v, Kokkos::complex<double>(), v), v).ok();
 #elif CASE == 7
   return trispike::solve(exec, shifted(A, Kokkos::View<double***>()), v).ok();
+#elif CASE == 8
+  return trispike::solve(exec, trispike::tridiagonal(1, 4, 1), Kokkos::View<float*>()).ok();
 #else
   return trispike::solve(exec, A, v).ok();
 #endif

@@ -128,8 +128,7 @@ std::vector<trispike::Status> with_views(Call& call, const Solve& solve) {
   return {status.data(), status.data() + status.size()};
 }
 
-/// The GPU's engine on the host, with a workspace full of rubbish.
-template <class Scalar>
+/// The GPU's engine on the host, in double.
 std::vector<trispike::Status> solve_by_teams(Call& call);
 
 }  // namespace support

@@ -80,8 +80,8 @@ std::vector<Target> targets() {
   std::vector<Target> all;
   add_plans<Kokkos::DefaultExecutionSpace>(all);
   if constexpr (std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>) {
-    all.push_back({"Teams_double", gallery::kind_of<double>(), solve_by_teams<double>,
-                   boundaries_of<double>(true), true});
+    all.push_back(
+        {"Teams_double", gallery::kind_of<double>(), solve_by_teams, boundaries_of<double>(true), true});
   } else {
     add_plans<Kokkos::DefaultHostExecutionSpace>(all);
   }

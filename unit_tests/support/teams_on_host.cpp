@@ -1,38 +1,11 @@
-// Without a GPU, host threads run its kernels: the same schedule, tuning, staging and merge tree.
-#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
-#include <trispike/plan.hpp>
-
-#include "call_views.hpp"
+// One host thread does the work of each of a GPU's teams, which is fast enough for every test.
+#include "solve_by_teams.hpp"
 
 namespace support {
 
-template <class Scalar>
 std::vector<trispike::Status> solve_by_teams(Call& call) {
-  using namespace trispike::detail;
   using Exec = Kokkos::DefaultHostExecutionSpace;
-  using Teams = TeamEngine<Exec, Scalar>;
-  return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
-    const FormedMatrix<Exec, Scalar> formed(call, operands_of<Scalar>(matrix));
-    const Shape shape = checked_shape({"solve_by_teams"}, formed.operands, operand_of(x), call.options);
-    Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
-    if (x.size() == 0) return status;
-    const Kokkos::View<char*, Kokkos::HostSpace> workspace(
-        "workspace",
-        Teams::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix && call.keeps_factors));
-    static unsigned char rubbish = 0xff;
-    std::fill_n(workspace.data(), workspace.size(), rubbish += 85);
-    std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);
-    const Indexing indexing(shape, operand_of(x));
-    const Sources<Scalar> sources = make_sources<Scalar>(indexing, formed.operands);
-    Teams::enqueue(
-        Exec{},
-        make_problem(indexing, sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
-        {sources, ErasedFunctors<Scalar>(&formed.functors)},
-        elimination_for(call.options.method, sources.is_diffusion()), {workspace.data(), workspace.size()});
-    return status;
-  });
+  return solve_by_teams_of<double, Exec, trispike::detail::TeamEngine<Exec, double>>(call);
 }
-
-template std::vector<trispike::Status> solve_by_teams<double>(Call&);
 
 }  // namespace support

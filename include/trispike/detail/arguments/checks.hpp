@@ -18,6 +18,8 @@ struct CallNames {
 // Each throws std::invalid_argument, with a message that starts with the function's name.
 Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const Operand& x,
                     const Options& options);
+/// An array with these extents, whose last index varies fastest, and no memory.
+Operand checked_extents(const CallNames& names, const Extents& extents, int element_bytes);
 void check_not_empty(const CallNames& names, const Shape& shape);
 void check_pin(const CallNames& names, const MatrixOperands& matrix, Index rows, Index systems);
 void check_matrix(const CallNames& names, const MatrixOperands& matrix, const Shape& shape);

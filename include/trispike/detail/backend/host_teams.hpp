@@ -7,13 +7,18 @@
 
 namespace trispike::detail {
 
+/// The scratch of a thread that does a team's work: that of the team, and the states of its partitions.
+inline std::size_t host_team_bytes(const ScratchPlan& plan, TileShape shape) {
+  return HostScratch::rounded(plan.used()) + shape.partitions() * partition_state_bytes;
+}
+
 template <class Kernel>
 struct ThreadPerTeam {
   Kernel kernel;
   int league;
   char* memory = nullptr;
   std::size_t team_bytes = HostScratch::rounded(kernel.scratch_plan.used());
-  std::size_t slot_bytes = team_bytes + kernel.grid.shape.partitions() * partition_state_bytes;
+  std::size_t slot_bytes = host_team_bytes(kernel.scratch_plan, kernel.grid.shape);
 
   void operator()(Index rank, Index slot) const {
     char* const own = memory + slot * slot_bytes;

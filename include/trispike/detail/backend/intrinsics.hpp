@@ -1,7 +1,7 @@
 // The CUDA and HIP intrinsics that the kernels use. Each has a portable fallback.
 #pragma once
 
-#include <trispike/detail/core/compiler.hpp>
+#include <trispike/detail/core/entries.hpp>
 
 #include <Kokkos_Core.hpp>
 #include <concepts>
@@ -86,7 +86,7 @@ TRISPIKE_INLINE T load_global(const T* global) {
   } else
 #endif
   {
-    return *assume_global(global);
+    return load_entry(assume_global(global));
   }
 }
 
@@ -99,7 +99,7 @@ TRISPIKE_INLINE void store_global(T* global, const T& value) {
   } else
 #endif
   {
-    *assume_global(global) = value;
+    store_entry(assume_global(global), value);
   }
 }
 
@@ -168,7 +168,8 @@ __device__ inline void wavefront_barrier() {
 #endif
 
 /// A barrier for the whole team. With `only_first_warp` it need only make the writes of the first warp
-/// visible within that warp. All threads of the team call it, and the team has one vector lane.
+/// visible within that warp. All threads of the team call it, and the team has one vector lane. The teams
+/// that tests run on a CPU have a barrier for a warp too.
 template <class Member>
 TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
                                    [[maybe_unused]] bool only_first_warp) {
@@ -177,6 +178,9 @@ TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
 #elif defined(__HIP_DEVICE_COMPILE__)
   only_first_warp ? wavefront_barrier() : __syncthreads();
 #else
+  if constexpr (requires { team.warp_barrier(); }) {
+    if (only_first_warp) return team.warp_barrier();
+  }
   team.team_barrier();
 #endif
 }

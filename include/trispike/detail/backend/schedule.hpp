@@ -52,6 +52,10 @@ int balanced_parts(Index parts, int most);
 /// The grid that suits a team kernel best.
 Grid cut_rows(const Batch& batch, const KernelLimits& limits);
 
+/// The same if a tile's rows must depend on nothing but a system's length: it has at most `most_parts`
+/// partitions in a line, which must fit a team.
+Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& limits);
+
 /// The grid for a level that has `tips` records for each system.
 Grid cut_records(Index systems, int tips, const KernelLimits& limits);
 

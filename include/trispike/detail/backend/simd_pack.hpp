@@ -11,15 +11,22 @@
 #include <immintrin.h>
 #endif
 
+// A user's file may be compiled for another width than the library, so the width is in the names of the
+// types.
+#if defined(__AVX512F__)
+#define TRISPIKE_VECTOR_BYTES 64
+#define TRISPIKE_BY_WIDTH [[gnu::abi_tag("simd64")]]
+#elif defined(__AVX2__)
+#define TRISPIKE_VECTOR_BYTES 32
+#define TRISPIKE_BY_WIDTH [[gnu::abi_tag("simd32")]]
+#else
+#define TRISPIKE_VECTOR_BYTES 16
+#define TRISPIKE_BY_WIDTH [[gnu::abi_tag("simd16")]]
+#endif
+
 namespace trispike::detail {
 
-#if defined(__AVX512F__)
-inline constexpr int vector_bytes = 64;
-#elif defined(__AVX2__)
-inline constexpr int vector_bytes = 32;
-#else
-inline constexpr int vector_bytes = 16;
-#endif
+constexpr int vector_bytes = TRISPIKE_VECTOR_BYTES;
 
 #define TRISPIKE_HOST_INLINE [[gnu::always_inline]] inline
 
@@ -40,7 +47,7 @@ inline constexpr int pack_width = vector_bytes / sizeof(R);
 
 /// Every bit of a lane is set where the condition holds.
 template <class R>
-struct PackMask {
+struct TRISPIKE_BY_WIDTH PackMask {
   using Vector = typename VectorOf<BitsOf<R>>::Type;
   Vector lanes;
 
@@ -75,7 +82,7 @@ TRISPIKE_HOST_INLINE bool all(PackMask<R> mask) {
 }
 
 template <class R>
-struct PackFlags {
+struct TRISPIKE_BY_WIDTH PackFlags {
   using Vector = typename VectorOf<BitsOf<R>>::Type;
   Vector lanes;
 
@@ -105,7 +112,7 @@ TRISPIKE_HOST_INLINE PackFlags<R> larger(PackFlags<R> a, PackFlags<R> b) {
 }
 
 template <class R>
-struct Pack {
+struct TRISPIKE_BY_WIDTH Pack {
   using Vector = typename VectorOf<R>::Type;
   using Bits = typename VectorOf<BitsOf<R>>::Type;
   Vector lanes;
@@ -138,7 +145,7 @@ struct NumberTraits<Pack<R>> {
 };
 
 template <class R>
-struct ComplexPack {
+struct TRISPIKE_BY_WIDTH ComplexPack {
   using value_type = Pack<R>;
   Pack<R> re, im;
 

@@ -64,7 +64,7 @@ struct IndexRange {
 
 /// Which lanes of a vector in memory may be touched.
 template <class R>
-class LaneWindow {
+class TRISPIKE_BY_WIDTH LaneWindow {
   static constexpr int width = pack_width<R>;
   using Vector = typename Pack<R>::Vector;
   using InMemory = typename VectorOf<R>::InMemory;

@@ -32,11 +32,9 @@ struct ThreadPerPartition {
     // Given too many uses of a kernel's parameter, nvcc moves it to local memory. A local copy is optimised
     // away instead.
     const Kernel copy = kernel;
-    PartitionId partition{0, team.team_rank()};
-    partition.line = copy.grid.by_lines.divide_in_place(partition.part);
+    const auto group = ThreadPerPartitionGroup<Member>::of(team, copy.grid);
     run_and_exit(team, [&](int rank, int league) TRISPIKE_INLINE_LAMBDA {
-      copy(ThreadPerPartitionGroup<Member>{team, copy.grid.shape, partition},
-           team_scratch(team, scratch_bytes), rank, league);
+      copy(group, team_scratch(team, scratch_bytes), rank, league);
     });
   }
 };

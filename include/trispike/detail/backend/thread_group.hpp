@@ -73,6 +73,12 @@ struct ThreadPerPartitionGroup {
   TileShape shape;
   PartitionId partition;
 
+  TRISPIKE_INLINE static ThreadPerPartitionGroup of(const Member& team, const Grid& grid) {
+    PartitionId own{0, team.team_rank()};
+    own.line = grid.by_lines.divide_in_place(own.part);
+    return {team, grid.shape, own};
+  }
+
   TRISPIKE_INLINE int rank() const { return prevent_hoisting(team.team_rank()); }
   TRISPIKE_INLINE int size() const { return team.team_size(); }
   TRISPIKE_INLINE void barrier(int active = 1 << 30) const {

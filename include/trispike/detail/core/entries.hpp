@@ -1,10 +1,8 @@
 // Reads and writes the entries of a user's array.
 #pragma once
 
+#include <trispike/detail/core/arithmetic.hpp>
 #include <trispike/detail/core/problem.hpp>
-
-#include <Kokkos_Macros.hpp>
-#include <type_traits>
 
 namespace trispike::detail {
 
@@ -12,7 +10,7 @@ namespace trispike::detail {
 /// it to its whole size; so a CPU loads and stores the two parts separately.
 template <class Scalar>
 TRISPIKE_INLINE Scalar load_entry(const Scalar* entry) {
-  if constexpr (std::is_arithmetic_v<Scalar>) {
+  if constexpr (RealNumber<Scalar>) {
     return *entry;
   } else {
     KOKKOS_IF_ON_DEVICE((return *entry;))
@@ -23,7 +21,7 @@ TRISPIKE_INLINE Scalar load_entry(const Scalar* entry) {
 
 template <class Scalar>
 TRISPIKE_INLINE void store_entry(Scalar* entry, const Scalar& value) {
-  if constexpr (std::is_arithmetic_v<Scalar>) {
+  if constexpr (RealNumber<Scalar>) {
     *entry = value;
   } else {
     KOKKOS_IF_ON_DEVICE((*entry = value;))

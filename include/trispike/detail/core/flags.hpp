@@ -1,7 +1,7 @@
 // What is known about a run of rows. Flags travel up the merge tree with the tips, and are joined there.
 #pragma once
 
-#include <trispike/detail/core/arithmetic.hpp>
+#include <trispike/detail/core/strict.hpp>
 #include <trispike/status.hpp>
 
 namespace trispike::detail {
@@ -69,6 +69,15 @@ TRISPIKE_INLINE unsigned rhs_size_flag(R size) {
 template <std::floating_point R>
 TRISPIKE_INLINE R rhs_size_of(unsigned flags, R /*type*/) {
   return from_high_word<R>(flags & Flag::RhsSize);
+}
+
+template <class R>
+TRISPIKE_INLINE unsigned rhs_size_flag(Strict<R> size) {
+  return rhs_size_flag(size.value);
+}
+template <class R>
+TRISPIKE_INLINE Strict<R> rhs_size_of(unsigned flags, Strict<R> type) {
+  return rhs_size_of(flags, type.value);
 }
 
 /// Whether large spikes have met terms of both signs, which may cancel.

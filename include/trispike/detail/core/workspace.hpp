@@ -16,17 +16,17 @@ namespace trispike::detail {
 class ByteCounter {
  public:
   template <class T>
-  TRISPIKE_INLINE T* allocate(std::int64_t count) {
+  TRISPIKE_INLINE constexpr T* allocate(std::int64_t count) {
     reserve(count * sizeof(T), alignof(T));
     return nullptr;
   }
   /// Reserves this many bytes, and returns their offset in the block.
-  TRISPIKE_INLINE std::size_t reserve(std::size_t bytes, std::size_t alignment) {
+  TRISPIKE_INLINE constexpr std::size_t reserve(std::size_t bytes, std::size_t alignment) {
     const std::size_t start = (used_ + alignment - 1) / alignment * alignment;
     used_ = start + bytes;
     return start;
   }
-  TRISPIKE_INLINE std::size_t used() const { return used_; }
+  TRISPIKE_INLINE constexpr std::size_t used() const { return used_; }
 
  private:
   std::size_t used_ = 0;
@@ -110,7 +110,7 @@ struct HostScratch {
   char* memory = nullptr;
   std::size_t bytes = 0;
 
-  static constexpr std::size_t rounded(std::size_t size) {
+  TRISPIKE_INLINE static constexpr std::size_t rounded(std::size_t size) {
     return (size + alignment - 1) / alignment * alignment;
   }
 

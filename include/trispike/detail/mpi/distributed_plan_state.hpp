@@ -69,7 +69,8 @@ class DistributedPlanState {
     Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
     const Problem<Scalar> problem = make_problem(indexing, sources, {}, f, x, local_.status.data());
     const TipReducer<Exec, Scalar> reducer{
-        {sources.is_periodic(), elimination_for(local_.shape.options.method, sources.is_diffusion())}};
+        {sources.is_periodic(), elimination_for(local_.shape.options.method, sources.is_diffusion())},
+        local_.shape.options.reproducible};
     sources.corners =
         couplings_.find(exec, ranks_, problem.systems, Form<Scalar, AnyFunctors>(sources, functors));
     sources.traits |= Trait::RankShare;

@@ -16,10 +16,12 @@ struct TipReducer {
   };
 
   Reduction reduction;
+  bool reproducible;
 
   static LevelLimits limits() { return Engine<Exec, Scalar>::level_limits(); }
 
   void solve(const Exec& exec, const Systems& systems, const LevelStack& levels) const {
+    if (reproducible) return Engine<Exec, StrictOf<Scalar>>::solve_levels(exec, systems, levels, reduction);
     Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
   }
 

@@ -17,6 +17,7 @@
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <bit>
 #include <memory>
 #include <optional>
 
@@ -50,11 +51,13 @@ struct PlanState {
 
   /// Checks the arguments and enqueues the solve. Error messages use `names`.
   template <class Matrix>
-  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f,
-             const Operand& x) const {
+  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x,
+             const Subset& given = {}) const {
     const MatrixOperands matrix = operands_of<Scalar>(A);
     check_solve(names, shape, matrix, f, x);
-    if (!shape.empty()) enqueue(exec, Indexing(shape, x), matrix, functors_of(A), f, x);
+    const Subset subset = checked_subset(names, shape, given);
+    if (!shape.empty() && subset.first < shape.extent[subset.axis])
+      enqueue(exec, Indexing(shape, x, subset), matrix, functors_of(A), f, x);
   }
 
   template <class AnyFunctors>
@@ -67,22 +70,15 @@ struct PlanState {
 
   template <class AnyFunctors>
   void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
-               [[maybe_unused]] const AnyFunctors& functors, const Workspace& room) const {
+               const AnyFunctors& functors, const Workspace& room) const {
     static const std::string name = "trispike::solve";
     // Kokkos's profiling tools expect calls from one thread only.
     std::optional<Kokkos::Profiling::ScopedRegion> region;
     if (!runs_on_calling_thread<Exec>()) region.emplace(name);
     const DefaultFloatModes modes(problem);  // Tile shapes are chosen in floating point.
-    const Elimination elimination = elimination_for(shape.options.method, sources.is_diffusion());
-    if constexpr (needs_own_kernels<Exec, AnyFunctors>) {
-      static_assert(!device_has_fast_math<AnyFunctors>, TRISPIKE_FAST_MATH_MESSAGE);
-      FormKernels<Exec, Scalar, AnyFunctors>::enqueue(exec, problem, sources, functors, elimination, room);
-    } else if constexpr (runs_on_host<Exec>) {
-      Engine<Exec, Scalar>::enqueue(exec, problem, sources, for_compiled_kernels<Exec, Scalar>(functors),
-                                    elimination, room);
-    } else {
-      Engine<Exec, Scalar>::enqueue(exec, problem, sources, {}, elimination, room);
-    }
+    if (!shape.options.reproducible) return enqueue_numbers(exec, problem, sources, functors, room);
+    enqueue_numbers(exec, std::bit_cast<Problem<StrictOf<Scalar>>>(problem),
+                    std::bit_cast<Sources<StrictOf<Scalar>>>(sources), functors, room);
   }
 
   Report report(const Exec& exec) const {
@@ -90,11 +86,27 @@ struct PlanState {
   }
 
  private:
+  template <class Number, class AnyFunctors>
+  void enqueue_numbers(const Exec& exec, const Problem<Number>& problem, const Sources<Number>& sources,
+                       [[maybe_unused]] const AnyFunctors& functors, const Workspace& room) const {
+    const Elimination elimination = elimination_for(shape.options.method, sources.is_diffusion());
+    if constexpr (needs_own_kernels<Exec, AnyFunctors>) {
+      static_assert(!device_has_fast_math<AnyFunctors>, TRISPIKE_FAST_MATH_MESSAGE);
+      FormKernels<Exec, Number, AnyFunctors>::enqueue(exec, problem, sources, functors, elimination, room);
+    } else if constexpr (runs_on_host<Exec>) {
+      Engine<Exec, Number>::enqueue(exec, problem, sources, for_compiled_kernels<Exec, Scalar>(functors),
+                                    elimination, room);
+    } else {
+      Engine<Exec, Number>::enqueue(exec, problem, sources, {}, elimination, room);
+    }
+  }
+
   std::size_t needed_bytes(const Exec& exec) const {
     if (shape.empty()) return 0;
     const DefaultFloatModes modes(shape);
-    return Engine<Exec, Scalar>::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix,
-                                                 host_threads(exec));
+    const auto bytes_of = shape.options.reproducible ? Engine<Exec, StrictOf<Scalar>>::workspace_bytes
+                                                     : Engine<Exec, Scalar>::workspace_bytes;
+    return bytes_of(shape.rows(), shape.systems(), shape.one_matrix, host_threads(exec));
   }
 
   /// Allocates with new. To free a View, Kokkos locks and fences every execution space, so the threads of a

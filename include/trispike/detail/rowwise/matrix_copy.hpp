@@ -48,7 +48,8 @@ class MatrixCopy {
  public:
   MatrixCopy() = default;
 
-  /// Makes room for this matrix, laid out as x is.
+  /// Makes room for this matrix, laid out as x is. If x has only extents, each array keeps its own order of
+  /// axes.
   MatrixCopy(const Exec& exec, const MatrixOperands& given, const Operand& x) : x_(x) {
     ByteCounter counter;
     lay_out(counter, given);
@@ -91,7 +92,7 @@ class MatrixCopy {
   MatrixOperands lay_out(Allocator& allocator, MatrixOperands matrix) const {
     const auto place = [&](Operand& array) {
       if (array.rank == 0) return;
-      array = dense_like(array, array.rank == x_.rank ? x_ : array);
+      array = dense_like(array, array.rank == x_.rank && x_.data != nullptr ? x_ : array);
       array.data = allocator.template allocate<char>(
           (array.size() * array.element_bytes + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes);
     };

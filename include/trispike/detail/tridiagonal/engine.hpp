@@ -14,6 +14,7 @@ struct Reduction {
   Elimination elimination;
 };
 
+/// If Scalar is a strict number, this is the engine of Options::reproducible.
 template <class Exec, class Scalar>
 struct Engine {
   /// The workspace includes scratch for this many threads of a CPU. No more than those will work on a solve.

@@ -101,6 +101,10 @@ inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 256;
 /// The team size of a level that needs several teams. Each runs a chain of merges, so they are small.
 inline constexpr int merge_threads_in_many_teams = 32;
 
+// A reproducible solve has these partitions, tiles and levels on every device. They decide its bits, so they
+// are not for tuning.
+inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, reproducible_merge_threads = 64;
+
 /// The room for the kept factors of a shared matrix: the most partitions, and for each its flags, its node of
 /// the merge tree with that node's replay, and its state.
 inline constexpr int max_kept_partitions = 128, kept_bytes_before_state = 400, kept_scalars_a_row = 12;
@@ -126,9 +130,13 @@ inline constexpr int threads_of_a_small_team = 64, least_percent_for_staged = 70
 
 }  // namespace choice_tuning
 
-// In-kernel calls: the rows of a partition, and the partitions up to which a team takes more columns at once.
+// In-kernel calls: the rows of a partition, which decide the bits, and the partitions up to which a team
+// takes more columns at once.
 inline constexpr int thread_call_rows = 8;
 inline constexpr int team_call_rows = 4;
 inline constexpr int team_call_partitions = 128;
+
+/// The stack that an in-kernel call takes on a CPU, to eliminate columns from end to end.
+inline constexpr int host_call_bytes = 64 * 1024;
 
 }  // namespace trispike::detail

@@ -4,6 +4,9 @@
 #include <trispike/detail/core/config.hpp>
 #include <trispike/detail/views/matrix_traits.hpp>
 
+#define TRISPIKE_NOT_BUILT_MESSAGE \
+  "trispike: this library was built without x's scalar type; add it to the CMake option TriSpike_SCALARS"
+
 namespace trispike::detail {
 
 template <class T>
@@ -118,7 +121,16 @@ constexpr bool solvable_types() {
 template <class Matrix, class F, class X>
 inline constexpr bool is_solvable = solvable_types<void, Matrix, F, X>();
 
-/// The same, on an execution space.
+/// Whether an object can be made for this matrix, with the extents of x in place of x.
+template <class Exec, class Scalar, class Matrix>
+constexpr bool plannable_on() {
+  constexpr bool suits = matrix_suits<Matrix, Scalar> && can_access_matrix<Exec, Matrix>;
+  static_assert(suits, "trispike: A must suit the scalar type and the execution space");
+  static_assert(is_scalar<Scalar> && is_built<Scalar>, TRISPIKE_NOT_BUILT_MESSAGE);
+  return suits && is_built<Scalar>;
+}
+
+/// The same as is_solvable, on an execution space.
 template <class Exec, class Scalar, class Matrix, class F, class X>
 constexpr bool solvable_on() {
   if constexpr (!Kokkos::is_execution_space_v<Exec>) {
@@ -126,9 +138,7 @@ constexpr bool solvable_on() {
   } else if constexpr (solvable_types<Scalar, Matrix, F, X>()) {
     constexpr bool accessible = can_access<Exec, F, X> && can_access_matrix<Exec, Matrix>;
     static_assert(accessible, "trispike: the execution space cannot access the memory of A, f or x");
-    static_assert(is_built<ScalarOf<X>>,
-                  "trispike: this library was built without x's scalar type; add it to the CMake option "
-                  "TriSpike_SCALARS");
+    static_assert(is_built<ScalarOf<X>>, TRISPIKE_NOT_BUILT_MESSAGE);
     return accessible && is_built<ScalarOf<X>>;
   }
   return false;

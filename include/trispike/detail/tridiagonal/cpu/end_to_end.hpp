@@ -9,38 +9,7 @@
 
 namespace trispike::detail {
 
-/// Decides whether the factors of a line can be trusted.
-///
-/// If every |upper| is at most 1, a row of |L| |U| is at most three times that of A, so the solve is backward
-/// stable. A row's size is then at most (2 + 2 |lower|) |pivot|. With z[k] = 1 + |lower[k]| z[k-1], the sum
-/// of z is therefore at least a quarter of the row-scaled condition number; so a small sum proves that the
-/// rows are not singular to working precision. The rows are not scaled, so the pivots must also be of
-/// moderate size.
-template <class V>
-class ThomasGuard {
-  using R = RealOf<V>;
-
- public:
-  TRISPIKE_HOST_INLINE void see(const ThomasRow<V>& row) {
-    upper_squared_ = larger(upper_squared_, square(row.upper));
-    pivot_range_ = add_square(row.inverse, add_square(row.pivot, pivot_range_));
-    z_ = mul_add(moderate_modulus(row.lower), z_, R(1));
-    sum_of_z_ = sum_of_z_ + z_;
-  }
-
-  /// `growth` is the factor by which closing a ring may raise the condition number. NaN fails.
-  TRISPIKE_HOST_INLINE MaskOf<V> holds(const R& growth = R(1)) const {
-    constexpr auto negligible = Limits<V>::negligible;
-    // The slack on `upper` is for the rounding that gathers where rows sum to zero. Over the longest line it
-    // compounds to an eighth.
-    return upper_squared_ <= R(1 + 0.25 / host_whole_rows) &&
-           pivot_range_ <= R(1 / (negligible * negligible)) &&
-           sum_of_z_ * growth <= R(1 / (64 * Limits<V>::eps));
-  }
-
- private:
-  R upper_squared_{0}, pivot_range_{0}, z_{0}, sum_of_z_{0};
-};
+static_assert(host_whole_rows <= ThomasGuard<double>::most_rows);
 
 /// The matrix's side of an elimination, for one pack of lines.
 template <class V>
@@ -278,11 +247,6 @@ class EndToEnd {
 
   TRISPIKE_HOST_INLINE static bool is_zero(const V& spike) { return all(magnitude(spike) <= R(0)); }
 
-  TRISPIKE_HOST_INLINE static void forward(const V& inverse, const V& lower, const V& f, V& y, R& size) {
-    y = mul_add(V(-lower), y, times(inverse, f));
-    size = size + magnitude(y);
-  }
-
   TRISPIKE_HOST_INLINE void eliminate_block(int pack, int first, int count, const Rows<V, M>& rows,
                                             const Column<V, M>& f) {
     const int block = factor_block(pack, first);
@@ -295,7 +259,7 @@ class EndToEnd {
     for (int k = 0; k < count; ++k) {
       const ThomasRow<V> row(rows.a[k], rows.b[k], rows.c[k], upper);
       guard.see(row);
-      forward(row.inverse, row.lower, f.at[k], y, size);
+      forward_step(row.inverse, row.lower, f.at[k], y, size);
       uppers.at[k] = upper = row.upper;
       ys.at[k] = y;
       if (spikes != nullptr) spikes->at[k] = spike = times(V(-row.lower), spike);
@@ -321,7 +285,7 @@ class EndToEnd {
     V y = rhs(pack).carried;
     R size = rhs(pack).size;
     for (int k = 0; k < count; ++k) {
-      forward(broadcast<V>(inverse.at[k]), broadcast<V>(lower.at[k]), f.at[k], y, size);
+      forward_step(broadcast<V>(inverse.at[k]), broadcast<V>(lower.at[k]), f.at[k], y, size);
       ys.at[k] = y;
     }
     rhs(pack).carried = y;

@@ -6,7 +6,7 @@
 namespace trispike::detail {
 
 /// Leaves the rounded sum in `large`, and what its rounding lost in `small` (Knuth's two-sum).
-template <std::floating_point R>
+template <RealNumber R>
 TRISPIKE_INLINE void split_sum(R& small, R& large) {
   const R sum = small + large, of_large = sum - small;
   small = (small - (sum - of_large)) + (large - of_large);
@@ -15,14 +15,14 @@ TRISPIKE_INLINE void split_sum(R& small, R& large) {
 
 /// a + b + c + d to rounding, however the terms cancel. Each term is carried through those before it, which
 /// leaves terms that have the same sum, increase in size and share no digit.
-template <std::floating_point R>
+template <RealNumber R>
 TRISPIKE_INLINE R sum_of_four(R a, R b, R c, R d) {
   // If a partial sum overflows, the whole is huge or all its terms are; so scaling the terms down loses no
   // digit.
-  constexpr R room = 4;
+  constexpr typename Limits<R>::Precision room = 4;
   const bool overflows = !(magnitude((a + b) + c) <= Limits<R>::max);
   const R unit = overflows ? 1 / room : 1;
-  a *= unit, b *= unit, c *= unit, d *= unit;
+  a = a * unit, b = b * unit, c = c * unit, d = d * unit;
   split_sum(a, b);
   split_sum(a, c);
   split_sum(b, c);

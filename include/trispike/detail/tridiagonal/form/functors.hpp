@@ -6,6 +6,7 @@
 
 #include <trispike/detail/core/fast_math.hpp>
 #include <trispike/detail/core/problem.hpp>
+#include <trispike/detail/core/strict.hpp>
 #include <trispike/detail/views/matrix_traits.hpp>
 
 namespace trispike::detail {
@@ -57,12 +58,12 @@ TRISPIKE_INLINE auto functors_of(const Matrix& A) {
 /// Functors behind a function pointer, for the library's own kernels. A CPU calls it once for each partition,
 /// so the engine keeps the library's SIMD width whatever the user's flags are. On a GPU it does nothing.
 template <class Scalar>
-class ErasedFunctors {
+class FunctorPointer {
  public:
-  ErasedFunctors() = default;
+  FunctorPointer() = default;
 
   template <class AnyFunctors>
-  explicit ErasedFunctors(const AnyFunctors* held)
+  explicit FunctorPointer(const AnyFunctors* held)
       : states_(held),
         fill_([](const void* self, int which, Index system, Index first, int count, Scalar* out) {
           for (int k = 0; k < count; ++k) {
@@ -72,16 +73,20 @@ class ErasedFunctors {
           }
         }) {}
 
-  template <int M>
+  template <class Number, int M>
   TRISPIKE_INLINE void fill([[maybe_unused]] int which, [[maybe_unused]] Index system,
                             [[maybe_unused]] Index first, [[maybe_unused]] int from, [[maybe_unused]] int to,
-                            [[maybe_unused]] Scalar (&out)[M]) const {
-    KOKKOS_IF_ON_HOST((fill_(states_, which, system, first + from, to - from, out + from);))
+                            [[maybe_unused]] Number (&out)[M]) const {
+    KOKKOS_IF_ON_HOST(
+        (fill_(states_, which, system, first + from, to - from, reinterpret_cast<Scalar*>(out + from));))
   }
 
  private:
   const void* states_ = nullptr;
   void (*fill_)(const void*, int, Index, Index, int, Scalar*) = nullptr;
 };
+
+template <class Number>
+using ErasedFunctors = FunctorPointer<PlainOf<Number>>;
 
 }  // namespace trispike::detail

@@ -19,6 +19,15 @@ inline constexpr Tuning library_tuning =
     default_tuning<Bytes, RealBytes>;
 #endif
 
+/// Only the launch bounds depend on the device. They do not affect the bits.
+template <int Bytes>
+inline constexpr KernelTuning reproducible_tuning =
+#ifdef KOKKOS_ARCH_HOPPER90
+    {reproducible_rows, reproducible_partitions, Bytes < 16 ? 512 : 256, Bytes < 16 ? 512 : 256};
+#else
+    {reproducible_rows, reproducible_partitions, 256, 256};
+#endif
+
 template <int Bytes, int RealBytes, KernelKind kind>
 inline constexpr KernelTuning tuning_for = library_tuning<Bytes, RealBytes>[kind];
 

@@ -1,10 +1,16 @@
 // The solve as team kernels: the engine of every GPU. It launches the kernel that choose_kernel() picks.
 #pragma once
 
-#include <trispike/detail/tridiagonal/gpu/built_tuning.hpp>
+#include <trispike/detail/tridiagonal/gpu/reproducible_engine.hpp>
 #include <trispike/detail/tridiagonal/gpu/shared_solver.hpp>
 
 namespace trispike::detail {
+
+/// The tuning of the kernels on an execution space. Tests give a space of their own another.
+template <class Exec, class Scalar>
+struct TuningOn {
+  static constexpr const Tuning& value = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
+};
 
 template <class Exec, class Scalar, class AnyForm>
 class TeamKernels {
@@ -36,7 +42,7 @@ class TeamKernels {
   }
 
  private:
-  using Kernels = RowKernels<Scalar, AnyForm, built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>>;
+  using Kernels = RowKernels<Scalar, AnyForm, TuningOn<Exec, Scalar>::value>;
   template <KernelKind kind, class Read = AnyForm>
   using Solver = TeamSolver<Exec, Scalar, kind, Kernels::tuning_of(kind), Read>;
 
@@ -62,10 +68,14 @@ struct FormKernels {
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
                       const AnyFunctors& functors, Elimination elimination, const Workspace& workspace) {
-    if (sources.is_diffusion())
-      return With<EliminationSet::diffusion>::enqueue(exec, problem, {sources, functors}, elimination,
-                                                      workspace);
-    With<EliminationSet::pivoting>::enqueue(exec, problem, {sources, functors}, elimination, workspace);
+    if constexpr (is_strict<Scalar>) {
+      ReproducibleEngine<Exec, Scalar, AnyFunctors>::enqueue(exec, problem, {sources, functors}, elimination,
+                                                             workspace);
+    } else if (sources.is_diffusion()) {
+      With<EliminationSet::diffusion>::enqueue(exec, problem, {sources, functors}, elimination, workspace);
+    } else {
+      With<EliminationSet::pivoting>::enqueue(exec, problem, {sources, functors}, elimination, workspace);
+    }
   }
 };
 

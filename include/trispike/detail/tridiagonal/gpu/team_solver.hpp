@@ -34,7 +34,7 @@ struct TeamSolver {
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;
       launch_teams<built.max_threads, built.resident_threads>(
           labels[static_cast<int>(pass)], exec, Kernel{problem, choice.grid, level, pass, elimination, form},
-          adds_heads ? choice.finish_teams : choice.grid.teams);
+          adds_heads ? choice.finish_teams : choice.grid.teams, levels.host_scratch());
     };
     const Grid& grid = choice.grid;
     const RowTiles tiles{grid.extent[0] * grid.extent[1] * grid.extent[2], grid.tiles.value(), grid.tile_rows,

@@ -1,67 +1,119 @@
 // Unpivoted solves that work in the diagonals themselves: Thomas for a thread, cyclic reduction for a team.
 #pragma once
 
+#include <trispike/detail/tridiagonal/in_kernel/callers.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/host_columns.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
 #include <trispike/detail/tridiagonal/partition/thomas.hpp>
 
 namespace trispike::detail {
 
-/// Rhs is Scalar, or a SIMD pack of it: constructible from a Scalar, with -, * and [].
-template <class Scalar, class Rhs>
+/// Scalar may be a strict number. x has packs of this many lanes.
+template <class Scalar, int Lanes>
 class Overwriting {
   using R = RealOf<Scalar>;
 
  public:
   template <class Matrix, class X>
-  TRISPIKE_INLINE Overwriting(const Matrix& matrix, const X& x, int axis) : x_(table_of<Rhs>(x, axis)) {
-    a_ = table_of<Scalar>(matrix.dl, axis);
-    b_ = table_of<Scalar>(matrix.d, axis);
-    c_ = table_of<Scalar>(matrix.du, axis);
+  TRISPIKE_INLINE Overwriting(const Matrix& matrix, const X& x, const Columns& asked)
+      : x_(table_of<Scalar, Lanes>(x, asked.axis)),
+        a_(table_of<Scalar, Lanes>(matrix.dl, asked.axis)),
+        b_(table_of<Scalar, Lanes>(matrix.d, asked.axis)),
+        c_(table_of<Scalar, Lanes>(matrix.du, asked.axis)),
+        columns_(static_cast<int>(used_columns(x_, asked))),
+        statuses_(asked.statuses) {
     if (a_.rows < x_.rows && x_.rows > 1) a_.data -= a_.row_stride;
     const bool distinct =
         x_.rows < 2 || (matrix.dl.data() != matrix.du.data() && matrix.dl.data() != matrix.d.data() &&
                         matrix.du.data() != matrix.d.data());
-    valid_ = matrix_suits_x(matrix, x_, X::rank, axis) && distinct && a_.columns == b_.columns &&
-             c_.columns == b_.columns && x_.rows * x_.columns < (Index{1} << 31);
+    valid_ = matrix_suits_x(matrix, x_, X::rank, asked.axis) && distinct && a_.width == b_.width &&
+             c_.width == b_.width && (b_.is_shared() || b_.width == x_.width) && columns_ >= 0 &&
+             x_.rows * x_.width * Lanes < (Index{1} << 31);
+    sharers_ = b_.is_shared() ? Kokkos::max(columns_, 1) : b_.lane_stride == 0 ? Lanes : 1;
   }
 
-  /// The Thomas algorithm. Its forward sweep leaves x[i] + c[i] x[i+1] = y[i]. The factors are no larger than
-  /// the matrix, and so the solve is stable, while |a[i] c[i-1]| stays within twice the diagonal.
+  /// A CPU takes many columns at once where it can. Otherwise a thread runs Thomas's algorithm, and a team
+  /// cyclic reduction.
+  template <class Caller>
+  TRISPIKE_INLINE Status solve(const Caller& caller) const {
+    if (!valid_) return Status::InvalidArgument;
+    if (rows() == 0 || columns_ == 0) return report_empty(caller, columns_, statuses_);
+    if constexpr (!is_strict<Scalar>) {
+      KOKKOS_IF_ON_HOST((return solve_on_host(caller);))
+      KOKKOS_IF_ON_DEVICE((return solve_all(caller);))
+    } else {
+      return solve_all(caller);
+    }
+  }
+
+ private:
+  TRISPIKE_INLINE Status solve_all(LoneThread /*caller*/) const { return thomas(0, columns_); }
+  template <class Member>
+  TRISPIKE_INLINE Status solve_all(const WholeTeam<Member>& caller) const {
+    return cyclic_reduction(caller.team);
+  }
+
+  template <class Caller>
+  TRISPIKE_INLINE Status solve_on_host(const Caller& caller) const {
+    const auto input = [](const Table<Scalar, Lanes>& table) {
+      const Strided<Scalar> array = table.strided();
+      return Strided<const Scalar>{array.data, array.row, {array.axis[0], array.axis[1], 0}};
+    };
+    const auto finish = [&](Index first, Index count) {
+      return caller.once([&] {
+        const auto from = static_cast<int>(first);
+        // A matrix that only some columns share must not be destroyed while the others may need it.
+        if (sharers_ == 1 || count == columns_) return thomas(from, from + static_cast<int>(count));
+        return noted(from, is_finite_column(from) ? Status::Overflow : Status::NonFiniteInput);
+      });
+    };
+    if (sharers_ > 1 && !b_.is_shared()) return finish(0, columns_);
+    return attempt_on_host<Lanes>(caller,
+                                  Arrays<Scalar>{input(a_), input(b_), input(c_), input(x_), x_.strided()},
+                                  x_.rows, columns_, statuses_, finish);
+  }
+
+  /// The Thomas algorithm, for the columns from `first` up to `end`. Its forward sweep leaves
+  /// x[i] + c[i] x[i+1] = y[i]. The factors are no larger than the matrix, and so the solve is stable, while
+  /// |a[i] c[i-1]| stays within twice the diagonal.
   ///
   /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition number in
   /// b.
-  TRISPIKE_INLINE Status thomas() const {
-    if (!valid_) return Status::InvalidArgument;
+  TRISPIKE_INLINE Status thomas(int first, int end) const {
     Status worst = Status::Ok;
-    for (int matrix = 0; matrix < b_.columns && columns() > 0; ++matrix) {
-      const int first = shared() ? 0 : matrix, last = shared() ? columns() : matrix + 1;
+    for (int j = first; statuses_ != nullptr && j < end; ++j) statuses_[j] = Status::Ok;
+    for (int matrix = first; matrix < end; matrix += sharers_) {
+      const int last = Kokkos::min(matrix + sharers_, end);
+      Status of_matrix = Status::Ok;
       Scalar upper(0);
       R condition(0);
       for (int i = 0; i < rows(); ++i) {
         const UnitRow row = unit_row(i, matrix);
         const ThomasRow<Scalar> factors(row.a, Scalar(1), row.c, upper);
         const bool bounded = magnitude(times(row.a, upper)) <= R(3);
-        worst = Kokkos::max(worst, Kokkos::max(row.status, status_of_pivot(factors.pivot, bounded)));
+        of_matrix = Kokkos::max(of_matrix, Kokkos::max(row.status, status_of_pivot(factors.pivot, bounded)));
         const Scalar inverse = factors.inverse;
         upper = factors.upper;
         if (i + 1 < rows()) c_(i, matrix) = upper;
         condition = mul_add(moderate_modulus(row.a), condition, R(1)) * moderate_modulus(inverse);
         b_(i, matrix) = condition;
-        for (int j = first; j < last; ++j) {
-          if (!is_finite(x_(i, j))) worst = Status::NonFiniteInput;
-          const Rhs f = row.divide(x_(i, j));
-          x_(i, j) = (i == 0 ? f : f - Rhs(row.a) * x_(i - 1, j)) * Rhs(inverse);
+        for (int j = matrix; j < last; ++j) {
+          if (!is_finite(x_(i, j))) worst = Kokkos::max(worst, noted(j, Status::NonFiniteInput));
+          const Scalar f = row.divide(x_(i, j));
+          x_(i, j) = times(inverse, i == 0 ? f : mul_add(-row.a, x_(i - 1, j), f));
         }
       }
       for (int i = rows() - 1; i >= 0; --i) {
         if (i + 1 < rows())
           condition = mul_add(moderate_modulus(c_(i, matrix)), condition, real_part(b_(i, matrix)));
-        worst = Kokkos::max(worst, status_of_condition(condition));
-        for (int j = first; j < last; ++j) {
-          if (i + 1 < rows()) x_(i, j) = x_(i, j) - Rhs(c_(i, matrix)) * x_(i + 1, j);
-          if (!is_finite(x_(i, j))) worst = Kokkos::max(worst, Status::Overflow);
+        of_matrix = Kokkos::max(of_matrix, status_of_condition(condition));
+        for (int j = matrix; j < last; ++j) {
+          if (i + 1 < rows()) x_(i, j) = mul_add(-c_(i, matrix), x_(i + 1, j), x_(i, j));
+          if (!is_finite(x_(i, j))) worst = Kokkos::max(worst, noted(j, Status::Overflow));
         }
       }
+      for (int j = matrix; of_matrix != Status::Ok && j < last; ++j)
+        worst = Kokkos::max(worst, noted(j, of_matrix));
     }
     return worst;
   }
@@ -71,73 +123,77 @@ class Overwriting {
   /// dominant.
   template <class Member>
   TRISPIKE_INLINE Status cyclic_reduction(const Member& team) const {
-    if (!valid_) return Status::InvalidArgument;
-    if (rows() == 0 || columns() == 0) return Status::Ok;
+    if (statuses_ != nullptr)
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(team, columns_),
+                           [&](int j) { statuses_[j] = Status::Ok; });
     team.team_barrier();
-    int worst = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamVectorRange(team, rows() * columns()),
-        [&](int entry, int& most) {
-          if (!is_finite(x_(entry / columns(), entry % columns())))
-            most = static_cast<int>(Status::NonFiniteInput);
-        },
-        Kokkos::Max<int>(worst));
-    team.team_barrier();
+    const Status of_input = worst_entry(
+        team, [&](int i, int j) { return is_finite(x_(i, j)) ? Status::Ok : Status::NonFiniteInput; });
 
-    update_rows(team, 0, 1, [&](int i, int matrix, int j, bool with_matrix) {
-      const UnitRow row = unit_row(i, matrix);
-      if (j >= 0) x_(i, j) = row.divide(x_(i, j));
+    update_rows(team, 0, 1, [&](int i, int j, bool with_x, bool with_matrix) {
+      const UnitRow row = unit_row(i, j);
+      if (with_x) x_(i, j) = row.divide(x_(i, j));
       if (with_matrix)
-        set_row(i, matrix, row.a, row.c, R(1),
+        set_row(i, j, row.a, row.c, R(1),
                 Kokkos::max(row.status, status_of_pivot(Scalar(1), is_dominant(row.a, row.c))));
     });
     int stride = 1;
     for (; 2 * stride <= rows(); stride *= 2) {
-      update_rows(team, 2 * stride - 1, 2 * stride, [&](int i, int matrix, int j, bool with_matrix) {
+      update_rows(team, 2 * stride - 1, 2 * stride, [&](int i, int j, bool with_x, bool with_matrix) {
         const int below = i - stride, above = i + stride;
         const bool inside = above < rows();
-        const Scalar a = a_(i, matrix), c = inside ? c_(i, matrix) : Scalar(0);
+        const Scalar a = a_(i, j), c = inside ? c_(i, j) : Scalar(0);
         const Scalar pivot =
-            mul_add(-c, inside ? a_(above, matrix) : Scalar(0), mul_add(-a, c_(below, matrix), Scalar(1)));
+            mul_add(-c, inside ? a_(above, j) : Scalar(0), mul_add(-a, c_(below, j), Scalar(1)));
         const Scalar inverse = reciprocal(pivot);
-        if (j >= 0) {
-          const Rhs f = x_(i, j) - Rhs(a) * x_(below, j);
-          x_(i, j) = (inside ? f - Rhs(c) * x_(above, j) : f) * Rhs(inverse);
+        if (with_x) {
+          const Scalar f = mul_add(-a, x_(below, j), x_(i, j));
+          x_(i, j) = times(inverse, inside ? mul_add(-c, x_(above, j), f) : f);
         }
         if (!with_matrix) return;
-        const Scalar low = below > 0 ? times(inverse, times(-a, a_(below, matrix))) : Scalar(0);
-        const Scalar high = above + 1 < rows() ? times(inverse, times(-c, c_(above, matrix))) : Scalar(0);
-        const R own = real_part(b_(i, matrix)), of_above = inside ? real_part(b_(above, matrix)) : R(0);
-        const R condition =
-            mul_add(moderate_modulus(c), magnitude(of_above),
-                    mul_add(moderate_modulus(a), magnitude(real_part(b_(below, matrix))), own));
-        set_row(i, matrix, low, high, condition * moderate_modulus(inverse),
+        const Scalar low = below > 0 ? times(inverse, times(-a, a_(below, j))) : Scalar(0);
+        const Scalar high = above + 1 < rows() ? times(inverse, times(-c, c_(above, j))) : Scalar(0);
+        const R own = real_part(b_(i, j)), of_above = inside ? real_part(b_(above, j)) : R(0);
+        const R condition = mul_add(moderate_modulus(c), magnitude(of_above),
+                                    mul_add(moderate_modulus(a), magnitude(real_part(b_(below, j))), own));
+        set_row(i, j, low, high, condition * moderate_modulus(inverse),
                 Kokkos::max(failure_in(own), status_of_pivot(pivot, is_dominant(low, high))));
       });
     }
     for (stride /= 2; stride > 0; stride /= 2) {
-      each_row(team, stride - 1, 2 * stride, columns(), [&](int i, int j) {
-        const int matrix = shared() ? 0 : j;
-        if (i >= stride) x_(i, j) = x_(i, j) - Rhs(a_(i, matrix)) * x_(i - stride, j);
-        if (i + stride < rows()) x_(i, j) = x_(i, j) - Rhs(c_(i, matrix)) * x_(i + stride, j);
+      each_row(team, stride - 1, 2 * stride, columns_, [&](int i, int j) {
+        if (i >= stride) x_(i, j) = mul_add(-a_(i, j), x_(i - stride, j), x_(i, j));
+        if (i + stride < rows()) x_(i, j) = mul_add(-c_(i, j), x_(i + stride, j), x_(i, j));
       });
     }
-
-    int worst_row = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamVectorRange(team, rows() * columns()),
-        [&](int entry, int& most) {
-          const int i = entry / columns(), j = entry % columns();
-          const Status status = Kokkos::max(status_of_row(i, shared() ? 0 : j),
+    return Kokkos::max(of_input, worst_entry(team, [&](int i, int j) {
+                         return Kokkos::max(status_of_row(i, j),
                                             is_finite(x_(i, j)) ? Status::Ok : Status::Overflow);
-          most = Kokkos::max(most, static_cast<int>(status));
-        },
-        Kokkos::Max<int>(worst_row));
-    team.team_barrier();
-    return static_cast<Status>(Kokkos::max(worst, worst_row));
+                       }));
   }
 
- private:
+  /// The worst of status_at(i, j) over all entries of x; then a barrier.
+  template <class Member, class StatusAt>
+  TRISPIKE_INLINE Status worst_entry(const Member& team, const StatusAt& status_at) const {
+    int worst = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamVectorRange(team, rows() * columns_),
+        [&](int entry, int& most) {
+          const int i = entry / columns_, j = entry - i * columns_;
+          most = Kokkos::max(most, static_cast<int>(noted(j, status_at(i, j))));
+        },
+        Kokkos::Max<int>(worst));
+    team.team_barrier();
+    return static_cast<Status>(worst);
+  }
+
+  /// Raises a column's own status, if the caller wants those.
+  TRISPIKE_INLINE Status noted(int column, Status status) const {
+    if (status != Status::Ok && statuses_ != nullptr)
+      Kokkos::atomic_max(reinterpret_cast<int*>(statuses_ + column), static_cast<int>(status));
+    return status;
+  }
+
   /// A row divided by its diagonal entry. The division is a product with two powers of two and a moderate
   /// number, so it works at any scale.
   struct UnitRow {
@@ -146,15 +202,12 @@ class Overwriting {
     Scalar inverse;
     Status status;
 
-    template <class T>
-    TRISPIKE_INLINE T divide(const T& value) const {
-      return value * T(lift) * T(scale * R(0.25)) * T(times(R(4), inverse));
+    TRISPIKE_INLINE Scalar divide(const Scalar& value) const {
+      return times(times(R(4), inverse), times(scale * R(0.25), times(lift, value)));
     }
   };
 
   TRISPIKE_INLINE int rows() const { return static_cast<int>(x_.rows); }
-  TRISPIKE_INLINE int columns() const { return static_cast<int>(x_.columns); }
-  TRISPIKE_INLINE bool shared() const { return b_.columns == 1; }
 
   TRISPIKE_INLINE UnitRow unit_row(int i, int matrix) const {
     UnitRow row;
@@ -187,15 +240,14 @@ class Overwriting {
     return condition <= 1 / (16 * Limits<R>::eps) ? Status::Ok : Status::NearlySingular;
   }
 
-  TRISPIKE_INLINE static bool is_finite(const Rhs& value) {
-    if constexpr (std::is_same_v<Rhs, Scalar>) {
-      return !saw_nonfinite(check_finite(value, R(0)));
-    } else {
-      R check(0);
-      for (std::size_t lane = 0; lane < sizeof(Rhs) / sizeof(Scalar); ++lane)
-        check = check_finite(Scalar(value[lane]), check);
-      return !saw_nonfinite(check);
-    }
+  TRISPIKE_INLINE static bool is_finite(const Scalar& value) {
+    return !saw_nonfinite(check_finite(value, R(0)));
+  }
+
+  TRISPIKE_INLINE bool is_finite_column(int column) const {
+    bool finite = true;
+    for (int i = 0; i < rows(); ++i) finite = finite && is_finite(x_(i, column));
+    return finite;
   }
 
   /// Stores a reduced row. If the row has failed, b holds its status, negated. Otherwise the row is a linear
@@ -205,11 +257,11 @@ class Overwriting {
                                Status status) const {
     if (i > 0) a_(i, matrix) = a;
     if (i + 1 < rows()) c_(i, matrix) = c;
-    b_(i, matrix) = Scalar(status == Status::Ok ? condition : -static_cast<R>(status));
+    b_(i, matrix) = Scalar(status == Status::Ok ? condition : -R(static_cast<int>(status)));
   }
 
   TRISPIKE_INLINE static Status failure_in(R b) {
-    return b < 0 ? static_cast<Status>(static_cast<int>(-b)) : Status::Ok;
+    return b < 0 ? static_cast<Status>(static_cast<int>(-Kokkos::bit_cast<PlainOf<R>>(b))) : Status::Ok;
   }
 
   TRISPIKE_INLINE Status status_of_row(int i, int matrix) const {
@@ -230,17 +282,20 @@ class Overwriting {
     team.team_barrier();
   }
 
-  /// Calls update(i, matrix, column or -1, whether to rewrite the matrix's row). A matrix that several
-  /// columns share is rewritten only when all of them have read it.
+  /// Calls update(i, column, whether to rewrite x, whether to rewrite the matrix's row). A matrix that
+  /// several columns share is rewritten only when all of them have read it.
   template <class Member, class Update>
   TRISPIKE_INLINE void update_rows(const Member& team, int first, int step, const Update& update) const {
-    const bool together = b_.columns == x_.columns;
-    each_row(team, first, step, columns(), [&](int i, int j) { update(i, together ? j : 0, j, together); });
-    if (!together) each_row(team, first, step, 1, [&](int i, int /*j*/) { update(i, 0, -1, true); });
+    each_row(team, first, step, columns_, [&](int i, int j) { update(i, j, true, sharers_ == 1); });
+    if (sharers_ == 1) return;
+    each_row(team, first, step, (columns_ - 1) / sharers_ + 1,
+             [&](int i, int matrix) { update(i, matrix * sharers_, false, true); });
   }
 
-  Table<Rhs> x_;
-  Table<Scalar> a_, b_, c_;
+  Table<Scalar, Lanes> x_, a_, b_, c_;
+  int columns_;
+  int sharers_;  ///< The number of neighbouring columns that have one matrix
+  Status* statuses_;
   bool valid_;
 };
 

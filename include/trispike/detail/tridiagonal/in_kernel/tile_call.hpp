@@ -1,6 +1,8 @@
 // An in-kernel solve is one tile of the engine, as long as its systems, worked by the caller's threads.
 #pragma once
 
+#include <trispike/detail/tridiagonal/in_kernel/callers.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/host_columns.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
 #include <trispike/detail/tridiagonal/tile/direct_access.hpp>
 #include <trispike/detail/tridiagonal/tile/solve_tile.hpp>
@@ -9,6 +11,7 @@
 namespace trispike::detail {
 
 /// Takes the place of TileIndex for a tile that holds some columns of the caller's Views.
+template <int Lanes>
 struct SomeColumns {
   Index first;
   int count;
@@ -22,26 +25,27 @@ struct SomeColumns {
                                                   const Systems& /*systems*/, [[maybe_unused]] int line,
                                                   [[maybe_unused]] Index length) const {
     if constexpr (AnyForm::general) {
-      return form.describe({{first + line, 0, 0}}, first + line, length, 0, rows_of(length));
+      return form.describe(column_coordinates<Lanes>(first + line), first + line, length, 0, rows_of(length));
     } else {
       return {};
     }
   }
   template <class T>
   TRISPIKE_INLINE T* origin(const Strided<T>& array, int line) const {
-    return array.data + (first + line) * array.axis[0];
+    return array.at(column_coordinates<Lanes>(first + line).index, 0);
   }
 };
 
-/// M is the rows of a partition. A tile takes columns until it has MaxPartitions partitions.
+/// Scalar may be a strict number. M is the rows of a partition. A tile takes columns until it has
+/// MaxPartitions partitions.
 template <class Scalar, int M, int MaxPartitions>
 class TileCall {
-  template <class Group, class AnyForm>
-  using Access = DirectAccess<Scalar, M, Group, AnyForm, SomeColumns>;
+  template <class Group, class AnyForm, int Lanes>
+  using Access = DirectAccess<Scalar, M, Group, AnyForm, SomeColumns<Lanes>>;
   static constexpr std::size_t alignment = 16;
 
  public:
-  TRISPIKE_INLINE static TileShape shape(Index rows, Index columns) {
+  TRISPIKE_INLINE static constexpr TileShape shape(Index rows, Index columns) {
     const int parts =
         static_cast<int>(Kokkos::clamp((rows + M - 1) / M, Index{1}, Index{max_in_kernel_rows}));
     return {
@@ -51,69 +55,87 @@ class TileCall {
 
   /// The size never decreases as rows or columns grow, so scratch for the largest problem serves all smaller
   /// ones.
-  TRISPIKE_INLINE static std::size_t scratch_bytes(Index rows, Index columns) {
+  TRISPIKE_INLINE static constexpr std::size_t scratch_bytes(Index rows, Index columns) {
     const int lines = shape(1, columns).lines;
     const int parts = shape(rows, 1).parts;
     const int partitions =
         Kokkos::max(parts, static_cast<int>(Kokkos::min(Index{MaxPartitions}, Index{lines} * parts)));
     ByteCounter counter;
-    Layout<SerialGroup<0>, Form<Scalar>>(counter, {lines, (partitions + lines - 1) / lines});
+    [[maybe_unused]] const Layout<SerialGroup<0>, Form<Scalar>, 1> layout(
+        counter, {lines, (partitions + lines - 1) / lines});
     return counter.used() + 2 * alignment;
   }
 
   /// Gives the worst status of any column.
-  template <Method method, class MakeGroup, class Matrix, class F, class X, class ScratchView>
-  TRISPIKE_INLINE static Status solve(const MakeGroup& make_group, const Matrix& matrix, const F& f_view,
-                                      const X& x_view, const ScratchView& scratch_view, int axis) {
-    const auto f = table_of<const Scalar>(f_view, axis);
-    const auto x = table_of<Scalar>(x_view, axis);
-    if (!matrix_suits_x(matrix, x, X::rank, axis) || f.rows != x.rows || f.columns != x.columns)
+  template <Method method, class Caller, class Matrix, class F, class X, class ScratchView>
+  TRISPIKE_INLINE static Status solve(const Caller& caller, const Matrix& matrix, const F& f_view,
+                                      const X& x_view, const ScratchView& scratch_view,
+                                      const Columns& asked) {
+    constexpr int lanes = lanes_of<X>;
+    const auto f = table_of<const Scalar, lanes>(f_view, asked.axis);
+    const auto x = table_of<Scalar, lanes>(x_view, asked.axis);
+    const Index columns = used_columns(x, asked);
+    if (!matrix_suits_x(matrix, x, X::rank, asked.axis) || f.rows != x.rows || f.width != x.width ||
+        columns < 0)
       return Status::InvalidArgument;
-    if (x.rows == 0 || x.columns == 0) return Status::Ok;
+    if (x.rows == 0 || columns == 0) return report_empty(caller, columns, asked.statuses);
 
-    const Form<Scalar, decltype(functors_of(matrix))> general(sources_of<Scalar>(matrix, x.rows, axis),
-                                                              functors_of(matrix));
-    const auto form =
-        form_for<is_three_arrays<Scalar, Matrix, Trait::Symmetric | Trait::Transposed>>(general);
+    const Form<Scalar, decltype(functors_of(matrix))> general(
+        sources_of<Scalar, lanes>(matrix, x.rows, asked.axis), functors_of(matrix));
+    constexpr bool is_plain = is_three_arrays<PlainOf<Scalar>, Matrix, Trait::Symmetric | Trait::Transposed>;
+    const auto form = form_for<is_plain>(general);
     using AnyForm = std::remove_const_t<decltype(form)>;
     constexpr Elimination used = elimination_for(method, (Matrix::traits & Trait::Diffusion) != 0);
-    const auto group = make_group(shape(x.rows, x.columns));
+    const auto group = caller.group(shape(x.rows, columns));
     using Group = std::remove_const_t<decltype(group)>;
     char* memory = reinterpret_cast<char*>(scratch_view.data());
     const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % alignment;
     BumpAllocator allocator(memory + skipped);
-    const Layout<Group, AnyForm> layout(allocator, group.shape);
+    const Layout<Group, AnyForm, lanes> layout(allocator, group.shape);
     if (memory == nullptr || !scratch_view.span_is_contiguous() ||
         skipped + allocator.used() > scratch_view.size() * sizeof(*scratch_view.data())) {
       return Status::InvalidArgument;
     }
 
     const Problem<Scalar> problem{general.arrays(f.strided(), x.strided()),
-                                  {x.rows, {x.columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
-    const Level<Scalar> no_level;
-    const TileOutput<Scalar> output(Pass::Whole, no_level, problem.systems, layout.links);
-    constexpr bool has_fallback = used != Elimination::cyclic_reduction && used != Elimination::monotone;
-    const GuardOf<Scalar> guard = guard_for(used, x.rows);
-    Status worst = Status::Ok;
-    for (Index first = 0; first < x.columns; first += group.shape.lines) {
-      const SomeColumns columns{first,
-                                static_cast<int>(Kokkos::min(Index{group.shape.lines}, x.columns - first))};
-      Access<Group, AnyForm> access(group, problem, form, columns, output, layout.buffers);
-      group.barrier();
-      // This status remains if the guard fails and there is no fallback.
-      group.for_each(group.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
-      solve_tile<has_fallback>(group, layout.scratch, access, output, guard);
-      group.barrier();
-      for (int line = 0; line < columns.count; ++line) {
-        const Status status = layout.statuses[line];
-        // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
-        const bool non_finite = used == Elimination::cyclic_reduction && status == Status::NeedsPivoting &&
-                                !is_finite(general, f, first + line);
-        worst = Kokkos::max(worst, non_finite ? Status::NonFiniteInput : status);
+                                  {x.rows, {columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
+    const auto solve_columns = [&](Index start, Index count) TRISPIKE_INLINE_LAMBDA {
+      const Level<Scalar> no_level;
+      const TileOutput<Scalar> output(Pass::Whole, no_level, problem.systems, layout.links);
+      constexpr bool has_fallback = used != Elimination::cyclic_reduction && used != Elimination::monotone;
+      const GuardOf<Scalar> guard = guard_for(used, x.rows);
+      const auto tile = caller.group(shape(x.rows, count));
+      Status worst = Status::Ok;
+      for (Index first = start; first < start + count; first += tile.shape.lines) {
+        const SomeColumns<lanes> some{
+            first, static_cast<int>(Kokkos::min(Index{tile.shape.lines}, start + count - first))};
+        Access<Group, AnyForm, lanes> access(tile, problem, form, some, output, layout.buffers);
+        tile.barrier();
+        // This status remains if the guard fails and there is no fallback.
+        tile.for_each(tile.shape.lines, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
+        solve_tile<has_fallback>(tile, layout.scratch, access, output, guard);
+        tile.barrier();
+        const auto status_of_line = [&](int line) {
+          // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
+          const bool non_finite = used == Elimination::cyclic_reduction &&
+                                  layout.statuses[line] == Status::NeedsPivoting &&
+                                  !is_finite(general, f, first + line);
+          return non_finite ? Status::NonFiniteInput : layout.statuses[line];
+        };
+        for (int line = 0; line < some.count; ++line) worst = Kokkos::max(worst, status_of_line(line));
+        if (asked.statuses != nullptr)
+          tile.for_each(some.count, [&](int line) { asked.statuses[first + line] = status_of_line(line); });
       }
+      tile.barrier();
+      return worst;
+    };
+    if constexpr (is_plain && has_guard(used) && !is_strict<Scalar>) {
+      KOKKOS_IF_ON_HOST((return attempt_on_host<lanes>(caller, problem.arrays, x.rows, columns,
+                                                       asked.statuses, solve_columns);))
+      KOKKOS_IF_ON_DEVICE((return solve_columns(0, columns);))
+    } else {
+      return solve_columns(0, columns);
     }
-    group.barrier();
-    return worst;
   }
 
  private:
@@ -137,9 +159,10 @@ class TileCall {
     }
   }
 
-  template <class General>
-  TRISPIKE_INLINE static bool is_finite(const General& form, const Table<const Scalar>& f, Index column) {
-    const Coordinates system{{column, 0, 0}};
+  template <class General, int Lanes>
+  TRISPIKE_INLINE static bool is_finite(const General& form, const Table<const Scalar, Lanes>& f,
+                                        Index column) {
+    const Coordinates system = column_coordinates<Lanes>(column);
     const SystemOffsets place = form.place_of(system, column, f.rows);
     RealOf<Scalar> check = 0;
     for (Index i = 0; i < f.rows; ++i) {
@@ -151,15 +174,15 @@ class TileCall {
     return !saw_nonfinite(check);
   }
 
-  template <class Group, class AnyForm>
+  template <class Group, class AnyForm, int Lanes>
   struct Layout {
     TileScratch<Scalar> scratch;
-    typename Access<Group, AnyForm>::Buffers buffers;
+    typename Access<Group, AnyForm, Lanes>::Buffers buffers;
     typename TileOutput<Scalar>::Link* links;
     Status* statuses;
 
     template <class Allocator>
-    TRISPIKE_INLINE Layout(Allocator& allocator, TileShape shape)
+    TRISPIKE_INLINE constexpr Layout(Allocator& allocator, TileShape shape)
         : scratch(allocator, shape),
           buffers(allocator, shape, scratch),
           links(allocator.template allocate<typename TileOutput<Scalar>::Link>(shape.lines)),

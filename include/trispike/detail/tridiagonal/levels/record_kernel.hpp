@@ -44,7 +44,9 @@ struct RecordKernel {
 /// The kernel asks for one resident team, and so for no more than every device gives a team.
 template <class Scalar>
 inline constexpr LevelLimits tip_level_limits{
-    {{merge_tips<Scalar>, std::max(merge_threads_in_many_teams, compiled_traits.warp_threads),
+    {{merge_tips<Scalar>,
+      is_strict<Scalar> ? reproducible_merge_threads
+                        : std::max(merge_threads_in_many_teams, compiled_traits.warp_threads),
       merge_threads<Scalar>, merge_threads<Scalar>},
      sizeof(Scalar),
      RecordKernel<Scalar, GivensMerge<Scalar>>::plan_scratch,

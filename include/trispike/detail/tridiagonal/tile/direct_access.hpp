@@ -29,7 +29,7 @@ class DirectAccess {
     Line* lines;
 
     template <class Allocator>
-    TRISPIKE_INLINE Buffers(Allocator& allocator, TileShape shape, auto& /*scratch*/)
+    TRISPIKE_INLINE constexpr Buffers(Allocator& allocator, TileShape shape, auto& /*scratch*/)
         : lines(allocator.template allocate<Line>(shape.lines)) {}
   };
 

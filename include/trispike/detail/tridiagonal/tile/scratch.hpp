@@ -35,7 +35,7 @@ struct TileScratch {
   int replay_stride = 0;
 
   template <class Allocator>
-  TRISPIKE_INLINE TileScratch(Allocator& allocator, TileShape shape)
+  TRISPIKE_INLINE constexpr TileScratch(Allocator& allocator, TileShape shape)
       : nodes(allocator.template allocate<V>(std::int64_t{skewed(shape.partitions())} * node_words)),
         lines(allocator.template allocate<Line>(shape.lines)),
         flags(allocator.template allocate<FlagsOf<V>>(shape.partitions())) {}
@@ -46,7 +46,7 @@ struct TileScratch {
  private:
   /// A round of the tree reads nodes a power of two apart. A gap after each row of banks
   /// spreads them over all banks. A CPU's packs have no gaps.
-  TRISPIKE_INLINE static int skewed(int index) {
+  TRISPIKE_INLINE static constexpr int skewed(int index) {
     if constexpr (std::is_same_v<MaskOf<V>, bool>)
       index += static_cast<int>(static_cast<unsigned>(index) / (scratch_bank_bytes / sizeof(V)));
     return index;

@@ -1,0 +1,45 @@
+// The threads that make an in-kernel call: one alone, or a team.
+#pragma once
+
+#include <trispike/detail/backend/thread_group.hpp>
+
+namespace trispike::detail {
+
+struct LoneThread {
+  TRISPIKE_INLINE static SerialGroup<0> group(TileShape shape) { return {shape}; }
+
+  /// One thread calls function(), and all get its result. A team has barriers before and after that.
+  template <class Function>
+  TRISPIKE_INLINE static auto once(const Function& function) {
+    return function();
+  }
+};
+
+template <class Member>
+struct WholeTeam {
+  const Member& team;
+
+  TRISPIKE_INLINE UserTeamGroup<Member> group(TileShape shape) const { return {team, shape}; }
+
+  template <class Function>
+  TRISPIKE_INLINE auto once(const Function& function) const {
+    decltype(function()) result{};
+    team.team_barrier();
+    Kokkos::single(
+        Kokkos::PerTeam(team), [&](decltype(result)& own) { own = function(); }, result);
+    team.team_barrier();
+    return result;
+  }
+};
+
+/// Systems without rows are solved.
+template <class Caller>
+TRISPIKE_INLINE Status report_empty(const Caller& caller, Index columns, Status* statuses) {
+  if (statuses == nullptr) return Status::Ok;
+  const auto group = caller.group({});
+  group.for_each(static_cast<int>(columns), [&](int column) { statuses[column] = Status::Ok; });
+  group.barrier();
+  return Status::Ok;
+}
+
+}  // namespace trispike::detail

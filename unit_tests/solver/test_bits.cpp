@@ -1,0 +1,127 @@
+// Which things a system's bits may not depend on.
+#include <gallery/exact_data.hpp>
+#include <map>
+#include <support/forms.hpp>
+
+namespace {
+
+using namespace support;
+using gallery::System;
+using trispike::Method;
+using trispike::Status;
+
+/// The targets that go through a Plan.
+std::vector<Target> plan_targets() {
+  std::vector<Target> all = targets();
+  std::erase_if(all, [](const Target& target) { return target.name.starts_with("Teams"); });
+  return all;
+}
+
+class Bits : public OnTarget {
+ protected:
+  /// Puts the system at the first, a middle and the last place of batches of several sizes and layouts.
+  void expect_same_in_any_batch(const System& system, const trispike::Options& options) const {
+    const long n = system.size();
+    const Form form{system.periodic ? Trait::Periodic : 0U};
+    const Answer alone =
+        solve(target, {.extent = {n, 1, 1, 1}, .options = options, .form = form}, {system})[0];
+    ASSERT_TRUE(keeps_contract(system, alone, kind));
+    for (const long count : {2, 3, 17, 70}) {
+      if (n * count > 50000) continue;
+      for (const bool shared : {false, true}) {
+        std::vector<System> systems(count, system);
+        for (long i = 1; i + 1 < count; ++i) {
+          const System other = gallery::exact_system(n, kind, 10 * i, i % 3 == 0 ? 0 : n);
+          if (i != count / 2 && !shared) systems[i] = other;
+          if (i != count / 2) systems[i].f = other.f;
+        }
+        for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+          const Arrangement arrangement{.extent = {n, count, 1, 1},
+                                        .options = options,
+                                        .order = order,
+                                        .shared = {false, shared},
+                                        .form = form};
+          const std::vector<Answer> answers = solve(target, arrangement, systems);
+          for (const long place : {0L, count / 2, count - 1})
+            ASSERT_TRUE(same_bits(answers[place].x, alone.x)) << arrangement << ", system " << place;
+        }
+      }
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Bits, testing::ValuesIn(plan_targets()),
+                         [](const auto& parameter) { return parameter.param.name; });
+
+TEST_P(Bits, OfACpuDoNotDependOnTheBatch) {
+  if (target.runs_team_kernels) GTEST_SKIP() << "a GPU promises that only for reproducible solves";
+  for (const long n : {1, 3, 8, 72, 511, 512, 5000}) {
+    for (const long first_wild : {n, n / 2}) {
+      System system = gallery::exact_system(n, kind, 1, first_wild);
+      for (const bool periodic : {false, true}) {
+        system.periodic = periodic;
+        expect_same_in_any_batch(system, {});
+      }
+    }
+  }
+}
+
+TEST_P(Bits, OfAReproducibleSolveDoNotDependOnTheBatch) {
+  for (const long n : {3, 72, 1024, 1025, 2900}) {
+    System system = gallery::exact_system(n, kind, 1, 2 * n / 3);
+    system.periodic = n % 2 == 1;
+    expect_same_in_any_batch(system, {.reproducible = true});
+  }
+}
+
+// These hashes must be the same on every CPU and GPU, and under any compiler.
+TEST_P(Bits, OfAReproducibleSolveAreThoseStored) {
+  const std::map<std::string, std::uint64_t> stored{{"float", 0x62cb912bc4413dd1},
+                                                    {"double", 0x86c12e2afe7f8cf5},
+                                                    {"complex_float", 0x5fc97d4cab69029b},
+                                                    {"complex_double", 0xf796677d501cb346}};
+  gallery::BitHash hash;
+  const auto add = [&](System system, Method method, const Form& form) {
+    const Arrangement arrangement{.extent = {system.size(), 1, 1, 1},
+                                  .options = {.method = method, .reproducible = true},
+                                  .form = form,
+                                  .shifts = {0.25}};
+    if (form.is(Trait::Diffusion)) {
+      system.a = system.c = gallery::exact_vector(system.size(), kind, 5, 2, 1, true);
+      system.b = gallery::exact_vector(system.size(), kind, 6, 0.5, 0.25, true);
+    }
+    const Answer answer = solve(target, arrangement, {system})[0];
+    EXPECT_EQ(answer.status, Status::Ok) << arrangement;
+    hash.add(answer.x);
+  };
+  const Form shifted{Trait::Transposed | Trait::Pinned,
+                     {Given::array, Given::array, Given::functor, Given::array}};
+  for (const long n : {1, 2, 9, 300, 1025, 5000}) {
+    const System dominant = gallery::exact_system(n, kind, n, n),
+                 wild = gallery::exact_system(n, kind, n, n - n / 8);
+    for (const Method method : {Method::DiagonalPivoting, Method::Givens, Method::SpikeCR, Method::Monotone})
+      add(method == Method::Monotone ? dominant : wild, method, {});
+    for (const Form& form :
+         {Form{Trait::Periodic}, shifted, Form{Trait::Symmetric | Trait::Diffusion | Trait::Periodic}})
+      add(dominant, Method::DiagonalPivoting, form);
+  }
+  // This has two levels above its tiles.
+  add(gallery::exact_system(1100000, kind, 1, 1099900), Method::DiagonalPivoting, {});
+  EXPECT_EQ(hash.value(), stored.at(kind.name())) << std::hex << hash.value();
+}
+
+TEST_P(Bits, AReproducibleSolveKeepsTheContract) {
+  const trispike::Options options{.reproducible = true};
+  for (const gallery::Family& family : gallery::families()) {
+    for (const long n : {2, 33, 1100})
+      EXPECT_TRUE(solves(target, family, {.extent = {n, 1, 1, 1}, .options = options}));
+  }
+  std::mt19937_64 random(3);
+  for (int trial = 0; trial < 40; ++trial) {
+    Arrangement arrangement = random_arrangement(random);
+    arrangement.options.reproducible = true;
+    EXPECT_TRUE(solves(target, gallery::family("random"), arrangement, trial));
+  }
+}
+
+}  // namespace

@@ -1,0 +1,38 @@
+// Without a GPU, the host runs its kernels: the same schedule, tuning, staging and merge tree.
+#pragma once
+
+#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
+#include <trispike/plan.hpp>
+
+#include "call_views.hpp"
+
+namespace support {
+
+/// `Teams` is a TeamEngine on `Space`. Its workspace starts full of rubbish.
+template <class Scalar, class Space, class Teams>
+std::vector<trispike::Status> solve_by_teams_of(Call& call) {
+  using namespace trispike::detail;
+  using Exec = Kokkos::DefaultHostExecutionSpace;
+  return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
+    const FormedMatrix<Exec, Scalar> formed(call, operands_of<Scalar>(matrix));
+    const Shape shape = checked_shape({"solve_by_teams"}, formed.operands, operand_of(x), call.options);
+    Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
+    if (x.size() == 0) return status;
+    const Kokkos::View<char*, Kokkos::HostSpace> workspace(
+        "workspace",
+        Teams::workspace_bytes(shape.rows(), shape.systems(), shape.one_matrix && call.keeps_factors));
+    static unsigned char rubbish = 0xff;
+    std::fill_n(workspace.data(), workspace.size(), rubbish += 85);
+    std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);
+    const Indexing indexing(shape, operand_of(x));
+    const Sources<Scalar> sources = make_sources<Scalar>(indexing, formed.operands);
+    Teams::enqueue(
+        Space{},
+        make_problem(indexing, sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
+        {sources, ErasedFunctors<Scalar>(&formed.functors)},
+        elimination_for(call.options.method, sources.is_diffusion()), {workspace.data(), workspace.size()});
+    return status;
+  });
+}
+
+}  // namespace support
