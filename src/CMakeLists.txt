@@ -2,7 +2,8 @@
 set(precise_model $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:-fno-fast-math> ${precise_model})
 
-add_library(trispike arguments/checks.cpp arguments/indexing.cpp backend/host_threads.cpp backend/report.cpp
+add_library(trispike arguments/checks.cpp arguments/indexing.cpp arguments/wide_checks.cpp
+                     backend/host_threads.cpp backend/report.cpp
                      backend/schedule.cpp backend/team_scratch.cpp reduction/level_stack.cpp tridiagonal/kernel_choice.cpp
                      tridiagonal/panels.cpp)
 add_library(TriSpike::trispike ALIAS trispike)
@@ -29,6 +30,10 @@ foreach(scalar IN LISTS all_scalars)
     set(has_${scalar} false)
   endif()
 endforeach()
+set(has_wide false)
+if(TriSpike_ENABLE_WIDE)
+  set(has_wide true)
+endif()
 set(has_tuning_file false)
 if(TriSpike_TUNING_FILE)
   set(has_tuning_file true)
@@ -46,6 +51,10 @@ endif()
 set(kernel_groups tridiagonal/host_engine tridiagonal/reproducible_engine rowwise)
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   list(PREPEND kernel_groups tridiagonal/device_engine)
+endif()
+if(TriSpike_ENABLE_WIDE)
+  list(APPEND kernel_groups wide/host_kernels wide/engine)
+  target_sources(trispike PRIVATE wide/schedule.cpp)
 endif()
 foreach(kernels IN LISTS kernel_groups)
   foreach(scalar IN LISTS all_scalars)

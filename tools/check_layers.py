@@ -17,7 +17,7 @@ LAYERS = (
     ("tridiagonal/tile/",),
     ("tridiagonal/levels/",),
     ("tridiagonal/gpu/", "tridiagonal/cpu/", "tridiagonal/in_kernel/"),
-    ("plan/", "rowwise/", "kokkos_kernels/"),
+    ("plan/", "rowwise/", "in_kernel/", "kokkos_kernels/"),
     ("analysis/", "mpi/"),
 )
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}

@@ -170,7 +170,8 @@ class Analysis {
 
  private:
   template <class Matrix, class F, class X>
-  static constexpr bool suits = detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>();
+  static constexpr bool suits =
+      detail::is_tridiagonal<Matrix>() && detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>();
 
   template <class Matrix, class F, class X>
   void check(const char* function, const Matrix& A, const F& f, const X& x) const {

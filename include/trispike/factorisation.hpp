@@ -2,6 +2,7 @@
 /// Many solves with one stored matrix, as with LAPACK's `gttrf` and `gttrs`.
 #pragma once
 
+#include <trispike/detail/plan/wide_factors.hpp>
 #include <trispike/detail/rowwise/matrix_copy.hpp>
 #include <trispike/plan.hpp>
 
@@ -16,9 +17,10 @@ namespace trispike {
 
 /// Owns all that its solves need, so the matrix's Views and functors may afterwards change or be freed.
 ///
-/// It stores a copy of the matrix rather than its factors, because computing the factors again in registers
-/// is faster than reading them. Therefore a singular matrix is reported by each solve and not by the
-/// constructor, and a Plan is just as fast if the matrix's Views stay alive.
+/// Of bands and blocks it keeps the factors, and a copy. Of a tridiagonal matrix it stores only a copy,
+/// because computing the factors again in registers is faster than reading them. There a Plan is just as
+/// fast, if the matrix's Views stay alive. A singular matrix is reported by each solve, and not by the
+/// constructor.
 ///
 /// It runs one call at a time, and its copies share its memory, as those of a Plan do. The constructor that
 /// takes x deduces both template arguments.
@@ -63,14 +65,18 @@ class Factorisation {
 
   /// Enqueues the change to another matrix. It allocates nothing and does not wait.
   /// @param exec  The execution space instance that does the work.
-  /// @param A  A matrix of any @ref matrices "form" that fits the first x, and whose copy takes no more
-  ///   memory than that of the first matrix.
+  /// @param A  A matrix that fits the first x, and whose copy takes no more memory than that of the first
+  ///   matrix. It is tridiagonal if and only if that was.
   /// @throws std::invalid_argument if A takes more memory, or is @ref errors "refused" for another reason.
   ///   The stored matrix is then unchanged.
   template <class Matrix>
   void refactor(const ExecSpace& exec, const Matrix& A) const {
-    if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>())
-      state_->matrix.assign({"trispike::Factorisation::refactor"}, exec, state_->plan.shape, A);
+    if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>()) {
+      constexpr detail::CallNames names{"trispike::Factorisation::refactor"};
+      detail::check_not_empty(names, state_->plan.shape);
+      detail::check_same_engine(names, detail::WideMatrix<Matrix>, static_cast<bool>(state_->wide));
+      assign(names, exec, A);
+    }
   }
 
   /// Enqueues the solve with the stored matrix. It allocates nothing and does not wait.
@@ -90,6 +96,12 @@ class Factorisation {
       using detail::Trait;
       constexpr detail::CallNames names{"trispike::Factorisation::solve"};
       const detail::Operand input = detail::operand_of(f), output = detail::operand_of(x);
+      if constexpr (detail::has_wide) {
+        if (state_->wide) {
+          state_->systems = state_->wide.solve(names, exec, state_->plan, input, output, selection);
+          return;
+        }
+      }
       const detail::Shape shape = detail::checked_shape_within(names, state_->plan.shape, output);
       const detail::MatrixOperands matrix =
           state_->matrix.operands().toggled(selection.transpose == Transpose::No    ? 0U
@@ -127,26 +139,43 @@ class Factorisation {
     return detail::Reporter<ExecSpace>::summarise(exec, state_->plan.status.data(), state_->systems);
   }
 
-  /// Tells how much memory the workspace and the copy of the matrix take.
+  /// Tells how much memory the workspace, the copy of the matrix and any factors take.
   /// @return The size in bytes, without the statuses.
-  std::size_t workspace_bytes() const { return state_->plan.workspace.size() + state_->matrix.bytes(); }
+  std::size_t workspace_bytes() const {
+    return state_->plan.workspace.size() + state_->plan.computed.bytes() + state_->matrix.bytes() +
+           state_->wide.bytes();
+  }
 
  private:
   struct State {
     detail::PlanState<ExecSpace, Scalar> plan;
     detail::MatrixCopy<ExecSpace, Scalar> matrix;
+    detail::WideFactors<ExecSpace, Scalar> wide;
     std::int64_t systems = 0;
   };
 
   template <class Matrix>
   void allocate(const ExecSpace& exec, const Matrix& A, const detail::Operand& x, const Options& options) {
     constexpr detail::CallNames names{"trispike::Factorisation"};
-    const detail::MatrixOperands matrix = detail::operands_of<Scalar>(A);
+    const auto matrix = detail::operands_of<Scalar>(A);
     const detail::Shape shape = detail::checked_shape(names, matrix, x, options);
-    state_ =
-        detail::SharedState<State>(std::in_place, State{{exec, shape}, {exec, matrix, x}, shape.systems()});
-    state_->matrix.assign(names, exec, shape, A);
+    state_ = detail::SharedState<State>(std::in_place, State{{exec, shape}, {}, {}, shape.systems()});
+    if constexpr (detail::WideMatrix<Matrix>) {
+      state_->wide = {exec, state_->plan, matrix, detail::lines_of(shape, x)};
+    } else {
+      state_->matrix = {exec, matrix, x};
+    }
+    assign(names, exec, A);
     detail::TeamScratch<ExecSpace>::reserve(exec);
+  }
+
+  template <class Matrix>
+  void assign(const detail::CallNames& names, const ExecSpace& exec, const Matrix& A) const {
+    if constexpr (detail::WideMatrix<Matrix>) {
+      state_->wide.assign(names, exec, state_->plan, A);
+    } else {
+      state_->matrix.assign(names, exec, state_->plan.shape, A);
+    }
   }
 
   detail::SharedState<State> state_;

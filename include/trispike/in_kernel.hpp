@@ -2,8 +2,8 @@
 /// Solves that are called from inside a kernel, by one thread or by a whole team.
 #pragma once
 
-#include <trispike/detail/tridiagonal/in_kernel/calls.hpp>
-#include <trispike/matrix.hpp>
+#include <trispike/banded.hpp>
+#include <trispike/detail/in_kernel/calls.hpp>
 
 namespace trispike {
 
@@ -50,6 +50,31 @@ KOKKOS_FUNCTION constexpr std::size_t team_scratch_bytes(std::int64_t rows, std:
   return detail::TeamCall<Scalar>::scratch_bytes(rows, columns);
 }
 
+/// Tells how much scratch thread_solve() and team_solve() need for a banded or pentadiagonal matrix.
+/// @tparam Scalar  The scalar type of x.
+/// @param rows  The number of rows.
+/// @param half_width  The most diagonals on either side of the main one.
+/// @param columns  How many columns are to be solved at once. Any more are solved in turn.
+/// @return The size in bytes, which also serves for a narrower matrix.
+template <class Scalar>
+KOKKOS_FUNCTION constexpr std::size_t banded_scratch_bytes(std::int64_t rows, int half_width,
+                                                           std::int64_t columns = 1) {
+  return detail::wide::InKernelCall<Scalar>::scratch_bytes(detail::wide::stairs_of(half_width, 0), rows,
+                                                           columns);
+}
+
+/// Tells how much scratch thread_solve() and team_solve() need for a block-tridiagonal matrix.
+/// @tparam Scalar  The scalar type of x.
+/// @param rows  The number of block rows.
+/// @param block  The size of the blocks.
+/// @param columns  How many columns are to be solved at once. Any more are solved in turn.
+/// @return The size in bytes.
+template <class Scalar>
+KOKKOS_FUNCTION constexpr std::size_t block_scratch_bytes(std::int64_t rows, int block,
+                                                          std::int64_t columns = 1) {
+  return detail::wide::InKernelCall<Scalar>::scratch_bytes(detail::wide::stairs_of(1, block), rows, columns);
+}
+
 /// Solves A x = f in the calling thread.
 /// @tparam method  The algorithm. Here Method::SpikeCR has no fallback on rotations, and may give
 ///   Status::NeedsPivoting for rows that are not diagonally dominant.
@@ -71,8 +96,10 @@ template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, c
                                                                columns);
 }
 
-/// Solves all columns, whose rows run along `axis`.
-/// @overload
+/// Is like the overload that takes Columns, for all columns.
+/// @param A, f, x, scratch  As for that overload.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column.
 template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, class Matrix, class F, class X,
           class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve(const Matrix& A, const F& f, const X& x,
@@ -102,8 +129,10 @@ template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, c
                                                              scratch, columns);
 }
 
-/// Solves all columns, whose rows run along `axis`.
-/// @overload
+/// Is like the overload that takes Columns, for all columns.
+/// @param team, A, f, x, scratch  As for that overload.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column.
 template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, class Member, class Matrix,
           class F, class X, class Scratch>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve(const Member& team, const Matrix& A, const F& f, const X& x,
@@ -129,8 +158,10 @@ template <Bits bits = Bits::Fastest, class Matrix, class X>
   return detail::overwriting_call<bits>(detail::LoneThread{}, A, x, columns);
 }
 
-/// Solves all columns, whose rows run along `axis`.
-/// @overload
+/// Is like the overload that takes Columns, for all columns.
+/// @param A, x  As for that overload.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column.
 template <Bits bits = Bits::Fastest, class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status thread_solve_overwriting(const Matrix& A, const X& x, int axis = 0) {
   return thread_solve_overwriting<bits>(A, x, Columns{axis});
@@ -155,8 +186,10 @@ template <Bits bits = Bits::Fastest, class Member, class Matrix, class X>
   return detail::overwriting_call<bits>(detail::WholeTeam<Member>{team}, A, x, columns);
 }
 
-/// Solves all columns, whose rows run along `axis`.
-/// @overload
+/// Is like the overload that takes Columns, for all columns.
+/// @param team, A, x  As for that overload.
+/// @param axis  The axis of x along which rows run.
+/// @return The worst status of any column.
 template <Bits bits = Bits::Fastest, class Member, class Matrix, class X>
 [[nodiscard]] KOKKOS_FUNCTION Status team_solve_overwriting(const Member& team, const Matrix& A, const X& x,
                                                             int axis = 0) {

@@ -2,16 +2,17 @@
 /// Solves along the lines of a Kokkos Kernels sparse matrix.
 #pragma once
 
-#include <trispike/detail/kokkos_kernels/sparse_lines.hpp>
-#include <trispike/plan.hpp>
+#include <trispike/detail/kokkos_kernels/sparse_blocks.hpp>
+#include <trispike/factorisation.hpp>
 
+#include <KokkosSparse_BsrMatrix.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_Preconditioner.hpp>
 
 namespace trispike {
 
 /// @defgroup sparse Kokkos Kernels
-/// A line preconditioner for sparse matrices.
+/// Line preconditioners for sparse matrices.
 ///
 /// Include `trispike/kokkos_kernels.hpp`, which `trispike.hpp` leaves out, and link to
 /// `TriSpike::kokkos_kernels`. The manual's page is @ref manual_kokkos_kernels.
@@ -71,8 +72,9 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   /// @throws std::runtime_error if the status of any line is not Status::Ok. Y is then unchanged.
   void apply(const Kokkos::View<const Scalar*, Device>& X, const Kokkos::View<Scalar*, Device>& Y,
              const char op[] = "N", Scalar alpha = 1, Scalar beta = 0) const override {
+    constexpr const char* function = "trispike::LinePreconditioner::apply";
     const Exec exec;
-    switch (detail::checked_operation(op, X.size(), Y.size(), solution_.size())) {
+    switch (detail::checked_operation(function, op, X.size(), Y.size(), solution_.size())) {
       case Transpose::No:
         plan_.solve(exec, lines(), table(X), table(solution_));
         break;
@@ -82,11 +84,7 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
       case Transpose::Conjugate:
         plan_.solve(exec, conjugate_transposed(lines()), table(X), table(solution_));
     }
-    if (const Report report = plan_.report(exec); !report.ok()) {
-      throw std::runtime_error("trispike::LinePreconditioner::apply: the line through row " +
-                               std::to_string(report.first_failed) +
-                               " failed: " + to_string(report.first_status));
-    }
+    detail::check_solved(function, plan_.report(exec));
     detail::combine(exec, alpha, solution_, beta, Y);
   }
 
@@ -124,7 +122,80 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   std::int64_t stride_;
   detail::SparseLines<Crs> lines_;
   Kokkos::View<Scalar*, Device> solution_;
-  mutable Plan<Exec, Scalar> plan_;
+  Plan<Exec, Scalar> plan_;
+};
+
+/// The same for a matrix of blocks, whose lines are block-tridiagonal. It factors them once.
+///
+/// Its matrix M has the blocks (i, i - stride), (i, i) and (i, i + stride) of the sparse matrix.
+/// @tparam Bsr  A `KokkosSparse::Experimental::BsrMatrix` type.
+template <class Bsr>
+class BlockLinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Bsr> {
+  using Scalar = typename Bsr::non_const_value_type;
+  using Exec = typename Bsr::execution_space;
+  using Device = Kokkos::Device<Exec, typename Bsr::memory_space>;
+
+ public:
+  /// Allocates the workspace, and enqueues the factoring of the lines.
+  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read them
+  /// again.
+  /// @param stride  The distance between the block rows of two neighbours on a line.
+  /// @throws std::invalid_argument if the matrix is not square, its blocks are larger than 32, or the stride
+  /// is not
+  ///   a positive divisor of the number of block rows.
+  explicit BlockLinePreconditioner(const Bsr& matrix, std::int64_t stride = 1)
+      : matrix_(matrix), stride_(stride) {
+    detail::check_lines("trispike::BlockLinePreconditioner", matrix, stride);
+    lines_ = {Exec(), matrix};
+    solution_ = decltype(solution_)("trispike::solution", matrix.numPointRows());
+    lines_.extract(Exec(), matrix_, stride_);
+    factors_ = {Exec(), lines_.matrix(stride_), lines_.table(solution_, stride_)};
+  }
+
+  /// Computes `Y = alpha inverse(op(M)) X + beta Y`. It waits for the solve, and enqueues the update of Y.
+  /// @param X, Y, op, alpha, beta  As for LinePreconditioner::apply().
+  /// @throws std::invalid_argument if X or Y has the wrong size, or op is another letter.
+  /// @throws std::runtime_error if the status of any line is not Status::Ok. Y is then unchanged.
+  void apply(const Kokkos::View<const Scalar*, Device>& X, const Kokkos::View<Scalar*, Device>& Y,
+             const char op[] = "N", Scalar alpha = 1, Scalar beta = 0) const override {
+    constexpr const char* function = "trispike::BlockLinePreconditioner::apply";
+    const Exec exec;
+    const Transpose transpose = detail::checked_operation(function, op, X.size(), Y.size(), solution_.size());
+    factors_.solve(exec, lines_.table(X, stride_), lines_.table(solution_, stride_), {transpose});
+    detail::check_solved(function, factors_.report(exec));
+    detail::combine(exec, alpha, solution_, beta, Y);
+  }
+
+  /// Enqueues a new factoring of the lines. Call it after the values of the matrix have changed.
+  void compute() override {
+    lines_.extract(Exec(), matrix_, stride_);
+    factors_.refactor(Exec(), lines_.matrix(stride_));
+  }
+
+  /// Does nothing, because the constructor takes the only parameter.
+  void setParameters() override {}
+
+  /// Does nothing, because the constructor has allocated everything.
+  void initialize() override {}
+
+  /// Tells Kokkos Kernels that initialize() need not be called.
+  /// @return Always true.
+  bool isInitialized() const override { return true; }
+
+  /// Tells Kokkos Kernels that the constructor has copied the lines.
+  /// @return Always true.
+  bool isComputed() const override { return true; }
+
+  /// Tells Kokkos Kernels that apply() can transpose.
+  /// @return Always true.
+  bool hasTransposeApply() const override { return true; }
+
+ private:
+  Bsr matrix_;
+  std::int64_t stride_;
+  detail::SparseBlockLines<Bsr> lines_;
+  Kokkos::View<Scalar*, Device> solution_;
+  Factorisation<Exec, Scalar> factors_;
 };
 
 /// @}

@@ -2,7 +2,7 @@
 /// Tridiagonal matrices, and the forms that they take.
 #pragma once
 
-#include <trispike/detail/views/matrix_types.hpp>
+#include <trispike/detail/views/wide_matrix.hpp>
 #include <trispike/options.hpp>
 
 namespace trispike {
@@ -77,7 +77,7 @@ KOKKOS_FUNCTION auto diffusion(const Conductance& G, const Capacity& H) {
 /// Closes each system into a ring.
 ///
 /// The corner entries are `dl[0]` and `du[n-1]`, or `e[n-1]`, or `G[n-1]`. For n = 1 and n = 2 they add to
-/// the entries that they meet.
+/// the entries that they meet. Bands and blocks wrap around in the same way.
 /// @param A  A matrix whose off-diagonal Views have n rows.
 /// @return The periodic matrix.
 template <class Matrix>
@@ -137,12 +137,13 @@ inline constexpr std::int64_t every_system = -1;
 ///
 /// This picks one solution of a system whose matrix has a null vector, such as the zero mode of a Poisson
 /// solver. The pin applies after every other change to the matrix, whatever the order of the calls.
-/// @param A  A matrix that is not pinned yet.
+/// @param A  A tridiagonal matrix that is not pinned yet.
 /// @param row  The row, from 0 to n-1.
 /// @param system  The @ref batches "number of the system" to pin, or #every_system.
 /// @return The pinned matrix.
 template <class Matrix>
 KOKKOS_FUNCTION auto pinned(const Matrix& A, std::int64_t row, std::int64_t system = every_system) {
+  static_assert(!detail::WideMatrix<Matrix>, "trispike::pinned: A must be tridiagonal");
   static_assert((Matrix::traits & detail::Trait::Pinned) == 0, "trispike::pinned: A is already pinned");
   auto result = detail::remake<Matrix::traits | detail::Trait::Pinned>(A, A.lengths, A.shift);
   result.pin = {row, system};

@@ -95,8 +95,7 @@ class Plan {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>()) {
       constexpr detail::CallNames names{"trispike::mpi::Plan::solve"};
       if (!state_) detail::check_not_empty(names, {});
-      state_->solve(names, exec, detail::distributed_operands_of<Scalar>(A), detail::functors_of(A),
-                    detail::operand_of(f), detail::operand_of(x));
+      state_->solve(names, exec, A, detail::operand_of(f), detail::operand_of(x));
     }
   }
 
@@ -164,11 +163,11 @@ requires(!std::is_same_v<X, Options>) [[nodiscard]] Report
           const Options& options = {}) {
   if constexpr (detail::solvable_on<ExecSpace, void, Matrix, F, X>()) {
     constexpr detail::CallNames names{"trispike::mpi::solve"};
-    const detail::MatrixOperands matrix = detail::distributed_operands_of<detail::ScalarOf<X>>(A);
+    const auto matrix = detail::distributed_operands_of<detail::ScalarOf<X>>(A);
     detail::DistributedPlanState<ExecSpace, detail::ScalarOf<X>> plan(names, exec, communicator, matrix,
                                                                       detail::operand_of(x), options,
                                                                       !detail::mpi_reads_device_memory());
-    plan.solve(names, exec, matrix, detail::functors_of(A), detail::operand_of(f), detail::operand_of(x));
+    plan.solve(names, exec, A, detail::operand_of(f), detail::operand_of(x));
     return plan.report();
   } else {
     return {};

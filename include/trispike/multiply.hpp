@@ -1,13 +1,14 @@
 /// @file
-/// The product of a tridiagonal matrix and a vector.
+/// The product of a matrix and a vector.
 #pragma once
 
+#include <trispike/banded.hpp>
 #include <trispike/detail/arguments/checks.hpp>
+#include <trispike/detail/plan/wide_problem.hpp>
 #include <trispike/detail/rowwise/matrix_rows.hpp>
 #include <trispike/detail/tridiagonal/form/from_operands.hpp>
 #include <trispike/detail/views/operands_of.hpp>
 #include <trispike/detail/views/type_checks.hpp>
-#include <trispike/matrix.hpp>
 
 namespace trispike {
 
@@ -16,8 +17,8 @@ namespace trispike {
 
 /// Enqueues y = A x for every system, as LAPACK's `lagtm` computes it.
 ///
-/// The call allocates nothing, does not wait and gives no statuses. A pinned row copies its entry of x. A
-/// system whose ragged length is out of range keeps its y.
+/// The call gives no statuses. It allocates nothing and does not wait, unless a pentadiagonal() has functors.
+/// A pinned row copies its entry of x. A system whose ragged length is out of range keeps its y.
 /// @param exec  The execution space instance that does the work.
 /// @param A  The matrix, in any @ref matrices "form".
 /// @param x  A View with the rank, extents and scalar type of y. It may be const.
@@ -26,10 +27,25 @@ namespace trispike {
 /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
 template <class ExecSpace, class Matrix, class X, class Y>
 void multiply(const ExecSpace& exec, const Matrix& A, const X& x, const Y& y, const Options& options = {}) {
-  if constexpr (detail::solvable_on<ExecSpace, void, Matrix, X, Y>()) {
-    using namespace detail;
-    using Scalar = ScalarOf<Y>;
-    constexpr CallNames names{"trispike::multiply", "x", "y", false};
+  using namespace detail;
+  using Scalar = ScalarOf<Y>;
+  [[maybe_unused]] constexpr CallNames names{"trispike::multiply", "x", "y", false};
+  if constexpr (!solvable_on<ExecSpace, void, Matrix, X, Y>()) {
+    return;
+  } else if constexpr (WideMatrix<Matrix>) {
+    const Shape shape = checked_shape(names, operands_of<Scalar>(A), operand_of(y), options);
+    check_solve(names, shape, operands_of<Scalar>(A), operand_of(x), operand_of(y));
+    if (shape.empty()) return;
+    const Operand lines = lines_of(shape, operand_of(y));
+    const Indexing indexing(shape, lines);
+    ComputedDiagonals<ExecSpace, Scalar> computed;
+    wide::Engine<ExecSpace, Scalar>::multiply(
+        exec,
+        wide_problem<Scalar>(indexing, computed.evaluate(exec, shape, lines, A), operand_of(x), operand_of(y),
+                             nullptr),
+        indexing.rows_fastest());
+    if (computed.bytes() > 0) exec.fence("trispike::multiply");
+  } else {
     const MatrixOperands matrix = operands_of<Scalar>(A);
     const Shape shape = checked_shape(names, matrix, operand_of(y), options);
     check_solve(names, shape, matrix, operand_of(x), operand_of(y));

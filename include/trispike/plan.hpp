@@ -2,10 +2,10 @@
 /// Repeated, asynchronous solves of one shape.
 #pragma once
 
+#include <trispike/banded.hpp>
 #include <trispike/detail/core/shared_state.hpp>
 #include <trispike/detail/plan/plan_state.hpp>
 #include <trispike/detail/views/type_checks.hpp>
-#include <trispike/matrix.hpp>
 
 namespace trispike {
 
@@ -30,8 +30,9 @@ class Plan {
 
   /// Allocates the workspace and the statuses.
   ///
-  /// Later solves may use any matrix, and Views of any layout that have the extents of x. If all systems
-  /// share A, the plan also has room for its factors, which speeds up very many short right-hand sides.
+  /// Later solves may use any matrix that is no wider than A, and Views of any layout that have the extents
+  /// of x. If all systems share A, the plan also has room for its factors, which speeds up very many short
+  /// right-hand sides.
   /// @param exec  The execution space instance that will solve.
   /// @param A  A matrix in any @ref matrices "form". Its entries are not read, and it is not kept.
   /// @param x  A View of rank 1 to 4 with the extents of the solutions. Its entries are not read.
@@ -110,7 +111,7 @@ class Plan {
 
   /// Tells how much memory the plan has allocated.
   /// @return The size in bytes, without the statuses.
-  std::size_t workspace_bytes() const { return state_->workspace.size(); }
+  std::size_t workspace_bytes() const { return state_->workspace.size() + state_->computed.bytes(); }
 
  private:
   using State = detail::PlanState<ExecSpace, Scalar>;
@@ -120,6 +121,7 @@ class Plan {
   void allocate(const ExecSpace& exec, const Matrix& A, const detail::Operand& x, const Options& options) {
     state_ = detail::SharedState<State>(
         std::in_place, exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), x, options));
+    if constexpr (detail::WideMatrix<Matrix>) state_->computed.reserve(exec, state_->shape, A);
     detail::TeamScratch<ExecSpace>::reserve(exec);
   }
 

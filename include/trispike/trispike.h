@@ -35,7 +35,8 @@ extern "C" {
 /// argument names. An `int` is an `integer(c_int)`, an `int64_t` is an `integer(c_int64_t)`, and a plan or a
 /// stream is a `type(c_ptr)`. The module differs from C in three ways.
 /// - `trispike_dgtsv(n, nrhs, dl, d, du, b, ldb, info)` and its siblings are subroutines with LAPACK's
-///   arguments. They take default integers, and set `info` to the return code.
+///   arguments. They take default integers, and set `info` to the return code. So do
+///   `trispike_dgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb, info)` and its siblings.
 /// - `trispike_last_error` returns a Fortran string.
 /// - The argument `statuses` of `trispike_plan_wait` is optional.
 ///
@@ -145,6 +146,37 @@ int trispike_cgtsv(int64_t n, int64_t nrhs, const void* dl, const void* d, const
 int trispike_zgtsv(int64_t n, int64_t nrhs, const void* dl, const void* d, const void* du, void* b,
                    int64_t ldb);
 
+/// Solves with one banded matrix in `float` on the host, as LAPACK's `gbsv` does.
+///
+/// The call allocates a workspace and waits for the result. Unlike LAPACK, it leaves the matrix unchanged,
+/// and has no pivots to return.
+/// @param n  The number of rows.
+/// @param kl, ku  The number of diagonals below and above the main one, from 0 to 16.
+/// @param nrhs  The number of right-hand sides.
+/// @param ab  The matrix as `gbsv` takes it: row i of column j is `ab[kl + ku + i - j + j * ldab]`.
+/// @param ldab  The distance between columns of ab, which is at least `2 kl + ku + 1`.
+/// @param b  The right-hand sides, column by column, which the solutions replace. They must not overlap the
+/// matrix.
+/// @param ldb  The distance between columns of b, which is at least n.
+/// @return #TRISPIKE_OK, the status of the first system that failed, or a negative @ref c_codes "code".
+int trispike_sgbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const float* ab, int64_t ldab, float* b,
+                   int64_t ldb);
+
+/// Solves with one banded matrix in `double` on the host, as LAPACK's `gbsv` does.
+/// @copydetails trispike_sgbsv
+int trispike_dgbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const double* ab, int64_t ldab, double* b,
+                   int64_t ldb);
+
+/// Solves with one banded matrix in complex `float` on the host, as LAPACK's `gbsv` does.
+/// @copydetails trispike_sgbsv
+int trispike_cgbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const void* ab, int64_t ldab, void* b,
+                   int64_t ldb);
+
+/// Solves with one banded matrix in complex `double` on the host, as LAPACK's `gbsv` does.
+/// @copydetails trispike_sgbsv
+int trispike_zgbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const void* ab, int64_t ldab, void* b,
+                   int64_t ldb);
+
 /// Solves a batch in `float` in place, and waits for the result.
 ///
 /// Row i of system s is at `i * row_stride + s * system_stride` in every array, except that the diagonals of
@@ -190,6 +222,31 @@ typedef struct trispike_plan trispike_plan;  // NOLINT(modernize-use-using): thi
 /// @return #TRISPIKE_OK or a negative @ref c_codes "code".
 int trispike_plan_create(trispike_plan** plan, int scalar, int64_t rows, int64_t systems, int flags,
                          void* stream);
+
+/// Allocates a plan for banded matrices.
+///
+/// The enqueue functions then take the bands as `d`, and ignore `dl` and `du`. The bands are in LAPACK's
+/// storage: row i of column j of system s is at `above + i - j + j * row_stride + s * system_stride`. Those
+/// two strides are those of #TRISPIKE_D, and start as `below + above + 1` and `rows` times that.
+/// @param plan, scalar, rows, systems  As for trispike_plan_create().
+/// @param below, above  The number of diagonals on each side of the main one, from 0 to 16.
+/// @param flags, stream  As for trispike_plan_create(), but without #TRISPIKE_SHORT_OFF_DIAGONALS.
+/// @return #TRISPIKE_OK or a negative @ref c_codes "code".
+int trispike_plan_create_banded(trispike_plan** plan, int scalar, int64_t rows, int64_t systems,
+                                int64_t below, int64_t above, int flags, void* stream);
+
+/// Allocates a plan for block-tridiagonal matrices.
+///
+/// The enqueue functions then take arrays of blocks as `dl`, `d` and `du`. A block is contiguous, column by
+/// column, and so are the components of a row of f and x. Strides are between block rows, and start as those
+/// of contiguous arrays.
+/// @param plan, scalar, systems  As for trispike_plan_create().
+/// @param rows  The number of block rows in each system.
+/// @param block  The size of the blocks, from 1 to 32.
+/// @param flags, stream  As for trispike_plan_create().
+/// @return #TRISPIKE_OK or a negative @ref c_codes "code".
+int trispike_plan_create_blocks(trispike_plan** plan, int scalar, int64_t rows, int64_t systems,
+                                int64_t block, int flags, void* stream);
 
 /// Waits for a plan's work, and frees the plan.
 /// @param plan  A plan, or NULL, in which case nothing happens.

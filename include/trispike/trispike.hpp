@@ -8,6 +8,7 @@
 #pragma once
 
 #include <trispike/analysis.hpp>
+#include <trispike/banded.hpp>
 #include <trispike/elliptic.hpp>
 #include <trispike/factorisation.hpp>
 #include <trispike/in_kernel.hpp>

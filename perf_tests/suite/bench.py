@@ -32,6 +32,8 @@ PARTS = {
     "forms": Part("bench_forms", r"^(periodic|diffusion)/.*/contiguous/n:72$"),
     "team": Part("bench_team", "DiagonalPivoting/n:72"),
     "factored": Part("bench_factored", r"Poisson/\w+/n:72"),
+    "wide": Part("bench_wide", r"^bands/k:2/dominant/\w+/lines:\d+/n:256|^blocks/m:5/dominant/contiguous"),
+    "columns": Part("bench_columns", "team_solve/.*n:72"),
     "elliptic": Part("bench_elliptic", "double"),
     "cpu": Part("bench_cpu", "^cpu_long/double/dominant/n"),
     "mpi": Part("bench_mpi", f"^strong{HOST}.*dominant/n", HOST),

@@ -1,49 +1,9 @@
 #include <trispike/detail/arguments/checks.hpp>
-#include <trispike/detail/arguments/overlap.hpp>
 
-#include <sstream>
-#include <stdexcept>
+#include "refusals.hpp"
 
 namespace trispike::detail {
 namespace {
-
-struct Tuple {
-  int rank;
-  const std::array<Index, max_rank>& values;
-
-  friend std::ostream& operator<<(std::ostream& out, const Tuple& tuple) {
-    for (int axis = 0; axis < tuple.rank; ++axis) out << (axis == 0 ? "(" : ", ") << tuple.values[axis];
-    return out << ")";
-  }
-};
-
-template <class Array>
-Tuple extents(const Array& array) {
-  return {array.rank, array.extent};
-}
-
-struct Placement {
-  const Operand& operand;
-
-  friend std::ostream& operator<<(std::ostream& out, const Placement& placement) {
-    const Operand& array = placement.operand;
-    return out << "(at " << array.data << ", extents " << extents(array) << ", strides "
-               << Tuple{array.rank, array.stride} << ")";
-  }
-};
-
-template <class... Words>
-[[noreturn]] void refuse(const CallNames& names, const Words&... words) {
-  std::ostringstream message;
-  message << names.function << ": ";
-  (message << ... << words);
-  throw std::invalid_argument(message.str());
-}
-
-void check_has_memory(const CallNames& names, const char* name, const Operand& array) {
-  if (array.rank > 0 && array.data == nullptr && array.size() > 0)
-    refuse(names, name, " has extents ", extents(array), " but no memory");
-}
 
 void check_diagonal(const CallNames& names, const char* name, const Operand& diagonal, const Shape& shape,
                     bool may_be_short) {
@@ -153,26 +113,32 @@ Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const 
   return shape;
 }
 
+void check_vector_extents(const CallNames& names, const Operand& planned, const Operand& f,
+                          const Operand& x) {
+  if (x.rank != planned.rank || x.extent != planned.extent)
+    refuse(names, names.output, " has extents ", extents(x), ", but the plan was made for ",
+           extents(planned));
+  if (f.extent != x.extent)
+    refuse(names, names.input, " has extents ", extents(f), ", but ", names.output, " has ", extents(x));
+}
+
+void check_vector_memory(const CallNames& names, const Operand& f, const Operand& x) {
+  check_has_memory(names, names.output, x);
+  check_has_memory(names, names.input, f);
+  if (overlaps_itself(x)) refuse(names, names.output, " ", placement(x), " overlaps itself");
+  if (!names.may_be_in_place || !same_elements(f, x)) check_apart(names, x, names.input, f);
+}
+
 void check_solve(const CallNames& names, const Shape& shape, const MatrixOperands& matrix, const Operand& f,
                  const Operand& x) {
   check_not_empty(names, shape);
-  if (x.rank != shape.rank || x.extent != shape.extent) {
-    refuse(names, names.output, " has extents ", extents(x), ", but the plan was made for ", extents(shape));
-  }
-  if (f.extent != x.extent)
-    refuse(names, names.input, " has extents ", extents(f), ", but ", names.output, " has ", extents(x));
+  if (shape.block > 0) refuse(names, "A has no blocks, but the plan was made for blocks of ", shape.block);
+  check_vector_extents(names, {nullptr, 0, shape.rank, shape.extent}, f, x);
   check_matrix(names, matrix, shape);
   if (shape.empty()) return;
-
-  check_has_memory(names, names.output, x);
-  check_has_memory(names, names.input, f);
-  if (overlaps_itself(x)) refuse(names, names.output, " ", Placement{x}, " overlaps itself");
-  const auto check_apart = [&](const char* name, const Operand& input) {
-    if (input.rank > 0 && share_memory(x, input))
-      refuse(names, names.output, " ", Placement{x}, " overlaps ", name, " ", Placement{input});
-  };
-  each_array(matrix, check_apart);
-  if (!names.may_be_in_place || !same_elements(f, x)) check_apart(names.input, f);
+  each_array(matrix,
+             [&](const char* name, const Operand& input) { check_apart<Operand>(names, x, name, input); });
+  check_vector_memory(names, f, x);
 }
 
 Shape checked_shape_within(const CallNames& names, const Shape& planned, const Operand& x) {
@@ -197,6 +163,12 @@ Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset)
     refuse(names, "subset.first is ", subset.first, " and subset.step ", subset.step,
            "; they need 0 and 1 at least");
   return subset;
+}
+
+void check_same_engine(const CallNames& names, bool is_wide, bool was_wide) {
+  if (is_wide == was_wide) return;
+  refuse(names, is_wide ? "A has bands or blocks, but the first matrix was tridiagonal"
+                        : "A is tridiagonal, but the first matrix had bands or blocks");
 }
 
 void check_room(const CallNames& names, std::size_t needed_bytes, std::size_t bytes) {

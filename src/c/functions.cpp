@@ -7,6 +7,7 @@
 #include "plan.hpp"
 
 using namespace trispike::detail::c;
+using trispike::detail::WideKind;
 
 struct trispike_plan : Plan {
   using Plan::Plan;
@@ -66,6 +67,30 @@ int gtsv(const char* function, int scalar, int64_t n, int64_t nrhs, const Plan::
   });
 }
 
+int gbsv(const char* function, int scalar, int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const void* ab,
+         int64_t ldab, void* b, int64_t ldb) noexcept {
+  return while_running(function, [&] {
+    if (ldb < n) refuse(function, "ldb is ", ldb, ", but n is ", n);
+    Plan plan(function, scalar, n, nrhs, TRISPIKE_ONE_MATRIX, nullptr, Widths{WideKind::bands, kl, ku, kl});
+    if (ldab < 2 * kl + ku + 1) refuse(function, "ldab is ", ldab, ", but kl is ", kl, " and ku is ", ku);
+    plan.set_strides(function, TRISPIKE_D, ldab, 0);
+    plan.set_strides(function, TRISPIKE_F | TRISPIKE_X, 1, ldb);
+    plan.enqueue({function, "b", "b"}, scalar, {nullptr, ab, nullptr, b, b});
+    return plan.wait(function, nullptr);
+  });
+}
+
+int create(const char* function, trispike_plan** plan, int scalar, int64_t rows, int64_t systems, int flags,
+           void* stream, const std::optional<Widths>& widths) noexcept {
+  if (plan != nullptr) *plan = nullptr;
+  return while_running(function, [&] {
+    trispike_plan*& result = dereferenced(function, plan);
+    result = new trispike_plan(function, scalar, rows, systems, flags, stream, widths);
+    ++live_plans;
+    return TRISPIKE_OK;
+  });
+}
+
 int enqueue(const char* function, int scalar, trispike_plan* plan, const Plan::Pointers& pointers) noexcept {
   return while_running(function, [&] {
     dereferenced(function, plan).enqueue({function}, scalar, pointers);
@@ -113,14 +138,18 @@ const char* trispike_last_error() { return last_error.c_str(); }
 
 int trispike_plan_create(trispike_plan** plan, int scalar, int64_t rows, int64_t systems, int flags,
                          void* stream) {
-  const char* const function = __func__;
-  if (plan != nullptr) *plan = nullptr;
-  return while_running(function, [&] {
-    trispike_plan*& result = dereferenced(function, plan);
-    result = new trispike_plan(function, scalar, rows, systems, flags, stream);
-    ++live_plans;
-    return TRISPIKE_OK;
-  });
+  return create(__func__, plan, scalar, rows, systems, flags, stream, std::nullopt);
+}
+
+int trispike_plan_create_banded(trispike_plan** plan, int scalar, int64_t rows, int64_t systems,
+                                int64_t below, int64_t above, int flags, void* stream) {
+  return create(__func__, plan, scalar, rows, systems, flags, stream, Widths{WideKind::bands, below, above});
+}
+
+int trispike_plan_create_blocks(trispike_plan** plan, int scalar, int64_t rows, int64_t systems,
+                                int64_t block, int flags, void* stream) {
+  return create(__func__, plan, scalar, rows, systems, flags, stream,
+                Widths{.kind = WideKind::blocks, .block = block});
 }
 
 int trispike_plan_destroy(trispike_plan* plan) {
@@ -150,6 +179,10 @@ int trispike_plan_wait(trispike_plan* plan, int* statuses) {
   int trispike_##letter##gtsv(int64_t n, int64_t nrhs, const T* dl, const T* d, const T* du, T* b,          \
                               int64_t ldb) {                                                                \
     return gtsv(__func__, scalar, n, nrhs, {dl, d, du, b, b}, ldb);                                         \
+  }                                                                                                         \
+  int trispike_##letter##gbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const T* ab, int64_t ldab,   \
+                              T* b, int64_t ldb) {                                                          \
+    return gbsv(__func__, scalar, n, kl, ku, nrhs, ab, ldab, b, ldb);                                       \
   }                                                                                                         \
   int trispike_##letter##solve(int64_t rows, int64_t systems, const T* dl, const T* d, const T* du, T* x,   \
                                int64_t row_stride, int64_t system_stride, int flags, void* stream) {        \

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <trispike/detail/core/config.hpp>
 
 #include "errors.hpp"
 #include "gpu.hpp"
@@ -54,25 +55,49 @@ void check_flags(const char* function, int flags) {
     refuse(function, "flags has TRISPIKE_PERIODIC, but TRISPIKE_SHORT_OFF_DIAGONALS have no corners");
 }
 
+void check_widths(const char* function, const Widths& widths, int flags) {
+  if (!has_wide)
+    refuse(function,
+           "this library was built without bands and blocks; turn the CMake option TriSpike_ENABLE_WIDE on");
+  if (std::min(widths.below, widths.above) < 0 || std::max(widths.below, widths.above) > max_half_width)
+    refuse(function, "the half-widths are ", widths.below, " and ", widths.above, "; each must be from 0 to ",
+           max_half_width);
+  if (widths.block < 1 || widths.block > max_block)
+    refuse(function, "block is ", widths.block, ", but must be from 1 to ", max_block);
+  if (widths.kind == WideKind::bands && (flags & TRISPIKE_SHORT_OFF_DIAGONALS) != 0)
+    refuse(function, "flags has TRISPIKE_SHORT_OFF_DIAGONALS, which bands do not take");
+}
+
 }  // namespace
 
-Plan::Plan(const char* function, int scalar, Index rows, Index systems, int flags, void* stream)
-    : scalar_(scalar), flags_(flags), rows_(rows), systems_(systems) {
+Plan::Plan(const char* function, int scalar, Index rows, Index systems, int flags, void* stream,
+           const std::optional<Widths>& widths)
+    : widths_(widths), scalar_(scalar), flags_(flags), rows_(rows), systems_(systems) {
   if (scalar < TRISPIKE_FLOAT || scalar > TRISPIKE_COMPLEX_DOUBLE)
     refuse(function, "scalar is ", scalar, ", which is no scalar type");
   if (rows < 0 || systems < 0 || is_too_large(rows, systems) || is_too_large(systems, rows))
     refuse(function, systems, " systems of ", rows, " rows are out of range");
   check_flags(function, flags);
-  strides_.fill({1, rows});
-  if (has(TRISPIKE_ONE_MATRIX)) set_strides(function, TRISPIKE_DL | TRISPIKE_D | TRISPIKE_DU, 1, 0);
+  if (widths) check_widths(function, *widths, flags);
+  const Index block = widths ? widths->block : 1;
+  const Index entries =
+      widths && widths->kind == WideKind::bands ? widths->below + widths->above + 1 : block * block;
+  strides_.fill({block, block * rows});
+  set_strides(function, TRISPIKE_DL | TRISPIKE_D | TRISPIKE_DU, entries,
+              has(TRISPIKE_ONE_MATRIX) ? 0 : entries * rows);
   const Method method = has(TRISPIKE_GIVENS)     ? Method::Givens
                         : has(TRISPIKE_SPIKE_CR) ? Method::SpikeCR
                         : has(TRISPIKE_MONOTONE) ? Method::Monotone
                                                  : Method::DiagonalPivoting;
-  const Shape shape{2,
-                    {rows, systems, 1, 1},
-                    {.method = method, .reproducible = has(TRISPIKE_REPRODUCIBLE)},
-                    has(TRISPIKE_ONE_MATRIX)};
+  Shape shape{2,
+              {rows, systems, 1, 1},
+              {.method = method, .reproducible = has(TRISPIKE_REPRODUCIBLE)},
+              has(TRISPIKE_ONE_MATRIX)};
+  if (widths) {
+    shape.is_wide = true;
+    shape.half_width = static_cast<int>(std::max({widths->below, widths->above, Index{1}}));
+    shape.block = widths->kind == WideKind::blocks ? static_cast<int>(block) : 0;
+  }
   solver_ = make_solver(function, scalar, shape, has(TRISPIKE_DEVICE), stream);
 }
 
@@ -112,17 +137,54 @@ Operand Plan::operand(const CallNames& names, int array, const Pointers& pointer
 
 void Plan::enqueue(const CallNames& names, int scalar, const Pointers& pointers) {
   if (scalar != scalar_) refuse(names.function, "the plan was made for ", facts_of(scalar_).name);
-  MatrixOperands matrix;
-  matrix.dl = {operand(names, 0, pointers), SourceKind::stored};
-  matrix.d = {operand(names, 1, pointers), SourceKind::stored};
-  matrix.du = {operand(names, 2, pointers), SourceKind::stored};
-  if (has(TRISPIKE_PERIODIC)) matrix.traits |= Trait::Periodic;
-  if (has(TRISPIKE_TRANSPOSED)) matrix.traits |= Trait::Transposed;
-  if (has(TRISPIKE_CONJUGATED)) matrix.traits |= Trait::Conjugated;
-  const Operand f = operand(names, 3, pointers), x = operand(names, 4, pointers);
+  const unsigned traits = (has(TRISPIKE_PERIODIC) ? Trait::Periodic : 0U) |
+                          (has(TRISPIKE_TRANSPOSED) ? Trait::Transposed : 0U) |
+                          (has(TRISPIKE_CONJUGATED) ? Trait::Conjugated : 0U);
+  if (widths_) {
+    enqueue_wide(names, *widths_, traits, pointers);
+  } else {
+    const auto diagonal = [&](int array) {
+      return DiagonalOperand{operand(names, array, pointers), SourceKind::stored};
+    };
+    const MatrixOperands matrix{diagonal(0), diagonal(1), diagonal(2), {}, {}, traits, {}};
+    const Operand f = operand(names, 3, pointers), x = operand(names, 4, pointers);
+    check_solve(names, solver_->shape, matrix, f, x);
+    if (!solver_->shape.empty()) solver_->enqueue(matrix, f, x);
+  }
+  has_solved_ = true;
+}
+
+void Plan::enqueue_wide(const CallNames& names, const Widths& widths, unsigned traits,
+                        const Pointers& pointers) const {
+  const auto with_axis = [](Operand array, Index extent, Index stride) {
+    array.extent[array.rank] = extent;
+    array.stride[array.rank++] = stride;
+    return array;
+  };
+  Operand f = operand(names, 3, pointers), x = operand(names, 4, pointers);
+  WideOperands matrix{widths.kind, widths.above, widths.below, {}, {}, {}, traits};
+  if (widths.kind == WideKind::blocks) {
+    const Index block = widths.block;
+    for (int array = 0; array < 3; ++array)
+      matrix.parts[1 + array] =
+          wide_array_of(with_axis(with_axis(operand(names, array, pointers), block, 1), block, block));
+    f = with_axis(f, block, 1);
+    x = with_axis(x, block, 1);
+  } else {
+    // LAPACK's columns are the rows of the transpose.
+    matrix.traits ^= Trait::Transposed;
+    const Operand columns = operand(names, 1, pointers);
+    const Index skipped = columns.data == nullptr ? 0 : widths.unused_bands * columns.element_bytes;
+    matrix.parts[WideOperands::centre] = {
+        static_cast<const char*>(columns.data) + skipped,
+        columns.element_bytes,
+        3,
+        {widths.below + widths.above + 1, columns.extent[0], columns.extent[1], 1, 1},
+        {1, columns.stride[0], columns.stride[1]}};
+  }
+  for (WideArray& part : matrix.parts) part.kind = part.rank > 0 ? SourceKind::stored : SourceKind::absent;
   check_solve(names, solver_->shape, matrix, f, x);
   if (!solver_->shape.empty()) solver_->enqueue(matrix, f, x);
-  has_solved_ = true;
 }
 
 int Plan::wait(const char* function, int* statuses) const {

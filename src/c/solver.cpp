@@ -22,6 +22,11 @@ class TypedSolver : public Solver {
     state_.enqueue(exec_, Indexing(shape, x), matrix, NoFunctors{}, f, x);
   }
 
+  void enqueue([[maybe_unused]] const WideOperands& matrix, [[maybe_unused]] const Operand& f,
+               [[maybe_unused]] const Operand& x) const override {
+    if constexpr (has_wide) state_.enqueue(exec_, Indexing(shape, lines_of(shape, x)), matrix, f, x);
+  }
+
   Report wait(int* statuses) const override {
     const Kokkos::View<int*, typename Exec::memory_space> own(reinterpret_cast<int*>(state_.status.data()),
                                                               state_.status.size());

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <trispike/detail/arguments/checks.hpp>
+#include <trispike/detail/arguments/wide_checks.hpp>
 #include <trispike/status.hpp>
 
 namespace trispike::detail::c {
@@ -15,6 +15,7 @@ class Solver {
   virtual ~Solver() = default;
   /// The operands have been checked, and are not empty.
   virtual void enqueue(const MatrixOperands& matrix, const Operand& f, const Operand& x) const = 0;
+  virtual void enqueue(const WideOperands& matrix, const Operand& f, const Operand& x) const = 0;
   virtual Report wait(int* statuses) const = 0;
 
   Shape shape;

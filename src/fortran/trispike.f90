@@ -10,6 +10,8 @@ module trispike
   public :: trispike_initialize, trispike_finalize, trispike_has_device, trispike_last_error
   public :: trispike_plan_create, trispike_plan_destroy, trispike_plan_set_strides, trispike_plan_wait
   public :: trispike_sgtsv, trispike_dgtsv, trispike_cgtsv, trispike_zgtsv
+  public :: trispike_sgbsv, trispike_dgbsv, trispike_cgbsv, trispike_zgbsv
+  public :: trispike_plan_create_banded, trispike_plan_create_blocks
   public :: trispike_ssolve, trispike_dsolve, trispike_csolve, trispike_zsolve
   public :: trispike_senqueue, trispike_denqueue, trispike_cenqueue, trispike_zenqueue
 
@@ -44,6 +46,22 @@ module trispike
       type(c_ptr), intent(out) :: plan
       integer(c_int), value :: scalar, flags
       integer(c_int64_t), value :: rows, systems
+      type(c_ptr), value :: stream
+    end function
+
+    integer(c_int) function trispike_plan_create_banded(plan, scalar, rows, systems, below, above, flags, stream) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      integer(c_int), value :: scalar, flags
+      integer(c_int64_t), value :: rows, systems, below, above
+      type(c_ptr), value :: stream
+    end function
+
+    integer(c_int) function trispike_plan_create_blocks(plan, scalar, rows, systems, block, flags, stream) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      integer(c_int), value :: scalar, flags
+      integer(c_int64_t), value :: rows, systems, block
       type(c_ptr), value :: stream
     end function
 
@@ -160,6 +178,34 @@ module trispike
       complex(c_double_complex), intent(in) :: dl(*), d(*), du(*)
       complex(c_double_complex), intent(inout) :: b(*)
     end function
+
+    integer(c_int) function c_sgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb) bind(c, name="trispike_sgbsv")
+      import
+      integer(c_int64_t), value :: n, kl, ku, nrhs, ldab, ldb
+      real(c_float), intent(in) :: ab(*)
+      real(c_float), intent(inout) :: b(*)
+    end function
+
+    integer(c_int) function c_dgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb) bind(c, name="trispike_dgbsv")
+      import
+      integer(c_int64_t), value :: n, kl, ku, nrhs, ldab, ldb
+      real(c_double), intent(in) :: ab(*)
+      real(c_double), intent(inout) :: b(*)
+    end function
+
+    integer(c_int) function c_cgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb) bind(c, name="trispike_cgbsv")
+      import
+      integer(c_int64_t), value :: n, kl, ku, nrhs, ldab, ldb
+      complex(c_float_complex), intent(in) :: ab(*)
+      complex(c_float_complex), intent(inout) :: b(*)
+    end function
+
+    integer(c_int) function c_zgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb) bind(c, name="trispike_zgbsv")
+      import
+      integer(c_int64_t), value :: n, kl, ku, nrhs, ldab, ldb
+      complex(c_double_complex), intent(in) :: ab(*)
+      complex(c_double_complex), intent(inout) :: b(*)
+    end function
   end interface
 
 contains
@@ -205,6 +251,43 @@ contains
     complex(c_double_complex), intent(inout) :: b(ldb, *)
     integer, intent(out) :: info
     info = c_zgtsv(int(n, c_int64_t), int(nrhs, c_int64_t), dl, d, du, b, int(ldb, c_int64_t))
+  end subroutine
+
+  ! These four take the arguments of LAPACK's gbsv, but for ipiv. They do not change ab.
+  subroutine trispike_sgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb, info)
+    integer, intent(in) :: n, kl, ku, nrhs, ldab, ldb
+    real(c_float), intent(in) :: ab(ldab, *)
+    real(c_float), intent(inout) :: b(ldb, *)
+    integer, intent(out) :: info
+    info = c_sgbsv(int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), int(nrhs, c_int64_t), ab, &
+        int(ldab, c_int64_t), b, int(ldb, c_int64_t))
+  end subroutine
+
+  subroutine trispike_dgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb, info)
+    integer, intent(in) :: n, kl, ku, nrhs, ldab, ldb
+    real(c_double), intent(in) :: ab(ldab, *)
+    real(c_double), intent(inout) :: b(ldb, *)
+    integer, intent(out) :: info
+    info = c_dgbsv(int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), int(nrhs, c_int64_t), ab, &
+        int(ldab, c_int64_t), b, int(ldb, c_int64_t))
+  end subroutine
+
+  subroutine trispike_cgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb, info)
+    integer, intent(in) :: n, kl, ku, nrhs, ldab, ldb
+    complex(c_float_complex), intent(in) :: ab(ldab, *)
+    complex(c_float_complex), intent(inout) :: b(ldb, *)
+    integer, intent(out) :: info
+    info = c_cgbsv(int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), int(nrhs, c_int64_t), ab, &
+        int(ldab, c_int64_t), b, int(ldb, c_int64_t))
+  end subroutine
+
+  subroutine trispike_zgbsv(n, kl, ku, nrhs, ab, ldab, b, ldb, info)
+    integer, intent(in) :: n, kl, ku, nrhs, ldab, ldb
+    complex(c_double_complex), intent(in) :: ab(ldab, *)
+    complex(c_double_complex), intent(inout) :: b(ldb, *)
+    integer, intent(out) :: info
+    info = c_zgbsv(int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), int(nrhs, c_int64_t), ab, &
+        int(ldab, c_int64_t), b, int(ldb, c_int64_t))
   end subroutine
 
 end module

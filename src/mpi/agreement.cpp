@@ -14,17 +14,41 @@ MatrixOperands as_checked(MatrixOperands matrix) {
   return matrix;
 }
 
-}  // namespace
+WideOperands as_checked(WideOperands matrix) {
+  matrix.traits |= Trait::Periodic;
+  return matrix;
+}
 
-Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& matrix, const Operand& x,
-                   bool complex, const Options& options) {
+/// Every rank that has rows must hold all the unknowns that its neighbours reach.
+void check_share(const CallNames& names, const Shape& shape) {
+  if (shape.block == 0 && shape.rows() > 0 && shape.rows() < shape.half_width) {
+    throw std::invalid_argument(std::string(names.function) + ": x has " + std::to_string(shape.rows()) +
+                                " rows, but a rank needs none, or as many as A has diagonals on one side");
+  }
+}
+
+/// The terms that differ between the two kinds of matrix are 0 for a tridiagonal one, so that ranks with
+/// different kinds still exchange messages of one size.
+struct WideTerms {
+  Index kind = 0, half_width = 0;
+};
+
+WideTerms terms_of(const MatrixOperands& /*matrix*/) { return {}; }
+WideTerms terms_of(const WideOperands& matrix) { return {matrix.has_blocks() ? 2 : 1, matrix.half_width()}; }
+
+template <class Operands>
+Shape agree_on_shape(Ranks& ranks, const CallNames& names, const Operands& matrix, const Operand& x,
+                     bool complex, const Options& options) {
+  const WideTerms wide = terms_of(matrix);
   const auto extent = [&](int axis) { return axis == options.axis ? 0 : x.extent[axis]; };
   Shape shape;
   const auto check = [&] {
     shape = checked_shape(names, as_checked(matrix), x, options);
-    if (shape.systems() > std::numeric_limits<int>::max()) {
+    check_share(names, shape);
+    // Bands and blocks exchange four numbers a system in one message.
+    if (shape.systems() > std::numeric_limits<int>::max() / (shape.is_wide ? 4 : 1)) {
       throw std::invalid_argument(std::string(names.function) + ": x has " + std::to_string(shape.systems()) +
-                                  " systems, and the limit is 2^31 - 1");
+                                  " systems, and the limit is 2^" + (shape.is_wide ? "29" : "31") + " - 1");
     }
   };
   ranks.agree(names, check,
@@ -33,6 +57,9 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& m
                {"x's number of axes", x.rank},
                {"options.axis", options.axis},
                {"whether options.method is Monotone", options.method == Method::Monotone},
+               {"whether A has bands (1) or blocks (2)", wide.kind},
+               {"A's half-width", wide.half_width},
+               {"whether options.method is Givens", wide.kind != 0 && options.method == Method::Givens},
                {"options.reproducible", options.reproducible},
                {"x.extent(0)", extent(0)},
                {"x.extent(1)", extent(1)},
@@ -41,23 +68,52 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& m
   return shape;
 }
 
-void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const MatrixOperands& matrix,
-                    const Operand& f, const Operand& x) {
-  const auto is = [&](unsigned trait) { return (matrix.traits & trait) != 0; };
-  const auto check = [&] {
-    check_solve(names, shape, as_checked(matrix), f, x);
-    check_pin(names, matrix, ranks.total_rows(), shape.systems());
-  };
+void agree_on_matrix(Ranks& ranks, const CallNames& names, const std::function<void()>& check,
+                     unsigned traits, Pin pin, WideTerms wide) {
+  const auto is = [&](unsigned trait) { return (traits & trait) != 0; };
   ranks.agree(names, check,
-              {{"whether A is periodic", is(Trait::Periodic)},
+              {{"whether A has bands (1) or blocks (2)", wide.kind},
+               {"A's half-width", wide.half_width},
+               {"whether A is periodic", is(Trait::Periodic)},
                {"whether A is a diffusion matrix", is(Trait::Diffusion)},
                {"whether A is symmetric", is(Trait::Symmetric)},
                {"whether A is Hermitian", is(Trait::Hermitian)},
                {"whether A is transposed", is(Trait::Transposed)},
                {"whether A is conjugated", is(Trait::Conjugated)},
                {"whether A is pinned", is(Trait::Pinned)},
-               {"the pin's row", matrix.pin.row},
-               {"the pin's system", matrix.pin.system}});
+               {"the pin's row", pin.row},
+               {"the pin's system", pin.system}});
+}
+
+}  // namespace
+
+Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& matrix, const Operand& x,
+                   bool complex, const Options& options) {
+  return agree_on_shape(ranks, names, matrix, x, complex, options);
+}
+
+Shape agreed_shape(Ranks& ranks, const CallNames& names, const WideOperands& matrix, const Operand& x,
+                   bool complex, const Options& options) {
+  return agree_on_shape(ranks, names, matrix, x, complex, options);
+}
+
+void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const MatrixOperands& matrix,
+                    const Operand& f, const Operand& x) {
+  const auto check = [&] {
+    check_same_engine(names, false, shape.is_wide);
+    check_solve(names, shape, as_checked(matrix), f, x);
+    check_pin(names, matrix, ranks.total_rows(), shape.systems());
+  };
+  agree_on_matrix(ranks, names, check, matrix.traits, matrix.pin, {});
+}
+
+void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const WideOperands& matrix,
+                    const Operand& f, const Operand& x) {
+  const auto check = [&] {
+    check_same_engine(names, true, shape.is_wide);
+    check_solve(names, shape, as_checked(matrix), f, x);
+  };
+  agree_on_matrix(ranks, names, check, matrix.traits, {}, terms_of(matrix));
 }
 
 MatrixOperands with_local_pin(MatrixOperands matrix, Index first_row, Index rows) {

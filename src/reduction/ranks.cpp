@@ -201,6 +201,27 @@ void Ranks::pass_on(const void* sent, void* received, int item_bytes, int step, 
   });
 }
 
+void Ranks::gather_all(void* array, std::size_t bytes) {
+  const ItemType item(static_cast<int>(bytes / holders_ / systems_));
+  timed([&] {
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, array, static_cast<int>(systems_), item, of_holders_);
+  });
+}
+
+void Ranks::join_bits(void* array, std::size_t bytes) {
+  timed([&] {
+    MPI_Allreduce(MPI_IN_PLACE, array, static_cast<int>(bytes / sizeof(unsigned)), MPI_UNSIGNED, MPI_BOR,
+                  of_holders_);
+  });
+}
+
+void Ranks::keep_largest(void* array, std::size_t bytes) {
+  timed([&] {
+    MPI_Allreduce(MPI_IN_PLACE, array, static_cast<int>(bytes / sizeof(std::uint64_t)), MPI_UINT64_T, MPI_MAX,
+                  of_holders_);
+  });
+}
+
 bool Ranks::any(bool own) {
   timed([&] { MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_C_BOOL, MPI_LOR, all_); });
   return own;

@@ -3,9 +3,6 @@
 #include <algorithm>
 
 namespace trispike::detail {
-namespace {
-
-using namespace choice_tuning;
 
 KernelChoice choice_of(KernelKind kind, const Batch& batch, const KernelSet& set) {
   const KernelLimits& limits = set.kernels[kind];
@@ -15,6 +12,10 @@ KernelChoice choice_of(KernelKind kind, const Batch& batch, const KernelSet& set
           LevelStack::bytes(set.levels, batch.count(), grid.tiles.value(),
                             head_bytes(head_rows, limits.scalar_bytes))};
 }
+
+namespace {
+
+using namespace choice_tuning;
 
 bool is_one_pass(const KernelChoice& choice) { return choice.grid.tiles.value() == 1; }
 

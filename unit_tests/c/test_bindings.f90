@@ -19,11 +19,37 @@ program test_bindings
   call check_z()
   call check_failures()
   call check_monotone()
+  call check_wide()
   call check_derived_type()
   call check_parallel_region()
   call expect(trispike_finalize() == TRISPIKE_OK, "finalize")
 
 contains
+
+  ! The same matrix as bands, and as blocks of one entry. A library without those refuses them.
+  subroutine check_wide()
+    real(c_double) :: ab(4, 3), y(3), lower(2), middle(3), upper(2), rhs(3)
+    ab = 0
+    ab(2, 2:) = du
+    ab(3, :) = d
+    ab(4, :2) = dl
+    y = f
+    call trispike_dgbsv(3, 1, 1, 1, ab, 4, y, 3, info)
+    if (index(trispike_last_error(), "TriSpike_ENABLE_WIDE") > 0) return
+    call expect(info == TRISPIKE_OK .and. all(abs(y - x) < 1e-14), "dgbsv")
+    call expect(trispike_plan_create_banded(plan, TRISPIKE_DOUBLE, n, one, one, 17 * one, 0, c_null_ptr) < 0, "above")
+
+    lower = dl
+    middle = d
+    upper = du
+    rhs = f
+    y = 0
+    info = trispike_plan_create_blocks(plan, TRISPIKE_DOUBLE, n, one, one, short, c_null_ptr)
+    info = ior(info, trispike_denqueue(plan, lower, middle, upper, rhs, y))
+    info = ior(info, trispike_plan_wait(plan))
+    call expect(info == TRISPIKE_OK .and. all(abs(y - x) < 1e-14), "blocks")
+    call expect(trispike_plan_destroy(plan) == TRISPIKE_OK, "destroy")
+  end subroutine
 
   subroutine expect(condition, what)
     logical, intent(in) :: condition

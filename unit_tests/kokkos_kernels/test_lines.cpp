@@ -71,4 +71,24 @@ TEST(LinePreconditioner, RefusesWhatDoesNotFit) {
   EXPECT_THROW(preconditioner.apply(four, four, "X"), std::invalid_argument);
 }
 
+// With blocks of 2, that matrix is one line of two blocks, or two lines of one.
+TEST(BlockLinePreconditioner, SolvesWithTheBlocksAlongItsLines) {
+  using Bsr = KokkosSparse::Experimental::BsrMatrix<Scalar, int, Device, void, int>;
+  const auto values = to_view<Scalar>({j, 0, 0, 2, 4, 1, 0, 5, 3, 7, 0, 1, 6, 0, 0, 8});
+  const Bsr matrix("blocks", 2, 2, 4, values, to_view<int>({0, 2, 4}), to_view<int>({1, 0, 0, 1}), 2);
+  const auto expect_ones = [](const auto& lines, const Vector& f, const char* op) {
+    const auto y = to_view<Scalar>(f);
+    lines.apply(y, y, op);
+    EXPECT_LE(gallery::forward_error(to_vector(y), Vector(4, 1)), 1e-14) << op;
+  };
+  trispike::BlockLinePreconditioner whole(matrix), apart(matrix, 2);
+  expect_ones(whole, {5.0 + j, 7, 16, 9}, "N");
+  expect_ones(whole, {7, 14, 6.0 - j, 10}, "C");
+  expect_ones(apart, {5, 5, 6, 8}, "N");
+  Kokkos::deep_copy(values, 0);
+  whole.compute();
+  EXPECT_THROW(expect_ones(whole, {1, 1, 1, 1}, "N"), std::runtime_error);
+  EXPECT_THROW(trispike::BlockLinePreconditioner(matrix, 3), std::invalid_argument);
+}
+
 }  // namespace

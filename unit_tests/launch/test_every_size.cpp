@@ -121,7 +121,8 @@ class EverySize : public testing::Test {
     if (kind == Kind::constants) solve(trispike::tridiagonal(Real(-1), check.d, Real(-1)));
     if (kind == Kind::diffusion) solve(trispike::diffusion(check.G, check.H));
     Kokkos::parallel_for(
-        "check", light_weight(Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec_, 0, rows * systems)),
+        "check",
+        with_lightweight_hint(Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec_, 0, rows * systems)),
         check);
   }
 

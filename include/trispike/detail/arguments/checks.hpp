@@ -29,6 +29,8 @@ void check_solve(const CallNames& names, const Shape& shape, const MatrixOperand
 Shape checked_shape_within(const CallNames& names, const Shape& planned, const Operand& x);
 /// Returns the subset, with an axis of -1 replaced by the default axis.
 Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset);
+/// `is_wide` and `was_wide` say whether the new and the first matrix are bands or blocks.
+void check_same_engine(const CallNames& names, bool is_wide, bool was_wide);
 void check_room(const CallNames& names, std::size_t needed_bytes, std::size_t bytes);
 
 }  // namespace trispike::detail

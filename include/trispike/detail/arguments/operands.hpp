@@ -52,6 +52,9 @@ struct Shape {
   Options options;
   bool one_matrix = false;           ///< Whether all systems share the matrix that the plan was made with
   bool checks_solution_size = true;  ///< See Systems
+  bool is_wide = false;              ///< Whether that matrix has bands or blocks
+  int half_width = 1;                ///< The most diagonals that a matrix may have on either side
+  int block = 0;  ///< The size of the blocks, if the matrix has those. x then has that axis too, after these.
 
   Index rows() const { return extent[options.axis]; }
   Index systems() const {

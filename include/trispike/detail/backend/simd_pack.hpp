@@ -298,7 +298,7 @@ TRISPIKE_HOST_INLINE V broadcast(const Scalar& value) {
 /// Lane `lane` of a struct of packs, as the same struct of scalars.
 template <class Scalars, class R, class Packs>
 TRISPIKE_HOST_INLINE Scalars get_lane(const Packs& packs, int lane) {
-  R words[sizeof(Scalars) / sizeof(R)];
+  R words[size_ratio<Scalars, R>];
   for (std::size_t i = 0; i < std::size(words); ++i) {
     std::memcpy(&words[i], reinterpret_cast<const char*>(&packs) + i * vector_bytes + lane * sizeof(R),
                 sizeof(R));
@@ -308,7 +308,7 @@ TRISPIKE_HOST_INLINE Scalars get_lane(const Packs& packs, int lane) {
 
 template <class R, class Packs, class Scalars>
 TRISPIKE_HOST_INLINE void set_lane(Packs& packs, int lane, const Scalars& scalars) {
-  for (std::size_t i = 0; i < sizeof(Scalars) / sizeof(R); ++i) {
+  for (int i = 0; i < size_ratio<Scalars, R>; ++i) {
     std::memcpy(reinterpret_cast<char*>(&packs) + i * vector_bytes + lane * sizeof(R),
                 reinterpret_cast<const char*>(&scalars) + i * sizeof(R), sizeof(R));
   }

@@ -93,7 +93,7 @@ struct LaneRows {
   using Word = std::conditional_t<std::is_const_v<T>, const R, R>;
   using Window = LaneWindow<R>;
   /// The real numbers in an entry
-  static constexpr int parts = sizeof(Scalar) / sizeof(R);
+  static constexpr int parts = size_ratio<Scalar, R>;
 
   TRISPIKE_HOST_INLINE Index bytes_to(Lookahead next) const {
     return (next.lanes * lane_stride + next.rows * row_stride) * Index{sizeof(T)};

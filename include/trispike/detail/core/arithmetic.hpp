@@ -39,6 +39,10 @@ using FlagsOf = typename NumberTraits<V>::Flags;
 template <class V>
 using CountOf = typename NumberTraits<V>::Count;
 
+/// How many objects of type Part fill a Whole, which may be the same type.
+template <class Whole, class Part>
+inline constexpr int size_ratio = sizeof(Whole) / sizeof(Part);  // NOLINT(bugprone-sizeof-expression)
+
 template <class V>
 struct Limits {
   using Precision = typename NumberTraits<V>::Precision;

@@ -24,3 +24,10 @@
 #else
 #define TRISPIKE_UNROLL
 #endif
+
+// Marks a template that calls what it is given, which may be host code. nvcc would warn of that call.
+#ifdef __NVCC__
+#define TRISPIKE_ON_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define TRISPIKE_ON_EITHER_SIDE
+#endif

@@ -68,10 +68,10 @@ void check_lines(const std::string& function, const Crs& matrix, std::int64_t st
   }
 }
 
-inline Transpose checked_operation(const char* op, std::size_t x_size, std::size_t y_size, std::size_t rows) {
-  constexpr const char* function = "trispike::LinePreconditioner::apply: ";
+inline Transpose checked_operation(const char* function, const char* op, std::size_t x_size,
+                                   std::size_t y_size, std::size_t rows) {
   if (x_size != rows || y_size != rows) {
-    throw std::invalid_argument(function + ("X has " + std::to_string(x_size)) + " entries and Y " +
+    throw std::invalid_argument(function + (": X has " + std::to_string(x_size)) + " entries and Y " +
                                 std::to_string(y_size) + ", but the matrix has " + std::to_string(rows) +
                                 " rows");
   }
@@ -79,7 +79,14 @@ inline Transpose checked_operation(const char* op, std::size_t x_size, std::size
   if (letter == 'N') return Transpose::No;
   if (letter == 'T') return Transpose::Yes;
   if (letter == 'C' || letter == 'H') return Transpose::Conjugate;
-  throw std::invalid_argument(function + ("op is \"" + std::string(op)) + "\", but needs to be N, T or C");
+  throw std::invalid_argument(function + (": op is \"" + std::string(op)) + "\", but needs to be N, T or C");
+}
+
+/// Throws if a line failed. Line k starts at row k.
+inline void check_solved(const char* function, const Report& report) {
+  if (report.ok()) return;
+  throw std::runtime_error(function + (": the line through row " + std::to_string(report.first_failed)) +
+                           " failed: " + to_string(report.first_status));
 }
 
 }  // namespace trispike::detail

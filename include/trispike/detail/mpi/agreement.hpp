@@ -1,6 +1,7 @@
 // The checks on the arguments of a call over ranks.
 #pragma once
 
+#include <trispike/detail/arguments/wide_checks.hpp>
 #include <trispike/detail/reduction/ranks.hpp>
 
 namespace trispike::detail {
@@ -9,6 +10,12 @@ namespace trispike::detail {
 Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& matrix, const Operand& x,
                    bool complex, const Options& options);
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const MatrixOperands& matrix,
+                    const Operand& f, const Operand& x);
+
+// The same for bands and blocks.
+Shape agreed_shape(Ranks& ranks, const CallNames& names, const WideOperands& matrix, const Operand& x,
+                   bool complex, const Options& options);
+void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const WideOperands& matrix,
                     const Operand& f, const Operand& x);
 
 /// Returns the matrix with its pinned row counted from this rank's first row, or unpinned if another rank

@@ -4,45 +4,51 @@
 #include <trispike/detail/mpi/agreement.hpp>
 #include <trispike/detail/mpi/couplings.hpp>
 #include <trispike/detail/mpi/tip_reducer.hpp>
-#include <trispike/detail/plan/plan_state.hpp>
+#include <trispike/detail/mpi/wide_share.hpp>
 #include <trispike/detail/reduction/rank_level.hpp>
 
 namespace trispike::detail {
 
 template <class Scalar, class Matrix>
-MatrixOperands distributed_operands_of(const Matrix& A) {
+auto distributed_operands_of(const Matrix& A) {
   static_assert(std::is_same_v<decltype(A.lengths), None>,
                 "trispike::mpi: a batch over ranks cannot be ragged");
+  static_assert(!WideMatrix<Matrix> || (Matrix::traits & Trait::Transposed) == 0,
+                "trispike::mpi: bands and blocks over ranks cannot be transposed");
   return operands_of<Scalar>(A);
 }
 
 template <class Exec, class Scalar>
 class DistributedPlanState {
  public:
+  template <class Operands>
   DistributedPlanState(const CallNames& names, const Exec& exec, MPI_Comm communicator,
-                       const MatrixOperands& matrix, const Operand& x, const Options& options, bool staged)
+                       const Operands& matrix, const Operand& x, const Options& options, bool staged)
       : ranks_(names, communicator) {
     const Shape shape = agreed_shape(ranks_, names, matrix, x, is_complex<Scalar>, options);
     ranks_.distribute(shape.rows(), shape.systems());
     ranks_.agree(names, [&] {
-      local_ = {exec, shape};
+      local_ = {exec, shape, Statuses::lent, ranks_.holders()};
       host_status_ = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, local_.status);
       TeamScratch<Exec>::reserve(exec);
-      if (shape.empty() || ranks_.holders() == 1) return;
+      if (shape.empty() || ranks_.holders() == 1 || shape.is_wide) return;
       couplings_ = {exec, shape.systems(), staged};
       level_ = {exec, ranks_, shape.systems(), staged};
     });
   }
 
-  template <class AnyFunctors>
-  void solve(const CallNames& names, const Exec& exec, const MatrixOperands& matrix,
-             const AnyFunctors& functors, const Operand& f, const Operand& x) {
+  template <class Matrix>
+  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x) {
+    const auto matrix = distributed_operands_of<Scalar>(A);
     const Shape& shape = local_.shape;
     agree_on_solve(ranks_, names, shape, matrix, f, x);
     // A rank writes only the statuses that it owns, or that it finds to be bad.
     if (!report_.ok()) fill_items(exec, local_.status, Status::Ok);
-    if (!shape.empty())
-      solve_share(exec, with_local_pin(matrix, ranks_.first_row(), shape.rows()), functors, f, x);
+    if constexpr (WideMatrix<Matrix>) {
+      if (!shape.empty()) solve_wide_share(exec, A, f, x);
+    } else if (!shape.empty()) {
+      solve_share(exec, with_local_pin(matrix, ranks_.first_row(), shape.rows()), functors_of(A), f, x);
+    }
     report_ = local_.report(exec);
     if (!ranks_.any(!report_.ok())) return;
     Kokkos::deep_copy(exec, host_status_, local_.status);
@@ -60,6 +66,14 @@ class DistributedPlanState {
   }
 
  private:
+  template <class Matrix>
+  void solve_wide_share(const Exec& exec, const Matrix& A, const Operand& f, const Operand& x) {
+    const Operand lines = lines_of(local_.shape, x);
+    const WideOperands matrix = local_.computed.evaluate(exec, local_.shape, lines, A, ranks_.holders() > 1);
+    if (ranks_.holders() == 1) return local_.enqueue(exec, Indexing(local_.shape, lines), matrix, f, x);
+    wide_.solve(exec, ranks_, local_, matrix, f, x);
+  }
+
   template <class AnyFunctors>
   void solve_share(const Exec& exec, const MatrixOperands& matrix, const AnyFunctors& functors,
                    const Operand& f, const Operand& x) {
@@ -84,6 +98,7 @@ class DistributedPlanState {
   typename decltype(local_.status)::host_mirror_type host_status_;
   Couplings<Exec, Scalar> couplings_;
   RankLevel<Exec, TipReducer<Exec, Scalar>> level_;
+  WideShare<Exec, Scalar> wide_;
   Report report_;
 };
 

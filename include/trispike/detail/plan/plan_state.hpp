@@ -5,10 +5,11 @@
 #include <trispike/detail/backend/compiled_kernels.hpp>
 #include <trispike/detail/backend/current_device.hpp>
 #include <trispike/detail/backend/parallel_loops.hpp>
+#include <trispike/detail/plan/wide_problem.hpp>
 #include <trispike/detail/tridiagonal/engine.hpp>
 #include <trispike/detail/tridiagonal/form/compiled_functors.hpp>
 #include <trispike/detail/tridiagonal/form/from_operands.hpp>
-#include <trispike/detail/views/operands_of.hpp>
+#include <trispike/detail/views/type_checks.hpp>
 
 // The user's file compiles solver kernels only if it passes functors to a GPU.
 #ifdef TRISPIKE_HAS_DEVICE
@@ -34,16 +35,20 @@ struct PlanState {
   Shape shape;
   Kokkos::View<Status*, typename Exec::memory_space> status;
   Kokkos::View<char*, typename Exec::memory_space> workspace;
+  int planned_threads = 0;
+  mutable ComputedDiagonals<Exec, Scalar> computed;
 
   PlanState() = default;
 
-  PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent) : shape(checked) {
+  /// `holders` counts the MPI ranks that have rows.
+  PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent, int holders = 1)
+      : shape(checked), planned_threads(host_threads(exec)) {
     if (statuses == Statuses::kept_private && runs_on_calling_thread<Exec>()) {
-      allocate_without_kokkos(needed_bytes(exec));
+      allocate_without_kokkos(needed_bytes(holders));
       return;
     }
     status = zeroed_items<Status>("trispike::status", exec, shape.systems());
-    if (const std::size_t bytes = needed_bytes(exec)) {
+    if (const std::size_t bytes = needed_bytes(holders)) {
       workspace = decltype(workspace)(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
     }
@@ -60,6 +65,33 @@ struct PlanState {
       enqueue(exec, Indexing(shape, x, subset), matrix, functors_of(A), f, x);
   }
 
+  template <WideMatrix Matrix>
+  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x,
+             const Subset& given = {}) const {
+    check_solve(names, shape, operands_of<Scalar>(A), f, x);
+    const Subset subset = checked_subset(names, shape, given);
+    if (shape.empty() || subset.first >= shape.extent[subset.axis]) return;
+    const Operand lines = lines_of(shape, x);
+    enqueue(exec, Indexing(shape, lines, subset), computed.evaluate(exec, shape, lines, A), f, x);
+  }
+
+  /// Bands that are no wider than a tridiagonal matrix go to the engine for those. This is a template so that
+  /// only a call with bands or blocks needs their engine.
+  template <std::same_as<WideOperands> Operands>
+  void enqueue(const Exec& exec, const Indexing& indexing, const Operands& matrix, const Operand& f,
+               const Operand& x) const {
+    if (!matrix.has_blocks() && matrix.half_width() <= 1)
+      return enqueue(exec, indexing, as_tridiagonal(matrix), NoFunctors{}, f, x);
+    wide::Engine<Exec, Scalar>::solve(exec, wide_problem<Scalar>(indexing, matrix, f, x, status.data()),
+                                      wide_settings(), room());
+  }
+
+  /// A subset's chunks are laid out as those of the whole batch, so that they fit the workspace.
+  wide::Settings wide_settings() const {
+    return {shape.systems(), shape.options.reproducible, planned_threads};
+  }
+  std::span<char> room() const { return {workspace.data(), workspace.size()}; }
+
   template <class AnyFunctors>
   void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
                const AnyFunctors& functors, const Operand& f, const Operand& x) const {
@@ -70,15 +102,15 @@ struct PlanState {
 
   template <class AnyFunctors>
   void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
-               const AnyFunctors& functors, const Workspace& room) const {
+               const AnyFunctors& functors, const Workspace& memory) const {
     static const std::string name = "trispike::solve";
     // Kokkos's profiling tools expect calls from one thread only.
     std::optional<Kokkos::Profiling::ScopedRegion> region;
     if (!runs_on_calling_thread<Exec>()) region.emplace(name);
     const DefaultFloatModes modes(problem);  // Tile shapes are chosen in floating point.
-    if (!shape.options.reproducible) return enqueue_numbers(exec, problem, sources, functors, room);
+    if (!shape.options.reproducible) return enqueue_numbers(exec, problem, sources, functors, memory);
     enqueue_numbers(exec, std::bit_cast<Problem<StrictOf<Scalar>>>(problem),
-                    std::bit_cast<Sources<StrictOf<Scalar>>>(sources), functors, room);
+                    std::bit_cast<Sources<StrictOf<Scalar>>>(sources), functors, memory);
   }
 
   Report report(const Exec& exec) const {
@@ -88,35 +120,41 @@ struct PlanState {
  private:
   template <class Number, class AnyFunctors>
   void enqueue_numbers(const Exec& exec, const Problem<Number>& problem, const Sources<Number>& sources,
-                       [[maybe_unused]] const AnyFunctors& functors, const Workspace& room) const {
+                       [[maybe_unused]] const AnyFunctors& functors, const Workspace& memory) const {
     const Elimination elimination = elimination_for(shape.options.method, sources.is_diffusion());
     if constexpr (needs_own_kernels<Exec, AnyFunctors>) {
       static_assert(!device_has_fast_math<AnyFunctors>, TRISPIKE_FAST_MATH_MESSAGE);
-      FormKernels<Exec, Number, AnyFunctors>::enqueue(exec, problem, sources, functors, elimination, room);
+      FormKernels<Exec, Number, AnyFunctors>::enqueue(exec, problem, sources, functors, elimination, memory);
     } else if constexpr (runs_on_host<Exec>) {
       Engine<Exec, Number>::enqueue(exec, problem, sources, for_compiled_kernels<Exec, Scalar>(functors),
-                                    elimination, room);
+                                    elimination, memory);
     } else {
-      Engine<Exec, Number>::enqueue(exec, problem, sources, {}, elimination, room);
+      Engine<Exec, Number>::enqueue(exec, problem, sources, {}, elimination, memory);
     }
   }
 
-  std::size_t needed_bytes(const Exec& exec) const {
+  std::size_t needed_bytes([[maybe_unused]] int holders) const {
     if (shape.empty()) return 0;
     const DefaultFloatModes modes(shape);
     const auto bytes_of = shape.options.reproducible ? Engine<Exec, StrictOf<Scalar>>::workspace_bytes
                                                      : Engine<Exec, Scalar>::workspace_bytes;
-    return bytes_of(shape.rows(), shape.systems(), shape.one_matrix, host_threads(exec));
+    const std::size_t bytes = bytes_of(shape.rows(), shape.systems(), shape.one_matrix, planned_threads);
+    if constexpr (has_wide) {
+      if (shape.is_wide)
+        return std::max(bytes, wide::Engine<Exec, Scalar>::workspace_bytes(stairs_of(shape), shape.rows(),
+                                                                           wide_settings(), holders));
+    }
+    return bytes;
   }
 
   /// Allocates with new. To free a View, Kokkos locks and fences every execution space, so the threads of a
   /// parallel region would wait for one another there.
   void allocate_without_kokkos(std::size_t workspace_bytes) {
     const std::size_t status_bytes = HostScratch::rounded(shape.systems() * sizeof(Status));
-    std::size_t room = status_bytes + workspace_bytes + HostScratch::alignment;
-    own_memory_.reset(new char[room]);
+    std::size_t space = status_bytes + workspace_bytes + HostScratch::alignment;
+    own_memory_.reset(new char[space]);
     void* start = own_memory_.get();
-    std::align(HostScratch::alignment, status_bytes + workspace_bytes, start, room);
+    std::align(HostScratch::alignment, status_bytes + workspace_bytes, start, space);
     status = decltype(status)(static_cast<Status*>(start), shape.systems());
     workspace = decltype(workspace)(static_cast<char*>(start) + status_bytes, workspace_bytes);
     std::fill_n(status.data(), status.size(), Status::Ok);

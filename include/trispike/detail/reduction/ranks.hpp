@@ -39,6 +39,7 @@ class Ranks {
   Index first_row() const { return first_row_; }
   Index total_rows() const { return total_rows_; }
   int holders() const { return holders_; }
+  int place() const { return place_; }
   bool has_previous(bool ring) const { return ring || place_ > 0; }
   bool has_next(bool ring) const { return ring || place_ + 1 < holders_; }
   Span owned() const { return owned_; }
@@ -51,6 +52,11 @@ class Ranks {
   /// Sends to the next holder (step 1) or the previous (-1). If there is no holder to receive from,
   /// `received` stays as it is.
   void pass_on(const void* sent, void* received, int item_bytes, int step, bool ring);
+  /// The array has an equal piece from each holder, of an equal number of bytes for each system.
+  void gather_all(void* array, std::size_t bytes);
+  /// The union of unsigned ints, and the maximum of 64-bit unsigned integers.
+  void join_bits(void* array, std::size_t bytes);
+  void keep_largest(void* array, std::size_t bytes);
 
   // These are collective over all ranks.
   bool any(bool own);

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <trispike/detail/arguments/checks.hpp>
-#include <trispike/detail/rowwise/row_loop.hpp>
+#include <trispike/detail/arguments/indexing.hpp>
+#include <trispike/detail/backend/row_loop.hpp>
 #include <trispike/detail/views/operands_of.hpp>
 
 namespace trispike::detail {

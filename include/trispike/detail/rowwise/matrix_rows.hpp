@@ -1,7 +1,8 @@
 // A matrix's rows one at a time, and their products with a vector.
 #pragma once
 
-#include <trispike/detail/rowwise/row_loop.hpp>
+#include <trispike/detail/arguments/indexing.hpp>
+#include <trispike/detail/backend/row_loop.hpp>
 #include <trispike/detail/tridiagonal/form/compiled_functors.hpp>
 #include <trispike/detail/tridiagonal/form/form.hpp>
 

@@ -55,6 +55,16 @@ struct Entry<T> {
 template <class T>
 using ScalarOf = typename Entry<T>::Type;
 
+/// The data type of a View of this rank.
+template <class T, int rank>
+struct WithRank {
+  using Type = typename WithRank<T, rank - 1>::Type*;
+};
+template <class T>
+struct WithRank<T, 0> {
+  using Type = T;
+};
+
 /// How a diagonal that was given as this type is read.
 template <class Scalar, class Given>
 inline constexpr SourceKind kind_of = std::is_same_v<Given, None>               ? SourceKind::absent

@@ -3,7 +3,7 @@
 
 #include <trispike/detail/arguments/operands.hpp>
 #include <trispike/detail/backend/float_modes.hpp>
-#include <trispike/detail/views/matrix_traits.hpp>
+#include <trispike/detail/views/wide_matrix.hpp>
 
 namespace trispike::detail {
 
@@ -41,6 +41,12 @@ MatrixOperands operands_of(const Matrix& A) {
           operand_of(A.lengths),
           Matrix::traits,
           A.pin};
+}
+
+template <class Scalar, WideMatrix Matrix>
+WideOperands operands_of(const Matrix& A) {
+  const DefaultFloatModes modes(A);
+  return modes.computed_here(wide_operands_of<Scalar>(A));
 }
 
 }  // namespace trispike::detail

@@ -48,9 +48,8 @@ requires Kokkos::is_view_v<View> && UserPack<ScalarOf<View>>
 struct Unpack<View> {
   using Lane =
       std::conditional_t<std::is_const_v<typename View::value_type>, const LaneOf<View>, LaneOf<View>>;
-  using Type = Kokkos::View<
-      std::conditional_t<View::rank == 1, Lane*, std::conditional_t<View::rank == 2, Lane**, Lane***>>,
-      Kokkos::LayoutStride, Kokkos::AnonymousSpace>;
+  using Type =
+      Kokkos::View<typename WithRank<Lane, View::rank>::Type, Kokkos::LayoutStride, Kokkos::AnonymousSpace>;
 };
 
 /// A type that stands for a View of packs in the checks that are written for Views of scalars.

@@ -1,10 +1,14 @@
 // A View of rank 1 or 2 as a pointer and strides, for the calls that are made inside a kernel.
 #pragma once
 
+#include <trispike/detail/core/arithmetic.hpp>
 #include <trispike/detail/core/problem.hpp>
 #include <trispike/detail/views/packs.hpp>
 
 namespace trispike::detail {
+
+/// The most rows that an in-kernel call takes.
+inline constexpr Index max_in_kernel_rows = 1 << 26;
 
 /// The coordinates of a column of an x whose packs have this many lanes.
 template <int Lanes>
@@ -34,7 +38,7 @@ struct Table {
 /// T is the View's scalar, or a strict number in its place.
 template <class T, int Lanes = 1, class View>
 TRISPIKE_INLINE Table<T, Lanes> table_of(const View& view, int axis) {
-  constexpr Index scalars = sizeof(typename View::value_type) / sizeof(T),
+  constexpr Index scalars = size_ratio<typename View::value_type, T>,
                   lane_stride = lanes_of < View >> 1 ? 1 : 0;
   const auto extent = [&](int along) { return static_cast<Index>(view.extent(along)); };
   const auto stride = [&](int along) {

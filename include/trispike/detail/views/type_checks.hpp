@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/core/config.hpp>
-#include <trispike/detail/views/matrix_traits.hpp>
+#include <trispike/detail/views/wide_matrix.hpp>
 
 #define TRISPIKE_NOT_BUILT_MESSAGE \
   "trispike: this library was built without x's scalar type; add it to the CMake option TriSpike_SCALARS"
@@ -85,11 +85,55 @@ inline constexpr bool can_access_matrix =
     can_access<Exec, typename Matrix::Lower, typename Matrix::Diagonal, typename Matrix::Upper,
                decltype(Matrix::lengths), decltype(Matrix::shift)>;
 
+template <class Exec, class Scalar, int line_rank>
+struct PartChecks {
+  template <class Part>
+  using SuitsScalar = std::bool_constant<type_suits<Part, Scalar>()>;
+  template <class Part>
+  using IsAccessible = std::bool_constant<can_access_one<Exec, Part>()>;
+  /// A part has `extra` axes besides those of x's lines, or besides that of the rows alone.
+  template <int extra>
+  struct WithAxes {
+    template <class Part>
+    using SuitsRank = std::bool_constant<!Kokkos::is_view_v<Part> || rank_of<Part>() == extra + 1 ||
+                                         rank_of<Part>() == extra + line_rank>;
+  };
+};
+
+template <WideMatrix Matrix, class Scalar>
+inline constexpr bool matrix_suits<Matrix, Scalar> =
+    decltype(Matrix::parts)::template all<PartChecks<void, Scalar, 0>::template SuitsScalar>&&
+    type_suits<decltype(Matrix::shift), Scalar>();
+
+template <class Exec, WideMatrix Matrix>
+inline constexpr bool can_access_matrix<Exec, Matrix> =
+    decltype(Matrix::parts)::template all<PartChecks<Exec, void, 0>::template IsAccessible>&&
+        can_access<Exec, decltype(Matrix::lengths), decltype(Matrix::shift)>;
+
+/// The axes of x that are those of its rows and systems. With blocks, its last is that of the components.
+template <class Matrix, class X>
+constexpr int line_rank() {
+  if constexpr (WideMatrix<Matrix>) return rank_of<X>() - (Matrix::kind == WideKind::blocks ? 1 : 0);
+  return rank_of<X>();
+}
+
+template <class Matrix, class X>
+constexpr bool ranks_suit() {
+  if constexpr (WideMatrix<Matrix>) {
+    constexpr int extra = Matrix::kind == WideKind::blocks ? 2 : Matrix::kind == WideKind::bands ? 1 : 0;
+    using Checks = typename PartChecks<void, void, line_rank<Matrix, X>()>::template WithAxes<extra>;
+    return line_rank<Matrix, X>() > 0 && decltype(Matrix::parts)::template all<Checks::template SuitsRank>;
+  } else {
+    return rank_suits<typename Matrix::Lower, X> && rank_suits<typename Matrix::Diagonal, X> &&
+           rank_suits<typename Matrix::Upper, X>;
+  }
+}
+
 /// Whether A x = f can be solved for these types. If not, a static_assert has said why, and the caller
 /// should compile nothing more.
 template <class Scalar, class Matrix, class F, class X>
 constexpr bool solvable_types() {
-  if constexpr (!requires { typename Matrix::Diagonal; }) {
+  if constexpr (!requires { typename Matrix::Diagonal; } && !WideMatrix<Matrix>) {
     static_assert(!sizeof(Matrix), "trispike: A must come from trispike::tridiagonal or another matrix form");
   } else if constexpr ((Matrix::traits & Trait::Refused) != 0) {
     // A static_assert has already refused this matrix.
@@ -106,11 +150,13 @@ constexpr bool solvable_types() {
                   "trispike: A, f and x must hold the same scalar type, or A that of x's real part");
   } else if constexpr (X::rank < 1 || X::rank > 4 || rank_of<F>() != rank_of<X>()) {
     static_assert(!sizeof(X), "trispike: f and x must have the same rank, from 1 to 4");
-  } else if constexpr (!rank_suits<typename Matrix::Lower, X> || !rank_suits<typename Matrix::Diagonal, X> ||
-                       !rank_suits<typename Matrix::Upper, X>) {
-    static_assert(!sizeof(X), "trispike: each diagonal must have rank 1 or the rank of x");
-  } else if constexpr (!rank_suits<decltype(Matrix::shift), X> &&
-                       rank_of<decltype(Matrix::shift)>() + 1 != rank_of<X>()) {
+  } else if constexpr (!ranks_suit<Matrix, X>()) {
+    static_assert(!sizeof(X),
+                  "trispike: each diagonal must have rank 1 or the rank of x; bands need rank 2, and blocks "
+                  "rank 3, or one more than x");
+  } else if constexpr (constexpr int rank = rank_of<decltype(Matrix::shift)>(),
+                       lines = line_rank<Matrix, X>();
+                       rank != 1 && rank != lines && rank + 1 != lines) {
     static_assert(!sizeof(X), "trispike: a shift must have rank 1, the rank of x, or one less");
   } else {
     return true;
@@ -121,13 +167,27 @@ constexpr bool solvable_types() {
 template <class Matrix, class F, class X>
 inline constexpr bool is_solvable = solvable_types<void, Matrix, F, X>();
 
+template <class Matrix>
+constexpr bool is_tridiagonal() {
+  static_assert(!WideMatrix<Matrix>, "trispike: this call takes no bands or blocks");
+  return !WideMatrix<Matrix>;
+}
+
+template <class Matrix>
+constexpr bool has_engine() {
+  static_assert(has_wide || !WideMatrix<Matrix>,
+                "trispike: this library was built without bands and blocks; turn the CMake option "
+                "TriSpike_ENABLE_WIDE on");
+  return has_wide || !WideMatrix<Matrix>;
+}
+
 /// Whether an object can be made for this matrix, with the extents of x in place of x.
 template <class Exec, class Scalar, class Matrix>
 constexpr bool plannable_on() {
   constexpr bool suits = matrix_suits<Matrix, Scalar> && can_access_matrix<Exec, Matrix>;
   static_assert(suits, "trispike: A must suit the scalar type and the execution space");
   static_assert(is_scalar<Scalar> && is_built<Scalar>, TRISPIKE_NOT_BUILT_MESSAGE);
-  return suits && is_built<Scalar>;
+  return suits && is_built<Scalar> && has_engine<Matrix>();
 }
 
 /// The same as is_solvable, on an execution space.
@@ -139,7 +199,7 @@ constexpr bool solvable_on() {
     constexpr bool accessible = can_access<Exec, F, X> && can_access_matrix<Exec, Matrix>;
     static_assert(accessible, "trispike: the execution space cannot access the memory of A, f or x");
     static_assert(is_built<ScalarOf<X>>, TRISPIKE_NOT_BUILT_MESSAGE);
-    return accessible && is_built<ScalarOf<X>>;
+    return accessible && is_built<ScalarOf<X>> && has_engine<Matrix>();
   }
   return false;
 }

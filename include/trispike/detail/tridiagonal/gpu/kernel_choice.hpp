@@ -35,8 +35,10 @@ struct KernelChoice {
 /// Chooses for the batch. A replay is chosen only if its factors fit in `room_for_factors` bytes.
 KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room_for_factors);
 
-/// The grid and workspace for the batch with this kind of kernel, or nothing if a replay kernel cannot take
-/// the batch.
+/// The grid and workspace for the batch with this kind of kernel, which is not a replay.
+KernelChoice choice_of(KernelKind kind, const Batch& batch, const KernelSet& set);
+
+/// The same for any kind, or nothing if a replay kernel cannot take the batch.
 std::optional<KernelChoice> try_kernel(KernelKind kind, const Batch& batch, const KernelSet& set);
 
 /// A workspace size that suffices for choose_kernel()'s choice in any layout, however the matrix is shared.

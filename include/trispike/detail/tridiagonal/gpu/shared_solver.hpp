@@ -32,8 +32,7 @@ void factor_and_replay(const Exec& exec, const Problem<Scalar>& problem, const A
   static_assert(Replay::built.rows == Factor::built.rows);
   const KeptFactors factors(
       WorkspaceAllocator(workspace.memory, workspace.bytes).allocate<char>(choice.workspace_bytes));
-  const KernelChoice one_team =
-      try_kernel(KernelKind::columns, one_system(problem.systems.rows), set).value();
+  const KernelChoice one_team = choice_of(KernelKind::columns, one_system(problem.systems.rows), set);
   Factor::enqueue(exec, matrix_alone(problem), form, one_team, elimination, workspace, factors);
   Replay::enqueue(exec, problem, FactoredForm(form), choice, elimination, workspace, factors);
 }

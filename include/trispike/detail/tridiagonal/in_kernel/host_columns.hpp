@@ -160,7 +160,7 @@ class ColumnSweeps {
   /// Two packs at once hide the latency of each row's division, where the stack has room for them.
   template <bool Shared>
   [[gnu::always_inline]] std::uint64_t sweep_all(Index first, int count) {
-    constexpr int width = sizeof(Widest) / sizeof(Scalar);
+    constexpr int width = size_ratio<Widest, Scalar>;
     const std::size_t taken = Shared ? HostScratch::rounded(rows_ * sizeof(Factors)) : 0;
     const std::size_t room = sizeof(memory_) - taken, pack_bytes = (Shared ? 1 : 2) * rows_ * sizeof(Widest);
     std::uint64_t failed = 0;

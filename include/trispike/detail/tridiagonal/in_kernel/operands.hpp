@@ -7,9 +7,6 @@
 
 namespace trispike::detail {
 
-/// The most rows that an in-kernel call takes.
-inline constexpr Index max_in_kernel_rows = 1 << 26;
-
 template <class Given, class X, int Lanes>
 TRISPIKE_INLINE bool diagonal_suits([[maybe_unused]] const Given& given,
                                     [[maybe_unused]] const Table<X, Lanes>& x, [[maybe_unused]] int axis,

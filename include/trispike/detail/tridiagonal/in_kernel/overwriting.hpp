@@ -1,7 +1,7 @@
 // Unpivoted solves that work in the diagonals themselves: Thomas for a thread, cyclic reduction for a team.
 #pragma once
 
-#include <trispike/detail/tridiagonal/in_kernel/callers.hpp>
+#include <trispike/detail/backend/callers.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/host_columns.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
 #include <trispike/detail/tridiagonal/partition/thomas.hpp>

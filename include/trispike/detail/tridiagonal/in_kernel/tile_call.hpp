@@ -1,7 +1,7 @@
 // An in-kernel solve is one tile of the engine, as long as its systems, worked by the caller's threads.
 #pragma once
 
-#include <trispike/detail/tridiagonal/in_kernel/callers.hpp>
+#include <trispike/detail/backend/callers.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/host_columns.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
 #include <trispike/detail/tridiagonal/tile/direct_access.hpp>

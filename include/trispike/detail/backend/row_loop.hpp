@@ -1,7 +1,6 @@
 // A kernel over all rows of all systems, in any layout, for work that does not couple them.
 #pragma once
 
-#include <trispike/detail/arguments/indexing.hpp>
 #include <trispike/detail/backend/parallel_loops.hpp>
 #include <trispike/detail/core/tuning.hpp>
 

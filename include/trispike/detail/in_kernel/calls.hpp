@@ -5,8 +5,21 @@
 #include <trispike/detail/tridiagonal/in_kernel/overwriting.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/tile_call.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/type_checks.hpp>
+#include <trispike/detail/wide/in_kernel.hpp>
 
 namespace trispike::detail {
+
+template <class Matrix, class X>
+KOKKOS_FUNCTION constexpr void check_wide_types_in_kernel() {
+  static_assert(line_rank<Matrix, X>() <= 2,
+                "trispike: in a kernel, x must have rank 1 or 2, or with blocks 2 or 3");
+  static_assert(std::is_same_v<decltype(Matrix::lengths), None>,
+                "trispike: in a kernel, pass subviews of each system's own length");
+  static_assert(
+      !decltype(Matrix::parts)::has_functors && !UserPack<ScalarOf<X>> &&
+          rank_of<decltype(Matrix::shift)>() == 1,
+      "trispike: in a kernel, bands and blocks take no functors or packs, and only a shift of rank 1");
+}
 
 template <template <class> class Call, Method method, Bits bits, class Caller, class Matrix, class F, class X,
           class Scratch>
@@ -14,7 +27,18 @@ TRISPIKE_INLINE Status stable_call([[maybe_unused]] const Caller& caller, [[mayb
                                    [[maybe_unused]] const F& f, [[maybe_unused]] const X& x,
                                    [[maybe_unused]] const Scratch& scratch,
                                    [[maybe_unused]] const Columns& columns) {
-  if constexpr (is_solvable_in_kernel<Matrix, F, X>) {
+  if constexpr (!is_solvable_in_kernel<Matrix, F, X>) {
+    return Status::InvalidArgument;
+  } else if constexpr (WideMatrix<Matrix>) {
+    check_wide_types_in_kernel<Matrix, X>();
+    refuse_hidden_fast_math<ScalarOf<X>>();
+    const DefaultFloatModes modes(A, f, x);
+    separate_types<StrictOf<ScalarOf<X>>, X>();
+    const Status status =
+        wide::InKernelCall<ScalarOf<X>>::template solve<method>(caller, A, f, x, scratch, columns);
+    separate_types<StrictOf<ScalarOf<X>>, X>();
+    return modes.computed_here(status);
+  } else {
     check_in_kernel_types<Matrix, F, X>();
     refuse_hidden_fast_math<LaneOf<X>>();
     using Number = NumberFor<LaneOf<X>, bits == Bits::Reproducible>;
@@ -23,8 +47,6 @@ TRISPIKE_INLINE Status stable_call([[maybe_unused]] const Caller& caller, [[mayb
     const Status status = Call<Number>::template solve<method>(caller, A, f, x, scratch, columns);
     separate_types<Number, X>();
     return modes.computed_here(status);
-  } else {
-    return Status::InvalidArgument;
   }
 }
 

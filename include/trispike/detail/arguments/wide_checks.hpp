@@ -1,0 +1,27 @@
+// The run-time checks on a call with bands or blocks, as checks.hpp has them for tridiagonal matrices.
+#pragma once
+
+#include <trispike/detail/arguments/checks.hpp>
+#include <trispike/detail/arguments/wide_operands.hpp>
+
+namespace trispike::detail {
+
+WideArray wide_array_of(const Operand& array);
+/// The array has at most four axes.
+Operand operand_of_array(const WideArray& array);
+
+/// x without the axis of its components, if the shape has blocks.
+Operand lines_of(const Shape& shape, const Operand& x);
+
+Shape checked_shape(const CallNames& names, const WideOperands& matrix, const Operand& x,
+                    const Options& options);
+void check_matrix(const CallNames& names, const WideOperands& matrix, const Shape& shape);
+void check_solve(const CallNames& names, const Shape& shape, const WideOperands& matrix, const Operand& f,
+                 const Operand& x);
+/// The same without a matrix.
+void check_vectors(const CallNames& names, const Shape& shape, const Operand& f, const Operand& x);
+
+/// For checked bands with at most one diagonal on either side.
+MatrixOperands as_tridiagonal(const WideOperands& bands);
+
+}  // namespace trispike::detail

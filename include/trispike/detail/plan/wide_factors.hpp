@@ -1,0 +1,143 @@
+// What a Factorisation keeps of bands or blocks: their factors, and a copy of the matrix. The copy serves the
+// systems that need the fallback, and the solves of a transpose or a subset.
+#pragma once
+
+#include <trispike/detail/plan/plan_state.hpp>
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar>
+class WideFactors {
+  using N = StrictOf<Scalar>;
+  using Engine = wide::Engine<Exec, Scalar>;
+  using Plan = PlanState<Exec, Scalar>;
+
+ public:
+  WideFactors() = default;
+
+  /// Makes room for this matrix. Systems are ordered as in `lines`.
+  WideFactors(const Exec& exec, const Plan& plan, const WideOperands& matrix, const Operand& lines)
+      : order_(lines) {
+    ByteCounter counter;
+    lay_out(counter, plan, matrix);
+    memory_ = decltype(memory_)(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::factors"),
+                                counter.used());
+  }
+
+  explicit operator bool() const { return order_.rank > 0; }
+  std::size_t bytes() const { return memory_.size(); }
+
+  template <class Matrix>
+  void assign(const CallNames& names, const Exec& exec, const Plan& plan, const Matrix& A) {
+    const Shape& shape = plan.shape;
+    const WideOperands given = operands_of<Scalar>(A);
+    check_matrix(names, given, shape);
+    ByteCounter counter;
+    lay_out(counter, plan, given);
+    check_room(names, counter.used(), memory_.size());
+    WorkspaceAllocator allocator(memory_.data(), memory_.size());
+    kept_ = lay_out(allocator, plan, given);
+    if (shape.empty()) return;
+
+    const Indexing indexing(shape, order_);
+    auto problem =
+        wide_problem<Scalar>(indexing, plan.computed.evaluate(exec, shape, order_, A), {}, {}, nullptr);
+    if (kept_.is_shared) std::fill_n(problem.systems.extent, system_axes, 1);
+    Engine::copy(exec, problem, indexing.rows_fastest(), indexing.strided<N>(kept_.rows), kept_.entry_stride);
+    if (kept_.lengths.rank > 0) copy_lengths(exec, problem.systems.lengths);
+    Engine::factor(exec, wide_problem(indexing, matrix_in(indexing), kept_.lengths, {}, {}, nullptr),
+                   plan.wide_settings(), kept_.factors);
+  }
+
+  /// Returns the number of x's systems.
+  Index solve(const CallNames& names, const Exec& exec, const Plan& plan, const Operand& f, const Operand& x,
+              const Selection& selection) const {
+    Shape shape = plan.shape;
+    if (kept_.is_shared && x.rank == shape.rank + (shape.block > 0 ? 1 : 0))
+      shape.extent = checked_shape_within(names, shape, lines_of(shape, x)).extent;
+    check_vectors(names, shape, f, x);
+    const Subset subset = checked_subset(names, shape, selection.subset);
+    if (shape.empty() || subset.first >= shape.extent[subset.axis]) return shape.systems();
+
+    const Indexing indexing(shape, kept_.is_shared ? lines_of(shape, x) : order_, subset);
+    wide::Matrix<N> matrix = matrix_in(indexing);
+    if (selection.transpose != Transpose::No) matrix.transpose();
+    matrix.conjugated = selection.transpose == Transpose::Conjugate;
+    const bool has_factors =
+        selection.transpose == Transpose::No && (kept_.is_shared || (subset.first == 0 && subset.step == 1));
+    Engine::solve(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()),
+                  plan.wide_settings(), plan.room(), has_factors ? kept_.factors : nullptr);
+    return shape.systems();
+  }
+
+  /// This is public because nvcc requires it of a function that holds a kernel's lambda.
+  void copy_lengths(const Exec& exec, const Lengths& lengths) const {
+    auto* const copy = static_cast<Index*>(const_cast<void*>(kept_.lengths.data));
+    for_each_item(
+        "trispike::copy_matrix", exec, kept_.lengths.extent[0],
+        KOKKOS_LAMBDA(Index number) { copy[number] = lengths[number]; });
+  }
+
+ private:
+  struct Kept {
+    wide::Stairs stairs;
+    bool is_ring, is_shared;
+    Operand rows, lengths;
+    Index entry_stride;
+    char* factors;
+  };
+
+  static bool is_shared(const WideOperands& matrix, int axis) {
+    bool shared = matrix.lengths.rank == 0 && operand_of_array(matrix.shift).size() == 1;
+    for (int part = 0; part <= 2 * WideOperands::centre; ++part) {
+      const Operand lines = operand_of_array(matrix.lines_of_part(part));
+      shared = shared && matrix.parts[part].kind != SourceKind::computed &&
+               lines.size() == lines.extent[lines.own_axis(axis)];
+    }
+    return shared;
+  }
+
+  /// On a CPU the entries of a step are together. On a GPU neighbouring threads read neighbouring systems.
+  template <class Allocator>
+  Kept lay_out(Allocator& allocator, const Plan& plan, const WideOperands& matrix) const {
+    const Shape& shape = plan.shape;
+    Kept kept{wide::stairs_of(matrix.half_width(), shape.block),
+              (matrix.traits & Trait::Periodic) != 0,
+              is_shared(matrix, shape.options.axis),
+              {},
+              {},
+              1,
+              nullptr};
+    if (shape.empty()) return kept;
+    kept.factors = allocator.template allocate<char>(
+        Engine::kept_bytes(kept.stairs, shape.rows(), kept.is_ring, kept.is_shared, plan.wide_settings()));
+    kept.rows = kept.is_shared ? Operand{nullptr, sizeof(N), 1, {shape.rows(), 1, 1, 1}, {1}}
+                               : dense_like({nullptr, sizeof(N), shape.rank, shape.extent}, order_);
+    const Index entries = kept.stairs.rows * kept.stairs.width();
+    kept.rows.data = allocator.template allocate<N>(kept.rows.size() * entries);
+    if (runs_on_host<Exec>) {
+      for (Index& stride : kept.rows.stride) stride *= entries;
+    } else {
+      kept.entry_stride = kept.rows.size();
+    }
+    if (matrix.lengths.rank > 0)
+      kept.lengths = {allocator.template allocate<Index>(shape.systems()),
+                      sizeof(Index),
+                      1,
+                      {shape.systems(), 1, 1, 1},
+                      {1}};
+    return kept;
+  }
+
+  wide::Matrix<N> matrix_in(const Indexing& indexing) const {
+    auto matrix = wide::Matrix<N>::of_rows(kept_.stairs, indexing.address(kept_.rows), kept_.entry_stride);
+    matrix.open_before = matrix.open_after = matrix.is_ring = kept_.is_ring;
+    return matrix;
+  }
+
+  Operand order_;  ///< Only its extents and strides are used
+  Kept kept_{};
+  Kokkos::View<char*, typename Exec::memory_space> memory_;
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,59 @@
+// The engine for bands and blocks as the library has compiled it, for each execution space and scalar type.
+// This header includes no kernel.
+#pragma once
+
+#include <trispike/detail/wide/stage.hpp>
+
+#include <functional>
+#include <span>
+
+namespace trispike::detail::wide {
+
+/// How the MPI ranks that have rows join the contents of one array, which is in the execution space's memory.
+enum class Joining {
+  gather,    ///< Each rank has filled its own of `holders` equal pieces.
+  any_bits,  ///< Of unsigned ints
+  largest    ///< Of 64-bit unsigned integers
+};
+
+/// This rank's part in a solve over MPI ranks. Its own matrix is no ring, but is open where another rank goes
+/// on.
+struct RankShare {
+  int holder, holders;
+  bool is_ring;
+  std::function<void(Joining, std::span<char>)> join;
+};
+
+/// What decides the layout of a solve's memory, besides its matrix.
+struct Settings {
+  Index planned_systems;  ///< A solve may have fewer, but with kept factors only if all share one matrix.
+  bool reproducible;
+  int host_threads;
+};
+
+template <class Exec, class Scalar>
+struct Engine {
+  using N = StrictOf<Scalar>;
+
+  /// Enough for any matrix of this many steps that is no wider, as a chain or a ring.
+  static std::size_t workspace_bytes(Stairs widest, Index steps, const Settings& settings, int holders);
+
+  /// The problem must not be empty. If `kept` is not null, it has what factor() left for this matrix.
+  static void solve(const Exec& exec, const Problem<N>& problem, const Settings& settings,
+                    std::span<char> workspace, char* kept = nullptr, const RankShare* share = nullptr);
+
+  static std::size_t kept_bytes(Stairs stairs, Index steps, bool is_ring, bool is_shared,
+                                const Settings& settings);
+
+  /// The problem's f and x are not used.
+  static void factor(const Exec& exec, const Problem<N>& problem, const Settings& settings, char* kept);
+
+  /// x = A f.
+  static void multiply(const Exec& exec, const Problem<N>& problem, bool rows_fastest);
+
+  /// Stores the matrix as Matrix::of_rows() reads it.
+  static void copy(const Exec& exec, const Problem<N>& problem, bool rows_fastest, const Strided<N>& rows,
+                   Index entry_stride);
+};
+
+}  // namespace trispike::detail::wide

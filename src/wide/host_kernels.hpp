@@ -1,0 +1,42 @@
+// A CPU's kernels for bands and blocks of one scalar type, TRISPIKE_SCALAR. The build compiles this file once
+// for each.
+#pragma once
+
+// A device compiler's pass would instantiate the algebra for SIMD vectors, which it cannot hold.
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#include <trispike/detail/wide/run_pack.hpp>
+
+#include "launcher.hpp"
+#include "spaces.hpp"
+
+namespace trispike::detail::wide {
+
+template <class N>
+int HostKernels<N>::pack_lanes() {
+  return RunPack<N>::lanes;
+}
+
+template <class N>
+bool HostKernels<N>::packs_round_alike() {
+  return has_fused_multiply_add;
+}
+
+/// Each of these is large, so they are kept apart.
+template <class Runs, class AnyStairs>
+[[gnu::noinline]] void attempt_apart(const Stage<typename Runs::Number>& stage, Phase phase, Index item) {
+  run_attempt<Runs, AnyStairs>(stage, phase, item);
+}
+
+template <class N>
+void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item) {
+  if (!is_of_attempt(phase)) return run_checks(stage, phase, item);
+  if (stage.shape.lanes == 1) return attempt_apart<OneRun<N>, Stairs>(stage, phase, item);
+  if (is_pentadiagonal(stage.level.stairs))
+    return attempt_apart<RunPack<N>, Pentadiagonal>(stage, phase, item);
+  attempt_apart<RunPack<N>, Stairs>(stage, phase, item);
+}
+
+template struct HostKernels<StrictOf<TRISPIKE_SCALAR>>;
+
+}  // namespace trispike::detail::wide
+#endif

@@ -1,0 +1,102 @@
+// The driver that runs the phases of one chunk from the host.
+#pragma once
+
+#include <trispike/detail/backend/parallel_loops.hpp>
+#include <trispike/detail/wide/engine.hpp>
+#include <trispike/detail/wide/phases.hpp>
+
+namespace trispike::detail::wide {
+
+/// The pentadiagonal matrix has kernels of its own.
+using Pentadiagonal = FixedBand<2>;
+
+inline bool is_pentadiagonal(Stairs stairs) { return stairs.reach == 2 && stairs.rows == 1; }
+
+/// A CPU's work on one item. It is compiled apart, where no GPU's compiler sees its SIMD vectors.
+template <class N>
+struct HostKernels {
+  static int pack_lanes();
+  static bool packs_round_alike();
+  static void run(const Stage<N>& stage, Phase phase, Index item);
+};
+
+template <class N, class AnyStairs>
+struct AttemptKernel {
+  Stage<N> stage;
+  Phase phase;
+
+  KOKKOS_FUNCTION void operator()(Index item) const { run_attempt<OneRun<N>, AnyStairs>(stage, phase, item); }
+};
+
+template <class N>
+struct CheckKernel {
+  Stage<N> stage;
+  Phase phase;
+
+  KOKKOS_FUNCTION void operator()(Index item) const { run_checks(stage, phase, item); }
+};
+
+template <class Exec, class N>
+struct Launcher {
+  const Exec& exec;
+  int threads;  ///< Of a CPU. With 0, the calling thread works alone.
+  const Problem<N>& problem;
+  const Layout& layout;
+  Chunk chunk;
+  const RankShare* ranks;
+
+  void run(Phase phase, int level, int round) const {
+    static const std::string label = "trispike::solve_wide";
+    const Stage<N> stage(problem, layout, chunk, level, !is_of_attempt(phase), round);
+    const Index items = items_of(phase, layout, level);
+    if constexpr (runs_on_host<Exec>) {
+      const auto work = [&](Index item, Index /*share*/) { HostKernels<N>::run(stage, phase, item); };
+      if (threads > 0) return parallel_for_shares(label, exec, items, threads, work);
+      for (Index item = 0; item < items; ++item) work(item, 0);
+    } else if (!is_of_attempt(phase)) {
+      for_each_item(label, exec, items, CheckKernel<N>{stage, phase});
+    } else if (is_pentadiagonal(stage.level.stairs)) {
+      for_each_item(label, exec, items, AttemptKernel<N, Pentadiagonal>{stage, phase});
+    } else {
+      for_each_item(label, exec, items, AttemptKernel<N, Stairs>{stage, phase});
+    }
+  }
+
+  /// A GPU is not asked, since that would wait for it.
+  bool may_need_residuals() const {
+    if (!runs_on_host<Exec>) return true;
+    const Stage<N> stage(problem, layout, chunk, 0, false, 0);
+    for (Index slot = 0; slot < chunk.live; ++slot) {
+      if (stage.needs_residual(slot)) return true;
+    }
+    return false;
+  }
+
+  void share(Shared what, int level) const {
+    if (ranks == nullptr) return;
+    const Stage<N> stage(problem, layout, chunk, level, false, 0);
+    const Level& own = stage.level;
+    const Index lines = layout.shape.lines, all = lines * ranks->holders;
+    const auto join = [&]<class T>(Joining how, T* items, Index count) {
+      ranks->join(how, {reinterpret_cast<char*>(items), count * sizeof(T)});
+    };
+    switch (what) {
+      case Shared::tips:
+        return join(Joining::gather, stage.tip(own, 0, 0), all * own.tip_words());
+      case Shared::rhs:
+        return join(Joining::gather, stage.rhs(own, 0, 0), all * own.stairs.rows);
+      case Shared::rotated_tips:
+        return join(Joining::gather, stage.rotated_tip(own, 0, 0), all * own.rotated_tip_words());
+      case Shared::edges:
+        return join(Joining::gather, stage.edges, all * 2 * own.stairs.reach);
+      case Shared::matrix_flags:
+        return join(Joining::any_bits, stage.matrix_flags, lines);
+      case Shared::flags:
+        return join(Joining::any_bits, stage.flags, lines);
+      case Shared::norms:
+        return join(Joining::largest, stage.norms, lines);
+    }
+  }
+};
+
+}  // namespace trispike::detail::wide

@@ -1,0 +1,77 @@
+// Bands and blocks whose rows are spread over the ranks.
+#include <trispike/mpi.hpp>
+#include <wide/batch.hpp>
+
+namespace wide_test {
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using trispike::Status;
+constexpr Kind kind = gallery::kind_of<double>();
+
+int world(int (*query)(MPI_Comm, int*)) {
+  int result = 0;
+  query(MPI_COMM_WORLD, &result);
+  return result;
+}
+
+/// Rank 0 has the least that it may, and rank 2 has no rows.
+long first_step(int rank, long least, long each) {
+  return rank == 0 ? 0 : least + each * (rank - (rank > 2 ? 2 : 1));
+}
+
+/// Every rank gets the whole answers. Neighbouring ranks differ in layout.
+std::vector<Answer> solve_over_ranks(const std::vector<System>& systems, long least, long each,
+                                     trispike::Method method) {
+  const int rank = world(MPI_Comm_rank), rows = systems[0].widths.rows();
+  const long first = first_step(rank, least, each), steps = first_step(rank + 1, least, each) - first;
+  const Batch<double> batch(systems, first, steps, all_orders[rank % 3], false);
+  const Kokkos::View<Status*, Kokkos::HostSpace> status("status", systems.size());
+  batch.with_views([&](const auto& chain, const auto& f, const auto& x) {
+    const trispike::mpi::Plan plan(Exec(), MPI_COMM_WORLD, chain, x, {.method = method});
+    systems[0].periodic ? plan.solve(Exec(), periodic(chain), f, x) : plan.solve(Exec(), chain, f, x);
+    Kokkos::deep_copy(status, plan.status());
+  });
+  std::vector<Answer> answers;
+  for (const Vector& own : batch.solutions(false)) {
+    Vector x(systems[0].size());
+    std::ranges::copy(own, x.begin() + first * rows);
+    MPI_Allreduce(MPI_IN_PLACE, x.data(), 2 * static_cast<int>(x.size()), MPI_DOUBLE, MPI_SUM,
+                  MPI_COMM_WORLD);
+    answers.push_back({x, status(answers.size())});
+  }
+  return answers;
+}
+
+TEST(WideOverRanks, KeepsTheContractAndSignsAndReportsOnEveryRank) {
+  for (const Widths widths : {bands(2, 2), bands(1, 3), blocks(3)}) {
+    const long least = std::max(widths.below, widths.above);
+    for (const long each : {least + 1, widths.block > 0 ? 140L : 1600L}) {
+      for (const bool periodic : {false, true}) {
+        const long steps = first_step(world(MPI_Comm_size), least, each);
+        std::vector<System> systems;
+        for (const Family family : {Family::m_matrix, Family::random, Family::exchanged_rows,
+                                    Family::near_overflow, Family::dominant, Family::zero_row_sums})
+          systems.push_back(make_system(family, widths, steps, periodic, kind));
+        systems[4].f.back() = NAN;
+        const std::vector<Answer> answers =
+            solve_over_ranks(systems, least, each, trispike::Method::DiagonalPivoting);
+        for (int i = 0; i < 4; ++i) EXPECT_TRUE(keeps_contract(systems[i], answers[i], kind)) << i;
+        for (const Number entry : answers[0].x) EXPECT_GE(entry.real(), 0);
+        EXPECT_EQ(answers[4].status, Status::NonFiniteInput);
+        if (widths.below == widths.above) {
+          EXPECT_NE(answers[5].status, Status::Ok) << widths << ", " << steps;
+        }
+      }
+    }
+  }
+}
+
+TEST(WideOverRanks, RefusesAShareThatIsTooShortOnEveryRank) {
+  const Kokkos::View<double*> x("x", world(MPI_Comm_rank) == 0 ? 1 : 10);
+  EXPECT_THROW(trispike::mpi::Plan(Exec(), MPI_COMM_WORLD, trispike::pentadiagonal(1, 1, 9, 1, 1), x),
+               std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace wide_test

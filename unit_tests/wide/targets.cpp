@@ -1,0 +1,80 @@
+#include "targets.hpp"
+
+#include <support/call_views.hpp>
+#include <trispike/factorisation.hpp>
+#include <trispike/multiply.hpp>
+
+#include "batch.hpp"
+
+namespace wide_test {
+namespace {
+
+template <class Exec, class Scalar>
+std::vector<Answer> solve(std::vector<System> systems, const Request& request) {
+  const Exec exec;
+  std::vector<long> lengths;
+  for (System& system : systems) {
+    lengths.push_back(system.steps);
+    if (request.adjoint) system = adjoint_of(system);
+  }
+  const auto [shortest, steps] = std::ranges::minmax(lengths);
+  const auto own_lengths = Kokkos::create_mirror_view_and_copy(
+      typename Exec::memory_space(), Kokkos::View<long*, Kokkos::HostSpace>(lengths.data(), lengths.size()));
+  const Batch<Scalar, Exec> batch(systems, 0, steps, static_cast<Order>(request.order), request.shared);
+  const Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", systems.size());
+
+  const auto call = [&](const auto& A, const auto& f, const auto& x) {
+    if (request.call == Call::factorisation) {
+      const trispike::Factorisation factors(exec, A, x, request.options);
+      factors.solve(
+          exec, f, x,
+          {.transpose = request.adjoint ? trispike::Transpose::Conjugate : trispike::Transpose::No});
+      return Kokkos::deep_copy(status, factors.status());
+    }
+    const auto use = [&](const auto& matrix) {
+      if (request.call == Call::multiply) return trispike::multiply(exec, matrix, f, x);
+      const trispike::Plan plan(exec, matrix, x, request.options);
+      plan.solve(exec, matrix, f, x);
+      Kokkos::deep_copy(status, plan.status());
+    };
+    request.adjoint ? use(conjugate_transposed(A)) : use(A);
+  };
+  const bool is_ragged = shortest < steps;
+  batch.with_views([&](const auto& A, const auto& f, const auto& x) {
+    const auto with_ends = [&](const auto& matrix) {
+      systems[0].periodic ? call(periodic(matrix), f, request.in_place ? f : x)
+                          : call(matrix, f, request.in_place ? f : x);
+    };
+    is_ragged ? with_ends(ragged(A, own_lengths)) : with_ends(A);
+  });
+
+  std::vector<Answer> answers;
+  for (Vector& x : batch.solutions(request.in_place)) {
+    const long size = systems[answers.size()].size();
+    for (long i = size; i < std::ssize(x); ++i)
+      EXPECT_TRUE(std::isnan(x[i].real())) << "x was written beyond its length";
+    x.resize(size);
+    answers.push_back({x, status(answers.size())});
+  }
+  return answers;
+}
+
+template <class Exec>
+void add_targets(std::vector<Target>& all) {
+  support::for_each_built_scalar([&]<class Scalar>() {
+    constexpr Kind kind = gallery::kind_of<Scalar>();
+    all.push_back({std::string(Exec::name()) + "_" + kind.name(), kind, solve<Exec, Scalar>});
+  });
+}
+
+}  // namespace
+
+std::vector<Target> targets() {
+  std::vector<Target> all;
+  add_targets<Kokkos::DefaultExecutionSpace>(all);
+  if constexpr (!std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>)
+    add_targets<Kokkos::DefaultHostExecutionSpace>(all);
+  return all;
+}
+
+}  // namespace wide_test

@@ -1,0 +1,277 @@
+// The contract for bands and blocks, on every execution space and scalar type.
+#include <gallery/exact_data.hpp>
+#include <gallery/judge.hpp>
+#include <map>
+#include <support/batch.hpp>
+
+#include "targets.hpp"
+
+namespace wide_test {
+namespace {
+
+using trispike::Method;
+using trispike::Status;
+
+class Wide : public testing::TestWithParam<Target> {
+ protected:
+  std::vector<System> batch(Family family, Widths widths, long steps, bool periodic, long count,
+                            bool shared = false) const {
+    std::vector<System> systems;
+    for (long number = 0; number < count; ++number) {
+      systems.push_back(make_system(family, widths, steps, periodic, kind, number + 1));
+      if (shared) systems.back().entries = systems[0].entries;
+    }
+    return systems;
+  }
+
+  testing::AssertionResult solves(const std::vector<System>& systems, const Request& request = {}) const {
+    const std::vector<Answer> answers = target.solve(systems, request);
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+      if (auto result = keeps_contract(systems[i], answers[i], kind); !result)
+        return result << "; system " << i;
+    }
+    return testing::AssertionSuccess();
+  }
+
+  Answer solve(const System& system, Method method = Method::DiagonalPivoting) const {
+    return target.solve({system}, {.options = {.method = method}})[0];
+  }
+
+  const Target& target = GetParam();
+  const Kind kind = target.kind;
+};
+
+INSTANTIATE_TEST_SUITE_P(, Wide, testing::ValuesIn(targets()),
+                         [](const auto& parameter) { return parameter.param.name; });
+
+/// Sizes that give one run, several with a short last one, and two levels above those.
+std::vector<long> lengths_for(const Widths& widths) {
+  const long run = widths.block > 0 ? 16 : 64 * std::max({widths.below, widths.above, 1});
+  if (widths.rows() * widths.diagonals() > 30) return {1, 2, 3, 7, widths.block > 0 ? 130 : 100};
+  return {1, 2, 3, 4, 5, 6, 9, 40, 8 * run, 8 * run + 1, 17 * run + 3};
+}
+
+TEST_P(Wide, KeepsTheContractForEveryFamilyAndWidth) {
+  for (const Widths widths : {bands(2, 2), bands(0, 0), bands(1, 1), bands(0, 3), bands(4, 0), bands(1, 3),
+                              bands(16, 16), blocks(1), blocks(2), blocks(5), blocks(12)}) {
+    for (const long steps : lengths_for(widths)) {
+      for (const bool periodic : {false, true}) {
+        std::vector<System> systems;
+        for (const Family family : regular_families)
+          systems.push_back(make_system(family, widths, steps, periodic, kind));
+        EXPECT_TRUE(solves(systems, {.order = static_cast<int>(steps % 3), .in_place = periodic}));
+      }
+    }
+  }
+}
+
+TEST_P(Wide, TakesTheLargestBlocksAndLongWideBands) {
+  for (const Family family : {Family::dominant, Family::wild_stretch}) {
+    EXPECT_TRUE(solves(batch(family, blocks(32), 5, true, 1)));
+    EXPECT_TRUE(solves(batch(family, bands(16, 9), 8300, false, 1)));
+  }
+}
+
+TEST_P(Wide, KeepsTheContractInEveryCallLayoutAndForm) {
+  std::mt19937_64 random(1);
+  const auto below = [&](int end) { return static_cast<int>(random() % end); };
+  for (int trial = 0; trial < 150; ++trial) {
+    const Widths widths = below(2) == 0 ? blocks(1 + below(4)) : bands(below(4), below(4));
+    const Request request{below(2) == 0 ? Call::plan : Call::factorisation,
+                          {.method = below(5) == 0 ? Method::Givens : Method::DiagonalPivoting},
+                          below(3),
+                          below(3) == 0,
+                          below(2) == 0,
+                          below(3) == 0};
+    const long steps = below(5) == 0 ? (widths.block > 0 ? 129 : 1600) + below(40) : below(40);
+    const bool periodic = below(2) == 0, is_ragged = !request.shared && below(3) == 0;
+    const Family family = std::array{Family::dominant, Family::dominant, Family::wild_stretch}[below(3)];
+    std::vector<System> systems =
+        batch(family, widths, steps, periodic, 1 + below(steps > 100 ? 10 : 40), request.shared);
+    for (std::size_t i = 1; is_ragged && i < systems.size(); ++i)
+      systems[i] = make_system(family, widths, below(static_cast<int>(steps) + 1), periodic, kind, i);
+    ASSERT_TRUE(solves(systems, request)) << "trial " << trial;
+
+    const std::vector<Answer> products =
+        target.solve(systems, {Call::multiply, {}, request.order, request.shared, false, request.adjoint});
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+      System exchanged = systems[i];
+      exchanged.f = products[i].x;
+      ASSERT_LE(backward_error(exchanged, systems[i].f, kind), 8) << "the product in trial " << trial;
+    }
+  }
+}
+
+TEST_P(Wide, AgreesWithLapack) {
+  for (const Widths widths : {bands(2, 2), bands(3, 5), blocks(7)}) {
+    const System system = make_system(Family::exchanged_rows, widths, 300, false, kind);
+    EXPECT_LE(gallery::forward_error(solve(system).x, lapack_solution(system)), 30 * kind.eps()) << widths;
+  }
+}
+
+TEST_P(Wide, SolvesTheStencilsOfApplications) {
+  const std::vector<double> stencils[] = {{1, -4, 6, -4, 1},
+                                          {0.05, 0.5, 1, 0.5, 0.05},
+                                          {1, 26, 66, 26, 1},
+                                          {1, 76, 230, 76, 1},
+                                          {1, 0, 0, 0, 1},
+                                          {1, 1, 1, 1, 1},
+                                          {1, 120, 1191, 2416, 1191, 120, 1}};
+  for (const auto& stencil : stencils) {
+    for (const long steps : {8, 101, 1000, 20001}) {
+      for (const bool periodic : {false, true})
+        EXPECT_TRUE(solves({constant_bands(stencil, steps, periodic, kind)})) << stencil[1];
+    }
+  }
+}
+
+TEST_P(Wide, ReportsSingularMatrices) {
+  for (const Widths widths : {bands(2, 2), bands(3, 1), blocks(3)}) {
+    for (const long steps : {6, 100, 3000, 100000}) {
+      for (const bool periodic : {false, true}) {
+        if (widths.block > 0 && steps > 3000) continue;
+        for (const Family family : {Family::zero_row_sums, Family::alternating_sums}) {
+          const System system = make_system(family, widths, steps, periodic, kind);
+          for (const Method method : {Method::DiagonalPivoting, Method::Givens}) {
+            const Answer answer = solve(system, method);
+            // Where the drift carries all away from the source, f is within rounding of having a solution.
+            if (widths.below != widths.above && !periodic && answer.status == Status::Ok) {
+              EXPECT_TRUE(keeps_contract(system, answer, kind));
+            } else {
+              EXPECT_NE(answer.status, Status::Ok) << widths << ", " << steps << " steps, periodic "
+                                                   << periodic << ", method " << static_cast<int>(method);
+            }
+          }
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Wide, NamesEachFailureAndLeavesTheOtherSystemsTheirBits) {
+  for (const Widths widths : {bands(2, 2), blocks(3)}) {
+    for (const long steps : {20, 1500}) {
+      std::vector<System> systems = batch(Family::dominant, widths, steps, false, 7);
+      const std::vector<Answer> before = target.solve(systems, {});
+      systems[0].at(7, 1) = NAN;
+      systems[1].f.back() = INFINITY;
+      for (const int i : {2, 3}) {
+        for (int diagonal = -widths.below; diagonal <= widths.above; ++diagonal) {
+          for (int column = 0; column < widths.rows(); ++column) systems[i].at(9, diagonal, 0, column) = 0;
+        }
+      }
+      systems[3].at(9, 0) = 0.125;
+      systems[3].f[9 * widths.rows()] = kind.max();
+      const std::vector<Answer> answers = target.solve(systems, {});
+      EXPECT_EQ(answers[0].status, Status::NonFiniteInput);
+      EXPECT_EQ(answers[1].status, Status::NonFiniteInput);
+      EXPECT_NE(answers[2].status, Status::Ok);
+      EXPECT_EQ(answers[3].status, Status::Overflow);
+      for (const int i : {4, 5, 6})
+        EXPECT_TRUE(answers[i].status == Status::Ok && support::same_bits(answers[i].x, before[i].x));
+    }
+  }
+}
+
+TEST_P(Wide, KeepsTheSignsOfAnMMatrix) {
+  for (const Widths widths : {bands(2, 2), bands(7, 1), blocks(4)}) {
+    for (const long steps : {50, 9000}) {
+      for (const bool periodic : {false, true}) {
+        const System system = make_system(Family::m_matrix, widths, steps, periodic, kind);
+        for (const Method method : {Method::DiagonalPivoting, Method::Monotone}) {
+          const Answer answer = solve(system, method);
+          EXPECT_EQ(answer.status, Status::Ok);
+          EXPECT_TRUE(keeps_contract(system, answer, kind));
+          EXPECT_TRUE(std::ranges::all_of(answer.x, [](Number entry) { return entry.real() >= 0; }))
+              << widths << ", " << steps;
+        }
+      }
+    }
+  }
+  const System system = make_system(Family::zero_diagonal, bands(2, 2), 50, false, kind);
+  EXPECT_EQ(solve(system, Method::Monotone).status, Status::NeedsPivoting);
+}
+
+TEST_P(Wide, GivesASystemTheSameBitsInAnyBatch) {
+  for (const Widths widths : {bands(2, 2), blocks(3)}) {
+    for (const long steps : {100, 1100}) {
+      for (const Family family : {Family::dominant, Family::wild_stretch}) {
+        const std::vector<System> systems = batch(family, widths, steps, steps == 100, 19, true);
+        for (const Call call : {Call::plan, Call::factorisation}) {
+          const std::vector<Answer> answers =
+              target.solve(systems, {.call = call, .order = 1, .shared = call == Call::plan});
+          for (const int i : {0, 18})
+            EXPECT_TRUE(support::same_bits(answers[i].x, solve(systems[i]).x)) << widths << ", " << steps;
+        }
+      }
+    }
+  }
+}
+
+// These hashes must be the same on every CPU and GPU, and under any compiler.
+TEST_P(Wide, GivesAReproducibleSolveTheBitsThatAreStored) {
+  const std::map<std::string, std::uint64_t> stored{{"float", 0xd0168b865adc4396},
+                                                    {"double", 0x4b0bc34e236ab848},
+                                                    {"complex_float", 0x43c1101c55a304d2},
+                                                    {"complex_double", 0xc4489390c045dc38}};
+  gallery::BitHash hash;
+  for (const Widths widths : {bands(2, 2), bands(3, 1), blocks(3)}) {
+    for (const long steps : {2, 77, 1700}) {
+      std::vector<System> systems;
+      for (const int diagonal : {16, 1}) {
+        System system{
+            widths, steps, steps != 77, {}, gallery::exact_vector(steps * widths.rows(), kind, 2, 0, 1)};
+        system.entries =
+            gallery::exact_vector(steps * widths.diagonals() * widths.rows() * widths.rows(), kind, 1, 0, 1);
+        for (long i = 0; i < system.size(); ++i) {
+          const int row = static_cast<int>(i % widths.rows());
+          system.at(i / widths.rows(), 0, row, row) += i % 50 == 0 ? diagonal : 16;
+        }
+        systems.insert(systems.end(), 2, system);
+      }
+      for (const Method method : {Method::DiagonalPivoting, Method::Givens}) {
+        for (const Answer& answer :
+             target.solve(systems, {.options = {.method = method, .reproducible = true}}))
+          hash.add(answer.x);
+      }
+    }
+  }
+  EXPECT_EQ(hash.value(), stored.at(kind.name())) << std::hex << hash.value();
+}
+
+// A seeded hill climber: each system keeps any change to an entry that makes the error of an Ok answer no
+// smaller. With --gtest_shuffle it climbs for much longer, from the seed of --gtest_random_seed.
+TEST_P(Wide, StaysWithinTheBoundUnderAHillClimber) {
+  std::mt19937_64 random(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));
+  const auto uniform = [&] { return static_cast<double>(random() >> 11) * 0x1p-52 - 1; };
+  double worst = 0;
+  for (const Widths widths : {bands(2, 2), bands(3, 2), blocks(2)}) {
+    for (const bool periodic : {false, true}) {
+      std::vector<System> best = batch(Family::dominant, widths, 7, periodic, 16);
+      std::vector<double> errors(best.size());
+      for (int generation = 0; generation < (GTEST_FLAG_GET(shuffle) ? 20000 : 300); ++generation) {
+        std::vector<System> changed = best;
+        for (System& system : changed) {
+          Vector& values = random() % 5 == 0 ? system.f : system.entries;
+          Number& value = values[random() % values.size()];
+          const double size = std::pow(2.0, -static_cast<double>(random() % 20));
+          value = kind.round(value + size * (std::abs(value) + 0.1) * Number(uniform(), uniform()));
+        }
+        const std::vector<Answer> answers = target.solve(changed, {});
+        for (std::size_t i = 0; i < best.size(); ++i) {
+          const double error =
+              answers[i].status == Status::Ok ? backward_error(changed[i], answers[i].x, kind) : 0;
+          if (error < 0.98 * errors[i]) continue;
+          best[i] = changed[i];
+          errors[i] = error;
+          worst = std::max(worst, error);
+        }
+      }
+    }
+  }
+  std::printf("The worst error in %s is %.1f eps\n", kind.name(), worst);
+  EXPECT_LE(worst, 20);
+}
+
+}  // namespace
+}  // namespace wide_test
