@@ -59,15 +59,16 @@ struct WideWorkload {
     f_memory = Kokkos::View<double*>("f", rows * systems * m);
     x_memory = Kokkos::View<double*>("x", rows * systems * m);
     const Index all = rows * matrices;
-    entries = {matrix_memory.data(),
-               shape.interleaved ? Kokkos::LayoutStride(diagonals, all * m * m, rows, matrices * m * m,
-                                                        matrices, 1, m, matrices * m, m, matrices)
-                                 : Kokkos::LayoutStride(diagonals, all * m * m, rows, m * m, matrices,
-                                                        rows * m * m, m, m, m, 1)};
+    entries = View<double*****>(
+        matrix_memory.data(),
+        shape.interleaved
+            ? Kokkos::LayoutStride(diagonals, all * m * m, rows, matrices * m * m, matrices, 1, m,
+                                   matrices * m, m, matrices)
+            : Kokkos::LayoutStride(diagonals, all * m * m, rows, m * m, matrices, rows * m * m, m, m, m, 1));
     const auto layout = shape.interleaved ? Kokkos::LayoutStride(rows, systems * m, systems, 1, m, systems)
                                           : Kokkos::LayoutStride(rows, m, systems, rows * m, m, 1);
-    f = {f_memory.data(), layout};
-    x = {x_memory.data(), layout};
+    f = View<double***>(f_memory.data(), layout);
+    x = View<double***>(x_memory.data(), layout);
     fill(shape.random);
   }
 

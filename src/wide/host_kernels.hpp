@@ -27,13 +27,25 @@ template <class Runs, class AnyStairs>
   run_attempt<Runs, AnyStairs>(stage, phase, item);
 }
 
+/// Short loops gain most from constant bounds. Complex numbers do four times the work in each turn, and gain
+/// less.
+template <class Runs, class... Fixed>
+void attempt_by_first_of(const Stage<typename Runs::Number>& stage, Phase phase, Index item) {
+  const bool is_done =
+      ((Fixed::suit(stage.level.stairs) && (attempt_apart<Runs, Fixed>(stage, phase, item), true)) || ...);
+  if (!is_done) attempt_apart<Runs, Stairs>(stage, phase, item);
+}
+
 template <class N>
 void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item) {
   if (!is_of_attempt(phase)) return run_checks(stage, phase, item);
   if (stage.shape.lanes == 1) return attempt_apart<OneRun<N>, Stairs>(stage, phase, item);
-  if (is_pentadiagonal(stage.level.stairs))
-    return attempt_apart<RunPack<N>, Pentadiagonal>(stage, phase, item);
-  attempt_apart<RunPack<N>, Stairs>(stage, phase, item);
+  if constexpr (RealNumber<N>) {
+    attempt_by_first_of<RunPack<N>, Pentadiagonal, FixedStairs<3, 1>, FixedStairs<4, 1>, FixedStairs<2, 2>,
+                        FixedStairs<3, 3>>(stage, phase, item);
+  } else {
+    attempt_by_first_of<RunPack<N>, Pentadiagonal>(stage, phase, item);
+  }
 }
 
 template struct HostKernels<StrictOf<TRISPIKE_SCALAR>>;

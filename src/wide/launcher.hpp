@@ -8,9 +8,7 @@
 namespace trispike::detail::wide {
 
 /// The pentadiagonal matrix has kernels of its own.
-using Pentadiagonal = FixedBand<2>;
-
-inline bool is_pentadiagonal(Stairs stairs) { return stairs.reach == 2 && stairs.rows == 1; }
+using Pentadiagonal = FixedStairs<2, 1>;
 
 /// A CPU's work on one item. It is compiled apart, where no GPU's compiler sees its SIMD vectors.
 template <class N>
@@ -55,7 +53,7 @@ struct Launcher {
       for (Index item = 0; item < items; ++item) work(item, 0);
     } else if (!is_of_attempt(phase)) {
       for_each_item(label, exec, items, CheckKernel<N>{stage, phase});
-    } else if (is_pentadiagonal(stage.level.stairs)) {
+    } else if (Pentadiagonal::suit(stage.level.stairs)) {
       for_each_item(label, exec, items, AttemptKernel<N, Pentadiagonal>{stage, phase});
     } else {
       for_each_item(label, exec, items, AttemptKernel<N, Stairs>{stage, phase});

@@ -275,6 +275,15 @@ TRISPIKE_INLINE V constant(typename Limits<V>::Precision value) {
 }
 
 template <class V>
+TRISPIKE_INLINE V from_real(const RealOf<V>& value) {
+  if constexpr (ComplexNumber<V>) {
+    return {value, RealOf<V>(0)};
+  } else {
+    return value;
+  }
+}
+
+template <class V>
 TRISPIKE_INLINE void exchange_if(const MaskOf<V>& mask, V& a, V& b) {
   const V first = select(mask, b, a);
   b = select(mask, a, b);

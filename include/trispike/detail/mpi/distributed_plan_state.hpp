@@ -40,22 +40,21 @@ class DistributedPlanState {
   template <class Matrix>
   void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x) {
     const auto matrix = distributed_operands_of<Scalar>(A);
-    const Shape& shape = local_.shape;
-    agree_on_solve(ranks_, names, shape, matrix, f, x);
-    // A rank writes only the statuses that it owns, or that it finds to be bad.
-    if (!report_.ok()) fill_items(exec, local_.status, Status::Ok);
     if constexpr (WideMatrix<Matrix>) {
-      if (!shape.empty()) solve_wide_share(exec, A, f, x);
-    } else if (!shape.empty()) {
-      solve_share(exec, with_local_pin(matrix, ranks_.first_row(), shape.rows()), functors_of(A), f, x);
+      agree_on_solve(ranks_, names, local_.shape, matrix, f, x);
+      solve_and_report(exec, [&] { solve_wide_share(exec, A, f, x); });
+    } else {
+      solve(names, exec, matrix, functors_of(A), f, x);
     }
-    report_ = local_.report(exec);
-    if (!ranks_.any(!report_.ok())) return;
-    Kokkos::deep_copy(exec, host_status_, local_.status);
-    exec.fence("trispike::statuses");
-    ranks_.keep_worst(host_status_.data());
-    Kokkos::deep_copy(exec, local_.status, host_status_);
-    report_ = local_.report(exec);
+  }
+
+  template <class AnyFunctors>
+  void solve(const CallNames& names, const Exec& exec, const MatrixOperands& matrix,
+             const AnyFunctors& functors, const Operand& f, const Operand& x) {
+    agree_on_solve(ranks_, names, local_.shape, matrix, f, x);
+    solve_and_report(exec, [&] {
+      solve_share(exec, with_local_pin(matrix, ranks_.first_row(), local_.shape.rows()), functors, f, x);
+    });
   }
 
   const auto& status() const { return local_.status; }
@@ -66,6 +65,20 @@ class DistributedPlanState {
   }
 
  private:
+  template <class SolveShare>
+  void solve_and_report(const Exec& exec, const SolveShare& solve_own_rows) {
+    // A rank writes only the statuses that it owns, or that it finds to be bad.
+    if (!report_.ok()) fill_items(exec, local_.status, Status::Ok);
+    if (!local_.shape.empty()) solve_own_rows();
+    report_ = local_.report(exec);
+    if (!ranks_.any(!report_.ok())) return;
+    Kokkos::deep_copy(exec, host_status_, local_.status);
+    exec.fence("trispike::statuses");
+    ranks_.keep_worst(host_status_.data());
+    Kokkos::deep_copy(exec, local_.status, host_status_);
+    report_ = local_.report(exec);
+  }
+
   template <class Matrix>
   void solve_wide_share(const Exec& exec, const Matrix& A, const Operand& f, const Operand& x) {
     const Operand lines = lines_of(local_.shape, x);

@@ -15,7 +15,7 @@ inline constexpr double growth_limit = ComplexNumber<V> ? 3 : 2.125;
 /// The bound on the sum of an unknown's spikes. In dominant rows it is at most 1.
 inline constexpr double spike_limit = 2;
 
-/// `Runs` is OneRun or RunPack, and `AnyStairs` is Stairs or a FixedBand. The rows of a run are counted from
+/// `Runs` is OneRun or RunPack, and `AnyStairs` is Stairs or FixedStairs. The rows of a run are counted from
 /// 0. The `reach` rows before and after it stand for its neighbours' unknowns, whose factors are those of the
 /// identity.
 template <class Runs, class AnyStairs>
@@ -127,8 +127,11 @@ class Attempt {
   /// A row's multipliers, the inverse of its pivot, the rest of it divided by that pivot, and its scale.
   TRISPIKE_INLINE Slab<V> factors_of(int i) const { return factors_.from(Index{i} * (stairs_.width() + 1)); }
   TRISPIKE_INLINE R scale_in(const Slab<V>& factors) const { return real_part(factors[stairs_.width()]); }
-  /// A row's probe, its spikes of the unknowns before the run, and those of the unknowns after it.
+  /// A row's probe, its spikes of the unknowns before the run and after it, and upper_size().
   TRISPIKE_INLINE Slab<V> spikes_of(int i) const { return spikes_.from(Index{i} * level_.spike_words()); }
+
+  /// The sum of a row's factors after its pivot.
+  TRISPIKE_INLINE V& upper_size(int i) const { return spikes_of(i)[1 + level_.spike_count()]; }
 
   /// The row of a run that is unknown k of its tip. In a short run it may stand for a neighbour's unknown.
   TRISPIKE_INLINE int tip_row(const Run& run, int k) const {
@@ -174,7 +177,8 @@ class Attempt {
     const int reach = stairs_.reach, words = level_.spike_words();
     for (int k = 0; k < reach; ++k) {
       for (int c = 0; c <= stairs_.width(); ++c) factors_of(k - reach)[c] = constant<V>(0);
-      for (int c = 0; c < words; ++c) spikes_of(k - reach)[c] = constant<V>(c == 1 + k ? 1 : 0);
+      for (int c = 0; c < words; ++c)
+        spikes_of(k - reach)[c] = constant<V>(c == 1 + k && level_.is_open ? 1 : 0);
     }
     runs_.prepare_rows();
     const R steps = runs_.step_counts();
@@ -201,23 +205,25 @@ class Attempt {
     for (int c = 0; c < width; ++c) size = size + magnitude(entries[c]);
     const R scale = scale_for(exponent_bits(size), R(0));
     for (int c = 0; c < width; ++c) entries[c] = times(scale, entries[c]);
-    entries[width] = times(scale, constant<V>(1));
+    entries[width] = from_real<V>(scale);
     R growth(0);
     for (int c = 0; c < own; ++c) {
       // The row of that unknown, and its place in its own step
       const int place = stairs_.rows == 1 ? 0 : c < reach ? stairs_.rows - reach + c : c - reach;
       const Slab<V> upper = factors_of(first - reach + c).from(reach + place);
       const V multiplier = -entries[c];
-      R upper_size(0);
-      for (int k = 1; k < width - reach - place; ++k) {
+      for (int k = 1; k < width - reach - place; ++k)
         entries[c + k] = mul_add(multiplier, upper[k], entries[c + k]);
-        upper_size = upper_size + magnitude(upper[k]);
-      }
-      growth = larger(growth, magnitude(multiplier) * upper_size);
+      growth = larger(growth, magnitude(multiplier) * real_part(upper_size(first - reach + c)));
     }
     const V inverse = reciprocal(entries[own]);
     entries[own] = inverse;
-    for (int c = own + 1; c < width; ++c) entries[c] = times(inverse, entries[c]);
+    size = R(0);
+    for (int c = own + 1; c < width; ++c) {
+      entries[c] = times(inverse, entries[c]);
+      size = size + magnitude(entries[c]);
+    }
+    upper_size(first + row) = from_real<V>(size);
     return growth;
   }
 
@@ -229,7 +235,7 @@ class Attempt {
       const V earlier =
           less_earlier(own, row, stairs_.reach + row, probe, level_.spike_words(), constant<V>(0));
       const R entry = with_sign_of(select(in_run, R(1), R(0)), real_part(earlier));
-      probe[0] = times(own[stairs_.reach + row], mul_add(entry, constant<V>(1), earlier));
+      probe[0] = times(own[stairs_.reach + row], V(from_real<V>(entry) + earlier));
     }
   }
 
@@ -245,7 +251,7 @@ class Attempt {
                                            run.slot)[stairs_.rows * stairs_.width() + row];
                        }));
       const V earlier = less_earlier(own, row, stairs_.reach, probe, level_.spike_words(), constant<V>(0));
-      agreement = real_part(mul_add(conjugate(earlier), probe[0], times(agreement, constant<V>(1))));
+      agreement = real_part(mul_add(conjugate(earlier), probe[0], from_real<V>(agreement)));
     }
     for (int row = 0; row < stairs_.rows; ++row) {
       const Slab<V> probe = spikes_of(first + row);
@@ -264,7 +270,7 @@ class Attempt {
       return select(equals(rows, i - (k - 1 - reach)), constant<V>(1), constant<V>(0));
     };
     for (int i = level_.run_rows(); i < level_.run_rows() + reach; ++i) {
-      for (int k = 0; k < words; ++k) spikes_of(i)[k] = k > reach ? start_of(i, k) : constant<V>(0);
+      for (int k = 0; k + 1 < words; ++k) spikes_of(i)[k] = k > reach ? start_of(i, k) : constant<V>(0);
     }
     R check(0);
     for_rows_upward([&](int i, int row) TRISPIKE_INLINE_LAMBDA {
@@ -272,7 +278,7 @@ class Attempt {
       spikes[0] = solved_up(own, row, spikes, words, spikes[0]);
       probe_size = larger(probe_size, magnitude(spikes[0]));
       R size(0);
-      for (int k = 1; k < words; ++k) {
+      for (int k = 1; k + 1 < words; ++k) {
         spikes[k] = unless_negligible(
             solved_up(own, row, spikes.from(k), words, k > reach ? start_of(i, k) : spikes[k]));
         size = size + magnitude(spikes[k]);

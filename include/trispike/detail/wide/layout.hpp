@@ -41,8 +41,8 @@ struct Level {
 
   /// A row's factors and its scale.
   TRISPIKE_INLINE constexpr int factor_words() const { return stairs.width() + 1; }
-  /// A row's probe and its spikes.
-  TRISPIKE_INLINE constexpr int spike_words() const { return 1 + spike_count(); }
+  /// A row's probe, its spikes, and the size of its factors after the pivot.
+  TRISPIKE_INLINE constexpr int spike_words() const { return 2 + spike_count(); }
   /// The rows of a tip, and then its probe. The fallback's also has its f and the sign of its probe.
   TRISPIKE_INLINE constexpr int tip_words() const { return stairs.rows * (stairs.width() + 1); }
   TRISPIKE_INLINE constexpr int rotated_tip_words() const { return tip_words() + stairs.rows + 1; }

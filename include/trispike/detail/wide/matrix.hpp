@@ -16,12 +16,13 @@ struct Stairs {
 };
 
 /// The same with constants, for which the loops are unrolled.
-template <int Reach>
-struct FixedBand {
-  static constexpr int reach = Reach, rows = 1;
+template <int Reach, int Rows>
+struct FixedStairs {
+  static constexpr int reach = Reach, rows = Rows;
 
-  TRISPIKE_INLINE constexpr FixedBand(Stairs /*same*/) {}
-  TRISPIKE_INLINE static constexpr int width() { return 1 + 2 * Reach; }
+  TRISPIKE_INLINE constexpr FixedStairs(Stairs /*same*/) {}
+  TRISPIKE_INLINE static constexpr int width() { return Rows + 2 * Reach; }
+  static bool suit(Stairs stairs) { return stairs.reach == Reach && stairs.rows == Rows; }
 };
 
 /// One system, or its tips.

@@ -105,15 +105,24 @@ class RunPack {
     return value;
   }
 
-  /// Finds the steps whose entries all lie inside the matrix in every lane.
+  /// Finds the steps that all lanes can read alike: those whose entries lie inside the matrix in every lane,
+  /// or all of them if the lanes meet the ends of their systems at the same steps.
   void prepare_rows() {
     const Matrix<N>& matrix = stage_.matrix;
     first_inner_ = 0;
     end_inner_ = common_steps_;
-    for (const Run& run : runs_) {
+    const Run& first = runs_[0];
+    bool ends_alike = !(matrix.is_ring && (matrix.is_transposed ||
+                                           first.line.steps * matrix.stairs.rows < matrix.stairs.width()));
+    for (const Run& run : runs_)
+      ends_alike = ends_alike && run.first_step == first.first_step && run.line.steps == first.line.steps;
+    for (int lane = 0; !ends_alike && lane < lanes; ++lane) {
+      const Run& run = runs_[lane];
       first_inner_ = std::max(first_inner_, matrix.reach_in_steps() - run.first_step);
       end_inner_ = std::min(end_inner_, run.line.steps - matrix.reach_in_steps() - run.first_step);
     }
+    first_column_ = matrix.open_before ? -matrix.reach_in_steps() : -first.first_step;
+    end_column_ = first.line.steps - first.first_step + (matrix.open_after ? matrix.reach_in_steps() : 0);
     for (int diagonal = -matrix.below; diagonal <= matrix.above; ++diagonal) {
       if (matrix.is_one_array && diagonal != 0) continue;
       const Part& part = matrix.parts[matrix.part_of(diagonal)];
@@ -133,7 +142,8 @@ class RunPack {
     for (int diagonal = -reach_in_steps; diagonal <= reach_in_steps; ++diagonal) {
       const int start = stairs.reach + diagonal * stairs.rows;
       const int first = std::max(start, 0), end = std::min(start + stairs.rows, stairs.width());
-      const bool is_absent = diagonal < -matrix.below || diagonal > matrix.above;
+      const bool is_absent = diagonal < -matrix.below || diagonal > matrix.above ||
+                             step + diagonal < first_column_ || step + diagonal >= end_column_;
       const int index = matrix.part_of(is_absent ? 0 : diagonal);
       const Part& part = matrix.parts[index];
       if (is_absent || part.array.data == nullptr) {
@@ -208,6 +218,8 @@ class RunPack {
   int common_steps_ = stage_.level.run_steps;  ///< The steps that every lane reads, or writes
   Run runs_[lanes];
   Index first_inner_ = 0, end_inner_ = 0;
+  Index first_column_ = 0,
+        end_column_ = 0;  ///< The steps that those rows may hold, from the start of the run
   LaneOffsets<Scalar> parts_[2 * Matrix<N>::centre + 1], vector_;
   int written_steps_[lanes];
   V shift_;
