@@ -47,7 +47,7 @@ function(trispike_add_benchmark name)
   install(TARGETS ${name} DESTINATION ${suite_folder} OPTIONAL)  # One may build only some.
 endfunction()
 
-foreach(name accuracy_table bench_batch bench_columns bench_cpu bench_forms bench_long bench_team)
+foreach(name accuracy_table bench_batch bench_columns bench_cpu bench_forms bench_long bench_shapes bench_team)
   trispike_add_benchmark(${name} ${name}.cpp)
 endforeach()
 add_subdirectory(elliptic)

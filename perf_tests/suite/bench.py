@@ -29,6 +29,7 @@ HOST, DEVICE = "/(OpenMP|Serial|Threads|HPX)/", "/(Cuda|HIP|SYCL)/"
 PARTS = {
     "long": Part("bench_long", r"^long/double/\w+/n:16777216|^sizes/.*n:(32|1024|32768|1048576)$"),
     "batch": Part("bench_batch", r"^batch/double/dominant/\w+/n:(72|1000)$"),
+    "shapes": Part("bench_shapes", r"^shapes/double/D0.1/n"),
     "forms": Part("bench_forms", r"^(periodic|diffusion)/.*/contiguous/n:72$"),
     "team": Part("bench_team", "DiagonalPivoting/n:72"),
     "factored": Part("bench_factored", r"Poisson/\w+/n:72"),

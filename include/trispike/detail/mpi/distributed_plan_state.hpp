@@ -13,8 +13,6 @@ template <class Scalar, class Matrix>
 auto distributed_operands_of(const Matrix& A) {
   static_assert(std::is_same_v<decltype(A.lengths), None>,
                 "trispike::mpi: a batch over ranks cannot be ragged");
-  static_assert(!WideMatrix<Matrix> || (Matrix::traits & Trait::Transposed) == 0,
-                "trispike::mpi: bands and blocks over ranks cannot be transposed");
   return operands_of<Scalar>(A);
 }
 
@@ -31,7 +29,11 @@ class DistributedPlanState {
       local_ = {exec, shape, Statuses::lent, ranks_.holders()};
       host_status_ = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, local_.status);
       TeamScratch<Exec>::reserve(exec);
-      if (shape.empty() || ranks_.holders() == 1 || shape.is_wide) return;
+      if (shape.empty() || ranks_.holders() == 1) return;
+      if (shape.is_wide) {
+        wide_ = {exec, shape, staged};
+        return;
+      }
       couplings_ = {exec, shape.systems(), staged};
       level_ = {exec, ranks_, shape.systems(), staged};
     });
@@ -61,7 +63,7 @@ class DistributedPlanState {
   Report report() const { return report_; }
   const Ranks& ranks() const { return ranks_; }
   std::size_t workspace_bytes() const {
-    return local_.workspace.size() + couplings_.bytes() + level_.bytes();
+    return local_.workspace.size() + couplings_.bytes() + level_.bytes() + wide_.bytes();
   }
 
  private:

@@ -2,13 +2,24 @@
 #pragma once
 
 #include <trispike/detail/plan/plan_state.hpp>
+#include <trispike/detail/reduction/message_buffer.hpp>
 #include <trispike/detail/reduction/ranks.hpp>
 
 namespace trispike::detail {
 
 template <class Exec, class Scalar>
 class WideShare {
+ using N = StrictOf<Scalar>;
+
  public:
+  WideShare() = default;
+  WideShare(const Exec& exec, const Shape& shape, bool staged) {
+    const wide::Stairs stairs = stairs_of(shape);
+    edge_rows_ = {exec, 4 * shape.systems() * stairs.reach * stairs.width() * sizeof(N), staged};
+  }
+
+  std::size_t bytes() const { return edge_rows_.bytes(); }
+
   /// Several ranks have rows, and this is one.
   void solve(const Exec& exec, Ranks& ranks, const PlanState<Exec, Scalar>& plan, const WideOperands& matrix,
              const Operand& f, const Operand& x) {
@@ -20,6 +31,7 @@ class WideShare {
     const bool is_ring = std::exchange(problem.matrix.is_ring, false);
     problem.matrix.open_before = ranks.has_previous(is_ring);
     problem.matrix.open_after = ranks.has_next(is_ring);
+    if (problem.matrix.is_transposed) fetch_rows_beyond(exec, ranks, problem, is_ring);
     const wide::RankShare share{
         ranks.place(), ranks.holders(), is_ring,
         [&](wide::Joining how, std::span<char> array) { join(exec, ranks, how, array); }};
@@ -27,6 +39,33 @@ class WideShare {
   }
 
  private:
+  /// A transpose has entries that the neighbouring ranks store. So each rank passes its first and last rows on.
+  void fetch_rows_beyond(const Exec& exec, Ranks& ranks, wide::Problem<N>& problem, bool is_ring) const {
+    wide::Problem<N> edge = problem;
+    edge.matrix.transpose();
+    edge.matrix.is_shifted = edge.matrix.conjugated = false;
+    edge.systems.rows = edge.matrix.reach_in_steps();
+    const Index step = edge.matrix.stairs.rows * edge.matrix.stairs.width(), item = edge.systems.rows * step;
+    const Index piece = item * edge.systems.count(), *const extent = edge.systems.extent;
+    // The pieces are this rank's first and last rows, and then the rows before and after those.
+    const auto rows_in = [&]<class T>(T* memory, int index) {
+      return Strided<T>{memory + index * piece, step, {item, item * extent[0], item * extent[0] * extent[1]}};
+    };
+    N* const memory = edge_rows_.template for_kernels<N>();
+    for (int side = 0; side < 2; ++side) {
+      edge.matrix.open_before = side == 0 && problem.matrix.open_before;
+      edge.matrix.open_after = side == 1 && problem.matrix.open_after;
+      wide::Engine<Exec, Scalar>::copy(exec, edge, false, rows_in(memory, side), 1);
+      for (auto& part : edge.matrix.parts) part.origin += (problem.systems.rows - edge.systems.rows) * part.array.row;
+      problem.matrix.beyond[side] = rows_in(static_cast<const N*>(memory), 2 + side);
+    }
+    edge_rows_.template hand_to_mpi<N>(exec, 2 * piece);
+    auto* const messages = reinterpret_cast<N*>(edge_rows_.for_mpi());
+    ranks.pass_on(messages + piece, messages + 2 * piece, static_cast<int>(item * sizeof(N)), 1, is_ring);
+    ranks.pass_on(messages, messages + 3 * piece, static_cast<int>(item * sizeof(N)), -1, is_ring);
+    edge_rows_.template take_from_mpi<N>(exec, 4 * piece);
+  }
+
   /// A GPU's arrays pass through the host.
   void join(const Exec& exec, Ranks& ranks, wide::Joining how, std::span<char> array) {
     const Kokkos::View<char*, typename Exec::memory_space> own(array.data(), array.size());
@@ -43,6 +82,7 @@ class WideShare {
     exec.fence("trispike::take_from_mpi");
   }
 
+  MessageBuffer<Exec> edge_rows_;
   std::vector<char> staged_;
 };
 

@@ -112,8 +112,8 @@ class RunPack {
     first_inner_ = 0;
     end_inner_ = common_steps_;
     const Run& first = runs_[0];
-    bool ends_alike = !(matrix.is_ring && (matrix.is_transposed ||
-                                           first.line.steps * matrix.stairs.rows < matrix.stairs.width()));
+    const bool is_tiny = matrix.is_ring && first.line.steps * matrix.stairs.rows < matrix.stairs.width();
+    bool ends_alike = !is_tiny && !(matrix.is_transposed && (matrix.open_before || matrix.open_after));
     for (const Run& run : runs_)
       ends_alike = ends_alike && run.first_step == first.first_step && run.line.steps == first.line.steps;
     for (int lane = 0; !ends_alike && lane < lanes; ++lane) {
