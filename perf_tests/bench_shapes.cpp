@@ -1,11 +1,16 @@
-// The shapes that applications have: weakly dominant matrices, sweeps across a grid, and sizes that are not round.
+// The shapes that applications have: weakly dominant matrices, sweeps across a grid, and sizes that are not
+// round.
 #include <support/compare.hpp>
 
 void perf::register_benchmarks() {
   constexpr std::int64_t total = 1 << 24;
   const auto add = [](const char* group, const Case& shape) { compare(group, Type::Double, shape); };
   const auto diffusion = [](double shift, std::int64_t rows, std::int64_t systems, bool interleaved) {
-    return Case{.matrix = Matrix::diffusion, .rows = rows, .systems = systems, .interleaved = interleaved, .shift = shift};
+    return Case{.matrix = Matrix::diffusion,
+                .rows = rows,
+                .systems = systems,
+                .interleaved = interleaved,
+                .shift = shift};
   };
   for (const double shift : {0.5, 0.1}) add("shapes", diffusion(shift, total, 1, false));
   add("shapes", diffusion(0.1, 500, 500 * 500, true));

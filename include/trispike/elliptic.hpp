@@ -30,4 +30,4 @@
 ///
 /// A result may be one of the inputs, but must not otherwise share an element with an input or with another
 /// result. The call throws `std::invalid_argument`, before it writes anything, if extents differ or if it
-/// finds such an overlap. It compares every result with every input, and the first result with the others.
+/// finds such an overlap.

@@ -11,6 +11,7 @@
 #include <trispike/banded.hpp>
 #include <trispike/elliptic.hpp>
 #include <trispike/factorisation.hpp>
+#include <trispike/failure_log.hpp>
 #include <trispike/in_kernel.hpp>
 #include <trispike/matrix.hpp>
 #include <trispike/multiply.hpp>

@@ -85,6 +85,7 @@ int create(const char* function, trispike_plan** plan, int scalar, int64_t rows,
   if (plan != nullptr) *plan = nullptr;
   return while_running(function, [&] {
     trispike_plan*& result = dereferenced(function, plan);
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): while_running() catches it.
     result = new trispike_plan(function, scalar, rows, systems, flags, stream, widths);
     ++live_plans;
     return TRISPIKE_OK;

@@ -21,6 +21,14 @@ bool is_one_pass(const KernelChoice& choice) { return choice.grid.tiles.value() 
 
 bool keeps_heads(const KernelChoice& choice) { return choice.head_rows > 0; }
 
+/// The order of operations in a tile depends only on the rows of a partition. So a short system gets the same
+/// bits from every kernel that takes it whole, in partitions of the size that the direct kernel has.
+bool keeps_bits(const KernelChoice& choice, const Batch& batch, const KernelSet& set) {
+  return batch.rows > rows_with_fixed_bits ||
+         (is_one_pass(choice) &&
+          set.kernels[choice.kind].tuning.rows == set.kernels[KernelKind::direct].tuning.rows);
+}
+
 /// Interleaved systems never take the kernel for many columns. Neighbouring threads read a shared matrix by
 /// broadcast, so it is faster to factor it again for each column.
 KernelChoice choose_for_interleaved(const Batch& batch, const KernelSet& set) {
@@ -51,7 +59,7 @@ KernelChoice choose_for_contiguous(const Batch& batch, const KernelSet& set) {
   const KernelChoice staged = choice_of(KernelKind::staged, batch, set);
   if (set.shares_matrices && batch.shared_axis >= 0) {
     const KernelChoice columns = choice_of(KernelKind::columns, batch, set);
-    if (columns_pay(columns, staged, set)) return columns;
+    if (columns_pay(columns, staged, set) && keeps_bits(columns, batch, set)) return columns;
   }
   // A direct team holds more rows than a staged one, but reads contiguous systems more slowly. It is still
   // faster where it saves a full second pass, the extra launches of a small problem, or a team whose last
@@ -92,8 +100,11 @@ std::optional<KernelChoice> try_kernel(KernelKind kind, const Batch& batch, cons
 KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room_for_factors) {
   const auto replay =
       try_kernel(batch.interleaved ? KernelKind::direct_replay : KernelKind::staged_replay, batch, set);
-  if (replay && replay->workspace_bytes <= room_for_factors) return *replay;
-  return batch.interleaved ? choose_for_interleaved(batch, set) : choose_for_contiguous(batch, set);
+  if (replay && replay->workspace_bytes <= room_for_factors && keeps_bits(*replay, batch, set))
+    return *replay;
+  const KernelChoice fastest =
+      batch.interleaved ? choose_for_interleaved(batch, set) : choose_for_contiguous(batch, set);
+  return keeps_bits(fastest, batch, set) ? fastest : choice_of(KernelKind::direct, batch, set);
 }
 
 std::size_t workspace_for(Index rows, Index systems, bool one_matrix, const KernelSet& set) {

@@ -260,6 +260,11 @@ TEST(EllipticViews, OverlapIsRejected) {
       "trispike::comp_ellint_1: k overlaps result, which starts 24 bytes after it; both have extents (4)");
   EXPECT_NE(rejection([&] { comp_ellint_1(Exec(), part(3), part(0)); }), "accepted");
   EXPECT_NE(rejection([&] { comp_ellint_12(Exec(), part(0), part(4), part(4)); }), "accepted");
+  const auto one = [&](int place) { return Vector(Kokkos::subview(whole, Range(place, place + 1))); };
+  EXPECT_NE(rejection([&] {
+              current_loop_field_gradient(Exec(), 1.0, 1.0, 0.5, 0.5, one(0), one(1), one(2), one(2));
+            }),
+            "accepted");
   EXPECT_EQ(rejection([&] { comp_ellint_1(Exec(), part(0), part(4)); }), "accepted");
   EXPECT_EQ(rejection([&] { comp_ellint_1(Exec(), part(4), part(0)); }), "accepted");
 }

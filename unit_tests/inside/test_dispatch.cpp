@@ -90,6 +90,38 @@ TEST(Dispatch, MakesTeamsOfTheDevicesWholeWarps) {
   }
 }
 
+template <class Scalar, const Tuning& tuning>
+void expect_one_order_of_operations(const DeviceTraits& device) {
+  const KernelSet set = RowKernels<Scalar, PlainForm, tuning>::on(device, device);
+  for (Index rows = 1; rows <= 512; ++rows) {
+    for (const Index systems : {1, 2, 3, 5, 1000, 4097, 3000000}) {
+      for (const Batch& own : {contiguous(rows, systems), interleaved(rows, systems)}) {
+        for (const Batch& batch : {own, shared(own)}) {
+          const KernelChoice choice = choose_kernel(batch, set, ample);
+          ASSERT_EQ(choice.grid.tiles.value(), 1) << rows << " x " << systems;
+          ASSERT_EQ(choice.grid.tile_rows, choice.grid.shape.parts * tuning[direct].rows)
+              << rows << " x " << systems;
+        }
+      }
+    }
+  }
+}
+
+template <class Scalar>
+void expect_one_order_on_every_gpu() {
+  constexpr int bytes = sizeof(Scalar), real_bytes = sizeof(RealOf<Scalar>);
+  expect_one_order_of_operations<Scalar, h100_tuning<bytes, real_bytes>>(h100);
+  expect_one_order_of_operations<Scalar, default_tuning<bytes, real_bytes>>(traits_of_architecture(75));
+  expect_one_order_of_operations<Scalar, amd_tuning<bytes, real_bytes>>(traits_of_amd(64));
+}
+
+TEST(Dispatch, CutsAShortSystemAlikeInEveryBatch) {
+  expect_one_order_on_every_gpu<float>();
+  expect_one_order_on_every_gpu<double>();
+  expect_one_order_on_every_gpu<Kokkos::complex<float>>();
+  expect_one_order_on_every_gpu<Kokkos::complex<double>>();
+}
+
 TEST(Dispatch, RefusesMoreTeamsThanALeagueHolds) {
   EXPECT_THROW(choose_kernel(contiguous(1024, Index{1} << 31), kernels_on(h100), 0), std::invalid_argument);
 }

@@ -1,5 +1,6 @@
 // A plan's life, and proof by Kokkos Tools hooks that its solve only enqueues.
 #include <trispike/factorisation.hpp>
+#include <trispike/failure_log.hpp>
 
 #include "example_system.hpp"
 
@@ -40,6 +41,38 @@ Events events_of(const Work& work) {
 std::vector<Exec> two_instances() {
   if (Exec().concurrency() < 2) return {Exec(), Exec()};
   return Kokkos::Experimental::partition_space(Exec(), std::vector{1, 1});
+}
+
+TEST(FailureLog, RemembersWhatLaterSolvesOverwriteAndOnlyEnqueues) {
+  const Exec exec;
+  const Kokkos::View<double**> d("d", 8, 300), x("x", 8, 300);
+  const auto A = trispike::tridiagonal(0.0, d, 0.0);
+  const trispike::Plan plan(exec, A, x);
+  const trispike::FailureLog log(exec);
+  const auto step = [&](std::initializer_list<long> bad_systems, double entry) {
+    Kokkos::deep_copy(exec, d, 1);
+    Kokkos::deep_copy(exec, x, 1);
+    for (const long system : bad_systems) Kokkos::deep_copy(Kokkos::subview(d, 3, system), entry);
+    plan.solve(exec, A, x);
+    const Events seen = events_of([&] { log.add(exec, plan.status()); });
+    EXPECT_EQ(seen.allocations + seen.fences + seen.copies, 0);
+  };
+  for (int round = 0; round < 2; ++round) {
+    step({}, 1);
+    EXPECT_TRUE(log.report(exec).ok());
+    EXPECT_EQ(log.report(exec).first_solve, -1);
+    step({}, 1);
+    step({299, 170}, 0);
+    step({5}, NAN);
+    step({}, 1);
+    EXPECT_TRUE(plan.report(exec).ok());
+    const trispike::LogReport report = log.report(exec);
+    EXPECT_EQ(report.failed, 3);
+    EXPECT_EQ(report.first_solve, 2);
+    EXPECT_EQ(report.first_failed, 170);
+    EXPECT_EQ(report.first_status, trispike::Status::Singular);
+    log.clear(exec);
+  }
 }
 
 TEST(Plan, SolveAllocatesFencesAndCopiesNothingAndStaysOnItsInstance) {

@@ -123,6 +123,26 @@ TEST(SpreadPlan, LeavesTheUsersMessagesAlone) {
   expect_all(x, 2);
 }
 
+TEST(SpreadPlan, TipsGoOnlyToNeighboursIfSpikesDecayWithinEveryRank) {
+  if (rank_count() == 1) GTEST_SKIP() << "one rank has no neighbour";
+  static int handovers = 0;
+  // The rank that has 20 rows is the only one whose spikes do not decay.
+  for (const long last_rows : {60, 20}) {
+    const Table x = filled(own_rank() + 1 == rank_count() ? last_rows : 60, 100, 2);
+    Plan plan(Exec(), MPI_COMM_WORLD, ring, x);
+    handovers = 0;
+    Kokkos::Tools::Experimental::set_begin_fence_callback(
+        [](const char* name, std::uint32_t, std::uint64_t*) {
+          handovers += std::string(name) == "trispike::hand_to_mpi";
+        });
+    plan.solve(Exec(), ring, x);
+    Kokkos::Tools::Experimental::set_begin_fence_callback(nullptr);
+    // A rank that owns systems hands MPI its replies too, and the first rank always owns some.
+    EXPECT_TRUE(own_rank() != 0 || handovers == (last_rows == 60 ? 1 : 2)) << handovers;
+    expect_all(x, 2);
+  }
+}
+
 TEST(SpreadPlan, WorkspaceDoesNotGrowWithRanksAndASolveAllocatesNothing) {
   constexpr long systems = 10000;
   const Table x = filled(20, systems, 2);

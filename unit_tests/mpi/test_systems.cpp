@@ -150,7 +150,7 @@ TEST_P(Spread, ASingularMatrixIsReported) {
 }
 
 TEST_P(Spread, AFailureOnOneRankIsKnownToAllAndChangesNoOtherSystem) {
-  for (const Pattern& pattern : {Pattern{9, 0, 20}, {1300, 5, 0, 5, 5, 5, 5}}) {
+  for (const Pattern& pattern : {Pattern{9, 0, 20}, {70, 0, 90}, {1300, 5, 0, 5, 5, 5, 5}}) {
     const long n = share_rows(pattern), count = 100;
     const Arrangement arrangement{.extent = {n, count, 1, 1}, .order = {1, 0, 2, 3}};
     std::vector<System> systems = make_batch(gallery::family("dominant"), arrangement, kind);
@@ -172,6 +172,38 @@ TEST_P(Spread, AFailureOnOneRankIsKnownToAllAndChangesNoOtherSystem) {
       const Status status = after[number].status;
       EXPECT_EQ(status == Status::Singular ? Status::NearlySingular : status, expected[number]) << number;
       EXPECT_TRUE(expected[number] != Status::Ok || same_bits(after[number].x, before[number].x)) << number;
+    }
+  }
+}
+
+// Spikes fall below rounding within 20 to 45 rows in float, and 40 to 100 in double.
+TEST_P(Spread, BitsDoNotShowWhetherTipsWentToNeighboursOrToOwners) {
+  for (const Pattern& pattern : {Pattern{30}, {45, 0, 60}, {100}, {5000, 120}}) {
+    const long n = share_rows(pattern);
+    for (const bool ring : {false, true}) {
+      for (const double diagonal : {2.5, -3.0}) {
+        const auto with_diagonal = [&](double b) {
+          return gallery::system_of(
+              n, kind,
+              [&](long) {
+                return gallery::Row{-1, b, -1};
+              },
+              ring);
+        };
+        std::vector<System> systems(3, with_diagonal(diagonal));
+        std::ranges::fill(systems[0].f, 0);
+        systems[0].f[pattern[0] - 1] = 1;
+        systems[1].f = gallery::make_system(gallery::family("dominant"), n, kind).f;
+        systems[2].f = systems[1].f;
+        const Arrangement arrangement{.extent = {n, 3, 1, 1}, .form = {ring ? Trait::Periodic : 0U}};
+        const std::vector<Answer> decaying = solve(target, arrangement, systems);
+        systems[2].b = with_diagonal(2.001).b;
+        const std::vector<Answer> mixed = solve(target, arrangement, systems);
+        for (const int i : {0, 1}) {
+          ASSERT_TRUE(is_solved(systems[i], decaying[i], kind)) << n;
+          ASSERT_TRUE(same_bits(decaying[i].x, mixed[i].x)) << "n " << n << ", system " << i;
+        }
+      }
     }
   }
 }

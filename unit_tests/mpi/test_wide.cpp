@@ -20,8 +20,8 @@ long first_step(int rank, long least, long each) {
   return rank == 0 ? 0 : least + each * (rank - (rank > 2 ? 2 : 1));
 }
 
-/// Every rank gets the whole answers. Neighbouring ranks differ in layout. With `adjoint`, the ranks store the
-/// adjoint and solve with its conjugate transpose.
+/// Every rank gets the whole answers. Neighbouring ranks differ in layout. With `adjoint`, the ranks store
+/// the adjoint and solve with its conjugate transpose.
 std::vector<Answer> solve_over_ranks(std::vector<System> systems, long least, long each, bool adjoint) {
   for (System& system : systems) system = adjoint ? adjoint_of(system) : system;
   const int rank = world(MPI_Comm_rank), rows = systems[0].widths.rows();
@@ -51,15 +51,15 @@ TEST(WideOverRanks, KeepsTheContractAndSignsAndReportsOnEveryRank) {
   for (const Widths widths : {bands(2, 2), bands(1, 3), blocks(3)}) {
     const long least = std::max(widths.below, widths.above);
     for (const long each : {least + 1, widths.block > 0 ? 140L : 1600L}) {
-      for (const auto& [periodic, adjoint] : {std::pair{false, false}, {true, false}, {false, true}, {true, true}}) {
+      for (const auto& [periodic, adjoint] :
+           {std::pair{false, false}, {true, false}, {false, true}, {true, true}}) {
         const long steps = first_step(world(MPI_Comm_size), least, each);
         std::vector<System> systems;
         for (const Family family : {Family::m_matrix, Family::random, Family::exchanged_rows,
                                     Family::near_overflow, Family::dominant, Family::zero_row_sums})
           systems.push_back(make_system(family, widths, steps, periodic, kind));
         systems[4].f.back() = NAN;
-        const std::vector<Answer> answers =
-            solve_over_ranks(systems, least, each, adjoint);
+        const std::vector<Answer> answers = solve_over_ranks(systems, least, each, adjoint);
         for (int i = 0; i < 4; ++i) EXPECT_TRUE(keeps_contract(systems[i], answers[i], kind)) << i;
         for (const Number entry : answers[0].x) EXPECT_GE(entry.real(), 0);
         EXPECT_EQ(answers[4].status, Status::NonFiniteInput);

@@ -10,7 +10,7 @@ using gallery::System;
 using trispike::Method;
 using trispike::Status;
 
-/// The targets that go through a Plan.
+/// The targets that go through a Plan, and so can be asked for reproducible solves.
 std::vector<Target> plan_targets() {
   std::vector<Target> all = targets();
   std::erase_if(all, [](const Target& target) { return target.name.starts_with("Teams"); });
@@ -50,18 +50,42 @@ class Bits : public OnTarget {
   }
 };
 
+class DefaultBits : public Bits {};
+
 INSTANTIATE_TEST_SUITE_P(, Bits, testing::ValuesIn(plan_targets()),
                          [](const auto& parameter) { return parameter.param.name; });
+INSTANTIATE_TEST_SUITE_P(, DefaultBits, testing::ValuesIn(targets()),
+                         [](const auto& parameter) { return parameter.param.name; });
 
-TEST_P(Bits, OfACpuDoNotDependOnTheBatch) {
-  if (target.runs_team_kernels) GTEST_SKIP() << "a GPU promises that only for reproducible solves";
-  for (const long n : {1, 3, 8, 72, 511, 512, 5000}) {
+TEST_P(DefaultBits, DoNotDependOnTheBatch) {
+  for (const long n : {1, 3, 8, 72, 256, 257, 511, 512, 5000}) {
+    if (target.runs_team_kernels && n > 512) continue;
     for (const long first_wild : {n, n / 2}) {
       System system = gallery::exact_system(n, kind, 1, first_wild);
       for (const bool periodic : {false, true}) {
         system.periodic = periodic;
         expect_same_in_any_batch(system, {});
       }
+    }
+  }
+}
+
+// A GPU factors the matrix once for so many right-hand sides: in each team, or in a launch of its own.
+TEST_P(DefaultBits, DoNotDependOnHowManyShareTheMatrix) {
+  if (!target.runs_team_kernels) GTEST_SKIP() << "a CPU changes its way at 32 right-hand sides";
+  constexpr long n = 256, count = 8200;
+  for (const long first_wild : {n, n / 2}) {
+    std::vector<System> systems(count, gallery::exact_system(n, kind, 1, first_wild));
+    std::ranges::fill(systems.back().f, -0.0);
+    for (const auto& [order, keeps_factors] :
+         {std::pair{std::array{0, 1, 2, 3}, false}, {{0, 1, 2, 3}, true}, {{1, 0, 2, 3}, true}}) {
+      const Arrangement arrangement{.extent = {n, count, 1, 1},
+                                    .order = order,
+                                    .shared = {false, true},
+                                    .keeps_factors = keeps_factors};
+      const std::vector<Answer> answers = solve(target, arrangement, systems);
+      for (const long place : {0L, count / 2, count - 1})
+        ASSERT_TRUE(same_bits(answers[place].x, solve(target, systems[place]).x)) << arrangement << place;
     }
   }
 }

@@ -60,7 +60,7 @@ void fill_items(const Exec& exec, const View& view, const typename View::value_t
   }
 }
 
-/// A View of rank 1 whose items are zero.
+/// A View of rank 1 whose items are zero, or what their type's initialisers make them.
 template <class T, class Exec>
 Kokkos::View<T*, typename Exec::memory_space> zeroed_items(const std::string& label, const Exec& exec,
                                                            Index count) {

@@ -22,7 +22,7 @@ struct Flag {
     NotDominant = 1U << 7,    ///< Some row is not known to be diagonally dominant.
     DoubtfulPivot = 1U << 8,  ///< An unrotated pivot is so small that it may be nothing but rounding.
     NegativeSpike = 1U << 9,  ///< Some spike is not known to be real and at least zero.
-    LargeSpike = 1U << 10,    ///< Method::Monotone went on past a spike that the guard would not allow.
+    LargeSpike = 1U << 10,    ///< Method::Monotone went on past a spike or growth that the guard forbids.
     HugeSpike = 1U << 11,     ///< The same, for a spike above the square root of the largest number.
     /// Method::Monotone saw a column whose sum is above rounding. A matrix whose columns all sum to zero is
     /// singular, as in drift and diffusion that conserve mass.

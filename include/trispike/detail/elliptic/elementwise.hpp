@@ -82,17 +82,13 @@ void launch(const Exec& exec, const Traversal& traversal, const Inputs& inputs, 
       ElementwiseKernel<Function, Real, Batch, Traversal, decltype(from), decltype(to)>{traversal, from, to});
 }
 
-template <class Inputs, class Results>
-void check_arguments(const char* function, const Inputs& inputs, const Results& results) {
-  const auto check_inputs = [&](auto result) {
-    std::apply([&](auto... input) { (check_against(function, input, result, true), ...); }, inputs);
-  };
-  std::apply(
-      [&](auto first, auto... others) {
-        (check_against(function, others, first, false), ...);
-        (check_inputs(first), ..., check_inputs(others));
-      },
-      results);
+/// Checks each result against every input and every later result.
+template <class Inputs, class Result, class... Later>
+void check_arguments(const char* function, const Inputs& inputs, const Result& result,
+                     const Later&... later) {
+  (check_against(function, later, result, false), ...);
+  std::apply([&](auto... input) { (check_against(function, input, result, true), ...); }, inputs);
+  if constexpr (sizeof...(Later) != 0) check_arguments(function, inputs, later...);
 }
 
 /// Function::apply(values) replaces the inputs, at the front of `values`, by the results.
@@ -105,7 +101,7 @@ void elementwise(const Exec& exec, const std::tuple<Argument<Inputs>...>& inputs
   if constexpr (require_signature<well_formed>()) {
     using Real = Promoted<Element<Inputs>..., Element<Result>, Element<MoreResults>...>;
     const std::tuple<Argument<Result>, Argument<MoreResults>...> results(result, more_results...);
-    check_arguments(Function::name, inputs, results);
+    check_arguments(Function::name, inputs, result, more_results...);
 
     const Result& leader = result.value;
     const auto size = static_cast<std::int64_t>(leader.size());

@@ -3,6 +3,7 @@
 
 #include <trispike/detail/mpi/agreement.hpp>
 #include <trispike/detail/mpi/couplings.hpp>
+#include <trispike/detail/mpi/neighbour_exchange.hpp>
 #include <trispike/detail/mpi/tip_reducer.hpp>
 #include <trispike/detail/mpi/wide_share.hpp>
 #include <trispike/detail/reduction/rank_level.hpp>
@@ -103,7 +104,14 @@ class DistributedPlanState {
     sources.corners =
         couplings_.find(exec, ranks_, problem.systems, Form<Scalar, AnyFunctors>(sources, functors));
     sources.traits |= Trait::RankShare;
-    const auto exchange = [&] { level_.solve(exec, ranks_, problem.systems, reducer); };
+    // All ranks must agree on this, though some may rotate and others not.
+    const bool may_cut =
+        !reducer.reproducible && !sources.is_diffusion() && local_.shape.options.method != Method::Monotone;
+    const auto exchange = [&] {
+      if (!may_cut || !solve_with_neighbours(exec, ranks_, problem.systems, level_.records(),
+                                             level_.spare_buffer(), sources.is_periodic()))
+        level_.solve(exec, ranks_, problem.systems, reducer);
+    };
     local_.enqueue(exec, problem, sources, functors,
                    {local_.workspace.data(), local_.workspace.size(), level_.records(), std::cref(exchange)});
   }

@@ -9,7 +9,7 @@ namespace trispike::detail {
 
 template <class Exec, class Scalar>
 class WideShare {
- using N = StrictOf<Scalar>;
+  using N = StrictOf<Scalar>;
 
  public:
   WideShare() = default;
@@ -39,7 +39,8 @@ class WideShare {
   }
 
  private:
-  /// A transpose has entries that the neighbouring ranks store. So each rank passes its first and last rows on.
+  /// A transpose has entries that the neighbouring ranks store. So each rank passes its first and last rows
+  /// on.
   void fetch_rows_beyond(const Exec& exec, Ranks& ranks, wide::Problem<N>& problem, bool is_ring) const {
     wide::Problem<N> edge = problem;
     edge.matrix.transpose();
@@ -56,7 +57,8 @@ class WideShare {
       edge.matrix.open_before = side == 0 && problem.matrix.open_before;
       edge.matrix.open_after = side == 1 && problem.matrix.open_after;
       wide::Engine<Exec, Scalar>::copy(exec, edge, false, rows_in(memory, side), 1);
-      for (auto& part : edge.matrix.parts) part.origin += (problem.systems.rows - edge.systems.rows) * part.array.row;
+      for (auto& part : edge.matrix.parts)
+        part.origin += (problem.systems.rows - edge.systems.rows) * part.array.row;
       problem.matrix.beyond[side] = rows_in(static_cast<const N*>(memory), 2 + side);
     }
     edge_rows_.template hand_to_mpi<N>(exec, 2 * piece);

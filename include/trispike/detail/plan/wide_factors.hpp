@@ -72,7 +72,7 @@ class WideFactors {
 
   /// This is public because nvcc requires it of a function that holds a kernel's lambda.
   void copy_lengths(const Exec& exec, const Lengths& lengths) const {
-    auto* const copy = static_cast<Index*>(const_cast<void*>(kept_.lengths.data));
+    auto* const copy = const_cast<Index*>(static_cast<const Index*>(kept_.lengths.data));
     for_each_item(
         "trispike::copy_matrix", exec, kept_.lengths.extent[0],
         KOKKOS_LAMBDA(Index number) { copy[number] = lengths[number]; });

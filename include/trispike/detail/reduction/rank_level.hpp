@@ -39,6 +39,8 @@ class RankLevel {
   /// This rank's records, by the systems' ids. Messages go by the systems' numbers, since ids depend on the
   /// layout, which may differ between ranks.
   Record* records() const { return records_.template for_kernels<Record>(); }
+  /// Room for a record of each system, which is free outside solve().
+  const MessageBuffer<Exec>& spare_buffer() const { return own_; }
   std::size_t bytes() const { return records_.bytes() + levels_.bytes() + own_.bytes() + gathered_.bytes(); }
 
   /// Solves for the records, and writes the statuses of the systems that this rank owns.

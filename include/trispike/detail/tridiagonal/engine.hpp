@@ -14,6 +14,19 @@ struct Reduction {
   Elimination elimination;
 };
 
+/// A rank's first or last unknown, as rhs + spike * the unknown next to it on the neighbouring rank.
+template <class Scalar>
+struct Edge {
+  Scalar rhs, spike;
+  unsigned flags;
+};
+
+/// A rank's two edges, and those of its neighbours that touch them, each by the system's number.
+template <class Scalar>
+struct Edges {
+  Edge<Scalar>*first, *last, *before, *after;
+};
+
 /// If Scalar is a strict number, this is the engine of Options::reproducible.
 template <class Exec, class Scalar>
 struct Engine {
@@ -30,6 +43,17 @@ struct Engine {
   /// Turns the tips of the lowest level into its ends, and writes the statuses.
   static void solve_levels(const Exec& exec, const Systems& systems, const LevelStack& levels,
                            Reduction reduction);
+};
+
+/// For ranks within which spikes decay; see levels/edges.hpp.
+template <class Exec, class Scalar>
+struct EdgeKernels {
+  /// Turns a rank's records into its edges, and clears those of its neighbours. It waits for `exec`, and
+  /// returns whether the spikes of every system decay within the rank, without which the edges mean nothing.
+  static bool find(const Exec& exec, const Systems& systems, void* records, const Edges<Scalar>& edges);
+
+  /// Writes the ends into those records, given the neighbours' edges.
+  static void join(const Exec& exec, const Systems& systems, void* records, const Edges<Scalar>& edges);
 };
 
 }  // namespace trispike::detail

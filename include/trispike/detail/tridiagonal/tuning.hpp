@@ -105,6 +105,9 @@ inline constexpr int merge_threads_in_many_teams = 32;
 // are not for tuning.
 inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, reproducible_merge_threads = 64;
 
+/// Up to this many rows, a system's bits may not depend on its batch. The contract says so.
+inline constexpr int rows_with_fixed_bits = 512;
+
 /// The room for the kept factors of a shared matrix: the most partitions, and for each its flags, its node of
 /// the merge tree with that node's replay, and its state.
 inline constexpr int max_kept_partitions = 128, kept_bytes_before_state = 400, kept_scalars_a_row = 12;

@@ -92,7 +92,8 @@ struct Matrix {
   bool is_ring;
   bool is_transposed;  ///< Whether an entry is stored with the step of its column
   bool conjugated, shift_conjugated;
-  /// For the transpose of a rank's share: the rows of the reach_in_steps() steps before it and after it, with their entries together.
+  /// For the transpose of a rank's share: the rows of the reach_in_steps() steps before it and after it, with
+  /// their entries together.
   Strided<const N> beyond[2];
 
   /// Rows that are stored whole, `entry_stride` apart, at steps and systems that `array` gives.
@@ -178,7 +179,8 @@ struct Matrix {
       return N(0);
     if (is_transposed && (other < 0 || other >= line.steps)) {
       if (!is_ring) {
-        const N* const rows = other < 0 ? beyond[0].at(line.at.index, other + reach_in_steps()) : beyond[1].at(line.at.index, other - line.steps);
+        const N* const rows = other < 0 ? beyond[0].at(line.at.index, other + reach_in_steps())
+                                        : beyond[1].at(line.at.index, other - line.steps);
         const N value = rows[within * stairs.width() + stairs.reach - diagonal * stairs.rows + row];
         return conjugated ? conjugate(value) : value;
       }

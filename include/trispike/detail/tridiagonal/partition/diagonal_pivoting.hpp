@@ -104,7 +104,7 @@ class DiagonalPivoting {
     const R floor(guard.pivot_floor + (ComplexNumber<V> ? Limits<V>::negligible : 0));
     Least<R> least_of_dominant;
     R update(0);
-    Mask pivots_hold(true), growth_holds(true);
+    Mask pivots_hold(true), growth_holds(true), growth_is_harmless(true);
     const auto check_pivot = [&](int k) {
       if constexpr (!MayPair || is_pack)
         least_of_dominant.see(ComplexNumber<V> ? magnitude(pivot) : real_part(pivot) * real_part(rows.b[k]));
@@ -136,6 +136,7 @@ class DiagonalPivoting {
       if constexpr (MayPair) {
         update = magnitude(step.below) * (magnitude(step.upper) + magnitude(step.second));
         growth_holds = both(growth_holds, update <= R(guard.growth_limit));
+        growth_is_harmless = both(growth_is_harmless, update <= R(harmless_growth));
       }
       pivot = mul_add(V(-step.below), step.upper, next_pivot);
       upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
@@ -157,7 +158,7 @@ class DiagonalPivoting {
     }
     const FlagsOf<V> of_dominant = guard.pivot_flags(least_of_dominant.value());
     if constexpr (MayPair) {
-      const FlagsOf<V> of_others = FlagsOf<V>(Flag::NotDominant) | spike_flags(guard) |
+      const FlagsOf<V> of_others = FlagsOf<V>(Flag::NotDominant) | spike_flags(growth_is_harmless, guard) |
                                    flag_if(!pivots_hold, guard.on_small_pivot) |
                                    flag_if(!growth_holds, guard.on_breakdown);
       return only_if(dominant, of_dominant) | only_if(!dominant, of_others);
@@ -166,8 +167,9 @@ class DiagonalPivoting {
     }
   }
 
-  TRISPIKE_INLINE FlagsOf<V> spike_flags(const GuardOf<V>& guard) const {
-    Mask bounded(true);
+  /// Growth counts as a large spike, since it too is harmless only if all terms have one sign.
+  TRISPIKE_INLINE FlagsOf<V> spike_flags(const Mask& growth_is_harmless, const GuardOf<V>& guard) const {
+    Mask bounded = growth_is_harmless;
     R total(0);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) bounded = both(bounded, spikes(k).bounded());

@@ -11,6 +11,9 @@ namespace trispike::detail {
 /// square root of 2 as magnitude() measures a complex number.
 inline constexpr int spike_limit = 2;
 
+/// The most that one step may subtract from a scaled row, whose size is in [2, 4), whatever the signs are.
+inline constexpr int harmless_growth = 2;
+
 /// P is float or double. The same kernels serve every method, so they take these as arguments.
 template <std::floating_point P>
 struct Guard {
@@ -20,7 +23,7 @@ struct Guard {
 
   Elimination elimination;
   P pair_ratio;      ///< See DiagonalPivoting. Where it is infinite, no rows are exchanged.
-  P growth_limit;    ///< The most that one step may subtract from a scaled row, of size in [2, 4)
+  P growth_limit;    ///< The most that one step may subtract if all terms have one sign
   P least_pivot;     ///< The least pivot, relative to the diagonal entry that it came from
   P pivot_floor;     ///< The least pivot of a scaled row that is not dominant
   P doubtful_pivot;  ///< A pivot below this sets Flag::DoubtfulPivot.
@@ -48,7 +51,7 @@ struct Guard {
       fallback_flags = 0;
     } else {
       pair_ratio = P(4 / 0.6180339887498949);
-      growth_limit = 2;
+      growth_limit = harmless_growth;
       least_pivot = 16 * eps;
       pivot_floor = doubtful_pivot = surely_a_pivot;
       on_large_spike = on_small_pivot = on_breakdown = Flag::UsesFallback;

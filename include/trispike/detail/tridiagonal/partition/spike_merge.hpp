@@ -48,10 +48,14 @@ struct SpikeMerge {
     }
   };
 
+  TRISPIKE_INLINE static V pivot_of(const Tip& left, const Tip& right) {
+    return mul_add(V(-left.last.after), right.first.before, constant<V>(1));
+  }
+
   /// Solves y = .. + v z, z = .. + w y for y and z, with the pivot 1 - v w.
   TRISPIKE_INLINE static FlagsOf<V> merge(const Tip& left, const Tip& right, Tip& merged, Seam& seam,
                                           Replay& replay, const GuardOf<V>& guard) {
-    const V pivot = mul_add(V(-left.last.after), right.first.before, constant<V>(1));
+    const V pivot = pivot_of(left, right);
     merge_by(reciprocal(pivot), left, right, merged, seam, replay);
     const auto bounded =
         both(both(seam.y.bounded(), seam.z.bounded()), both(merged.first.bounded(), merged.last.bounded()));

@@ -101,9 +101,9 @@ struct RowLeaves {
     Column<V, rows> x = unknowns(id, state, ends);
     clear_pin(id, x);
     FlagsOf<V> faults(0);
-    if constexpr (many_columns && std::is_same_v<MaskOf<V>, bool>) {
-      // Whether the first column is reduced or replayed depends on the other lines, and changes only the
-      // signs of zeros. Adding zero makes them all positive.
+    if constexpr (std::is_same_v<MaskOf<V>, bool>) {
+      // Whether a right-hand side is reduced or replayed depends on the rest of the batch, and changes only
+      // the signs of zeros. Adding zero makes them all positive.
       TRISPIKE_UNROLL
       for (int k = 0; k < rows; ++k) x.at[k] = x.at[k] + constant<V>(0);
     }
