@@ -11,6 +11,11 @@ target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(trispike PUBLIC cxx_std_20)
 target_compile_options(trispike INTERFACE ${precise_model})
+# With AVX-512, GCC 12 stores a constant such as {1, 1, 0, 0} as {1, 1, 1, 1}, unless it moves 128 bits at a time.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\." AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(is_gcc_12 $<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,12>>)
+  target_compile_options(trispike PUBLIC $<${is_gcc_12}:-mmove-max=128> $<${is_gcc_12}:-mstore-max=128>)
+endif()
 target_link_libraries(trispike PUBLIC Kokkos::kokkos)
 # A C or Fortran program does not link Kokkos itself, so the installed libraries must know where that is.
 set(library_properties POSITION_INDEPENDENT_CODE ON INSTALL_RPATH_USE_LINK_PATH ON VERSION ${PROJECT_VERSION}

@@ -1,4 +1,5 @@
 // How fast are bands and blocks, in double on the default execution space?
+#include <algorithm>
 #include <trispike/factorisation.hpp>
 
 #include "workload.hpp"

@@ -23,9 +23,12 @@ using KernelsOf = std::conditional_t<
 
 template <class Exec, class Scalar>
 std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, [[maybe_unused]] bool one_matrix,
-                                                  [[maybe_unused]] int host_threads) {
-  if constexpr (runs_on_host<Exec> || is_strict<Scalar>) {
+                                                  [[maybe_unused]] int host_threads,
+                                                  [[maybe_unused]] bool is_share) {
+  if constexpr (is_strict<Scalar>) {
     return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, host_threads);
+  } else if constexpr (runs_on_host<Exec>) {
+    return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, host_threads, is_share);
   } else {
     return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix);
   }

@@ -41,12 +41,22 @@ Panel PanelGrid::operator[](Index number) const {
           static_cast<int>(std::min<Index>(lanes, extent[lane_axis] - index[lane_axis]))};
 }
 
-PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits) {
+PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share) {
   assert(batch.rows > 0 && batch.count() > 0);
-  if (batch.rows <= host_whole_rows)
-    return {{batch.extent[0], batch.extent[1], batch.extent[2], 1}, static_cast<int>(batch.rows), 0};
+  const int block = host_block_rows(limits.real_bytes);
+  if (batch.rows <= host_whole_rows) {
+    PanelGrid grid{
+        {batch.extent[0], batch.extent[1], batch.extent[2], 1}, static_cast<int>(batch.rows), 0, !is_share};
+    const int head_rows = std::min(grid.tile_rows / host_rows_for_a_head_row / block * block,
+                                   host_head_rows(limits.real_bytes));
+    if (!is_share || head_rows < host_least_head_rows(limits.real_bytes)) return grid;
+    // Heads are whole blocks.
+    grid.tile_rows = static_cast<int>(ceil_div(batch.rows, block)) * block;
+    grid.head_rows = head_rows;
+    return grid;
+  }
   // A pack reads neighbouring tiles at once. A power of two apart, they would share the cache's sets.
-  const int block = host_block_rows(limits.real_bytes), most = host_tile_rows(limits.real_bytes) - block;
+  const int most = host_tile_rows(limits.real_bytes) - block;
   const Index tile_rows = ceil_div(ceil_div(batch.rows, ceil_div(batch.rows, most)), block) * block;
   const Index tiles = ceil_div(batch.rows, tile_rows);
   if (tiles >= std::numeric_limits<int>::max())
@@ -54,7 +64,8 @@ PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits) {
                                 " tiles, and the limit is 2^31 - 2");
   return {{batch.extent[0], batch.extent[1], batch.extent[2], tiles},
           static_cast<int>(tile_rows),
-          host_head_rows(limits.real_bytes)};
+          host_head_rows(limits.real_bytes),
+          false};
 }
 
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,

@@ -72,7 +72,7 @@ Result solve(const std::vector<gallery::System>& systems, Call call, Team team, 
     return (storage.rows_fastest ? element * n + row : row * width + element) * lanes + column % lanes;
   };
   const auto table = [&]<class T>(const T* /*type*/, auto array, long columns) {
-    const long lanes = sizeof(T) / sizeof(Scalar), width = columns / lanes;
+    const long lanes = trispike::detail::size_ratio<T, Scalar>, width = columns / lanes;
     gallery::Vector values(n * columns);
     for (long column = 0; column < columns; ++column) {
       for (long row = 0; row < n; ++row)
@@ -103,7 +103,7 @@ Result solve(const std::vector<gallery::System>& systems, Call call, Team team, 
   const gallery::Vector x = gallery::to_vector(memory.back());
   const auto status = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), statuses);
   Result result{status(count), std::vector<support::Answer>(count)};
-  const long lanes = sizeof(Element) / sizeof(Scalar);
+  const long lanes = trispike::detail::size_ratio<Element, Scalar>;
   for (long column = 0; column < count; ++column) {
     result.columns[column].status = status(column);
     for (long row = 0; row < n; ++row)

@@ -131,8 +131,8 @@ class EverySize : public testing::Test {
   void enqueue(const Matrix& A, const Columns<Scalar>& f, const X& x, bool keeps_factors) {
     PlanState<Exec, Scalar> plan;
     plan.shape = checked_shape({"EverySize"}, operands_of<Scalar>(A), operand_of(x), {});
-    const std::size_t bytes = Engine<Exec, Scalar>::workspace_bytes(plan.shape.rows(), plan.shape.systems(),
-                                                                    keeps_factors, host_threads(exec_));
+    const std::size_t bytes = Engine<Exec, Scalar>::workspace_bytes(
+        plan.shape.rows(), plan.shape.systems(), keeps_factors, host_threads(exec_), false);
     if (workspace_.size() < bytes) workspace_ = Kokkos::View<char*>("workspace", 2 * bytes);
     plan.workspace = Kokkos::subview(workspace_, std::pair<std::size_t, std::size_t>(0, bytes));
     plan.status = status_;

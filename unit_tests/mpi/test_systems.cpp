@@ -1,4 +1,5 @@
 // The contract, for systems that are cut anywhere.
+#include <algorithm>
 #include <gallery/judge.hpp>
 #include <gallery/m_matrices.hpp>
 #include <support/forms.hpp>
@@ -36,6 +37,19 @@ TEST_P(Spread, SolvesLongSharesOfSeveralLevels) {
   const long n = share_rows({5000, 800003, 0, 1, 9, 0, 77});
   for (const char* name : {"dominant", "random"})
     EXPECT_TRUE(solves(target, gallery::family(name), {.extent = {n, 1, 1, 1}}));
+}
+
+TEST_P(Spread, SolvesLinesThatTakeOnePassInEitherLayout) {
+  const long n = share_rows({256, 515, 0, 4093});
+  for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+    for (const char* name : {"dominant", "dominant with a stretch of (1, 1, 1)"}) {
+      for (const unsigned traits : {0U, unsigned{Trait::Periodic}}) {
+        EXPECT_TRUE(solves_form(
+            target, gallery::family(name),
+            {.extent = {n, 19, 1, 1}, .order = order, .in_place = traits != 0, .form = {traits}}));
+      }
+    }
+  }
 }
 
 TEST_P(Spread, ClosesRingsOfFewRows) {
@@ -178,7 +192,7 @@ TEST_P(Spread, AFailureOnOneRankIsKnownToAllAndChangesNoOtherSystem) {
 
 // Spikes fall below rounding within 20 to 45 rows in float, and 40 to 100 in double.
 TEST_P(Spread, BitsDoNotShowWhetherTipsWentToNeighboursOrToOwners) {
-  for (const Pattern& pattern : {Pattern{30}, {45, 0, 60}, {100}, {5000, 120}}) {
+  for (const Pattern& pattern : {Pattern{30}, {45, 0, 60}, {100}, {259, 1001}, {5000, 120}}) {
     const long n = share_rows(pattern);
     for (const bool ring : {false, true}) {
       for (const double diagonal : {2.5, -3.0}) {

@@ -1,4 +1,5 @@
 // Bands and blocks whose rows are spread over the ranks.
+#include <algorithm>
 #include <trispike/mpi.hpp>
 #include <wide/batch.hpp>
 

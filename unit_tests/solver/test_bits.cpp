@@ -1,4 +1,5 @@
 // Which things a system's bits may not depend on.
+#include <algorithm>
 #include <gallery/exact_data.hpp>
 #include <map>
 #include <support/forms.hpp>

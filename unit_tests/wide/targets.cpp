@@ -1,5 +1,6 @@
 #include "targets.hpp"
 
+#include <algorithm>
 #include <support/call_views.hpp>
 #include <trispike/factorisation.hpp>
 #include <trispike/multiply.hpp>

@@ -1,4 +1,5 @@
 // The contract for bands and blocks, on every execution space and scalar type.
+#include <algorithm>
 #include <gallery/exact_data.hpp>
 #include <gallery/judge.hpp>
 #include <map>

@@ -1,5 +1,6 @@
 // The ways to give bands and blocks to the host calls and to C, and what those refuse.
 #include <trispike/trispike.h>
+#include <algorithm>
 
 #include <interface/example_system.hpp>
 #include <trispike/factorisation.hpp>

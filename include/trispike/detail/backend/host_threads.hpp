@@ -60,7 +60,10 @@ void parallel_for_shares(const std::string& label, const Exec& exec, Index count
                          const Body& body) {
   assert(threads > 0 || count == 0);
   const Shares<Body> work{body, count, std::min<Index>(count, threads)};
-  if ((work.shares == 1 && host_launches_are_synchronous) || in_parallel_region()) {
+  // A profiling tool sees only what is launched.
+  const bool needs_no_launch =
+      work.shares == 1 && host_launches_are_synchronous && !Kokkos::Tools::profileLibraryLoaded();
+  if (needs_no_launch || in_parallel_region()) {
     for (Index share = 0; share < work.shares; ++share) work(share);
   } else {
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, work.shares),

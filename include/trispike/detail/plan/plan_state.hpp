@@ -133,12 +133,13 @@ struct PlanState {
     }
   }
 
-  std::size_t needed_bytes([[maybe_unused]] int holders) const {
+  std::size_t needed_bytes(int holders) const {
     if (shape.empty()) return 0;
     const DefaultFloatModes modes(shape);
     const auto bytes_of = shape.options.reproducible ? Engine<Exec, StrictOf<Scalar>>::workspace_bytes
                                                      : Engine<Exec, Scalar>::workspace_bytes;
-    const std::size_t bytes = bytes_of(shape.rows(), shape.systems(), shape.one_matrix, planned_threads);
+    const std::size_t bytes =
+        bytes_of(shape.rows(), shape.systems(), shape.one_matrix, planned_threads, holders > 1);
     if constexpr (has_wide) {
       if (shape.is_wide)
         return std::max(bytes, wide::Engine<Exec, Scalar>::workspace_bytes(stairs_of(shape), shape.rows(),

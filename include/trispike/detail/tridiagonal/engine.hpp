@@ -31,7 +31,9 @@ struct Edges {
 template <class Exec, class Scalar>
 struct Engine {
   /// The workspace includes scratch for this many threads of a CPU. No more than those will work on a solve.
-  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, int host_threads);
+  /// `is_share` tells whether the systems continue on other ranks.
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, int host_threads,
+                                     bool is_share);
 
   /// The problem must not be empty. Only a CPU calls the functors.
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,

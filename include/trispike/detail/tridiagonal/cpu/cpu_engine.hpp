@@ -18,12 +18,12 @@ class CpuEngine {
 
  public:
   /// Enough for any layout and form, and for any sharing of the matrix.
-  static std::size_t workspace_bytes(Index rows, Index systems, int threads) {
-    PanelGrid grid = cut_tiles({rows, {systems, 1, 1}, -1}, limits);
+  static std::size_t workspace_bytes(Index rows, Index systems, int threads, bool is_share) {
+    PanelGrid grid = cut_tiles({rows, {systems, 1, 1}, -1}, limits, is_share);
     std::size_t slot = 0;
     for (const bool interleaved : {false, true}) {
       for (const auto& [with_spikes, with_factors] : {std::pair{true, true}, {false, true}, {false, false}}) {
-        if (!with_spikes && grid.tiles() > 1) continue;
+        if (!with_spikes && !grid.has_whole_systems) continue;
         choose_lanes(grid, interleaved, limits, lane_bytes(grid, with_spikes, with_factors), threads);
         slot = std::max(slot, Scratch::bytes(grid.lanes / width, grid.tile_rows, with_spikes, with_factors));
       }
@@ -40,7 +40,8 @@ class CpuEngine {
     const Batch batch = join_axes(given, form);
     // On the dominant rows that cyclic reduction is for, diagonal pivoting does not pivot either.
     if (elimination == Elimination::cyclic_reduction) elimination = Elimination::diagonal_pivoting;
-    HostProblem<Scalar> problem{given, form, cut_tiles(batch, limits), elimination};
+    HostProblem<Scalar> problem{given, form, cut_tiles(batch, limits, workspace.rank_records != nullptr),
+                                elimination};
     PanelGrid& grid = problem.grid;
     const int threads = host_threads(exec);
     const bool interleaved = batch.extent[0] > 1 && given.arrays.x.axis[0] < given.arrays.x.row;
@@ -79,7 +80,7 @@ class CpuEngine {
 
  private:
   static std::size_t side_bytes(const PanelGrid& grid) {
-    return grid.tiles() > 1 ? note_bytes<Scalar>(grid.head_rows) : 0;
+    return grid.has_whole_systems ? 0 : note_bytes<Scalar>(grid.head_rows);
   }
 
   static std::size_t lane_bytes(const PanelGrid& grid, bool with_spikes, bool with_factors) {
@@ -87,7 +88,7 @@ class CpuEngine {
   }
 
   static std::size_t shared_factor_bytes(const PanelGrid& grid) {
-    if (grid.tiles() > 1 || grid.lines() < host_columns_to_share) return 0;
+    if (!grid.has_whole_systems || grid.lines() < host_columns_to_share) return 0;
     ByteCounter counter;
     SharedFactors(counter, 1, grid.tile_rows, true, true);
     return HostScratch::rounded(counter.used());

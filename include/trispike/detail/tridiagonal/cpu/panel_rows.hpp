@@ -122,6 +122,11 @@ class PanelRows {
     if (shared_pin_ >= first && shared_pin_ < first + count) f.at[shared_pin_ - first] = constant<V>(0);
   }
 
+  /// A block of x, as far as each system goes. The pack must have facts.
+  TRISPIKE_HOST_INLINE void read_x(int pack, int first, Column<V, M>& x) const {
+    read({x_.origin, x_.lane_stride, x_.row_stride}, pack, first, 0, 0, M, x.at);
+  }
+
   /// Stores the first `count` rows of a block of x, in the lanes that are wanted and as far as their systems
   /// go.
   TRISPIKE_HOST_INLINE void write(int pack, int first, int count, const PackMask<R>& wanted,

@@ -20,7 +20,8 @@ struct Panel {
 struct PanelGrid {
   Index extent[system_axes + 1];
   int tile_rows;
-  int head_rows;  ///< The most rows of a spike that a tile keeps
+  int head_rows;           ///< The most rows of a spike that a tile keeps
+  bool has_whole_systems;  ///< Whether each line is a system, which no other tile or rank continues
   int lane_axis = 0;
   int lanes = 1;             ///< The lines of a full panel
   bool interleaved = false;  ///< Whether a panel's lines are closer in x than its rows
@@ -46,8 +47,9 @@ struct PanelLimits {
 };
 
 /// Cuts the rows into tiles, with panels of one line. The tiles depend on the number of rows alone, so no bit
-/// of x depends on the rest of the batch or on the number of threads.
-PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits);
+/// of x depends on the rest of the batch or on the number of threads. `is_share` tells whether the systems
+/// continue on other ranks.
+PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share);
 
 /// Widens the panels, for this many threads and for a scratch of `lane_bytes` a line.
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,

@@ -68,12 +68,13 @@ class TilePasses {
   void finish() {
     bool any_unfinished = false;
     for_each_line([&](int /*pack*/, int /*lane*/, LineId line) {
-      if (has(level_[line].flags, Flag::Finished)) {
-        add_heads(line);
-      } else {
+      if (!has(level_[line].flags, Flag::Finished)) {
         any_unfinished = any_unfinished || note_of(line).passed_guard;
+      } else if (!grid_.interleaved) {
+        add_heads(line);
       }
     });
+    if (grid_.interleaved && level_.head_rows > 0) add_interleaved_heads();
     if (any_unfinished) solve_again();
     for (int pack = 0; pack < lines_.packs(); ++pack) solver_.rhs(pack).wanted = Mask(false);
     for_each_line([&](int pack, int lane, LineId line) {
@@ -160,11 +161,13 @@ class TilePasses {
     }
   }
 
-  void store_head(int pack, int place, const Column<V, M>& spike) const {
-    const int live = lines_.live_lanes(pack);
+  LaneRows<Scalar> heads_at(int pack, int place) const {
     Scalar* const first = heads_of(lines_.line_of(pack, 0));
-    const LaneRows<Scalar> heads{first + place, live > 1 ? heads_of(lines_.line_of(pack, 1)) - first : 0, 1};
-    heads.write(SameRows{{0, M}, live}, M, spike.at, {});
+    return {first + place, lines_.live_lanes(pack) > 1 ? heads_of(lines_.line_of(pack, 1)) - first : 0, 1};
+  }
+
+  void store_head(int pack, int place, const Column<V, M>& spike) const {
+    heads_at(pack, place).write(SameRows{{0, M}, lines_.live_lanes(pack)}, M, spike.at, {});
   }
 
   /// x += spike * neighbour. If the system is scaled down, so is the neighbour.
@@ -197,16 +200,62 @@ class TilePasses {
     if (overflows != 0) raise_status(status_of(line), Status::Overflow);
   }
 
+  /// The same operations on a panel of interleaved lines, a block of all packs at a time.
+  void add_interleaved_heads() const {
+    for (int pack = 0; pack < lines_.packs(); ++pack) solver_.factors(pack).start(true, grid_.tile_rows);
+    for_each_line([&](int pack, int lane, LineId line) {
+      if (!has(level_[line].flags, Flag::Finished)) return;
+      solver_.factors(pack).w_rows.lanes[lane] = static_cast<Real>(note_of(line).w_rows);
+      solver_.factors(pack).v_rows.lanes[lane] = static_cast<Real>(note_of(line).v_rows);
+    });
+    load_ends();
+    for (int done = 0; done < grid_.head_rows; done += M) {
+      for (int pack = 0; pack < lines_.packs(); ++pack) {
+        const Ends<V>& ends = solver_.rhs(pack).ends;
+        add_block(pack, done, done, R(done) < solver_.factors(pack).w_rows, ends.before);
+        add_block(pack, grid_.tile_rows - done - M, 2 * grid_.head_rows - done - M,
+                  R(done) < solver_.factors(pack).v_rows, ends.after);
+      }
+    }
+  }
+
+  void add_block(int pack, int first, int place, const Mask& wanted, const V& neighbour) const {
+    if (!any(wanted)) return;
+    Column<V, M> spike, x;
+    heads_at(pack, place).read(SameRows{{0, M}, lines_.live_lanes(pack)}, M, spike.at, {});
+    lines_.read_x(pack, first, x);
+    const R unit = unit_of(pack), inverse_unit = select(unit < R(1), R(1 / scale_down_factor<V>), R(1));
+    const R rows = lines_.facts(pack).row_counts + R(-first);
+    Mask overflows(false);
+    for (int k = 0; k < M; ++k) {
+      x.at[k] = times(inverse_unit, mul_add(spike.at[k], neighbour, times(unit, x.at[k])));
+      overflows = overflows || (R(k) < rows && !(magnitude(times(R(0.5), x.at[k])) <= R(Limits<V>::max)));
+    }
+    lines_.write(pack, first, M, wanted, x);
+    for (int lane = 0; any(wanted && overflows) && lane < lines_.live_lanes(pack); ++lane) {
+      if (wanted[lane] && overflows[lane])
+        raise_status(status_of(lines_.line_of(pack, lane)), Status::Overflow);
+    }
+  }
+
+  /// Gives each pack what the levels above have found of its lines.
+  void load_ends() const {
+    for (int pack = 0; pack < lines_.packs(); ++pack)
+      solver_.rhs(pack).flags = Flags(0), solver_.rhs(pack).ends = {};
+    for_each_line([&](int pack, int lane, LineId line) {
+      solver_.rhs(pack).flags.lanes[lane] = level_[line].flags;
+      set_lane<Real>(solver_.rhs(pack).ends, lane, level_[line].ends());
+    });
+  }
+
   /// Finds g and the spikes again, with the same bits as in the first pass, and stores x.
   void solve_again() {
     solver_.eliminate(has_corners_, [](auto&&... /*block*/) {});
     solver_.substitute();
+    load_ends();
     for_each_line([&](int pack, int lane, LineId line) {
-      Record<Scalar>& record = level_[line];
-      LineRhs<V>& own = solver_.rhs(pack);
-      own.wanted.lanes[lane] = note_of(line).passed_guard && !has(record.flags, Flag::Finished) ? -1 : 0;
-      own.flags.lanes[lane] = record.flags;
-      set_lane<Real>(own.ends, lane, record.ends());
+      solver_.rhs(pack).wanted.lanes[lane] =
+          note_of(line).passed_guard && !has(level_[line].flags, Flag::Finished) ? -1 : 0;
     });
     for (int pack = 0; pack < lines_.packs(); ++pack) {
       const R unit = unit_of(pack);

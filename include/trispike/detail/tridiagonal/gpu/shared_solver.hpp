@@ -33,8 +33,10 @@ void factor_and_replay(const Exec& exec, const Problem<Scalar>& problem, const A
   const KeptFactors factors(
       WorkspaceAllocator(workspace.memory, workspace.bytes).allocate<char>(choice.workspace_bytes));
   const KernelChoice one_team = choice_of(KernelKind::columns, one_system(problem.systems.rows), set);
-  Factor::enqueue(exec, matrix_alone(problem), form, one_team, elimination, workspace, factors);
-  Replay::enqueue(exec, problem, FactoredForm(form), choice, elimination, workspace, factors);
+  // Systems of one tile need no other workspace.
+  const Workspace none{};
+  Factor::enqueue(exec, matrix_alone(problem), form, one_team, elimination, none, factors);
+  Replay::enqueue(exec, problem, FactoredForm(form), choice, elimination, none, factors);
 }
 
 }  // namespace trispike::detail
