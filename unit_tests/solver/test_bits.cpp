@@ -1,6 +1,7 @@
 // Which things a system's bits may not depend on.
 #include <algorithm>
 #include <gallery/exact_data.hpp>
+#include <gallery/m_matrices.hpp>
 #include <map>
 #include <support/forms.hpp>
 
@@ -67,6 +68,31 @@ TEST_P(DefaultBits, DoNotDependOnTheBatch) {
         system.periodic = periodic;
         expect_same_in_any_batch(system, {});
       }
+    }
+  }
+}
+
+// x is exactly zero far from the source, where the spikes have been cut.
+TEST_P(DefaultBits, OfZerosDoNotDependOnWhetherOtherSystemsDecay) {
+  for (const long n : {500, 9000}) {
+    if (target.runs_team_kernels && n > 512) continue;
+    for (const double diagonal : {-100.0, -3.0, 100.0}) {
+      const auto ring = [&](double b) {
+        return gallery::system_of(
+            n, kind,
+            [&](long) {
+              return gallery::Row{-1, b, -1};
+            },
+            true);
+      };
+      std::vector<System> systems(16, ring(diagonal));
+      std::ranges::fill(systems[0].f, 0);
+      systems[0].f[n - 1] = 1;
+      const Arrangement arrangement{
+          .extent = {n, 16, 1, 1}, .order = {1, 0, 2, 3}, .form = {Trait::Periodic}};
+      const gallery::Vector among_alike = solve(target, arrangement, systems)[0].x;
+      systems[1] = ring(2.01);
+      EXPECT_TRUE(same_bits(solve(target, arrangement, systems)[0].x, among_alike)) << n << ", " << diagonal;
     }
   }
 }

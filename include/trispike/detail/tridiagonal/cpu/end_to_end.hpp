@@ -182,6 +182,8 @@ class EndToEnd {
   /// block before it is stored.
   template <class Finish>
   void expand_and_store(const Finish& finish) {
+    // The sign of a spike that has become zero depends on the other lanes. Adding zero to g hides it.
+    const V zero = constant<V>(0);
     Column<V, M> x{};
     for (int first = 0; first < rows_; first += M) {
       const int count = std::min(M, rows_ - first);
@@ -191,8 +193,11 @@ class EndToEnd {
         if (!any(line.wanted)) continue;
         const Column<V, M>& own = g(pack, first);
         const Column<F, M>&own_w = w(pack, first), &own_v = v(pack, first);
-        for (int k = 0; k < count; ++k)
-          x.at[k] = Spikes<V>{broadcast<V>(own_w.at[k]), broadcast<V>(own_v.at[k])}(own.at[k], line.ends);
+        for (int k = 0; k < count; ++k) {
+          const Spikes<V> spikes{broadcast<V>(own_w.at[k]), broadcast<V>(own_v.at[k])};
+          x.at[k] = spikes(own.at[k] + zero, line.ends);
+        }
+        for (int k = count; k < M; ++k) x.at[k] = zero;
         finish(pack, first, x);
         lines_.write(pack, first, count, line.wanted, x);
       }

@@ -170,7 +170,8 @@ class TilePasses {
     heads_at(pack, place).write(SameRows{{0, M}, lines_.live_lanes(pack)}, M, spike.at, {});
   }
 
-  /// x += spike * neighbour. If the system is scaled down, so is the neighbour.
+  /// x += spike * neighbour. If the system is scaled down, so is the neighbour. Adding zero hides the sign of
+  /// a zero spike.
   void add_heads(LineId line) const {
     Record<Scalar>& record = level_[line];
     const TileNote& note = note_of(line);
@@ -187,7 +188,7 @@ class TilePasses {
       const auto add_to = [&](const StridedRows<Scalar>& rows) TRISPIKE_INLINE_LAMBDA {
         for (int row = from, end = std::min(to, record.rows); row < end; ++row) {
           const Scalar value =
-              times(inverse_unit, mul_add(spike[row - from], neighbour, times(unit, rows[row])));
+              times(inverse_unit, mul_add(spike[row - from], neighbour, times(unit, rows[row]) + Scalar(0)));
           rows.set(row, value);
           overflows |= magnitude(times(Real(0.5), value)) <= Limits<Scalar>::max ? 0 : 1;
         }
@@ -228,7 +229,8 @@ class TilePasses {
     const R rows = lines_.facts(pack).row_counts + R(-first);
     Mask overflows(false);
     for (int k = 0; k < M; ++k) {
-      x.at[k] = times(inverse_unit, mul_add(spike.at[k], neighbour, times(unit, x.at[k])));
+      x.at[k] =
+          times(inverse_unit, mul_add(spike.at[k], neighbour, V(times(unit, x.at[k]) + constant<V>(0))));
       overflows = overflows || (R(k) < rows && !(magnitude(times(R(0.5), x.at[k])) <= R(Limits<V>::max)));
     }
     lines_.write(pack, first, M, wanted, x);

@@ -57,8 +57,8 @@ struct EdgeJoiner {
     const Edge<Scalar> before = edges.before[number], after = edges.after[number];
     Record<Scalar>& record = records[id];
     const Scalar zero(0);
-    record.ends() = {seam_of(before, edges.first[number]).upper + zero, zero, zero,
-                     seam_of(edges.last[number], after).lower + zero};
+    record.ends() = {seam_of(before, edges.first[number]).upper, zero, zero,
+                     seam_of(edges.last[number], after).lower};
     record.flags = joined(record.flags, joined(before.flags, after.flags) & Flag::OfSystem);
   }
 

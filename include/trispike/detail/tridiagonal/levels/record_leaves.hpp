@@ -90,9 +90,7 @@ struct RecordLeaves {
         found |= Merge::size_flag(own.probe.first, guard) | Merge::size_flag(own.probe.last, guard);
         keep_signs(own, flags);
       }
-      // Adding zero makes every zero positive, as it is in the ends that edges give.
-      record.ends() = {own.before + constant<Scalar>(0), own.first, own.last,
-                       own.after + constant<Scalar>(0)};
+      record.ends() = own;
       record.flags = joined(record.flags, flags & Flag::OfSystem);
     }
     return flag_if(found != 0, Flag::SmallPivot);
