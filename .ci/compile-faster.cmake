@@ -25,9 +25,14 @@ cmake_language(DEFER CALL reuse_precompiled_kokkos ${CMAKE_CURRENT_SOURCE_DIR})
 if(TriSpike_ENABLE_TESTS AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
   file(GLOB light_files unit_tests/interface/*.cpp unit_tests/process/[ht]*.cpp unit_tests/in_kernel/*.cpp
        unit_tests/support/teams_on_host.cpp unit_tests/wide/t*.cpp)
-  file(GLOB in_kernel_files unit_tests/in_kernel/*.cpp)
   cmake_language(DEFER CALL set_source_files_properties ${light_files} DIRECTORY unit_tests unit_tests/wide
                  PROPERTIES COMPILE_OPTIONS -O1)
-  cmake_language(DEFER CALL set_source_files_properties ${in_kernel_files} DIRECTORY unit_tests
+endif()
+if(TriSpike_ENABLE_TESTS)
+  file(GLOB kernel_files unit_tests/in_kernel/*.cpp unit_tests/wide/test_in_kernel.cpp)
+  if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    list(APPEND kernel_files ${CMAKE_CURRENT_SOURCE_DIR}/unit_tests/support/teams_on_host.cpp)
+  endif()
+  cmake_language(DEFER CALL set_source_files_properties ${kernel_files} DIRECTORY unit_tests unit_tests/wide
                  PROPERTIES COMPILE_DEFINITIONS TRISPIKE_NO_FORCED_INLINING)
 endif()

@@ -22,16 +22,21 @@ KOKKOS_INLINE_FUNCTION double mode(const Field& u, int i, int j, int k, int c) {
          Kokkos::cos(2 * pi * k / u.extent_int(2)) * Kokkos::sin(pi * (c + 1) / 3);
 }
 
-/// The matrix of a backward Euler step along one axis. All lines share it.
-auto implicit_step(int rows) {
-  const Kokkos::View<double***> side("side", rows, components, components),
-      middle("middle", rows, components, components);
+using Blocks = Kokkos::View<double***>;
+
+void assemble(const Blocks& side, const Blocks& middle) {
   Kokkos::parallel_for(
-      "assemble", Points({0, 0, 0}, {rows, components, components}),
+      "assemble", Points({0, 0, 0}, {side.extent_int(0), components, components}),
       KOKKOS_LAMBDA(int i, int row, int column) {
         side(i, row, column) = -time_step * coupling(row, column);
         middle(i, row, column) = (row == column ? 1 : 0) + 2 * time_step * coupling(row, column);
       });
+}
+
+/// The matrix of a backward Euler step along one axis. All lines share it.
+auto implicit_step(int rows) {
+  const Blocks side("side", rows, components, components), middle("middle", rows, components, components);
+  assemble(side, middle);
   return periodic(trispike::block_tridiagonal(side, middle, side));
 }
 

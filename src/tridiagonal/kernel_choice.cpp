@@ -57,7 +57,7 @@ KernelChoice choose_for_contiguous(const Batch& batch, const KernelSet& set) {
   // A tiny batch is bound by latency, which staging only adds to.
   if (batch.rows * batch.count() <= rows_to_stage) return choice_of(KernelKind::direct, batch, set);
   const KernelChoice staged = choice_of(KernelKind::staged, batch, set);
-  if (set.shares_matrices && batch.shared_axis >= 0) {
+  if (set.shares_matrices && set.columns_fit && batch.shared_axis >= 0) {
     const KernelChoice columns = choice_of(KernelKind::columns, batch, set);
     if (columns_pay(columns, staged, set) && keeps_bits(columns, batch, set)) return columns;
   }

@@ -10,7 +10,7 @@ namespace {
 bool is_worse(const Candidate& first, const Candidate& second) { return first.error > second.error; }
 
 /// The same call by rotations alone, if the configuration's guard falls back on them.
-Solver rescue_of(const Configuration& configuration, const Shape& shape) {
+Solver fallback_of(const Configuration& configuration, const Shape& shape) {
   if (configuration.method != trispike::Method::DiagonalPivoting) return {};
   static const std::vector<Configuration> all = configurations();
   Configuration rotating = configuration;
@@ -35,7 +35,7 @@ class Evolution {
         mutator_(configuration, rows, start.window, random),
         shape_{rows, population_for(rows), start.interleaved},
         solver_(configuration.make_solver(shape_, configuration.method)),
-        rescue_(rescue_of(configuration, shape_)),
+        fallback_(fallback_of(configuration, shape_)),
         population_(shape_.systems),
         finding_(start),
         best_(start.worst) {
@@ -50,7 +50,7 @@ class Evolution {
       breed(roundings);
       judge(solver_, configuration_.kind, population_);
       keep_worst(finding_.worst);
-      if (rescue_) demote_rescued();
+      if (fallback_) demote_rotated();
       keep_worst(best_);
       if (!gathers_luck) select(roundings);
     }
@@ -84,9 +84,9 @@ class Evolution {
   /// Rotations leave more noise than mild growth does, so a climb would settle among systems that take the
   /// fallback and never probe the guard. Rotations have climbs of their own; here an answer with their bits
   /// counts for little.
-  void demote_rescued() {
+  void demote_rotated() {
     rotated_ = population_;
-    rescue_(rotated_);
+    fallback_(rotated_);
     for (long i = 0; i < shape_.systems; ++i) {
       if (population_[i].answer == rotated_[i].answer) population_[i].error /= 16;
     }
@@ -110,7 +110,7 @@ class Evolution {
   Random& random_;
   Mutator mutator_;
   Shape shape_;
-  Solver solver_, rescue_;
+  Solver solver_, fallback_;
   std::vector<Candidate> population_, parents_, rotated_;
   Finding finding_;
   Candidate best_;  ///< The worst that was not demoted

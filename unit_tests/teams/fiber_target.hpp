@@ -35,7 +35,7 @@ void launch_host_teams(const std::string& /*label*/, const Space& /*space*/, con
 
 template <class Scalar>
 struct trispike::detail::TuningOn<support::UntunedFibers, Scalar> {
-  static constexpr const Tuning& value = default_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
+  static constexpr Tuning value = default_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
 };
 
 namespace support {

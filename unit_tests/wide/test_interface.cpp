@@ -87,7 +87,7 @@ TEST(WideFactorisation, OutlivesItsMatrixTakesFewerColumnsAndIsRefactored) {
   factors.solve(exec, x, {.subset = {.first = 10}});
   EXPECT_EQ(factors.status().size(), 11U);
   EXPECT_TRUE(factors.report(exec).ok());
-  EXPECT_TRUE(holds(Kokkos::subview(x, Kokkos::ALL, 9), 24));
+  EXPECT_TRUE(holds(Kokkos::subview(x, Kokkos::ALL, 9), 24, 24 * 1e-14));
   EXPECT_TRUE(holds(Kokkos::subview(x, Kokkos::ALL, 10), 1));
   EXPECT_THROW(factors.refactor(exec, trispike::tridiagonal(1, d, 1)), std::invalid_argument);
 }

@@ -38,7 +38,8 @@ constexpr Tuning tuning_without_spills(int scalar_bytes) {
 template <int Bytes, int RealBytes>
 inline constexpr Tuning default_tuning = tuning_without_spills(Bytes);
 
-/// From trispike_tune on an H100.
+/// From trispike_tune on an H100. The kernels for shared matrices have the rows of the direct kernel, without
+/// which they would not take short systems; except in double, those three entries have not been timed.
 template <int Bytes, int RealBytes>
 inline constexpr Tuning h100_tuning = default_tuning<Bytes, RealBytes>;
 template <>
@@ -46,9 +47,9 @@ inline constexpr Tuning h100_tuning<4, 4>{{
     {16, 128, 128, 512, 32},  // staged
     {16, 128, 512, 512, 0},   // direct
     {16, 128, 512, 512, 0},   // tall
-    {8, 128, 128, 384, 32},   // columns
-    {8, 128, 128, 1024, 0},   // staged_replay
-    {8, 128, 512, 1024, 0},   // direct_replay
+    {16, 128, 128, 256, 32},  // columns
+    {16, 128, 128, 768, 0},   // staged_replay
+    {16, 128, 512, 512, 0},   // direct_replay
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 8>{{
@@ -64,18 +65,18 @@ inline constexpr Tuning h100_tuning<8, 4>{{
     {8, 128, 128, 512, 32},  // staged
     {8, 128, 512, 512, 0},   // direct
     {8, 128, 512, 512, 0},   // tall
-    {4, 128, 128, 384, 0},   // columns
-    {4, 128, 128, 1024, 0},  // staged_replay
-    {4, 128, 512, 1024, 0},  // direct_replay
+    {8, 128, 128, 256, 32},  // columns
+    {8, 128, 128, 1024, 0},  // staged_replay
+    {8, 128, 512, 1024, 0},  // direct_replay
 }};
 template <>
 inline constexpr Tuning h100_tuning<16, 8>{{
     {8, 64, 64, 256, 0},    // staged
     {8, 128, 256, 256, 0},  // direct
     {8, 128, 256, 256, 0},  // tall
-    {4, 64, 64, 256, 0},    // columns
-    {4, 64, 128, 512, 0},   // staged_replay
-    {4, 128, 320, 640, 0},  // direct_replay
+    {8, 64, 64, 256, 0},    // columns
+    {8, 64, 128, 384, 0},   // staged_replay
+    {8, 128, 384, 384, 0},  // direct_replay
 }};
 
 /// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 32 bytes of each
@@ -123,6 +124,10 @@ inline constexpr int rows_to_keep_factors = 1 << 21;
 
 /// The kernel for many columns pays only if this share of its tuned team has a partition.
 inline constexpr double least_share_for_columns = 7.0 / 8;
+
+/// With more rows a thread than these, or half as many complex ones, nvcc gives that kernel a stack frame of
+/// over 1 KB. It then only makes the factors for a replay.
+inline constexpr int most_real_rows_for_columns = 8;
 
 /// With fewer teams than this, a problem's time is mostly that of its launches.
 inline constexpr int teams_of_a_small_problem = 256;

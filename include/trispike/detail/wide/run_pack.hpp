@@ -138,7 +138,9 @@ class RunPack {
     if (step < first_inner_ || step >= end_inner_) return read_edge_row(step, row, out);
     const Matrix<N>& matrix = stage_.matrix;
     const int reach_in_steps = stairs.rows == 1 ? stairs.reach : 1;
+#ifndef __clang__  // Clang warns if the bounds are not constant.
     TRISPIKE_UNROLL
+#endif
     for (int diagonal = -reach_in_steps; diagonal <= reach_in_steps; ++diagonal) {
       const int start = stairs.reach + diagonal * stairs.rows;
       const int first = std::max(start, 0), end = std::min(start + stairs.rows, stairs.width());

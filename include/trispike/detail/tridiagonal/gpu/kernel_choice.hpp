@@ -21,6 +21,7 @@ struct KernelSet {
   ByKind<KernelLimits> kernels;
   bool shares_matrices;  ///< Whether the kernels for many columns and for replays are compiled
   LevelLimits levels;
+  bool columns_fit;  ///< Whether the kernel for many columns is small enough to solve with
 };
 
 /// All that a solve's launches need.

@@ -47,7 +47,9 @@ struct RowKernels {
           limits<KernelKind::staged_replay>(device, architecture),
           limits<KernelKind::direct_replay>(device, architecture)}},
         shares_matrices,
-        tip_level_limits<Scalar>};
+        tip_level_limits<Scalar>,
+        tuning[KernelKind::columns].rows * (ComplexNumber<Scalar> ? 2 : 1) <=
+            choice_tuning::most_real_rows_for_columns};
   }
 
  private:

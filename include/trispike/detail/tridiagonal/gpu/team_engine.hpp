@@ -9,7 +9,7 @@ namespace trispike::detail {
 /// The tuning of the kernels on an execution space. Tests give a space of their own another.
 template <class Exec, class Scalar>
 struct TuningOn {
-  static constexpr const Tuning& value = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
+  static constexpr Tuning value = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
 };
 
 template <class Exec, class Scalar, class AnyForm>

@@ -2,6 +2,7 @@
 // whether the arguments are valid.
 #pragma once
 
+#include <trispike/detail/core/strict.hpp>
 #include <trispike/detail/tridiagonal/form/sources.hpp>
 #include <trispike/detail/views/table.hpp>
 

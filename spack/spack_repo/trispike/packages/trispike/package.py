@@ -45,6 +45,7 @@ class Trispike(CMakePackage, CudaPackage, ROCmPackage):
     )
     variant("shared", default=True, description="Build shared libraries")
     variant("sycl", default=False, description="Solve on Intel GPUs with SYCL")
+    variant("wide", default=True, description="Build the solver for bands and blocks")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -109,6 +110,7 @@ class Trispike(CMakePackage, CudaPackage, ROCmPackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("TriSpike_ENABLE_FORTRAN", "fortran"),
             self.define_from_variant("TriSpike_ENABLE_PERF_TESTS", "perf_tests"),
+            self.define_from_variant("TriSpike_ENABLE_WIDE", "wide"),
             self.define_from_variant("TriSpike_SCALARS", "scalars"),
         ]
         for name, package in [("mpi", "MPI"), ("kokkos-kernels", "KokkosKernels")]:
