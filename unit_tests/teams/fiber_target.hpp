@@ -33,10 +33,13 @@ void launch_host_teams(const std::string& /*label*/, const Space& /*space*/, con
 
 }  // namespace support
 
+namespace trispike::detail {
+
 template <class Scalar>
-struct trispike::detail::TuningOn<support::UntunedFibers, Scalar> {
-  static constexpr Tuning value = default_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
-};
+inline constexpr Tuning tuning_on<support::UntunedFibers, Scalar> =
+    default_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
+
+}  // namespace trispike::detail
 
 namespace support {
 

@@ -79,13 +79,13 @@ inline constexpr Tuning h100_tuning<16, 8>{{
     {8, 128, 384, 384, 0},  // direct_replay
 }};
 
-/// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 32 bytes of each
-/// array, so that a compute unit's 64 KB can stage a wavefront for each of its four SIMDs. The kernels that
-/// do not stage the matrix ask for two wavefronts a SIMD, which leaves a thread 256 registers. Complex double
-/// needs twice the memory and registers, and so gets half the threads.
+/// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 4 rows, so that a
+/// compute unit's 64 KB can stage a wavefront for each of its four SIMDs. The kernels that do not stage the
+/// matrix ask for two wavefronts a SIMD, which leaves a thread 256 registers. Complex double needs twice the
+/// memory and registers, and so gets half the threads.
 constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
-  const int rows = scalar_bytes == 4 ? 8 : 4, team = scalar_bytes < 16 ? 256 : 128;
-  const KernelTuning staged{rows, scalar_bytes == 8 ? 256 : 128, team, team, 32};
+  const int rows = 4, team = scalar_bytes < 16 ? 256 : 128;
+  const KernelTuning staged{rows, team, team, team, 32};
   const KernelTuning direct{rows, team, 2 * team, 2 * team}, staged_replay{rows, team, team, 2 * team};
   return {{staged, direct, direct, staged, staged_replay, direct}};
 }

@@ -8,9 +8,7 @@ namespace trispike::detail {
 
 /// The tuning of the kernels on an execution space. Tests give a space of their own another.
 template <class Exec, class Scalar>
-struct TuningOn {
-  static constexpr Tuning value = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
-};
+inline constexpr Tuning tuning_on = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
 
 template <class Exec, class Scalar, class AnyForm>
 class TeamKernels {
@@ -42,7 +40,7 @@ class TeamKernels {
   }
 
  private:
-  using Kernels = RowKernels<Scalar, AnyForm, TuningOn<Exec, Scalar>::value>;
+  using Kernels = RowKernels<Scalar, AnyForm, tuning_on<Exec, Scalar>>;
   template <KernelKind kind, class Read = AnyForm>
   using Solver = TeamSolver<Exec, Scalar, kind, Kernels::tuning_of(kind), Read>;
 
