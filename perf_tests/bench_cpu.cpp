@@ -95,6 +95,7 @@ void perf::register_benchmarks() {
     compare("cpu_long", type, {.matrix = Matrix::diffusion, .rows = total, .shift = 0.1}, Where::Host);
     compare("cpu_long", type, {.rows = total, .in_place = true}, Where::Host);
   }
+  compare("cpu_long", Type::Double, {.rows = total, .reproducible = true}, Where::Host);
   for (const bool interleaved : {false, true}) {
     for (const std::int64_t n : {3, 5, 10, 32, 72, 128, 256, 1000, 1100, 2100})
       compare("cpu_batch", Type::Double, {Matrix::dominant, n, total / n, interleaved}, Where::Host);

@@ -27,6 +27,13 @@ void perf::register_benchmarks() {
   add("shapes", {.rows = total / 3, .systems = 3, .interleaved = true, .shared = true});
   for (const std::int64_t n : {10'000, 100'000}) add("shapes", {.rows = n});
 
+  for (const bool reproducible : {false, true}) {
+    add("bits", {.rows = total, .reproducible = reproducible});
+    for (const bool interleaved : {false, true})
+      add("bits",
+          {.rows = 72, .systems = total / 72, .interleaved = interleaved, .reproducible = reproducible});
+  }
+
   for (const double shift : {1.0, 0.1, 0.01}) {
     for (const bool interleaved : {false, true}) {
       for (const std::int64_t n : {37, 150, 530, 900, 1300, 2300, 4500, 20'011, 300'007})

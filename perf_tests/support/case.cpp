@@ -17,6 +17,7 @@ std::string Case::name() const {
   if (planes > 1) text += "/planes";
   if (periodic) text += "/periodic";
   if (shared) text += "/shared";
+  if (reproducible) text += "/reproducible";
   if (in_place) text += "/in_place";
   return text + methods[static_cast<int>(method)] + "/n:" + std::to_string(rows);
 }

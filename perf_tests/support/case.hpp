@@ -26,6 +26,7 @@ struct Case {
   bool periodic = false;  ///< Whether those ends are the corners of a ring
   /// Interleaved systems come in this many groups, one after another, as along the middle axis of a grid.
   std::int64_t planes = 1;
+  bool reproducible = false;
 
   std::string name() const;
 };

@@ -13,7 +13,7 @@ void measure(benchmark::State& state, const Case& shape, Where where) {
   const Workload<Exec, Scalar> work(shape);
   const auto matrix = trispike::tridiagonal(work.grid(work.a), work.grid(work.b), work.grid(work.c));
   const auto x = work.grid(work.x), f = shape.in_place ? x : work.grid(work.f);
-  trispike::Plan plan(exec, matrix, x, {.method = shape.method});
+  trispike::Plan plan(exec, matrix, x, {.method = shape.method, .reproducible = shape.reproducible});
   Contender ours{"TriSpike", [&] {
                    shape.periodic ? plan.solve(exec, periodic(matrix), f, x) : plan.solve(exec, matrix, f, x);
                  }};
