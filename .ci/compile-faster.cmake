@@ -24,7 +24,7 @@ cmake_language(DEFER CALL reuse_precompiled_kokkos ${CMAKE_CURRENT_SOURCE_DIR})
 # These tests only call the library, or play a GPU, so optimising them fully costs more time than it saves.
 if(TriSpike_ENABLE_TESTS AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
   file(GLOB light_files unit_tests/interface/*.cpp unit_tests/process/[ht]*.cpp unit_tests/in_kernel/*.cpp
-       unit_tests/support/teams_on_host.cpp unit_tests/wide/t*.cpp)
+       unit_tests/support/teams_on_host.cpp unit_tests/wide/targets.cpp unit_tests/wide/test_[ci]*.cpp)
   cmake_language(DEFER CALL set_source_files_properties ${light_files} DIRECTORY unit_tests unit_tests/wide
                  PROPERTIES COMPILE_OPTIONS -O1)
 endif()

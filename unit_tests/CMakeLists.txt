@@ -28,6 +28,7 @@ trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
 trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_merges.cpp inside/test_paths.cpp inside/test_workspace.cpp)
 trispike_add_test(test_bits solver/test_bits.cpp)
 if(without_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
+  set(has_fibers ON)
   add_subdirectory(teams)
 endif()
 if(TriSpike_ENABLE_WIDE)

@@ -6,6 +6,8 @@
 #include "row_kernels.hpp"
 #include "schedule.hpp"
 #include "spaces.hpp"
+#include "whole/solver.hpp"
+#include "whole/unfinished.hpp"
 
 namespace trispike::detail::wide {
 
@@ -16,11 +18,12 @@ Machine machine_of() {
 }
 
 template <class Exec, class N>
-Schedule schedule_of(const Problem<N>& problem, const Settings& settings, const RankShare* share) {
+Schedule schedule_of(const Problem<N>& problem, const Settings& settings, const RankShare* share,
+                     bool may_share = true) {
   const Matrix<N>& matrix = problem.matrix;
   return make_schedule(matrix.stairs, problem.systems.rows,
                        share != nullptr ? share->is_ring : matrix.is_ring,
-                       matrix.is_shared() && problem.systems.lengths.data == nullptr, settings,
+                       may_share && matrix.is_shared() && problem.systems.lengths.data == nullptr, settings,
                        share != nullptr ? share->holders : 1, machine_of<Exec, N>());
 }
 
@@ -71,7 +74,10 @@ void Engine<Exec, Scalar>::factor(const Exec& exec, const Problem<N>& problem, c
 template <class Exec, class Scalar>
 void Engine<Exec, Scalar>::solve(const Exec& exec, const Problem<N>& problem, const Settings& settings,
                                  std::span<char> workspace, char* kept, const RankShare* share) {
-  const Schedule schedule = schedule_of<Exec>(problem, settings, share);
+  const bool may_be_whole = !runs_on_host<Exec> && share == nullptr;
+  // A GPU eliminates a matrix for each of its columns in less time than one thread takes to factor it.
+  const bool eliminates_each = may_be_whole && kept == nullptr && has_whole_kernel(problem, false);
+  const Schedule schedule = schedule_of<Exec>(problem, settings, share, !eliminates_each);
   const Layout& layout = schedule.layout;
   WorkspaceAllocator allocator(workspace.data(), workspace.size());
   char* const work_memory = allocator.allocate<char>(schedule.slots * layout.work_bytes);
@@ -82,11 +88,20 @@ void Engine<Exec, Scalar>::solve(const Exec& exec, const Problem<N>& problem, co
                                      : kept + (schedule.shares_factors ? 0 : chunk * layout.matrix_bytes),
                      work_memory + slot * layout.work_bytes);
   };
-  for_each_chunk(exec, problem, schedule, (problem.systems.count() - 1) / layout.shape.lines + 1, share,
-                 memory_of, [&](const auto& launcher) {
-                   if (kept == nullptr) factor_chunk(launcher, layout, problem.method);
-                   solve_chunk(launcher, layout, problem.method);
-                 });
+  const Index chunks = (problem.systems.count() - 1) / layout.shape.lines + 1;
+  if constexpr (!runs_on_host<Exec>) {
+    const std::span<char> slots = workspace.first(kept == nullptr ? workspace.size() : layout.work_bytes);
+    if (may_be_whole && has_whole_kernel(problem, kept != nullptr) &&
+        WholeSolver<Exec, N>{exec, problem, schedule, slots, kept}.launch()) {
+      return for_each_chunk(exec, problem, schedule, chunks, share, memory_of, [&](const auto& launcher) {
+        solve_unfinished(exec, problem, layout, launcher.chunk, kept != nullptr);
+      });
+    }
+  }
+  for_each_chunk(exec, problem, schedule, chunks, share, memory_of, [&](const auto& launcher) {
+    if (kept == nullptr) factor_chunk(launcher, layout, problem.method);
+    solve_chunk(launcher, layout, problem.method);
+  });
 }
 
 template <class Exec, class Scalar>

@@ -2,7 +2,7 @@
 // once for each.
 #pragma once
 
-#include <support/fiber_team.hpp>
+#include <support/fiber_launch.hpp>
 #include <support/solve_by_teams.hpp>
 #include <tridiagonal/engine_members.hpp>
 
@@ -13,23 +13,6 @@ namespace support {
 /// The teams of an H100, and those of a GPU that has not been tuned.
 struct TunedFibers : Fibers {};
 struct UntunedFibers : Fibers {};
-
-/// launch_teams() finds this by its second argument.
-template <std::derived_from<Fibers> Space, class Kernel>
-void launch_host_teams(const std::string& /*label*/, const Space& /*space*/, const Kernel& kernel, int league,
-                       trispike::detail::HostScratch /*scratch*/) {
-  using namespace trispike::detail;
-  for (int rank = 0; rank < league; ++rank) {
-    // What a team reads before it is written is NaN.
-    std::vector<Kokkos::complex<double>> scratch(
-        kernel.scratch_plan.used() / 16 + 1, {std::bit_cast<double>(~0ULL), std::bit_cast<double>(~0ULL)});
-    FiberTeam::run(kernel.grid.threads, compiled_traits.warp_threads, Fibers::reversed,
-                   [&](const FiberTeam& team) {
-                     kernel(ThreadPerPartitionGroup<FiberTeam>::of(team, kernel.grid),
-                            reinterpret_cast<char*>(scratch.data()), rank, league);
-                   });
-  }
-}
 
 }  // namespace support
 

@@ -118,6 +118,8 @@ class Attempt {
         V x = values_[i];
         const Slab<V> own = spikes_of(i);
         for (int k = 0; k < spikes; ++k) x = mul_add(own[1 + k], values_[place_of(k)], x);
+        // A GPU's kernels for whole systems pad their rows, which changes only the signs of zeros.
+        x = x + constant<V>(0);
         is_candidate ? store_candidate(step, i, x) : runs_.write(step, row, x);
       }
     }
