@@ -89,7 +89,8 @@ KOKKOS_INLINE_FUNCTION void cyclic_reduction(const Member& team, const Table& a,
   }
 }
 
-template <Solver solver>
+/// A matrix that the columns share is passed as Views of rank 1.
+template <Solver solver, bool shared>
 struct ColumnsKernel {
   Teams a, b, c, x;
   std::size_t bytes;
@@ -98,7 +99,14 @@ struct ColumnsKernel {
     const auto own = [&](const Teams& all) {
       return Table(&all(team.league_rank(), 0, 0), all.extent(1), all.extent(2));
     };
-    const auto A = trispike::tridiagonal(own(a), own(b), own(c));
+    const auto diagonal = [&](const Teams& all) {
+      if constexpr (shared) {
+        return Kokkos::View<double*, Kokkos::MemoryUnmanaged>(own(all).data(), all.extent(1));
+      } else {
+        return own(all);
+      }
+    };
+    const auto A = trispike::tridiagonal(diagonal(a), diagonal(b), diagonal(c));
     const Table y = own(x);
     const Kokkos::View<char*, Exec::scratch_memory_space> scratch(team.team_scratch(0), bytes);
     Status status = Status::Ok;
@@ -106,8 +114,8 @@ struct ColumnsKernel {
     if constexpr (solver == Solver::thread_solve) status = trispike::thread_solve(A, y, y, scratch);
     if constexpr (solver == Solver::team_solve_overwriting)
       status = trispike::team_solve_overwriting(team, A, y);
-    if constexpr (solver == Solver::thomas) thomas(team, A.dl, A.d, A.du, y);
-    if constexpr (solver == Solver::cyclic_reduction) cyclic_reduction(team, A.dl, A.d, A.du, y);
+    if constexpr (solver == Solver::thomas) thomas(team, own(a), own(b), own(c), y);
+    if constexpr (solver == Solver::cyclic_reduction) cyclic_reduction(team, own(a), own(b), own(c), y);
     if (status != Status::Ok) y(0, 0) = Kokkos::Experimental::quiet_NaN_v<double>;
   }
 };
@@ -140,17 +148,19 @@ int wrong_entries(const Entries& entries, const Teams& x) {
 }
 
 /// The time, or infinity if an answer is wrong. On a CPU the data fit its cache, as a model's do.
-template <Solver solver>
-double seconds_of(const ColumnsCase& shape) {
+template <Solver solver, bool shared>
+double seconds_with(const ColumnsCase& shape) {
   const int teams = on_host ? 8 : 5400;
   const Teams x("x", teams, shape.rows, shape.columns);
   const auto diagonal = [&] {
     return Teams("diagonal", teams, shape.rows, shape.shared ? 1 : shape.columns);
   };
   const bool has_scratch = solver == Solver::team_solve || solver == Solver::thread_solve;
-  const ColumnsKernel<solver> kernel{
-      diagonal(), diagonal(), diagonal(), x,
-      has_scratch ? trispike::team_scratch_bytes<double>(shape.rows, shape.columns) : 0};
+  // A team that is larger than the least scratch serves takes more columns at once, given the room.
+  const std::size_t bytes =
+      std::max(trispike::team_scratch_bytes<double>(shape.rows, shape.columns),
+               shape.threads * shape.lanes > 128 && shape.columns > 1 ? std::size_t{40} << 10 : 0);
+  const ColumnsKernel<solver, shared> kernel{diagonal(), diagonal(), diagonal(), x, has_scratch ? bytes : 0};
   Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<512>> policy(teams, shape.threads, shape.lanes);
   policy.set_scratch_size(0, Kokkos::PerTeam(kernel.bytes + 16));
   const Entries entries({0, 0, 0}, {teams, shape.rows, shape.columns});
@@ -163,6 +173,14 @@ double seconds_of(const ColumnsCase& shape) {
   const double seconds =
       median_seconds({"", [&] { Kokkos::parallel_for("columns", policy, kernel); }, restore});
   return wrong_entries(entries, x) == 0 ? seconds : INFINITY;
+}
+
+template <Solver solver>
+double seconds_of(const ColumnsCase& shape) {
+  if constexpr (solver < Solver::thomas) {
+    if (shape.shared) return seconds_with<solver, true>(shape);
+  }
+  return seconds_with<solver, false>(shape);
 }
 
 template <Solver solver>

@@ -26,6 +26,14 @@ void perf::register_benchmarks() {
   }
   add("shapes", {.rows = total / 3, .systems = 3, .interleaved = true, .shared = true});
   for (const std::int64_t n : {10'000, 100'000}) add("shapes", {.rows = n});
+  for (const std::int64_t n : {100, 100'000}) add("shapes", {.rows = n, .one_shot = true});
+
+  for (const auto& [group, systems] :
+       {std::pair{"systems_1000", 1000}, {"systems_10000", 10'000}, {"systems_100000", 100'000}}) {
+    for (const bool interleaved : {false, true}) {
+      for (const std::int64_t n : {72, 256, 1000}) add(group, {Matrix::dominant, n, systems, interleaved});
+    }
+  }
 
   for (const bool reproducible : {false, true}) {
     add("bits", {.rows = total, .reproducible = reproducible});

@@ -64,7 +64,7 @@ requires(!std::is_same_v<X, Options>) [[nodiscard]] Report
     constexpr detail::CallNames names{"trispike::solve"};
     const detail::PlanState<ExecSpace, Scalar> plan(
         exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), detail::operand_of(x), options),
-        detail::Statuses::kept_private);
+        detail::Statuses::of_one_solve);
     plan.solve(names, exec, A, detail::operand_of(f), detail::operand_of(x));
     return plan.report(exec);
   } else {

@@ -18,6 +18,7 @@ std::string Case::name() const {
   if (periodic) text += "/periodic";
   if (shared) text += "/shared";
   if (reproducible) text += "/reproducible";
+  if (one_shot) text += "/one_shot";
   if (in_place) text += "/in_place";
   return text + methods[static_cast<int>(method)] + "/n:" + std::to_string(rows);
 }

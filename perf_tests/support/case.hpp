@@ -27,6 +27,8 @@ struct Case {
   /// Interleaved systems come in this many groups, one after another, as along the middle axis of a grid.
   std::int64_t planes = 1;
   bool reproducible = false;
+  bool one_shot =
+      false;  ///< Whether trispike::solve is timed, with its allocation and its report, and not a plan
 
   std::string name() const;
 };

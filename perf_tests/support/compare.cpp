@@ -1,6 +1,6 @@
 #include "compare.hpp"
 
-#include <trispike/plan.hpp>
+#include <trispike/solve.hpp>
 
 #include "peers.hpp"
 
@@ -17,10 +17,12 @@ void measure(benchmark::State& state, const Case& shape, Where where) {
   Contender ours{"TriSpike", [&] {
                    shape.periodic ? plan.solve(exec, periodic(matrix), f, x) : plan.solve(exec, matrix, f, x);
                  }};
+  trispike::Report report;
+  if (shape.one_shot) ours.run = [&] { report = trispike::solve(exec, matrix, f, x); };
   if (shape.in_place) ours.prepare = [&] { work.copy_f_to_x(); };
   const double seconds = median_seconds(ours);
 
-  const trispike::Report report = plan.report(exec);
+  if (!shape.one_shot) report = plan.report(exec);
   const double error = work.backward_error();
   const bool excused = work.kind.single && shape.matrix != Matrix::dominant &&
                        report.first_status == trispike::Status::NearlySingular;

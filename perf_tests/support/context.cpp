@@ -49,6 +49,7 @@ std::string tuning() {
   add("columns", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::columns>);
   add("staged_replay", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::staged_replay>);
   add("direct_replay", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::direct_replay>);
+  add("tiny", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::tiny>);
   return text.str();
 }
 

@@ -7,7 +7,7 @@ namespace perf {
 
 /// Every routine that takes the workload as it lies in memory.
 template <class Scalar>
-std::vector<Contender> peers_of(const Workload<Kokkos::DefaultExecutionSpace, Scalar>& work) {
+std::vector<Contender> vendor_peers_of(const Workload<Kokkos::DefaultExecutionSpace, Scalar>& work) {
   using Array = typename Workload<Kokkos::DefaultExecutionSpace, Scalar>::Array;
   using Native = VendorScalar<Scalar>;
   const auto native = [](const Array& array) { return reinterpret_cast<Native*>(array.data()); };

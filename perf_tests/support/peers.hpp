@@ -38,9 +38,15 @@ Contender thomas_contender(const Workload<Exec, Scalar>& work) {
 template <class Exec, class Scalar>
 std::vector<Contender> peers_of(const Workload<Exec, Scalar>& work) {
   std::vector<Contender> peers;
-  if (work.shape.shared || work.shape.periodic) return peers;
-  peers.push_back(thomas_contender(work));
-  if constexpr (std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) {
+  if (work.shape.periodic) return peers;
+  constexpr bool on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+#ifdef TRISPIKE_HAS_VENDOR_PEERS
+  if constexpr (!on_host) peers = vendor_peers_of(work);
+#endif
+  if (work.shape.shared) return peers;
+  // With fewer systems, a thread for each would leave a GPU all but idle.
+  if (on_host || work.shape.systems >= 1000) peers.push_back(thomas_contender(work));
+  if constexpr (on_host) {
     if (work.shape.interleaved) {
       peers.push_back(vector_thomas_contender(work));
     } else {

@@ -104,19 +104,20 @@ void sweep_builds(const char* kind_name) {
 /// Few rows a thread with many threads resident, against twice the rows with the registers that they need.
 template <class Scalar>
 void sweep() {
-  constexpr int few = few_rows<Scalar>, many = 2 * few, heads = 32;
+  constexpr int few = few_rows<Scalar>, many = 2 * few, heads = 256;
   constexpr int most = sizeof(Scalar) == 4 ? 512 : 256, team = sizeof(Scalar) == 4 ? 128 : 64;
-  constexpr KernelTuning narrow{few, 0, 512, 512}, wide{many, 0, most, most};
+  constexpr KernelTuning narrow{few, 0, 512, 512, heads}, wide{many, 0, most, most, heads};
   sweep_builds<Scalar, KernelKind::staged, KernelTuning{few, 0, 128, 512, heads},
                KernelTuning{many, 0, team, most, heads}>("staged");
   sweep_builds<Scalar, KernelKind::direct, narrow, wide>("direct");
   sweep_builds<Scalar, KernelKind::tall, narrow, wide>("tall");
   sweep_builds<Scalar, KernelKind::columns, KernelTuning{few, 0, 128, 256, heads},
                KernelTuning{few, 0, 128, 384, heads}>("columns");
-  sweep_builds<Scalar, KernelKind::staged_replay, KernelTuning{few, 0, 128, 512},
-               KernelTuning{few, 0, 128, 768}, KernelTuning{few, 0, 128, 1024}>("staged_replay");
-  sweep_builds<Scalar, KernelKind::direct_replay, narrow, KernelTuning{few, 0, 256, 768},
-               KernelTuning{few, 0, 1024, 1024}>("direct_replay");
+  sweep_builds<Scalar, KernelKind::staged_replay, KernelTuning{few, 0, 128, 512, heads},
+               KernelTuning{few, 0, 128, 768, heads}, KernelTuning{few, 0, 128, 1024, heads}>(
+      "staged_replay");
+  sweep_builds<Scalar, KernelKind::direct_replay, narrow, KernelTuning{few, 0, 256, 768, heads},
+               KernelTuning{few, 0, 1024, 1024, heads}>("direct_replay");
 }
 
 template void sweep<TRISPIKE_SCALAR>();

@@ -24,7 +24,7 @@ std::optional<double> seconds(int threads, const perf::Workload<Exec, Scalar>& w
   Batch batch = join_axes(problem, PlainForm{});
   batch.interleaved = work.shape.interleaved;
   constexpr bool replays = !std::is_void_v<Factor>;
-  KernelSet set{{}, replays, tip_level_limits<Scalar>, true};
+  KernelSet set{{}, replays, false, tip_level_limits<Scalar>, true};
   KernelLimits& limits = set.kernels.entries[static_cast<int>(Solver::own_kind)];
   limits = Solver::limits_on(Exec());
   limits.tuning.threads = threads;

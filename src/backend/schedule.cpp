@@ -90,12 +90,15 @@ TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limi
   const auto lines_in = [&](int bytes) {
     return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
   };
-  TileShape best{lines_in(sector_bytes / 2),
+  // Where spikes decay, longer systems lose less to their heads than they would to narrow reads.
+  const bool has_heads = limits.tuning.head_rows > 0 && parts * limits.tuning.rows > rows_with_fixed_bits;
+  TileShape best{lines_in(has_heads ? sector_bytes : sector_bytes / 2),
                  static_cast<int>(std::min<Index>(parts, limits.tuning.max_threads + 1))};
   if (!fits(best, limits)) {
     int lines = lines_in(cache_line_bytes / 2);
     while (lines > 1 && !fits({lines, 1}, limits)) lines /= 2;
-    return {lines, balanced_parts(parts, most_parts(lines, limits.tuning.threads, limits))};
+    const int threads = std::min(limits.tuning.threads * (has_heads ? 2 : 1), limits.tuning.max_threads);
+    return {lines, balanced_parts(parts, most_parts(lines, threads, limits))};
   }
   // A replay gains more from wide, aligned reads than it loses to large teams.
   int step = limits.replays ? lines_in(cache_line_bytes) : 1;
@@ -166,8 +169,16 @@ Grid cut_rows(const Batch& batch, const KernelLimits& limits) {
   const Index parts = ceil_div(batch.rows, limits.tuning.rows);
   const TileShape shape = batch.interleaved ? interleaved_shape(parts, batch.extent[0], limits)
                                             : contiguous_shape(parts, batch.extent[0], limits);
-  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits),
-                   limits.many_columns ? batch.shared_axis : -1);
+  Grid grid = make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits),
+                        limits.many_columns ? batch.shared_axis : -1);
+  // The teams that run together then read the same factors, from L1.
+  grid.lines_fastest = grid.lines_fastest || limits.replays;
+  return grid;
+}
+
+std::optional<Grid> cut_rows_into(const Batch& batch, TileShape shape, const KernelLimits& limits) {
+  if (!fits(shape, limits)) return std::nullopt;
+  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits), -1);
 }
 
 Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& limits) {
@@ -187,10 +198,6 @@ Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
   // A level that needs several teams is a chain of rotations on each, so its teams are small.
   const TileShape shape = contiguous_shape(ceil_div(tips, limits.tuning.rows), systems, limits);
   return make_grid({tips, {systems, 1, 1}, -1}, shape, limits.tuning.rows, threads_for(shape, limits), -1);
-}
-
-int head_rows_of(const Grid& grid, int tuned_rows) {
-  return grid.tiles.value() > 1 && grid.tile_rows >= tile_rows_for_a_head_row * tuned_rows ? tuned_rows : 0;
 }
 
 int league_for_heads(const Grid& grid, const KernelLimits& limits) {

@@ -4,15 +4,6 @@
 
 namespace trispike::detail {
 
-KernelChoice choice_of(KernelKind kind, const Batch& batch, const KernelSet& set) {
-  const KernelLimits& limits = set.kernels[kind];
-  const Grid grid = cut_rows(batch, limits);
-  const int head_rows = head_rows_of(grid, limits.tuning.head_rows);
-  return {kind, grid, head_rows, head_rows > 0 ? league_for_heads(grid, limits) : grid.teams,
-          LevelStack::bytes(set.levels, batch.count(), grid.tiles.value(),
-                            head_bytes(head_rows, limits.scalar_bytes))};
-}
-
 namespace {
 
 using namespace choice_tuning;
@@ -20,6 +11,74 @@ using namespace choice_tuning;
 bool is_one_pass(const KernelChoice& choice) { return choice.grid.tiles.value() == 1; }
 
 bool keeps_heads(const KernelChoice& choice) { return choice.head_rows > 0; }
+
+std::size_t workspace_limit(const Batch& batch, const KernelLimits& limits) {
+  return batch.rows * batch.count() * limits.scalar_bytes * workspace_tenths_of_a_word / 10;
+}
+
+/// The longest heads that the tuning allows, and that leave the workspace within `room` if each takes
+/// `bytes_of_a_row` more for each of its rows. The two heads of a line and the partitions that follow them
+/// must not meet.
+void add_heads(KernelChoice& choice, const Batch& batch, const KernelSet& set, std::size_t bytes_of_a_row,
+               std::size_t room) {
+  if (is_one_pass(choice) && !batch.is_share) return;
+  const KernelLimits& limits = set.kernels[choice.kind];
+  // A short system must be cut alike by every kernel.
+  const int tuned =
+      set.kernels[batch.rows > rows_with_fixed_bits ? choice.kind : KernelKind::direct].tuning.head_rows;
+  const std::size_t affordable = (room - std::min(room, choice.workspace_bytes)) / bytes_of_a_row;
+  const int rows = limits.tuning.rows;
+  const int parts = std::min({static_cast<int>(std::min<std::size_t>(tuned, affordable)) / rows,
+                              choice.grid.shape.parts / 2 - 1, max_head_parts});
+  if (parts * rows < least_head_rows) return;
+  choice.head_rows = parts * rows;
+  choice.workspace_bytes += choice.head_rows * bytes_of_a_row;
+  choice.finish_teams = league_for_heads(choice.grid, limits);
+}
+
+KernelChoice without_heads(KernelKind kind, const Batch& batch, const KernelSet& set) {
+  const Grid grid = cut_rows(batch, set.kernels[kind]);
+  return {kind, grid, 0, grid.teams, LevelStack::bytes(set.levels, batch.count(), grid.tiles.value())};
+}
+
+/// For a kind of kernel that is not a replay.
+KernelChoice choice_of(KernelKind kind, const Batch& batch, const KernelSet& set,
+                       std::size_t room = SIZE_MAX) {
+  const KernelLimits& limits = set.kernels[kind];
+  KernelChoice choice = without_heads(kind, batch, set);
+  add_heads(choice, batch, set,
+            head_bytes(1, limits.scalar_bytes) * batch.count() * choice.grid.tiles.value(),
+            std::min(room, workspace_limit(batch, limits)));
+  return choice;
+}
+
+/// A replay needs enough right-hand sides to pay for a launch that factors, and for the factors' workspace.
+std::optional<KernelChoice> replay_of(KernelKind kind, const Batch& batch, const KernelSet& set,
+                                      std::size_t room) {
+  if (!set.shares_matrices || !batch.one_matrix || batch.is_share ||
+      batch.rows * batch.count() < rows_to_keep_factors)
+    return std::nullopt;
+  const KernelLimits& limits = set.kernels[kind];
+  KernelChoice choice = without_heads(kind, batch, set);
+  const int tiles = choice.grid.tiles.value();
+  choice.workspace_bytes += tiles * kept_tile_bytes(set);
+  room = std::min(room, workspace_limit(batch, limits));
+  if (choice.workspace_bytes > room || !factoring_grid(batch.rows, choice.grid, set)) return std::nullopt;
+  add_heads(choice, batch, set, head_bytes(1, limits.scalar_bytes) * tiles, room);
+  return choice;
+}
+
+/// Whether the teams of a staged kernel are few, and can each do the work of a team of the one level above.
+bool suits_one_launch(const KernelChoice& choice, const Batch& batch, const KernelSet& set) {
+  const Grid& grid = choice.grid;
+  if (!set.has_special_kernels || choice.kind != KernelKind::staged || is_one_pass(choice) ||
+      batch.is_share || grid.teams >= teams_of_a_small_problem)
+    return false;
+  const Grid level = cut_records(batch.count(), grid.tiles.value(), set.levels.kernel);
+  return level.tiles.value() == 1 && level.shape.partitions() <= grid.shape.partitions() &&
+         set.levels.kernel.plan_scratch(level.shape).used() <=
+             set.kernels[choice.kind].plan_scratch(grid.shape).used();
+}
 
 /// The order of operations in a tile depends only on the rows of a partition. So a short system gets the same
 /// bits from every kernel that takes it whole, in partitions of the size that the direct kernel has.
@@ -33,13 +92,14 @@ bool keeps_bits(const KernelChoice& choice, const Batch& batch, const KernelSet&
 /// broadcast, so it is faster to factor it again for each column.
 KernelChoice choose_for_interleaved(const Batch& batch, const KernelSet& set) {
   const auto reads_sectors = [&](const KernelChoice& choice) {
-    return choice.grid.shape.lines >=
-           std::min<Index>(sector_bytes / set.kernels[choice.kind].scalar_bytes, batch.extent[0]);
+    return is_one_pass(choice) &&
+           choice.grid.shape.lines >=
+               std::min<Index>(sector_bytes / set.kernels[choice.kind].scalar_bytes, batch.extent[0]);
   };
   const KernelChoice direct = choice_of(KernelKind::direct, batch, set);
   if (reads_sectors(direct)) return direct;
   const KernelChoice tall = choice_of(KernelKind::tall, batch, set);
-  return is_one_pass(tall) && reads_sectors(tall) ? tall : direct;
+  return reads_sectors(tall) ? tall : direct;
 }
 
 /// Few teams of the kernel for many columns fit on a multiprocessor. So it pays only if nearly all their
@@ -62,59 +122,69 @@ KernelChoice choose_for_contiguous(const Batch& batch, const KernelSet& set) {
     if (columns_pay(columns, staged, set) && keeps_bits(columns, batch, set)) return columns;
   }
   // A direct team holds more rows than a staged one, but reads contiguous systems more slowly. It is still
-  // faster where it saves a full second pass, the extra launches of a small problem, or a team whose last
-  // warp is nearly idle.
+  // faster where it saves a second pass without heads or over two short tiles, the extra launches of a small
+  // problem, or a team whose last warp is nearly idle.
   const Grid& grid = staged.grid;
   const bool small = grid.teams < teams_of_a_small_problem;
   const bool sparse = grid.threads > threads_of_a_small_team &&
                       100 * grid.shape.partitions() < least_percent_for_staged * grid.threads;
-  if (is_one_pass(staged) ? sparse && !small : small || !keeps_heads(staged)) {
+  const bool heads_pay =
+      keeps_heads(staged) && (grid.tiles.value() > 2 || grid.tile_rows >= rows_of_a_full_tile);
+  if (is_one_pass(staged) ? sparse && !small : small || !heads_pay) {
     const KernelChoice direct = choice_of(KernelKind::direct, batch, set);
     if (is_one_pass(direct)) return direct;
   }
   return staged;
 }
 
-/// The workspace for the factors of one matrix. It is zero unless this many right-hand sides gain from them,
-/// and one team of the kernel for many columns can make them.
-std::size_t kept_factor_bytes(Index rows, Index systems, const KernelSet& set) {
-  if (!set.shares_matrices || rows * systems < rows_to_keep_factors) return 0;
-  const KernelLimits& columns = set.kernels[KernelKind::columns];
-  const Grid grid = cut_rows(one_system(rows), columns);
-  if (grid.tiles.value() > 1 || grid.shape.parts > max_kept_partitions) return 0;
-  return max_kept_partitions *
-         (kept_bytes_before_state + kept_scalars_a_row * columns.tuning.rows * columns.scalar_bytes);
+KernelKind kind_without_replay(const Batch& batch, const KernelSet& set) {
+  const KernelChoice fastest =
+      batch.interleaved ? choose_for_interleaved(batch, set) : choose_for_contiguous(batch, set);
+  return keeps_bits(fastest, batch, set) ? fastest.kind : KernelKind::direct;
 }
 
 }  // namespace
 
 std::optional<KernelChoice> try_kernel(KernelKind kind, const Batch& batch, const KernelSet& set) {
-  if (!is_replay(kind)) return choice_of(kind, batch, set);
-  const std::size_t bytes = batch.one_matrix ? kept_factor_bytes(batch.rows, batch.count(), set) : 0;
-  if (bytes == 0) return std::nullopt;
-  KernelChoice replay = choice_of(kind, batch, set);
-  replay.workspace_bytes = bytes;
-  return is_one_pass(replay) ? std::optional(replay) : std::nullopt;
+  return is_replay(kind) ? replay_of(kind, batch, set, SIZE_MAX) : choice_of(kind, batch, set);
 }
 
-KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room_for_factors) {
+KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room) {
+  // Its partitions differ from the other kernels', so it takes every batch of these lengths.
+  if (set.has_special_kernels && batch.rows <= set.kernels[KernelKind::tiny].tuning.rows) {
+    Batch across = batch;
+    across.interleaved = true;
+    return without_heads(KernelKind::tiny, across, set);
+  }
   const auto replay =
-      try_kernel(batch.interleaved ? KernelKind::direct_replay : KernelKind::staged_replay, batch, set);
-  if (replay && replay->workspace_bytes <= room_for_factors && keeps_bits(*replay, batch, set))
-    return *replay;
-  const KernelChoice fastest =
-      batch.interleaved ? choose_for_interleaved(batch, set) : choose_for_contiguous(batch, set);
-  return keeps_bits(fastest, batch, set) ? fastest : choice_of(KernelKind::direct, batch, set);
+      replay_of(batch.interleaved ? KernelKind::direct_replay : KernelKind::staged_replay, batch, set, room);
+  if (replay && keeps_bits(*replay, batch, set)) return *replay;
+  KernelChoice choice = choice_of(kind_without_replay(batch, set), batch, set, room);
+  choice.in_one_launch = suits_one_launch(choice, batch, set);
+  return choice;
 }
 
-std::size_t workspace_for(Index rows, Index systems, bool one_matrix, const KernelSet& set) {
-  const auto bytes_of = [&](KernelKind kind, bool interleaved) {
-    return choice_of(kind, {rows, {systems, 1, 1}, -1, interleaved}, set).workspace_bytes;
+std::size_t workspace_for(Index rows, Index systems, bool one_matrix, bool is_share, const KernelSet& set) {
+  const auto bytes_of = [&](KernelKind kind) -> std::size_t {
+    const auto choice =
+        try_kernel(kind, {rows, {systems, 1, 1}, -1, !is_staged(kind), one_matrix, is_share}, set);
+    return choice ? choice->workspace_bytes : 0;
   };
-  const std::size_t staged = bytes_of(KernelKind::staged, false);
-  return std::max({staged, bytes_of(KernelKind::direct, true),
-                   systems > 1 && staged > 0 ? bytes_of(KernelKind::columns, false) : 0,
-                   one_matrix ? kept_factor_bytes(rows, systems, set) : 0});
+  const std::size_t staged = bytes_of(KernelKind::staged);
+  return std::max({staged, bytes_of(KernelKind::direct),
+                   systems > 1 && staged > 0 ? bytes_of(KernelKind::columns) : 0,
+                   bytes_of(KernelKind::staged_replay), bytes_of(KernelKind::direct_replay)});
+}
+
+std::optional<Grid> factoring_grid(Index rows, const Grid& replay, const KernelSet& set) {
+  if (replay.shape.parts > max_kept_partitions) return std::nullopt;
+  return cut_rows_into(one_system(rows), {1, replay.shape.parts}, set.kernels[KernelKind::columns]);
+}
+
+std::size_t kept_tile_bytes(const KernelSet& set) {
+  const KernelLimits& columns = set.kernels[KernelKind::columns];
+  return max_kept_partitions *
+         (kept_bytes_before_state + kept_scalars_a_row * columns.tuning.rows * columns.scalar_bytes);
 }
 
 }  // namespace trispike::detail

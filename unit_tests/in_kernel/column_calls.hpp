@@ -41,7 +41,13 @@ struct Kernel {
     constexpr trispike::Method method = trispike::Method::DiagonalPivoting;
     const auto A = trispike::tridiagonal(a, b, c);
     Status status = Status::Ok;
-    if (call == Call::team) status = trispike::team_solve<method, bits>(team, A, x, x, scratch, columns);
+    if (call == Call::team && a.extent(1) == 1) {
+      const auto only = [](const Table<Entry>& table) { return Kokkos::subview(table, Kokkos::ALL, 0); };
+      status = trispike::team_solve<method, bits>(team, trispike::tridiagonal(only(a), only(b), only(c)), x,
+                                                  x, scratch, columns);
+    } else if (call == Call::team) {
+      status = trispike::team_solve<method, bits>(team, A, x, x, scratch, columns);
+    }
     if (call == Call::team_overwriting) status = trispike::team_solve_overwriting<bits>(team, A, x, columns);
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       if (call == Call::thread) status = trispike::thread_solve<method, bits>(A, x, x, scratch, columns);
@@ -55,6 +61,7 @@ struct Storage {
   bool shared = false;        ///< Whether the first system's matrix serves all
   bool rows_fastest = false;  ///< Whether an element's rows are neighbours in memory
   long used = -1;
+  int scratch_times = 1;  ///< How many times the least scratch the call gets
 };
 
 struct Result {
@@ -93,7 +100,7 @@ Result solve(const std::vector<gallery::System>& systems, Call call, Team team, 
       diagonal(&gallery::System::b),
       diagonal(&gallery::System::c),
       table(static_cast<Element*>(nullptr), &gallery::System::f, count),
-      Kokkos::View<char*>("scratch", trispike::team_scratch_bytes<Scalar>(n, count)),
+      Kokkos::View<char*>("scratch", storage.scratch_times * trispike::team_scratch_bytes<Scalar>(n, count)),
       {.used = storage.used, .statuses = statuses.data()},
       call,
       statuses.data() + count};

@@ -33,20 +33,23 @@ constexpr std::size_t ample = std::size_t{1} << 40;
 
 TEST(Dispatch, ChoosesTheKernelAndGridOfEachShape) {
   const Case cases[] = {
+      {"one short partition", contiguous(3, 65536), tiny, 32, 1, 1, 0},
       {"too few rows to stage", contiguous(256, 1), direct, 1, 32, 1, 0},
       {"just enough to stage", contiguous(257, 1), staged, 1, 33, 1, 0},
       {"short systems share a team", contiguous(256, 65536), staged, 4, 32, 1, 0},
       {"a full staged team", contiguous(1024, 16384), staged, 1, 128, 1, 0},
-      {"tiles too short for heads give way to one pass", contiguous(1100, 16384), direct, 1, 138, 1, 0},
-      {"two equal tiles with heads", contiguous(2000, 8192), staged, 1, 125, 2, 32},
+      {"two short tiles give way to one pass", contiguous(1100, 16384), direct, 1, 138, 1, 0},
+      {"two equal tiles with heads", contiguous(2000, 8192), staged, 1, 125, 2, 136},
       {"a small problem saves launches", contiguous(2000, 1), direct, 1, 250, 1, 0},
-      {"one long system", contiguous(1 << 24, 1), staged, 1, 128, 16384, 32},
+      {"one long system", contiguous(1 << 24, 1), staged, 1, 128, 16384, 144},
       {"a read fills a sector", interleaved(256, 65536), direct, 8, 32, 1, 0},
       {"twice the rows keep it full", interleaved(1000, 16384), tall, 4, 63, 1, 0},
-      {"too long for one pass", interleaved(5000, 5000), direct, 8, 16, 40, 0},
-      {"long columns of one matrix", shared(contiguous(1 << 20, 16)), columns, 1, 128, 1024, 32},
+      {"too long for one pass", interleaved(5000, 5000), direct, 8, 32, 20, 24},
+      {"long columns of one matrix", shared(contiguous(1 << 20, 16)), columns, 1, 128, 1024, 144},
       {"many short columns", shared(contiguous(256, 65536)), staged_replay, 4, 32, 1, 0},
       {"the same, interleaved", shared(interleaved(256, 65536)), direct_replay, 16, 32, 1, 0},
+      {"long columns share their heads", shared(contiguous(5000, 5000)), staged_replay, 1, 125, 5, 256},
+      {"those interleaved", shared(interleaved(5000, 5000)), direct_replay, 8, 32, 20, 120},
       {"too few for a launch that factors", shared(interleaved(256, 8000)), direct, 8, 32, 1, 0},
   };
   const KernelSet set = kernels_on(h100);
@@ -60,16 +63,40 @@ TEST(Dispatch, ChoosesTheKernelAndGridOfEachShape) {
     EXPECT_EQ(choice.head_rows, expected.head_rows);
     EXPECT_EQ(choice.workspace_bytes == 0, expected.tiles == 1 && !is_replay(expected.kind));
     const Batch& batch = expected.batch;
-    EXPECT_LE(choice.workspace_bytes, workspace_for(batch.rows, batch.count(), batch.one_matrix, set));
+    EXPECT_LE(choice.workspace_bytes, workspace_for(batch.rows, batch.count(), batch.one_matrix, false, set));
   }
 }
 
 TEST(Dispatch, GivesALongSystemItsRecordsAndHeads) {
-  const KernelChoice choice = choose_kernel(contiguous(1 << 24, 1), kernels_on(h100), 0);
+  const KernelChoice choice = choose_kernel(contiguous(1 << 24, 1), kernels_on(h100), ample);
   // The second level has a record for each 32 x 4 of the first.
-  EXPECT_EQ(choice.workspace_bytes, (16384 + 128) * sizeof(Record<double>) + 16384 * sizeof(double) * 2 * 32);
+  EXPECT_EQ(choice.workspace_bytes,
+            (16384 + 128) * sizeof(Record<double>) + 16384 * sizeof(double) * 2 * 144);
   // Two waves of four teams on each multiprocessor take 16 tiles each at most.
   EXPECT_EQ(choice.finish_teams, 2 * 4 * 132);
+}
+
+TEST(Dispatch, KeepsTheWorkspaceWithinItsLimitAndShortensHeadsToFit) {
+  const KernelSet set = kernels_on(h100);
+  for (Index rows = 100; rows < 3000000; rows += rows / 7) {
+    for (const Index systems : {1, 3, 100, 5000}) {
+      for (const bool is_share : {false, true})
+        ASSERT_LE(workspace_for(rows, systems, true, is_share, set), 0.3 * sizeof(double) * rows * systems)
+            << rows;
+    }
+  }
+  const std::size_t all = choose_kernel(contiguous(1 << 24, 1), set, ample).workspace_bytes;
+  EXPECT_EQ(choose_kernel(contiguous(1 << 24, 1), set, all - 1).head_rows, 136);
+}
+
+TEST(Dispatch, GivesASmallProblemOneLaunchAndARanksShareItsHeads) {
+  const KernelSet set = kernels_on(h100);
+  EXPECT_TRUE(choose_kernel(contiguous(10000, 1), set, ample).in_one_launch);
+  EXPECT_TRUE(choose_kernel(contiguous(100000, 2), set, ample).in_one_launch);
+  EXPECT_FALSE(choose_kernel(contiguous(1000000, 1), set, ample).in_one_launch);
+  Batch share = interleaved(512, 8192);
+  share.is_share = true;
+  EXPECT_EQ(choose_kernel(share, set, ample).head_rows, 72);
 }
 
 TEST(Dispatch, ReplaysOnlyWithRoomForTheFactors) {
@@ -99,7 +126,8 @@ void expect_one_order_of_operations(const DeviceTraits& device) {
         for (const Batch& batch : {own, shared(own)}) {
           const KernelChoice choice = choose_kernel(batch, set, ample);
           ASSERT_EQ(choice.grid.tiles.value(), 1) << rows << " x " << systems;
-          ASSERT_EQ(choice.grid.tile_rows, choice.grid.shape.parts * tuning[direct].rows)
+          ASSERT_EQ(choice.grid.tile_rows,
+                    choice.grid.shape.parts * tuning[rows <= tuning[tiny].rows ? tiny : direct].rows)
               << rows << " x " << systems;
         }
       }

@@ -32,6 +32,7 @@ TEST_P(Paths, TilesTakeOnePassIfAndOnlyIfTheirSpikesDecayWithinTheHeads) {
   const int head = target.boundaries.head_rows;
   EXPECT_EQ(entries_cut(target, 20, Method::DiagonalPivoting) > 0, head > 0);
   EXPECT_EQ(entries_cut(target, 20, Method::SpikeCR) > 0, head > 0);
+  EXPECT_GT(entries_cut(target, 0.8 * head, Method::DiagonalPivoting), 0);
   EXPECT_EQ(entries_cut(target, 20, Method::Monotone), 0);
   EXPECT_EQ(entries_cut(target, target.boundaries.long_tile_rows / 2.0 + 100, Method::DiagonalPivoting), 0);
 }
@@ -73,7 +74,11 @@ TEST_P(Paths, ASystemGainsLevelsAtTheSizesThatTheTuningGives) {
     return std::count(labels.begin(), labels.end(), "trispike::reduced_system");
   };
   EXPECT_EQ(launches_of(target, edge.tile_rows.front()), std::vector<std::string>{"trispike::solve_tiles"});
-  EXPECT_EQ(level_launches(edge.tile_rows.back() + 1), 1);
+  // Team kernels solve the level of a small problem in the launch of its rows.
+  EXPECT_EQ(level_launches(edge.tile_rows.back() + 1), target.runs_team_kernels ? 0 : 1);
+  if (target.runs_team_kernels) {
+    EXPECT_EQ(launches_of(target, 100000), std::vector<std::string>{"trispike::solve_tiles"});
+  }
   EXPECT_EQ(level_launches(most), 1);
   EXPECT_EQ(level_launches(most + 1), 3);
 }

@@ -25,7 +25,7 @@ constexpr Platform platforms[] = {{gpu_model::v100},     {gpu_model::t4},   {gpu
                                   {gpu_model::sm_86, 80}};
 
 // Tuning files may ask for anything: far too much, far too little, or sizes that are not whole warps.
-constexpr Tuning everywhere(KernelTuning one) { return {{one, one, one, one, one, one}}; }
+constexpr Tuning everywhere(KernelTuning one) { return {{one, one, one, one, one, one, one}}; }
 constexpr Tuning greedy = everywhere({16, 1024, 1024, 4096, 32}), tiny = everywhere({4, 32, 32, 2048, 32}),
                  odd = everywhere({8, 100, 200, 100, 16});
 
@@ -70,7 +70,8 @@ class Inspector {
       if (planned_shared && rows * systems < choice_tuning::rows_to_keep_factors) continue;
       std::size_t workspace = 0;
       for (int form = 0; form < 3; ++form)
-        workspace = std::max(workspace, workspace_for(rows, systems, planned_shared, forms_[form].set));
+        workspace =
+            std::max(workspace, workspace_for(rows, systems, planned_shared, false, forms_[form].set));
       for (const auto& [form, set] : forms_) {
         for (const bool interleaved : {false, true}) {
           const Batch batch{
@@ -106,19 +107,23 @@ class Inspector {
 
  private:
   const char* worst_status(const Batch& batch, const KernelSet& set, std::size_t workspace) {
-    const KernelLimits& columns = set.kernels[KernelKind::columns];
-    const auto [kind, grid, head_rows, finish_teams, bytes] = choose_kernel(batch, set, workspace);
+    const auto [kind, grid, head_rows, finish_teams, bytes, in_one_launch] =
+        choose_kernel(batch, set, workspace);
     const KernelLimits& kernel = set.kernels[kind];
     chosen_[static_cast<int>(kind)] = true;
     if (const char* fault = refusal_of(kernel, grid)) return fault;
     if (Index{grid.tiles.value()} * grid.tile_rows < batch.rows) return "the tiles do not cover the rows";
     if (bytes > workspace) return "the workspace is too small";
     if (finish_teams < 1 || finish_teams > grid.teams) return "the league for the heads is out of range";
+    if (head_rows > 0 && 2 * (head_rows + kernel.tuning.rows) > grid.tile_rows) return "the heads meet";
+    if (in_one_launch &&
+        cut_records(batch.count(), grid.tiles.value(), set.levels.kernel).threads > grid.threads)
+      return "a team of the rows cannot solve the level";
     if (!is_replay(kind)) return nullptr;
-    const Grid factoring = cut_rows(one_system(batch.rows), columns);
-    if (grid.tiles.value() > 1 || factoring.teams > 1 || factoring.shape.parts != grid.shape.parts)
+    const std::optional<Grid> factoring = factoring_grid(batch.rows, grid, set);
+    if (!factoring || factoring->teams != grid.tiles.value() || factoring->tile_rows != grid.tile_rows)
       return "the replay does not match its factors";
-    return refusal_of(columns, factoring);
+    return refusal_of(set.kernels[KernelKind::columns], *factoring);
   }
 
   const char* refusal_of(const KernelLimits& kernel, const Grid& grid) const {
@@ -131,7 +136,7 @@ class Inspector {
 
   Gpu gpu_{};
   std::vector<NamedSet> forms_;
-  std::array<bool, 6> chosen_{};
+  std::array<bool, kernel_kinds> chosen_{};
 };
 
 template <class Scalar>
@@ -199,7 +204,7 @@ TYPED_TEST(Launches, OnTheH100KeepTheBoundsThatWereTuned) {
   const KernelSet set =
       RowKernels<TypeParam, PlainForm, h100_tuning<sizeof(TypeParam), sizeof(RealOf<TypeParam>)>>::on(
           Platform{gpu_model::h100}.device(), traits_of_architecture(90));
-  for (int kind = 0; kind < 6; ++kind) {
+  for (int kind = 0; kind < kernel_kinds; ++kind) {
     EXPECT_EQ(set.kernels.entries[kind].tuning.max_threads, tuning.entries[kind].max_threads);
     EXPECT_EQ(set.kernels.entries[kind].tuning.resident_threads, tuning.entries[kind].resident_threads);
   }

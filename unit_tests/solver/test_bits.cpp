@@ -127,10 +127,10 @@ TEST_P(Bits, OfAReproducibleSolveDoNotDependOnTheBatch) {
 
 // These hashes must be the same on every CPU and GPU, and under any compiler.
 TEST_P(Bits, OfAReproducibleSolveAreThoseStored) {
-  const std::map<std::string, std::uint64_t> stored{{"float", 0x62cb912bc4413dd1},
-                                                    {"double", 0x86c12e2afe7f8cf5},
-                                                    {"complex_float", 0x5fc97d4cab69029b},
-                                                    {"complex_double", 0xf796677d501cb346}};
+  const std::map<std::string, std::uint64_t> stored{{"float", 0x953e78c0c40644a9},
+                                                    {"double", 0xf3101ad0bde80e3a},
+                                                    {"complex_float", 0xc2a301fc66f9fb74},
+                                                    {"complex_double", 0x241e8b77c2359e63}};
   gallery::BitHash hash;
   const auto add = [&](System system, Method method, const Form& form) {
     const Arrangement arrangement{.extent = {system.size(), 1, 1, 1},

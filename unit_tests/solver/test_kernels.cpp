@@ -24,7 +24,7 @@ void tour(const Target& target, Arrangement arrangement) {
 }
 
 TEST_P(Kernels, OfOneMatrixASystem) {
-  for (const long n : {5, 72, 300, 1000, 1100, 2500, 12345}) {
+  for (const long n : {3, 5, 72, 300, 1000, 1100, 2500, 12345}) {
     tour(target, {.extent = {n, 19, 1, 1}, .short_off_diagonals = true});
     tour(target, {.extent = {n, 19, 1, 1}, .order = {1, 0, 2, 3}, .in_place = true});
   }
@@ -52,6 +52,7 @@ TEST_P(Kernels, OfSeveralRightHandSides) {
 }
 
 TEST_P(Kernels, OfKeptFactors) {
+  tour(target, {.extent = {2203, 960, 1, 1}, .order = {1, 0, 2, 3}, .shared = {false, true}});
   tour(target, {.extent = {250, 8400, 1, 1}, .shared = {false, true}});
   tour(target,
        {.extent = {250, 8400, 1, 1}, .order = {1, 0, 2, 3}, .shared = {false, true}, .in_place = true});

@@ -1,6 +1,6 @@
 // Tiles whose spikes die are finished in one pass. These systems are on the border of that.
 #include <gallery/m_matrices.hpp>
-#include <support/batch.hpp>
+#include <support/forms.hpp>
 
 namespace {
 
@@ -67,6 +67,42 @@ TEST_P(Truncation, LongSystemsHoldWithOneValueNearOverflow) {
   for (const long row : {8191, 8192}) system.x[row] = kind.round(kind.max() / 8);
   gallery::set_solution(system, system.x, kind);
   EXPECT_TRUE(is_solved(system, solve(target, system, Method::DiagonalPivoting, true), kind));
+}
+
+/// Neighbouring lines of one tile have heads of every length, or none.
+TEST_P(Truncation, LinesOfOneTileEachDecideForThemselves) {
+  for (const long rows : {1100, 2100}) {
+    for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+      const Arrangement arrangement{.extent = {rows, 170, 1, 1}, .order = order, .in_place = true};
+      std::vector<gallery::System> systems;
+      for (long line = 0; line < arrangement.systems(); ++line) {
+        const gallery::Family family = line % 9 == 4 ? gallery::family("dominant with a stretch of random")
+                                                     : decaying_in(2.0 + line * 37 % 170, kind);
+        systems.push_back(gallery::make_system(family, rows, kind, line));
+      }
+      const std::vector<Answer> answers = solve(target, arrangement, systems);
+      for (std::size_t line = 0; line < systems.size(); ++line)
+        ASSERT_TRUE(keeps_contract(systems[line], answers[line], kind)) << arrangement << ", line " << line;
+    }
+  }
+}
+
+/// With this many right-hand sides, a GPU keeps the factors and heads of every tile.
+TEST_P(Truncation, LongColumnsOfOneMatrixHoldInEveryForm) {
+  if (!target.runs_team_kernels) GTEST_SKIP() << "a CPU factors only a matrix of one tile once";
+  const Form pinned_ring{.traits = Trait::Periodic | Trait::Pinned, .pinned_row = 1500};
+  int turn = 0;
+  for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+    Arrangement arrangement{.extent = {2203, 960, 1, 1}, .order = order, .shared = {false, true}};
+    for (const gallery::Family& family :
+         {decaying_in(40, kind), gallery::family("dominant with a stretch of random"),
+          gallery::family("last column zero")}) {
+      arrangement.in_place = ++turn % 2 == 0;
+      EXPECT_TRUE(solves(target, family, arrangement)) << family.name;
+    }
+    arrangement.form = pinned_ring;
+    EXPECT_TRUE(solves_form(target, decaying_in(30, kind), arrangement));
+  }
 }
 
 TEST_P(Truncation, LongBatchesHoldWhenSharedOrRagged) {

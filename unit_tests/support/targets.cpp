@@ -1,5 +1,6 @@
 #include <trispike/detail/tridiagonal/cpu/tuning.hpp>
 #include <trispike/detail/tridiagonal/gpu/built_tuning.hpp>
+#include <trispike/detail/tridiagonal/gpu/kernel_set.hpp>
 #include <trispike/plan.hpp>
 
 #include <set>
@@ -42,11 +43,11 @@ Boundaries boundaries_of(bool runs_team_kernels) {
   std::set<long> rows;
   for (const KernelTuning& kernel : {tuning[KernelKind::staged], tuning[KernelKind::direct]})
     rows.insert({kernel.rows * kernel.threads, kernel.rows * kernel.max_threads});
-  const KernelTuning& staged = tuning[KernelKind::staged];
-  Grid two_tiles{};
-  two_tiles.tile_rows = staged.rows * staged.threads;
-  two_tiles.tiles = Divisor(2);
-  return {{rows.begin(), rows.end()}, two_tiles.tile_rows, tiles, head_rows_of(two_tiles, staged.head_rows)};
+  const KernelSet set =
+      RowKernels<Scalar, PlainForm, built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>>::on(
+          compiled_traits);
+  const KernelChoice of_long = choose_kernel(one_system(1 << 24), set, SIZE_MAX);
+  return {{rows.begin(), rows.end()}, of_long.grid.tile_rows, tiles, of_long.head_rows};
 }
 
 template <class Exec, class Scalar>

@@ -45,7 +45,7 @@ INSTANTIATE_TEST_SUITE_P(, Teams, testing::ValuesIn(fiber_targets()),
                          [](const auto& parameter) { return parameter.param.name; });
 
 TEST_P(Teams, SolveOneMatrixASystem) {
-  for (const long n : {5, 72, 1000, 2500}) {
+  for (const long n : {3, 5, 72, 1000, 2500}) {
     for (const Method method : all_methods) {
       tour({.extent = {n, 5, 1, 1}, .options = {.method = method}});
       tour({.extent = {n, 5, 1, 1}, .options = {.method = method}, .order = {1, 0, 2, 3}, .in_place = true});

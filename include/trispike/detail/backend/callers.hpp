@@ -7,6 +7,7 @@ namespace trispike::detail {
 
 struct LoneThread {
   TRISPIKE_INLINE static SerialGroup<0> group(TileShape shape) { return {shape}; }
+  TRISPIKE_INLINE static int workers() { return 1; }
 
   /// One thread calls function(), and all get its result. A team has barriers before and after that.
   template <class Function>
@@ -20,6 +21,21 @@ struct WholeTeam {
   const Member& team;
 
   TRISPIKE_INLINE UserTeamGroup<Member> group(TileShape shape) const { return {team, shape}; }
+  TRISPIKE_INLINE int workers() const { return workers_of(team); }
+
+  /// A barrier that gives the worst of the statuses that the threads and their lanes pass.
+  TRISPIKE_INLINE Status worst_of(Status own) const {
+    if (has_native_vote && !team_vote(team, own != Status::Ok)) return Status::Ok;
+    // No team has more lanes than this, so the range reaches every one.
+    constexpr int most_lanes = 64;
+    int worst = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamVectorRange(team, team.team_size() * most_lanes),
+        [&](int /*task*/, int& most) { most = Kokkos::max(most, static_cast<int>(own)); },
+        Kokkos::Max<int>(worst));
+    team.team_barrier();
+    return static_cast<Status>(worst);
+  }
 
   template <class Function>
   TRISPIKE_INLINE auto once(const Function& function) const {

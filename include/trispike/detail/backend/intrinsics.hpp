@@ -151,6 +151,29 @@ TRISPIKE_INLINE void store_if(bool wanted, T* global, const T* scratch) {
 #endif
 }
 
+inline constexpr bool can_prefetch =
+#ifdef __CUDA_ARCH__
+    true;
+#else
+    false;
+#endif
+
+/// Asks L2 to fetch the entry, and does not wait for it. It does nothing for an entry in scratch.
+TRISPIKE_INLINE void prefetch_global([[maybe_unused]] const void* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L2 [%0];" ::"l"(global));
+#endif
+}
+
+/// An atomic minimum among the threads of a team.
+TRISPIKE_INLINE void lower_in_scratch(int* scratch, int value) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  atomicMin(scratch, value);
+#else
+  Kokkos::atomic_min(scratch, value);
+#endif
+}
+
 /// Waits for the copies that this thread started.
 TRISPIKE_INLINE void finish_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
@@ -168,7 +191,7 @@ __device__ inline void wavefront_barrier() {
 #endif
 
 /// A barrier for the whole team. With `only_first_warp` it need only make the writes of the first warp
-/// visible within that warp. All threads of the team call it, and the team has one vector lane. The teams
+/// visible within that warp. All threads and vector lanes of the team call it. The teams
 /// that tests run on a CPU have a barrier for a warp too.
 template <class Member>
 TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
@@ -185,7 +208,27 @@ TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
 #endif
 }
 
-/// A team barrier that tells whether any thread voted yes. The team has one vector lane.
+/// The threads of a team times their vector lanes. Where a kernel cannot ask for its lanes, they count as
+/// one.
+template <class Member>
+TRISPIKE_INLINE int workers_of([[maybe_unused]] const Member& team) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return static_cast<int>(blockDim.x * blockDim.y);
+#else
+  return team.team_size();
+#endif
+}
+
+/// Whether team_vote() is one instruction, and counts every vector lane.
+inline constexpr bool has_native_vote =
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    true;
+#else
+    false;
+#endif
+
+/// A team barrier that tells whether any thread voted yes. Unless the vote is native, the team has one vector
+/// lane.
 template <class Member>
 TRISPIKE_INLINE bool team_vote([[maybe_unused]] const Member& team, bool vote) {
 #ifdef __CUDA_ARCH__

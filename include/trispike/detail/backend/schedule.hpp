@@ -7,6 +7,8 @@
 #include <trispike/detail/core/tuning.hpp>
 #include <trispike/detail/core/workspace.hpp>
 
+#include <optional>
+
 namespace trispike::detail {
 
 /// Lowers a tuning to launch bounds that are valid for the architecture: whole warps, and no more teams than
@@ -52,16 +54,15 @@ int balanced_parts(Index parts, int most);
 /// The grid that suits a team kernel best.
 Grid cut_rows(const Batch& batch, const KernelLimits& limits);
 
-/// The same if a tile's rows must depend on nothing but a system's length: it has at most `most_parts`
+/// The grid of tiles of this shape, if a team can hold one.
+std::optional<Grid> cut_rows_into(const Batch& batch, TileShape shape, const KernelLimits& limits);
+
+/// The best grid if a tile's rows must depend on nothing but a system's length: it has at most `most_parts`
 /// partitions in a line, which must fit a team.
 Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& limits);
 
 /// The grid for a level that has `tips` records for each system.
 Grid cut_records(Index systems, int tips, const KernelLimits& limits);
-
-/// The rows of each spike's head that a grid keeps. It is 0 if a system is one tile, or if the heads would
-/// take about a tenth of a word of workspace a row, or more.
-int head_rows_of(const Grid& grid, int tuned_rows);
 
 /// The workspace that the heads of a line's two spikes take.
 constexpr std::size_t head_bytes(int head_rows, std::size_t scalar_bytes) {

@@ -79,6 +79,9 @@ struct ThreadPerPartitionGroup {
     return {team, grid.shape, own};
   }
 
+  /// The same threads on a tile of another grid, which has no more partitions.
+  TRISPIKE_INLINE ThreadPerPartitionGroup for_grid(const Grid& grid) const { return of(team, grid); }
+
   TRISPIKE_INLINE int rank() const { return prevent_hoisting(team.team_rank()); }
   TRISPIKE_INLINE int size() const { return team.team_size(); }
   TRISPIKE_INLINE void barrier(int active = 1 << 30) const {
@@ -140,6 +143,8 @@ struct SerialGroup {
   TileShape shape;
   char* state_memory = nullptr;  ///< Aligned for any state
 
+  TRISPIKE_INLINE SerialGroup for_grid(const Grid& grid) const { return {grid.shape, state_memory}; }
+
   TRISPIKE_INLINE void barrier(int /*active*/ = 0) const {}
   TRISPIKE_INLINE bool vote(bool yes) const { return yes; }
 
@@ -178,8 +183,11 @@ struct UserTeamGroup {
   const Member& team;
   TileShape shape;
 
-  TRISPIKE_INLINE void barrier(int /*active*/ = 0) const { team.team_barrier(); }
-  TRISPIKE_INLINE bool vote(bool /*yes*/) const {
+  TRISPIKE_INLINE void barrier(int active = 1 << 30) const {
+    barrier_among(team, active <= compiled_traits.warp_threads);
+  }
+  TRISPIKE_INLINE bool vote(bool yes) const {
+    if (has_native_vote) return team_vote(team, yes);
     barrier();
     return false;
   }
@@ -193,10 +201,24 @@ struct UserTeamGroup {
   }
   template <class Function>
   TRISPIKE_INLINE void for_each(int count, const Function& function) const {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    // This is Kokkos's loop. The compiler would unroll that, and hoist what depends on the rank: both cost
+    // registers, and so resident teams.
+    TRISPIKE_NO_UNROLL
+    for (int i = prevent_hoisting(static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x)); i < count;
+         i += workers_of(team))
+      function(i);
+#else
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, count), function);
+#endif
   }
   template <class Test>
   TRISPIKE_INLINE bool any(int count, const Test& test) const {
+    if (has_native_vote) {
+      bool own = false;
+      for_each(count, [&](int i) { own = own || test(i); });
+      return vote(own);
+    }
     barrier();
     const bool found = SerialGroup<0>{shape}.any(count, test);
     barrier();

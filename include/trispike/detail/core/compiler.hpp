@@ -31,3 +31,9 @@
 #else
 #define TRISPIKE_ON_EITHER_SIDE
 #endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define TRISPIKE_NO_UNROLL _Pragma("unroll 1")
+#else
+#define TRISPIKE_NO_UNROLL
+#endif

@@ -84,6 +84,7 @@ struct Batch {
   int shared_axis;           ///< The longest axis along which the matrix does not change, or -1
   bool interleaved = false;  ///< Whether a team's threads should run across systems, not along rows
   bool one_matrix = false;   ///< Whether the matrix changes along no axis
+  bool is_share = false;     ///< Whether the systems continue on other ranks
 
   Index count() const { return extent[0] * extent[1] * extent[2]; }
 };

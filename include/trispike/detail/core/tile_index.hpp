@@ -10,6 +10,9 @@ namespace trispike::detail {
 /// The position of a team's tile in the batch, at one of the team's right-hand sides (columns).
 class TileIndex {
  public:
+  /// Whether DirectAccess is to move on to further right-hand sides. Only StagedAccess does that on a grid.
+  static constexpr bool has_more_columns = false;
+
   TRISPIKE_INLINE TileIndex(const Grid& grid, int team, int column = 0) : grid_(grid) {
     if (!grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
     index_[0] = Index{grid.groups[0].divide_in_place(team)} * grid.shape.lines;
@@ -39,6 +42,7 @@ class TileIndex {
   }
 
   TRISPIKE_INLINE const Grid& grid() const { return grid_; }
+  TRISPIKE_INLINE int tile() const { return tile_; }
   TRISPIKE_INLINE Index first_row() const { return Index{tile_} * grid_.tile_rows; }
 
   /// How many rows of a system of this length lie in the tile. If the system continues past the tile, the

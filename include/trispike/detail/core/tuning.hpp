@@ -10,8 +10,11 @@ struct KernelTuning {
   int threads;           ///< The team size to aim for
   int max_threads;       ///< The largest team, which is the kernel's first launch bound
   int resident_threads;  ///< The threads that a multiprocessor must hold, which caps their registers
-  int head_rows = 0;     ///< Spikes that decay within this many rows save a tile its second pass: 0 or 2^k
+  int head_rows = 0;     ///< The most rows within which spikes may decay to save a tile its second pass
 };
+
+/// Up to this many rows, a system's bits may not depend on its batch. The contract says so.
+inline constexpr int rows_with_fixed_bits = 512;
 
 /// The least that a GPU reads from memory, and the width beyond which a wider read gains little.
 inline constexpr int sector_bytes = 32;
@@ -41,9 +44,6 @@ inline constexpr double cost_of_a_lone_team = 0.2;  ///< No other team computes 
 
 /// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
 inline constexpr int teams_to_fill_device = 1024;
-
-/// A tile keeps the heads of its spikes only if it is this many times as long as one head.
-inline constexpr int tile_rows_for_a_head_row = 24;
 
 /// The tiles that one team takes in a second pass in which they may need only their heads added.
 inline constexpr int finish_tiles = 16;

@@ -112,8 +112,9 @@ class DistributedPlanState {
                                              level_.spare_buffer(), sources.is_periodic()))
         level_.solve(exec, ranks_, problem.systems, reducer);
     };
-    local_.enqueue(exec, problem, sources, functors,
-                   {local_.workspace.data(), local_.workspace.size(), level_.records(), std::cref(exchange)});
+    local_.enqueue(
+        exec, problem, sources, functors,
+        {local_.workspace.data(), local_.workspace.size(), nullptr, level_.records(), std::cref(exchange)});
   }
 
   Ranks ranks_;

@@ -20,6 +20,7 @@
 
 #include <bit>
 #include <memory>
+#include <new>
 #include <optional>
 
 namespace trispike::detail {
@@ -27,14 +28,18 @@ namespace trispike::detail {
 template <class Exec, class Scalar, class AnyFunctors>
 struct FormKernels;
 
-/// Whether the user can get the View of a plan's statuses, and so keep it for longer than the plan.
-enum class Statuses { lent, kept_private };
+enum class Statuses {
+  lent,  ///< The user can get their View, and so keep it for longer than the plan.
+  kept_private,
+  of_one_solve  ///< They are private, and are read only after a solve of all systems.
+};
 
 template <class Exec, class Scalar>
 struct PlanState {
   Shape shape;
   Kokkos::View<Status*, typename Exec::memory_space> status;
   Kokkos::View<char*, typename Exec::memory_space> workspace;
+  TaskCounters* counters = nullptr;  ///< They follow the statuses, in the same allocation.
   int planned_threads = 0;
   mutable ComputedDiagonals<Exec, Scalar> computed;
 
@@ -43,11 +48,14 @@ struct PlanState {
   /// `holders` counts the MPI ranks that have rows.
   PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent, int holders = 1)
       : shape(checked), planned_threads(host_threads(exec)) {
-    if (statuses == Statuses::kept_private && runs_on_calling_thread<Exec>()) {
-      allocate_without_kokkos(needed_bytes(holders));
+    if (runs_on_host<Exec> ? statuses != Statuses::lent && runs_on_calling_thread<Exec>()
+                           : statuses == Statuses::of_one_solve) {
+      allocate_without_views(exec, needed_bytes(holders));
       return;
     }
-    status = zeroed_items<Status>("trispike::status", exec, shape.systems());
+    const auto zeros = zeroed_items<Status>("trispike::status", exec, shape.systems() + counter_words);
+    status = Kokkos::subview(zeros, std::pair<Index, Index>(0, shape.systems()));
+    counters = reinterpret_cast<TaskCounters*>(zeros.data() + shape.systems());
     if (const std::size_t bytes = needed_bytes(holders)) {
       workspace = decltype(workspace)(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
@@ -97,7 +105,7 @@ struct PlanState {
                const AnyFunctors& functors, const Operand& f, const Operand& x) const {
     const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
     enqueue(exec, make_problem(indexing, sources, matrix.lengths, f, x, status.data()), sources, functors,
-            {workspace.data(), workspace.size()});
+            {workspace.data(), workspace.size(), counters});
   }
 
   template <class AnyFunctors>
@@ -148,20 +156,35 @@ struct PlanState {
     return bytes;
   }
 
-  /// Allocates with new. To free a View, Kokkos locks and fences every execution space, so the threads of a
-  /// parallel region would wait for one another there.
-  void allocate_without_kokkos(std::size_t workspace_bytes) {
-    const std::size_t status_bytes = HostScratch::rounded(shape.systems() * sizeof(Status));
-    std::size_t space = status_bytes + workspace_bytes + HostScratch::alignment;
-    own_memory_.reset(new char[space]);
-    void* start = own_memory_.get();
-    std::align(HostScratch::alignment, status_bytes + workspace_bytes, start, space);
-    status = decltype(status)(static_cast<Status*>(start), shape.systems());
-    workspace = decltype(workspace)(static_cast<char*>(start) + status_bytes, workspace_bytes);
-    std::fill_n(status.data(), status.size(), Status::Ok);
+  /// One block for the statuses, the counters and the workspace. To free a View, Kokkos locks and fences
+  /// every execution space, so the threads of a parallel region would wait for one another there. On a GPU a
+  /// View also costs a copy of its label.
+  void allocate_without_views(const Exec& exec, std::size_t workspace_bytes) {
+    const std::size_t status_bytes = HostScratch::rounded((shape.systems() + counter_words) * sizeof(Status));
+    own_memory_ = allocate_block(exec, status_bytes + workspace_bytes);
+    status = decltype(status)(static_cast<Status*>(own_memory_.get()), shape.systems());
+    workspace = decltype(workspace)(static_cast<char*>(own_memory_.get()) + status_bytes, workspace_bytes);
+    counters = reinterpret_cast<TaskCounters*>(status.data() + status.size());
+    // A tridiagonal solve that has rows writes all statuses, and without a workspace it uses no counter.
+    if (runs_on_host<Exec> || workspace_bytes > 0 || shape.empty() || shape.is_wide)
+      fill_items(exec, decltype(status)(status.data(), status.size() + counter_words), Status::Ok);
   }
 
-  std::unique_ptr<char[]> own_memory_;
+  static std::shared_ptr<void> allocate_block([[maybe_unused]] const Exec& exec, std::size_t bytes) {
+    if constexpr (runs_on_host<Exec>) {
+      constexpr std::align_val_t alignment{HostScratch::alignment};
+      return {operator new(bytes, alignment), [](void* block) { operator delete(block, alignment); }};
+    } else {
+      const typename Exec::memory_space space;
+      return {space.allocate(exec, "trispike::workspace", bytes),
+              [=](void* block) { space.deallocate("trispike::workspace", block, bytes); }};
+    }
+  }
+
+  static constexpr Index counter_words = sizeof(TaskCounters) / sizeof(Status);
+  static_assert(static_cast<int>(Status::Ok) == 0);
+
+  std::shared_ptr<void> own_memory_;
 };
 
 }  // namespace trispike::detail

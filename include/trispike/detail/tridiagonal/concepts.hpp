@@ -115,9 +115,8 @@ concept LineOutput = requires(const Output& output, int line, MaskOf<V> mask, Fl
   { output.pass() } -> std::same_as<Pass>;
   // Pass::Whole
   output.store_status(line, mask, flags);
-  // Pass::Reduce
+  // Pass::Reduce. An output that has head_rows() also has store_head() and mark_finished().
   output.store_tip(line, mask, tip, flags);
-  output.mark_finished(line, mask);
   // Pass::Finish
   { output.first_pass_flags(line) } -> std::same_as<FlagsOf<V>>;
   output.load_ends(line, ends);

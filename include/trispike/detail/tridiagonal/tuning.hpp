@@ -16,12 +16,15 @@ enum class KernelKind {
   tall,           ///< The same, for systems that just outgrow a direct team
   columns,        ///< Several contiguous right-hand sides of one matrix
   staged_replay,  ///< Very many, of a matrix that one `columns` team has factored; rows go through scratch
-  direct_replay   ///< The same, interleaved
+  direct_replay,  ///< The same, interleaved
+  tiny            ///< As direct, for systems of one short partition in any layout
 };
+
+inline constexpr int kernel_kinds = 7;
 
 template <class T>
 struct ByKind {
-  T entries[6];
+  T entries[kernel_kinds];
 
   constexpr const T& operator[](KernelKind kind) const { return entries[static_cast<int>(kind)]; }
 };
@@ -30,8 +33,8 @@ using Tuning = ByKind<KernelTuning>;
 /// This tuning leaves a thread all the registers that it can use, so it spills least on any GPU.
 constexpr Tuning tuning_without_spills(int scalar_bytes) {
   const int team = scalar_bytes < 16 ? 128 : 64;
-  const KernelTuning staged{8, team, team, 256, 32}, direct{8, 128, 256, 256};
-  return {{staged, direct, direct, staged, staged, direct}};
+  const KernelTuning staged{8, team, team, 256, 256}, direct{8, 128, 256, 256, 256};
+  return {{staged, direct, direct, staged, staged, direct, with_rows(direct, 4)}};
 }
 
 // A tuning is selected by the sizes of the scalar and of its real part.
@@ -44,39 +47,43 @@ template <int Bytes, int RealBytes>
 inline constexpr Tuning h100_tuning = default_tuning<Bytes, RealBytes>;
 template <>
 inline constexpr Tuning h100_tuning<4, 4>{{
-    {16, 128, 128, 512, 32},  // staged
-    {16, 128, 512, 512, 0},   // direct
-    {16, 128, 512, 512, 0},   // tall
-    {16, 128, 128, 256, 32},  // columns
-    {16, 128, 128, 768, 0},   // staged_replay
-    {16, 128, 512, 512, 0},   // direct_replay
+    {16, 128, 128, 512, 256},  // staged
+    {16, 128, 512, 512, 256},  // direct
+    {16, 128, 512, 512, 256},  // tall
+    {16, 128, 128, 256, 256},  // columns
+    {16, 128, 128, 768, 256},  // staged_replay
+    {16, 128, 512, 512, 256},  // direct_replay
+    {4, 64, 64, 1024, 0},      // tiny
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 8>{{
-    {8, 128, 128, 512, 32},   // staged
-    {8, 128, 512, 512, 0},    // direct
-    {16, 128, 256, 256, 0},   // tall
-    {8, 128, 128, 256, 32},   // columns
-    {8, 128, 128, 1024, 0},   // staged_replay
-    {8, 128, 1024, 1024, 0},  // direct_replay
+    {8, 128, 128, 512, 256},    // staged
+    {8, 128, 512, 512, 256},    // direct
+    {16, 128, 256, 256, 256},   // tall
+    {8, 128, 128, 256, 256},    // columns
+    {8, 128, 128, 1024, 256},   // staged_replay
+    {8, 128, 1024, 1024, 256},  // direct_replay
+    {4, 64, 64, 768, 0},        // tiny
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 4>{{
-    {8, 128, 128, 512, 32},  // staged
-    {8, 128, 512, 512, 0},   // direct
-    {8, 128, 512, 512, 0},   // tall
-    {8, 128, 128, 256, 32},  // columns
-    {8, 128, 128, 1024, 0},  // staged_replay
-    {8, 128, 512, 1024, 0},  // direct_replay
+    {8, 128, 128, 512, 256},   // staged
+    {8, 128, 512, 512, 256},   // direct
+    {8, 128, 512, 512, 256},   // tall
+    {8, 128, 128, 256, 256},   // columns
+    {8, 128, 128, 1024, 256},  // staged_replay
+    {8, 128, 512, 1024, 256},  // direct_replay
+    {4, 64, 64, 768, 0},       // tiny
 }};
 template <>
 inline constexpr Tuning h100_tuning<16, 8>{{
-    {8, 64, 64, 256, 0},    // staged
-    {8, 128, 256, 256, 0},  // direct
-    {8, 128, 256, 256, 0},  // tall
-    {8, 64, 64, 256, 0},    // columns
-    {8, 64, 128, 384, 0},   // staged_replay
-    {8, 128, 384, 384, 0},  // direct_replay
+    {8, 64, 64, 256, 256},    // staged
+    {8, 128, 256, 256, 256},  // direct
+    {8, 128, 256, 256, 256},  // tall
+    {8, 64, 64, 256, 256},    // columns
+    {8, 64, 128, 384, 256},   // staged_replay
+    {8, 128, 384, 384, 256},  // direct_replay
+    {4, 64, 64, 512, 0},      // tiny
 }};
 
 /// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 4 rows, so that a
@@ -85,9 +92,10 @@ inline constexpr Tuning h100_tuning<16, 8>{{
 /// memory and registers, and so gets half the threads.
 constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
   const int rows = 4, team = scalar_bytes < 16 ? 256 : 128;
-  const KernelTuning staged{rows, team, team, team, 32};
-  const KernelTuning direct{rows, team, 2 * team, 2 * team}, staged_replay{rows, team, team, 2 * team};
-  return {{staged, direct, direct, staged, staged_replay, direct}};
+  const KernelTuning staged{rows, team, team, team, 256};
+  const KernelTuning direct{rows, team, 2 * team, 2 * team, 256},
+      staged_replay{rows, team, team, 2 * team, 256};
+  return {{staged, direct, direct, staged, staged_replay, direct, direct}};
 }
 
 template <int Bytes, int RealBytes>
@@ -102,12 +110,10 @@ inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 256;
 /// The team size of a level that needs several teams. Each runs a chain of merges, so they are small.
 inline constexpr int merge_threads_in_many_teams = 32;
 
-// A reproducible solve has these partitions, tiles and levels on every device. They decide its bits, so they
-// are not for tuning.
+// A reproducible solve has these partitions, tiles, levels and heads on every device. They decide its bits,
+// so they are not for tuning.
 inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, reproducible_merge_threads = 64;
-
-/// Up to this many rows, a system's bits may not depend on its batch. The contract says so.
-inline constexpr int rows_with_fixed_bits = 512;
+inline constexpr int reproducible_parts_for_a_head = 8;
 
 /// The room for the kept factors of a shared matrix: the most partitions, and for each its flags, its node of
 /// the merge tree with that node's replay, and its state.
@@ -115,6 +121,15 @@ inline constexpr int max_kept_partitions = 128, kept_bytes_before_state = 400, k
 
 /// The numbers by which a row kernel is chosen, from an H100.
 namespace choice_tuning {
+
+/// The limit on the workspace, for each row of the batch.
+inline constexpr int workspace_tenths_of_a_word = 3;
+
+/// Hardly any spike decays within fewer rows than these. A record counts a head's partitions in one byte.
+inline constexpr int least_head_rows = 16, max_head_parts = 254;
+
+/// Two staged tiles shorter than this are slower than one direct tile, even with heads.
+inline constexpr int rows_of_a_full_tile = 768;
 
 /// Staging pays only if the whole batch has more rows than this.
 inline constexpr int rows_to_stage = 256;
@@ -143,6 +158,13 @@ inline constexpr int threads_of_a_small_team = 64, least_percent_for_staged = 70
 inline constexpr int thread_call_rows = 8;
 inline constexpr int team_call_rows = 4;
 inline constexpr int team_call_partitions = 128;
+
+/// The most columns for which a team factors a shared matrix once, and the largest array that it prefetches.
+inline constexpr int team_call_columns = 256, most_prefetched_entries = 8192;
+
+/// In cyclic reduction, at least this many neighbouring threads take neighbouring columns of a row: if each
+/// has its own matrix, and if they share one, whose pivot each of those threads computes again.
+inline constexpr int threads_of_own_rows = 16, threads_of_a_shared_row = 8;
 
 /// The stack that an in-kernel call takes on a CPU, to eliminate columns from end to end.
 inline constexpr int host_call_bytes = 64 * 1024;

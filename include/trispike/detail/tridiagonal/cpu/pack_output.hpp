@@ -43,10 +43,6 @@ class PackOutput {
     for (int i = 0; i < width; ++i) plain_.store_status(i, owned[i], flags[i]);
   }
 
-  void mark_finished(int /*line*/, Mask finished) const {
-    for (int i = 0; i < width; ++i) plain_.mark_finished(i, finished[i]);
-  }
-
   void add_faults(int /*line*/, Flags faults) const {
     for (int i = 0; i < width; ++i) plain_.add_faults(i, faults[i]);
   }

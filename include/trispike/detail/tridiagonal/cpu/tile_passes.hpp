@@ -141,7 +141,8 @@ class TilePasses {
       level_[line] = {get_lane<Tip<Scalar>, Real>(tip, lane),
                       {},
                       own.wanted[lane] ? own.flags[lane] : 0U,
-                      std::min(lines_.facts(pack).rows[lane], grid_.tile_rows)};
+                      static_cast<std::int16_t>(std::min(lines_.facts(pack).rows[lane], grid_.tile_rows)),
+                      {}};
     }
   }
 
@@ -186,7 +187,7 @@ class TilePasses {
     BitsOf<Real> overflows = 0;  // As wide as an entry, so that the loop is vectorised
     const auto add = [&](int from, int to, const Scalar* spike, Scalar neighbour) {
       const auto add_to = [&](const StridedRows<Scalar>& rows) TRISPIKE_INLINE_LAMBDA {
-        for (int row = from, end = std::min(to, record.rows); row < end; ++row) {
+        for (int row = from, end = std::min<int>(to, record.rows); row < end; ++row) {
           const Scalar value =
               times(inverse_unit, mul_add(spike[row - from], neighbour, times(unit, rows[row]) + Scalar(0)));
           rows.set(row, value);

@@ -12,32 +12,30 @@ struct FactoredForm {
   static constexpr EliminationSet eliminations = EliminationSet::all;
 
   struct Line {
-    None terms;
+    int terms;  ///< The pinned row, counted from the tile's start, or -1
   };
   struct Unread {
     TRISPIKE_INLINE static constexpr bool is_stored() { return false; }
   };
   Unread a, b, c;
   bool corners, diffusion;
-  int pinned;  ///< A row, or -1
+  Index pinned;  ///< A row, or -1
 
   template <class AnyForm>
   explicit FactoredForm(const AnyForm& form)
-      : corners(form.has_corners()),
-        diffusion(form.is_diffusion()),
-        pinned(static_cast<int>(form.pinned_row(0))) {}
+      : corners(form.has_corners()), diffusion(form.is_diffusion()), pinned(form.pinned_row(0)) {}
 
   TRISPIKE_INLINE bool has_corners() const { return corners; }
   TRISPIKE_INLINE bool is_diffusion() const { return diffusion; }
 
-  template <class... Arguments>
-  TRISPIKE_INLINE static Line describe(const Arguments&... /*of_line*/) {
-    return {};
+  TRISPIKE_INLINE Line describe(const Coordinates& /*system*/, Index /*number*/, Index /*length*/,
+                                Index first_row, int rows) const {
+    return {pinned >= first_row && pinned < first_row + rows ? static_cast<int>(pinned - first_row) : -1};
   }
 
   template <class V, int M>
-  TRISPIKE_INLINE void at_pin(V (&entries)[M], None /*terms*/, int first, int value) const {
-    if (pinned >= 0) set_entry(entries, pinned - first, value);
+  TRISPIKE_INLINE void at_pin(V (&entries)[M], const int& pinned_in_tile, int first, int value) const {
+    if (pinned >= 0) set_entry(entries, pinned_in_tile - first, value);
   }
 };
 

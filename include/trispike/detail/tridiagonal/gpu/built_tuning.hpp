@@ -20,13 +20,16 @@ inline constexpr Tuning library_tuning =
 #endif
 
 /// Only the launch bounds depend on the device. They do not affect the bits.
-template <int Bytes>
-inline constexpr KernelTuning reproducible_tuning =
+template <int Bytes, KernelKind kind>
+inline constexpr KernelTuning reproducible_tuning = [] {
 #ifdef KOKKOS_ARCH_HOPPER90
-    {reproducible_rows, reproducible_partitions, Bytes < 16 ? 512 : 256, Bytes < 16 ? 512 : 256};
+  const int resident = Bytes < 16 ? 512 : 256;
 #else
-    {reproducible_rows, reproducible_partitions, 256, 256};
+  const int resident = 256;
 #endif
+  return KernelTuning{reproducible_rows, reproducible_partitions,
+                      kind == KernelKind::staged ? reproducible_partitions : resident, resident};
+}();
 
 template <int Bytes, int RealBytes, KernelKind kind>
 inline constexpr KernelTuning tuning_for = library_tuning<Bytes, RealBytes>[kind];
@@ -47,6 +50,7 @@ inline constexpr Tuning built_tuning{
     {tuning_for<Bytes, RealBytes, KernelKind::staged>, tuning_for<Bytes, RealBytes, KernelKind::direct>,
      tuning_for<Bytes, RealBytes, KernelKind::tall>, tuning_for<Bytes, RealBytes, KernelKind::columns>,
      tuning_for<Bytes, RealBytes, KernelKind::staged_replay>,
-     tuning_for<Bytes, RealBytes, KernelKind::direct_replay>}};
+     tuning_for<Bytes, RealBytes, KernelKind::direct_replay>,
+     tuning_for<Bytes, RealBytes, KernelKind::tiny>}};
 
 }  // namespace trispike::detail

@@ -19,7 +19,8 @@ constexpr bool is_staged(KernelKind kind) {
 /// The row kernels of one scalar type and form, on one device.
 struct KernelSet {
   ByKind<KernelLimits> kernels;
-  bool shares_matrices;  ///< Whether the kernels for many columns and for replays are compiled
+  bool shares_matrices;      ///< Whether the kernels for many columns and for replays are compiled
+  bool has_special_kernels;  ///< Whether the tiny kernel is, and the one that does all in one launch
   LevelLimits levels;
   bool columns_fit;  ///< Whether the kernel for many columns is small enough to solve with
 };
@@ -28,22 +29,27 @@ struct KernelSet {
 struct KernelChoice {
   KernelKind kind;
   Grid grid;
-  int head_rows;     ///< The rows of each spike's head that the first pass keeps, or 0
+  int head_rows;     ///< The most rows of each spike's head that the first pass keeps, or 0
   int finish_teams;  ///< The league of a second pass that adds those heads
   std::size_t workspace_bytes;
+  bool in_one_launch = false;  ///< Whether one launch may do both passes and the level between them
 };
 
-/// Chooses for the batch. A replay is chosen only if its factors fit in `room_for_factors` bytes.
-KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room_for_factors);
+/// Chooses for the batch. Heads and kept factors are chosen only as far as the workspace has `room` for them.
+KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room);
 
-/// The grid and workspace for the batch with this kind of kernel, which is not a replay.
-KernelChoice choice_of(KernelKind kind, const Batch& batch, const KernelSet& set);
-
-/// The same for any kind, or nothing if a replay kernel cannot take the batch.
+/// The grid and workspace for the batch with this kind of kernel, or nothing if a replay cannot take the
+/// batch.
 std::optional<KernelChoice> try_kernel(KernelKind kind, const Batch& batch, const KernelSet& set);
 
 /// A workspace size that suffices for choose_kernel()'s choice in any layout, however the matrix is shared.
 /// It includes room for kept factors only if `one_matrix` is set.
-std::size_t workspace_for(Index rows, Index systems, bool one_matrix, const KernelSet& set);
+std::size_t workspace_for(Index rows, Index systems, bool one_matrix, bool is_share, const KernelSet& set);
+
+/// The grid on which the kernel for many columns factors the tiles of a replay, if its teams can hold them.
+std::optional<Grid> factoring_grid(Index rows, const Grid& replay, const KernelSet& set);
+
+/// The room for the kept factors of one tile.
+std::size_t kept_tile_bytes(const KernelSet& set);
 
 }  // namespace trispike::detail

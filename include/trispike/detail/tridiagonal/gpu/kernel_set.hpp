@@ -20,8 +20,6 @@ constexpr KernelLimits kernel_limits(const DeviceTraits& architecture) {
   constexpr int words = TileScratch<Scalar, is_replay(kind)>::node_words + staged_words;
   constexpr int scalar_bytes = sizeof(Scalar);
   KernelTuning fitted = fit_to(architecture, tuning, words * scalar_bytes * 9 / 8 + 12);
-  // Only a kernel that stages its matrix adds heads.
-  if (!is_staged(kind) || is_replay(kind)) fitted.head_rows = 0;
   return {fitted,       scalar_bytes,    RowKernelOf<Scalar, kind, tuning.rows, AnyForm>::plan_scratch,
           architecture, is_replay(kind), kind == KernelKind::columns};
 }
@@ -35,6 +33,9 @@ struct RowKernels {
     form.functors.any;
   };
 
+  /// Only plain arrays earn the build time of the tiny kernel, and of the kernel that does all in one launch.
+  static constexpr bool has_special_kernels = std::is_same_v<AnyForm, PlainForm>;
+
   /// A replay kernel must use the partition size of the kernel for many columns, which made the factors.
   static constexpr KernelTuning tuning_of(KernelKind kind) {
     return is_replay(kind) ? with_rows(tuning[kind], tuning[KernelKind::columns].rows) : tuning[kind];
@@ -45,8 +46,10 @@ struct RowKernels {
         {{limits<KernelKind::staged>(device, architecture), limits<KernelKind::direct>(device, architecture),
           limits<KernelKind::tall>(device, architecture), limits<KernelKind::columns>(device, architecture),
           limits<KernelKind::staged_replay>(device, architecture),
-          limits<KernelKind::direct_replay>(device, architecture)}},
+          limits<KernelKind::direct_replay>(device, architecture),
+          limits<KernelKind::tiny>(device, architecture)}},
         shares_matrices,
+        has_special_kernels,
         tip_level_limits<Scalar>,
         tuning[KernelKind::columns].rows * (ComplexNumber<Scalar> ? 2 : 1) <=
             choice_tuning::most_real_rows_for_columns};

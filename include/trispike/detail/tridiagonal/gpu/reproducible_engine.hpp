@@ -1,5 +1,5 @@
-// The solve of Options::reproducible, on GPUs and CPUs alike: the direct row kernel on strict numbers, with
-// tiles that depend only on the number of rows.
+// The solve of Options::reproducible, on GPUs and CPUs alike: the row kernel on strict numbers, with tiles
+// and heads that depend only on the number of rows.
 #pragma once
 
 #include <trispike/detail/tridiagonal/gpu/built_tuning.hpp>
@@ -22,7 +22,8 @@ class ReproducibleEngine {
       const std::size_t for_rows = std::min<Index>(host_threads, systems * tiles) *
                                    host_team_bytes(limits.plan_scratch(grid.shape), grid.shape);
       const std::size_t for_levels = LevelStack::host_scratch_bytes(levels, systems, tiles, host_threads);
-      most = std::max(most, HostScratch::rounded(LevelStack::bytes(levels, systems, tiles)) +
+      most = std::max(most, HostScratch::rounded(LevelStack::bytes(
+                                levels, systems, tiles, head_bytes(head_rows_of(grid), sizeof(Number)))) +
                                 std::max(for_rows, for_levels));
     }
     return most;
@@ -40,18 +41,39 @@ class ReproducibleEngine {
  private:
   static constexpr LevelLimits levels = tip_level_limits<Number>;
 
-  template <EliminationSet built>
-  using Solver = TeamSolver<Exec, Number, KernelKind::direct, reproducible_tuning<sizeof(Number)>,
+  template <EliminationSet built, KernelKind kind = KernelKind::direct>
+  using Solver = TeamSolver<Exec, Number, kind, reproducible_tuning<sizeof(Number), kind>,
                             Form<Number, AnyFunctors, built>>;
+
+  /// Staging changes no bit. It is compiled for the usual matrices, if a GPU's team has scratch for a tile.
+  template <EliminationSet built>
+  static constexpr bool may_stage =
+      !runs_on_host<Exec> && built == EliminationSet::pivoting && sizeof(Number) < 16 &&
+      std::is_same_v<AnyFunctors, ErasedFunctors<Number>>;
+
+  static int head_rows_of(const Grid& grid) {
+    return grid.tiles.value() > 1 ? grid.shape.parts / reproducible_parts_for_a_head * reproducible_rows : 0;
+  }
 
   template <EliminationSet built>
   static void launch(const Exec& exec, Problem<Number> problem, const Form<Number, AnyFunctors>& form,
                      Elimination elimination, const Workspace& workspace) {
     Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
-    const Grid grid = cut_rows_by_length(batch, reproducible_partitions, Solver<built>::limits_on(exec));
-    Solver<built>::enqueue(exec, problem, {form, form.functors}, {KernelKind::direct, grid, 0, grid.teams, 0},
-                           elimination, workspace);
+    const auto run = [&]<class Chosen>(Chosen /*solver*/) {
+      const KernelLimits limits = Chosen::limits_on(exec);
+      const Grid grid = cut_rows_by_length(batch, reproducible_partitions, limits);
+      Chosen::enqueue(exec, problem, {form, form.functors},
+                      {Chosen::own_kind, grid, head_rows_of(grid), league_for_heads(grid, limits), 0},
+                      elimination, workspace);
+    };
+    if constexpr (may_stage<built>) {
+      using Staged = Solver<built, KernelKind::staged>;
+      if (!batch.interleaved &&
+          cut_rows_into(one_system(1), {1, reproducible_partitions}, Staged::limits_on(exec)))
+        return run(Staged{});
+    }
+    run(Solver<built>{});
   }
 };
 

@@ -41,37 +41,34 @@ struct RowKernel {
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     bool& some_finished = *reinterpret_cast<bool*>(memory);
-    const bool has_heads = Staged && effective_pass() == Pass::Finish && level.head_rows > 0;
-    if constexpr (Staged && !is_factored<AnyForm>) {
-      if (has_heads && add_heads(group, rank, league, some_finished)) return;
-    }
+    const bool has_heads = pass == Pass::Finish && level.head_rows > 0;
+    if (has_heads && add_heads(group, rank, league, some_finished)) return;
     for_each_team(group, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
       if (!(has_heads && some_finished && finished(team_at(place)))) solve(group, memory, team_at(place));
     });
   }
 
  private:
-  TRISPIKE_INLINE Pass effective_pass() const { return is_factored<AnyForm> ? Pass::Whole : pass; }
-
   /// The second pass runs backwards, to find the first pass's last tiles still in the cache.
   TRISPIKE_INLINE int team_at(int place) const {
-    return effective_pass() == Pass::Finish ? grid.teams - 1 - place : place;
+    return pass == Pass::Finish ? grid.teams - 1 - place : place;
   }
   TRISPIKE_INLINE int columns() const { return ManyColumns ? grid.columns : 1; }
 
-  /// Adds the heads of this team's finished tiles, and returns whether all its tiles were finished. A tile
-  /// that keeps heads has one line.
+  /// Adds the heads of the finished lines in this team's tiles, and returns whether all were finished.
   template <class Group>
   TRISPIKE_INLINE bool add_heads(const Group& group, int rank, int league, bool& some_finished) const {
-    const int pieces = 2 * level.head_rows / head_piece_rows;
-    const int tasks = ((grid.teams - 1 - rank) / league + 1) * columns() * pieces;
+    constexpr int threads_of_a_line = 2 * threads_of_a_head;
+    const int tasks =
+        ((grid.teams - 1 - rank) / league + 1) * columns() * threads_of_a_line * grid.shape.lines;
     bool some_added = false, some_left = false;
     for (int first = 0; first < tasks; first += grid.threads) {
-      group.for_each(Kokkos::min(grid.threads, tasks - first), [&](int task) {
-        const int tile = (first + task) / pieces;
+      group.for_each(Kokkos::min(grid.threads, tasks - first), [&](int own) {
+        int task = first + own;
+        const int line = grid.by_lines.divide_in_place(task), tile = task / threads_of_a_line;
         const TileIndex tile_index(grid, team_at(rank + tile / columns() * league), tile % columns());
-        if (!tile_index.inside()) return;
-        const bool added = add_head_piece(problem, level, tile_index, (first + task) & (pieces - 1));
+        if (!tile_index.inside() || line >= tile_index.live_lines()) return;
+        const bool added = add_heads_of<M>(problem, level, tile_index, line, task % threads_of_a_line);
         some_added = some_added || added;
         some_left = some_left || !added;
       });
@@ -84,19 +81,42 @@ struct RowKernel {
   TRISPIKE_INLINE bool finished(int team) const {
     for (int column = 0; column < columns(); ++column) {
       const TileIndex tile_index(grid, team, column);
-      if (tile_index.inside() && !has(level[tile_index.run(0)].flags, Flag::Finished)) return false;
+      for (int line = 0; tile_index.inside() && line < tile_index.live_lines(); ++line) {
+        if (!has(level[tile_index.run(line)].flags, Flag::Finished)) return false;
+      }
     }
     return true;
   }
 
   template <class Group>
+  TRISPIKE_INLINE void prefetch(const Group& group, const TileIndex& tile_index) const {
+    group.for_each_partition(grid.shape.parts, [&](PartitionId id) {
+      if (id.line >= tile_index.live_lines()) return;
+      const int end = Kokkos::min((id.part + 1) * M, tile_index.rows_of(problem.systems.rows));
+      const auto fetch = [&](const Strided<const Scalar>& array) {
+        const Scalar* origin = tile_index.origin(array, id.line);
+        for (int row = id.part * M + (id.line & (grid.prefetch_step - 1)); row < end;
+             row += grid.prefetch_step)
+          prefetch_global(origin + row * array.row);
+      };
+      if (form.a.is_stored()) fetch(problem.arrays.a);
+      if (form.b.is_stored()) fetch(problem.arrays.b);
+      if (form.c.is_stored()) fetch(problem.arrays.c);
+      fetch(problem.arrays.f);
+    });
+  }
+
+  template <class Group>
   TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
+    if (grid.lookahead > 0 && pass != Pass::Finish && team < grid.teams - grid.lookahead)
+      prefetch(group, TileIndex(grid, team + grid.lookahead));
+    const TileIndex tile_index(grid, team);
     ScratchPlan::Allocator allocator{scratch_plan, memory, 1};
     TileScratch<Scalar, is_factored<AnyForm>> scratch(allocator, grid.shape);
     const typename Access<Group>::Buffers buffers(allocator, grid.shape, scratch);
-    const TileOutput<Scalar> output(effective_pass(), level, problem.systems,
-                                    allocator.allocate<Link>(grid.shape.lines));
-    Access<Group> access(group, problem, form, TileIndex(grid, team), output, buffers);
+    const TileOutput<Scalar> output(pass, level, problem.systems, allocator.allocate<Link>(grid.shape.lines),
+                                    tile_index.tile());
+    Access<Group> access(group, problem, form, tile_index, output, buffers);
     solve_tile(group, scratch, access, output, guard);
   }
 };

@@ -1,4 +1,4 @@
-// Very many right-hand sides of one short matrix: one team factors it, and all teams replay its factors.
+// Very many right-hand sides of one matrix: one team factors each of its tiles, and all replay those factors.
 #pragma once
 
 #include <trispike/detail/tridiagonal/gpu/team_solver.hpp>
@@ -14,29 +14,34 @@ Problem<Scalar> matrix_alone(Problem<Scalar> problem) {
   return problem;
 }
 
-/// The bytes that choose_kernel() may take for kept factors: none if the systems continue on other ranks, or
-/// if the kernel for many columns cannot read the matrix.
+/// Whether the kernel for many columns can read the matrix.
 template <class Scalar>
-std::size_t room_for_factors(const Problem<Scalar>& problem, const Workspace& workspace) {
-  const bool can_factor = workspace.rank_records == nullptr &&
-                          suits_staging(matrix_alone(problem).arrays, one_system(problem.systems.rows));
-  return can_factor ? workspace.bytes : 0;
+bool can_factor(const Problem<Scalar>& problem) {
+  return suits_staging(matrix_alone(problem).arrays, one_system(problem.systems.rows));
 }
 
-/// Launches `Factor`, the TeamSolver for many columns, with one team that keeps the factors; then `Replay`,
-/// the chosen TeamSolver, on all right-hand sides.
+/// Launches `Factor`, the TeamSolver for many columns, which keeps the factors and the heads at the start of
+/// the workspace; then `Replay`, the chosen TeamSolver, on all right-hand sides.
 template <class Factor, class Replay, class Exec, class Scalar, class AnyForm>
 void factor_and_replay(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
                        const KernelSet& set, const KernelChoice& choice, Elimination elimination,
                        const Workspace& workspace) {
   static_assert(Replay::built.rows == Factor::built.rows);
-  const KeptFactors factors(
-      WorkspaceAllocator(workspace.memory, workspace.bytes).allocate<char>(choice.workspace_bytes));
-  const KernelChoice one_team = choice_of(KernelKind::columns, one_system(problem.systems.rows), set);
-  // Systems of one tile need no other workspace.
-  const Workspace none{};
-  Factor::enqueue(exec, matrix_alone(problem), form, one_team, elimination, none, factors);
-  Replay::enqueue(exec, problem, FactoredForm(form), choice, elimination, none, factors);
+  static const std::string label = "trispike::factor";
+  const Grid grid = *factoring_grid(problem.systems.rows, choice.grid, set);
+  const std::size_t tile_bytes = kept_tile_bytes(set), tiles = grid.tiles.value();
+  WorkspaceAllocator allocator(workspace.memory, workspace.bytes);
+  const KeptFactors factors(allocator.allocate<char>(tiles * tile_bytes), tile_bytes);
+  Scalar* const heads = allocator.allocate<Scalar>(tiles * 2 * choice.head_rows);
+  const Workspace rest{workspace.memory + allocator.used(), workspace.bytes - allocator.used()};
+  // The factoring leaves records and a status for the first system, which the replay overwrites.
+  const auto prepare = [&](Pass pass, Level<Scalar>& level) {
+    level.factors = factors;
+    level.heads = heads;
+    if (pass != Pass::Finish)
+      Factor::launch(label, exec, {matrix_alone(problem), grid, level, pass, elimination, form}, grid.teams);
+  };
+  Replay::enqueue(exec, problem, FactoredForm(form), choice, elimination, rest, prepare);
 }
 
 }  // namespace trispike::detail

@@ -14,8 +14,8 @@ template <class Exec, class Scalar, class AnyForm>
 class TeamKernels {
  public:
   /// See workspace_for().
-  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
-    return workspace_for(rows, systems, one_matrix, Kernels::on(device_traits(Exec())));
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, bool is_share) {
+    return workspace_for(rows, systems, one_matrix, is_share, Kernels::on(device_traits(Exec())));
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Elimination elimination,
@@ -26,13 +26,21 @@ class TeamKernels {
       elimination = Elimination::diagonal_pivoting;
     Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
+    batch.one_matrix = batch.one_matrix && can_factor(problem);
+    batch.is_share = workspace.rank_records != nullptr;
     const KernelSet set = Kernels::on(device_traits(exec));
-    const KernelChoice choice = choose_kernel(batch, set, room_for_factors(problem, workspace));
+    const KernelChoice choice = choose_kernel(batch, set, workspace.bytes);
     const auto run = [&](auto chosen) { chosen(exec, problem, form, set, choice, elimination, workspace); };
     if constexpr (Kernels::shares_matrices) {
       if (choice.kind == KernelKind::staged_replay) return run(&launch<KernelKind::staged_replay>);
       if (choice.kind == KernelKind::direct_replay) return run(&launch<KernelKind::direct_replay>);
       if (choice.kind == KernelKind::columns) return run(&launch<KernelKind::columns>);
+    }
+    if constexpr (Kernels::has_special_kernels) {
+      if (choice.kind == KernelKind::tiny) return run(&launch<KernelKind::tiny>);
+      if (choice.in_one_launch && workspace.counters != nullptr)
+        return Solver<KernelKind::staged>::enqueue_at_once(exec, problem, form, choice, elimination,
+                                                           workspace);
     }
     if (choice.kind == KernelKind::tall) return run(&launch<KernelKind::tall>);
     if (choice.kind == KernelKind::direct) return run(&launch<KernelKind::direct>);
@@ -84,10 +92,11 @@ struct TeamEngine {
   using Ring = TeamKernels<Exec, Scalar, PlainRing>;
   using General = FormKernels<Exec, Scalar, ErasedFunctors<Scalar>>;
 
-  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix) {
-    return std::max(
-        {Plain::workspace_bytes(rows, systems, one_matrix), Ring::workspace_bytes(rows, systems, one_matrix),
-         General::template With<EliminationSet::pivoting>::workspace_bytes(rows, systems, one_matrix)});
+  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, bool is_share = false) {
+    return std::max({Plain::workspace_bytes(rows, systems, one_matrix, is_share),
+                     Ring::workspace_bytes(rows, systems, one_matrix, is_share),
+                     General::template With<EliminationSet::pivoting>::workspace_bytes(
+                         rows, systems, one_matrix, is_share)});
   }
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <trispike/detail/tridiagonal/gpu/kernel_set.hpp>
+#include <trispike/detail/tridiagonal/gpu/one_launch.hpp>
 #include <trispike/detail/tridiagonal/levels/passes.hpp>
 
 namespace trispike::detail {
@@ -20,26 +21,58 @@ struct TeamSolver {
     return limits;
   }
 
-  /// If `factors` are given, the kernel for many columns stores them and solves nothing, and a replay kernel
-  /// reads them.
+  /// A replay kernel calls prepare(pass, level) before each pass, to put the factors and the heads there.
+  template <class Prepare = AnyCallable>
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
                       const KernelChoice& choice, Elimination elimination, const Workspace& workspace,
-                      KeptFactors factors = {}) {
+                      const Prepare& prepare = {}) {
     static const std::string labels[] = {"trispike::solve_tiles", "trispike::reduce_tiles",
                                          "trispike::finish_tiles"};
     assert(choice.kind == kind && choice.grid.tile_rows == choice.grid.shape.parts * built.rows);
     const auto row_pass = [&](Pass pass, Level<Scalar> level, const LevelStack& levels) {
       level.heads = static_cast<Scalar*>(levels.side_memory());
-      level.factors = factors;
+      prepare(pass, level);
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;
-      launch_teams<built.max_threads, built.resident_threads>(
-          labels[static_cast<int>(pass)], exec, Kernel{problem, choice.grid, level, pass, elimination, form},
-          adds_heads ? choice.finish_teams : choice.grid.teams, levels.host_scratch());
+      launch(labels[static_cast<int>(pass)], exec,
+             Kernel{problem, choice.grid, level, pass, elimination, form},
+             adds_heads ? choice.finish_teams : choice.grid.teams, levels.host_scratch());
     };
+    run_passes<Scalar>(exec, problem.systems, tiles_of(choice), {form.has_corners(), elimination}, workspace,
+                       row_pass);
+  }
+
+  /// The same in one launch, for a choice that allows it.
+  static void enqueue_at_once(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
+                              const KernelChoice& choice, Elimination elimination,
+                              const Workspace& workspace) {
+    static const std::string label = "trispike::solve_tiles";
+    assert(choice.kind == kind && choice.in_one_launch && workspace.counters != nullptr);
+    const RowTiles tiles = tiles_of(choice);
+    const LevelStack levels(workspace, tip_level_limits<Scalar>, tiles.systems, tiles.tiles,
+                            tiles.side_bytes);
+    Level<Scalar> level = lowest_level<Scalar>(levels, tiles, elimination);
+    level.heads = static_cast<Scalar*>(levels.side_memory());
+    const OneLaunchKernel<Kernel, RecordKernel<Scalar, GivensMerge<Scalar>>> kernel{
+        {problem, choice.grid, level, Pass::Reduce, elimination, form},
+        record_kernel<Scalar, GivensMerge<Scalar>>(problem.systems, levels, 0, Pass::Whole,
+                                                   {form.has_corners(), elimination}),
+        TaskQueue(workspace.counters)};
+    // So few teams need not share a multiprocessor, which leaves a thread all the registers that it can use.
+    launch_teams<built.max_threads, built.max_threads>(label, exec, kernel, choice.grid.teams,
+                                                       levels.host_scratch());
+  }
+
+  static void launch(const std::string& label, const Exec& exec, const Kernel& kernel, int league,
+                     HostScratch host_scratch = {}) {
+    launch_teams<built.max_threads, built.resident_threads>(label, exec, kernel, league, host_scratch);
+  }
+
+ private:
+  /// The heads of a replay are kept with its factors.
+  static RowTiles tiles_of(const KernelChoice& choice) {
     const Grid& grid = choice.grid;
-    const RowTiles tiles{grid.extent[0] * grid.extent[1] * grid.extent[2], grid.tiles.value(), grid.tile_rows,
-                         choice.head_rows, head_bytes(choice.head_rows, sizeof(Scalar))};
-    run_passes<Scalar>(exec, problem.systems, tiles, {form.has_corners(), elimination}, workspace, row_pass);
+    return {grid.extent[0] * grid.extent[1] * grid.extent[2], grid.tiles.value(), grid.tile_rows,
+            choice.head_rows, is_replay(kind) ? 0 : head_bytes(choice.head_rows, sizeof(Scalar))};
   }
 };
 

@@ -2,8 +2,10 @@
 // whether the arguments are valid.
 #pragma once
 
+#include <trispike/detail/backend/intrinsics.hpp>
 #include <trispike/detail/core/strict.hpp>
 #include <trispike/detail/tridiagonal/form/sources.hpp>
+#include <trispike/detail/tridiagonal/tuning.hpp>
 #include <trispike/detail/views/table.hpp>
 
 namespace trispike::detail {
@@ -87,6 +89,32 @@ constexpr bool has_three_arrays() {
 
 template <class Scalar, class Matrix, unsigned traits>
 inline constexpr bool is_three_arrays = has_three_arrays<Scalar, Matrix, traits>();
+
+/// Whether the types of three Views say that all columns share them.
+template <class Matrix>
+inline constexpr bool has_one_matrix = [] {
+  const auto is_shared = []<class Given>(const Given* /*type*/) {
+    if constexpr (Kokkos::is_view_v<Given>)
+      return Given::rank == 1 && lanes_of<Given> == 1;
+    else
+      return false;
+  };
+  return is_shared(static_cast<typename Matrix::Lower*>(nullptr)) &&
+         is_shared(static_cast<typename Matrix::Diagonal*>(nullptr)) &&
+         is_shared(static_cast<typename Matrix::Upper*>(nullptr));
+}();
+
+/// Starts to fetch the first columns of a table into a GPU's L2. A team that then works on a few of them at a
+/// time waits for memory only once.
+template <class Group, class T, int Lanes>
+TRISPIKE_INLINE void prefetch_columns(const Group& group, const Table<T, Lanes>& table, Index columns) {
+  constexpr Index step = 2 * sector_bytes / sizeof(T);
+  const Index entries = &table(table.rows - 1, columns - 1) - table.data + 1;
+  // A sparse table would fetch mostly what is not wanted, and a large one would evict itself.
+  if (!can_prefetch || entries > 2 * table.rows * columns || entries > most_prefetched_entries) return;
+  group.for_each(static_cast<int>((entries + step - 1) / step),
+                 [&](int piece) { prefetch_global(table.data + piece * step); });
+}
 
 /// The caller's stores before a call, and its loads after it, have the type of x's elements. This keeps the
 /// compiler from moving them past a call that reads the same memory as another type.

@@ -50,7 +50,7 @@ class Overwriting {
   TRISPIKE_INLINE Status solve_all(LoneThread /*caller*/) const { return thomas(0, columns_); }
   template <class Member>
   TRISPIKE_INLINE Status solve_all(const WholeTeam<Member>& caller) const {
-    return cyclic_reduction(caller.team);
+    return cyclic_reduction(caller);
   }
 
   template <class Caller>
@@ -122,69 +122,82 @@ class Overwriting {
   /// stride s removes x[i-s] and x[i+s] from rows i = 2s-1, 4s-1, ..; it is stable while all rows stay
   /// dominant.
   template <class Member>
-  TRISPIKE_INLINE Status cyclic_reduction(const Member& team) const {
-    if (statuses_ != nullptr)
-      Kokkos::parallel_for(Kokkos::TeamVectorRange(team, columns_),
-                           [&](int j) { statuses_[j] = Status::Ok; });
-    team.team_barrier();
-    const Status of_input = worst_entry(
-        team, [&](int i, int j) { return is_finite(x_(i, j)) ? Status::Ok : Status::NonFiniteInput; });
+  TRISPIKE_INLINE Status cyclic_reduction(const WholeTeam<Member>& caller) const {
+    const auto group = caller.group({});
+    if (statuses_ != nullptr) group.for_each(columns_, [&](int j) { statuses_[j] = Status::Ok; });
+    group.barrier();
+    if (rows() * columns_ > caller.workers()) {
+      prefetch_columns(group, x_, columns_);
+      if (sharers_ == 1) prefetch_columns(group, b_, columns_);
+    }
+    Status worst = Status::Ok;
+    const auto note = [&](int j, Status status) { worst = Kokkos::max(worst, noted(j, status)); };
 
-    update_rows(team, 0, 1, [&](int i, int j, bool with_x, bool with_matrix) {
-      const UnitRow row = unit_row(i, j);
-      if (with_x) x_(i, j) = row.divide(x_(i, j));
-      if (with_matrix)
-        set_row(i, j, row.a, row.c, R(1),
-                Kokkos::max(row.status, status_of_pivot(Scalar(1), is_dominant(row.a, row.c))));
-    });
+    update_rows(
+        caller, 0, 1, [&](int i, int j) { return unit_row(i, j); },
+        [&](const UnitRow& row, int i, int j) {
+          const Scalar f = x_(i, j);
+          if (!is_finite(f)) note(j, Status::NonFiniteInput);
+          x_(i, j) = row.divide(f);
+        },
+        [&](const UnitRow& row, int i, int j) {
+          set_row(i, j, row.a, row.c, R(1),
+                  Kokkos::max(row.status, status_of_pivot(Scalar(1), is_dominant(row.a, row.c))));
+        });
     int stride = 1;
     for (; 2 * stride <= rows(); stride *= 2) {
-      update_rows(team, 2 * stride - 1, 2 * stride, [&](int i, int j, bool with_x, bool with_matrix) {
-        const int below = i - stride, above = i + stride;
-        const bool inside = above < rows();
-        const Scalar a = a_(i, j), c = inside ? c_(i, j) : Scalar(0);
-        const Scalar pivot =
-            mul_add(-c, inside ? a_(above, j) : Scalar(0), mul_add(-a, c_(below, j), Scalar(1)));
-        const Scalar inverse = reciprocal(pivot);
-        if (with_x) {
-          const Scalar f = mul_add(-a, x_(below, j), x_(i, j));
-          x_(i, j) = times(inverse, inside ? mul_add(-c, x_(above, j), f) : f);
-        }
-        if (!with_matrix) return;
-        const Scalar low = below > 0 ? times(inverse, times(-a, a_(below, j))) : Scalar(0);
-        const Scalar high = above + 1 < rows() ? times(inverse, times(-c, c_(above, j))) : Scalar(0);
-        const R own = real_part(b_(i, j)), of_above = inside ? real_part(b_(above, j)) : R(0);
-        const R condition = mul_add(moderate_modulus(c), magnitude(of_above),
-                                    mul_add(moderate_modulus(a), magnitude(real_part(b_(below, j))), own));
-        set_row(i, j, low, high, condition * moderate_modulus(inverse),
-                Kokkos::max(failure_in(own), status_of_pivot(pivot, is_dominant(low, high))));
-      });
+      update_rows(
+          caller, 2 * stride - 1, 2 * stride, [&](int i, int j) { return reduced_row(i, j, stride); },
+          [&](const ReducedRow& row, int i, int j) {
+            const Scalar f = mul_add(-row.a, x_(i - stride, j), x_(i, j));
+            x_(i, j) = times(row.inverse, i + stride < rows() ? mul_add(-row.c, x_(i + stride, j), f) : f);
+          },
+          [&](const ReducedRow& row, int i, int j) { store_reduced(row, i, j, stride); });
     }
-    for (stride /= 2; stride > 0; stride /= 2) {
-      each_row(team, stride - 1, 2 * stride, columns_, [&](int i, int j) {
-        if (i >= stride) x_(i, j) = mul_add(-a_(i, j), x_(i - stride, j), x_(i, j));
-        if (i + stride < rows()) x_(i, j) = mul_add(-c_(i, j), x_(i + stride, j), x_(i, j));
-      });
+    for (; stride > 0; stride /= 2) {
+      const auto row_of = [&](int i, int j) {
+        return SolvedRow{i >= stride ? a_(i, j) : Scalar(0), i + stride < rows() ? c_(i, j) : Scalar(0),
+                         status_of_row(i, j)};
+      };
+      for_each_entry(caller, stride - 1, 2 * stride, columns_, row_of,
+                     [&](const SolvedRow& row, int i, int j) {
+                       Scalar x = x_(i, j);
+                       if (i >= stride) x = mul_add(-row.a, x_(i - stride, j), x);
+                       if (i + stride < rows()) x = mul_add(-row.c, x_(i + stride, j), x);
+                       x_(i, j) = x;
+                       note(j, Kokkos::max(row.status, is_finite(x) ? Status::Ok : Status::Overflow));
+                     });
     }
-    return Kokkos::max(of_input, worst_entry(team, [&](int i, int j) {
-                         return Kokkos::max(status_of_row(i, j),
-                                            is_finite(x_(i, j)) ? Status::Ok : Status::Overflow);
-                       }));
+    return caller.worst_of(worst);
   }
 
-  /// The worst of status_at(i, j) over all entries of x; then a barrier.
-  template <class Member, class StatusAt>
-  TRISPIKE_INLINE Status worst_entry(const Member& team, const StatusAt& status_at) const {
-    int worst = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamVectorRange(team, rows() * columns_),
-        [&](int entry, int& most) {
-          const int i = entry / columns_, j = entry - i * columns_;
-          most = Kokkos::max(most, static_cast<int>(noted(j, status_at(i, j))));
-        },
-        Kokkos::Max<int>(worst));
-    team.team_barrier();
-    return static_cast<Status>(worst);
+  /// A row's entries on the two unknowns that a round removes from it, and its pivot after that.
+  struct ReducedRow {
+    Scalar a, c, pivot, inverse;
+  };
+  /// A row when its neighbours are known.
+  struct SolvedRow {
+    Scalar a, c;
+    Status status;
+  };
+
+  TRISPIKE_INLINE ReducedRow reduced_row(int i, int j, int stride) const {
+    const bool inside = i + stride < rows();
+    const Scalar a = a_(i, j), c = inside ? c_(i, j) : Scalar(0);
+    const Scalar pivot =
+        mul_add(-c, inside ? a_(i + stride, j) : Scalar(0), mul_add(-a, c_(i - stride, j), Scalar(1)));
+    return {a, c, pivot, reciprocal(pivot)};
+  }
+
+  TRISPIKE_INLINE void store_reduced(const ReducedRow& row, int i, int j, int stride) const {
+    const int below = i - stride, above = i + stride;
+    const Scalar low = below > 0 ? times(row.inverse, times(-row.a, a_(below, j))) : Scalar(0);
+    const Scalar high = above + 1 < rows() ? times(row.inverse, times(-row.c, c_(above, j))) : Scalar(0);
+    const R own = real_part(b_(i, j)), of_above = above < rows() ? real_part(b_(above, j)) : R(0);
+    const R condition = mul_add(moderate_modulus(row.c), magnitude(of_above),
+                                mul_add(moderate_modulus(row.a), magnitude(real_part(b_(below, j))), own));
+    set_row(i, j, low, high, condition * moderate_modulus(row.inverse),
+            Kokkos::max(failure_in(own), status_of_pivot(row.pivot, is_dominant(low, high))));
   }
 
   /// Raises a column's own status, if the caller wants those.
@@ -269,27 +282,49 @@ class Overwriting {
     return b < 0 ? failure_in(b) : status_of_condition(b);
   }
 
-  /// Calls function(i, j) for rows i = first, first + step, .. and j < width; then a barrier.
-  template <class Member, class Function>
-  TRISPIKE_INLINE void each_row(const Member& team, int first, int step, int width,
-                                const Function& function) const {
-    const int count =
-        (rows() - first + step - 1) >> Kokkos::Experimental::countr_zero_builtin(static_cast<unsigned>(step));
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, count * width), [&](int task) {
-      const int row = width == 1 ? task : task / width;
-      function(first + row * step, task - row * width);
+  /// Calls use(row_of(i, j), i, j) for rows i = first, first + step, .. and j < width; then a barrier. A
+  /// thread keeps to one row, so that it calls row_of() only once for a matrix that all columns share.
+  template <class Caller, class RowOf, class Use>
+  TRISPIKE_INLINE void for_each_entry(const Caller& caller, int first, int step, int width,
+                                      const RowOf& row_of, const Use& use) const {
+    const auto log2 = [](unsigned n) {
+      return static_cast<int>(Kokkos::Experimental::bit_width_builtin(n)) - 1;
+    };
+    const int count = (rows() - first + step - 1) >> log2(step);
+    const bool is_shared = b_.is_shared();
+    // The threads of a row are a power of two: enough to keep the team busy, and no more than its columns
+    // need.
+    const int to_fill = log2(caller.workers()) - log2(Kokkos::max(2 * count - 1, 1));
+    const int shift =
+        Kokkos::min(log2(2U * width - 1),
+                    Kokkos::max(to_fill, log2(is_shared ? threads_of_a_shared_row : threads_of_own_rows)));
+    const auto group = caller.group({});
+    group.for_each(count << shift, [&](int task) {
+      const int i = first + (task >> shift) * step, first_column = task & ((1 << shift) - 1);
+      decltype(row_of(0, 0)) row{};
+      TRISPIKE_NO_UNROLL
+      for (int j = first_column; j < width; j += 1 << shift) {
+        if (j == first_column || !is_shared) row = row_of(i, j);
+        use(row, i, j);
+      }
     });
-    team.team_barrier();
+    group.barrier();
   }
 
-  /// Calls update(i, column, whether to rewrite x, whether to rewrite the matrix's row). A matrix that
-  /// several columns share is rewritten only when all of them have read it.
-  template <class Member, class Update>
-  TRISPIKE_INLINE void update_rows(const Member& team, int first, int step, const Update& update) const {
-    each_row(team, first, step, columns_, [&](int i, int j) { update(i, j, true, sharers_ == 1); });
+  /// Rewrites those rows of x and of the matrix. A matrix that several columns share is rewritten only when
+  /// all of them have read it.
+  template <class Caller, class RowOf, class OfX, class OfMatrix>
+  TRISPIKE_INLINE void update_rows(const Caller& caller, int first, int step, const RowOf& row_of,
+                                   const OfX& update_x, const OfMatrix& update_matrix) const {
+    for_each_entry(caller, first, step, columns_, row_of, [&](const auto& row, int i, int j) {
+      update_x(row, i, j);
+      if (sharers_ == 1) update_matrix(row, i, j);
+    });
     if (sharers_ == 1) return;
-    each_row(team, first, step, (columns_ - 1) / sharers_ + 1,
-             [&](int i, int matrix) { update(i, matrix * sharers_, false, true); });
+    for_each_entry(
+        caller, first, step, b_.is_shared() ? 1 : (columns_ - 1) / Lanes + 1,
+        [&](int i, int matrix) { return row_of(i, matrix * sharers_); },
+        [&](const auto& row, int i, int matrix) { update_matrix(row, i, matrix * sharers_); });
   }
 
   Table<Scalar, Lanes> x_, a_, b_, c_;

@@ -1,16 +1,23 @@
-// The factors of a matrix that fits one tile, kept in the workspace for all the tiles that share it.
+// The factors of a matrix, kept in the workspace for all the right-hand sides that share it.
 #pragma once
 
 #include <trispike/detail/backend/intrinsics.hpp>
 #include <trispike/detail/core/flags.hpp>
 #include <trispike/detail/core/tile_grid.hpp>
+#include <trispike/detail/tridiagonal/tile/record.hpp>
 #include <trispike/detail/tridiagonal/tuning.hpp>
 
 namespace trispike::detail {
 
-/// For each partition: its state, its node of the merge tree and that node's replay. They are cut into
-/// pieces of 16 bytes, and the same piece of neighbouring partitions is adjacent; so a warp's reads are wide
-/// and coalesced, at constant offsets, and mostly hit L1.
+/// What is kept of a tile's line as a whole.
+struct KeptLine {
+  unsigned flags;
+  HeadLengths heads;
+};
+
+/// For each partition of a tile: its state, its node of the merge tree and that node's replay. They are cut
+/// into pieces of 16 bytes, and the same piece of neighbouring partitions is adjacent; so a warp's reads are
+/// wide and coalesced, at constant offsets, and mostly hit L1.
 class KeptFactors {
   struct alignas(16) Piece {
     std::uint64_t halves[2];
@@ -23,12 +30,21 @@ class KeptFactors {
   static constexpr int max_parts = max_kept_partitions;
 
   /// The index of each section's first piece. No node or replay has more than 12 scalars.
-  enum Section { flags_section = 0, node_section = 1, replay_section = 13, state_section = 25 };
+  enum Section { line_section = 0, node_section = 1, replay_section = 13, state_section = 25 };
 
   static_assert(state_section * sizeof(Piece) == kept_bytes_before_state);
 
   KeptFactors() = default;
-  explicit KeptFactors(char* memory) : pieces_(reinterpret_cast<Piece*>(memory)) {}
+  KeptFactors(char* memory, std::size_t tile_bytes)
+      : pieces_(reinterpret_cast<Piece*>(memory)),
+        tile_pieces_(static_cast<int>(tile_bytes / sizeof(Piece))) {}
+
+  /// The factors of a later tile.
+  TRISPIKE_INLINE KeptFactors of_tile(int tile) const {
+    KeptFactors factors = *this;
+    factors.pieces_ += Index{tile} * tile_pieces_;
+    return factors;
+  }
 
   TRISPIKE_INLINE bool exist() const { return pieces_ != nullptr; }
 
@@ -65,6 +81,7 @@ class KeptFactors {
 
  private:
   Piece* pieces_ = nullptr;
+  int tile_pieces_ = 0;
 };
 
 /// If the output has room for kept factors, leaves those of the tile's one line there and returns true. The
@@ -72,13 +89,16 @@ class KeptFactors {
 template <class AnyTile>
 TRISPIKE_INLINE bool keep_factors([[maybe_unused]] AnyTile& tile) {
   using Leaves = typename AnyTile::Leaves;
-  if constexpr (Leaves::many_columns && std::is_same_v<typename AnyTile::Mask, bool>) {
+  if constexpr (Leaves::many_columns && AnyTile::Group::keeps_all_states &&
+                std::is_same_v<typename AnyTile::Mask, bool>) {
     static_assert(sizeof(typename Leaves::State) <=
                   kept_scalars_a_row * Leaves::rows * sizeof(typename AnyTile::V));
-    const KeptFactors& factors = tile.output.factors();
+    const KeptFactors factors = tile.output.factors();
     if (!factors.exist()) return false;
     tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
-      factors.store(KeptFactors::flags_section, id.part, tile.lines[0].flags & Flag::OfMatrix);
+      const HeadLengths heads = tile.output.pass() == Pass::Reduce ? tile.lines[0].heads : HeadLengths{};
+      factors.store(KeptFactors::line_section, id.part,
+                    KeptLine{tile.lines[0].flags & Flag::OfMatrix, heads});
       if (!Leaves::owns(tile.lines[0].flags)) return;
       tile.tree.keep(id.part);
       factors.store(KeptFactors::state_section, id.part, tile.states[id.part]);

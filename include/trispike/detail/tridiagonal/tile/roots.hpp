@@ -46,8 +46,11 @@ TRISPIKE_INLINE void connect_roots(const AnyTile& tile, bool second_round) {
       }
       if constexpr (Leaves::checks_doubtful_pivots) {
         const Mask doubtful = has(flags, Flag::DoubtfulPivot) && !owned;
-        if (unlikely_branch(any(doubtful)))
-          tile.output.add_faults(line, only_if(doubtful, singularity_flags(tile, root, flags)));
+        if (unlikely_branch(any(doubtful))) {
+          const Flags faults = only_if(doubtful, singularity_flags(tile, root, flags));
+          tile.output.add_faults(line, faults);
+          flags = flags | faults;
+        }
       }
     }
     tile.lines[line].ends = ends;

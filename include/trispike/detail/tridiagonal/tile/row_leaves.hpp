@@ -31,7 +31,7 @@ struct RowLeaves {
   using Padding = PeriodicPadding<Merge, V, rows>;
   using Scratch = ScratchOf<Access>;
   static constexpr bool general = Access::general;
-  static constexpr bool has_heads = Merge::guarded && !uses_kept_factors;
+  static constexpr bool has_heads = Merge::guarded;
   /// Rotations also run for a line that kept SPIKE's x, to tell whether its doubtful pivot is rounding.
   static constexpr bool checks_doubtful_pivots = rotates<Merge> && !uses_kept_factors;
 

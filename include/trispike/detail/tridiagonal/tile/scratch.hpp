@@ -5,6 +5,7 @@
 #include <trispike/detail/core/tuning.hpp>
 #include <trispike/detail/core/workspace.hpp>
 #include <trispike/detail/tridiagonal/partition/probed_merge.hpp>
+#include <trispike/detail/tridiagonal/tile/record.hpp>
 
 namespace trispike::detail {
 
@@ -12,7 +13,7 @@ template <class V, bool Probed = false>
 struct LineState {
   std::conditional_t<Probed, ProbedEnds<V>, Ends<V>> ends;
   FlagsOf<V> flags;
-  MaskOf<V> decayed[2];  ///< Whether the spikes of x_before and of x_after each vanish within their heads
+  HeadLengths heads;
 };
 
 template <class T, class V>
@@ -31,7 +32,8 @@ struct TileScratch {
   V* nodes;
   Line* lines;
   FlagsOf<V>* flags;
-  V* replays = nullptr;  ///< Only for several right-hand sides
+  V* replays =
+      nullptr;  ///< Only for several right-hand sides, and only for replays that a node has no room for
   int replay_stride = 0;
 
   template <class Allocator>

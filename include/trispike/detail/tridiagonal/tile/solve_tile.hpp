@@ -33,8 +33,11 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
   access.begin();
   group.for_each(lines, [&](int line) {
     if constexpr (reads_kept_factors<Access>) {
-      scratch.lines[line].flags = output.factors().template load<unsigned>(KeptFactors::flags_section, 0);
+      const auto kept = output.factors().template load<KeptLine>(KeptFactors::line_section, 0);
+      scratch.lines[line].flags = kept.flags;
+      scratch.lines[line].heads = kept.heads;
     } else {
+      if (output.pass() == Pass::Reduce) scratch.lines[line].heads = {};
       scratch.lines[line].flags = !has_guard(guard.elimination)
                                       ? Flags(Flag::UsesFallback | Flag::NotDominant)
                                       : output.first_pass_flags(line);

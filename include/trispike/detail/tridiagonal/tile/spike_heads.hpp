@@ -10,95 +10,105 @@
 
 namespace trispike::detail {
 
-/// Stores the heads of each line's spikes, and notes in the line whether they decay. It returns whether both
-/// do in some line. All right-hand sides share the heads of the first.
+/// Stores the heads of each line's spikes, and notes their lengths in the line. A head ends before the first
+/// partition at which its spike can be cut. It returns whether some line has both heads.
+template <class AnyTile>
+TRISPIKE_INLINE bool measure_heads(AnyTile& tile, int most_parts) {
+  using Leaves = typename AnyTile::Leaves;
+  using V = typename AnyTile::V;
+  const int parts = tile.group.shape.parts;
+  const auto is_negligible = [](const V& spike) { return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8); };
+  const auto may_be_cut = [&](int line) {
+    const auto root = tile.tree.root(line);
+    return Leaves::owns(tile.lines[line].flags) && is_negligible(root.last.before) &&
+           is_negligible(root.first.after);
+  };
+  if (!tile.group.any(tile.group.shape.lines, may_be_cut)) return false;
+
+  tile.group.for_each_partition(parts, [&](PartitionId id) {
+    const bool tail = id.part > most_parts;
+    const int depth = tail ? parts - 1 - id.part : id.part;
+    if (depth > most_parts || !may_be_cut(id.line)) return;
+    const V zero = constant<V>(0);
+    const Ends<V> unit{constant<V>(tail ? 0 : 1), zero, zero, constant<V>(tail ? 1 : 0)};
+    const Ends<V> ends = tile.tree.template ends_of<false>(id, unit);
+    const auto spike = tile.states[tile.group.shape.index(id)].partition.template expand<false>(ends);
+    if (is_negligible(tail ? ends.after : ends.before) &&
+        is_negligible(tail ? spike.at[Leaves::rows - 1] : spike.at[0])) {
+      lower_in_scratch(&tile.lines[id.line].heads.parts[tail], depth);
+    } else if (depth < most_parts) {
+      tile.output.store_head(id.line, tail ? 2 * most_parts - 1 - depth : depth, spike);
+    }
+  });
+  tile.group.barrier();
+  bool found = false;
+  for (int line = prevent_hoisting(0); line < tile.group.shape.lines; ++line)
+    found |= tile.lines[line].heads.exist();
+  return found;
+}
+
+/// Whether the first pass can finish some line. All right-hand sides share the heads of the first, and a
+/// replay has those of the team that made its factors.
 template <class AnyTile>
 TRISPIKE_INLINE bool find_heads([[maybe_unused]] AnyTile& tile) {
   using Leaves = typename AnyTile::Leaves;
-  if constexpr (Leaves::has_heads && AnyTile::Group::keeps_all_states &&
-                requires { tile.output.head_rows(); }) {
-    using V = typename AnyTile::V;
-    const int head_parts = prevent_hoisting(tile.output.head_rows()) / Leaves::rows,
-              parts = tile.group.shape.parts;
-    const auto is_negligible = [](const V& spike) {
-      return magnitude(spike) <= RealOf<V>(Limits<V>::eps / 8);
-    };
-    const auto stays_in_tile = [&](int line) {
-      const auto root = tile.tree.root(line);
-      return is_negligible(root.last.before) && is_negligible(root.first.after);
-    };
-    bool may_truncate = false;
-    for (int line = 0; head_parts > 0 && line < tile.group.shape.lines; ++line)
-      may_truncate |= any(stays_in_tile(line));
-    if (!may_truncate) return false;
-
-    tile.group.for_each_partition(parts, [&](PartitionId id) {
-      const bool tail = id.part >= parts - head_parts;
-      if (id.part >= head_parts && !tail) return;
-      const V zero = constant<V>(0);
-      const Ends<V> unit{constant<V>(tail ? 0 : 1), zero, zero, constant<V>(tail ? 1 : 0)};
-      const Ends<V> ends = tile.tree.template ends_of<false>(id, unit);
-      const auto spike = tile.states[tile.group.shape.index(id)].partition.template expand<false>(ends);
-      tile.output.store_head(id.line, Leaves::owns(tile.lines[id.line].flags),
-                             tail ? id.part - parts + 2 * head_parts : id.part, spike);
-      if (id.part == (tail ? parts - head_parts : head_parts - 1)) {
-        tile.lines[id.line].decayed[tail] = is_negligible(tail ? spike.at[0] : spike.at[Leaves::rows - 1]) &&
-                                            is_negligible(tail ? ends.before : ends.after) &&
-                                            stays_in_tile(id.line);
-      }
-    });
-    tile.group.barrier();
-    may_truncate = false;
-    for (int line = prevent_hoisting(0); line < tile.group.shape.lines; ++line)
-      may_truncate |= any(tile.lines[line].decayed[0] && tile.lines[line].decayed[1]);
-    return may_truncate;
-  } else {
+  if constexpr (!Leaves::has_heads || !AnyTile::Group::keeps_all_states ||
+                !requires { tile.output.head_rows(); }) {
     return false;
+  } else if constexpr (Leaves::uses_kept_factors) {
+    return tile.lines[0].heads.exist();
+  } else {
+    const int most_parts = prevent_hoisting(tile.output.head_rows()) / Leaves::rows;
+    return most_parts > 0 && measure_heads(tile, most_parts);
   }
 }
 
-/// A tile's two heads are added in pieces of this many rows, which divides a head.
-inline constexpr int head_piece_rows = 8;
+/// Each of a line's two heads is added by this many threads, which take its rows in turn.
+inline constexpr int threads_of_a_head = 4;
 
-/// Adds spike * neighbour to one piece of a tile's heads, and returns true. If the first pass did not finish
-/// the tile, it does nothing and returns false.
-template <class Scalar>
-TRISPIKE_INLINE bool add_head_piece(const Problem<Scalar>& problem, const Level<Scalar>& level,
-                                    const TileIndex& tile_index, int piece) {
+/// Adds spike * neighbour to the rows of a line's heads that one of its 2 * threads_of_a_head threads takes,
+/// and returns true. If the first pass did not finish the line, it does nothing and returns false.
+template <int M, class Scalar>
+TRISPIKE_INLINE bool add_heads_of(const Problem<Scalar>& problem, const Level<Scalar>& level,
+                                  const TileIndex& tile_index, int line, int thread) {
   using R = RealOf<Scalar>;
-  const LineId run = tile_index.run(0);
+  const LineId run = tile_index.run(line);
   Record<Scalar>& record = level[run];
+  const bool tail = thread >= threads_of_a_head;
   const unsigned flags = record.flags;
+  const int length = record.head_parts[tail] * M, tile_rows = record.rows;
+  const Scalar neighbour = tail ? record.ends().after : record.ends().before;
   if (!has(flags, Flag::Finished)) return false;
 
-  // The pieces of a head interleave, so that neighbouring threads touch neighbouring rows.
-  const int step = level.head_rows / head_piece_rows;
-  const bool tail = piece >= step;
-  const int first = tail ? level.head_rows + piece - step : piece;
-  const int row = first + (tail ? tile_index.grid().tile_rows - 2 * level.head_rows : 0);
-  const Index number = problem.systems.number(run.system);
-  const int count = tile_index.rows_of(problem.systems.length(number)) - row;
-  const Scalar neighbour = tail ? record.ends().after : record.ends().before;
+  const int first_row = tail ? level.tile_rows - length : 0;
+  const int count = Kokkos::min(length, tile_rows - first_row);
   TileIndex first_column = tile_index;
   first_column.move(-tile_index.column());
-  const Scalar* spike = level.heads + level.index(first_column.run(0)) * 2 * level.head_rows + first;
-  const StridedRows<Scalar> out{tile_index.origin(problem.arrays.x) + row * problem.arrays.x.row,
+  const Scalar* spike = level.heads_of(first_column.run(line)) + (tail ? 2 * level.head_rows - length : 0);
+  const StridedRows<Scalar> out{tile_index.origin(problem.arrays.x, line) + first_row * problem.arrays.x.row,
                                 problem.arrays.x.row};
   const R unit = has(flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1;
   const R inverse_unit = has(flags, Flag::ScaledDown) ? 1 / scale_down_factor<Scalar> : 1;
 
-  Column<Scalar, head_piece_rows> x;
+  // A thread reads several rows before it writes any, so that its reads are in flight together.
+  constexpr int at_once = 8;
   R check = 0;
-  TRISPIKE_UNROLL
-  for (int i = 0, k = 0; i < head_piece_rows; ++i, k += step) {
-    x.at[i] = times(inverse_unit, mul_add(spike[k], neighbour, times(unit, k < count ? out[k] : Scalar(0))));
-    check = check_finite(x.at[i], check);
+  for (int first = thread % threads_of_a_head; first < count; first += at_once * threads_of_a_head) {
+    Column<Scalar, at_once> x, weights;
+    TRISPIKE_UNROLL
+    for (int i = 0, k = first; i < at_once; ++i, k += threads_of_a_head) {
+      x.at[i] = k < count ? out[k] : Scalar(0);
+      weights.at[i] = k < count ? spike[k] : Scalar(0);
+    }
+    TRISPIKE_UNROLL
+    for (int i = 0, k = first; i < at_once; ++i, k += threads_of_a_head) {
+      x.at[i] = times(inverse_unit, mul_add(weights.at[i], neighbour, times(unit, x.at[i])));
+      check = check_finite(x.at[i], check);
+      if (k < count) out.set(k, x.at[i]);
+    }
   }
-  TRISPIKE_UNROLL
-  for (int i = 0, k = 0; i < head_piece_rows; ++i, k += step) {
-    if (k < count) out.set(k, x.at[i]);
-  }
-  if (saw_nonfinite(check)) raise_status(problem.systems.status + number, Status::Overflow);
+  if (saw_nonfinite(check))
+    raise_status(problem.systems.status + problem.systems.number(run.system), Status::Overflow);
   return true;
 }
 

@@ -39,13 +39,25 @@ TRISPIKE_INLINE bool reduce_tile(AnyTile& tile, bool second_round) {
   return true;
 }
 
-/// The same for another right-hand side, with the factors that are in the states or have been kept.
+/// A thread that has several partitions reduces one again, unless it was the last that it worked on.
+template <class AnyTile>
+TRISPIKE_INLINE void restore_state([[maybe_unused]] AnyTile& tile, [[maybe_unused]] PartitionId id,
+                                   [[maybe_unused]] const typename AnyTile::Mask& scaled_down) {
+  if constexpr (!AnyTile::Group::keeps_all_states) {
+    const int index = tile.group.shape.index(id);
+    typename AnyTile::Merge::Tip tip;
+    if (!tile.states.holds(index)) tile.leaves.reduce(id, scaled_down, tile.states[index], tip);
+  }
+}
+
+/// As reduce_tile(), for another right-hand side, with the factors that are in the states or have been kept.
 template <class AnyTile>
 TRISPIKE_INLINE void replay_tile([[maybe_unused]] AnyTile& tile, [[maybe_unused]] bool second_round) {
   using Leaves = typename AnyTile::Leaves;
   if constexpr (Leaves::many_columns || Leaves::uses_kept_factors) {
     if constexpr (Leaves::uses_kept_factors) tile.states.forget();
     tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
+      if constexpr (Leaves::many_columns) restore_state(tile, id, false);
       auto& state = tile.states[tile.group.shape.index(id)];
       RhsPair<typename AnyTile::V> rhs;
       const auto flags = tile.leaves.replay(id, tile.is_scaled_down(id, second_round), state, rhs);
@@ -56,10 +68,10 @@ TRISPIKE_INLINE void replay_tile([[maybe_unused]] AnyTile& tile, [[maybe_unused]
   }
 }
 
-/// Hands each line's ends down to its leaves, which store their unknowns.
+/// Hands each line's ends down to its leaves, which store their unknowns. A first pass comes here only if
+/// find_heads() says so.
 template <class AnyTile>
 TRISPIKE_INLINE void expand_tile(AnyTile& tile) {
-  using Group = typename AnyTile::Group;
   using Leaves = typename AnyTile::Leaves;
   using Mask = typename AnyTile::Mask;
   using Flags = typename AnyTile::Flags;
@@ -68,17 +80,14 @@ TRISPIKE_INLINE void expand_tile(AnyTile& tile) {
     const Flags flags = line.flags;
     Mask wanted = Leaves::owns(flags) && !has(flags, Flag::Finished);
     if (tile.output.pass() == Pass::Reduce) {
-      wanted = wanted && !has(flags, Flag::ScaledDown) && line.decayed[0] && line.decayed[1];
-      if (id.part == 0) tile.output.mark_finished(id.line, wanted);
+      if constexpr (Leaves::has_heads && std::is_same_v<Mask, bool>) {
+        wanted = wanted && !has(flags, Flag::ScaledDown) && line.heads.exist();
+        if (id.part == 0 && wanted) tile.output.mark_finished(id.line, line.heads);
+      }
     }
     const auto ends = tile.tree.ends_of(id, line.ends);
-    const int index = tile.group.shape.index(id);
-    if constexpr (!Group::keeps_all_states) {
-      typename AnyTile::Merge::Tip tip;
-      if (!tile.states.holds(index))
-        tile.leaves.reduce(id, has(flags, Flag::ScaledDown), tile.states[index], tip);
-    }
-    const auto& state = tile.states[index];
+    restore_state(tile, id, has(flags, Flag::ScaledDown));
+    const auto& state = tile.states[tile.group.shape.index(id)];
     const Flags faults = only_if(wanted, tile.leaves.expand(id, wanted, flags, state, ends));
     if (unlikely_branch(any(has(faults, ~0U)))) tile.output.add_faults(id.line, faults);
   });

@@ -19,11 +19,15 @@ struct Level {
   int tiles = 0;
   int head_rows = 0;
   int tile_rows = 0;  ///< Only for the lowest level
-  KeptFactors
-      factors{};  ///< Where a kernel for many columns leaves them, or where a factored form finds them
+  /// Where a kernel for many columns leaves them, or where a factored form finds them. All systems then have
+  /// the heads of the first.
+  KeptFactors factors{};
 
   TRISPIKE_INLINE Index index(LineId run) const { return run.system * tiles + run.tile; }
   TRISPIKE_INLINE Record<Scalar>& operator[](LineId run) const { return records[index(run)]; }
+  TRISPIKE_INLINE Scalar* heads_of(LineId run) const {
+    return heads + (factors.exist() ? run.tile : index(run)) * 2 * head_rows;
+  }
 };
 
 TRISPIKE_INLINE void raise_status(Status* status, Status worse) {
@@ -41,8 +45,9 @@ class TileOutput {
     bool empty, invalid;
   };
 
-  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
-      : pass_(pass), level_(level), systems_(systems), links_(links) {}
+  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links,
+                             int tile = 0)
+      : pass_(pass), level_(level), systems_(systems), links_(links), tile_(tile) {}
 
   /// Connects a line to its record and its status, and returns the length of its system. A line that is not
   /// `live` is marked as unused, and has length 0.
@@ -64,7 +69,7 @@ class TileOutput {
 
   TRISPIKE_INLINE Pass pass() const { return pass_; }
   TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
-  TRISPIKE_INLINE const KeptFactors& factors() const { return level_.factors; }
+  TRISPIKE_INLINE KeptFactors factors() const { return level_.factors.of_tile(tile_); }
 
   /// What the first pass, and the levels above, found out about the line.
   TRISPIKE_INLINE unsigned first_pass_flags(int line) const {
@@ -84,11 +89,11 @@ class TileOutput {
     Record<Scalar>& own = record(line);
     own.tip = tip;
     own.flags = flags;
-    own.rows = links_[line].rows;
+    own.rows = static_cast<std::int16_t>(links_[line].rows);
   }
   TRISPIKE_INLINE void store_tip(int line, bool owned, const WithProbe<Tip<Scalar>, Scalar>& tip,
                                  unsigned flags) const {
-    if (owned && live(line)) record(line) = {tip.base, tip.probe, flags, -1};
+    if (owned && live(line)) record(line) = {tip.base, tip.probe, flags, -1, {}};
   }
 
   TRISPIKE_INLINE void store_status(int line, bool owned, unsigned flags) const {
@@ -98,15 +103,18 @@ class TileOutput {
   }
 
   template <int M>
-  TRISPIKE_INLINE void store_head(int line, bool owned, int part, const Column<Scalar, M>& spike) const {
-    if (!owned || !live(line)) return;
+  TRISPIKE_INLINE void store_head(int line, int part, const Column<Scalar, M>& spike) const {
+    if (!live(line)) return;
     Scalar* head = level_.heads + (&record(line) - level_.records) * 2 * level_.head_rows + part * M;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) head[k] = spike.at[k];
   }
 
-  TRISPIKE_INLINE void mark_finished(int line, bool finished) const {
-    if (finished && live(line)) Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
+  TRISPIKE_INLINE void mark_finished(int line, const HeadLengths& heads) const {
+    if (!live(line)) return;
+    for (int side = 0; side < 2; ++side)
+      record(line).head_parts[side] = static_cast<std::uint8_t>(heads.parts[side]);
+    Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
   }
 
   /// Adds failure flags to a tip, or to a status, that is already stored.
@@ -127,6 +135,7 @@ class TileOutput {
   const Level<Scalar>& level_;
   const Systems& systems_;
   Link* links_;
+  int tile_;
 };
 
 }  // namespace trispike::detail

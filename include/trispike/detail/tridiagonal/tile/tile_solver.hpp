@@ -35,12 +35,11 @@ TRISPIKE_INLINE void attempt_tile(const Group& group, const typename Leaves::Scr
       if (!again) break;
     }
     if (first_column) {
-      if (keep_factors(tile)) return;
       leaves.prefetch_column();
       const bool owns_any = !Leaves::Merge::guarded || Leaves::uses_kept_factors ||
                             tile.any_line([](const Flags& /*flags*/) { return Mask(true); });
-      if (!owns_any) return;
-      stores = output.pass() != Pass::Reduce || find_heads(tile);
+      stores = owns_any && (output.pass() != Pass::Reduce || find_heads(tile));
+      if (keep_factors(tile) || !owns_any) return;
     }
     if (stores) expand_tile(tile);
   } while (leaves.next_column());
