@@ -27,6 +27,7 @@ void perf::register_benchmarks() {
   add("shapes", {.rows = total / 3, .systems = 3, .interleaved = true, .shared = true});
   for (const std::int64_t n : {10'000, 100'000}) add("shapes", {.rows = n});
   for (const std::int64_t n : {100, 100'000}) add("shapes", {.rows = n, .one_shot = true});
+  add("shapes", {.rows = 10'000, .logged = true});
 
   for (const auto& [group, systems] :
        {std::pair{"systems_1000", 1000}, {"systems_10000", 10'000}, {"systems_100000", 100'000}}) {

@@ -88,14 +88,17 @@ class Plan {
   /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
   /// @param x  This rank's rows of the solutions: a View of rank 1 to 4. It may be f itself, but must not
   ///   otherwise @ref aliasing "overlap" f or A.
+  /// @param subset  The systems to solve, which by default are all. It is the same on every rank. The others
+  ///   keep their x and their status.
   /// @throws std::invalid_argument if the arguments of any rank are @ref rank_errors "refused". Nothing has
   ///   then been written.
   template <class Matrix, class F, class X>
-  void solve(const ExecSpace& exec, const Matrix& A, const F& f, const X& x) const {
+  requires(!std::is_same_v<X, Subset>) void solve(const ExecSpace& exec, const Matrix& A, const F& f,
+                                                  const X& x, const Subset& subset = {}) const {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>()) {
       constexpr detail::CallNames names{"trispike::mpi::Plan::solve"};
       if (!state_) detail::check_not_empty(names, {});
-      state_->solve(names, exec, A, detail::operand_of(f), detail::operand_of(x));
+      state_->solve(names, exec, A, detail::operand_of(f), detail::operand_of(x), subset);
     }
   }
 
@@ -104,11 +107,13 @@ class Plan {
   /// @param A  The @ref rank_rows "rows of the matrix" that this rank holds.
   /// @param x  A View of rank 1 to 4 that holds this rank's rows of the right-hand sides, which the solutions
   ///   replace. It must not @ref aliasing "overlap" A.
+  /// @param subset  The systems to solve, which by default are all. It is the same on every rank. The others
+  ///   keep their x and their status.
   /// @throws std::invalid_argument if the arguments of any rank are @ref rank_errors "refused". Nothing has
   ///   then been written.
   template <class Matrix, class X>
-  void solve(const ExecSpace& exec, const Matrix& A, const X& x) const {
-    solve(exec, A, x, x);
+  void solve(const ExecSpace& exec, const Matrix& A, const X& x, const Subset& subset = {}) const {
+    solve(exec, A, x, x, subset);
   }
 
   /// Gives the statuses of the last solve. It does not communicate.

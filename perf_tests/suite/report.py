@@ -147,6 +147,27 @@ def plot_curves(new_figure: Callable[..., Any], panels: list[tuple[Panel, Curves
     return figure
 
 
+def decay_curves(timings: list[Timing]) -> dict[str, Curves]:
+    """For each layout and diffusion matrix, our time over the floor against the rows in a system."""
+    result: dict[str, Curves] = defaultdict(lambda: defaultdict(dict))
+    for timing in timings:
+        if match := re.fullmatch(r"decay/double/D([\d.]+)/(\w+)/n:(\d+)", timing.name):
+            result[match[2]][f"D({match[1]})"][int(match[3])] = timing.counters["x_floor"]
+    return result
+
+
+def plot_decay(new_figure: Callable[..., Any], layouts: dict[str, Curves]) -> Any:  # noqa: ANN401
+    figure = new_figure(figsize=(4.2 * len(layouts), 3.8))
+    axes = figure.subplots(1, len(layouts), squeeze=False, sharey=True)[0]
+    for axis, (layout, lines) in zip(axes, layouts.items(), strict=True):
+        for matrix, points in lines.items():
+            axis.semilogx(*zip(*sorted(points.items()), strict=True), ".-", label=matrix)
+        axis.axhline(1, color="black", linestyle=":", label=FLOOR)
+        axis.set(title=layout.title(), xlabel="rows in a system", ylabel="time over the floor")
+        axis.legend()
+    return figure
+
+
 def plot_ratios(new_figure: Callable[..., Any], timings: list[Timing]) -> Any:  # noqa: ANN401
     """A row for each benchmark, with every other solver's time over ours."""
     figure = new_figure(figsize=(10, 1.8 + 0.19 * len(timings)))
@@ -177,6 +198,8 @@ def figures_of(machine: Machine) -> Iterator[tuple[str, Any]]:
         found = [(panel, curves(machine.timings.get(panel.part, []), panel.pattern)) for panel in panels]
         if found := [(panel, lines) for panel, lines in found if len(lines.get("TriSpike", ())) > 1]:
             yield name, plot_curves(Figure, found)
+    if layouts := decay_curves(machine.timings.get("shapes", [])):
+        yield "decay", plot_decay(Figure, layouts)
     for part, timings in machine.timings.items():
         yield re.sub(r"\W", "_", part), plot_ratios(Figure, timings)
 

@@ -80,6 +80,18 @@ class SuiteTest(unittest.TestCase):
         page = (self.folder / "report/report.md").read_text()
         self.assertRegex(page, r"\| long \| sizes/double/dominant/n:1024 \| 55[89][\d.]* \| [\d.]+ \|")
 
+    def test_plots_the_time_over_the_floor_for_each_decay(self) -> None:
+        timings = [
+            {"name": f"decay/double/D0.1/interleaved/n:{n}", "microseconds": 9, "counters": {"x_floor": 2}}
+            for n in (37, 150)
+        ]
+        run = {"part": "shapes", "title": "shapes", "context": {"host_threads": 1}, "benchmarks": timings}
+        (self.folder / "decay.json").write_text(json.dumps({"format": 1, "runs": [run]}))
+        self.run_command("trispike-report", "decay.json", "-o", "report")
+        plot = "".join(ElementTree.parse(self.folder / "report/decay.svg").getroot().itertext())
+        for words in ("Interleaved", "D(0.1)", "time over the floor"):
+            self.assertIn(words, plot)
+
     def test_reports_two_machines_side_by_side(self) -> None:
         self.bench(*SMALL)
         (run,) = self.runs()

@@ -19,6 +19,7 @@ std::string Case::name() const {
   if (shared) text += "/shared";
   if (reproducible) text += "/reproducible";
   if (one_shot) text += "/one_shot";
+  if (logged) text += "/logged";
   if (in_place) text += "/in_place";
   return text + methods[static_cast<int>(method)] + "/n:" + std::to_string(rows);
 }

@@ -29,6 +29,7 @@ struct Case {
   bool reproducible = false;
   bool one_shot =
       false;  ///< Whether trispike::solve is timed, with its allocation and its report, and not a plan
+  bool logged = false;  ///< Whether each solve is added to a FailureLog
 
   std::string name() const;
 };

@@ -1,5 +1,6 @@
 #include "compare.hpp"
 
+#include <trispike/failure_log.hpp>
 #include <trispike/solve.hpp>
 
 #include "peers.hpp"
@@ -19,6 +20,8 @@ void measure(benchmark::State& state, const Case& shape, Where where) {
                  }};
   trispike::Report report;
   if (shape.one_shot) ours.run = [&] { report = trispike::solve(exec, matrix, f, x); };
+  const trispike::FailureLog log(exec);
+  if (shape.logged) ours.run = [&, solve = ours.run] { solve(), log.add(exec, plan.status()); };
   if (shape.in_place) ours.prepare = [&] { work.copy_f_to_x(); };
   const double seconds = median_seconds(ours);
 

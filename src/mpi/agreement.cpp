@@ -69,7 +69,7 @@ Shape agree_on_shape(Ranks& ranks, const CallNames& names, const Operands& matri
 }
 
 void agree_on_matrix(Ranks& ranks, const CallNames& names, const std::function<void()>& check,
-                     unsigned traits, Pin pin, WideTerms wide) {
+                     unsigned traits, Pin pin, WideTerms wide, const Subset& subset) {
   const auto is = [&](unsigned trait) { return (traits & trait) != 0; };
   ranks.agree(names, check,
               {{"whether A has bands (1) or blocks (2)", wide.kind},
@@ -82,7 +82,10 @@ void agree_on_matrix(Ranks& ranks, const CallNames& names, const std::function<v
                {"whether A is conjugated", is(Trait::Conjugated)},
                {"whether A is pinned", is(Trait::Pinned)},
                {"the pin's row", pin.row},
-               {"the pin's system", pin.system}});
+               {"the pin's system", pin.system},
+               {"subset.first", subset.first},
+               {"subset.step", subset.step},
+               {"subset.axis", subset.axis}});
 }
 
 }  // namespace
@@ -98,22 +101,24 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const WideOperands& mat
 }
 
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const MatrixOperands& matrix,
-                    const Operand& f, const Operand& x) {
+                    const Operand& f, const Operand& x, const Subset& subset) {
   const auto check = [&] {
     check_same_engine(names, false, shape.is_wide);
     check_solve(names, shape, as_checked(matrix), f, x);
+    checked_subset(names, shape, subset);
     check_pin(names, matrix, ranks.total_rows(), shape.systems());
   };
-  agree_on_matrix(ranks, names, check, matrix.traits, matrix.pin, {});
+  agree_on_matrix(ranks, names, check, matrix.traits, matrix.pin, {}, subset);
 }
 
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const WideOperands& matrix,
-                    const Operand& f, const Operand& x) {
+                    const Operand& f, const Operand& x, const Subset& subset) {
   const auto check = [&] {
     check_same_engine(names, true, shape.is_wide);
     check_solve(names, shape, as_checked(matrix), f, x);
+    checked_subset(names, shape, subset);
   };
-  agree_on_matrix(ranks, names, check, matrix.traits, {}, terms_of(matrix));
+  agree_on_matrix(ranks, names, check, matrix.traits, {}, terms_of(matrix), subset);
 }
 
 MatrixOperands with_local_pin(MatrixOperands matrix, Index first_row, Index rows) {

@@ -51,6 +51,41 @@ TEST(SpreadPlan, SolvesOnceOrInPlace) {
   expect_all(x, 1);
 }
 
+/// A zebra sweep. With 9 rows a rank the tips go to their owners, and with 300 only to the neighbours.
+template <class Matrix>
+void expect_subsets_solved(const Matrix& A, const Matrix& singular) {
+  for (const long rows : {9, 300}) {
+    const long own_rows = own_rank() == 1 && rank_count() > 2 ? 0 : rows;
+    const Table f = filled(own_rows, 131, 2), x = filled(own_rows, 131, 7);
+    const Plan plan(Exec(), MPI_COMM_WORLD, A, x);
+    plan.solve(Exec(), singular, f, filled(own_rows, 131, 0), {.first = 0, .step = 2});
+    EXPECT_EQ(plan.report(Exec()).failed, 66);
+    plan.solve(Exec(), A, f, x, {.first = 1, .step = 2});
+    EXPECT_EQ(plan.report(Exec()).failed, 66) << "the other systems keep their statuses";
+    for (const long column : {0, 1, 128, 129, 130})
+      expect_all(Table(x.data() + column * own_rows, own_rows, 1), column % 2 == 1 ? 2 : 7);
+    plan.solve(Exec(), A, f, x, {.first = 2, .step = 2});
+    EXPECT_EQ(plan.report(Exec()).failed, 1);
+    plan.solve(Exec(), A, x, {.first = 131});
+    plan.solve(Exec(), A, f, x, {.step = 200});
+    EXPECT_TRUE(plan.report(Exec()).ok());
+    expect_all(x, 2);
+    if (rank_count() > 1)
+      expect_refusal([&] { plan.solve(Exec(), A, x, {.first = own_rank()}); },
+                     "subset.first must be the same");
+  }
+}
+
+TEST(SpreadPlan, SolvesASubsetAndLeavesTheOthers) {
+  expect_subsets_solved(transposed(ring), transposed(trispike::periodic(-1.0, 2.0, -1.0)));
+  if constexpr (trispike::detail::has_wide) {
+    const auto bands = [](double diagonal) {
+      return transposed(periodic(trispike::pentadiagonal(-1.0, -1.0, diagonal, -1.0, -1.0)));
+    };
+    expect_subsets_solved(bands(5), bands(4));
+  }
+}
+
 TEST(SpreadPlan, ForgetsAFailureAtTheNextSolve) {
   const Table f = filled(own_rank() == 1 ? 0 : 9, 300, 2), x = filled(f.extent(0), 300, 0);
   Plan plan;

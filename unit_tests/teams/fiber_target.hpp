@@ -36,6 +36,13 @@ std::vector<Target> fiber_targets_of() {
       {"Untuned_" + name, kind, solve_by_teams_of<Scalar, UntunedFibers, TeamEngine<UntunedFibers, Scalar>>}};
 }
 
+template <class Scalar>
+Target share_target_of() {
+  return {"Share", gallery::kind_of<Scalar>(),
+          solve_by_teams_of<Scalar, TunedFibers, trispike::detail::TeamEngine<TunedFibers, Scalar>, true>};
+}
+
+template Target share_target_of<trispike::detail::TRISPIKE_SCALAR>();
 template std::vector<Target> fiber_targets_of<trispike::detail::TRISPIKE_SCALAR>();
 
 }  // namespace support

@@ -9,4 +9,8 @@ namespace support {
 template <class Scalar>
 std::vector<Target> fiber_targets_of();
 
+/// The H100's kernels, on rings that they take for a rank's share.
+template <class Scalar>
+Target share_target_of();
+
 }  // namespace support

@@ -73,6 +73,18 @@ TEST_P(Teams, SolveMatrixForms) {
   }
 }
 
+TEST(Shares, OfARankTakeOnePassIfTheyAreOneTile) {
+  for_each_built_scalar([]<class Scalar>() {
+    for (const long n : {381, 512}) {
+      for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+        EXPECT_TRUE(solves_form(
+            share_target_of<Scalar>(), gallery::family("dominant"),
+            {.extent = {n, 5, 1, 1}, .order = order, .in_place = true, .form = {Trait::Periodic}}));
+      }
+    }
+  });
+}
+
 TEST(FiberTeam, ShowsAMissingBarrierAndThreadsThatDisagree) {
   const auto neighbours_seen = [](bool with_barrier) {
     std::vector<int> written(64);

@@ -10,13 +10,13 @@ namespace trispike::detail {
 Shape agreed_shape(Ranks& ranks, const CallNames& names, const MatrixOperands& matrix, const Operand& x,
                    bool complex, const Options& options);
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const MatrixOperands& matrix,
-                    const Operand& f, const Operand& x);
+                    const Operand& f, const Operand& x, const Subset& subset);
 
 // The same for bands and blocks.
 Shape agreed_shape(Ranks& ranks, const CallNames& names, const WideOperands& matrix, const Operand& x,
                    bool complex, const Options& options);
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const WideOperands& matrix,
-                    const Operand& f, const Operand& x);
+                    const Operand& f, const Operand& x, const Subset& subset);
 
 /// Returns the matrix with its pinned row counted from this rank's first row, or unpinned if another rank
 /// holds that row.

@@ -26,11 +26,11 @@ class Couplings {
     // Unless the system is a ring, its first a and its last c are not read.
     const bool reads_a = sends_a ? ranks.has_next(ring) : ranks.has_previous(ring),
                reads_c = sends_c ? ranks.has_previous(ring) : ranks.has_next(ring);
-    const Index count = systems.count();
+    const Index count = ranks.systems();
     Scalar *const first_a = buffer_.template for_kernels<Scalar>(), *const last_c = first_a + count;
     const Index to_send = 2 * count;
     for_each_item(
-        label, exec, count, KOKKOS_LAMBDA(Index id) {
+        label, exec, systems.count(), KOKKOS_LAMBDA(Index id) {
           const Coordinates system = systems.coordinates(id);
           const Index number = system.dot(systems.number_stride);
           const SystemOffsets place = form.place_of(system, number, systems.rows);

@@ -17,6 +17,17 @@ auto distributed_operands_of(const Matrix& A) {
   return operands_of<Scalar>(A);
 }
 
+/// Gives each of the systems the status at its number in `source`, or Status::Ok if there is no source.
+template <class Exec>
+void copy_statuses(const Exec& exec, const Systems& systems, const Status* source) {
+  static const std::string label = "trispike::statuses";
+  for_each_item(
+      label, exec, systems.count(), KOKKOS_LAMBDA(Index id) {
+        const Index number = systems.number(id);
+        systems.status[number] = source != nullptr ? source[number] : Status::Ok;
+      });
+}
+
 template <class Exec, class Scalar>
 class DistributedPlanState {
  public:
@@ -35,28 +46,33 @@ class DistributedPlanState {
         wide_ = {exec, shape, staged};
         return;
       }
+      subset_status_ = zeroed_items<Status>("trispike::status", exec, shape.systems());
       couplings_ = {exec, shape.systems(), staged};
       level_ = {exec, ranks_, shape.systems(), staged};
     });
   }
 
   template <class Matrix>
-  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x) {
+  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x,
+             const Subset& given = {}) {
     const auto matrix = distributed_operands_of<Scalar>(A);
     if constexpr (WideMatrix<Matrix>) {
-      agree_on_solve(ranks_, names, local_.shape, matrix, f, x);
-      solve_and_report(exec, [&] { solve_wide_share(exec, A, f, x); });
+      agree_on_solve(ranks_, names, local_.shape, matrix, f, x, given);
+      const Subset subset = checked_subset(names, local_.shape, given);
+      solve_and_report(exec, subset, [&] { solve_wide_share(exec, A, f, x, subset); });
     } else {
-      solve(names, exec, matrix, functors_of(A), f, x);
+      solve(names, exec, matrix, functors_of(A), f, x, given);
     }
   }
 
   template <class AnyFunctors>
   void solve(const CallNames& names, const Exec& exec, const MatrixOperands& matrix,
-             const AnyFunctors& functors, const Operand& f, const Operand& x) {
-    agree_on_solve(ranks_, names, local_.shape, matrix, f, x);
-    solve_and_report(exec, [&] {
-      solve_share(exec, with_local_pin(matrix, ranks_.first_row(), local_.shape.rows()), functors, f, x);
+             const AnyFunctors& functors, const Operand& f, const Operand& x, const Subset& given = {}) {
+    agree_on_solve(ranks_, names, local_.shape, matrix, f, x, given);
+    const Subset subset = checked_subset(names, local_.shape, given);
+    solve_and_report(exec, subset, [&] {
+      solve_share(exec, with_local_pin(matrix, ranks_.first_row(), local_.shape.rows()), functors, f, x,
+                  subset);
     });
   }
 
@@ -69,10 +85,17 @@ class DistributedPlanState {
 
  private:
   template <class SolveShare>
-  void solve_and_report(const Exec& exec, const SolveShare& solve_own_rows) {
+  void solve_and_report(const Exec& exec, const Subset& subset, const SolveShare& solve_own_rows) {
+    const Shape& shape = local_.shape;
+    if (shape.systems() == 0 || subset.first >= shape.extent[subset.axis]) return;
     // A rank writes only the statuses that it owns, or that it finds to be bad.
-    if (!report_.ok()) fill_items(exec, local_.status, Status::Ok);
-    if (!local_.shape.empty()) solve_own_rows();
+    if (!report_.ok()) {
+      Operand systems{nullptr, 0, shape.rank, shape.extent};
+      systems.extent[shape.options.axis] = 1;  // A rank without rows has statuses too.
+      const Indexing indexing(shape, systems, subset);
+      copy_statuses(exec, indexing.systems({}, local_.status.data()), nullptr);
+    }
+    if (!shape.empty()) solve_own_rows();
     report_ = local_.report(exec);
     if (!ranks_.any(!report_.ok())) return;
     Kokkos::deep_copy(exec, host_status_, local_.status);
@@ -83,21 +106,30 @@ class DistributedPlanState {
   }
 
   template <class Matrix>
-  void solve_wide_share(const Exec& exec, const Matrix& A, const Operand& f, const Operand& x) {
+  void solve_wide_share(const Exec& exec, const Matrix& A, const Operand& f, const Operand& x,
+                        const Subset& subset) {
     const Operand lines = lines_of(local_.shape, x);
     const WideOperands matrix = local_.computed.evaluate(exec, local_.shape, lines, A, ranks_.holders() > 1);
-    if (ranks_.holders() == 1) return local_.enqueue(exec, Indexing(local_.shape, lines), matrix, f, x);
-    wide_.solve(exec, ranks_, local_, matrix, f, x);
+    if (ranks_.holders() == 1)
+      return local_.enqueue(exec, Indexing(local_.shape, lines, subset), matrix, f, x);
+    wide_.solve(exec, ranks_, local_, matrix, f, x, subset);
   }
 
   template <class AnyFunctors>
   void solve_share(const Exec& exec, const MatrixOperands& matrix, const AnyFunctors& functors,
-                   const Operand& f, const Operand& x) {
-    const Indexing indexing(local_.shape, x);
+                   const Operand& f, const Operand& x, const Subset& subset) {
+    const Indexing indexing(local_.shape, x, subset);
     if (ranks_.holders() == 1) return local_.enqueue(exec, indexing, matrix, functors, f, x);
 
     Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
-    const Problem<Scalar> problem = make_problem(indexing, sources, {}, f, x, local_.status.data());
+    Problem<Scalar> problem = make_problem(indexing, sources, {}, f, x, local_.status.data());
+    const Systems selected = problem.systems;
+    // An owner writes a status for every place in its messages, and those of a subset have gaps.
+    const bool is_subset = selected.count() < ranks_.systems();
+    if (is_subset) {
+      fill_items(exec, subset_status_, Status::Ok);
+      problem.systems.status = subset_status_.data();
+    }
     const TipReducer<Exec, Scalar> reducer{
         {sources.is_periodic(), elimination_for(local_.shape.options.method, sources.is_diffusion())},
         local_.shape.options.reproducible};
@@ -115,11 +147,13 @@ class DistributedPlanState {
     local_.enqueue(
         exec, problem, sources, functors,
         {local_.workspace.data(), local_.workspace.size(), nullptr, level_.records(), std::cref(exchange)});
+    if (is_subset) copy_statuses(exec, selected, subset_status_.data());
   }
 
   Ranks ranks_;
   PlanState<Exec, Scalar> local_;
   typename decltype(local_.status)::host_mirror_type host_status_;
+  decltype(local_.status) subset_status_;
   Couplings<Exec, Scalar> couplings_;
   RankLevel<Exec, TipReducer<Exec, Scalar>> level_;
   WideShare<Exec, Scalar> wide_;

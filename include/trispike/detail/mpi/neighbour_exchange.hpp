@@ -16,7 +16,7 @@ bool solve_with_neighbours(const Exec& exec, Ranks& ranks, const Systems& system
                            const MessageBuffer<Exec>& buffer, bool ring) {
   using Item = Edge<Scalar>;
   static_assert(4 * sizeof(Item) <= sizeof(Record<Scalar>));
-  const Index count = systems.count();
+  const Index count = ranks.systems();
   const auto edges_at = [&](void* memory) {
     auto* const start = static_cast<Item*>(memory);
     return Edges<Scalar>{

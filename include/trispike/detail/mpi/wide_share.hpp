@@ -22,12 +22,13 @@ class WideShare {
 
   /// Several ranks have rows, and this is one.
   void solve(const Exec& exec, Ranks& ranks, const PlanState<Exec, Scalar>& plan, const WideOperands& matrix,
-             const Operand& f, const Operand& x) {
+             const Operand& f, const Operand& x, const Subset& subset) {
     // Tips are exchanged by the systems' ids, so all ranks count those as if the last index were fastest.
     Operand order = lines_of(plan.shape, x);
     for (int axis = 0; axis < max_rank; ++axis)
       order.stride[axis] = axis == plan.shape.options.axis ? max_rank + 1 : max_rank - axis;
-    auto problem = wide_problem<Scalar>(Indexing(plan.shape, order), matrix, f, x, plan.status.data());
+    auto problem =
+        wide_problem<Scalar>(Indexing(plan.shape, order, subset), matrix, f, x, plan.status.data());
     const bool is_ring = std::exchange(problem.matrix.is_ring, false);
     problem.matrix.open_before = ranks.has_previous(is_ring);
     problem.matrix.open_after = ranks.has_next(is_ring);
@@ -47,7 +48,7 @@ class WideShare {
     edge.matrix.is_shifted = edge.matrix.conjugated = false;
     edge.systems.rows = edge.matrix.reach_in_steps();
     const Index step = edge.matrix.stairs.rows * edge.matrix.stairs.width(), item = edge.systems.rows * step;
-    const Index piece = item * edge.systems.count(), *const extent = edge.systems.extent;
+    const Index piece = item * ranks.systems(), *const extent = edge.systems.extent;
     // The pieces are this rank's first and last rows, and then the rows before and after those.
     const auto rows_in = [&]<class T>(T* memory, int index) {
       return Strided<T>{memory + index * piece, step, {item, item * extent[0], item * extent[0] * extent[1]}};

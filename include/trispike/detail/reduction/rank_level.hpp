@@ -49,10 +49,15 @@ class RankLevel {
     Record* const own_records = records();
     Record* const sent = own_.template for_kernels<Record>();
     const Reply* const replies = own_.template for_kernels<Reply>();
-    const Index count = systems.count();
+    const Index count = ranks.systems();
 
+    // In the places that a subset leaves free, the owners solve its first system again.
+    if (systems.count() < count)
+      for_each_item(
+          label, exec, count, KOKKOS_LAMBDA(Index number) { sent[number] = own_records[0]; });
     for_each_item(
-        label, exec, count, KOKKOS_LAMBDA(Index id) { sent[systems.number(id)] = own_records[id]; });
+        label, exec, systems.count(),
+        KOKKOS_LAMBDA(Index id) { sent[systems.number(id)] = own_records[id]; });
     own_.template hand_to_mpi<Record>(exec, count);
     ranks.to_owners(own_.for_mpi(), gathered_.for_mpi(), sizeof(Record));
     if (const auto [first, owned] = ranks.owned(); owned > 0)
@@ -61,7 +66,7 @@ class RankLevel {
     ranks.from_owners(own_.for_mpi(), gathered_.for_mpi(), sizeof(Reply));
     own_.template take_from_mpi<Reply>(exec, count);
     for_each_item(
-        label, exec, count,
+        label, exec, systems.count(),
         KOKKOS_LAMBDA(Index id) { Reducer::accept(replies[systems.number(id)], own_records[id]); });
   }
 

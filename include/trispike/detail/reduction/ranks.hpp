@@ -38,6 +38,7 @@ class Ranks {
 
   Index first_row() const { return first_row_; }
   Index total_rows() const { return total_rows_; }
+  Index systems() const { return systems_; }
   int holders() const { return holders_; }
   int place() const { return place_; }
   bool has_previous(bool ring) const { return ring || place_ > 0; }
