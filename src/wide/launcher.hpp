@@ -26,12 +26,32 @@ struct AttemptKernel {
   KOKKOS_FUNCTION void operator()(Index item) const { run_attempt<OneRun<N>, AnyStairs>(stage, phase, item); }
 };
 
-template <class N>
-struct CheckKernel {
-  Stage<N> stage;
-  Phase phase;
+/// The status by which a kernel for whole systems leaves a system to the phases.
+inline constexpr Status unfinished = Status::NeedsPivoting;
 
-  KOKKOS_FUNCTION void operator()(Index item) const { run_checks(stage, phase, item); }
+/// Some phases in turn, for any stairs. There can be several only if each system is one item of them all.
+template <class N>
+struct PhasesKernel {
+  static constexpr int phase_bits = 4;
+  static_assert(static_cast<int>(Phase::conclude) < 1 << phase_bits);
+
+  Stage<N> stage;
+  bool only_unfinished = false;
+  std::uint64_t phases = 0;
+  int count = 0;
+
+  void add(Phase phase) { phases |= static_cast<std::uint64_t>(phase) << phase_bits * count++; }
+
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    if (only_unfinished && stage.systems.status[stage.systems.number(stage.chunk.first + item)] != unfinished)
+      return;
+    TRISPIKE_NO_UNROLL
+    for (int turn = 0; turn < count; ++turn) {
+      const auto phase = static_cast<Phase>((phases >> phase_bits * turn) % (1U << phase_bits));
+      is_of_attempt(phase) ? run_attempt<OneRun<N>, Stairs>(stage, phase, item)
+                           : run_checks(stage, phase, item);
+    }
+  }
 };
 
 template <class Exec, class N>
@@ -51,12 +71,12 @@ struct Launcher {
       const auto work = [&](Index item, Index /*share*/) { HostKernels<N>::run(stage, phase, item); };
       if (threads > 0) return parallel_for_shares(label, exec, items, threads, work);
       for (Index item = 0; item < items; ++item) work(item, 0);
-    } else if (!is_of_attempt(phase)) {
-      for_each_item(label, exec, items, CheckKernel<N>{stage, phase});
-    } else if (Pentadiagonal::suit(stage.level.stairs)) {
+    } else if (is_of_attempt(phase) && Pentadiagonal::suit(stage.level.stairs)) {
       for_each_item(label, exec, items, AttemptKernel<N, Pentadiagonal>{stage, phase});
     } else {
-      for_each_item(label, exec, items, AttemptKernel<N, Stairs>{stage, phase});
+      PhasesKernel<N> kernel{stage};
+      kernel.add(phase);
+      for_each_item(label, exec, items, kernel);
     }
   }
 

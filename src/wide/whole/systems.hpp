@@ -7,11 +7,10 @@
 #pragma once
 
 #include <trispike/detail/backend/team_launch.hpp>
-#include <trispike/detail/wide/attempt.hpp>
+
+#include "../launcher.hpp"
 
 namespace trispike::detail::wide {
-
-inline constexpr Status unfinished = Status::NeedsPivoting;
 
 /// The sweep down must leave nothing larger than this. If the sweep up then comes near overflow, it has
 /// multiplied by far more than 1 / eps, and the matrix is singular to working precision.

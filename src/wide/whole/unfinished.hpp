@@ -1,49 +1,54 @@
-// Solves the systems that a kernel for whole systems has left. A system is one run on each level, so one
-// thread takes it through all phases, in one launch that usually finds nothing to do.
+// Solves the systems that a kernel for whole systems has left. Usually there are none, so this should cost
+// few launches. A system is one run on each level, and so one thread can take it through several phases in
+// one.
 #pragma once
 
-#include <trispike/detail/wide/phases.hpp>
+#include <optional>
 
-#include "systems.hpp"
+#include "../launcher.hpp"
 
 namespace trispike::detail::wide {
 
-template <class N>
-struct UnfinishedKernel {
-  Problem<N> problem;
-  Layout layout;
+/// A driver that joins the phases which follow one another on the same stage.
+template <class Exec, class N>
+struct JoiningLauncher {
+  const Exec& exec;
+  const Problem<N>& problem;
+  const Layout& layout;
   Chunk chunk;
-  bool has_factors;
+  mutable std::optional<PhasesKernel<N>> pending{};
+  mutable bool is_rotated = false;
 
-  KOKKOS_FUNCTION void operator()(Index slot) const {
-    if (problem.systems.status[problem.systems.number(chunk.first + slot)] != unfinished) return;
-    // The driver needs the arguments in memory. Copying them only here keeps that cost from finished systems.
-    const UnfinishedKernel copy = *this;
-    const Driver driver{copy, slot};
-    if (!has_factors) factor_chunk(driver, layout, problem.method);
-    solve_chunk(driver, layout, problem.method);
+  void run(Phase phase, int level, int round) const {
+    const bool rotated = level > 0 && !is_of_attempt(phase);
+    // The last two phases are the same in either round.
+    const bool any_round = phase == Phase::deliver || phase == Phase::conclude;
+    if (pending && (pending->stage.is_lowest != (level == 0) || is_rotated != rotated ||
+                    (pending->stage.round != round && !any_round)))
+      flush();
+    if (!pending) pending.emplace(PhasesKernel<N>{{problem, layout, chunk, level, rotated, round}, true});
+    is_rotated = rotated;
+    pending->add(phase);
   }
 
-  struct Driver {
-    const UnfinishedKernel& kernel;
-    Index slot;
+  void flush() const {
+    static const std::string label = "trispike::solve_unfinished";
+    if (pending) for_each_item(label, exec, chunk.live, *pending);
+    pending.reset();
+  }
 
-    /// This is called in many places, and is too large to copy to each.
-    [[gnu::noinline]] KOKKOS_FUNCTION void run(Phase phase, int level, int round) const {
-      const Stage<N> stage(kernel.problem, kernel.layout, kernel.chunk, level, !is_of_attempt(phase), round);
-      is_of_attempt(phase) ? run_attempt<OneRun<N>, Stairs>(stage, phase, slot)
-                           : run_checks(stage, phase, slot);
-    }
-    TRISPIKE_INLINE static bool may_need_residuals() { return true; }
-    TRISPIKE_INLINE static void share(Shared /*what*/, int /*level*/) {}
-  };
+  static bool may_need_residuals() { return true; }
+  static void share(Shared /*what*/, int /*level*/) {}
 };
 
 template <class Exec, class N>
 void solve_unfinished(const Exec& exec, const Problem<N>& problem, const Layout& layout, const Chunk& chunk,
                       bool has_factors) {
-  static const std::string label = "trispike::solve_unfinished";
-  for_each_item(label, exec, chunk.live, UnfinishedKernel<N>{problem, layout, chunk, has_factors});
+  assert(layout.depth <= 2 && layout.levels[0].runs == 1);
+  const JoiningLauncher<Exec, N> launcher{exec, problem, layout, chunk};
+  if (!has_factors) factor_chunk(launcher, layout, problem.method);
+  solve_chunk(launcher, layout, problem.method);
+  launcher.flush();
 }
 
 }  // namespace trispike::detail::wide

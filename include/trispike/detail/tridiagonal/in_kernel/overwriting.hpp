@@ -304,8 +304,10 @@ class Overwriting {
       decltype(row_of(0, 0)) row{};
       TRISPIKE_NO_UNROLL
       for (int j = first_column; j < width; j += 1 << shift) {
-        if (j == first_column || !is_shared) row = row_of(i, j);
-        use(row, i, j);
+        // Otherwise the compiler keeps a pointer in registers for every entry that the loop reads.
+        const int same_i = prevent_hoisting(i), same_j = prevent_hoisting(j);
+        if (j == first_column || !is_shared) row = row_of(same_i, same_j);
+        use(row, same_i, same_j);
       }
     });
     group.barrier();
