@@ -97,7 +97,11 @@ TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limi
   if (!fits(best, limits)) {
     int lines = lines_in(cache_line_bytes / 2);
     while (lines > 1 && !fits({lines, 1}, limits)) lines /= 2;
-    const int threads = std::min(limits.tuning.threads * (has_heads ? 2 : 1), limits.tuning.max_threads);
+    const int rows = !has_heads       ? 0
+                     : limits.replays ? rows_of_an_interleaved_replay
+                                      : rows_of_an_interleaved_tile;
+    const int threads =
+        std::clamp(lines * rows / limits.tuning.rows, limits.tuning.threads, limits.tuning.max_threads);
     return {lines, balanced_parts(parts, most_parts(lines, threads, limits))};
   }
   // A replay gains more from wide, aligned reads than it loses to large teams.

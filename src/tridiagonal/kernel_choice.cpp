@@ -72,7 +72,8 @@ std::optional<KernelChoice> replay_of(KernelKind kind, const Batch& batch, const
 bool suits_one_launch(const KernelChoice& choice, const Batch& batch, const KernelSet& set) {
   const Grid& grid = choice.grid;
   if (!set.has_special_kernels || choice.kind != KernelKind::staged || is_one_pass(choice) ||
-      batch.is_share || grid.teams >= teams_of_a_small_problem)
+      batch.is_share || grid.teams >= teams_of_a_small_problem ||
+      !set.kernels[choice.kind].device.teams_may_wait)
     return false;
   const Grid level = cut_records(batch.count(), grid.tiles.value(), set.levels.kernel);
   return level.tiles.value() == 1 && level.shape.partitions() <= grid.shape.partitions() &&

@@ -35,13 +35,14 @@ struct Kernel {
   Kokkos::View<char*> scratch;
   trispike::Columns columns;
   Call call;
+  bool is_shared;
   Status* worst;
 
   KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& team) const {
     constexpr trispike::Method method = trispike::Method::DiagonalPivoting;
     const auto A = trispike::tridiagonal(a, b, c);
     Status status = Status::Ok;
-    if (call == Call::team && a.extent(1) == 1) {
+    if (call == Call::team && is_shared) {
       const auto only = [](const Table<Entry>& table) { return Kokkos::subview(table, Kokkos::ALL, 0); };
       status = trispike::team_solve<method, bits>(team, trispike::tridiagonal(only(a), only(b), only(c)), x,
                                                   x, scratch, columns);
@@ -103,6 +104,7 @@ Result solve(const std::vector<gallery::System>& systems, Call call, Team team, 
       Kokkos::View<char*>("scratch", storage.scratch_times * trispike::team_scratch_bytes<Scalar>(n, count)),
       {.used = storage.used, .statuses = statuses.data()},
       call,
+      storage.shared,
       statuses.data() + count};
   Kokkos::parallel_for("columns", Kokkos::TeamPolicy<Kokkos::LaunchBounds<128>>(1, team.threads, team.lanes),
                        kernel);

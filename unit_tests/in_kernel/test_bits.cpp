@@ -26,7 +26,7 @@ void expect_hash(std::uint64_t stored) {
   }
 }
 
-/// Reproducible calls take a GPU's path on a CPU too, where a matrix of rank 1 is factored once.
+/// Reproducible calls take a GPU's path on a CPU too.
 TEST(ReproducibleCalls, GiveAColumnOfASharedMatrixTheAnswerThatItGetsAlone) {
   constexpr gallery::Kind kind = gallery::kind_of<double>();
   const auto solve_by = [](const std::vector<gallery::System>& systems, Team team, Storage storage) {

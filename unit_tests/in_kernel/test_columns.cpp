@@ -90,7 +90,7 @@ TEST(Columns, HaveTheSameBitsInAnyTeamAndAmongAnyOthers) {
         for (const Team team : teams()) {
           const Result all = solve<double, double, double>(systems, call, team, {shared});
           for (const long column : {0, 9, 18}) {
-            const Result alone = solve<double, double, double>({systems[column]}, call, {1, 1});
+            const Result alone = solve<double, double, double>({systems[column]}, call, {1, 1}, {shared});
             EXPECT_TRUE(support::same_bits(all.columns[column].x, alone.columns[0].x))
                 << "n " << n << ", call " << static_cast<int>(call) << ", threads " << team.threads;
           }

@@ -49,7 +49,7 @@ TEST(Dispatch, ChoosesTheKernelAndGridOfEachShape) {
       {"many short columns", shared(contiguous(256, 65536)), staged_replay, 4, 32, 1, 0},
       {"the same, interleaved", shared(interleaved(256, 65536)), direct_replay, 16, 32, 1, 0},
       {"long columns share their heads", shared(contiguous(5000, 5000)), staged_replay, 1, 125, 5, 256},
-      {"those interleaved", shared(interleaved(5000, 5000)), direct_replay, 8, 32, 20, 120},
+      {"those interleaved", shared(interleaved(5000, 5000)), direct_replay, 8, 63, 10, 240},
       {"too few for a launch that factors", shared(interleaved(256, 8000)), direct, 8, 32, 1, 0},
   };
   const KernelSet set = kernels_on(h100);
@@ -94,6 +94,7 @@ TEST(Dispatch, GivesASmallProblemOneLaunchAndARanksShareItsHeads) {
   EXPECT_TRUE(choose_kernel(contiguous(10000, 1), set, ample).in_one_launch);
   EXPECT_TRUE(choose_kernel(contiguous(100000, 2), set, ample).in_one_launch);
   EXPECT_FALSE(choose_kernel(contiguous(1000000, 1), set, ample).in_one_launch);
+  EXPECT_FALSE(choose_kernel(contiguous(10000, 1), kernels_on(traits_of_sycl()), ample).in_one_launch);
   Batch share = interleaved(512, 8192);
   share.is_share = true;
   EXPECT_EQ(choose_kernel(share, set, ample).head_rows, 72);

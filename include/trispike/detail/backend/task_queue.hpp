@@ -19,10 +19,11 @@ class TaskQueue {
   template <class Group, class Needed, class Run>
   TRISPIKE_INLINE void work(const Group& group, int& claimed, int league, int tasks,
                             const Needed& needed_before, const Run& run) const {
-    for (bool has_run = false;; has_run = true) {
-      group.for_each(1, [&](int /*first*/) { claimed = next(has_run, league, tasks, needed_before); });
+    for (int task = tasks;;) {
+      const bool is_awaited = task < needed_before(tasks - 1);
+      group.for_each(1, [&](int /*first*/) { claimed = next(is_awaited, league, tasks, needed_before); });
       group.barrier();
-      const int task = claimed;
+      task = claimed;
       if (task >= tasks) return;
       group.barrier();
       run(task);
@@ -31,12 +32,12 @@ class TaskQueue {
   }
 
  private:
+  /// `is_awaited` tells whether this team has just done a task that others need.
   template <class Needed>
-  TRISPIKE_INLINE int next(bool has_run, int league, int tasks, const Needed& needed_before) const {
-    if (has_run) {
+  TRISPIKE_INLINE int next(bool is_awaited, int league, int tasks, const Needed& needed_before) const {
+    if (is_awaited) {
       Kokkos::memory_fence();
       Kokkos::atomic_inc(&counters_->done);
-      Kokkos::memory_fence();
     }
     const int task = Kokkos::atomic_fetch_add(&counters_->claimed, 1);
     if (task < tasks && needed_before(task) > 0) {
@@ -44,7 +45,8 @@ class TaskQueue {
       }
       Kokkos::memory_fence();
     }
-    // Each team stops at its first claim beyond the tasks, so no team uses the counters after the last.
+    // Each team stops at its first claim beyond the tasks, and the last task has seen every count. So no team
+    // uses the counters after the last such claim.
     if (task == tasks + league - 1) *counters_ = {};
     return task;
   }

@@ -69,8 +69,6 @@ struct Grid {
   int teams;
   int tile_rows;
   int columns;
-  int lookahead;  ///< If not 0, a team prefetches the rows of the team this many after it.
-  int prefetch_step;
   bool lines_fastest;  ///< Whether neighbouring teams take neighbouring lines, or neighbouring tiles
   Index extent[system_axes];
   Index column_step[system_axes];

@@ -10,9 +10,6 @@ namespace trispike::detail {
 /// The position of a team's tile in the batch, at one of the team's right-hand sides (columns).
 class TileIndex {
  public:
-  /// Whether DirectAccess is to move on to further right-hand sides. Only StagedAccess does that on a grid.
-  static constexpr bool has_more_columns = false;
-
   TRISPIKE_INLINE TileIndex(const Grid& grid, int team, int column = 0) : grid_(grid) {
     if (!grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
     index_[0] = Index{grid.groups[0].divide_in_place(team)} * grid.shape.lines;

@@ -45,6 +45,10 @@ inline constexpr double cost_of_a_lone_team = 0.2;  ///< No other team computes 
 /// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
 inline constexpr int teams_to_fill_device = 1024;
 
+/// The rows of a tile of interleaved systems that take several. Heads cost shorter tiles too much, and longer
+/// ones make teams too large.
+inline constexpr int rows_of_an_interleaved_tile = 256, rows_of_an_interleaved_replay = 512;
+
 /// The tiles that one team takes in a second pass in which they may need only their heads added.
 inline constexpr int finish_tiles = 16;
 

@@ -159,8 +159,12 @@ inline constexpr int thread_call_rows = 8;
 inline constexpr int team_call_rows = 4;
 inline constexpr int team_call_partitions = 128;
 
-/// The most columns for which a team factors a shared matrix once, and the largest array that it prefetches.
+/// The most columns that a team takes at once, and the largest array that it prefetches.
 inline constexpr int team_call_columns = 256, most_prefetched_entries = 8192;
+
+/// Beyond this many rows, partitions are faster for a few columns of one matrix than two threads a column
+/// are.
+inline constexpr int most_rows_of_shared_columns = 256;
 
 /// In cyclic reduction, at least this many neighbouring threads take neighbouring columns of a row: if each
 /// has its own matrix, and if they share one, whose pivot each of those threads computes again.

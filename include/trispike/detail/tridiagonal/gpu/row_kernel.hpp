@@ -89,27 +89,7 @@ struct RowKernel {
   }
 
   template <class Group>
-  TRISPIKE_INLINE void prefetch(const Group& group, const TileIndex& tile_index) const {
-    group.for_each_partition(grid.shape.parts, [&](PartitionId id) {
-      if (id.line >= tile_index.live_lines()) return;
-      const int end = Kokkos::min((id.part + 1) * M, tile_index.rows_of(problem.systems.rows));
-      const auto fetch = [&](const Strided<const Scalar>& array) {
-        const Scalar* origin = tile_index.origin(array, id.line);
-        for (int row = id.part * M + (id.line & (grid.prefetch_step - 1)); row < end;
-             row += grid.prefetch_step)
-          prefetch_global(origin + row * array.row);
-      };
-      if (form.a.is_stored()) fetch(problem.arrays.a);
-      if (form.b.is_stored()) fetch(problem.arrays.b);
-      if (form.c.is_stored()) fetch(problem.arrays.c);
-      fetch(problem.arrays.f);
-    });
-  }
-
-  template <class Group>
   TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
-    if (grid.lookahead > 0 && pass != Pass::Finish && team < grid.teams - grid.lookahead)
-      prefetch(group, TileIndex(grid, team + grid.lookahead));
     const TileIndex tile_index(grid, team);
     ScratchPlan::Allocator allocator{scratch_plan, memory, 1};
     TileScratch<Scalar, is_factored<AnyForm>> scratch(allocator, grid.shape);

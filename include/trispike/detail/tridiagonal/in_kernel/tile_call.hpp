@@ -4,28 +4,23 @@
 #include <trispike/detail/backend/callers.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/host_columns.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/shared_columns.hpp>
 #include <trispike/detail/tridiagonal/tile/direct_access.hpp>
 #include <trispike/detail/tridiagonal/tile/solve_tile.hpp>
 #include <trispike/detail/tridiagonal/tuning.hpp>
 
 namespace trispike::detail {
 
-/// Takes the place of TileIndex for a tile that holds `lines` of the caller's columns, from `first` on. If
-/// those share their matrix, the tile goes on to all columns before `end`. Statuses are counted from `start`.
-template <int Lanes, bool Shared>
+/// Takes the place of TileIndex for a tile that holds some columns of the caller's Views.
+template <int Lanes>
 struct SomeColumns {
-  static constexpr bool has_more_columns = Shared;
-
-  Index start, end;
-  int lines;
-  Index first = start;
-
-  TRISPIKE_INLINE bool advance() { return (first += lines) < end; }
+  Index first;
+  int count;
 
   TRISPIKE_INLINE Index first_row() const { return 0; }
   TRISPIKE_INLINE int rows_of(Index length) const { return static_cast<int>(length); }
-  TRISPIKE_INLINE int live_lines() const { return static_cast<int>(Kokkos::min(Index{lines}, end - first)); }
-  TRISPIKE_INLINE LineId run(int line) const { return {first - start + line, 0}; }
+  TRISPIKE_INLINE int live_lines() const { return count; }
+  TRISPIKE_INLINE LineId run(int line) const { return {line, 0}; }
   template <class AnyForm>
   TRISPIKE_INLINE typename AnyForm::Line describe([[maybe_unused]] const AnyForm& form,
                                                   const Systems& /*systems*/, [[maybe_unused]] int line,
@@ -46,9 +41,8 @@ struct SomeColumns {
 /// take columns until it has MaxPartitions partitions.
 template <class Scalar, int M, int MaxPartitions>
 class TileCall {
-  template <class Group, class AnyForm, int Lanes, bool Shared = false>
-  using Access = DirectAccess<Scalar, M, Group, AnyForm, SomeColumns<Lanes, Shared>>;
-  static constexpr int max_statuses = MaxPartitions > 1 ? team_call_columns : 1;
+  template <class Group, class AnyForm, int Lanes>
+  using Access = DirectAccess<Scalar, M, Group, AnyForm, SomeColumns<Lanes>>;
   static constexpr std::size_t alignment = 16;
 
  public:
@@ -67,7 +61,7 @@ class TileCall {
     const int parts = shape(rows, 1).parts;
     const int partitions =
         Kokkos::max(parts, static_cast<int>(Kokkos::min(Index{MaxPartitions}, Index{lines} * parts)));
-    return bytes_of({lines, (partitions + lines - 1) / lines}, columns);
+    return bytes_of({lines, (partitions + lines - 1) / lines});
   }
 
   /// Gives the worst status of any column.
@@ -96,70 +90,62 @@ class TileCall {
                       bytes = scratch_view.size() * sizeof(*scratch_view.data());
     const TileShape largest = largest_shape(x.rows, columns, caller.workers(), bytes);
     BumpAllocator allocator(memory + skipped);
-    const Layout<Group, AnyForm, lanes> layout(allocator, largest, columns);
+    const Layout<Group, AnyForm, lanes> layout(allocator, largest);
     if (memory == nullptr || !scratch_view.span_is_contiguous() || skipped + allocator.used() > bytes)
       return Status::InvalidArgument;
 
     const Problem<Scalar> problem{general.arrays(f.strided(), x.strided()),
                                   {x.rows, {columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
-    Status worst = Status::Ok;
-    // Solves some columns in one tile. If they are `shared` and the guard fails, it returns false instead.
-    const auto solve_some = [&](const Group& tile, Index start, int count,
-                                auto shared) TRISPIKE_INLINE_LAMBDA {
+    const auto solve_columns = [&](Index start, Index count) TRISPIKE_INLINE_LAMBDA {
+      const Group tile = caller.group({balanced_lines(count, largest.lines), largest.parts});
+      tile.barrier();
+      if (count > tile.shape.lines) prefetch<lanes>(tile, matrix, f, columns, asked.axis);
+      // A team that loops over columns keeps the problem in scratch, which frees a quarter of its registers.
+      constexpr bool spares_registers = MaxPartitions > 1 && X::rank == 2;
+      if constexpr (spares_registers) {
+        tile.for_each(1, [&](int /*first*/) { *layout.problem = problem; });
+        tile.barrier();
+      }
+      const Problem<Scalar>& own = spares_registers ? *layout.problem : problem;
       const Level<Scalar> no_level;
       const TileOutput<Scalar> output(Pass::Whole, no_level, problem.systems, layout.links);
       constexpr bool has_fallback = used != Elimination::cyclic_reduction && used != Elimination::monotone;
-      GuardOf<Scalar> guard = guard_for(used, x.rows);
-      // Only rotations can judge a doubtful pivot, and they must see f before x replaces it.
-      if (shared.value && has_fallback) guard.least_pivot = guard.doubtful_pivot;
-      Access<Group, AnyForm, lanes, shared.value> access(
-          tile, problem, form, {start, start + count, tile.shape.lines}, output, layout.buffers);
-      // This status remains if the guard fails and there is no fallback.
-      tile.for_each(count, [&](int column) { layout.statuses[column] = Status::NeedsPivoting; });
-      solve_tile<has_fallback && !shared.value>(tile, layout.scratch, access, output, guard);
-      tile.barrier();
-      if (shared.value && has(layout.scratch.lines[0].flags, Flag::UsesFallback)) {
+      const GuardOf<Scalar> guard = guard_for(used, x.rows);
+      Status worst = Status::Ok;
+      for (Index first = start; first < start + count; first += tile.shape.lines) {
+        const SomeColumns<lanes> some{
+            first, static_cast<int>(Kokkos::min(Index{tile.shape.lines}, start + count - first))};
+        Access<Group, AnyForm, lanes> access(tile, own, form, some, output, layout.buffers);
+        // This status remains if the guard fails and there is no fallback.
+        tile.for_each(some.count, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
+        solve_tile<has_fallback>(tile, layout.scratch, access, output, guard);
         tile.barrier();
-        return false;
-      }
-      const auto status_of_column = [&](int column) {
-        // A NaN fails the guard too. Nothing of that column was stored, so its input is still there to see.
-        const bool non_finite = used == Elimination::cyclic_reduction &&
-                                layout.statuses[column] == Status::NeedsPivoting &&
-                                !is_finite(general, f, start + column);
-        return non_finite ? Status::NonFiniteInput : layout.statuses[column];
-      };
-      if (asked.statuses != nullptr)
-        tile.for_each(count, [&](int column) { asked.statuses[start + column] = status_of_column(column); });
-      if (tile.any(count, [&](int column) { return layout.statuses[column] != Status::Ok; })) {
-        for (int column = 0; column < count; ++column) worst = Kokkos::max(worst, status_of_column(column));
+        const auto status_of_line = [&](int line) {
+          // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
+          const bool non_finite = used == Elimination::cyclic_reduction &&
+                                  layout.statuses[line] == Status::NeedsPivoting &&
+                                  !is_finite(general, f, first + line);
+          return non_finite ? Status::NonFiniteInput : layout.statuses[line];
+        };
+        TRISPIKE_NO_UNROLL
+        for (int line = 0; line < some.count; ++line) worst = Kokkos::max(worst, status_of_line(line));
+        if (asked.statuses != nullptr)
+          tile.for_each(some.count, [&](int line) { asked.statuses[first + line] = status_of_line(line); });
         tile.barrier();
       }
-      return true;
-    };
-    const auto solve_columns = [&](Index first, Index count) TRISPIKE_INLINE_LAMBDA {
-      const Index end = first + count;
-      const Group tile = caller.group({balanced_lines(count, largest.lines), largest.parts});
-      const auto next_count = [&](int most) {
-        return static_cast<int>(Kokkos::min(Index{most}, end - first));
-      };
-      worst = Status::Ok;
-      tile.barrier();
-      if (count > tile.shape.lines) prefetch<lanes>(tile, matrix, f, columns, asked.axis);
-      // A replay needs more registers, so it is compiled only where the types say that the matrix is shared.
-      if constexpr (MaxPartitions > 1 && is_plain && has_guard(used) && has_one_matrix<Matrix> &&
-                    (X::rank == 2 || lanes > 1)) {
-        while (first < end && solve_some(tile, first, next_count(max_statuses), std::true_type{}))
-          first += max_statuses;
-      }
-      for (; first < end; first += tile.shape.lines)
-        solve_some(tile, first, next_count(tile.shape.lines), std::false_type{});
       return worst;
     };
     if constexpr (is_plain && has_guard(used) && !is_strict<Scalar>) {
       KOKKOS_IF_ON_HOST((return attempt_on_host<lanes>(caller, problem.arrays, x.rows, columns,
                                                        asked.statuses, solve_columns);))
-      KOKKOS_IF_ON_DEVICE((return solve_columns(0, columns);))
+      // The types decide this, and not the number of columns, on which the bits must not depend.
+      if constexpr (MaxPartitions > 1 && has_one_matrix<Matrix> && (X::rank == 2 || lanes > 1)) {
+        KOKKOS_IF_ON_DEVICE(
+            (return attempt_shared_columns<lanes>(caller.group({}), problem.arrays, x.rows, columns,
+                                                  layout.scratch.nodes, asked.statuses, solve_columns);))
+      } else {
+        KOKKOS_IF_ON_DEVICE((return solve_columns(0, columns);))
+      }
     } else {
       return solve_columns(0, columns);
     }
@@ -172,21 +158,21 @@ class TileCall {
     TileShape largest = shape(rows, columns);
     if (MaxPartitions == 1 || columns == 1 || workers < largest.parts) return largest;
     const int wanted = static_cast<int>(
-        Kokkos::min(Index{Kokkos::min(workers / largest.parts, int{max_statuses})}, columns));
-    while (largest.lines < wanted && bytes_of({largest.lines + 1, largest.parts}, columns) <= bytes)
-      ++largest.lines;
+        Kokkos::min(Index{Kokkos::min(workers / largest.parts, int{team_call_columns})}, columns));
+    while (largest.lines < wanted && bytes_of({largest.lines + 1, largest.parts}) <= bytes) ++largest.lines;
     return {Kokkos::min(largest.lines, wanted), largest.parts};
   }
 
-  TRISPIKE_INLINE static constexpr std::size_t bytes_of(TileShape tile, Index columns) {
+  TRISPIKE_INLINE static constexpr std::size_t bytes_of(TileShape tile) {
     ByteCounter counter;
-    [[maybe_unused]] const Layout<SerialGroup<0>, Form<Scalar>, 1> layout(counter, tile, columns);
+    [[maybe_unused]] const Layout<SerialGroup<0>, Form<Scalar>, 1> layout(counter, tile);
     return counter.used() + 2 * alignment;
   }
 
   /// The fewest lines with which the columns take no more tiles than with `most`.
   TRISPIKE_INLINE static int balanced_lines(Index columns, int most) {
-    if (columns <= most || columns > max_statuses) return static_cast<int>(Kokkos::min(columns, Index{most}));
+    if (columns <= most || columns > team_call_columns)
+      return static_cast<int>(Kokkos::min(columns, Index{most}));
     const int last = static_cast<int>(columns) - 1;
     return last / (last / most + 1) + 1;
   }
@@ -247,15 +233,16 @@ class TileCall {
     TileScratch<Scalar> scratch;
     typename Access<Group, AnyForm, Lanes>::Buffers buffers;
     typename TileOutput<Scalar>::Link* links;
+    Problem<Scalar>* problem;
     Status* statuses;
 
     template <class Allocator>
-    TRISPIKE_INLINE constexpr Layout(Allocator& allocator, TileShape shape, Index columns)
+    TRISPIKE_INLINE constexpr Layout(Allocator& allocator, TileShape shape)
         : scratch(allocator, shape),
           buffers(allocator, shape, scratch),
           links(allocator.template allocate<typename TileOutput<Scalar>::Link>(shape.lines)),
-          statuses(
-              allocator.template allocate<Status>(Kokkos::clamp(columns, Index{1}, Index{max_statuses}))) {}
+          problem(allocator.template allocate<Problem<Scalar>>(MaxPartitions > 1 ? 1 : 0)),
+          statuses(allocator.template allocate<Status>(shape.lines)) {}
   };
 };
 

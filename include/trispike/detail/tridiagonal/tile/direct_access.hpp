@@ -9,9 +9,8 @@
 
 namespace trispike::detail {
 
-/// What the partitions of a line read from scratch.
-template <class Scalar, class AnyForm>
-struct DirectLines {
+template <class Scalar, int M, ThreadGroup Group, MatrixForm AnyForm, class AnyTileIndex = TileIndex>
+class DirectAccess {
   struct Line {
     const Scalar *a, *b, *c, *f;
     Scalar* x;
@@ -20,24 +19,19 @@ struct DirectLines {
     typename AnyForm::Line form;
   };
 
-  Line* lines;
-
-  template <class Allocator>
-  TRISPIKE_INLINE constexpr DirectLines(Allocator& allocator, TileShape shape, auto& /*scratch*/)
-      : lines(allocator.template allocate<Line>(shape.lines)) {}
-};
-
-template <class Scalar, int M, ThreadGroup Group, MatrixForm AnyForm, class AnyTileIndex = TileIndex>
-class DirectAccess {
-  using Line = typename DirectLines<Scalar, AnyForm>::Line;
-
  public:
   using Number = Scalar;
   static constexpr int rows = M;
-  static constexpr bool many_columns = AnyTileIndex::has_more_columns;
+  static constexpr bool many_columns = false;
   static constexpr bool general = AnyForm::general;
 
-  using Buffers = DirectLines<Scalar, AnyForm>;
+  struct Buffers {
+    Line* lines;
+
+    template <class Allocator>
+    TRISPIKE_INLINE constexpr Buffers(Allocator& allocator, TileShape shape, auto& /*scratch*/)
+        : lines(allocator.template allocate<Line>(shape.lines)) {}
+  };
 
   TRISPIKE_INLINE DirectAccess(const Group& group, const Problem<Scalar>& problem, const AnyForm& form,
                                const AnyTileIndex& tile_index, const TileOutput<Scalar>& output,
@@ -102,16 +96,7 @@ class DirectAccess {
   TRISPIKE_INLINE void flush() const {}
   TRISPIKE_INLINE void prefetch_column() const {}
 
-  TRISPIKE_INLINE bool next_column() {
-    if constexpr (many_columns) {
-      if (!tile_index_.advance()) return false;
-      group_.barrier();
-      begin();
-      group_.barrier();
-    }
-    return many_columns;
-  }
-  /// A tile with many columns has no fallback.
+  TRISPIKE_INLINE bool next_column() const { return false; }
   TRISPIKE_INLINE void rewind() const {}
 
   TRISPIKE_INLINE const AnyForm& form() const { return form_; }

@@ -89,8 +89,7 @@ class KeptFactors {
 template <class AnyTile>
 TRISPIKE_INLINE bool keep_factors([[maybe_unused]] AnyTile& tile) {
   using Leaves = typename AnyTile::Leaves;
-  if constexpr (Leaves::many_columns && AnyTile::Group::keeps_all_states &&
-                std::is_same_v<typename AnyTile::Mask, bool>) {
+  if constexpr (Leaves::many_columns && std::is_same_v<typename AnyTile::Mask, bool>) {
     static_assert(sizeof(typename Leaves::State) <=
                   kept_scalars_a_row * Leaves::rows * sizeof(typename AnyTile::V));
     const KeptFactors factors = tile.output.factors();

@@ -44,7 +44,7 @@ struct MergeTree {
           Merge::merge(load_words<Tip>(scratch.node(left)), right_tip, merged, seam, replay, guard);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
-      if constexpr (KeepReplays) store_words(place_of_replay(right), replay);
+      if constexpr (KeepReplays) store_words(scratch.replay(right), replay);
       scratch.flags[left] = flags | joined(scratch.flags[left], scratch.flags[right]);
     });
   }
@@ -124,20 +124,11 @@ struct MergeTree {
     }
   }
 
-  /// A node has room for the seam of rotations, and so for both the seam and the replay of SPIKE.
-  TRISPIKE_INLINE V* place_of_replay(int index) const {
-    if constexpr (words_of<Seam, V> + words_of<Replay, V> <= Scratch::node_words) {
-      return scratch.node(index) + words_of<Seam, V>;
-    } else {
-      return scratch.replay(index);
-    }
-  }
-
   TRISPIKE_INLINE Replay replay_at(PartitionId id) const {
     if constexpr (UsesKeptFactors) {
       return factors.load<Replay>(KeptFactors::replay_section, id.part);
     } else {
-      return load_words<Replay>(place_of_replay(shape.index(id)));
+      return load_words<Replay>(scratch.replay(shape.index(id)));
     }
   }
 

@@ -32,8 +32,7 @@ struct TileScratch {
   V* nodes;
   Line* lines;
   FlagsOf<V>* flags;
-  V* replays =
-      nullptr;  ///< Only for several right-hand sides, and only for replays that a node has no room for
+  V* replays = nullptr;  ///< Only for several right-hand sides
   int replay_stride = 0;
 
   template <class Allocator>

@@ -39,25 +39,13 @@ TRISPIKE_INLINE bool reduce_tile(AnyTile& tile, bool second_round) {
   return true;
 }
 
-/// A thread that has several partitions reduces one again, unless it was the last that it worked on.
-template <class AnyTile>
-TRISPIKE_INLINE void restore_state([[maybe_unused]] AnyTile& tile, [[maybe_unused]] PartitionId id,
-                                   [[maybe_unused]] const typename AnyTile::Mask& scaled_down) {
-  if constexpr (!AnyTile::Group::keeps_all_states) {
-    const int index = tile.group.shape.index(id);
-    typename AnyTile::Merge::Tip tip;
-    if (!tile.states.holds(index)) tile.leaves.reduce(id, scaled_down, tile.states[index], tip);
-  }
-}
-
-/// As reduce_tile(), for another right-hand side, with the factors that are in the states or have been kept.
+/// The same for another right-hand side, with the factors that are in the states or have been kept.
 template <class AnyTile>
 TRISPIKE_INLINE void replay_tile([[maybe_unused]] AnyTile& tile, [[maybe_unused]] bool second_round) {
   using Leaves = typename AnyTile::Leaves;
   if constexpr (Leaves::many_columns || Leaves::uses_kept_factors) {
     if constexpr (Leaves::uses_kept_factors) tile.states.forget();
     tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
-      if constexpr (Leaves::many_columns) restore_state(tile, id, false);
       auto& state = tile.states[tile.group.shape.index(id)];
       RhsPair<typename AnyTile::V> rhs;
       const auto flags = tile.leaves.replay(id, tile.is_scaled_down(id, second_round), state, rhs);
@@ -86,8 +74,13 @@ TRISPIKE_INLINE void expand_tile(AnyTile& tile) {
       }
     }
     const auto ends = tile.tree.ends_of(id, line.ends);
-    restore_state(tile, id, has(flags, Flag::ScaledDown));
-    const auto& state = tile.states[tile.group.shape.index(id)];
+    const int index = tile.group.shape.index(id);
+    if constexpr (!AnyTile::Group::keeps_all_states) {
+      typename AnyTile::Merge::Tip tip;
+      if (!tile.states.holds(index))
+        tile.leaves.reduce(id, has(flags, Flag::ScaledDown), tile.states[index], tip);
+    }
+    const auto& state = tile.states[index];
     const Flags faults = only_if(wanted, tile.leaves.expand(id, wanted, flags, state, ends));
     if (unlikely_branch(any(has(faults, ~0U)))) tile.output.add_faults(id.line, faults);
   });
