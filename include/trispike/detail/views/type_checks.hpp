@@ -20,9 +20,21 @@ inline constexpr bool is_built = std::is_same_v<T, float>                    ? h
                                  : std::is_same_v<T, Kokkos::complex<float>> ? has_complex_float
                                                                              : has_complex_double;
 
+// This is no std::conditional_t, since nvcc repeats that spelling, wrongly, where a user's template later
+// names the same plan.
+template <class T>
+struct ScalarOrDouble {
+  using Type = double;
+};
+template <class T>
+requires is_scalar<T>
+struct ScalarOrDouble<T> {
+  using Type = T;
+};
+
 /// The scalar of a plan that is made for this x. If x does not suit, the plan's constructor says so.
 template <class X>
-using PlannedScalar = std::conditional_t<is_scalar<ScalarOf<X>>, ScalarOf<X>, double>;
+using PlannedScalar = typename ScalarOrDouble<ScalarOf<X>>::Type;
 
 template <class X>
 struct WithoutConst {
