@@ -131,12 +131,14 @@ struct WideWorkload {
 
   /// The worst of the systems' backward errors in eps, which is itself good to about 1.
   double backward_error() const {
-    double worst = 0;
-    Kokkos::parallel_reduce(
-        "residuals", Range(0, systems),
-        KOKKOS_CLASS_LAMBDA(Index system, double& most) {
+    constexpr Index piece = 256;
+    const Index pieces = (rows * components - 1) / piece + 1;
+    const Kokkos::View<double*> norms("norms", systems), residuals("residuals", systems);
+    Kokkos::parallel_for(
+        "residuals", Range(0, systems * pieces), KOKKOS_CLASS_LAMBDA(Index task) {
+          const Index system = task % systems, first = task / systems * piece;
           double norm = 0, largest = 0;
-          for (Index item = 0; item < rows * components; ++item) {
+          for (Index item = first; item < Kokkos::min(first + piece, rows * components); ++item) {
             const Index i = item / components, a = item % components;
             double residual = f(i, system, a), size = 0;
             for (int k = 0; k <= 2 * reach; ++k) {
@@ -150,7 +152,14 @@ struct WideWorkload {
             largest =
                 Kokkos::abs(residual) < 1e300 ? Kokkos::max(largest, Kokkos::abs(residual) / size) : 1e300;
           }
-          most = Kokkos::max(most, largest / norm);
+          Kokkos::atomic_max(&norms(system), norm);
+          Kokkos::atomic_max(&residuals(system), largest);
+        });
+    double worst = 0;
+    Kokkos::parallel_reduce(
+        "worst", Range(0, systems),
+        KOKKOS_LAMBDA(Index system, double& most) {
+          most = Kokkos::max(most, residuals(system) / norms(system));
         },
         Kokkos::Max<double>(worst));
     return worst / gallery::kind_of<double>().eps();

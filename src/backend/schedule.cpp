@@ -92,7 +92,8 @@ TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limi
   };
   // Where spikes decay, longer systems lose less to their heads than they would to narrow reads.
   const bool has_heads = limits.tuning.head_rows > 0 && parts * limits.tuning.rows > rows_with_fixed_bits;
-  TileShape best{lines_in(has_heads ? sector_bytes : sector_bytes / 2),
+  const bool needs_sectors = has_heads && parts * limits.tuning.rows > most_rows_for_narrow_reads;
+  TileShape best{lines_in(needs_sectors ? sector_bytes : sector_bytes / 2),
                  static_cast<int>(std::min<Index>(parts, limits.tuning.max_threads + 1))};
   if (!fits(best, limits)) {
     int lines = lines_in(cache_line_bytes / 2);

@@ -30,7 +30,7 @@ void add_heads(KernelChoice& choice, const Batch& batch, const KernelSet& set, s
   const int rows = limits.tuning.rows;
   const int parts = std::min({static_cast<int>(std::min<std::size_t>(tuned, affordable)) / rows,
                               choice.grid.shape.parts / 2 - 1, max_head_parts});
-  if (parts * rows < least_head_rows) return;
+  if (parts * rows < least_head_rows_for_a_byte * limits.scalar_bytes) return;
   choice.head_rows = parts * rows;
   choice.workspace_bytes += choice.head_rows * bytes_of_a_row;
   choice.finish_teams = league_for_heads(choice.grid, limits);
@@ -92,15 +92,11 @@ bool keeps_bits(const KernelChoice& choice, const Batch& batch, const KernelSet&
 /// Interleaved systems never take the kernel for many columns. Neighbouring threads read a shared matrix by
 /// broadcast, so it is faster to factor it again for each column.
 KernelChoice choose_for_interleaved(const Batch& batch, const KernelSet& set) {
-  const auto reads_sectors = [&](const KernelChoice& choice) {
-    return is_one_pass(choice) &&
-           choice.grid.shape.lines >=
-               std::min<Index>(sector_bytes / set.kernels[choice.kind].scalar_bytes, batch.extent[0]);
-  };
-  const KernelChoice direct = choice_of(KernelKind::direct, batch, set);
-  if (reads_sectors(direct)) return direct;
+  // A tall team holds more lines of a system that it takes whole, and so reads more at a time.
   const KernelChoice tall = choice_of(KernelKind::tall, batch, set);
-  return reads_sectors(tall) ? tall : direct;
+  const bool is_taller =
+      set.kernels[KernelKind::tall].tuning.rows > set.kernels[KernelKind::direct].tuning.rows;
+  return is_taller && is_one_pass(tall) ? tall : choice_of(KernelKind::direct, batch, set);
 }
 
 /// Few teams of the kernel for many columns fit on a multiprocessor. So it pays only if nearly all their

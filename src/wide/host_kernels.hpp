@@ -38,7 +38,9 @@ void attempt_by_first_of(const Stage<typename Runs::Number>& stage, Phase phase,
 
 template <class N>
 void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item) {
-  if (!is_of_attempt(phase)) return run_checks(stage, phase, item);
+  if (!is_of_attempt(phase))
+    return may_run_with<Pentadiagonal>(stage, phase) ? run_checks<Pentadiagonal>(stage, phase, item)
+                                                     : run_checks(stage, phase, item);
   if (stage.shape.lanes == 1) return attempt_apart<OneRun<N>, Stairs>(stage, phase, item);
   if constexpr (RealNumber<N>) {
     attempt_by_first_of<RunPack<N>, Pentadiagonal, FixedStairs<3, 1>, FixedStairs<4, 1>, FixedStairs<2, 2>,

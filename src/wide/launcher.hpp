@@ -18,20 +18,12 @@ struct HostKernels {
   static void run(const Stage<N>& stage, Phase phase, Index item);
 };
 
-template <class N, class AnyStairs>
-struct AttemptKernel {
-  Stage<N> stage;
-  Phase phase;
-
-  KOKKOS_FUNCTION void operator()(Index item) const { run_attempt<OneRun<N>, AnyStairs>(stage, phase, item); }
-};
-
 /// The status by which a kernel for whole systems leaves a system to the phases.
 inline constexpr Status unfinished = Status::NeedsPivoting;
 
-/// Some phases in turn, for any stairs. There can be several only if each system is one item of them all.
+/// Some phases in turn, on one stage. There can be several only if each system is one item of them all.
 template <class N>
-struct PhasesKernel {
+struct Phases {
   static constexpr int phase_bits = 4;
   static_assert(static_cast<int>(Phase::conclude) < 1 << phase_bits);
 
@@ -39,20 +31,35 @@ struct PhasesKernel {
   bool only_unfinished = false;
   std::uint64_t phases = 0;
   int count = 0;
+  bool is_pentadiagonal = true;
 
-  void add(Phase phase) { phases |= static_cast<std::uint64_t>(phase) << phase_bits * count++; }
+  void add(Phase phase) {
+    phases |= static_cast<std::uint64_t>(phase) << phase_bits * count++;
+    is_pentadiagonal = is_pentadiagonal && may_run_with<Pentadiagonal>(stage, phase);
+  }
+};
 
+template <class N, class AnyStairs>
+struct PhasesKernel : Phases<N> {
   KOKKOS_FUNCTION void operator()(Index item) const {
-    if (only_unfinished && stage.systems.status[stage.systems.number(stage.chunk.first + item)] != unfinished)
+    constexpr int bits = Phases<N>::phase_bits;
+    const Stage<N>& own = this->stage;
+    if (this->only_unfinished && own.systems.status[own.systems.number(own.chunk.first + item)] != unfinished)
       return;
     TRISPIKE_NO_UNROLL
-    for (int turn = 0; turn < count; ++turn) {
-      const auto phase = static_cast<Phase>((phases >> phase_bits * turn) % (1U << phase_bits));
-      is_of_attempt(phase) ? run_attempt<OneRun<N>, Stairs>(stage, phase, item)
-                           : run_checks(stage, phase, item);
+    for (int turn = 0; turn < this->count; ++turn) {
+      const auto phase = static_cast<Phase>((this->phases >> bits * turn) % (1U << bits));
+      is_of_attempt(phase) ? run_attempt<OneRun<N>, AnyStairs>(own, phase, item)
+                           : run_checks<AnyStairs>(own, phase, item);
     }
   }
 };
+
+template <class Exec, class N>
+void launch_phases(const std::string& label, const Exec& exec, Index items, const Phases<N>& phases) {
+  phases.is_pentadiagonal ? for_each_item(label, exec, items, PhasesKernel<N, Pentadiagonal>{phases})
+                          : for_each_item(label, exec, items, PhasesKernel<N, Stairs>{phases});
+}
 
 template <class Exec, class N>
 struct Launcher {
@@ -71,12 +78,10 @@ struct Launcher {
       const auto work = [&](Index item, Index /*share*/) { HostKernels<N>::run(stage, phase, item); };
       if (threads > 0) return parallel_for_shares(label, exec, items, threads, work);
       for (Index item = 0; item < items; ++item) work(item, 0);
-    } else if (is_of_attempt(phase) && Pentadiagonal::suit(stage.level.stairs)) {
-      for_each_item(label, exec, items, AttemptKernel<N, Pentadiagonal>{stage, phase});
     } else {
-      PhasesKernel<N> kernel{stage};
-      kernel.add(phase);
-      for_each_item(label, exec, items, kernel);
+      Phases<N> phases{stage};
+      phases.add(phase);
+      launch_phases(label, exec, items, phases);
     }
   }
 

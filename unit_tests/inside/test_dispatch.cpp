@@ -43,6 +43,7 @@ TEST(Dispatch, ChoosesTheKernelAndGridOfEachShape) {
       {"a small problem saves launches", contiguous(2000, 1), direct, 1, 250, 1, 0},
       {"one long system", contiguous(1 << 24, 1), staged, 1, 128, 16384, 144},
       {"a read fills a sector", interleaved(256, 65536), direct, 8, 32, 1, 0},
+      {"fixed bits come before wide reads", interleaved(500, 250000), direct, 4, 63, 1, 0},
       {"twice the rows keep it full", interleaved(1000, 16384), tall, 4, 63, 1, 0},
       {"too long for one pass", interleaved(5000, 5000), direct, 8, 32, 20, 24},
       {"long columns of one matrix", shared(contiguous(1 << 20, 16)), columns, 1, 128, 1024, 144},

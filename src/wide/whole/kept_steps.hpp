@@ -51,6 +51,7 @@ struct KeptSteps {
   TRISPIKE_INLINE void down(int step, const N (&earlier)[Reach], N (&y)[Rows]) const {
     TRISPIKE_UNROLL
     for (int row = 0; row < Rows; ++row) {
+      prefetch(step, row, false);
       const auto word = words_of(step, row);
       N sum = times(real_part(word(stairs.width(), true)), y[row]);
       TRISPIKE_UNROLL
@@ -65,6 +66,7 @@ struct KeptSteps {
   TRISPIKE_INLINE void up(int step, const N (&later)[Reach], N (&x)[Rows]) const {
     TRISPIKE_UNROLL
     for (int row = Rows - 1; row >= 0; --row) {
+      prefetch(step, row, true);
       const auto word = words_of(step, row);
       TRISPIKE_UNROLL
       for (int c = Reach - 1; c >= 0; --c)
@@ -76,8 +78,31 @@ struct KeptSteps {
   }
 
  private:
+  TRISPIKE_INLINE Slab<N> row_at(int step, int row) const {
+    return factors.from((step * stairs.rows + row) * (stairs.width() + 1));
+  }
+
+  /// A thread's registers cannot hold the reads of a large block. So it asks L2 for the words of a row that a
+  /// sweep will soon reach, which may be in the next step.
+  TRISPIKE_INLINE void prefetch([[maybe_unused]] int step, [[maybe_unused]] int row,
+                                [[maybe_unused]] bool upward) const {
+    if constexpr (can_prefetch && Rows == Reach && Rows >= 2 * prefetched_block_rows) {
+      const int ahead = row + Rows + (upward ? -prefetched_block_rows : prefetched_block_rows),
+                own = ahead % Rows;
+      if (own >= stairs.rows) return;
+      const Slab<N> words = row_at(step + ahead / Rows - 1, own);
+      TRISPIKE_UNROLL
+      for (int c = 0; c < Rows; ++c) {
+        if (c >= stairs.rows) continue;
+        prefetch_global(&words[upward ? 2 * stairs.rows + c : c]);
+        if (upward == (c > own)) prefetch_global(&words[stairs.rows + c]);
+      }
+      if (!upward) prefetch_global(&words[stairs.width()]);
+    }
+  }
+
   TRISPIKE_INLINE auto words_of(int step, int row) const {
-    const Slab<N> own = factors.from((step * stairs.rows + row) * (stairs.width() + 1));
+    const Slab<N> own = row_at(step, row);
     const bool is_real = row < stairs.rows;
     return [=](int word, bool exists) { return is_real && exists ? own[word] : N(0); };
   }

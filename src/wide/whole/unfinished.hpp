@@ -16,7 +16,7 @@ struct JoiningLauncher {
   const Problem<N>& problem;
   const Layout& layout;
   Chunk chunk;
-  mutable std::optional<PhasesKernel<N>> pending{};
+  mutable std::optional<Phases<N>> pending{};
   mutable bool is_rotated = false;
 
   void run(Phase phase, int level, int round) const {
@@ -26,14 +26,14 @@ struct JoiningLauncher {
     if (pending && (pending->stage.is_lowest != (level == 0) || is_rotated != rotated ||
                     (pending->stage.round != round && !any_round)))
       flush();
-    if (!pending) pending.emplace(PhasesKernel<N>{{problem, layout, chunk, level, rotated, round}, true});
+    if (!pending) pending.emplace(Phases<N>{{problem, layout, chunk, level, rotated, round}, true});
     is_rotated = rotated;
     pending->add(phase);
   }
 
   void flush() const {
     static const std::string label = "trispike::solve_unfinished";
-    if (pending) for_each_item(label, exec, chunk.live, *pending);
+    if (pending) launch_phases(label, exec, chunk.live, *pending);
     pending.reset();
   }
 

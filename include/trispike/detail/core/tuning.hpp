@@ -49,6 +49,9 @@ inline constexpr int teams_to_fill_device = 1024;
 /// ones make teams too large.
 inline constexpr int rows_of_an_interleaved_tile = 256, rows_of_an_interleaved_replay = 512;
 
+/// Interleaved systems of up to this many rows take one pass even if a read is then only half a sector.
+inline constexpr int most_rows_for_narrow_reads = 1024;
+
 /// The tiles that one team takes in a second pass in which they may need only their heads added.
 inline constexpr int finish_tiles = 16;
 

@@ -13,7 +13,7 @@ constexpr KernelTuning with_rows(KernelTuning tuning, int rows) {
 enum class KernelKind {
   staged,         ///< Contiguous systems: rows go through scratch
   direct,         ///< Interleaved systems: rows go through L1
-  tall,           ///< The same, for systems that just outgrow a direct team
+  tall,           ///< The same with more rows a thread, for systems too long to need fixed bits
   columns,        ///< Several contiguous right-hand sides of one matrix
   staged_replay,  ///< Very many, of a matrix that one `columns` team has factored; rows go through scratch
   direct_replay,  ///< The same, interleaved
@@ -125,8 +125,9 @@ namespace choice_tuning {
 /// The limit on the workspace, for each row of the batch.
 inline constexpr int workspace_tenths_of_a_word = 3;
 
-/// Hardly any spike decays within fewer rows than these. A record counts a head's partitions in one byte.
-inline constexpr int least_head_rows = 16, max_head_parts = 254;
+/// Hardly any spike decays within fewer rows than these for each byte of the scalar. A record counts a head's
+/// partitions in one byte.
+inline constexpr int least_head_rows_for_a_byte = 2, max_head_parts = 254;
 
 /// Two staged tiles shorter than this are slower than one direct tile, even with heads.
 inline constexpr int rows_of_a_full_tile = 768;

@@ -59,6 +59,14 @@ class Attempt {
     }
   }
 
+  /// Whether the factors of every lane have failed their guard, so that the fallback will give all of x.
+  TRISPIKE_INLINE bool is_in_vain() const {
+    bool all = stage_.method != Method::Monotone;
+    for (int lane = 0; lane < runs_.live_lanes(); ++lane)
+      all = all && (stage_.matrix_findings(runs_.run(lane).slot) & Finding::Unstable) != 0;
+    return all;
+  }
+
   /// Finds g, and leaves the right-hand side of the tip.
   TRISPIKE_INLINE void sweep() {
     const int reach = stairs_.reach, rows = level_.run_rows();

@@ -25,14 +25,14 @@ struct ChunkShape {
 /// members that name arrays are offsets in those, in bytes.
 struct Level {
   Stairs stairs;
-  Index steps, runs;
-  int run_steps;
-  bool is_open;      ///< Whether its runs leave tips. Otherwise it is the top level, and has one run.
-  bool spans_ranks;  ///< Whether each of its steps comes from another MPI rank
+  Index steps = 0, runs = 0;
+  int run_steps = 0;
+  bool is_open = false;      ///< Whether its runs leave tips. Otherwise it is the top level, and has one run.
+  bool spans_ranks = false;  ///< Whether each of its steps comes from another MPI rank
 
-  std::size_t tips, factors, spikes;            ///< In the matrix's block
-  std::size_t rhs, values;                      ///< The attempt's, in the other
-  std::size_t rotated_tips, triangles, fronts;  ///< The fallback's
+  std::size_t tips = 0, factors = 0, spikes = 0;            ///< In the matrix's block
+  std::size_t rhs = 0, values = 0;                          ///< The attempt's, in the other
+  std::size_t rotated_tips = 0, triangles = 0, fronts = 0;  ///< The fallback's
 
   TRISPIKE_INLINE constexpr int run_rows() const { return run_steps * stairs.rows; }
   /// The attempt keeps `reach` rows on either side of a run, for its neighbours' unknowns.
@@ -84,20 +84,7 @@ struct Layout {
       const Index runs = (steps - 1) / run_steps + 1;
       // A ring of one step has no entry outside that step.
       const bool is_open = runs > 1 || on_one_rank || (shape.is_ring && steps > 1);
-      levels[depth] = {depth == 0 ? shape.stairs : of_tips,
-                       steps,
-                       runs,
-                       run_steps,
-                       is_open,
-                       spans_ranks,
-                       0,
-                       0,
-                       0,
-                       0,
-                       0,
-                       0,
-                       0,
-                       0};
+      levels[depth] = {depth == 0 ? shape.stairs : of_tips, steps, runs, run_steps, is_open, spans_ranks};
       if (!is_open) break;
       spans_ranks = on_one_rank && runs == 1;
       on_one_rank = on_one_rank && runs > 1;

@@ -25,6 +25,9 @@ struct FixedStairs {
   static bool suit(Stairs stairs) { return stairs.reach == Reach && stairs.rows == Rows; }
 };
 
+template <class AnyStairs>
+inline constexpr bool is_fixed = !std::is_same_v<AnyStairs, Stairs>;
+
 /// One system, or its tips.
 struct Line {
   Coordinates at;
@@ -140,12 +143,7 @@ struct Matrix {
   template <class Put>
   TRISPIKE_INLINE void read_row(const Line& line, Index step, int row, const Put& put) const {
     const int width = stairs.width(), own = stairs.reach + row;
-    if (!is_ring || line.steps * stairs.rows >= width) {
-      for_each_entry(line, step, row, [&](int column, const N& entry) {
-        put(column, column == own && is_shifted ? entry + shift_of(line) : entry);
-      });
-      return;
-    }
+    if (!is_ring || line.steps * stairs.rows >= width) return read_distinct(stairs, line, step, row, put);
     const int unknowns = static_cast<int>(line.steps) * stairs.rows;
     const int first = Kokkos::max(0, stairs.reach - (unknowns - stairs.rows) / 2);
     for (int column = 0; column < width; ++column) {
@@ -160,18 +158,22 @@ struct Matrix {
     }
   }
 
-  TRISPIKE_INLINE int reach_in_steps() const { return stairs.rows == 1 ? stairs.reach : 1; }
-
- private:
-  template <class Use>
-  TRISPIKE_INLINE void for_each_entry(const Line& line, Index step, int row, const Use& use) const {
-    int diagonal = -reach_in_steps(), within = reach_in_steps() * stairs.rows - stairs.reach;
-    for (int column = 0; column < stairs.width(); ++column) {
-      use(column, entry(line, step, row, diagonal, within));
-      if (++within == stairs.rows) within = 0, ++diagonal;
+  /// The same for a row whose entries do not meet. `known` is this matrix's stairs, perhaps as constants.
+  template <class AnyStairs, class Put>
+  TRISPIKE_INLINE void read_distinct(const AnyStairs& known, const Line& line, Index step, int row,
+                                     const Put& put) const {
+    const int steps = known.rows == 1 ? known.reach : 1;
+    int diagonal = -steps, within = steps * known.rows - known.reach;
+    for (int column = 0; column < known.width(); ++column) {
+      const N value = entry(line, step, row, diagonal, within);
+      put(column, column == known.reach + row && is_shifted ? value + shift_of(line) : value);
+      if (++within == known.rows) within = 0, ++diagonal;
     }
   }
 
+  TRISPIKE_INLINE int reach_in_steps() const { return stairs.rows == 1 ? stairs.reach : 1; }
+
+ private:
   TRISPIKE_INLINE N entry(const Line& line, Index step, int row, int diagonal, int within) const {
     const Index other = step + diagonal;
     if (diagonal < -below || diagonal > above || (other < 0 && !open_before) ||

@@ -4,6 +4,7 @@
 
 #include <trispike/detail/wide/attempt.hpp>
 #include <trispike/detail/wide/fallback.hpp>
+#include <trispike/detail/wide/one_run.hpp>
 
 namespace trispike::detail::wide {
 
@@ -43,20 +44,28 @@ TRISPIKE_INLINE void run_attempt(const Stage<typename Runs::Number>& stage, Phas
   Attempt<Runs, AnyStairs> attempt(stage, item,
                                    phase == Phase::factor ? stage.shape.matrix_lines : stage.shape.lines);
   if (phase == Phase::factor) return attempt.factor();
+  if (attempt.is_in_vain()) return;
   phase == Phase::sweep ? attempt.sweep() : attempt.expand();
 }
 
+/// Whether these fixed stairs can run a phase. Only the attempt has them for runs that leave tips.
+template <class Fixed, class N>
+bool may_run_with(const Stage<N>& stage, Phase phase) {
+  return Fixed::suit(stage.level.stairs) &&
+         (is_of_attempt(phase) || (stage.is_lowest && !stage.level.is_open && !stage.shape.is_ring));
+}
+
 /// Every other phase.
-template <class N>
+template <class AnyStairs = Stairs, class N>
 TRISPIKE_INLINE void run_checks(const Stage<N>& stage, Phase phase, Index item) {
-  const Judge<N> judge(stage);
+  const Judge<N, AnyStairs> judge(stage);
   switch (phase) {
     case Phase::survey:
       return judge.survey(item);
     case Phase::reduce_by_reflections:
-      return Fallback<N>(stage, item).reduce();
+      return Fallback<N, AnyStairs>(stage, item).reduce();
     case Phase::expand_by_reflections:
-      return Fallback<N>(stage, item).expand();
+      return Fallback<N, AnyStairs>(stage, item).expand();
     case Phase::measure:
       return judge.measure(item);
     case Phase::deliver:

@@ -26,15 +26,21 @@ class ScaledRow {
   using R = RealOf<N>;
 
  public:
-  TRISPIKE_INLINE ScaledRow(const Matrix<N>& matrix, const Line& line, Index step, int row,
-                            const Slab<N>& entries) {
-    const int width = matrix.stairs.width();
+  template <class AnyStairs>
+  TRISPIKE_INLINE ScaledRow(const Matrix<N>& matrix, const AnyStairs& stairs, const Line& line, Index step,
+                            int row, const Slab<N>& entries) {
+    const int width = stairs.width();
+    const auto put = [&](int column, const N& entry) { entries[column] = entry; };
+    if constexpr (is_fixed<AnyStairs>) {
+      matrix.read_distinct(stairs, line, step, row, put);
+    } else {
+      matrix.read_row(line, step, row, put);
+    }
     R largest(0), size(0);
-    matrix.read_row(line, step, row, [&](int column, const N& entry) {
-      entries[column] = entry;
-      check_ = check_finite(entry, check_);
-      largest = larger(largest, largest_part(entry));
-    });
+    for (int column = 0; column < width; ++column) {
+      check_ = check_finite(entries[column], check_);
+      largest = larger(largest, largest_part(entries[column]));
+    }
     lift_ = largest < R(Limits<N>::min)          ? 1 / Limits<N>::eps
             : largest > R(Limits<N>::max / 1024) ? R(0x1p-10)
                                                  : R(1);
@@ -50,8 +56,30 @@ class ScaledRow {
   R lift_, scale_, check_{0};
 };
 
-/// The work on one run of the lowest level, or on one system.
-template <class N>
+/// Room for some numbers of one run. With fixed stairs they are its own, and so can stay in registers.
+template <class N, class AnyStairs>
+class FrontMemory {
+ public:
+  TRISPIKE_INLINE FrontMemory(const Stage<N>& stage, Index item)
+      : slab_(Slab<N>::of(stage.chunk.work_memory + stage.level.fronts, item,
+                          stage.level.runs * stage.shape.lines, stage.level.front_words())) {}
+  TRISPIKE_INLINE Slab<N> from(int word) const { return slab_.from(word); }
+
+ private:
+  Slab<N> slab_;
+};
+template <class N, int Reach, int Rows>
+class FrontMemory<N, FixedStairs<Reach, Rows>> {
+ public:
+  TRISPIKE_INLINE FrontMemory(const Stage<N>& /*stage*/, Index /*item*/) {}
+  TRISPIKE_INLINE Slab<N> from(int word) const { return {words_ + word, 1}; }
+
+ private:
+  mutable N words_[Level{{Reach, Rows}}.front_words()];
+};
+
+/// The work on one run of the lowest level, or on one system. Fixed stairs are for a chain that is one run.
+template <class N, class AnyStairs = Stairs>
 class Judge {
   using R = RealOf<N>;
 
@@ -141,12 +169,11 @@ class Judge {
  private:
   template <class Function>
   TRISPIKE_INLINE void for_each_row(Index item, const Run& run, const Function& function) const {
-    const Level& level = stage_.level;
-    const auto entries = Slab<N>::of(stage_.chunk.work_memory + level.fronts, item,
-                                     level.runs * stage_.shape.lines, level.front_words());
+    const FrontMemory<N, AnyStairs> memory(stage_, item);
+    const Slab<N> entries = memory.from(0);
     for (Index step = run.first_step; step < run.first_step + run.steps; ++step) {
       for (int row = 0; row < stairs_.rows; ++row)
-        function(step, row, ScaledRow<N>(stage_.matrix, run.line, step, row, entries), entries);
+        function(step, row, ScaledRow<N>(stage_.matrix, stairs_, run.line, step, row, entries), entries);
     }
   }
 
@@ -158,7 +185,7 @@ class Judge {
   TRISPIKE_INLINE N unknown(const Run& run, Index i) const {
     const Index rows = run.line.steps * stairs_.rows;
     if (i >= 0 && i < rows) return stage_.candidate_of(run.slot)[i];
-    if (!(i < 0 ? stage_.matrix.open_before : stage_.matrix.open_after)) return N(0);
+    if (is_fixed<AnyStairs> || !(i < 0 ? stage_.matrix.open_before : stage_.matrix.open_after)) return N(0);
     const int holders = stage_.shape.holders;
     if (holders == 1) return stage_.candidate_of(run.slot)[(i % rows + rows) % rows];
     return edges_of((stage_.chunk.holder + (i < 0 ? holders - 1 : 1)) % holders,
@@ -190,7 +217,7 @@ class Judge {
   }
 
   const Stage<N>& stage_;
-  Stairs stairs_;
+  AnyStairs stairs_;
 };
 
 }  // namespace trispike::detail::wide

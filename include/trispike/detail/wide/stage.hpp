@@ -166,10 +166,11 @@ struct Stage {
   }
   TRISPIKE_INLINE Index step_beyond(int side) const { return side == 0 ? -1 : level.steps; }
 
-  TRISPIKE_INLINE unsigned findings(Index slot) const {
-    return flags[slot] | (method == Method::Givens ? unsigned{Finding::Unstable}
-                                                   : matrix_flags[shape.matrix_lines == 1 ? 0 : slot]);
+  TRISPIKE_INLINE unsigned matrix_findings(Index slot) const {
+    return method == Method::Givens ? unsigned{Finding::Unstable}
+                                    : matrix_flags[shape.matrix_lines == 1 ? 0 : slot];
   }
+  TRISPIKE_INLINE unsigned findings(Index slot) const { return flags[slot] | matrix_findings(slot); }
 
   /// Whether a system's x is accepted by its residual. Otherwise the attempt's guard has vouched for it.
   TRISPIKE_INLINE bool needs_residual(Index slot) const {

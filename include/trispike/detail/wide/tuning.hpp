@@ -31,6 +31,9 @@ inline constexpr int staged_band_bytes = 64, staged_column_bytes = 128;
 inline constexpr std::size_t cached_slot_bytes = std::size_t{24} << 20;
 inline constexpr int least_band_teams = 8, least_kept_band_teams = 16, least_block_teams = 32;
 
+/// A solve from kept factors of large blocks prefetches this many rows ahead.
+inline constexpr int prefetched_block_rows = 4;
+
 /// A CPU takes up to this many runs one at a time, and more in SIMD packs.
 inline constexpr int host_scalar_runs = 2;
 

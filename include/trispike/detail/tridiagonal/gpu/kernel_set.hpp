@@ -8,9 +8,9 @@
 namespace trispike::detail {
 
 /// Kept factors look the same for every form, so a replay kernel is compiled only for FactoredForm.
-template <class Scalar, KernelKind kind, int rows, class AnyForm>
+template <class Scalar, KernelKind kind, int rows, class AnyForm, bool OnlyWhole = false>
 using RowKernelOf = RowKernel<Scalar, rows, is_staged(kind), kind == KernelKind::columns,
-                              std::conditional_t<is_replay(kind), FactoredForm, AnyForm>>;
+                              std::conditional_t<is_replay(kind), FactoredForm, AnyForm>, OnlyWhole>;
 
 /// The limits of a kernel that is compiled for an architecture, on a device of just that architecture.
 template <class Scalar, KernelKind kind, KernelTuning tuning, class AnyForm>

@@ -10,7 +10,8 @@
 namespace trispike::detail {
 
 /// One kernel serves every pass and elimination, so that both passes over a tile run the same instructions.
-template <class Scalar, int M, bool Staged, bool ManyColumns, class AnyForm>
+/// With `OnlyWhole` it is compiled for Pass::Whole alone, with a team for each tile.
+template <class Scalar, int M, bool Staged, bool ManyColumns, class AnyForm, bool OnlyWhole = false>
 struct RowKernel {
   template <class Group>
   using Access = std::conditional_t<Staged, StagedAccess<Scalar, M, ManyColumns, Group, AnyForm>,
@@ -39,13 +40,18 @@ struct RowKernel {
   /// In a second pass, many tiles may need only their heads added, which is too little work for a team. So
   /// that pass has a league smaller than the grid, and each team takes several tiles.
   template <class Group>
-  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
-    bool& some_finished = *reinterpret_cast<bool*>(memory);
-    const bool has_heads = pass == Pass::Finish && level.head_rows > 0;
-    if (has_heads && add_heads(group, rank, league, some_finished)) return;
-    for_each_team(group, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
-      if (!(has_heads && some_finished && finished(team_at(place)))) solve(group, memory, team_at(place));
-    });
+  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank,
+                                  [[maybe_unused]] int league) const {
+    if constexpr (OnlyWhole) {
+      solve(group, memory, rank);
+    } else {
+      bool& some_finished = *reinterpret_cast<bool*>(memory);
+      const bool has_heads = pass == Pass::Finish && level.head_rows > 0;
+      if (has_heads && add_heads(group, rank, league, some_finished)) return;
+      for_each_team(group, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
+        if (!(has_heads && some_finished && finished(team_at(place)))) solve(group, memory, team_at(place));
+      });
+    }
   }
 
  private:
@@ -94,8 +100,8 @@ struct RowKernel {
     ScratchPlan::Allocator allocator{scratch_plan, memory, 1};
     TileScratch<Scalar, is_factored<AnyForm>> scratch(allocator, grid.shape);
     const typename Access<Group>::Buffers buffers(allocator, grid.shape, scratch);
-    const TileOutput<Scalar> output(pass, level, problem.systems, allocator.allocate<Link>(grid.shape.lines),
-                                    tile_index.tile());
+    const TileOutput<Scalar> output(OnlyWhole ? Pass::Whole : pass, level, problem.systems,
+                                    allocator.allocate<Link>(grid.shape.lines), tile_index.tile());
     Access<Group> access(group, problem, form, tile_index, output, buffers);
     solve_tile(group, scratch, access, output, guard);
   }

@@ -32,6 +32,12 @@ struct TeamSolver {
     const auto row_pass = [&](Pass pass, Level<Scalar> level, const LevelStack& levels) {
       level.heads = static_cast<Scalar*>(levels.side_memory());
       prepare(pass, level);
+      if constexpr (has_whole_kernel) {
+        using Whole = RowKernelOf<Scalar, kind, tuning.rows, AnyForm, true>;
+        if (pass == Pass::Whole)
+          return launch(labels[0], exec, Whole{problem, choice.grid, level, pass, elimination, form},
+                        choice.grid.teams, levels.host_scratch());
+      }
       const bool adds_heads = pass == Pass::Finish && level.head_rows > 0;
       launch(labels[static_cast<int>(pass)], exec,
              Kernel{problem, choice.grid, level, pass, elimination, form},
@@ -62,12 +68,18 @@ struct TeamSolver {
                                                        levels.host_scratch());
   }
 
-  static void launch(const std::string& label, const Exec& exec, const Kernel& kernel, int league,
+  template <class AnyKernel = Kernel>
+  static void launch(const std::string& label, const Exec& exec, const AnyKernel& kernel, int league,
                      HostScratch host_scratch = {}) {
     launch_teams<built.max_threads, built.resident_threads>(label, exec, kernel, league, host_scratch);
   }
 
  private:
+  /// The most common batches earn the build time of a kernel that has no code for other passes.
+  static constexpr bool has_whole_kernel =
+      std::is_same_v<AnyForm, PlainForm> && !is_strict<Scalar> &&
+      (kind == KernelKind::staged || kind == KernelKind::direct || kind == KernelKind::tall);
+
   /// The heads of a replay are kept with its factors.
   static RowTiles tiles_of(const KernelChoice& choice) {
     const Grid& grid = choice.grid;
