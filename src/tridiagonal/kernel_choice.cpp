@@ -68,19 +68,6 @@ std::optional<KernelChoice> replay_of(KernelKind kind, const Batch& batch, const
   return choice;
 }
 
-/// Whether the teams of a staged kernel are few, and can each do the work of a team of the one level above.
-bool suits_one_launch(const KernelChoice& choice, const Batch& batch, const KernelSet& set) {
-  const Grid& grid = choice.grid;
-  if (!set.has_special_kernels || choice.kind != KernelKind::staged || is_one_pass(choice) ||
-      batch.is_share || grid.teams >= teams_of_a_small_problem ||
-      !set.kernels[choice.kind].device.teams_may_wait)
-    return false;
-  const Grid level = cut_records(batch.count(), grid.tiles.value(), set.levels.kernel);
-  return level.tiles.value() == 1 && level.shape.partitions() <= grid.shape.partitions() &&
-         set.levels.kernel.plan_scratch(level.shape).used() <=
-             set.kernels[choice.kind].plan_scratch(grid.shape).used();
-}
-
 /// The order of operations in a tile depends only on the rows of a partition. So a short system gets the same
 /// bits from every kernel that takes it whole, in partitions of the size that the direct kernel has.
 bool keeps_bits(const KernelChoice& choice, const Batch& batch, const KernelSet& set) {
@@ -148,7 +135,7 @@ std::optional<KernelChoice> try_kernel(KernelKind kind, const Batch& batch, cons
 
 KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t room) {
   // Its partitions differ from the other kernels', so it takes every batch of these lengths.
-  if (set.has_special_kernels && batch.rows <= set.kernels[KernelKind::tiny].tuning.rows) {
+  if (set.has_tiny_kernel && batch.rows <= set.kernels[KernelKind::tiny].tuning.rows) {
     Batch across = batch;
     across.interleaved = true;
     return without_heads(KernelKind::tiny, across, set);
@@ -156,9 +143,7 @@ KernelChoice choose_kernel(const Batch& batch, const KernelSet& set, std::size_t
   const auto replay =
       replay_of(batch.interleaved ? KernelKind::direct_replay : KernelKind::staged_replay, batch, set, room);
   if (replay && keeps_bits(*replay, batch, set)) return *replay;
-  KernelChoice choice = choice_of(kind_without_replay(batch, set), batch, set, room);
-  choice.in_one_launch = suits_one_launch(choice, batch, set);
-  return choice;
+  return choice_of(kind_without_replay(batch, set), batch, set, room);
 }
 
 std::size_t workspace_for(Index rows, Index systems, bool one_matrix, bool is_share, const KernelSet& set) {

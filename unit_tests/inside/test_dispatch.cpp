@@ -90,12 +90,8 @@ TEST(Dispatch, KeepsTheWorkspaceWithinItsLimitAndShortensHeadsToFit) {
   EXPECT_EQ(choose_kernel(contiguous(1 << 24, 1), set, all - 1).head_rows, 136);
 }
 
-TEST(Dispatch, GivesASmallProblemOneLaunchAndARanksShareItsHeads) {
+TEST(Dispatch, GivesARanksShareItsHeads) {
   const KernelSet set = kernels_on(h100);
-  EXPECT_TRUE(choose_kernel(contiguous(10000, 1), set, ample).in_one_launch);
-  EXPECT_TRUE(choose_kernel(contiguous(100000, 2), set, ample).in_one_launch);
-  EXPECT_FALSE(choose_kernel(contiguous(1000000, 1), set, ample).in_one_launch);
-  EXPECT_FALSE(choose_kernel(contiguous(10000, 1), kernels_on(traits_of_sycl()), ample).in_one_launch);
   Batch share = interleaved(512, 8192);
   share.is_share = true;
   EXPECT_EQ(choose_kernel(share, set, ample).head_rows, 72);

@@ -74,11 +74,7 @@ TEST_P(Paths, ASystemGainsLevelsAtTheSizesThatTheTuningGives) {
     return std::count(labels.begin(), labels.end(), "trispike::reduced_system");
   };
   EXPECT_EQ(launches_of(target, edge.tile_rows.front()), std::vector<std::string>{"trispike::solve_tiles"});
-  // Team kernels solve the level of a small problem in the launch of its rows.
-  EXPECT_EQ(level_launches(edge.tile_rows.back() + 1), target.runs_team_kernels ? 0 : 1);
-  if (target.runs_team_kernels) {
-    EXPECT_EQ(launches_of(target, 100000), std::vector<std::string>{"trispike::solve_tiles"});
-  }
+  EXPECT_EQ(level_launches(edge.tile_rows.back() + 1), 1);
   EXPECT_EQ(level_launches(most), 1);
   EXPECT_EQ(level_launches(most + 1), 3);
 }

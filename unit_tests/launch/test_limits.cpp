@@ -107,8 +107,7 @@ class Inspector {
 
  private:
   const char* worst_status(const Batch& batch, const KernelSet& set, std::size_t workspace) {
-    const auto [kind, grid, head_rows, finish_teams, bytes, in_one_launch] =
-        choose_kernel(batch, set, workspace);
+    const auto [kind, grid, head_rows, finish_teams, bytes] = choose_kernel(batch, set, workspace);
     const KernelLimits& kernel = set.kernels[kind];
     chosen_[static_cast<int>(kind)] = true;
     if (const char* fault = refusal_of(kernel, grid)) return fault;
@@ -116,9 +115,6 @@ class Inspector {
     if (bytes > workspace) return "the workspace is too small";
     if (finish_teams < 1 || finish_teams > grid.teams) return "the league for the heads is out of range";
     if (head_rows > 0 && 2 * (head_rows + kernel.tuning.rows) > grid.tile_rows) return "the heads meet";
-    if (in_one_launch &&
-        cut_records(batch.count(), grid.tiles.value(), set.levels.kernel).threads > grid.threads)
-      return "a team of the rows cannot solve the level";
     if (!is_replay(kind)) return nullptr;
     const std::optional<Grid> factoring = factoring_grid(batch.rows, grid, set);
     if (!factoring || factoring->teams != grid.tiles.value() || factoring->tile_rows != grid.tile_rows)

@@ -27,7 +27,6 @@ std::vector<trispike::Status> solve_by_teams_of(Call& call) {
     std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);
     const Indexing indexing(shape, operand_of(x));
     const Sources<Scalar> sources = make_sources<Scalar>(indexing, formed.operands);
-    TaskCounters counters;
     std::vector<Record<Scalar>> records(AsShare ? shape.systems() : 0);
     const auto close_rings = [&] {
       for (Record<Scalar>& record : records) {
@@ -42,8 +41,7 @@ std::vector<trispike::Status> solve_by_teams_of(Call& call) {
         make_problem(indexing, sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
         {sources, ErasedFunctors<Scalar>(&formed.functors)},
         elimination_for(call.options.method, sources.is_diffusion()),
-        {workspace.data(), workspace.size(), &counters, AsShare ? records.data() : nullptr, close_rings});
-    if (counters.claimed != 0 || counters.done != 0) throw std::logic_error("the counters were not reset");
+        {workspace.data(), workspace.size(), AsShare ? records.data() : nullptr, close_rings});
     return status;
   });
 }

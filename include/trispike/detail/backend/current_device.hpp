@@ -17,7 +17,7 @@ inline constexpr DeviceTraits compiled_traits = traits_of_architecture(KOKKOS_IM
 #elif defined(KOKKOS_ENABLE_HIP)
 inline constexpr DeviceTraits compiled_traits = traits_of_amd(Kokkos::Impl::HIPTraits::WarpSize);
 #elif defined(KOKKOS_ENABLE_SYCL)
-inline constexpr DeviceTraits compiled_traits = traits_of_sycl();
+inline constexpr DeviceTraits compiled_traits = traits_of_architecture(0);
 #else
 inline constexpr DeviceTraits compiled_traits = traits_of_architecture(90);
 #endif

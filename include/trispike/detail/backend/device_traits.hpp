@@ -22,7 +22,6 @@ struct DeviceTraits {
   int multiprocessors = 1;
   int warp_threads = 32;
   LaunchRules rules = LaunchRules::cuda;
-  bool teams_may_wait = true;  ///< Whether a team that has started is sure to go on while others spin
 };
 
 /// The traits of an NVIDIA compute capability, such as 86. An unknown one gets the least of each limit.
@@ -53,13 +52,6 @@ constexpr DeviceTraits traits_of_architecture(int capability) {
 /// take all of a compute unit's 64 KB.
 constexpr DeviceTraits traits_of_amd(int wavefront_threads) {
   return {32 * wavefront_threads, 16, 64 * 1024, 64 * 1024, 1, wavefront_threads, LaunchRules::hip};
-}
-
-/// SYCL tells nothing of the device at compile time, and does not promise that a work-group makes progress.
-constexpr DeviceTraits traits_of_sycl() {
-  DeviceTraits traits = traits_of_architecture(0);
-  traits.teams_may_wait = false;
-  return traits;
 }
 
 /// The second launch bound of a kernel that wants this many threads resident on a multiprocessor. CUDA counts

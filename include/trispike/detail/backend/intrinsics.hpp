@@ -165,6 +165,25 @@ TRISPIKE_INLINE void prefetch_global([[maybe_unused]] const void* global) {
 #endif
 }
 
+#ifdef __CUDA_ARCH__
+/// This thread's warp in its team. All its lanes must exist.
+struct CudaWarp {
+  static constexpr int lanes = 32;
+  int rank = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) / lanes);
+  int lane = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) % lanes);
+
+  /// The value of the lane that far on, counted around the warp.
+  template <class T>
+  __device__ __forceinline__ T from(const T& value, int distance) const {
+    auto words = Kokkos::bit_cast<Kokkos::Array<int, sizeof(T) / sizeof(int)>>(value);
+    TRISPIKE_UNROLL
+    for (std::size_t k = 0; k < sizeof(T) / sizeof(int); ++k)
+      words[k] = __shfl_sync(~0U, words[k], (lane + distance) & (lanes - 1));
+    return Kokkos::bit_cast<T>(words);
+  }
+};
+#endif
+
 /// An atomic minimum among the threads of a team.
 TRISPIKE_INLINE void lower_in_scratch(int* scratch, int value) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)

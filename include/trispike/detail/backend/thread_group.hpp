@@ -79,9 +79,6 @@ struct ThreadPerPartitionGroup {
     return {team, grid.shape, own};
   }
 
-  /// The same threads on a tile of another grid, which has no more partitions.
-  TRISPIKE_INLINE ThreadPerPartitionGroup for_grid(const Grid& grid) const { return of(team, grid); }
-
   TRISPIKE_INLINE int rank() const { return prevent_hoisting(team.team_rank()); }
   TRISPIKE_INLINE int size() const { return team.team_size(); }
   TRISPIKE_INLINE void barrier(int active = 1 << 30) const {
@@ -142,8 +139,6 @@ struct SerialGroup {
 
   TileShape shape;
   char* state_memory = nullptr;  ///< Aligned for any state
-
-  TRISPIKE_INLINE SerialGroup for_grid(const Grid& grid) const { return {grid.shape, state_memory}; }
 
   TRISPIKE_INLINE void barrier(int /*active*/ = 0) const {}
   TRISPIKE_INLINE bool vote(bool yes) const { return yes; }

@@ -102,11 +102,6 @@ class ScratchPlan {
   int arrays_ = 0;
 };
 
-/// How many of a launch's tasks have been claimed, and how many are done; see TaskQueue.
-struct TaskCounters {
-  int claimed = 0, done = 0;
-};
-
 /// Memory that is cut into equal slots, one for each thread.
 struct HostScratch {
   /// The widest SIMD vector, and a cache line

@@ -39,7 +39,6 @@ struct PlanState {
   Shape shape;
   Kokkos::View<Status*, typename Exec::memory_space> status;
   Kokkos::View<char*, typename Exec::memory_space> workspace;
-  TaskCounters* counters = nullptr;  ///< They follow the statuses, in the same allocation.
   int planned_threads = 0;
   mutable ComputedDiagonals<Exec, Scalar> computed;
 
@@ -53,9 +52,7 @@ struct PlanState {
       allocate_without_views(exec, needed_bytes(holders));
       return;
     }
-    const auto zeros = zeroed_items<Status>("trispike::status", exec, shape.systems() + counter_words);
-    status = Kokkos::subview(zeros, std::pair<Index, Index>(0, shape.systems()));
-    counters = reinterpret_cast<TaskCounters*>(zeros.data() + shape.systems());
+    status = zeroed_items<Status>("trispike::status", exec, shape.systems());
     if (const std::size_t bytes = needed_bytes(holders)) {
       workspace = decltype(workspace)(
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
@@ -105,7 +102,7 @@ struct PlanState {
                const AnyFunctors& functors, const Operand& f, const Operand& x) const {
     const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
     enqueue(exec, make_problem(indexing, sources, matrix.lengths, f, x, status.data()), sources, functors,
-            {workspace.data(), workspace.size(), counters});
+            {workspace.data(), workspace.size()});
   }
 
   template <class AnyFunctors>
@@ -156,18 +153,16 @@ struct PlanState {
     return bytes;
   }
 
-  /// One block for the statuses, the counters and the workspace. To free a View, Kokkos locks and fences
+  /// One block for the statuses and the workspace. To free a View, Kokkos locks and fences
   /// every execution space, so the threads of a parallel region would wait for one another there. On a GPU a
   /// View also costs a copy of its label.
   void allocate_without_views(const Exec& exec, std::size_t workspace_bytes) {
-    const std::size_t status_bytes = HostScratch::rounded((shape.systems() + counter_words) * sizeof(Status));
+    const std::size_t status_bytes = HostScratch::rounded(shape.systems() * sizeof(Status));
     own_memory_ = allocate_block(exec, status_bytes + workspace_bytes);
     status = decltype(status)(static_cast<Status*>(own_memory_.get()), shape.systems());
     workspace = decltype(workspace)(static_cast<char*>(own_memory_.get()) + status_bytes, workspace_bytes);
-    counters = reinterpret_cast<TaskCounters*>(status.data() + status.size());
-    // A tridiagonal solve that has rows writes all statuses, and without a workspace it uses no counter.
-    if (runs_on_host<Exec> || workspace_bytes > 0 || shape.empty() || shape.is_wide)
-      fill_items(exec, decltype(status)(status.data(), status.size() + counter_words), Status::Ok);
+    // A tridiagonal solve that has rows writes all statuses.
+    if (runs_on_host<Exec> || shape.empty() || shape.is_wide) fill_items(exec, status, Status::Ok);
   }
 
   static std::shared_ptr<void> allocate_block([[maybe_unused]] const Exec& exec, std::size_t bytes) {
@@ -180,9 +175,6 @@ struct PlanState {
               [=](void* block) { space.deallocate("trispike::workspace", block, bytes); }};
     }
   }
-
-  static constexpr Index counter_words = sizeof(TaskCounters) / sizeof(Status);
-  static_assert(static_cast<int>(Status::Ok) == 0);
 
   std::shared_ptr<void> own_memory_;
 };

@@ -13,7 +13,6 @@ namespace trispike::detail {
 struct Workspace {
   char* memory;  ///< Aligned as a View is
   std::size_t bytes;
-  TaskCounters* counters = nullptr;  ///< With these, a small problem takes one launch.
   /// If the systems continue on other ranks, the solve leaves one record for each system here, indexed by id.
   /// It then calls exchange(), which solves for those records in place of the top level.
   void* rank_records = nullptr;

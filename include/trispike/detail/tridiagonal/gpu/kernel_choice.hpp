@@ -19,8 +19,8 @@ constexpr bool is_staged(KernelKind kind) {
 /// The row kernels of one scalar type and form, on one device.
 struct KernelSet {
   ByKind<KernelLimits> kernels;
-  bool shares_matrices;      ///< Whether the kernels for many columns and for replays are compiled
-  bool has_special_kernels;  ///< Whether the tiny kernel is, and the one that does all in one launch
+  bool shares_matrices;  ///< Whether the kernels for many columns and for replays are compiled
+  bool has_tiny_kernel;
   LevelLimits levels;
   bool columns_fit;  ///< Whether the kernel for many columns is small enough to solve with
 };
@@ -32,7 +32,6 @@ struct KernelChoice {
   int head_rows;     ///< The most rows of each spike's head that the first pass keeps, or 0
   int finish_teams;  ///< The league of a second pass that adds those heads
   std::size_t workspace_bytes;
-  bool in_one_launch = false;  ///< Whether one launch may do both passes and the level between them
 };
 
 /// Chooses for the batch. Heads and kept factors are chosen only as far as the workspace has `room` for them.

@@ -8,9 +8,9 @@
 namespace trispike::detail {
 
 /// Kept factors look the same for every form, so a replay kernel is compiled only for FactoredForm.
-template <class Scalar, KernelKind kind, int rows, class AnyForm, bool OnlyWhole = false>
+template <class Scalar, KernelKind kind, int rows, class AnyForm, Passes passes = Passes::all>
 using RowKernelOf = RowKernel<Scalar, rows, is_staged(kind), kind == KernelKind::columns,
-                              std::conditional_t<is_replay(kind), FactoredForm, AnyForm>, OnlyWhole>;
+                              std::conditional_t<is_replay(kind), FactoredForm, AnyForm>, passes>;
 
 /// The limits of a kernel that is compiled for an architecture, on a device of just that architecture.
 template <class Scalar, KernelKind kind, KernelTuning tuning, class AnyForm>
@@ -33,8 +33,8 @@ struct RowKernels {
     form.functors.any;
   };
 
-  /// Only plain arrays earn the build time of the tiny kernel, and of the kernel that does all in one launch.
-  static constexpr bool has_special_kernels = std::is_same_v<AnyForm, PlainForm>;
+  /// Only plain arrays earn the build time of the tiny kernel.
+  static constexpr bool has_tiny_kernel = std::is_same_v<AnyForm, PlainForm>;
 
   /// A replay kernel must use the partition size of the kernel for many columns, which made the factors.
   static constexpr KernelTuning tuning_of(KernelKind kind) {
@@ -49,7 +49,7 @@ struct RowKernels {
           limits<KernelKind::direct_replay>(device, architecture),
           limits<KernelKind::tiny>(device, architecture)}},
         shares_matrices,
-        has_special_kernels,
+        has_tiny_kernel,
         tip_level_limits<Scalar>,
         tuning[KernelKind::columns].rows * (ComplexNumber<Scalar> ? 2 : 1) <=
             choice_tuning::most_real_rows_for_columns};

@@ -9,9 +9,11 @@
 
 namespace trispike::detail {
 
-/// One kernel serves every pass and elimination, so that both passes over a tile run the same instructions.
-/// With `OnlyWhole` it is compiled for Pass::Whole alone, with a team for each tile.
-template <class Scalar, int M, bool Staged, bool ManyColumns, class AnyForm, bool OnlyWhole = false>
+/// The passes that a row kernel is compiled for. With `whole`, there is a team for each tile.
+enum class Passes { all, whole, reduce_and_finish };
+
+/// One kernel serves both passes over a tile and every elimination, so that both run the same instructions.
+template <class Scalar, int M, bool Staged, bool ManyColumns, class AnyForm, Passes passes = Passes::all>
 struct RowKernel {
   template <class Group>
   using Access = std::conditional_t<Staged, StagedAccess<Scalar, M, ManyColumns, Group, AnyForm>,
@@ -42,7 +44,7 @@ struct RowKernel {
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank,
                                   [[maybe_unused]] int league) const {
-    if constexpr (OnlyWhole) {
+    if constexpr (passes == Passes::whole) {
       solve(group, memory, rank);
     } else {
       bool& some_finished = *reinterpret_cast<bool*>(memory);
@@ -55,6 +57,13 @@ struct RowKernel {
   }
 
  private:
+  /// The pass, in a form from which the compiler can tell what it is not.
+  TRISPIKE_INLINE Pass known_pass() const {
+    if constexpr (passes == Passes::reduce_and_finish)
+      return pass == Pass::Finish ? Pass::Finish : Pass::Reduce;
+    return passes == Passes::whole ? Pass::Whole : pass;
+  }
+
   /// The second pass runs backwards, to find the first pass's last tiles still in the cache.
   TRISPIKE_INLINE int team_at(int place) const {
     return pass == Pass::Finish ? grid.teams - 1 - place : place;
@@ -100,7 +109,7 @@ struct RowKernel {
     ScratchPlan::Allocator allocator{scratch_plan, memory, 1};
     TileScratch<Scalar, is_factored<AnyForm>> scratch(allocator, grid.shape);
     const typename Access<Group>::Buffers buffers(allocator, grid.shape, scratch);
-    const TileOutput<Scalar> output(OnlyWhole ? Pass::Whole : pass, level, problem.systems,
+    const TileOutput<Scalar> output(known_pass(), level, problem.systems,
                                     allocator.allocate<Link>(grid.shape.lines), tile_index.tile());
     Access<Group> access(group, problem, form, tile_index, output, buffers);
     solve_tile(group, scratch, access, output, guard);

@@ -36,11 +36,8 @@ class TeamKernels {
       if (choice.kind == KernelKind::direct_replay) return run(&launch<KernelKind::direct_replay>);
       if (choice.kind == KernelKind::columns) return run(&launch<KernelKind::columns>);
     }
-    if constexpr (Kernels::has_special_kernels) {
+    if constexpr (Kernels::has_tiny_kernel) {
       if (choice.kind == KernelKind::tiny) return run(&launch<KernelKind::tiny>);
-      if (choice.in_one_launch && workspace.counters != nullptr)
-        return Solver<KernelKind::staged>::enqueue_at_once(exec, problem, form, choice, elimination,
-                                                           workspace);
     }
     if (choice.kind == KernelKind::tall) return run(&launch<KernelKind::tall>);
     if (choice.kind == KernelKind::direct) return run(&launch<KernelKind::direct>);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <trispike/detail/tridiagonal/gpu/kernel_set.hpp>
-#include <trispike/detail/tridiagonal/gpu/one_launch.hpp>
 #include <trispike/detail/tridiagonal/levels/passes.hpp>
 
 namespace trispike::detail {
@@ -13,7 +12,12 @@ template <class Exec, class Scalar, KernelKind kind, KernelTuning tuning, class 
 struct TeamSolver {
   static constexpr KernelKind own_kind = kind;
   static constexpr KernelTuning built = kernel_limits<Scalar, kind, tuning, AnyForm>(compiled_traits).tuning;
-  using Kernel = RowKernelOf<Scalar, kind, tuning.rows, AnyForm>;
+  /// The most common batches earn the build time of a kernel that has no code for other passes.
+  static constexpr bool has_whole_kernel =
+      std::is_same_v<AnyForm, PlainForm> && !is_strict<Scalar> &&
+      (kind == KernelKind::staged || kind == KernelKind::direct || kind == KernelKind::tall);
+  using Kernel = RowKernelOf<Scalar, kind, tuning.rows, AnyForm,
+                             has_whole_kernel ? Passes::reduce_and_finish : Passes::all>;
 
   static KernelLimits limits_on(const Exec& exec) {
     KernelLimits limits = kernel_limits<Scalar, kind, tuning, AnyForm>(compiled_traits);
@@ -33,7 +37,7 @@ struct TeamSolver {
       level.heads = static_cast<Scalar*>(levels.side_memory());
       prepare(pass, level);
       if constexpr (has_whole_kernel) {
-        using Whole = RowKernelOf<Scalar, kind, tuning.rows, AnyForm, true>;
+        using Whole = RowKernelOf<Scalar, kind, tuning.rows, AnyForm, Passes::whole>;
         if (pass == Pass::Whole)
           return launch(labels[0], exec, Whole{problem, choice.grid, level, pass, elimination, form},
                         choice.grid.teams, levels.host_scratch());
@@ -47,27 +51,6 @@ struct TeamSolver {
                        row_pass);
   }
 
-  /// The same in one launch, for a choice that allows it.
-  static void enqueue_at_once(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
-                              const KernelChoice& choice, Elimination elimination,
-                              const Workspace& workspace) {
-    static const std::string label = "trispike::solve_tiles";
-    assert(choice.kind == kind && choice.in_one_launch && workspace.counters != nullptr);
-    const RowTiles tiles = tiles_of(choice);
-    const LevelStack levels(workspace, tip_level_limits<Scalar>, tiles.systems, tiles.tiles,
-                            tiles.side_bytes);
-    Level<Scalar> level = lowest_level<Scalar>(levels, tiles, elimination);
-    level.heads = static_cast<Scalar*>(levels.side_memory());
-    const OneLaunchKernel<Kernel, RecordKernel<Scalar, GivensMerge<Scalar>>> kernel{
-        {problem, choice.grid, level, Pass::Reduce, elimination, form},
-        record_kernel<Scalar, GivensMerge<Scalar>>(problem.systems, levels, 0, Pass::Whole,
-                                                   {form.has_corners(), elimination}),
-        TaskQueue(workspace.counters)};
-    // So few teams need not share a multiprocessor, which leaves a thread all the registers that it can use.
-    launch_teams<built.max_threads, built.max_threads>(label, exec, kernel, choice.grid.teams,
-                                                       levels.host_scratch());
-  }
-
   template <class AnyKernel = Kernel>
   static void launch(const std::string& label, const Exec& exec, const AnyKernel& kernel, int league,
                      HostScratch host_scratch = {}) {
@@ -75,11 +58,6 @@ struct TeamSolver {
   }
 
  private:
-  /// The most common batches earn the build time of a kernel that has no code for other passes.
-  static constexpr bool has_whole_kernel =
-      std::is_same_v<AnyForm, PlainForm> && !is_strict<Scalar> &&
-      (kind == KernelKind::staged || kind == KernelKind::direct || kind == KernelKind::tall);
-
   /// The heads of a replay are kept with its factors.
   static RowTiles tiles_of(const KernelChoice& choice) {
     const Grid& grid = choice.grid;

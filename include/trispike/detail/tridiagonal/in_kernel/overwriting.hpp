@@ -4,7 +4,7 @@
 #include <trispike/detail/backend/callers.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/host_columns.hpp>
 #include <trispike/detail/tridiagonal/in_kernel/operands.hpp>
-#include <trispike/detail/tridiagonal/partition/thomas.hpp>
+#include <trispike/detail/tridiagonal/in_kernel/warp_reduction.hpp>
 
 namespace trispike::detail {
 
@@ -88,7 +88,7 @@ class Overwriting {
       Scalar upper(0);
       R condition(0);
       for (int i = 0; i < rows(); ++i) {
-        const UnitRow row = unit_row(i, matrix);
+        const UnitRow<Scalar> row = unit_row(i, matrix);
         const ThomasRow<Scalar> factors(row.a, Scalar(1), row.c, upper);
         const bool bounded = magnitude(times(row.a, upper)) <= R(3);
         of_matrix = Kokkos::max(of_matrix, Kokkos::max(row.status, status_of_pivot(factors.pivot, bounded)));
@@ -98,7 +98,7 @@ class Overwriting {
         condition = mul_add(moderate_modulus(row.a), condition, R(1)) * moderate_modulus(inverse);
         b_(i, matrix) = condition;
         for (int j = matrix; j < last; ++j) {
-          if (!is_finite(x_(i, j))) worst = Kokkos::max(worst, noted(j, Status::NonFiniteInput));
+          if (!is_finite_entry(x_(i, j))) worst = Kokkos::max(worst, noted(j, Status::NonFiniteInput));
           const Scalar f = row.divide(x_(i, j));
           x_(i, j) = times(inverse, i == 0 ? f : mul_add(-row.a, x_(i - 1, j), f));
         }
@@ -109,7 +109,7 @@ class Overwriting {
         of_matrix = Kokkos::max(of_matrix, status_of_condition(condition));
         for (int j = matrix; j < last; ++j) {
           if (i + 1 < rows()) x_(i, j) = mul_add(-c_(i, matrix), x_(i + 1, j), x_(i, j));
-          if (!is_finite(x_(i, j))) worst = Kokkos::max(worst, noted(j, Status::Overflow));
+          if (!is_finite_entry(x_(i, j))) worst = Kokkos::max(worst, noted(j, Status::Overflow));
         }
       }
       for (int j = matrix; of_matrix != Status::Ok && j < last; ++j)
@@ -118,9 +118,8 @@ class Overwriting {
     return worst;
   }
 
-  /// Cyclic reduction. Rows keep a unit diagonal, so b is free for other data: see set_row(). The round with
-  /// stride s removes x[i-s] and x[i+s] from rows i = 2s-1, 4s-1, ..; it is stable while all rows stay
-  /// dominant.
+  /// The round with stride s removes x[i-s] and x[i+s] from rows i = 2s-1, 4s-1, .. Rows keep a unit
+  /// diagonal, so b is free for their marks.
   template <class Member>
   TRISPIKE_INLINE Status cyclic_reduction(const WholeTeam<Member>& caller) const {
     const auto group = caller.group({});
@@ -132,73 +131,85 @@ class Overwriting {
     }
     Status worst = Status::Ok;
     const auto note = [&](int j, Status status) { worst = Kokkos::max(worst, noted(j, status)); };
+    int stride = 1;
+    const auto near = [&](int i, int j) { return Near{*this, i, j, stride}; };
+    const auto place = [&](int i) { return RowPlace{i, stride, rows()}; };
+    const auto store = [&](int i, int j, Status of_row, const Scalar& x) {
+      x_(i, j) = x;
+      note(j, status_of_unknown(of_row, x));
+    };
 
     update_rows(
         caller, 0, 1, [&](int i, int j) { return unit_row(i, j); },
-        [&](const UnitRow& row, int i, int j) {
+        [&](const UnitRow<Scalar>& row, int i, int j) {
           const Scalar f = x_(i, j);
-          if (!is_finite(f)) note(j, Status::NonFiniteInput);
+          if (!is_finite_entry(f)) note(j, Status::NonFiniteInput);
           x_(i, j) = row.divide(f);
         },
-        [&](const UnitRow& row, int i, int j) {
-          set_row(i, j, row.a, row.c, R(1),
-                  Kokkos::max(row.status, status_of_pivot(Scalar(1), is_dominant(row.a, row.c))));
-        });
-    int stride = 1;
-    for (; 2 * stride <= rows(); stride *= 2) {
+        [&](const UnitRow<Scalar>& row, int i, int j) { set_row(i, j, row.marked()); });
+    const int in_warps = rows_for_warps(caller);
+    for (; 2 * stride <= rows() && rows() >= stride * (in_warps + 1); stride *= 2) {
       update_rows(
-          caller, 2 * stride - 1, 2 * stride, [&](int i, int j) { return reduced_row(i, j, stride); },
-          [&](const ReducedRow& row, int i, int j) {
-            const Scalar f = mul_add(-row.a, x_(i - stride, j), x_(i, j));
-            x_(i, j) = times(row.inverse, i + stride < rows() ? mul_add(-row.c, x_(i + stride, j), f) : f);
-          },
-          [&](const ReducedRow& row, int i, int j) { store_reduced(row, i, j, stride); });
+          caller, 2 * stride - 1, 2 * stride,
+          [&](int i, int j) { return ReducedRow<Scalar>::of(near(i, j), place(i)); },
+          [&](const ReducedRow<Scalar>& row, int i, int j) { x_(i, j) = row.rhs(near(i, j), place(i)); },
+          [&](const ReducedRow<Scalar>& row, int i, int j) {
+            set_row(i, j, row.marked(near(i, j), place(i)));
+          });
     }
+#ifdef __CUDA_ARCH__
+    if (in_warps > 0) {
+      reduce_in_warps(CudaWarp(), caller.workers() / CudaWarp::lanes, stride, store);
+      group.barrier();
+      stride /= 2;
+    }
+#endif
     for (; stride > 0; stride /= 2) {
-      const auto row_of = [&](int i, int j) {
-        return SolvedRow{i >= stride ? a_(i, j) : Scalar(0), i + stride < rows() ? c_(i, j) : Scalar(0),
-                         status_of_row(i, j)};
-      };
-      for_each_entry(caller, stride - 1, 2 * stride, columns_, row_of,
-                     [&](const SolvedRow& row, int i, int j) {
-                       Scalar x = x_(i, j);
-                       if (i >= stride) x = mul_add(-row.a, x_(i - stride, j), x);
-                       if (i + stride < rows()) x = mul_add(-row.c, x_(i + stride, j), x);
-                       x_(i, j) = x;
-                       note(j, Kokkos::max(row.status, is_finite(x) ? Status::Ok : Status::Overflow));
-                     });
+      for_each_entry(
+          caller, stride - 1, 2 * stride, columns_,
+          [&](int i, int j) { return SolvedRow<Scalar>::of(near(i, j), place(i)); },
+          [&](const SolvedRow<Scalar>& row, int i, int j) {
+            store(i, j, row.status, row.unknown(near(i, j), place(i)));
+          });
     }
     return caller.worst_of(worst);
   }
 
-  /// A row's entries on the two unknowns that a round removes from it, and its pivot after that.
-  struct ReducedRow {
-    Scalar a, c, pivot, inverse;
-  };
-  /// A row when its neighbours are known.
-  struct SolvedRow {
-    Scalar a, c;
-    Status status;
-  };
-
-  TRISPIKE_INLINE ReducedRow reduced_row(int i, int j, int stride) const {
-    const bool inside = i + stride < rows();
-    const Scalar a = a_(i, j), c = inside ? c_(i, j) : Scalar(0);
-    const Scalar pivot =
-        mul_add(-c, inside ? a_(i + stride, j) : Scalar(0), mul_add(-a, c_(i - stride, j), Scalar(1)));
-    return {a, c, pivot, reciprocal(pivot)};
+  /// The number of remaining rows at which warps take over, or 0.
+  template <class Caller>
+  TRISPIKE_INLINE static int rows_for_warps([[maybe_unused]] const Caller& caller) {
+#ifdef __CUDA_ARCH__
+    const int warps = caller.workers() / CudaWarp::lanes;
+    if (warps > 0) return CudaWarp::lanes;
+#endif
+    return 0;
   }
 
-  TRISPIKE_INLINE void store_reduced(const ReducedRow& row, int i, int j, int stride) const {
-    const int below = i - stride, above = i + stride;
-    const Scalar low = below > 0 ? times(row.inverse, times(-row.a, a_(below, j))) : Scalar(0);
-    const Scalar high = above + 1 < rows() ? times(row.inverse, times(-row.c, c_(above, j))) : Scalar(0);
-    const R own = real_part(b_(i, j)), of_above = above < rows() ? real_part(b_(above, j)) : R(0);
-    const R condition = mul_add(moderate_modulus(row.c), magnitude(of_above),
-                                mul_add(moderate_modulus(row.a), magnitude(real_part(b_(below, j))), own));
-    set_row(i, j, low, high, condition * moderate_modulus(row.inverse),
-            Kokkos::max(failure_in(own), status_of_pivot(row.pivot, is_dominant(low, high))));
+  /// The team's whole warps take the columns in turn.
+  template <class Warp, class Store>
+  TRISPIKE_INLINE void reduce_in_warps(const Warp& warp, int warps, int stride, const Store& store) const {
+    TRISPIKE_NO_UNROLL
+    for (int column = warps > warp.rank ? warp.rank : columns_; column < columns_; column += warps) {
+      const int i = (prevent_hoisting(warp.lane) + 1) * stride - 1, j = prevent_hoisting(column);
+      const Near own{*this, i, j, stride};
+      MarkedRow<Scalar> row{Scalar(0), Scalar(0), R(0)};
+      Scalar x(0);
+      if (i < rows()) row = {own.a(0), i + 1 < rows() ? own.c(0) : Scalar(0), own.mark(0)}, x = own.x(0);
+      reduce_in_warp(warp, rows(), stride, row, x);
+      if (i < rows()) store(prevent_hoisting(i), j, MarkedRow<Scalar>::status_of(row.mark), x);
+    }
   }
+
+  /// The rows around row i of column j, in memory.
+  struct Near {
+    const Overwriting& call;
+    int i, j, stride;
+
+    TRISPIKE_INLINE Scalar a(int k) const { return call.a_(i + k * stride, j); }
+    TRISPIKE_INLINE Scalar c(int k) const { return call.c_(i + k * stride, j); }
+    TRISPIKE_INLINE R mark(int k) const { return real_part(call.b_(i + k * stride, j)); }
+    TRISPIKE_INLINE Scalar x(int k) const { return call.x_(i + k * stride, j); }
+  };
 
   /// Raises a column's own status, if the caller wants those.
   TRISPIKE_INLINE Status noted(int column, Status status) const {
@@ -207,79 +218,23 @@ class Overwriting {
     return status;
   }
 
-  /// A row divided by its diagonal entry. The division is a product with two powers of two and a moderate
-  /// number, so it works at any scale.
-  struct UnitRow {
-    Scalar a, c;
-    R lift, scale;
-    Scalar inverse;
-    Status status;
-
-    TRISPIKE_INLINE Scalar divide(const Scalar& value) const {
-      return times(times(R(4), inverse), times(scale * R(0.25), times(lift, value)));
-    }
-  };
-
   TRISPIKE_INLINE int rows() const { return static_cast<int>(x_.rows); }
 
-  TRISPIKE_INLINE UnitRow unit_row(int i, int matrix) const {
-    UnitRow row;
-    row.a = i > 0 ? a_(i, matrix) : Scalar(0);
-    row.c = i + 1 < rows() ? c_(i, matrix) : Scalar(0);
-    const Scalar b = b_(i, matrix);
-    row.status = saw_nonfinite(check_finite(row.a, check_finite(b, check_finite(row.c, R(0)))))
-                     ? Status::NonFiniteInput
-                     : Status::Ok;
-    row.lift = exponent_bits(b) == 0 ? 1 / Limits<R>::eps : 1;
-    const Scalar lifted = times(row.lift, b);
-    row.scale = scale_for(exponent_bits(lifted), R(0));
-    row.inverse = reciprocal(times(row.scale, lifted));
-    row.a = row.divide(row.a);
-    row.c = row.divide(row.c);
-    if (!(magnitude(b) > 0)) row.status = Kokkos::max(row.status, Status::NeedsPivoting);
-    return row;
-  }
-
-  TRISPIKE_INLINE static bool is_dominant(const Scalar& a, const Scalar& c) {
-    return magnitude(a) + magnitude(c) <= dominance_limit<Scalar>;
-  }
-
-  TRISPIKE_INLINE static Status status_of_pivot(const Scalar& pivot, bool stable) {
-    return stable && magnitude(pivot) > 0 ? Status::Ok : Status::NeedsPivoting;
-  }
-
-  /// Rounding leaves a singular matrix with a condition number of about 1 / eps, whatever its length.
-  TRISPIKE_INLINE static Status status_of_condition(R condition) {
-    return condition <= 1 / (16 * Limits<R>::eps) ? Status::Ok : Status::NearlySingular;
-  }
-
-  TRISPIKE_INLINE static bool is_finite(const Scalar& value) {
-    return !saw_nonfinite(check_finite(value, R(0)));
+  TRISPIKE_INLINE UnitRow<Scalar> unit_row(int i, int matrix) const {
+    return UnitRow<Scalar>::of(i > 0 ? a_(i, matrix) : Scalar(0), b_(i, matrix),
+                               i + 1 < rows() ? c_(i, matrix) : Scalar(0));
   }
 
   TRISPIKE_INLINE bool is_finite_column(int column) const {
     bool finite = true;
-    for (int i = 0; i < rows(); ++i) finite = finite && is_finite(x_(i, column));
+    for (int i = 0; i < rows(); ++i) finite = finite && is_finite_entry(x_(i, column));
     return finite;
   }
 
-  /// Stores a reduced row. If the row has failed, b holds its status, negated. Otherwise the row is a linear
-  /// combination of the original rows, and b holds the 1-norm of the weights, which is large if the matrix is
-  /// ill-conditioned.
-  TRISPIKE_INLINE void set_row(int i, int matrix, const Scalar& a, const Scalar& c, R condition,
-                               Status status) const {
-    if (i > 0) a_(i, matrix) = a;
-    if (i + 1 < rows()) c_(i, matrix) = c;
-    b_(i, matrix) = Scalar(status == Status::Ok ? condition : -R(static_cast<int>(status)));
-  }
-
-  TRISPIKE_INLINE static Status failure_in(R b) {
-    return b < 0 ? static_cast<Status>(static_cast<int>(-Kokkos::bit_cast<PlainOf<R>>(b))) : Status::Ok;
-  }
-
-  TRISPIKE_INLINE Status status_of_row(int i, int matrix) const {
-    const R b = real_part(b_(i, matrix));
-    return b < 0 ? failure_in(b) : status_of_condition(b);
+  TRISPIKE_INLINE void set_row(int i, int matrix, const MarkedRow<Scalar>& row) const {
+    if (i > 0) a_(i, matrix) = row.a;
+    if (i + 1 < rows()) c_(i, matrix) = row.c;
+    b_(i, matrix) = Scalar(row.mark);
   }
 
   /// Calls use(row_of(i, j), i, j) for rows i = first, first + step, .. and j < width; then a barrier. A

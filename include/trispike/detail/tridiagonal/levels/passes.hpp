@@ -11,26 +11,16 @@ Level<Scalar> tips_of(const LevelStack::Level& level) {
   return {.records = static_cast<Record<Scalar>*>(level.records), .tiles = level.tiles};
 }
 
-/// The kernel that works on the records of one level.
-template <class Scalar, class Merge>
-RecordKernel<Scalar, Merge> record_kernel(const Systems& systems, const LevelStack& levels, int level,
-                                          Pass pass, Reduction reduction) {
-  return {systems,
-          levels[level].grid,
-          tips_of<Scalar>(levels[level]),
-          tips_of<Scalar>(levels[level + 1]),
-          pass,
-          reduction.has_corners,
-          {reduction.elimination, systems.rows, systems.checks_solution_size}};
-}
-
 template <class Scalar, class Merge, class Exec>
 void solve_tip_levels(const Exec& exec, const Systems& systems, const LevelStack& levels,
                       Reduction reduction) {
   static const std::string label = "trispike::reduced_system";
   constexpr int threads = merge_threads<Scalar>;
+  const GuardOf<Scalar> guard(reduction.elimination, systems.rows, systems.checks_solution_size);
   levels.solve([&](int level, Pass pass) {
-    const auto kernel = record_kernel<Scalar, Merge>(systems, levels, level, pass, reduction);
+    const Level<Scalar> below = tips_of<Scalar>(levels[level]), above = tips_of<Scalar>(levels[level + 1]);
+    const RecordKernel<Scalar, Merge> kernel{systems, levels[level].grid,    below, above,
+                                             pass,    reduction.has_corners, guard};
     launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams, levels.host_scratch());
   });
 }
@@ -42,21 +32,15 @@ struct RowTiles {
   std::size_t side_bytes;  ///< The workspace of a tile besides its record
 };
 
-template <class Scalar>
-Level<Scalar> lowest_level(const LevelStack& levels, const RowTiles& rows, Elimination elimination) {
-  Level<Scalar> level = tips_of<Scalar>(levels[0]);
-  level.head_rows = cuts_spikes(elimination) ? rows.head_rows : 0;
-  level.tile_rows = rows.tile_rows;
-  return level;
-}
-
 /// Calls row_pass(pass, level, levels) once if the tiles are whole systems, and otherwise before and after
 /// the levels above them.
 template <class Scalar, class Exec, class RowPass>
 void run_passes(const Exec& exec, const Systems& systems, const RowTiles& rows, Reduction reduction,
                 const Workspace& workspace, const RowPass& row_pass) {
   const LevelStack levels(workspace, tip_level_limits<Scalar>, rows.systems, rows.tiles, rows.side_bytes);
-  const Level<Scalar> level = lowest_level<Scalar>(levels, rows, reduction.elimination);
+  Level<Scalar> level = tips_of<Scalar>(levels[0]);
+  level.head_rows = cuts_spikes(reduction.elimination) ? rows.head_rows : 0;
+  level.tile_rows = rows.tile_rows;
   if (levels.is_empty()) return row_pass(Pass::Whole, level, levels);
   row_pass(Pass::Reduce, level, levels);
   Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
