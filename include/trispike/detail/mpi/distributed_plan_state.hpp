@@ -144,9 +144,8 @@ class DistributedPlanState {
                                              level_.spare_buffer(), sources.is_periodic()))
         level_.solve(exec, ranks_, problem.systems, reducer);
     };
-    local_.enqueue(
-        exec, problem, sources, functors,
-        {local_.workspace.data(), local_.workspace.size(), nullptr, level_.records(), std::cref(exchange)});
+    local_.enqueue(exec, problem, sources, functors,
+                   {local_.workspace.data(), local_.workspace.size(), level_.records(), std::cref(exchange)});
     if (is_subset) copy_statuses(exec, selected, subset_status_.data());
   }
 
