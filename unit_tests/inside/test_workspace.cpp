@@ -47,7 +47,7 @@ TEST(LevelStack, NeedsNothingForSystemsOfOneTile) {
 TEST(LevelStack, LeavesTheTopToTheRanks) {
   std::vector<char> memory(LevelStack::bytes(limits, 1, 5)), for_ranks(48);
   int exchanges = 0;
-  const Workspace workspace{memory.data(), memory.size(), nullptr, for_ranks.data(), [&] { ++exchanges; }};
+  const Workspace workspace{memory.data(), memory.size(), for_ranks.data(), [&] { ++exchanges; }};
   const LevelStack levels(workspace, limits, 1, 5);
   EXPECT_EQ(levels[1].records, for_ranks.data());
   EXPECT_EQ(launches_of(levels), (Launches{{0, Pass::Reduce}, {0, Pass::Finish}}));
