@@ -6,6 +6,8 @@
 #include <trispike/detail/reduction/message_buffer.hpp>
 #include <trispike/detail/reduction/ranks.hpp>
 
+#include <algorithm>
+
 namespace trispike::detail {
 
 /// What an engine gives the level of ranks.
@@ -31,9 +33,9 @@ class RankLevel {
 
   RankLevel() = default;
   RankLevel(const Exec& exec, const Ranks& ranks, Index systems, bool staged)
-      : records_(exec, systems * sizeof(Record), false),
-        levels_(exec, level_bytes(exec, ranks.owned().count, ranks.holders()), false),
-        own_(exec, systems * sizeof(Record), staged),
+      : level_bytes_(level_bytes(exec, ranks.owned().count, ranks.holders())),
+        records_(exec, systems * sizeof(Record), false),
+        own_(exec, std::max<std::size_t>(systems * sizeof(Record), level_bytes_), staged),
         gathered_(exec, ranks.owned().count * ranks.holders() * sizeof(Record), staged) {}
 
   /// This rank's records, by the systems' ids. Messages go by the systems' numbers, since ids depend on the
@@ -41,7 +43,7 @@ class RankLevel {
   Record* records() const { return records_.template for_kernels<Record>(); }
   /// Room for a record of each system, which is free outside solve().
   const MessageBuffer<Exec>& spare_buffer() const { return own_; }
-  std::size_t bytes() const { return records_.bytes() + levels_.bytes() + own_.bytes() + gathered_.bytes(); }
+  std::size_t bytes() const { return records_.bytes() + own_.bytes() + gathered_.bytes(); }
 
   /// Solves for the records, and writes the statuses of the systems that this rank owns.
   void solve(const Exec& exec, Ranks& ranks, const Systems& systems, const Reducer& reducer) const {
@@ -74,8 +76,9 @@ class RankLevel {
   void solve_owned(const Exec& exec, const Systems& owned, int holders, const Reducer& reducer) const {
     static const std::string label = "trispike::sort_owned_tips";
     const Index systems = owned.count(), count = systems * holders;
-    const LevelStack levels({levels_.template for_kernels<char>(), levels_.bytes()}, Reducer::limits(),
-                            systems, holders);
+    // This rank's records have been sent, and its replies arrive only after the wait below.
+    const LevelStack levels({own_.template for_kernels<char>(), level_bytes_}, Reducer::limits(), systems,
+                            holders);
     auto* const lowest = static_cast<Record*>(levels[0].records);
     const Record* const received = gathered_.template for_kernels<Record>();
     Reply* const replies = gathered_.template for_kernels<Reply>();
@@ -99,7 +102,8 @@ class RankLevel {
            LevelStack::host_scratch_bytes(Reducer::limits(), systems, holders, host_threads(exec));
   }
 
-  MessageBuffer<Exec> records_, levels_, own_, gathered_;
+  std::size_t level_bytes_ = 0;
+  MessageBuffer<Exec> records_, own_, gathered_;
 };
 
 }  // namespace trispike::detail
