@@ -28,6 +28,7 @@ void factor_and_replay(const Exec& exec, const Problem<Scalar>& problem, const A
                        const Workspace& workspace) {
   static_assert(Replay::built.rows == Factor::built.rows);
   static const std::string label = "trispike::factor";
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a replay is chosen only if this grid exists.
   const Grid grid = *factoring_grid(problem.systems.rows, choice.grid, set);
   const std::size_t tile_bytes = kept_tile_bytes(set), tiles = grid.tiles.value();
   WorkspaceAllocator allocator(workspace.memory, workspace.bytes);

@@ -139,13 +139,11 @@ class TileCall {
       KOKKOS_IF_ON_HOST((return attempt_on_host<lanes>(caller, problem.arrays, x.rows, columns,
                                                        asked.statuses, solve_columns);))
       // The types decide this, and not the number of columns, on which the bits must not depend.
-      if constexpr (MaxPartitions > 1 && has_one_matrix<Matrix> && (X::rank == 2 || lanes > 1)) {
-        KOKKOS_IF_ON_DEVICE(
-            (return attempt_shared_columns<lanes>(caller.group({}), problem.arrays, x.rows, columns,
-                                                  layout.scratch.nodes, asked.statuses, solve_columns);))
-      } else {
-        KOKKOS_IF_ON_DEVICE((return solve_columns(0, columns);))
-      }
+      KOKKOS_IF_ON_DEVICE((
+          if constexpr (MaxPartitions > 1 && has_one_matrix<Matrix> && (X::rank == 2 || lanes > 1)) {
+            return attempt_shared_columns<lanes>(caller.group({}), problem.arrays, x.rows, columns,
+                                                 layout.scratch.nodes, asked.statuses, solve_columns);
+          } else { return solve_columns(0, columns); }))
     } else {
       return solve_columns(0, columns);
     }
