@@ -18,9 +18,15 @@
 
 namespace trispike::detail {
 
+/// Whether the entries of a row in these columns follow one another in memory.
+template <int Lanes, class T>
+[[gnu::always_inline]] inline bool are_neighbours(const Strided<T>& array, Index first, int count) {
+  return array.axis[0] == 1 && (Lanes == 1 || array.axis[1] == Lanes || first % Lanes + count <= Lanes);
+}
+
 /// Moves one row of `count` neighbouring columns between an array and a number V. This is for a scalar, and
 /// so for one column.
-template <class V, int Lanes, class T>
+template <class V, int Lanes, class T, bool Whole>
 class ColumnMover {
  public:
   static constexpr int width = 1;
@@ -39,9 +45,10 @@ class ColumnMover {
 };
 
 #ifdef TRISPIKE_PACKS_IN_KERNELS
-/// The same for a pack. Lanes beyond the columns read as anything.
-template <class V, int Lanes, class T>
-requires(sizeof(V) > sizeof(T)) class ColumnMover<V, Lanes, T> {
+/// The same for a pack. Lanes beyond the columns read as anything. `Whole` says that every lane has a column,
+/// and that these are neighbours in memory.
+template <class V, int Lanes, class T, bool Whole>
+requires(sizeof(V) > sizeof(T)) class ColumnMover<V, Lanes, T, Whole> {
   using Scalar = std::remove_const_t<T>;
   using R = RealOf<Scalar>;
 
@@ -55,13 +62,12 @@ requires(sizeof(V) > sizeof(T)) class ColumnMover<V, Lanes, T> {
         row_(array.row),
         first_(first),
         count_(count),
-        is_dense_(array.axis[0] == 1 &&
-                  (Lanes == 1 || array.axis[1] == Lanes || first % Lanes + count <= Lanes)) {}
+        is_dense_(are_neighbours<Lanes>(array, first, count)) {}
 
   [[gnu::always_inline]] V load(int row) const {
     if constexpr (RealNumber<Scalar>) {
-      if (is_dense_) [[likely]]
-        return LaneWindow<R>({0, count_}).load(origin_ + row * row_);
+      if (Whole || is_dense_) [[likely]]
+        return window().load(origin_ + row * row_);
     }
     return gather(*array_, first_, count_, row);
   }
@@ -69,13 +75,15 @@ requires(sizeof(V) > sizeof(T)) class ColumnMover<V, Lanes, T> {
   /// `failed` has a bit for each column that must be left as it is.
   [[gnu::always_inline]] void store(int row, const V& value, std::uint64_t failed) const {
     if constexpr (RealNumber<Scalar>) {
-      if (is_dense_ && failed == 0) [[likely]]
-        return LaneWindow<R>({0, count_}).store(origin_ + row * row_, value);
+      if ((Whole || is_dense_) && failed == 0) [[likely]]
+        return window().store(origin_ + row * row_, value);
     }
     scatter(*array_, first_, count_, row, value, failed);
   }
 
  private:
+  [[gnu::always_inline]] LaneWindow<R> window() const { return LaneWindow<R>({0, Whole ? width : count_}); }
+
   [[gnu::noinline]] static V gather(const Strided<T>& array, Index first, int count, int row) {
     V value = constant<V>(0);
     TRISPIKE_UNROLL
@@ -168,7 +176,7 @@ class ColumnSweeps {
       const int left = count - done;
       if (left > width && 2 * pack_bytes <= room) {
         step = smaller(left, 2 * width);
-        failed |= sweep<Widest, 2, Shared>(first + done, step, memory_ + taken) << done;
+        failed |= sweep_two_packs<Shared>(first + done, step, memory_ + taken) << done;
       } else if (width > 1 && left > 1 && pack_bytes <= room) {
         step = smaller(left, width);
         failed |= sweep<Widest, 1, Shared>(first + done, step, memory_ + taken) << done;
@@ -180,9 +188,22 @@ class ColumnSweeps {
     return failed;
   }
 
-  template <class V, int Packs, bool Shared>
+  /// Full packs of neighbours are the common case, and their loops need no branch for each load.
+  template <bool Shared>
+  [[gnu::always_inline]] std::uint64_t sweep_two_packs(Index first, int count, char* memory) const {
+    constexpr int width = size_ratio<Widest, Scalar>;
+    if constexpr (width > 1 && RealNumber<Scalar>) {
+      const auto is_dense = [&](const auto& array) { return are_neighbours<Lanes>(array, first, count); };
+      if (count == 2 * width && is_dense(arrays_.f) && is_dense(arrays_.x) &&
+          (Shared || (is_dense(arrays_.a) && is_dense(arrays_.b) && is_dense(arrays_.c))))
+        return sweep<Widest, 2, Shared, true>(first, count, memory);
+    }
+    return sweep<Widest, 2, Shared>(first, count, memory);
+  }
+
+  template <class V, int Packs, bool Shared, bool Whole = false>
   [[gnu::noinline]] std::uint64_t sweep(Index first, int count, char* memory) const {
-    using Input = ColumnMover<V, Lanes, const Scalar>;
+    using Input = ColumnMover<V, Lanes, const Scalar, Whole>;
     constexpr int width = Input::width;
     const int rows = rows_;
     const auto* const factors = reinterpret_cast<const Factors*>(memory_);
@@ -221,7 +242,7 @@ class ColumnSweeps {
     }
 
     std::uint64_t failed = 0;
-    ColumnMover<V, Lanes, Scalar> x[Packs];
+    ColumnMover<V, Lanes, Scalar, Whole> x[Packs];
     TRISPIKE_UNROLL
     for (int p = 0; p < Packs; ++p) {
       const MaskOf<V> holds = guard[p].holds() && size[p] <= RealOf<V>(Limits<V>::max / 4);
