@@ -27,10 +27,9 @@ int mix(const Tracer& tracer) {
   const std::size_t bytes = trispike::team_scratch_bytes<double>(max_depth);
   Policy policy(columns, Kokkos::AUTO);
   policy.set_scratch_size(0, Kokkos::PerTeam(2 * Levels::shmem_size(max_depth) + Bytes::shmem_size(bytes)));
-  int failed = 0;
-  Kokkos::parallel_reduce(
-      "mix", policy,
-      KOKKOS_LAMBDA(const Policy::member_type& team, int& count) {
+  const Kokkos::View<int> count("count");
+  Kokkos::parallel_for(
+      "mix", policy, KOKKOS_LAMBDA(const Policy::member_type& team) {
         const int column = team.league_rank(), depth = depth_of(column);
         const Levels off(team.team_scratch(0), depth - 1), d(team.team_scratch(0), depth);
         const Bytes scratch(team.team_scratch(0), bytes);
@@ -41,9 +40,11 @@ int mix(const Tracer& tracer) {
         const auto x = Kokkos::subview(tracer, column, Kokkos::make_pair(0, depth));
         const trispike::Status status =
             trispike::team_solve(team, trispike::tridiagonal(off, d, off), x, x, scratch);
-        Kokkos::single(Kokkos::PerTeam(team), [&] { count += status != trispike::Status::Ok; });
-      },
-      failed);
+        if (status != trispike::Status::Ok)
+          Kokkos::single(Kokkos::PerTeam(team), [&] { Kokkos::atomic_inc(&count()); });
+      });
+  int failed = 0;
+  Kokkos::deep_copy(failed, count);
   return failed;
 }
 
