@@ -1,6 +1,7 @@
 // The CUDA and HIP intrinsics that the kernels use. Each has a portable fallback.
 #pragma once
 
+#include <trispike/detail/backend/current_device.hpp>
 #include <trispike/detail/core/entries.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -103,54 +104,6 @@ TRISPIKE_INLINE void store_global(T* global, const T& value) {
   }
 }
 
-#ifdef __HIP_DEVICE_COMPILE__
-/// What a copy that is not wanted reads instead of its source.
-template <std::size_t Bytes>
-alignas(16) static __device__ char unwanted_source[Bytes];
-#endif
-
-/// Starts a copy from global memory to level-0 scratch; finish_copies() waits for it. From sm_80 on it passes
-/// through no register.
-template <class T>
-TRISPIKE_INLINE void start_copy(T* scratch, const T* global, bool wanted = true) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  if constexpr (alignof(T) == sizeof(T)) {
-    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(scratch));
-    asm volatile(
-        "{ .reg .pred p; setp.ne.b32 p, %3, 0; @p cp.async.ca.shared.global [%0], [%1], %2; }" ::"r"(address),
-        "l"(global), "n"(sizeof(T)), "r"(int{wanted}));
-  } else if (wanted) {
-    *scratch = *global;
-  }
-#elif defined(__HIP_DEVICE_COMPILE__)
-  // Behind a branch, each copy would wait for its load before the next could start. So an unwanted copy is
-  // made too, between two dummies, and the compiler can issue all of a thread's loads first.
-  alignas(16) __shared__ char unwanted_target[sizeof(T)];
-  const T* source = wanted ? global : reinterpret_cast<const T*>(unwanted_source<sizeof(T)>);
-  *(wanted ? scratch : reinterpret_cast<T*>(unwanted_target)) = *assume_global(source);
-#else
-  if (wanted) *scratch = *global;
-#endif
-}
-
-/// Copies from scratch to global memory if `wanted`. nvcc would compile a plain condition to a branch.
-template <class T>
-TRISPIKE_INLINE void store_if(bool wanted, T* global, const T* scratch) {
-#ifdef __CUDA_ARCH__
-  if constexpr (alignof(T) == sizeof(T) && sizeof(T) <= 8) {
-    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(scratch));
-    asm volatile(
-        "{ .reg .pred p; .reg .b%3 v; setp.ne.b32 p, %2, 0; mov.b%3 v, 0; @p ld.shared.b%3 v, [%1]; @p "
-        "st.global.b%3 [%0], v; }" ::"l"(global),
-        "r"(address), "r"(int{wanted}), "n"(8 * sizeof(T)));
-  } else if (wanted) {
-    *global = *scratch;
-  }
-#else
-  if (wanted) *assume_global(global) = *scratch;
-#endif
-}
-
 inline constexpr bool can_prefetch =
 #ifdef __CUDA_ARCH__
     true;
@@ -168,7 +121,7 @@ TRISPIKE_INLINE void prefetch_global([[maybe_unused]] const void* global) {
 #ifdef __CUDA_ARCH__
 /// This thread's warp in its team. All its lanes must exist.
 struct CudaWarp {
-  static constexpr int lanes = 32;
+  static constexpr int lanes = compiled_traits.warp_threads;
   int rank = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) / lanes);
   int lane = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) % lanes);
 
@@ -190,13 +143,6 @@ TRISPIKE_INLINE void lower_in_scratch(int* scratch, int value) {
   atomicMin(scratch, value);
 #else
   Kokkos::atomic_min(scratch, value);
-#endif
-}
-
-/// Waits for the copies that this thread started.
-TRISPIKE_INLINE void finish_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
 

@@ -2,6 +2,7 @@
 // system is contiguous, at any alignment. This is SPIKE's data marshaling, within a team.
 #pragma once
 
+#include <trispike/detail/backend/scratch_copies.hpp>
 #include <trispike/detail/tridiagonal/concepts.hpp>
 #include <trispike/detail/tridiagonal/form/factored_form.hpp>
 #include <trispike/detail/tridiagonal/tile/scratch.hpp>
