@@ -33,6 +33,10 @@ TEST_P(Paths, TilesTakeOnePassIfAndOnlyIfTheirSpikesDecayWithinTheHeads) {
   EXPECT_EQ(entries_cut(target, 20, Method::DiagonalPivoting) > 0, head > 0);
   EXPECT_EQ(entries_cut(target, 20, Method::SpikeCR) > 0, head > 0);
   EXPECT_GT(entries_cut(target, 0.8 * head, Method::DiagonalPivoting), 0);
+  // A GPU recomputes heads that it has no room for.
+  if (target.runs_team_kernels && head > 0) {
+    EXPECT_GT(entries_cut(target, 0.27 * target.boundaries.long_tile_rows, Method::DiagonalPivoting), 0);
+  }
   EXPECT_EQ(entries_cut(target, 20, Method::Monotone), 0);
   EXPECT_EQ(entries_cut(target, target.boundaries.long_tile_rows / 2.0 + 100, Method::DiagonalPivoting), 0);
 }

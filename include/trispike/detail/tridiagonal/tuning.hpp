@@ -115,6 +115,9 @@ inline constexpr int merge_threads_in_many_teams = 32;
 inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, reproducible_merge_threads = 64;
 inline constexpr int reproducible_parts_for_a_head = 8;
 
+/// Recomputing heads that are longer than this share of a tile would take as long as a second pass.
+inline constexpr int parts_for_a_recomputed_head = 3;
+
 /// The room for the kept factors of a shared matrix: the most partitions, and for each its flags, its node of
 /// the merge tree with that node's replay, and its state.
 inline constexpr int max_kept_partitions = 128, kept_bytes_before_state = 400, kept_scalars_a_row = 12;

@@ -19,6 +19,9 @@ struct RowKernel {
   using Access = std::conditional_t<Staged, StagedAccess<Scalar, M, ManyColumns, Group, AnyForm>,
                                     DirectAccess<Scalar, M, Group, AnyForm>>;
 
+  static constexpr bool may_recompute_heads =
+      std::is_same_v<AnyForm, PlainForm> && passes == Passes::reduce_and_finish;
+
   using Link = typename TileOutput<Scalar>::Link;
 
   Problem<Scalar> problem;
@@ -83,7 +86,8 @@ struct RowKernel {
         const int line = grid.by_lines.divide_in_place(task), tile = task / threads_of_a_line;
         const TileIndex tile_index(grid, team_at(rank + tile / columns() * league), tile % columns());
         if (!tile_index.inside() || line >= tile_index.live_lines()) return;
-        const bool added = add_heads_of<M>(problem, level, tile_index, line, task % threads_of_a_line);
+        const bool added = add_heads_of<M, may_recompute_heads>(problem, level, tile_index, line,
+                                                                task % threads_of_a_line, guard);
         some_added = some_added || added;
         some_left = some_left || !added;
       });

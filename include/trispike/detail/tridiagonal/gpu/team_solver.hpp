@@ -35,6 +35,8 @@ struct TeamSolver {
     assert(choice.kind == kind && choice.grid.tile_rows == choice.grid.shape.parts * built.rows);
     const auto row_pass = [&](Pass pass, Level<Scalar> level, const LevelStack& levels) {
       level.heads = static_cast<Scalar*>(levels.side_memory());
+      if (Kernel::may_recompute_heads)
+        level.recomputing = Recomputing<Scalar>::within(choice.grid.shape.parts, built.rows, level.head_rows);
       prepare(pass, level);
       if constexpr (has_whole_kernel) {
         using Whole = RowKernelOf<Scalar, kind, tuning.rows, AnyForm, Passes::whole>;

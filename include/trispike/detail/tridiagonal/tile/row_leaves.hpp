@@ -32,6 +32,9 @@ struct RowLeaves {
   using Scratch = ScratchOf<Access>;
   static constexpr bool general = Access::general;
   static constexpr bool has_heads = Merge::guarded;
+  static constexpr bool may_recompute_heads =
+      std::is_same_v<FormOf<Access>, PlainForm> &&
+      std::is_same_v<Partition<V, rows, replayable>, DiagonalPivoting<V, rows, false>>;
   /// Rotations also run for a line that kept SPIKE's x, to tell whether its doubtful pivot is rounding.
   static constexpr bool checks_doubtful_pivots = rotates<Merge> && !uses_kept_factors;
 

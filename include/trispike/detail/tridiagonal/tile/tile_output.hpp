@@ -6,6 +6,7 @@
 #include <trispike/detail/tridiagonal/partition/probed_merge.hpp>
 #include <trispike/detail/tridiagonal/partition/rows.hpp>
 #include <trispike/detail/tridiagonal/tile/kept_factors.hpp>
+#include <trispike/detail/tridiagonal/tile/recomputed_heads.hpp>
 #include <trispike/detail/tridiagonal/tile/record.hpp>
 
 namespace trispike::detail {
@@ -22,6 +23,7 @@ struct Level {
   /// Where a kernel for many columns leaves them, or where a factored form finds them. All systems then have
   /// the heads of the first.
   KeptFactors factors{};
+  Recomputing<Scalar> recomputing{};
 
   TRISPIKE_INLINE Index index(LineId run) const { return run.system * tiles + run.tile; }
   TRISPIKE_INLINE Record<Scalar>& operator[](LineId run) const { return records[index(run)]; }
@@ -69,6 +71,7 @@ class TileOutput {
 
   TRISPIKE_INLINE Pass pass() const { return pass_; }
   TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
+  TRISPIKE_INLINE const Recomputing<Scalar>& recomputing() const { return level_.recomputing; }
   TRISPIKE_INLINE KeptFactors factors() const { return level_.factors.of_tile(tile_); }
 
   /// What the first pass, and the levels above, found out about the line.
@@ -108,6 +111,15 @@ class TileOutput {
     Scalar* head = level_.heads + (&record(line) - level_.records) * 2 * level_.head_rows + part * M;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) head[k] = spike.at[k];
+  }
+
+  /// The values that recomputed_spike() needs, in the place of the heads.
+  TRISPIKE_INLINE void store_beside(int line, int side, int depth, const Ends<Scalar>& ends) const {
+    if (!live(line)) return;
+    Scalar* beside =
+        level_.heads + ((&record(line) - level_.records) * 2 + side) * level_.head_rows + 2 * depth;
+    beside[0] = ends.before;
+    beside[1] = ends.after;
   }
 
   TRISPIKE_INLINE void mark_finished(int line, const HeadLengths& heads) const {
