@@ -6,8 +6,9 @@
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
 #include <trispike/detail/wide/run_pack.hpp>
 
-#include "launcher.hpp"
+#include "host_launcher.hpp"
 #include "spaces.hpp"
+#include "whole/band_panel.hpp"
 
 namespace trispike::detail::wide {
 
@@ -37,10 +38,10 @@ void attempt_by_first_of(const Stage<typename Runs::Number>& stage, Phase phase,
 }
 
 template <class N>
-void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item) {
+void HostKernels<N>::run(const Stage<N>& stage, Phase phase, int round, Index item) {
   if (!is_of_attempt(phase))
-    return may_run_with<Pentadiagonal>(stage, phase) ? run_checks<Pentadiagonal>(stage, phase, item)
-                                                     : run_checks(stage, phase, item);
+    return may_run_with<Pentadiagonal>(stage, phase) ? run_checks<Pentadiagonal>(stage, phase, round, item)
+                                                     : run_checks(stage, phase, round, item);
   if (stage.shape.lanes == 1) return attempt_apart<OneRun<N>, Stairs>(stage, phase, item);
   if constexpr (RealNumber<N>) {
     attempt_by_first_of<RunPack<N>, Pentadiagonal, FixedStairs<3, 1>, FixedStairs<4, 1>, FixedStairs<2, 2>,
@@ -48,6 +49,15 @@ void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item) {
   } else {
     attempt_by_first_of<RunPack<N>, Pentadiagonal>(stage, phase, item);
   }
+}
+
+template <class N>
+unsigned HostKernels<N>::solve_panel(const Stage<N>& stage, char* memory) {
+  if constexpr (widest_panel_band == 4) {
+    if (stage.level.stairs.reach == 4) return BandPanel<N, 4>::solve(stage, memory);
+    if (stage.level.stairs.reach == 3) return BandPanel<N, 3>::solve(stage, memory);
+  }
+  return BandPanel<N, 2>::solve(stage, memory);
 }
 
 template struct HostKernels<StrictOf<TRISPIKE_SCALAR>>;

@@ -52,4 +52,23 @@ struct CopyKernel {
   }
 };
 
+/// A GPU's threads copy neighbouring entries, if those of a step are to be together. The ranges count
+/// entries.
+template <class N>
+struct CopyEntriesKernel {
+  Matrix<N> matrix;
+  Strided<N> rows;
+  Systems systems;
+
+  KOKKOS_FUNCTION void operator()(const RowRange& range) const {
+    const int width = matrix.stairs.width(), entries = width * matrix.stairs.rows;
+    const Line line{range.system, systems.length(range.number)};
+    for (Index item = range.first; item < range.end && item < line.steps * entries; item += range.step) {
+      const Index step = item / entries;
+      const auto entry = static_cast<int>(item - step * entries);
+      (&range.at(rows, step))[entry] = matrix.read_entry(line, step, entry / width, entry % width);
+    }
+  }
+};
+
 }  // namespace trispike::detail::wide

@@ -10,16 +10,19 @@ struct Machine {
   int number_bytes;
   int pack_lanes;          ///< 0 on a GPU
   bool packs_round_alike;  ///< Whether a lane of a pack rounds as a strict number does
+  int widest_panel_band = 0;
 };
 
 struct Schedule {
   Layout layout;
   Index chunks;
-  bool shares_factors;  ///< Whether the factors of the first chunk serve all
-  int slots;            ///< The chunks that are in work at once. If it is 1, all threads work on each.
+  bool shares_factors;   ///< Whether the factors of the first chunk serve all
+  int slots;             ///< The chunks that are in work at once. If it is 1, all threads work on each.
+  int panel_chunks = 0;  ///< Those that a CPU's thread first tries as a BandPanel, or 0
+  std::size_t panel_bytes = 0;
 
   std::size_t workspace_bytes() const {
-    return (shares_factors ? 1 : slots) * layout.matrix_bytes + slots * layout.work_bytes;
+    return (shares_factors ? 1 : slots) * layout.matrix_bytes + slots * (layout.work_bytes + panel_bytes);
   }
   std::size_t kept_bytes() const { return (shares_factors ? 1 : chunks) * layout.matrix_bytes; }
 };

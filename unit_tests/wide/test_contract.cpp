@@ -199,12 +199,57 @@ TEST_P(Wide, GivesASystemTheSameBitsInAnyBatch) {
       for (const Family family : {Family::dominant, Family::wild_stretch}) {
         const std::vector<System> systems = batch(family, widths, steps, steps == 100, 19, true);
         for (const Call call : {Call::plan, Call::factorisation}) {
-          const std::vector<Answer> answers =
-              target.solve(systems, {.call = call, .order = 1, .shared = call == Call::plan});
-          for (const int i : {0, 18})
-            EXPECT_TRUE(support::same_bits(answers[i].x, solve(systems[i]).x)) << widths << ", " << steps;
+          const Answer alone = target.solve({systems[0]}, {.call = call})[0];
+          for (const bool shared : {false, true}) {
+            const std::vector<Answer> answers =
+                target.solve(systems, {.call = call, .order = 1, .shared = shared});
+            EXPECT_TRUE(support::same_bits(answers[0].x, alone.x)) << widths << ", " << steps;
+            EXPECT_TRUE(support::same_bits(answers[18].x, target.solve({systems[18]}, {.call = call})[0].x));
+          }
         }
       }
+    }
+  }
+}
+
+/// A CPU takes these in several panels. Some of their packs are left to the phases, early or late.
+TEST_P(Wide, GivesBandsInLargeBatchesTheirOwnBitsAndStatuses) {
+  int turn = 0;
+  for (const Widths widths : {bands(2, 2), bands(1, 3), bands(4, 2)}) {
+    std::vector<System> systems = batch(Family::dominant, widths, 70, false, 301);
+    for (int i = 5; i < 301; i += 41)
+      systems[i] = make_system(i % 3 == 0   ? Family::random
+                               : i % 3 == 1 ? Family::zero_row_sums
+                                            : Family::near_overflow,
+                               widths, 70, false, kind, i);
+    systems[150].f[69] = NAN;
+    for (int i = 200; widths.below == 1 && i < 270; ++i)
+      systems[i] = make_system(Family::dominant, widths, i - 200, false, kind, i);
+    for (const int order : {0, 1}) {
+      const std::vector<Answer> answers =
+          target.solve(systems, {.order = order, .in_place = ++turn % 3 != 0});
+      for (int i = order; i < 301; i += 5) {
+        const Answer alone = solve(systems[i]);
+        ASSERT_EQ(answers[i].status, alone.status) << widths << ", system " << i;
+        ASSERT_TRUE(alone.status != Status::Ok || support::same_bits(answers[i].x, alone.x))
+            << widths << ", system " << i;
+      }
+    }
+  }
+}
+
+/// A GPU cuts these into windows of two sizes, or takes them whole.
+TEST_P(Wide, HoldsOnLongSystemsAtEveryRateOfDecay) {
+  int turn = 0;
+  for (const double rows : {20.0, 80.0, 96.0, 110.0, 700.0, 770.0, 900.0}) {
+    const double ratio = std::pow(kind.eps(), 1 / rows);
+    for (const bool periodic : {false, true}) {
+      const System system = constant_bands({0, -1, ratio + 1 / ratio, -1, 0}, 6001, periodic, kind);
+      System source = system;
+      std::ranges::fill(source.f, 0);
+      source.f[512 + turn * 13] = 1;
+      EXPECT_TRUE(solves({system, source}, {.order = turn % 2, .in_place = turn % 3 == 0})) << rows;
+      ++turn;
     }
   }
 }

@@ -3,136 +3,233 @@
 #pragma once
 
 #include "band_rows.hpp"
+#include "pipeline.hpp"
 
 namespace trispike::detail::wide {
 
 /// `Band` is EliminatedBand or KeptBand, of half-width K.
 template <class N, int K, class Band>
 struct BandKernel {
-  static constexpr int lines = whole_team_threads, arrays = Band::diagonals + 1;
-  static constexpr int tile_rows = Band::staged_bytes / std::max<int>(sizeof(N), 8);
+  static constexpr int lines = warp_team_threads, resident_teams = 1, arrays = Band::diagonals + 1;
+  static constexpr int stages = band_stages, tile_rows = Band::staged_bytes / std::max<int>(sizeof(N), 8);
+  static constexpr int piece_words = Piece<N>::size, word_pieces = tile_rows / piece_words;
 
+  union Tile {
+    /// By array, row and line. The padding keeps the rows of a line on different banks.
+    N rows[arrays][tile_rows][lines + 1];
+    Piece<N> kept[Band::kept_words * word_pieces][lines];
+  };
   struct Scratch {
-    /// Two tiles, by array, row and line. The padding keeps the rows of a line on different banks.
-    N tiles[2][arrays][tile_rows][lines + 1];
-    const N* inputs[arrays][lines];  ///< f comes first.
+    Tile tiles[stages];
+    const N* inputs[arrays][lines];  ///< At the start of each system. f comes first.
+    Index first_steps[lines];
     N* outputs[lines];
-    int steps[lines];  ///< For the sweep up, 0 if the line is unfinished
+    int steps[lines], first_written[lines], end_written[lines];
   };
 
-  static TileShape shape() { return {lines, 1}; }
-  static Index slot_words(Index steps, int live_lines) {
-    return ((steps - 1) / tile_rows + 1) * tile_rows * Band::kept_words * live_lines;
-  }
+  Index slot_words() const { return Index{tiles()} * tile_rows * Band::kept_words * batch.live_lines(lines); }
 
   WholeSystems<N> batch;
   typename Band::Source source;
-  Grid grid;
-  ScratchPlan scratch_plan;
-  bool rows_fastest = batch.x.array.row < batch.x.array.axis[0];
+  Grid grid{};
+  ScratchPlan scratch_plan{};
+  bool rows_fastest = batch.x.array.row < batch.x.array.axis[0] || batch.systems.extent[0] == 1;
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
+    bool sweeps_probe = batch.windows.exist();
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      solve(group, *reinterpret_cast<Scratch*>(memory), Index{team} * lines + group.partition.line,
-            batch.slots + rank * batch.slot_words);
+      const int lane = group.partition.part;
+      const auto own = batch.line(Index{team} * lines + lane);
+      // No window needs the x of the rows before its first seam, but a chain's first has none.
+      const bool has_first = Index{team} * lines < batch.systems.count() && batch.windows.period == 0;
+      Thread<Group>{*this,
+                    group,
+                    *reinterpret_cast<Scratch*>(memory),
+                    own,
+                    Band(source, batch, own),
+                    lane,
+                    has_first ? 0 : (batch.windows.size.overlap - K) / tile_rows,
+                    reinterpret_cast<Piece<N>*>(batch.slots + rank * batch.slot_words) + lane,
+                    sweeps_probe}
+          .solve();
     });
   }
 
  private:
   using R = RealOf<N>;
+  static constexpr bool may_be_window = Band::has_probe;
+  using Kept = N[tile_rows][Band::kept_words];
+
+  TRISPIKE_INLINE int tiles() const { return (batch.steps - 1) / tile_rows + 1; }
 
   template <class Group>
-  TRISPIKE_INLINE void solve(const Group& group, Scratch& scratch, Index id, N* slots) const {
-    const int lane = group.partition.line, tiles = (static_cast<int>(batch.systems.rows) - 1) / tile_rows + 1;
-    const int live = static_cast<int>(Kokkos::min(batch.systems.count(), Index{lines}));
-    const auto own = batch.system(id);
-    const int steps = static_cast<int>(own.line.steps);
-    describe(scratch, lane, own.line);
-    Band band(source, Kokkos::min(id, batch.systems.count() - 1), own.line);
-    const auto slot = [&](int i, int word) { return slots + ((i * Band::kept_words + word) * live + lane); };
+  struct Thread {
+    const BandKernel& kernel;
+    const Group& group;
+    Scratch& scratch;
+    const typename WholeSystems<N>::Own& own;
+    Band band;
+    int lane, first_kept_tile;
+    Piece<N>* slot;
+    bool& sweeps_probe;  ///< Once some line has needed that, the team's later lines will too.
 
-    R size(0);
-    const auto sweep_down = [&](int tile, auto& staged) TRISPIKE_INLINE_LAMBDA {
-      N kept[tile_rows][Band::kept_words];
-      TRISPIKE_UNROLL
-      for (int row = 0; row < tile_rows; ++row) {
-        const int i = tile * tile_rows + row;
-        band.down(
-            i, [&](int d) { return staged[1 + d][row][lane]; }, i < steps ? staged[0][row][lane] : N(0),
-            kept[row]);
-        size = size + magnitude(kept[row][0]);
+    TRISPIKE_INLINE void solve() {
+      unsigned faults = 0;
+      if (group.vote(own.line.steps > 0)) {
+        kernel.describe(scratch, lane, own);
+        R size;
+        while (!sweep_down(size)) sweeps_probe = true;
+        faults = band.faults() | (size <= R(moderate_size<N>) ? 0U : Fault::Immoderate);
+        const bool holds = (faults & (Fault::Growth | Fault::Immoderate)) == 0 && own.line.steps > 0;
+        scratch.end_written[lane] = holds ? own.end_written : 0;
+        if (group.vote(holds)) faults |= sweep_up(holds);
       }
-      for_each_kept([&](int row, int word) {
-        if (lane < live) *slot(tile * tile_rows + row, word) = kept[row][word];
-      });
-    };
-    pipeline(
-        group, scratch, tiles, [&](int tile, auto& staged) { stage_inputs(scratch, lane, tile, staged); },
-        sweep_down);
-    const bool holds = band.holds() && size <= R(moderate_size<N>);
-    scratch.steps[lane] = holds ? steps : 0;
+      kernel.batch.conclude(own, faults);
+    }
 
-    // A ring is swept up twice, since its x depends on the first rows of g.
-    bool is_ring = false;
-    if constexpr (Band::may_be_ring) is_ring = band.is_ring();
-    for (bool writes = !is_ring;; writes = true) {
-      N later[K] = {};
+    TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
+    TRISPIKE_INLINE Tile& staged(int tile) const { return scratch.tiles[tile % stages]; }
+
+    TRISPIKE_INLINE bool is_ring() const {
+      if constexpr (Band::may_be_ring) return band.is_ring();
+      return false;
+    }
+    /// The last tiles stay in scratch between the sweeps, unless they are swept up twice.
+    TRISPIKE_INLINE bool goes_to_slot(int tile) const { return tile + stages < kernel.tiles() || is_ring(); }
+    TRISPIKE_INLINE Piece<N>* in_slot(int tile, int piece) const {
+      return slot + (tile * Band::kept_words * word_pieces + piece) * kernel.batch.live_lines(lines);
+    }
+
+    /// Calls function(piece, its first row, its word) for what a tile keeps of this thread's line.
+    template <class Function>
+    TRISPIKE_INLINE void for_kept_pieces(const Function& function) const {
+      TRISPIKE_UNROLL
+      for (int piece = 0; piece < Band::kept_words * word_pieces; ++piece) {
+        const int word = piece / word_pieces;
+        if (!Band::has_probe || word + 1 < Band::kept_words || sweeps_probe)
+          function(piece, piece % word_pieces * piece_words, word);
+      }
+    }
+
+    /// Returns false if it must be done again, for the probe. It ends early if every line has failed.
+    TRISPIKE_INLINE bool sweep_down(R& size) {
+      bool lacks_probe = false;
+      band.start();
       size = 0;
-      const auto stage_slot = [&](int turn, auto& staged) TRISPIKE_INLINE_LAMBDA {
-        for_each_kept([&](int row, int word) {
-          start_copy(&staged[word][row][lane], slot((tiles - 1 - turn) * tile_rows + row, word), lane < live);
-        });
+      const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA {
+        kernel.stage_inputs(scratch, lane, tile, staged(tile).rows);
       };
-      const auto sweep_up = [&](int turn, auto& staged) TRISPIKE_INLINE_LAMBDA {
-        const int first = (tiles - 1 - turn) * tile_rows;
-        N x[tile_rows];
+      const auto eliminate = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+        refill();
+        const auto& rows = staged(tile).rows;
+        Kept kept;
+        R probe_entries[tile_rows];
         TRISPIKE_UNROLL
-        for (int row = tile_rows - 1; row >= 0; --row) {
-          N kept[Band::kept_words];
+        for (int row = 0; row < tile_rows; ++row) probe_entries[row] = 1;
+        if (may_be_window && kernel.batch.windows.exist()) {
           TRISPIKE_UNROLL
-          for (int word = 0; word < Band::kept_words; ++word) kept[word] = staged[word][row][lane];
-          x[row] = band.up(first + row, kept, later);
-          push_front(later, x[row]);
-        }
-        if (!writes) return;
-        if constexpr (Band::may_be_ring) {
-          if (is_ring) {
-            TRISPIKE_UNROLL
-            for (int row = 0; row < tile_rows; ++row) x[row] = band.with_spikes(first + row, x[row]);
-          }
+          for (int row = 0; row < tile_rows; ++row)
+            probe_entries[row] =
+                scrambled_entry(kernel.batch.step_of(own.first_step, tile * tile_rows + row));
         }
         TRISPIKE_UNROLL
         for (int row = 0; row < tile_rows; ++row) {
-          staged[0][row][lane] = x[row] + N(0);
-          size = size + magnitude(x[row]);
+          band.down(
+              tile * tile_rows + row, [&](int d) { return rows[1 + d][row][lane]; }, rows[0][row][lane],
+              probe_entries[row], kept[row]);
+          size = size + magnitude(kept[row][0]);
         }
-        group.barrier(lines);
-        for_each_entry(lane, [&](int line, int row) {
-          if (first + row < scratch.steps[line])
-            store_entry(assume_global(scratch.outputs[line]) + (first + row) * batch.x.array.row,
-                        staged[0][row][line]);
-        });
+        keep(tile, kept);
+        if constexpr (Band::has_probe) {
+          lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
+          return !lacks_probe && group.vote(band.faults() == 0 && own.exists);
+        }
+        return true;
       };
-      pipeline(group, scratch, tiles, stage_slot, sweep_up);
-      if (writes) break;
-      if constexpr (Band::may_be_ring) band.close(later);
+      pipeline<stages - 1>(group, kernel.tiles(), fetch, eliminate);
+      return !lacks_probe;
     }
-    own.conclude(holds ? status_of_finished(size, band.probe_is_huge()) : unfinished);
-  }
 
-  /// Calls use(turn, tile) for each turn, once stage(turn, tile) has filled that tile.
-  template <class Group, class Stage, class Use>
-  TRISPIKE_INLINE static void pipeline(const Group& group, Scratch& scratch, int turns, const Stage& stage,
-                                       const Use& use) {
-    for (int turn = -1; turn < turns; ++turn) {
-      finish_copies();
-      group.barrier(lines);
-      if (turn + 1 < turns) stage(turn + 1, scratch.tiles[(turn + 1) & 1]);
-      if (turn >= 0) use(turn, scratch.tiles[turn & 1]);
+    TRISPIKE_INLINE void keep(int tile, const Kept& kept) const {
+      const bool to_slot = goes_to_slot(tile);
+      barrier();
+      for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
+        Piece<N> words;
+        TRISPIKE_UNROLL
+        for (int k = 0; k < piece_words; ++k) words.words[k] = kept[row + k][word];
+        if (!to_slot) staged(tile).kept[piece][lane] = words;
+        if (to_slot && own.exists && tile >= first_kept_tile) *in_slot(tile, piece) = words;
+      });
     }
-    group.barrier(lines);
-  }
+
+    /// Returns the faults that it finds. A ring is swept up twice, since its x depends on the first rows of
+    /// g.
+    TRISPIKE_INLINE unsigned sweep_up(bool holds) {
+      const int last = kernel.tiles() - 1;
+      SolutionSizes<N> sizes;
+      for (bool writes = !is_ring();; writes = true) {
+        N later[K] = {}, later_probe[K] = {};
+        const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
+          if (!goes_to_slot(last - turn) || !own.exists) return;
+          for_kept_pieces([&](int piece, int /*row*/, int /*word*/) TRISPIKE_INLINE_LAMBDA {
+            start_copy(&staged(last - turn).kept[piece][lane], in_slot(last - turn, piece));
+          });
+        };
+        const auto substitute = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+          refill();
+          const int tile = last - turn, first = tile * tile_rows;
+          Kept kept;
+          for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
+            const Piece<N> words = staged(tile).kept[piece][lane];
+            TRISPIKE_UNROLL
+            for (int k = 0; k < piece_words; ++k) kept[row + k][word] = words.words[k];
+          });
+          N x[tile_rows];
+          TRISPIKE_UNROLL
+          for (int row = tile_rows - 1; row >= 0; --row)
+            push_front(later, x[row] = band.up(first + row, kept[row][0], kept[row], later));
+          if (Band::has_probe && sweeps_probe && holds) {
+            TRISPIKE_UNROLL
+            for (int row = tile_rows - 1; row >= 0; --row) {
+              push_front(later_probe,
+                         band.up(first + row, kept[row][Band::kept_words - 1], kept[row], later_probe));
+              kernel.batch.note(own, first + row, {x[row], later_probe[0]}, own.writes(first + row), sizes);
+            }
+          }
+          if (writes) write(tile, x, sizes);
+          return true;
+        };
+        pipeline<stages - 1>(group, last + 1 - first_kept_tile, fetch, substitute);
+        if (writes) return kernel.batch.faults_of(own, sizes);
+        if constexpr (Band::may_be_ring) band.close(later);
+      }
+    }
+
+    TRISPIKE_INLINE void write(int tile, N (&x)[tile_rows], SolutionSizes<N>& sizes) const {
+      const int first = tile * tile_rows;
+      if constexpr (Band::may_be_ring) {
+        if (is_ring()) {
+          TRISPIKE_UNROLL
+          for (int row = 0; row < tile_rows; ++row) x[row] = band.with_spikes(first + row, x[row]);
+        }
+      }
+      auto& rows = staged(tile).rows[0];
+      barrier();
+      TRISPIKE_UNROLL
+      for (int row = 0; row < tile_rows; ++row) {
+        rows[row][lane] = x[row] + N(0);
+        sizes.add(x[row]);
+      }
+      barrier();
+      kernel.for_each_entry(scratch, lane, tile, [&](int line, int row, Index step) TRISPIKE_INLINE_LAMBDA {
+        if ((!may_be_window || first + row >= scratch.first_written[line]) &&
+            first + row < scratch.end_written[line])
+          store_entry(assume_global(scratch.outputs[line]) + step * kernel.batch.x.array.row,
+                      rows[row][line]);
+      });
+    }
+  };
 
   TRISPIKE_INLINE const Strided<const N>& input(int array) const {
     if constexpr (Band::diagonals > 0) {
@@ -141,43 +238,54 @@ struct BandKernel {
     return batch.f.array;
   }
 
-  TRISPIKE_INLINE void describe(Scratch& scratch, int lane, const Line& line) const {
+  TRISPIKE_INLINE void describe(Scratch& scratch, int lane, const typename WholeSystems<N>::Own& own) const {
     TRISPIKE_UNROLL
     for (int array = 0; array < arrays; ++array)
-      scratch.inputs[array][lane] = input(array).at(line.at.index, 0);
-    scratch.outputs[lane] = batch.x.array.at(line.at.index, 0);
-    scratch.steps[lane] = static_cast<int>(line.steps);
+      scratch.inputs[array][lane] = input(array).at(own.line.at.index, 0);
+    scratch.outputs[lane] = batch.x.array.at(own.line.at.index, 0);
+    scratch.first_steps[lane] = own.first_step;
+    scratch.steps[lane] = static_cast<int>(own.line.steps);
+    scratch.first_written[lane] = own.first_written;
   }
 
-  template <class Tile>
-  TRISPIKE_INLINE void stage_inputs(const Scratch& scratch, int lane, int tile, Tile& staged) const {
-    for_each_entry(lane, [&](int line, int row) TRISPIKE_INLINE_LAMBDA {
+  template <class Rows>
+  TRISPIKE_INLINE void stage_inputs(const Scratch& scratch, int lane, int tile, Rows& staged) const {
+    for_each_entry(scratch, lane, tile, [&](int line, int row, Index step) TRISPIKE_INLINE_LAMBDA {
       const int i = tile * tile_rows + row, steps = scratch.steps[line];
+      const N* sources[arrays];
+      TRISPIKE_UNROLL
+      for (int array = 0; array < arrays; ++array)
+        sources[array] = scratch.inputs[array][line] + step * input(array).row;
       TRISPIKE_UNROLL
       for (int array = 0; array < arrays; ++array) {
         const int distance = array == 0 ? 0 : array - 1 - K;
-        start_copy(&staged[array][row][line], scratch.inputs[array][line] + i * input(array).row,
-                   input(array).data != nullptr && i + distance >= 0 && i + Kokkos::max(distance, 0) < steps);
+        start_copy_or_clear(
+            &staged[array][row][line], sources[array],
+            input(array).data != nullptr && i + distance >= 0 && i + Kokkos::max(distance, 0) < steps);
       }
     });
   }
 
-  /// Calls function(line, row) for this thread's share of a tile. Neighbouring threads get neighbours in
-  /// memory.
+  /// Calls function(line, row, the system's step) for this thread's share of a tile. Neighbouring threads get
+  /// neighbours in memory.
   template <class Function>
-  TRISPIKE_INLINE void for_each_entry(int lane, const Function& function) const {
-    const int line = rows_fastest ? lane / tile_rows : lane, row = rows_fastest ? lane % tile_rows : 0;
-    const int line_step = rows_fastest ? lines / tile_rows : 0, row_step = rows_fastest ? 0 : 1;
-    TRISPIKE_UNROLL
-    for (int turn = 0; turn < tile_rows; ++turn) function(line + turn * line_step, row + turn * row_step);
-  }
-
-  template <class Function>
-  TRISPIKE_INLINE static void for_each_kept(const Function& function) {
-    TRISPIKE_UNROLL
-    for (int row = 0; row < tile_rows; ++row) {
+  TRISPIKE_INLINE void for_each_entry(const Scratch& scratch, int lane, int tile,
+                                      const Function& function) const {
+    const int first = tile * tile_rows;
+    if (may_be_window && batch.windows.exist()) {
+      TRISPIKE_NO_UNROLL
+      for (int turn = 0; turn < tile_rows; ++turn) {
+        const int line = rows_fastest ? (lane + turn * lines) / tile_rows : lane,
+                  row = rows_fastest ? lane % tile_rows : turn;
+        function(line, row, batch.step_of(scratch.first_steps[line], first + row));
+      }
+    } else if (rows_fastest) {
       TRISPIKE_UNROLL
-      for (int word = 0; word < Band::kept_words; ++word) function(row, word);
+      for (int turn = 0; turn < tile_rows; ++turn)
+        function(lane / tile_rows + turn * (lines / tile_rows), lane % tile_rows, first + lane % tile_rows);
+    } else {
+      TRISPIKE_UNROLL
+      for (int row = 0; row < tile_rows; ++row) function(lane, row, first + row);
     }
   }
 };

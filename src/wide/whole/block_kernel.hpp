@@ -2,233 +2,304 @@
 // others read it from scratch once it is a pivot row.
 #pragma once
 
-#include "systems.hpp"
+#include "block_scratch.hpp"
+#include "kept_steps.hpp"
+#include "pipeline.hpp"
 
 namespace trispike::detail::wide {
 
 /// Smaller blocks are padded to M x M by the identity.
-template <class N, int M>
+template <class N, BlockTuning tuning>
 struct BlockKernel {
-  using R = RealOf<N>;
-  static constexpr int lines = whole_team_threads / M;
-
-  /// The unknown of a row, or what the sweep down makes of its right-hand side; and the same for the probe.
-  struct alignas(16) Unknown {
-    N x, probe;
-  };
-  /// A row after its pivot, divided by that. It has a place for each column of its own step and of the next.
-  struct alignas(16) PivotRow {
-    N upper[2 * M];
-    Unknown y;
-    R upper_size;
-  };
-  struct alignas(16) LineScratch {
-    PivotRow rows[M];
-    Status status;  ///< This also keeps the lines on different banks.
-  };
+  static constexpr int M = tuning.size, lines = warp_team_threads / M, resident_teams = tuning.resident_teams;
+  using LineScratch = BlockScratch<N, tuning>;
   using Scratch = Kokkos::Array<LineScratch, lines>;
 
-  static TileShape shape() { return {lines, M}; }
-  static Index slot_words(Index steps, int live_lines) { return steps * (2 * M + 2) * M * live_lines; }
+  Index slot_words() const {
+    return Index{batch.steps} * pieces() * M * batch.live_lines(lines) * Piece<N>::size;
+  }
 
   WholeSystems<N> batch;
   Diagonals<N, 1> matrix;
-  Grid grid;
-  ScratchPlan scratch_plan;
   int block;
+  KeptMemory kept;  ///< If it has memory, the kernel leaves the factors there, and solves nothing.
+  Grid grid{};
+  ScratchPlan scratch_plan{};
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      const auto [line, row] = group.partition;
-      const int live = static_cast<int>(Kokkos::min(batch.systems.count(), Index{lines}));
-      const auto own = batch.system(Index{team} * lines + line);
-      const Thread<Group> thread{*this,
-                                 group,
-                                 reinterpret_cast<LineScratch*>(memory)[line],
-                                 own.line,
-                                 row,
-                                 row < block ? static_cast<int>(own.line.steps) : 0,
-                                 batch.slots + rank * batch.slot_words + (row * live + line),
-                                 M * live};
-      const Status status = thread.solve();
-      if (row == 0) own.conclude(status);
+      const int lane = group.partition.part, line = lane < lines * M ? lane / M : lines - 1;
+      const auto own = batch.line(Index{team} * lines + line);
+      Thread<Group>{*this,
+                    group,
+                    reinterpret_cast<LineScratch*>(memory)[line],
+                    own,
+                    lane < lines * M ? lane % M : M,
+                    reinterpret_cast<Piece<N>*>(batch.slots + rank * batch.slot_words) + lane}
+          .solve();
     });
   }
 
  private:
+  using R = RealOf<N>;
+  static constexpr int column_words = LineScratch::column_words;
+
+  /// A thread's share of the pivot rows of one step.
+  TRISPIKE_INLINE int pieces() const {
+    return (LineScratch::row_start(block) - 1) / (M * Piece<N>::size) + 1;
+  }
+
   template <class Group>
   struct Thread {
     const BlockKernel& kernel;
     const Group& group;
     LineScratch& scratch;
-    Line line;
-    int row;    ///< The threads that fill the team up have rows from M on, and only watch.
-    int steps;  ///< Those in which this thread has a row of the matrix
-    N* slot;
-    int slot_stride;
+    const typename WholeSystems<N>::Own& own;
+    int row;  ///< The threads that fill the team up have M, and only watch.
+    Piece<N>* slot;
 
-    TRISPIKE_INLINE Status solve() const {
-      if (row < M) scratch.rows[row] = {};
-      if (row == 0) scratch.status = Status::Ok;
-      barrier();
-      if (!sweep_down() && row < M) raise(unfinished);
-      barrier();
-      const bool holds = scratch.status == Status::Ok;
-      barrier();
-      const Status status = sweep_up(holds);
-      if (holds && status != Status::Ok && steps > 0) raise(status);
-      barrier();
-      return scratch.status;
+    TRISPIKE_INLINE void solve() const {
+      if (!group.vote(own.line.steps > 0)) return conclude(0);
+      if (is_working()) {
+        for (int k = row; k < LineScratch::step_pieces; k += M) scratch.down.pivot_rows[k] = {};
+        scratch.upper_sizes[row] = 0;
+        scratch.known[row] = {};
+      }
+      if (row == 0) scratch.faults = 0;
+      sweep_down();
+      const bool holds = scratch.faults == 0;
+      if (group.vote(holds && own.line.steps > 0)) sweep_up(holds);
+      conclude(scratch.faults);
     }
 
-    TRISPIKE_INLINE void barrier() const { group.barrier(whole_team_threads); }
-    TRISPIKE_INLINE void raise(Status status) const {
-      Kokkos::atomic_max(reinterpret_cast<int*>(&scratch.status), static_cast<int>(status));
-    }
-    TRISPIKE_INLINE int all_steps() const { return static_cast<int>(kernel.batch.systems.rows); }
-    TRISPIKE_INLINE N& kept(int step, int word) const {
-      return slot[(step * (2 * M + 2) + word) * slot_stride];
-    }
-    /// Whether the row has an entry after its pivot in this column.
-    TRISPIKE_INLINE bool keeps(int step, int column) const {
-      return step >= 0 && step < steps && column > row && column % M < kernel.block;
+    TRISPIKE_INLINE void conclude(unsigned faults) const {
+      if (row != 0) return;
+      if (!is_factoring()) return kernel.batch.conclude(own, faults);
+      if (own.exists) kernel.kept.template of<N>(own.id).set_faults(faults);
     }
 
-    struct Row {
-      N entries[3 * M], f;
-    };
+    TRISPIKE_INLINE void barrier() const { group.barrier(warp_team_threads); }
+    TRISPIKE_INLINE bool is_working() const { return lines * M == warp_team_threads || row < M; }
+    TRISPIKE_INLINE bool is_factoring() const { return kernel.kept.memory != nullptr; }
+    /// Whether the matrix has this row, or column, in a block.
+    TRISPIKE_INLINE bool is_used(int c) const { return c < tuning.smallest || c < kernel.block; }
+    TRISPIKE_INLINE bool has_row(int step) const { return row < kernel.block && step < own.line.steps; }
+    TRISPIKE_INLINE Index in_system(int step) const { return kernel.batch.step_of(own.first_step, step); }
+    TRISPIKE_INLINE void raise(unsigned faults) const {
+      if (is_working()) report(&scratch.faults, faults);
+    }
 
-    TRISPIKE_INLINE Row read(int step) const {
-      Row read;
+    /// Calls function(piece of scratch, piece of the slot) for this thread's share of a step's pivot rows.
+    template <class Function>
+    TRISPIKE_INLINE void for_own_pieces(int step, Piece<N>* pivot_rows, const Function& function) const {
+      const int stride = M * kernel.batch.live_lines(lines), pieces = kernel.pieces();
+      if (!is_working() || !own.exists) return;
+      TRISPIKE_UNROLL
+      for (int k = 0; k * M < LineScratch::row_pieces; ++k) {
+        if (k < pieces && k * M + row < LineScratch::row_pieces)
+          function(pivot_rows + k * M + row, slot + (step * pieces + k) * stride);
+      }
+    }
+
+    /// A thread copies a column of each block if they are stored by rows, and otherwise a row. So
+    /// neighbouring threads read neighbours.
+    TRISPIKE_INLINE void fetch(int step, N* staged) const {
+      if (!is_working()) return;
+      const bool by_rows = kernel.matrix.at[1].column < kernel.matrix.at[1].component;
+      const Index at = in_system(step);
       TRISPIKE_UNROLL
       for (int d = 0; d < 3; ++d) {
         const Diagonal<N>& diagonal = kernel.matrix.at[d];
-        const N* const first = diagonal.array.at(line.at.index, step) + row * diagonal.component;
-        const int count = step + d >= 1 && step + d / 2 < steps ? kernel.block : 0;
+        const bool exists = step + d >= 1 && has_row(step + d / 2);
+        const N* source = prevent_hoisting(diagonal.array.at(own.line.at.index, at)) +
+                          row * (by_rows ? diagonal.column : diagonal.component);
+        N* const target = staged + d * M * column_words + row * (by_rows ? column_words : 1);
         TRISPIKE_UNROLL
-        for (int c = 0; c < M; ++c)
-          read.entries[d * M + c] = c < count ? load_entry(first + c * diagonal.column) : N(0);
+        for (int k = 0; k < M; ++k, source += by_rows ? diagonal.component : diagonal.column)
+          start_copy_or_clear(target + k * (by_rows ? 1 : column_words), source, exists && is_used(k));
       }
-      read.f = step < steps ? load_entry(kernel.batch.f.at(line, step, row)) : N(0);
+      start_copy_or_clear(staged + 3 * M * column_words + row, kernel.batch.f.at(own.line, at, row),
+                          has_row(step) && !is_factoring());
+    }
+
+    struct Row {
+      N entries[3 * M];
+      Unknown<N> y;
+      R scale, probe_entry;
+    };
+
+    /// A thread that only watches gets the first row, without the entry that another thread changes here.
+    TRISPIKE_INLINE Row read_scaled(int step, N* staged, const N& shift) const {
+      N* const first = staged + (is_working() ? row : 0);
+      if (is_working()) {
+        N& diagonal = first[(M + row) * column_words];
+        diagonal = diagonal + (has_row(step) ? shift : N(1));
+      }
+      Row read;
+      R size(0);
+      TRISPIKE_UNROLL
+      for (int c = 0; c < 3 * M; ++c) {
+        const N entry = is_working() || c != M ? first[c * column_words] : N(1);
+        read.entries[c] = kernel.matrix.conjugated ? conjugate(entry) : entry;
+        size = size + magnitude(entry);
+      }
+      read.scale = scale_for(exponent_bits(size), R(0));
+      TRISPIKE_UNROLL
+      for (int c = 0; c < 3 * M; ++c) read.entries[c] = times(read.scale, read.entries[c]);
+      read.y = {times(read.scale, first[3 * M * column_words]), N(0)};
+      read.probe_entry = has_row(step) ? 1 : 0;
+      if (kernel.batch.windows.exist())
+        read.probe_entry = read.probe_entry * scrambled_entry(in_system(step) * kernel.block + row);
       return read;
     }
 
-    /// Returns whether the guard holds for this thread's rows.
-    TRISPIKE_INLINE bool sweep_down() const {
-      const N shift = kernel.matrix.shift_of(line);
+    /// It ends early if every line has failed.
+    TRISPIKE_INLINE void sweep_down() const {
+      N shift = kernel.matrix.shift_of(own.line);
+      if (kernel.matrix.conjugated) shift = conjugate(shift);
       R growth(0), sizes(0);
-      Row next = read(0);
-      for (int step = 0; step < all_steps(); ++step) {
-        N entries[3 * M];
-        R size(0);
-        const N added = step < steps ? shift : N(1);
-        TRISPIKE_UNROLL
-        for (int c = 0; c < 3 * M; ++c) {
-          entries[c] = kernel.matrix.conjugated ? conjugate(next.entries[c]) : next.entries[c];
-          if (c / M == 1 && c - M == row) entries[c] = entries[c] + added;
-          size = size + magnitude(entries[c]);
-        }
-        const R scale = scale_for(exponent_bits(size), R(0));
-        TRISPIKE_UNROLL
-        for (int c = 0; c < 3 * M; ++c) entries[c] = times(scale, entries[c]);
-        Unknown y{times(scale, next.f), N(0)};
-
+      const auto staged = [&](int step) { return scratch.down.staged[step % tuning.stages]; };
+      const auto eliminate = [&](int step, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+        Row own_row = read_scaled(step, staged(step), shift);
+        barrier();
+        refill();
         TRISPIKE_UNROLL
         for (int c = 0; c < M; ++c) {
-          growth = larger(growth, magnitude(entries[c]) * scratch.rows[c].upper_size);
-          subtract(entries, c, y);
+          growth = larger(growth, magnitude(own_row.entries[c]) * scratch.upper_sizes[c]);
+          subtract(own_row, 0, c, true);
         }
-        next = read(step + 1);
+        if (is_factoring()) keep_factors<0, 1>(step, own_row);
         barrier();
-        eliminate_own_step(entries + M, y, step < steps);
-
-        size = 0;
-        TRISPIKE_UNROLL
-        for (int c = 1; c < 2 * M; ++c) {
-          if (c > row) size = size + magnitude(entries[M + c]);
-          if (keeps(step, c)) kept(step, c) = entries[M + c];
-        }
-        if (step < steps) kept(step, 2 * M) = y.x, kept(step, 2 * M + 1) = y.probe;
-        if (row < M) scratch.rows[row].upper_size = size;
-        sizes = sizes + size + magnitude(y.x) + magnitude(y.probe);
+        eliminate_own_step(own_row);
+        if (is_factoring()) keep_factors<1, 3>(step, own_row);
+        for_own_pieces(step, scratch.down.pivot_rows,
+                       [](const Piece<N>* from, Piece<N>* to) { *to = *from; });
+        measure_own_step(own_row, growth, sizes);
+        if (step % steps_between_votes != steps_between_votes - 1) return true;
+        raise(growth <= R(growth_limit<N>) ? 0U : Fault::Growth);
         barrier();
-        TRISPIKE_UNROLL
-        for (int c = 0; c + 1 < M; ++c) {
-          if (c < row) growth = larger(growth, magnitude(entries[M + c]) * scratch.rows[c].upper_size);
-        }
-      }
-      return growth <= R(growth_limit<N>) && sizes <= R(moderate_size<N>);
+        return group.vote(scratch.faults == 0 && own.exists);
+      };
+      pipeline<tuning.stages>(
+          group, kernel.batch.steps, [&](int step) TRISPIKE_INLINE_LAMBDA { fetch(step, staged(step)); },
+          eliminate);
+      raise((growth <= R(growth_limit<N>) ? 0U : Fault::Growth) |
+            (sizes <= R(moderate_size<N>) || is_factoring() ? 0U : Fault::Immoderate));
+      barrier();
     }
 
-    /// Eliminates unknown c of a step by its pivot row. `entries` start at that step's columns.
-    TRISPIKE_INLINE void subtract(N* entries, int c, Unknown& y) const {
-      const PivotRow& pivot = scratch.rows[c];
-      const N multiplier = -entries[c];
+    /// Eliminates unknown c of the step whose columns start at `first`, by its pivot row.
+    TRISPIKE_INLINE void subtract(Row& from, int first, int c, bool wanted) const {
+      const N* const pivot = LineScratch::row_in(scratch.down.pivot_rows, c);
+      N* const entries = from.entries + first;
+      const N multiplier = wanted ? N(-entries[c]) : N(0);
       TRISPIKE_UNROLL
       for (int later = 1; later < 2 * M; ++later) {
-        if (later > c) entries[later] = mul_add(multiplier, pivot.upper[later], entries[later]);
+        if (later > c) entries[later] = mul_add(multiplier, pivot[later], entries[later]);
       }
-      y = {mul_add(multiplier, pivot.y.x, y.x), mul_add(multiplier, pivot.y.probe, y.probe)};
+      from.y = {mul_add(multiplier, pivot[2 * M], from.y.x),
+                mul_add(multiplier, pivot[2 * M + 1], from.y.probe)};
     }
 
-    TRISPIKE_INLINE void eliminate_own_step(N* entries, Unknown& y, bool is_real) const {
+    TRISPIKE_INLINE void eliminate_own_step(Row& own_row) const {
       TRISPIKE_UNROLL
       for (int c = 0; c < M; ++c) {
-        if (row == c) {
-          const N inverse = reciprocal(entries[c]);
+        if (!is_used(c)) continue;
+        // Otherwise nvcc may index the entries by `row`, and move them out of the registers.
+        if (prevent_hoisting(row - c) == 0) {
+          N* const entries = own_row.entries + M;
+          N* const pivot = LineScratch::row_in(scratch.down.pivot_rows, c);
+          const N inverse = entries[c] = reciprocal(entries[c]);
           TRISPIKE_UNROLL
           for (int later = 1; later < 2 * M; ++later) {
-            if (later > c) scratch.rows[c].upper[later] = entries[later] = times(inverse, entries[later]);
+            if (later > c) pivot[later] = entries[later] = times(inverse, entries[later]);
           }
-          const N chosen = from_real<N>(with_sign_of(R(is_real ? 1 : 0), real_part(y.probe)));
-          scratch.rows[c].y = y = {times(inverse, y.x), times(inverse, N(chosen + y.probe))};
+          Unknown<N>& y = own_row.y;
+          pivot[2 * M] = y.x = times(inverse, y.x);
+          pivot[2 * M + 1] = y.probe =
+              times(inverse, kernel.batch.add_probe_entry(own_row.probe_entry, y.probe));
         }
         barrier();
-        if (row > c) subtract(entries, c, y);
+        if (c + 1 < M) subtract(own_row, M, c, c < row);
       }
     }
 
-    TRISPIKE_INLINE PivotRow read_kept(int step) const {
-      PivotRow own;
-      TRISPIKE_UNROLL
-      for (int c = 1; c < 2 * M; ++c) own.upper[c] = keeps(step, c) ? kept(step, c) : N(0);
-      const bool is_real = step >= 0 && step < steps;
-      own.y = {is_real ? kept(step, 2 * M) : N(0), is_real ? kept(step, 2 * M + 1) : N(0)};
-      return own;
-    }
-
-    /// The unknowns of a step take the place of the pivot rows' y.
-    TRISPIKE_INLINE Status sweep_up(bool writes) const {
-      if (row < M) scratch.rows[row].y = {};
-      barrier();
+    TRISPIKE_INLINE void measure_own_step(const Row& own_row, R& growth, R& sizes) const {
+      const N* const entries = own_row.entries + M;
       R size(0);
-      bool probe_is_huge = false;
-      PivotRow next = read_kept(all_steps() - 1);
-      for (int step = all_steps() - 1; step >= 0; --step) {
-        const PivotRow own = next;
-        next = read_kept(step - 1);
-        Unknown unknown = own.y;
-        const auto substitute = [&](int column) {
-          const Unknown known = scratch.rows[column % M].y;
-          const N multiplier = -own.upper[column];
-          unknown = {mul_add(multiplier, known.x, unknown.x),
-                     mul_add(multiplier, known.probe, unknown.probe)};
-        };
-        TRISPIKE_UNROLL
-        for (int c = 2 * M - 1; c >= M; --c) substitute(c);
-        barrier();
-        TRISPIKE_UNROLL
-        for (int c = M - 1; c >= 0; --c) {
-          if (row == c) scratch.rows[c].y = unknown;
-          barrier();
-          if (c > 0 && row < c) substitute(c);
-        }
-        if (writes && step < steps) store_entry(kernel.batch.x.at(line, step, row), N(unknown.x + N(0)));
-        size = size + magnitude(unknown.x);
-        probe_is_huge = probe_is_huge || !(magnitude(unknown.probe) <= R(huge_probe<N>));
+      TRISPIKE_UNROLL
+      for (int c = 1; c < 2 * M; ++c) {
+        if (c >= M || c > row) size = size + magnitude(entries[c]);
       }
-      return status_of_finished(size, probe_is_huge);
+      if (row < kernel.block) scratch.upper_sizes[row] = size;
+      sizes = sizes + size + magnitude(own_row.y.x) + magnitude(own_row.y.probe);
+      barrier();
+      TRISPIKE_UNROLL
+      for (int c = 0; c + 1 < M; ++c) {
+        if (c < row) growth = larger(growth, magnitude(entries[c]) * scratch.upper_sizes[c]);
+      }
+    }
+
+    /// Stores some diagonals of the row's factors, as Attempt does. The scale goes with the first.
+    template <int First, int End>
+    TRISPIKE_INLINE void keep_factors(int step, const Row& own_row) const {
+      const int size = kernel.block;
+      if (!own.exists || row >= size) return;
+      const Slab<N> words =
+          kernel.kept.template of<N>(own.id).factors.from((step * size + row) * (3 * size + 1));
+      TRISPIKE_UNROLL
+      for (int c = First * M; c < End * M; ++c) {
+        if (is_used(c % M)) words[c / M * size + c % M] = own_row.entries[c];
+      }
+      if (First == 0) words[3 * size] = from_real<N>(own_row.scale);
+    }
+
+    TRISPIKE_INLINE void sweep_up(bool holds) const {
+      constexpr int stages = LineScratch::upward_stages;
+      const int last = kernel.batch.steps - 1;
+      SolutionSizes<N> sizes;
+      const auto fetch_rows = [&](int turn) TRISPIKE_INLINE_LAMBDA {
+        for_own_pieces(last - turn, scratch.kept_rows[turn % stages],
+                       [](Piece<N>* to, const Piece<N>* from) { start_copy(to, from); });
+      };
+      const auto substitute = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+        refill();
+        const int step = last - turn;
+        const Unknown<N> unknown = substitute_step(scratch.kept_rows[turn % stages]);
+        if (!holds || !has_row(step)) return true;
+        const bool is_written = own.writes(step) && !is_factoring();
+        if (is_written) store_entry(kernel.batch.x.at(own.line, in_system(step), row), N(unknown.x + N(0)));
+        sizes.add(unknown.x);
+        kernel.batch.note(own, step * kernel.block + row, unknown, is_written, sizes);
+        return true;
+      };
+      pipeline<stages - 1>(group, kernel.batch.steps, fetch_rows, substitute);
+      raise(kernel.batch.faults_of(own, sizes) |
+            (is_factoring() && !(sizes.probe_sum <= R(Limits<N>::max)) ? Fault::Immoderate : 0U));
+      barrier();
+    }
+
+    /// Returns this thread's unknown of a step, and replaces those of the next step by all of them.
+    TRISPIKE_INLINE Unknown<N> substitute_step(Piece<N>* pivot_rows) const {
+      const N* const own_row = LineScratch::row_in(pivot_rows, row < kernel.block ? row : 0);
+      Unknown<N> unknown{own_row[2 * M], own_row[2 * M + 1]};
+      const auto subtract_known = [&](int column, bool wanted) TRISPIKE_INLINE_LAMBDA {
+        const Unknown<N> known = scratch.known[column % M];
+        const N multiplier = wanted ? N(-own_row[column]) : N(0);
+        unknown = {mul_add(multiplier, known.x, unknown.x), mul_add(multiplier, known.probe, unknown.probe)};
+      };
+      TRISPIKE_UNROLL
+      for (int c = 2 * M - 1; c >= M; --c) subtract_known(c, true);
+      barrier();
+      TRISPIKE_UNROLL
+      for (int c = M - 1; c >= 0; --c) {
+        if (!is_used(c)) continue;
+        if (row == c) scratch.known[c] = unknown;
+        barrier();
+        if (c > 0) subtract_known(c, c > row);
+      }
+      return unknown;
     }
   };
 };

@@ -9,37 +9,38 @@ namespace trispike::detail::wide {
 /// Smaller blocks are padded to M x M by zeros.
 template <class N, int M>
 struct KeptBlockKernel {
-  static constexpr int lines = whole_team_threads;
+  static constexpr int lines = warp_team_threads, resident_teams = 1;
   struct Scratch {};
 
-  static TileShape shape() { return {lines, 1}; }
-  static Index slot_words(Index steps, int live_lines) { return steps * M * live_lines; }
+  Index slot_words() const { return Index{batch.steps} * M * batch.live_lines(lines); }
 
   WholeSystems<N> batch;
   KeptMemory kept;
-  Grid grid;
-  ScratchPlan scratch_plan;
   int block;
+  Grid grid{};
+  ScratchPlan scratch_plan{};
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* /*memory*/, int rank, int league) const {
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      const Index id = Index{team} * lines + group.partition.line;
-      if (id >= batch.systems.count()) return;
-      const auto own = batch.system(id);
-      own.conclude(
-          solve(own.line, kept.of<N>(id), batch.slots + rank * batch.slot_words + group.partition.line));
+      const int lane = group.partition.part;
+      const auto own = batch.line(Index{team} * lines + lane);
+      if (own.exists)
+        batch.conclude(own, solve(own, kept.of<N>(own.id), batch.slots + rank * batch.slot_words + lane));
     });
   }
 
  private:
   using R = RealOf<N>;
 
-  TRISPIKE_INLINE Status solve(const Line& line, const KeptMemory::Of<N>& own, N* slot) const {
-    if ((own.findings & Finding::Unstable) != 0) return unfinished;
-    const int live = static_cast<int>(Kokkos::min(batch.systems.count(), Index{lines}));
+  /// Returns the line's faults.
+  TRISPIKE_INLINE unsigned solve(const typename WholeSystems<N>::Own& own, const KeptMemory::Of<N>& factored,
+                                 N* slot) const {
+    if (factored.faults() == Fault::Growth) return Fault::Growth;
+    const Line& line = own.line;
+    const int live = batch.live_lines(lines);
     const auto y_at = [&](int step, int row) -> N& { return slot[(step * M + row) * live]; };
-    const KeptSteps<N, M, M> steps{own.factors, {block, block}};
+    const KeptSteps<N, M, M> steps{factored.factors, {block, block}};
     N known[M] = {}, values[M];
     R size(0);
     for (int step = 0; step < line.steps; ++step) {
@@ -54,9 +55,9 @@ struct KeptBlockKernel {
         if (row < block) y_at(step, row) = values[row];
       }
     }
-    if (!(size <= R(moderate_size<N>))) return unfinished;
+    if (!(size <= R(moderate_size<N>))) return Fault::Immoderate;
 
-    size = 0;
+    SolutionSizes<N> sizes;
     TRISPIKE_UNROLL
     for (int row = 0; row < M; ++row) known[row] = N(0);
     for (int step = static_cast<int>(line.steps) - 1; step >= 0; --step) {
@@ -66,11 +67,11 @@ struct KeptBlockKernel {
       TRISPIKE_UNROLL
       for (int row = 0; row < M; ++row) {
         known[row] = values[row];
-        size = size + magnitude(values[row]);
+        sizes.add(values[row]);
         if (row < block) store_entry(batch.x.at(line, step, row), N(values[row] + N(0)));
       }
     }
-    return status_of_finished(size, (own.findings & Finding::ProbeIsHuge) != 0);
+    return factored.faults() | batch.faults_of(own, sizes);
   }
 };
 

@@ -1,6 +1,8 @@
 // The two sweeps through one step, with the factors that Attempt has kept.
 #pragma once
 
+#include <trispike/detail/backend/intrinsics.hpp>
+
 #include "systems.hpp"
 
 namespace trispike::detail::wide {
@@ -23,8 +25,17 @@ struct KeptMemory {
   /// One system's findings, factors and spikes.
   template <class N>
   struct Of {
-    unsigned findings;
+    unsigned* findings;
     Slab<N> factors, spikes, ring_factors;
+
+    TRISPIKE_INLINE unsigned faults() const {
+      return (*findings & Finding::Unstable) != 0 ? Fault::Growth : *findings != 0 ? Fault::HugeProbe : 0U;
+    }
+    TRISPIKE_INLINE void set_faults(unsigned faults) const {
+      *findings = (faults & ~Fault::HugeProbe) != 0 ? unsigned{Finding::Unstable}
+                  : faults != 0                     ? unsigned{Finding::ProbeIsHuge}
+                                                    : 0U;
+    }
   };
 
   template <class N>
@@ -35,7 +46,7 @@ struct KeptMemory {
       return Slab<N>::of(own + offset, slot, Kokkos::max(lines, Index{1}), level.stored_rows() * words)
           .from(level.stairs.reach * words);
     };
-    return {reinterpret_cast<const unsigned*>(own + flags)[slot],
+    return {reinterpret_cast<unsigned*>(own + flags) + slot,
             slab(lowest, lowest.factors, lowest.factor_words()),
             slab(lowest, lowest.spikes, lowest.spike_words()), slab(ring, ring.factors, ring.factor_words())};
   }
@@ -78,15 +89,18 @@ struct KeptSteps {
   }
 
  private:
+  /// The offsets of a large step's words would take too many registers to keep.
   TRISPIKE_INLINE Slab<N> row_at(int step, int row) const {
-    return factors.from((step * stairs.rows + row) * (stairs.width() + 1));
+    return Slab<N>{factors.data,
+                   Rows >= least_prefetched_block ? prevent_hoisting(factors.stride) : factors.stride}
+        .from((step * stairs.rows + row) * (stairs.width() + 1));
   }
 
   /// A thread's registers cannot hold the reads of a large block. So it asks L2 for the words of a row that a
   /// sweep will soon reach, which may be in the next step.
   TRISPIKE_INLINE void prefetch([[maybe_unused]] int step, [[maybe_unused]] int row,
                                 [[maybe_unused]] bool upward) const {
-    if constexpr (can_prefetch && Rows == Reach && Rows >= 2 * prefetched_block_rows) {
+    if constexpr (can_prefetch && Rows == Reach && Rows >= least_prefetched_block) {
       const int ahead = row + Rows + (upward ? -prefetched_block_rows : prefetched_block_rows),
                 own = ahead % Rows;
       if (own >= stairs.rows) return;

@@ -1,27 +1,28 @@
-// What a GPU's kernels for whole systems share. They serve batches of systems that are one run each, and do
-// the operations of Attempt in its order, and so give its bits. But they hold a step in registers, and make
-// one launch of it all.
+// What a GPU's kernels for whole systems share. They take a system, or a window of one, from end to end, and
+// do the operations of Attempt in its order. So a system that is one run gets the bits of the phases. But
+// they hold a step in registers, and make one launch of it all.
 //
-// A kernel writes a system's x only if its guard has held by the end of the sweep down. Any other system gets
-// the status `unfinished`, and is left to the phases of phases.hpp.
+// A kernel writes a system's x only if its guard has held by the end of the sweep down. Any other system is
+// left to the phases of phases.hpp.
 #pragma once
 
-#include <trispike/detail/backend/team_launch.hpp>
-
-#include "../launcher.hpp"
+#include "band_elimination.hpp"
+#include "windows.hpp"
 
 namespace trispike::detail::wide {
 
-/// The sweep down must leave nothing larger than this. If the sweep up then comes near overflow, it has
-/// multiplied by far more than 1 / eps, and the matrix is singular to working precision.
-template <class N>
-inline constexpr auto moderate_size = 1 / Limits<N>::negligible;
+/// Why a line is not Ok. With one of the first two, its x is not written.
+struct Fault {
+  static constexpr unsigned Growth = 1, Immoderate = 2, HugeProbe = 4, HugeSolution = 8;
+};
 
-/// The status of a system whose x is written. `size` is the sum of its magnitudes.
-template <class R>
-TRISPIKE_INLINE Status status_of_finished(const R& size, bool probe_is_huge) {
-  return size <= R(Limits<R>::max * Limits<R>::eps) && !probe_is_huge ? Status::Ok : Status::NearlySingular;
-}
+/// What the sweep up finds of a line, or of one thread's rows of it. NaN shows in the sums.
+template <class N>
+struct SolutionSizes {
+  RealOf<N> sum{0}, probe_sum{0}, largest_written{0}, largest_probe{0};
+
+  TRISPIKE_INLINE void add(const N& x) { sum = sum + magnitude(x); }
+};
 
 /// The entries that couple each step to the one some distance from it.
 template <class N>
@@ -63,32 +64,108 @@ struct Diagonals {
   }
 };
 
-/// The batch, and the slots in which each team keeps its lines between the two sweeps.
+/// The batch, and the slots in which each team keeps its lines between the two sweeps. A line is a system or
+/// a window.
 template <class N>
 struct WholeSystems {
+  using R = RealOf<N>;
+
   Vector<const N> f;
   Vector<N> x;
   Systems systems;
+  Windows<N> windows;
+  Index lines;
+  int steps;  ///< Of the longest line
   N* slots = nullptr;
   Index slot_words = 0;
 
-  /// A system's place, and its status. One beyond the batch, or of an invalid length, has no steps.
+  TRISPIKE_INLINE int live_lines(int of_a_team) const {
+    return static_cast<int>(Kokkos::min(lines, Index{of_a_team}));
+  }
+
+  /// A line beyond the batch, of an invalid length or not wanted has no steps.
   struct Own {
     Line line;
-    Status* status;
-    bool is_invalid;
+    Index id, system, first_step;
+    int first_written, end_written;
+    bool exists, is_invalid;
 
-    TRISPIKE_INLINE void conclude(Status found) const {
-      if (status != nullptr)
-        *status = is_invalid ? Status::InvalidArgument : line.steps == 0 ? Status::Ok : found;
-    }
+    TRISPIKE_INLINE bool writes(int step) const { return step >= first_written && step < end_written; }
   };
 
-  TRISPIKE_INLINE Own system(Index id) const {
-    if (id >= systems.count()) return {{{}, 0}, nullptr, false};
-    const Coordinates at = systems.coordinates(id);
-    const Index number = at.dot(systems.number_stride), length = systems.length(number);
-    return {{at, Kokkos::max(length, Index{0})}, systems.status + number, length < 0};
+  TRISPIKE_INLINE Own line(Index id) const {
+    if (id >= lines) return {{{}, 0}, id, 0, 0, 0, 0, false, false};
+    const Index window = windows.exist() ? id / systems.count() : 0, system = id - window * systems.count();
+    const Coordinates at = systems.coordinates(system);
+    const Index length = systems.length(at.dot(systems.number_stride)),
+                first = window * windows.size.own_steps;
+    const int overlap = windows.size.overlap;
+    if (windows.period > 0) {
+      const int own_steps = static_cast<int>(Kokkos::min(length - first, Index{windows.size.own_steps}));
+      if (!windows.are_wanted(system)) return {{at, 0}, id, system, 0, 0, 0, true, false};
+      return {
+          {at, own_steps + 2 * overlap}, id,   system, (first + length * overlap - overlap) % length, overlap,
+          overlap + own_steps,           true, false};
+    }
+    // A later window would lie within the one before it.
+    const bool is_wanted = windows.are_wanted(system) && (window == 0 || length - first > 2 * overlap);
+    const int own_steps =
+        is_wanted ? static_cast<int>(Kokkos::clamp(length - first, Index{0}, Index{steps})) : 0;
+    return {{at, own_steps},
+            id,
+            system,
+            first,
+            window == 0 ? 0 : overlap,
+            is_wanted && length - first > steps ? steps - overlap : own_steps,
+            true,
+            length < 0};
+  }
+
+  /// The system's step that is this far from the start of a line. A window goes on round a ring.
+  TRISPIKE_INLINE Index step_of(Index first_step, int distance) const {
+    Index step = first_step + distance;
+    TRISPIKE_NO_UNROLL
+    while (windows.period > 0 && step >= windows.period) step -= windows.period;
+    return step;
+  }
+
+  /// The probe's right-hand side, given what the earlier rows contribute. Only a window's entry has its own
+  /// sign.
+  TRISPIKE_INLINE N add_probe_entry(const R& entry, const N& earlier) const {
+    return from_real<N>(windows.exist() ? entry : with_sign_of(entry, real_part(earlier))) + earlier;
+  }
+
+  /// Takes unknown i of a line whose probe is swept up.
+  TRISPIKE_INLINE void note(const Own& own, int i, const Unknown<N>& unknown, bool is_written,
+                            SolutionSizes<N>& sizes) const {
+    sizes.probe_sum = sizes.probe_sum + magnitude(unknown.probe);
+    sizes.largest_probe = larger(sizes.largest_probe, magnitude(unknown.probe));
+    if (!windows.exist()) return;
+    if (is_written) sizes.largest_written = larger(sizes.largest_written, magnitude(unknown.x));
+    windows.note(own.id, own.end_written, i, unknown);
+  }
+
+  /// A window also leaves the size of its x, for the check of the seams.
+  TRISPIKE_INLINE unsigned faults_of(const Own& own, const SolutionSizes<N>& sizes) const {
+    if (windows.exist() && sizes.largest_written > R(0))
+      Kokkos::atomic_max(&windows.verdicts[own.system].largest_x,
+                         Kokkos::bit_cast<std::uint64_t>(double{sizes.largest_written.value}));
+    const bool probe_is_small =
+        sizes.largest_probe <= R(windows.exist() ? large_window_probe<N> : huge_probe<N>) &&
+        sizes.probe_sum <= R(Limits<N>::max);
+    return (probe_is_small ? 0U : Fault::HugeProbe) |
+           (sizes.sum <= R(Limits<N>::max * Limits<N>::eps) ? 0U : Fault::HugeSolution);
+  }
+
+  TRISPIKE_INLINE void conclude(const Own& own, unsigned faults) const {
+    if (!own.exists) return;
+    if (own.line.steps == 0) faults = 0;
+    if (windows.exist()) return report(&windows.verdicts[own.system].failed, faults);
+    systems.status[own.line.at.dot(systems.number_stride)] = own.is_invalid ? Status::InvalidArgument
+                                                             : (faults & Fault::Growth) != 0     ? unstable
+                                                             : (faults & Fault::Immoderate) != 0 ? unfinished
+                                                             : faults != 0 ? Status::NearlySingular
+                                                                           : Status::Ok;
   }
 };
 

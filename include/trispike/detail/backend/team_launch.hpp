@@ -30,8 +30,9 @@ struct ThreadPerPartition {
   template <class Member>
   TRISPIKE_INLINE void operator()(const Member& team) const {
     // Given too many uses of a kernel's parameter, nvcc moves it to local memory. A local copy is optimised
-    // away instead.
-    const Kernel copy = kernel;
+    // away instead, unless it is indexed at run time.
+    const std::conditional_t < requires { Kernel::is_indexed; }
+    , const Kernel&, const Kernel > copy = kernel;
     const auto group = ThreadPerPartitionGroup<Member>::of(team, copy.grid);
     run_and_exit(team, [&](int rank, int league) TRISPIKE_INLINE_LAMBDA {
       copy(group, team_scratch(team, scratch_bytes), rank, league);

@@ -46,7 +46,7 @@ class WideFactors {
     Engine::copy(exec, problem, indexing.rows_fastest(), indexing.strided<N>(kept_.rows), kept_.entry_stride);
     if (kept_.lengths.rank > 0) copy_lengths(exec, problem.systems.lengths);
     Engine::factor(exec, wide_problem(indexing, matrix_in(indexing), kept_.lengths, {}, {}, nullptr),
-                   plan.wide_settings(), kept_.factors);
+                   plan.wide_settings(), plan.room(), kept_.factors);
   }
 
   /// Returns the number of x's systems.
@@ -65,8 +65,10 @@ class WideFactors {
     matrix.conjugated = selection.transpose == Transpose::Conjugate;
     const bool has_factors =
         selection.transpose == Transpose::No && (kept_.is_shared || (subset.first == 0 && subset.step == 1));
-    Engine::solve(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()),
-                  plan.wide_settings(), plan.room(), has_factors ? kept_.factors : nullptr);
+    wide::Settings settings = plan.wide_settings();
+    settings.is_of_factorisation = true;
+    Engine::solve(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()), settings,
+                  plan.room(), has_factors ? kept_.factors : nullptr);
     return shape.systems();
   }
 
@@ -97,7 +99,7 @@ class WideFactors {
     return shared;
   }
 
-  /// On a CPU the entries of a step are together. On a GPU neighbouring threads read neighbouring systems.
+  /// The entries of a step are together, but for bands on a GPU. There a team reads each diagonal by itself.
   template <class Allocator>
   Kept lay_out(Allocator& allocator, const Plan& plan, const WideOperands& matrix) const {
     const Shape& shape = plan.shape;
@@ -115,7 +117,7 @@ class WideFactors {
                                : dense_like({nullptr, sizeof(N), shape.rank, shape.extent}, order_);
     const Index entries = kept.stairs.rows * kept.stairs.width();
     kept.rows.data = allocator.template allocate<N>(kept.rows.size() * entries);
-    if (runs_on_host<Exec>) {
+    if (runs_on_host<Exec> || kept.stairs.rows > 1) {
       for (Index& stride : kept.rows.stride) stride *= entries;
     } else {
       kept.entry_stride = kept.rows.size();

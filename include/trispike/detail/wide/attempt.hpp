@@ -3,7 +3,7 @@
 // serve any number of right-hand sides.
 #pragma once
 
-#include <trispike/detail/wide/stage.hpp>
+#include <trispike/detail/wide/crew.hpp>
 
 namespace trispike::detail::wide {
 
@@ -42,21 +42,12 @@ class Attempt {
   }
 
   /// Finds the factors and the spikes, checks them, and leaves the matrix's side of the tip.
-  TRISPIKE_INLINE void factor() {
-    const R growth = eliminate();
-    R probe_size(0), spike_size(0);
-    substitute_spikes(probe_size, spike_size);
-    // g = x - spikes * ends, so the true solution is at least the probe's g over 1 + spikes.
-    const MaskOf<V> stable =
-        growth <= R(growth_limit<V>) && spike_size <= R(spike_limit) && probe_size <= R(Limits<V>::max);
-    const MaskOf<V> huge = probe_size > mul_add(spike_size, R(huge_probe<V>), R(huge_probe<V>));
-    for (int lane = 0; lane < runs_.live_lanes(); ++lane) {
-      const Run& run = runs_.run(lane);
-      report(stage_.matrix_flags + run.slot, !Runs::lane_of(stable, lane) ? Finding::Unstable
-                                             : Runs::lane_of(huge, lane)  ? Finding::ProbeIsHuge
-                                                                          : 0U);
-      if (level_.is_open) store_tip(run, lane);
-    }
+  template <class AnyCrew>
+  TRISPIKE_INLINE void factor(const AnyCrew& crew) {
+    eliminate(crew);
+    substitute_spikes(crew);
+    crew.barrier();
+    crew.for_each(1, [&](int /*first*/) TRISPIKE_INLINE_LAMBDA { check_factors(); });
   }
 
   /// Whether the factors of every lane have failed their guard, so that the fallback will give all of x.
@@ -182,59 +173,118 @@ class Attempt {
     return select(magnitude(spike) < least, constant<V>(0), spike);
   }
 
-  /// Goes down the rows, and returns the most that one elimination subtracted from a row.
-  TRISPIKE_INLINE R eliminate() {
-    const int reach = stairs_.reach, words = level_.spike_words();
-    for (int k = 0; k < reach; ++k) {
+  /// Goes down the rows. A crew shares those of a step, and then the spikes. The most that one elimination
+  /// subtracted from a row is left in the first step's upper_size().
+  template <class AnyCrew>
+  TRISPIKE_INLINE void eliminate(const AnyCrew& crew) {
+    const int reach = stairs_.reach, rows = stairs_.rows, words = level_.spike_words();
+    crew.for_each(reach, [&](int k) TRISPIKE_INLINE_LAMBDA {
       for (int c = 0; c <= stairs_.width(); ++c) factors_of(k - reach)[c] = constant<V>(0);
       for (int c = 0; c < words; ++c)
         spikes_of(k - reach)[c] = constant<V>(c == 1 + k && level_.is_open ? 1 : 0);
-    }
+    });
+    crew.barrier();
     runs_.prepare_rows();
     const R steps = runs_.step_counts();
     R growth(0);
-    for (int step = 0, first = 0; step < level_.run_steps; ++step, first += stairs_.rows) {
-      for (int row = 0; row < stairs_.rows; ++row) {
-        const Slab<V> own = factors_of(first + row), spikes = spikes_of(first + row);
-        runs_.read_row(stairs_, step, row, own);
-        growth = larger(growth, eliminate_row(first, row));
-        for (int k = 1; level_.is_open && k <= reach; ++k)
-          spikes[k] = unless_negligible(solved_down(own, row, spikes.from(k), words, constant<V>(0)));
+    for (int step = 0, first = 0; step < level_.run_steps; ++step, first += rows) {
+      // A thread alone finishes each row before the next. A crew makes one row a pivot row in each turn.
+      for (int turn = 0; turn < (AnyCrew::is_serial ? 1 : rows); ++turn) {
+        crew.for_each(rows, [&](int row) TRISPIKE_INLINE_LAMBDA {
+          if (row < turn) return;
+          if (turn == 0) read_scaled(step, first, row);
+          const int end = reach + (AnyCrew::is_serial ? row : turn);
+          int c = turn == 0 ? 0 : end - 1;
+          if constexpr (Runs::lanes > 1 && !is_fixed<AnyStairs>) {
+            if (reach == rows) c = subtract_in_fours(first, row, growth);
+          }
+          for (; c < end; ++c) growth = larger(growth, subtract(first, row, c));
+          if (end == reach + row) divide_by_pivot(first, row);
+        });
+        crew.barrier();
       }
-      stage_.is_lowest ? choose_probe(first, R(step) < steps) : choose_probe_of_tip(step, first);
+      crew.for_each(1 + (level_.is_open ? reach : 0), [&](int k) TRISPIKE_INLINE_LAMBDA {
+        if (k == 0)
+          return stage_.is_lowest ? choose_probe(first, R(step) < steps) : choose_probe_of_tip(step, first);
+        for (int row = 0; row < rows; ++row) {
+          const Slab<V> spike = spikes_of(first + row).from(k);
+          spike[0] =
+              unless_negligible(solved_down(factors_of(first + row), row, spike, words, constant<V>(0)));
+        }
+      });
     }
-    return growth;
+    crew.for_each(rows, [&](int row) TRISPIKE_INLINE_LAMBDA { upper_size(row) = from_real<V>(growth); });
+    crew.barrier();
   }
 
-  /// Scales a row so that its size is in [2, 4), and eliminates its earlier unknowns. A row that is zero, or
-  /// too small or large for that, turns to NaN.
-  TRISPIKE_INLINE R eliminate_row(int first, int row) const {
-    const int reach = stairs_.reach, width = stairs_.width(), own = reach + row;
+  /// Scales a row so that its size is in [2, 4). A row that is zero, or too small or large for that, turns to
+  /// NaN.
+  TRISPIKE_INLINE void read_scaled(int step, int first, int row) {
+    const int width = stairs_.width();
     const Slab<V> entries = factors_of(first + row);
+    runs_.read_row(stairs_, step, row, entries);
     R size(0);
     for (int c = 0; c < width; ++c) size = size + magnitude(entries[c]);
     const R scale = scale_for(exponent_bits(size), R(0));
     for (int c = 0; c < width; ++c) entries[c] = times(scale, entries[c]);
     entries[width] = from_real<V>(scale);
-    R growth(0);
-    for (int c = 0; c < own; ++c) {
-      // The row of that unknown, and its place in its own step
-      const int place = stairs_.rows == 1 ? 0 : c < reach ? stairs_.rows - reach + c : c - reach;
-      const Slab<V> upper = factors_of(first - reach + c).from(reach + place);
-      const V multiplier = -entries[c];
-      for (int k = 1; k < width - reach - place; ++k)
-        entries[c + k] = mul_add(multiplier, upper[k], entries[c + k]);
-      growth = larger(growth, magnitude(multiplier) * real_part(upper_size(first - reach + c)));
+  }
+
+  /// Eliminates a row's unknown c, and returns the size of what that subtracts.
+  TRISPIKE_INLINE R subtract(int first, int row, int c) const {
+    const int reach = stairs_.reach;
+    // The row of that unknown, and its place in its own step
+    const int pivot_row = first - reach + c;
+    const int place = stairs_.rows == 1 ? 0 : c < reach ? stairs_.rows - reach + c : c - reach;
+    const Slab<V> entries = factors_of(first + row).from(c);
+    const V multiplier = -entries[0];
+    add_multiple(multiplier, factors_of(pivot_row).from(reach + place), entries, 1,
+                 stairs_.width() - reach - place);
+    return magnitude(multiplier) * real_part(upper_size(pivot_row));
+  }
+
+  /// The same for most unknowns of a row of blocks, with a quarter of the reads and writes of that row.
+  /// Returns the first that is left.
+  TRISPIKE_INLINE int subtract_in_fours(int first, int row, R& growth) const {
+    const int reach = stairs_.reach;
+    const Slab<V> entries = factors_of(first + row);
+    int c = 0;
+    while (c + 4 <= reach + row) {
+      // Pivot rows of different steps end in different columns.
+      if (c < reach && c + 4 > reach) {
+        growth = larger(growth, subtract(first, row, c++));
+        continue;
+      }
+      V multipliers[4];
+      Slab<V> pivot_rows[4];
+      const auto reduced = [&](int column, int count) TRISPIKE_INLINE_LAMBDA {
+        V entry = entries[column];
+        for (int k = 0; k < count; ++k) entry = mul_add(multipliers[k], pivot_rows[k][column], entry);
+        return entries[column] = entry;
+      };
+      TRISPIKE_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        pivot_rows[k] = factors_of(first - reach + c + k).from(c < reach ? reach : 0);
+        multipliers[k] = -reduced(c + k, k);
+        growth = larger(growth, magnitude(multipliers[k]) * real_part(upper_size(first - reach + c + k)));
+      }
+      for (int column = c + 4, end = (c < reach ? 2 : 3) * reach; column < end; ++column) reduced(column, 4);
+      c += 4;
     }
+    return c;
+  }
+
+  TRISPIKE_INLINE void divide_by_pivot(int first, int row) const {
+    const int own = stairs_.reach + row;
+    const Slab<V> entries = factors_of(first + row);
     const V inverse = reciprocal(entries[own]);
     entries[own] = inverse;
-    size = R(0);
-    for (int c = own + 1; c < width; ++c) {
+    R size(0);
+    for (int c = own + 1; c < stairs_.width(); ++c) {
       entries[c] = times(inverse, entries[c]);
       size = size + magnitude(entries[c]);
     }
     upper_size(first + row) = from_real<V>(size);
-    return growth;
   }
 
   /// The probe is a second right-hand side, of entries 1 or -1. Each takes the sign that adds to what the
@@ -270,33 +320,51 @@ class Attempt {
     }
   }
 
-  /// Goes back up the rows for the probe and the spikes, and finds the largest of each. NaN ends up in the
-  /// probe's.
-  TRISPIKE_INLINE void substitute_spikes(R& probe_size, R& spike_size) const {
+  /// Goes back up the rows for the probe and the spikes, which a crew shares.
+  template <class AnyCrew>
+  TRISPIKE_INLINE void substitute_spikes(const AnyCrew& crew) const {
     const int reach = stairs_.reach, words = level_.spike_words();
     const R rows = runs_.step_counts() * R(stairs_.rows);
     // Runs may differ in length, so each lane finds its own rows for the unknowns after it.
     const auto start_of = [&](int i, int k) {
       return select(equals(rows, i - (k - 1 - reach)), constant<V>(1), constant<V>(0));
     };
-    for (int i = level_.run_rows(); i < level_.run_rows() + reach; ++i) {
-      for (int k = 0; k + 1 < words; ++k) spikes_of(i)[k] = k > reach ? start_of(i, k) : constant<V>(0);
-    }
-    R check(0);
+    crew.for_each(words - 1, [&](int k) TRISPIKE_INLINE_LAMBDA {
+      for (int i = level_.run_rows(); i < level_.run_rows() + reach; ++i)
+        spikes_of(i)[k] = k > reach ? start_of(i, k) : constant<V>(0);
+    });
     for_rows_upward([&](int i, int row) TRISPIKE_INLINE_LAMBDA {
-      const Slab<V> own = factors_of(i), spikes = spikes_of(i);
-      spikes[0] = solved_up(own, row, spikes, words, spikes[0]);
-      probe_size = larger(probe_size, magnitude(spikes[0]));
+      crew.for_each(words - 1, [&](int k) TRISPIKE_INLINE_LAMBDA {
+        const Slab<V> spike = spikes_of(i).from(k);
+        const V solved = solved_up(factors_of(i), row, spike, words, k > reach ? start_of(i, k) : spike[0]);
+        spike[0] = k == 0 ? solved : unless_negligible(solved);
+      });
+    });
+  }
+
+  TRISPIKE_INLINE void check_factors() const {
+    R growth(0), probe_size(0), spike_size(0), check(0);
+    for (int row = 0; row < stairs_.rows; ++row) growth = larger(growth, real_part(upper_size(row)));
+    for (int i = 0; i < level_.run_rows(); ++i) {
+      const Slab<V> spikes = spikes_of(i);
       R size(0);
-      for (int k = 1; k + 1 < words; ++k) {
-        spikes[k] = unless_negligible(
-            solved_up(own, row, spikes.from(k), words, k > reach ? start_of(i, k) : spikes[k]));
-        size = size + magnitude(spikes[k]);
-      }
+      for (int k = 0; k < level_.spike_count(); ++k) size = size + magnitude(spikes[1 + k]);
+      probe_size = larger(probe_size, magnitude(spikes[0]));
       spike_size = larger(spike_size, size);
       check = check_finite(size, check_finite(spikes[0], check));
-    });
+    }
     probe_size = probe_size + check;
+    // g = x - spikes * ends, so the true solution is at least the probe's g over 1 + spikes.
+    const MaskOf<V> stable =
+        growth <= R(growth_limit<V>) && spike_size <= R(spike_limit) && probe_size <= R(Limits<V>::max);
+    const MaskOf<V> huge = probe_size > mul_add(spike_size, R(huge_probe<V>), R(huge_probe<V>));
+    for (int lane = 0; lane < runs_.live_lanes(); ++lane) {
+      const Run& run = runs_.run(lane);
+      report(stage_.matrix_flags + run.slot, !Runs::lane_of(stable, lane) ? Finding::Unstable
+                                             : Runs::lane_of(huge, lane)  ? Finding::ProbeIsHuge
+                                                                          : 0U);
+      if (level_.is_open) store_tip(run, lane);
+    }
   }
 
   /// Row k of the tip is: unknown k - spikes * (the neighbours' unknowns) = its g.

@@ -29,6 +29,7 @@ struct Settings {
   Index planned_systems;  ///< A solve may have fewer, but with kept factors only if all share one matrix.
   bool reproducible;
   int host_threads;
+  bool is_of_factorisation = false;  ///< Whether other solves of the same matrix may use kept factors
 };
 
 template <class Exec, class Scalar>
@@ -45,8 +46,9 @@ struct Engine {
   static std::size_t kept_bytes(Stairs stairs, Index steps, bool is_ring, bool is_shared,
                                 const Settings& settings);
 
-  /// The problem's f and x are not used.
-  static void factor(const Exec& exec, const Problem<N>& problem, const Settings& settings, char* kept);
+  /// The problem's f, x and statuses are not used.
+  static void factor(const Exec& exec, const Problem<N>& problem, const Settings& settings,
+                     std::span<char> workspace, char* kept);
 
   /// x = A f.
   static void multiply(const Exec& exec, const Problem<N>& problem, bool rows_fastest);

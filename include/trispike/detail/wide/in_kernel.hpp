@@ -18,16 +18,25 @@ struct InKernelDriver {
 
   /// This is called in many places, and is too large to copy to each.
   [[gnu::noinline]] KOKKOS_FUNCTION void run(Phase phase, int level, int round) const {
-    const Stage<N> stage(problem, layout, chunk, level, !is_of_attempt(phase), round);
-    group.for_each(static_cast<int>(items_of(phase, layout, level)), [&](int item) {
+    const Stage<N> stage(problem, layout, chunk, level, !is_of_attempt(phase));
+    const int items = static_cast<int>(items_of(phase, layout, level));
+    // A team factors a few runs of blocks or tips in turn, with a thread for each row of a step.
+    if constexpr (!Group::is_serial) {
+      if (phase == Phase::factor && 2 * items <= stage.level.stairs.rows) {
+        for (int item = 0; item < items; ++item)
+          Attempt<OneRun<N>, Stairs>(stage, item, stage.shape.matrix_lines).factor(group);
+        return group.barrier();
+      }
+    }
+    group.for_each(items, [&](int item) {
       is_of_attempt(phase) ? run_attempt<OneRun<N>, Stairs>(stage, phase, item)
-                           : run_checks(stage, phase, item);
+                           : run_checks(stage, phase, round, item);
     });
     group.barrier();
   }
 
   TRISPIKE_INLINE bool may_need_residuals() const {
-    const Stage<N> stage(problem, layout, chunk, 0, false, 0);
+    const Stage<N> stage(problem, layout, chunk, 0, false);
     return group.any(static_cast<int>(chunk.live), [&](int slot) { return stage.needs_residual(slot); });
   }
 

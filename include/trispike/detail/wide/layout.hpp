@@ -56,6 +56,10 @@ struct Level {
     return stairs.width() + spike_count() + 2 + stairs.rows;
   }
   TRISPIKE_INLINE constexpr int front_words() const { return (stairs.width() + 1) * front_columns(); }
+  /// A crew needs the front, or a row for each thread.
+  constexpr int crew_words() const {
+    return std::max(front_words(), warp_team_threads * (stairs.width() | 1));
+  }
 };
 
 /// The largest residual and unknown that each round of the fallback leaves, as the bits of doubles.
@@ -102,7 +106,9 @@ struct Layout {
  private:
   TRISPIKE_INLINE constexpr void place_arrays() {
     ByteCounter of_matrix, of_work;
-    const std::size_t alignment = shape.lanes > 1 ? HostScratch::alignment : 16;
+    const std::size_t alignment = shape.lines >= lines_to_align ? 128
+                                  : shape.lanes > 1             ? HostScratch::alignment
+                                                                : 16;
     const auto numbers = [&](ByteCounter& counter, Index count) {
       return counter.reserve(count * shape.number_bytes, alignment);
     };
@@ -130,8 +136,8 @@ struct Layout {
           numbers(of_work, level.runs * shape.lines * level.triangle_rows() * level.triangle_words());
       level.fronts = numbers(of_work, level.runs * shape.lines * level.front_words());
     }
-    matrix_bytes = of_matrix.reserve(0, HostScratch::alignment);
-    work_bytes = of_work.reserve(0, HostScratch::alignment);
+    matrix_bytes = of_matrix.reserve(0, Kokkos::max(alignment, std::size_t{HostScratch::alignment}));
+    work_bytes = of_work.reserve(0, Kokkos::max(alignment, std::size_t{HostScratch::alignment}));
   }
 };
 

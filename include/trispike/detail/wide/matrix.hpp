@@ -142,20 +142,23 @@ struct Matrix {
   /// small that entries meet, the one nearest the diagonal gets their sum.
   template <class Put>
   TRISPIKE_INLINE void read_row(const Line& line, Index step, int row, const Put& put) const {
-    const int width = stairs.width(), own = stairs.reach + row;
-    if (!is_ring || line.steps * stairs.rows >= width) return read_distinct(stairs, line, step, row, put);
-    const int unknowns = static_cast<int>(line.steps) * stairs.rows;
+    if (!entries_meet(line)) return read_distinct(stairs, line, step, row, put);
+    for (int column = 0; column < stairs.width(); ++column) put(column, read_entry(line, step, row, column));
+  }
+
+  /// One of those entries.
+  TRISPIKE_INLINE N read_entry(const Line& line, Index step, int row, int column) const {
+    const int width = stairs.width();
+    const int unknowns = entries_meet(line) ? static_cast<int>(line.steps) * stairs.rows : width;
     const int first = Kokkos::max(0, stairs.reach - (unknowns - stairs.rows) / 2);
-    for (int column = 0; column < width; ++column) {
-      CarefulSum<N> sum;
-      for (int same = column % unknowns; column >= first && column < first + unknowns && same < width;
-           same += unknowns) {
-        const int place = same - stairs.reach + reach_in_steps() * stairs.rows;
-        sum.add(entry(line, step, row, place / stairs.rows - reach_in_steps(), place % stairs.rows));
-      }
-      if (column == own && is_shifted) sum.add(shift_of(line));
-      put(column, sum.value());
+    CarefulSum<N> sum;
+    for (int same = column % unknowns; column >= first && column < first + unknowns && same < width;
+         same += unknowns) {
+      const int place = same - stairs.reach + reach_in_steps() * stairs.rows;
+      sum.add(entry(line, step, row, place / stairs.rows - reach_in_steps(), place % stairs.rows));
     }
+    if (column == stairs.reach + row && is_shifted) sum.add(shift_of(line));
+    return sum.value();
   }
 
   /// The same for a row whose entries do not meet. `known` is this matrix's stairs, perhaps as constants.
@@ -174,6 +177,10 @@ struct Matrix {
   TRISPIKE_INLINE int reach_in_steps() const { return stairs.rows == 1 ? stairs.reach : 1; }
 
  private:
+  TRISPIKE_INLINE bool entries_meet(const Line& line) const {
+    return is_ring && line.steps * stairs.rows < stairs.width();
+  }
+
   TRISPIKE_INLINE N entry(const Line& line, Index step, int row, int diagonal, int within) const {
     const Index other = step + diagonal;
     if (diagonal < -below || diagonal > above || (other < 0 && !open_before) ||

@@ -27,6 +27,7 @@ enum class Phase {
 };
 
 TRISPIKE_INLINE constexpr bool is_of_attempt(Phase phase) { return phase <= Phase::expand; }
+TRISPIKE_INLINE constexpr bool is_for_systems(Phase phase) { return phase >= Phase::clear_matrix; }
 
 /// What MPI ranks must have from one another before a phase.
 enum class Shared { tips, rhs, rotated_tips, edges, matrix_flags, flags, norms };
@@ -34,18 +35,20 @@ enum class Shared { tips, rhs, rotated_tips, edges, matrix_flags, flags, norms }
 TRISPIKE_INLINE Index items_of(Phase phase, const Layout& layout, int level) {
   const Index lines =
       phase == Phase::factor || phase == Phase::clear_matrix ? layout.shape.matrix_lines : layout.shape.lines;
-  return is_of_attempt(phase)          ? layout.packs(layout.levels[level], lines)
-         : phase < Phase::clear_matrix ? layout.levels[level].runs * lines
-                                       : lines;
+  return is_of_attempt(phase)    ? layout.packs(layout.levels[level], lines)
+         : is_for_systems(phase) ? lines
+                                 : layout.levels[level].runs * lines;
 }
 
-template <class Runs, class AnyStairs>
-TRISPIKE_INLINE void run_attempt(const Stage<typename Runs::Number>& stage, Phase phase, Index item) {
+template <class Runs, class AnyStairs, class AnyCrew = Alone>
+TRISPIKE_INLINE void run_attempt(const Stage<typename Runs::Number>& stage, Phase phase, Index item,
+                                 const AnyCrew& crew = {}) {
   Attempt<Runs, AnyStairs> attempt(stage, item,
                                    phase == Phase::factor ? stage.shape.matrix_lines : stage.shape.lines);
-  if (phase == Phase::factor) return attempt.factor();
-  if (attempt.is_in_vain()) return;
-  phase == Phase::sweep ? attempt.sweep() : attempt.expand();
+  if (phase == Phase::factor) return attempt.factor(crew);
+  crew.for_each(1, [&](int /*first*/) TRISPIKE_INLINE_LAMBDA {
+    if (!attempt.is_in_vain()) phase == Phase::sweep ? attempt.sweep() : attempt.expand();
+  });
 }
 
 /// Whether these fixed stairs can run a phase. Only the attempt has them for runs that leave tips.
@@ -55,30 +58,29 @@ bool may_run_with(const Stage<N>& stage, Phase phase) {
          (is_of_attempt(phase) || (stage.is_lowest && !stage.level.is_open && !stage.shape.is_ring));
 }
 
-/// Every other phase.
-template <class AnyStairs = Stairs, class N>
-TRISPIKE_INLINE void run_checks(const Stage<N>& stage, Phase phase, Index item) {
-  const Judge<N, AnyStairs> judge(stage);
+/// Every phase that is not the attempt's.
+template <class AnyStairs = Stairs, class N, class AnyCrew = Alone>
+TRISPIKE_INLINE void run_checks(const Stage<N>& stage, Phase phase, int round, Index item,
+                                const AnyCrew& crew = {}) {
+  const Judge<N, AnyStairs> judge(stage, round);
   switch (phase) {
     case Phase::survey:
-      return judge.survey(item);
+      return judge.survey(item, crew);
     case Phase::reduce_by_reflections:
-      return Fallback<N, AnyStairs>(stage, item).reduce();
+      return Fallback<N, AnyStairs, AnyCrew>(stage, round, item, crew).reduce();
     case Phase::expand_by_reflections:
-      return Fallback<N, AnyStairs>(stage, item).expand();
+      return Fallback<N, AnyStairs, AnyCrew>(stage, round, item, crew).expand();
     case Phase::measure:
-      return judge.measure(item);
+      return judge.measure(item, crew);
     case Phase::deliver:
-      return judge.deliver(item);
-    case Phase::clear_matrix:
-      stage.matrix_flags[item] = 0;
-      return;
-    case Phase::clear:
-      return judge.clear(item);
-    case Phase::store_edges:
-      return judge.store_edges(item);
+      return judge.deliver(item, crew);
     default:
-      return judge.conclude(item);
+      crew.for_each(1, [&](int /*first*/) TRISPIKE_INLINE_LAMBDA {
+        if (phase == Phase::clear_matrix) stage.matrix_flags[item] = 0;
+        if (phase == Phase::clear) judge.clear(item);
+        if (phase == Phase::store_edges) judge.store_edges(item);
+        if (phase == Phase::conclude) judge.conclude(item);
+      });
   }
 }
 

@@ -2,7 +2,7 @@
 // gives every system its status.
 #pragma once
 
-#include <trispike/detail/wide/stage.hpp>
+#include <trispike/detail/wide/crew.hpp>
 
 namespace trispike::detail::wide {
 
@@ -56,35 +56,14 @@ class ScaledRow {
   R lift_, scale_, check_{0};
 };
 
-/// Room for some numbers of one run. With fixed stairs they are its own, and so can stay in registers.
-template <class N, class AnyStairs>
-class FrontMemory {
- public:
-  TRISPIKE_INLINE FrontMemory(const Stage<N>& stage, Index item)
-      : slab_(Slab<N>::of(stage.chunk.work_memory + stage.level.fronts, item,
-                          stage.level.runs * stage.shape.lines, stage.level.front_words())) {}
-  TRISPIKE_INLINE Slab<N> from(int word) const { return slab_.from(word); }
-
- private:
-  Slab<N> slab_;
-};
-template <class N, int Reach, int Rows>
-class FrontMemory<N, FixedStairs<Reach, Rows>> {
- public:
-  TRISPIKE_INLINE FrontMemory(const Stage<N>& /*stage*/, Index /*item*/) {}
-  TRISPIKE_INLINE Slab<N> from(int word) const { return {words_ + word, 1}; }
-
- private:
-  mutable N words_[Level{{Reach, Rows}}.front_words()];
-};
-
 /// The work on one run of the lowest level, or on one system. Fixed stairs are for a chain that is one run.
 template <class N, class AnyStairs = Stairs>
 class Judge {
   using R = RealOf<N>;
 
  public:
-  TRISPIKE_INLINE explicit Judge(const Stage<N>& stage) : stage_(stage), stairs_(stage.level.stairs) {}
+  TRISPIKE_INLINE Judge(const Stage<N>& stage, int round)
+      : stage_(stage), stairs_(stage.level.stairs), round_(round) {}
 
   TRISPIKE_INLINE void clear(Index slot) const {
     stage_.flags[slot] = 0;
@@ -98,21 +77,24 @@ class Judge {
 
   /// Whether the fallback works on the system in this round.
   TRISPIKE_INLINE bool is_active(Index slot) const {
-    return stage_.needs_residual(slot) && (stage_.round == 0 || !passes(slot, 0, residual_to_refine));
+    return stage_.needs_residual(slot) && (round_ == 0 || !passes(slot, 0, residual_to_refine));
   }
 
   /// Looks for input that is not finite, or so large that x may overflow on the way.
-  TRISPIKE_INLINE void survey(Index item) const {
+  template <class AnyCrew>
+  TRISPIKE_INLINE void survey(Index item, const AnyCrew& crew) const {
     const Run run = stage_.run_of(item, stage_.shape.lines);
     if (!stage_.needs_residual(run.slot)) return;
     unsigned findings = 0;
-    for_each_row(item, run, [&](Index step, int row, const ScaledRow<N>& scales, const Slab<N>& /*entries*/) {
-      const N f = load_entry(stage_.f.at(run.line, step, row));
-      if (!scales.is_finite() || saw_nonfinite(check_finite(f, R(0)))) findings |= Finding::NonFiniteInput;
-      const bool is_moderate =
-          magnitude(scales.scaled(f)) <= R(Limits<N>::max * Limits<N>::eps * Limits<N>::eps);
-      if (!is_moderate && stage_.method != Method::Monotone) findings |= Finding::ScaledDown;
-    });
+    for_scaled_rows(item, run, crew,
+                    [&](Index step, int row, const ScaledRow<N>& scales, const Slab<N>& /*entries*/) {
+                      const N f = load_entry(stage_.f.at(run.line, step, row));
+                      if (!scales.is_finite() || saw_nonfinite(check_finite(f, R(0))))
+                        findings |= Finding::NonFiniteInput;
+                      const bool is_moderate =
+                          magnitude(scales.scaled(f)) <= R(Limits<N>::max * Limits<N>::eps * Limits<N>::eps);
+                      if (!is_moderate && stage_.method != Method::Monotone) findings |= Finding::ScaledDown;
+                    });
     report(stage_.flags + run.slot, findings);
   }
 
@@ -125,36 +107,39 @@ class Judge {
   }
 
   /// Stores the candidate's residual in the scaled rows, and the norms of both.
-  TRISPIKE_INLINE void measure(Index item) const {
+  template <class AnyCrew>
+  TRISPIKE_INLINE void measure(Index item, const AnyCrew& crew) const {
     const Run run = stage_.run_of(item, stage_.shape.lines);
     if (!is_active(run.slot)) return;
     Norms own{};
     const auto raise = [](std::uint64_t& most, const R& size) {
       most = Kokkos::max(most, Kokkos::bit_cast<std::uint64_t>(Kokkos::abs(static_cast<double>(size.value))));
     };
-    for_each_row(item, run, [&](Index step, int row, const ScaledRow<N>& scales, const Slab<N>& entries) {
-      const Index first = step * stairs_.rows;
-      N residual = scales.scaled(times(unit(run.slot), load_entry(stage_.f.at(run.line, step, row))));
-      for (int column = 0; column < stairs_.width(); ++column)
-        residual = mul_add(-entries[column], unknown(run, first - stairs_.reach + column), residual);
-      stage_.residual_of(run.slot)[first + row] = residual;
-      raise(own.residual[0], magnitude(residual));
-      raise(own.x[0], largest_part(unknown(run, first + row)));
-    });
-    Kokkos::atomic_max(&stage_.norms[run.slot].residual[stage_.round], own.residual[0]);
-    Kokkos::atomic_max(&stage_.norms[run.slot].x[stage_.round], own.x[0]);
+    for_scaled_rows(
+        item, run, crew, [&](Index step, int row, const ScaledRow<N>& scales, const Slab<N>& entries) {
+          const Index first = step * stairs_.rows;
+          N residual = scales.scaled(times(unit(run.slot), load_entry(stage_.f.at(run.line, step, row))));
+          for (int column = 0; column < stairs_.width(); ++column)
+            residual = mul_add(-entries[column], unknown(run, first - stairs_.reach + column), residual);
+          stage_.residual_of(run.slot)[first + row] = residual;
+          raise(own.residual[0], magnitude(residual));
+          raise(own.x[0], largest_part(unknown(run, first + row)));
+        });
+    Kokkos::atomic_max(&stage_.norms[run.slot].residual[round_], own.residual[0]);
+    Kokkos::atomic_max(&stage_.norms[run.slot].x[round_], own.x[0]);
   }
 
   /// Stores the candidate as x.
-  TRISPIKE_INLINE void deliver(Index item) const {
+  template <class AnyCrew>
+  TRISPIKE_INLINE void deliver(Index item, const AnyCrew& crew) const {
     const Run run = stage_.run_of(item, stage_.shape.lines);
     if (!stage_.needs_residual(run.slot)) return;
     const R factor = reciprocal(unit(run.slot));
-    for (Index step = run.first_step; step < run.first_step + run.steps; ++step) {
-      for (int row = 0; row < stairs_.rows; ++row)
-        store_entry(stage_.x.at(run.line, step, row),
-                    times(factor, stage_.candidate_of(run.slot)[step * stairs_.rows + row]));
-    }
+    for_each_row(crew, run.steps, stairs_.rows, [&](int own_step, int row) TRISPIKE_INLINE_LAMBDA {
+      const Index step = run.first_step + own_step;
+      store_entry(stage_.x.at(run.line, step, row),
+                  times(factor, stage_.candidate_of(run.slot)[step * stairs_.rows + row]));
+    });
   }
 
   TRISPIKE_INLINE void conclude(Index slot) const {
@@ -167,14 +152,15 @@ class Judge {
   }
 
  private:
-  template <class Function>
-  TRISPIKE_INLINE void for_each_row(Index item, const Run& run, const Function& function) const {
-    const FrontMemory<N, AnyStairs> memory(stage_, item);
-    const Slab<N> entries = memory.from(0);
-    for (Index step = run.first_step; step < run.first_step + run.steps; ++step) {
-      for (int row = 0; row < stairs_.rows; ++row)
-        function(step, row, ScaledRow<N>(stage_.matrix, stairs_, run.line, step, row, entries), entries);
-    }
+  template <class AnyCrew, class Function>
+  TRISPIKE_INLINE void for_scaled_rows(Index item, const Run& run, const AnyCrew& crew,
+                                       const Function& function) const {
+    const FrontMemory<N, AnyStairs> memory(stage_, item, crew);
+    const Slab<N> entries = memory.own_row();
+    for_each_row(crew, run.steps, stairs_.rows, [&](int own_step, int row) TRISPIKE_INLINE_LAMBDA {
+      const Index step = run.first_step + own_step;
+      function(step, row, ScaledRow<N>(stage_.matrix, stairs_, run.line, step, row, entries), entries);
+    });
   }
 
   TRISPIKE_INLINE N* edges_of(int holder, Index slot) const {
@@ -218,6 +204,7 @@ class Judge {
 
   const Stage<N>& stage_;
   AnyStairs stairs_;
+  int round_;  ///< Of the fallback
 };
 
 }  // namespace trispike::detail::wide

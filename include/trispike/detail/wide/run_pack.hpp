@@ -22,12 +22,18 @@ class LaneOffsets {
       offsets_[lane] = offset_of(lane);
       is_dense_ = is_dense_ && offsets_[lane] == offsets_[0] + lane;
     }
+    const Index apart = offsets_[1] - offsets_[0];
+    to_next_pack_ = apart <= longest_prefetched_line ? lanes * apart : 0;
   }
 
   TRISPIKE_HOST_INLINE V load(const Scalar* array) const {
     if constexpr (RealNumber<Scalar>) {
       if (is_dense_) return LaneWindow<R>::whole().load(prefetched(array + offsets_[0]));
     }
+    // Consecutive calls take turns to ask for what each lane will read in the next pack.
+    const auto address = reinterpret_cast<std::uintptr_t>(array);
+    if (to_next_pack_ > 0)
+      prefetch(address + (offsets_[address / sizeof(Scalar) % lanes] + to_next_pack_) * sizeof(Scalar));
     return gather(array, std::make_index_sequence<lanes>{});
   }
 
@@ -47,9 +53,11 @@ class LaneOffsets {
   /// The next pack will want the vector after this one. A CPU does not foresee that among so many rows.
   template <class T>
   TRISPIKE_HOST_INLINE static T* prefetched(T* vector) {
-    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(vector) + 2 * vector_bytes - 1;
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+    prefetch(reinterpret_cast<std::uintptr_t>(vector) + 2 * vector_bytes - 1);
     return vector;
+  }
+  TRISPIKE_HOST_INLINE static void prefetch(std::uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
   }
 
   template <std::size_t... Lane>
@@ -63,7 +71,7 @@ class LaneOffsets {
     }
   }
 
-  Index offsets_[lanes];
+  Index offsets_[lanes], to_next_pack_;
   bool is_dense_;
 };
 
@@ -163,6 +171,46 @@ class RunPack {
         out[column] = conjugate(out[column]);
     }
     if (matrix.is_shifted) out[stairs.reach + row] = out[stairs.reach + row] + shift_;
+  }
+
+  /// Calls function(entries, f) for some rows of a band, after both prepare_rows() and prepare_rhs(). What
+  /// read_row() finds out for each row is found out once.
+  template <int K, class Function>
+  TRISPIKE_HOST_INLINE void for_band_rows(int first, int end, const Function& function) const {
+    const Matrix<N>& matrix = stage_.matrix;
+    const Scalar* arrays[2 * K + 1];
+    Index strides[2 * K + 1];
+    const LaneOffsets<Scalar>* offsets[2 * K + 1];
+    V constants[2 * K + 1];
+    for (int d = 0; d <= 2 * K; ++d) {
+      const bool is_absent = d - K < -matrix.below || d - K > matrix.above;
+      const int index = matrix.part_of(is_absent ? 0 : d - K);
+      const Part& part = matrix.parts[index];
+      const auto* const data = static_cast<const Scalar*>(part.array.data);
+      arrays[d] = is_absent || data == nullptr ? nullptr : data + matrix.offset_of(d - K, 0);
+      strides[d] = part.array.row;
+      offsets[d] = &parts_[index];
+      constants[d] = broadcast<V>(is_absent ? Scalar(0) : std::bit_cast<Scalar>(part.constant));
+    }
+    const Index first_plain = std::max(first_inner_, first_column_ + K),
+                end_plain = std::min(end_inner_, end_column_ - K);
+    for (int step = first; step < end; ++step) {
+      V entries[2 * K + 1];
+      if (step < first_plain || step >= end_plain) {
+        V at_edge[2 * K + 1];
+        read_row(FixedStairs<K, 1>(matrix.stairs), step, 0, {at_edge, 1});
+        TRISPIKE_UNROLL
+        for (int d = 0; d <= 2 * K; ++d) entries[d] = at_edge[d];
+      } else {
+        TRISPIKE_UNROLL
+        for (int d = 0; d <= 2 * K; ++d) {
+          entries[d] = arrays[d] != nullptr ? offsets[d]->load(arrays[d] + step * strides[d]) : constants[d];
+          if (ComplexNumber<N> && matrix.conjugated) entries[d] = conjugate(entries[d]);
+        }
+        if (matrix.is_shifted) entries[K] = entries[K] + shift_;
+      }
+      function(entries, read_rhs(step, 0));
+    }
   }
 
   void prepare_rhs() {

@@ -44,7 +44,7 @@ struct Chunk {
 template <class V>
 struct Slab {
   V* data;
-  Index stride;
+  int stride;
 
   TRISPIKE_INLINE V& operator[](Index word) const {
     KOKKOS_IF_ON_HOST((return data[word];))
@@ -56,9 +56,21 @@ struct Slab {
   TRISPIKE_INLINE static Slab of(char* memory, Index index, [[maybe_unused]] Index count,
                                  [[maybe_unused]] Index words) {
     KOKKOS_IF_ON_HOST((return {reinterpret_cast<V*>(memory) + index * words, 1};))
-    KOKKOS_IF_ON_DEVICE((return {reinterpret_cast<V*>(memory) + index, count};))
+    KOKKOS_IF_ON_DEVICE((return {reinterpret_cast<V*>(memory) + index, static_cast<int>(count)};))
   }
 };
+
+/// to[c] += factor * from[c], for c from `first` up to `end`.
+template <class V>
+TRISPIKE_INLINE void add_multiple(const V factor, const Slab<V> from, const Slab<V> to, int first, int end) {
+  // A GPU's thread would wait for each read that follows a write. So it reads several words first.
+  KOKKOS_IF_ON_DEVICE((for (; first + 4 <= end; first += 4) {
+    V sums[4];
+    for (int k = 0; k < 4; ++k) sums[k] = mul_add(factor, from[first + k], to[first + k]);
+    for (int k = 0; k < 4; ++k) to[first + k] = sums[k];
+  }))
+  for (int c = first; c < end; ++c) to[c] = mul_add(factor, from[c], to[c]);
+}
 
 /// One run of one system.
 struct Run {
@@ -80,14 +92,13 @@ struct Stage {
   Chunk chunk;
   Level level, above;
   bool is_lowest;
-  int round;  ///< Of the fallback
   unsigned *matrix_flags, *flags;
   Norms* norms;
   N *candidate, *residual, *edges;
 
   /// `rotated` chooses the fallback's tips, and not the attempt's, as the matrix of a higher level.
   TRISPIKE_INLINE Stage(const Problem<N>& problem, const Layout& layout, const Chunk& given, int index,
-                        bool rotated, int own_round)
+                        bool rotated)
       : matrix(problem.matrix),
         f(problem.f),
         x(problem.x),
@@ -98,7 +109,6 @@ struct Stage {
         level(layout.levels[index]),
         above(layout.levels[index + 1]),
         is_lowest(index == 0),
-        round(own_round),
         matrix_flags(reinterpret_cast<unsigned*>(chunk.matrix_memory + layout.matrix_flags)),
         flags(in_work<unsigned>(layout.flags)),
         norms(in_work<Norms>(layout.norms)),

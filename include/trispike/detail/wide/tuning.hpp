@@ -17,22 +17,18 @@ inline constexpr int runs_solved_whole = 8;
 /// A GPU solves as many systems at once as this much workspace allows, and at least one.
 inline constexpr std::size_t device_chunk_bytes = std::size_t{4} << 30;
 
-// A GPU's kernels for whole systems
+/// In a chunk of at least this many systems, the words of a warp's runs start on a cache line.
+inline constexpr int lines_to_align = 1024;
 
-/// The threads of a team. It is one warp, so that its barriers cost nearly nothing.
-inline constexpr int whole_team_threads = 32;
+/// The threads of a GPU's teams. They are one warp, so that their barriers cost nearly nothing.
+inline constexpr int warp_team_threads = 32;
 
-/// The bytes of one line that a team stages at a time: of each diagonal and f, and of f alone.
-inline constexpr int staged_band_bytes = 64, staged_column_bytes = 128;
+/// A CPU's panel of bands has up to this many packs. Each takes a few rows in turn, and after some more the
+/// panel looks which packs have failed.
+inline constexpr int panel_packs = 16, rows_of_a_turn = 4, rows_between_looks = 64;
 
-/// What a team keeps between its two sweeps stays in L2 if all teams together keep no more than this. So
-/// there are only as many teams as that allows, but at least enough on each multiprocessor to keep its memory
-/// busy.
-inline constexpr std::size_t cached_slot_bytes = std::size_t{24} << 20;
-inline constexpr int least_band_teams = 8, least_kept_band_teams = 16, least_block_teams = 32;
-
-/// A solve from kept factors of large blocks prefetches this many rows ahead.
-inline constexpr int prefetched_block_rows = 4;
+/// A CPU foresees the reads along a longer line by itself.
+inline constexpr int longest_prefetched_line = 128;
 
 /// A CPU takes up to this many runs one at a time, and more in SIMD packs.
 inline constexpr int host_scalar_runs = 2;

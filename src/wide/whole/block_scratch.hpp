@@ -1,0 +1,53 @@
+// What the threads of one line of blocks keep in scratch.
+#pragma once
+
+#include <trispike/detail/backend/scratch_copies.hpp>
+
+#include "windows.hpp"
+
+namespace trispike::detail::wide {
+
+template <class N, BlockTuning tuning>
+struct BlockArrays {
+  static constexpr int M = tuning.size, piece_words = Piece<N>::size;
+
+  /// A staged step has its 3 M columns and f. The padding keeps a row's entries on different banks.
+  static constexpr int column_words = M | 1;
+
+  /// A pivot row has its entries after the pivot, divided by that, and then its y and its probe's. The rows
+  /// of a step follow one another without gaps, so that they go to memory and back as they are.
+  TRISPIKE_INLINE static constexpr int row_start(int row) { return row * (2 * M + 1) - row * (row - 1) / 2; }
+  /// The address of a row's column 0, if it had one. Its y is in column 2 M.
+  TRISPIKE_INLINE static N* row_in(Piece<N>* rows, int row) {
+    return reinterpret_cast<N*>(rows) + (row_start(row) - row - 1);
+  }
+
+  static constexpr int row_pieces = (row_start(M) - 1) / piece_words + 1;
+  /// Half of a staged step fits as well.
+  static constexpr int step_pieces =
+      std::max(row_pieces, ((3 * M + 1) * column_words - 1) / (2 * piece_words) + 1);
+  static constexpr int upward_stages = 2 * tuning.stages + 1;
+
+  struct Downward {
+    N staged[tuning.stages][2 * step_pieces * piece_words];
+    Piece<N> pivot_rows[step_pieces];
+  };
+  union {
+    Downward down;
+    Piece<N> kept_rows[upward_stages][step_pieces];
+  };
+  Unknown<N> known[M];
+  RealOf<N> upper_sizes[M];
+  unsigned faults;
+};
+
+/// Each line starts on the bank after those that the threads of the line before it read together.
+template <class N, BlockTuning tuning>
+struct BlockScratch : BlockArrays<N, tuning> {
+  static constexpr std::size_t bank_bytes = 128, shift = (tuning.size * sizeof(N) + 15) / 16 * 16;
+
+  alignas(16) char padding[bank_bytes -
+                           (sizeof(BlockArrays<N, tuning>) + bank_bytes - shift % bank_bytes) % bank_bytes];
+};
+
+}  // namespace trispike::detail::wide
