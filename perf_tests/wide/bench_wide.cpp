@@ -4,6 +4,9 @@
 
 #include "workload.hpp"
 
+#ifdef TRISPIKE_HAS_KOKKOS_KERNELS
+#include <kokkos_kernels/band_peers.hpp>
+#endif
 #ifdef TRISPIKE_HAS_VENDOR_PEERS
 #include <support/vendor_library.hpp>
 #endif
@@ -55,11 +58,17 @@ double lapack_seconds(const WideWorkload& work) {
 }
 
 void time_peers(benchmark::State& state, const WideCase& shape, const WideWorkload& work, double seconds) {
-  if (shape.shared || shape.periodic || shape.factored) return;
-  const auto report = [&](const char* name, double peer_seconds) {
+  if (shape.periodic) return;
+  const auto report = [&](const std::string& name, double peer_seconds) {
     report_peer(state, name, peer_seconds, seconds);
-    if (work.backward_error() > 1000) state.SetLabel(std::string("wrong: ") + name);
+    if (work.backward_error() > 1000) state.SetLabel("wrong: " + name);
   };
+#ifdef TRISPIKE_HAS_KOKKOS_KERNELS
+  if (shape.block == 0 && shape.systems > 1) {
+    for (const Contender& peer : kokkos_kernels_peers(shape, work)) report(peer.name, median_seconds(peer));
+  }
+#endif
+  if (shape.shared || shape.factored) return;
   if (on_host || shape.systems == 1) report("LAPACK", lapack_seconds(work));
 #if defined(TRISPIKE_HAS_VENDOR_PEERS) && defined(KOKKOS_ENABLE_CUDA)
   if (shape.half_width != 2 || !shape.interleaved) return;
@@ -80,7 +89,7 @@ template <class Matrix, class X>
 void measure(benchmark::State& state, const WideCase& shape, const WideWorkload& work, const Matrix& A,
              const X& f, const X& x) {
   const Exec exec;
-  double seconds = 0;
+  double seconds = 0, factoring_seconds = 0;
   const auto time = [&](const auto& solver, const std::function<void()>& solve) {
     seconds = median_seconds({"TriSpike", solve});
     state.counters["failed"] = static_cast<double>(solver.report(exec).failed);
@@ -88,7 +97,8 @@ void measure(benchmark::State& state, const WideCase& shape, const WideWorkload&
         static_cast<double>(solver.workspace_bytes()) / static_cast<double>(x.size() * sizeof(double));
   };
   if (shape.factored) {
-    const trispike::Factorisation factors(exec, A, x);
+    trispike::Factorisation factors(exec, A, x);
+    factoring_seconds = median_seconds({"refactor", [&] { factors.refactor(exec, A); }});
     time(factors, [&] { factors.solve(exec, f, x); });
   } else {
     const trispike::Plan plan(exec, A, x);
@@ -99,16 +109,18 @@ void measure(benchmark::State& state, const WideCase& shape, const WideWorkload&
     return fail(state, "the backward error is " + std::to_string(error) + " eps, or a system failed");
   report_time(state, seconds);
   state.counters["x_floor"] = seconds / median_seconds({"floor", [&] { work.floor(); }});
+  if (shape.factored) state.counters["refactor_in_solves"] = factoring_seconds / seconds;
   time_peers(state, shape, work, seconds);
 }
 
 void add(const WideCase& shape) {
   add_benchmark(shape.name(), [=](benchmark::State& state) {
     const WideWorkload work(shape);
-    if (shape.block > 0) return measure(state, shape, work, work.blocks(), work.f, work.x);
-    const auto f = WideWorkload::lines(work.f), x = WideWorkload::lines(work.x);
-    shape.periodic ? measure(state, shape, work, periodic(work.bands()), f, x)
-                   : measure(state, shape, work, work.bands(), f, x);
+    const auto measure_form = [&](const auto& A, const auto& f, const auto& x) {
+      shape.periodic ? measure(state, shape, work, periodic(A), f, x) : measure(state, shape, work, A, f, x);
+    };
+    shape.block > 0 ? measure_form(work.blocks(), work.f, work.x)
+                    : measure_form(work.bands(), WideWorkload::lines(work.f), WideWorkload::lines(work.x));
   });
 }
 
@@ -121,19 +133,34 @@ void register_benchmarks() {
       for (const std::int64_t n : {32, 256, 1000}) add({half_width, 0, n, total / n, interleaved});
     }
     add({.half_width = 2, .rows = 256, .systems = total / 256, .interleaved = interleaved, .random = true});
+    add({.half_width = 2,
+         .rows = 256,
+         .systems = total / 256,
+         .interleaved = interleaved,
+         .hyperdiffusion = 2});
     for (const int half_width : {2, 4}) {
       for (const bool periodic : {false, true})
         add({half_width, 0, 256, total / 256, interleaved, false, true, periodic, true});
+      add({half_width, 0, 256, 1000, interleaved, false, true, false, true});
     }
   }
-  add({.half_width = 2, .rows = total});
+  for (const int hyperdiffusion : {0, 2, 8})
+    add({.half_width = 2, .rows = total, .hyperdiffusion = hyperdiffusion});
+  add({.half_width = 2, .rows = 256, .systems = total / 256, .interleaved = true, .periodic = true});
+  add({.half_width = 16, .rows = 256, .systems = total / 1024, .interleaved = true});
   for (const int block : {2, 3, 5, 7, 8, 11, 12}) {
     const std::int64_t lines = on_host ? 250'000 / (block * block) : 16384;
-    for (const bool factored : {false, true})
+    for (const bool factored : {false, true}) {
       add({.block = block, .rows = 64, .systems = lines, .factored = factored});
-    if (!on_host) add({.block = block, .rows = 64, .systems = 2048});
+      if (!on_host) add({.block = block, .rows = 64, .systems = 2048, .factored = factored});
+    }
   }
-  add({.block = 5, .rows = 64, .systems = on_host ? 2000 : 16384, .random = true});
+  const std::int64_t lines = on_host ? 2000 : 16384;
+  for (const std::int64_t n : {32, 128}) add({.block = 5, .rows = n, .systems = lines});
+  add({.block = 5, .rows = 64, .systems = lines, .interleaved = true});
+  add({.block = 5, .rows = 64, .systems = lines, .random = true});
+  add({.block = 5, .rows = 64, .systems = lines, .periodic = true});
+  add({.block = 32, .rows = 64, .systems = lines / 16});
   add({.block = 5, .rows = on_host ? 1 << 18 : 1 << 20});
 }
 

@@ -15,6 +15,9 @@ struct WideCase {
   bool shared = false;  ///< Whether all systems have one matrix
   bool periodic = false;
   bool factored = false;  ///< Whether only a solve from kept factors is timed
+  /// If it is not 0, rows are (1, -4, 6 + 10^-this, -4, 1). They are not dominant, and their spikes decay
+  /// slowly.
+  int hyperdiffusion = 0;
 
   int components() const { return block > 0 ? block : 1; }
   int reach() const { return block > 0 ? 1 : half_width; }
@@ -22,7 +25,9 @@ struct WideCase {
   std::string name() const {
     std::string text =
         block > 0 ? "blocks/m:" + std::to_string(block) : "bands/k:" + std::to_string(half_width);
-    text += random ? "/random" : "/dominant";
+    text += hyperdiffusion > 0 ? "/hyperdiffusion:" + std::to_string(hyperdiffusion)
+            : random           ? "/random"
+                               : "/dominant";
     if (systems > 1)
       text += (interleaved ? "/interleaved/lines:" : "/contiguous/lines:") + std::to_string(systems);
     return text + (shared ? "/shared" : "") + (periodic ? "/periodic" : "") + (factored ? "/factored" : "") +
@@ -69,7 +74,7 @@ struct WideWorkload {
                                           : Kokkos::LayoutStride(rows, m, systems, rows * m, m, 1);
     f = View<double***>(f_memory.data(), layout);
     x = View<double***>(x_memory.data(), layout);
-    fill(shape.random);
+    fill(shape.random, shape.hyperdiffusion > 0 ? std::pow(10.0, -shape.hyperdiffusion) : 0);
   }
 
   auto bands() const {
@@ -86,8 +91,8 @@ struct WideWorkload {
     return Kokkos::subview(vector, Kokkos::ALL, Kokkos::ALL, 0);
   }
 
-  /// Entries outside a chain are zero, as cuSPARSE asks.
-  void fill(bool random) const {
+  /// Entries outside a chain are zero, as cuSPARSE asks. Bands that all systems share are symmetric.
+  void fill(bool random, double shift) const {
     using Numbers = Workload<Exec, double>;
     Kokkos::parallel_for(
         "fill", Range(0, rows * systems * components), KOKKOS_CLASS_LAMBDA(Index item) {
@@ -97,8 +102,14 @@ struct WideWorkload {
             const bool is_inside = periodic || (i + k >= reach && i + k - reach < rows);
             for (int b = 0; b < components; ++b) {
               const double boost = !random && k == reach && a == b ? (2 * reach + 1) * components + 1 : 0;
-              entries(k, i, system, a, b) =
-                  is_inside ? boost + Numbers::uniform((item * 33 + k) * 32 + b, 1) : 0;
+              const bool is_mirrored = matrices < systems && components == 1 && k < reach;
+              const Index place =
+                  is_mirrored ? (i + k - reach + rows) % rows * 33 + 2 * reach - k : item * 33 + k;
+              const double entry = shift <= 0   ? boost + Numbers::uniform(place * 32 + b, 1)
+                                   : k == 2     ? 6 + shift
+                                   : k % 2 == 1 ? -4
+                                                : 1;
+              entries(k, i, system, a, b) = is_inside ? entry : 0;
             }
           }
         });
@@ -111,7 +122,7 @@ struct WideWorkload {
     const double *in = matrix_memory.data(), *rhs = f_memory.data();
     double* const out = x_memory.data();
     // A CPU's thread takes a page of each plane at a time, which is as fast as it can read.
-    const Index piece = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? 512 : 1;
+    constexpr Index piece = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? 512 : 1;
     Kokkos::parallel_for(
         "floor", Range(0, size / piece), KOKKOS_LAMBDA(Index item) {
           const Index first = item * piece;
@@ -119,12 +130,12 @@ struct WideWorkload {
             double sum = rhs[first];
             for (Index plane = 0; plane < planes; ++plane) sum += in[plane * size + first];
             out[first] = sum;
-            return;
-          }
-          for (Index i = first; i < first + piece; ++i) out[i] = rhs[i];
-          for (Index plane = 0; plane < planes; ++plane) {
-            const double* const own = in + plane * size;
-            for (Index i = first; i < first + piece; ++i) out[i] += own[i];
+          } else {
+            for (Index i = first; i < first + piece; ++i) out[i] = rhs[i];
+            for (Index plane = 0; plane < planes; ++plane) {
+              const double* const own = in + plane * size;
+              for (Index i = first; i < first + piece; ++i) out[i] += own[i];
+            }
           }
         });
   }
