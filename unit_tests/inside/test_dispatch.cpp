@@ -136,6 +136,9 @@ void expect_one_order_of_operations(const DeviceTraits& device) {
 template <class Scalar>
 void expect_one_order_on_every_gpu() {
   constexpr int bytes = sizeof(Scalar), real_bytes = sizeof(RealOf<Scalar>);
+  // nvcc does not take a variable template as a constant through a reference, until its value has been used.
+  static_assert(default_tuning<bytes, real_bytes>[direct].rows > 0 &&
+                amd_tuning<bytes, real_bytes>[direct].rows > 0);
   expect_one_order_of_operations<Scalar, h100_tuning<bytes, real_bytes>>(h100);
   expect_one_order_of_operations<Scalar, default_tuning<bytes, real_bytes>>(traits_of_architecture(75));
   expect_one_order_of_operations<Scalar, amd_tuning<bytes, real_bytes>>(traits_of_amd(64));

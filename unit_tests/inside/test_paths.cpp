@@ -33,12 +33,26 @@ TEST_P(Paths, TilesTakeOnePassIfAndOnlyIfTheirSpikesDecayWithinTheHeads) {
   EXPECT_EQ(entries_cut(target, 20, Method::DiagonalPivoting) > 0, head > 0);
   EXPECT_EQ(entries_cut(target, 20, Method::SpikeCR) > 0, head > 0);
   EXPECT_GT(entries_cut(target, 0.8 * head, Method::DiagonalPivoting), 0);
-  // A GPU recomputes heads that it has no room for.
-  if (target.runs_team_kernels && head > 0) {
-    EXPECT_GT(entries_cut(target, 0.27 * target.boundaries.long_tile_rows, Method::DiagonalPivoting), 0);
-  }
   EXPECT_EQ(entries_cut(target, 20, Method::Monotone), 0);
   EXPECT_EQ(entries_cut(target, target.boundaries.long_tile_rows / 2.0 + 100, Method::DiagonalPivoting), 0);
+}
+
+/// An interleaved tile has room for heads of 24 rows.
+TEST_P(Paths, InterleavedTilesRecomputeLongerHeads) {
+  if (!target.runs_team_kernels || kind.single || kind.complex)
+    GTEST_SKIP() << "only a GPU does that, in double";
+  const double ratio = std::pow(kind.eps(), 1 / 44.0);
+  for (const long source : {1023, 3839}) {
+    gallery::System system = gallery::system_of(4000, kind, [&](long) {
+      return gallery::Row{-1, ratio + 1 / ratio, -1};
+    });
+    system.f[source] = 1;
+    const Answer answer =
+        solve(target, {.extent = {4000, 16, 1, 1}, .order = {1, 0, 2, 3}}, std::vector(16, system))[5];
+    EXPECT_TRUE(is_solved(system, answer, kind));
+    EXPECT_GT(answer.x[source + 30].real(), 0);
+    EXPECT_EQ(answer.x[source + 150].real(), 0);
+  }
 }
 
 /// Whether the method's x is that of rotations, to the bit.

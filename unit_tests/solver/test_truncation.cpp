@@ -21,8 +21,8 @@ gallery::Family decaying_in(double rows, gallery::Kind kind) {
 TEST_P(Truncation, LongSystemsHoldWhetherDecayIsJustFastEnoughOrJustTooSlow) {
   int turn = 0;
   const double head = std::max(target.boundaries.head_rows, 16), tile = target.boundaries.long_tile_rows;
-  for (const double rows : {head - 12, head - 5, head - 3, head - 1, head + 1, head + 5, 2 * head,
-                            0.29 * tile, 0.31 * tile, tile / 3, tile / 2, tile + 76}) {
+  for (const double rows :
+       {head - 12, head - 5, head - 3, head - 1, head + 1, head + 5, 2 * head, tile / 2, tile + 76}) {
     const Method method = ++turn % 3 == 0 ? Method::SpikeCR : Method::DiagonalPivoting;
     EXPECT_TRUE(solves(target, decaying_in(rows, kind),
                        {.extent = {n, 1, 1, 1}, .options = {.method = method}, .in_place = turn % 2 == 0}));
@@ -87,16 +87,15 @@ TEST_P(Truncation, LinesOfOneTileEachDecideForThemselves) {
   }
 }
 
-/// These heads are too long for a GPU to store. Their rows are scaled, some are not dominant, and some nearly
-/// close a group of unknowns off, whose spike then depends on every rounding.
+/// A GPU recomputes these heads if the systems are interleaved. Their rows are scaled, some are not dominant,
+/// and some nearly close a group of unknowns off, whose spike then depends on every rounding.
 TEST_P(Truncation, LongHeadsHoldWhateverTheirRowsAre) {
   for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
     Arrangement arrangement{.extent = {4500, 48, 1, 1}, .order = order, .in_place = order[0] == 0};
     std::vector<gallery::System> systems;
     for (long line = 0; line < arrangement.systems(); ++line) {
       arrangement.lengths.push_back(static_cast<int>(line % 3 == 0 ? 4500 : 4500 - 29 * line));
-      const double ratio = std::pow(kind.eps(), 1 / ((order[0] == 0 ? 140.0 : 25.0) + line)),
-                   leak = std::pow(kind.eps(), 0.25);
+      const double ratio = std::pow(kind.eps(), 1 / (25.0 + line)), leak = std::pow(kind.eps(), 0.25);
       systems.push_back(gallery::system_of(arrangement.lengths.back(), kind, [&](long i) {
         const double scale = line % 2 == 0 ? 1 : std::pow(2.0, i % 7 * 30 - 90);
         const long place = (i + line) % 53;

@@ -20,7 +20,7 @@ struct RowKernel {
                                     DirectAccess<Scalar, M, Group, AnyForm>>;
 
   static constexpr bool may_recompute_heads =
-      std::is_same_v<AnyForm, PlainForm> && passes == Passes::reduce_and_finish;
+      recomputes_heads<Access<SerialGroup<0>>> && passes == Passes::reduce_and_finish;
 
   using Link = typename TileOutput<Scalar>::Link;
 

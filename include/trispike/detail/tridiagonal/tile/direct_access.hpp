@@ -24,6 +24,10 @@ class DirectAccess {
   static constexpr int rows = M;
   static constexpr bool many_columns = false;
   static constexpr bool general = AnyForm::general;
+  /// Interleaved tiles are so short that few heads in double fit them. Elsewhere that code costs more than it
+  /// saves.
+  static constexpr bool may_recompute_heads =
+      std::is_same_v<AnyForm, PlainForm> && std::is_same_v<Scalar, double>;
 
   struct Buffers {
     Line* lines;

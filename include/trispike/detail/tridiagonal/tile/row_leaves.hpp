@@ -15,6 +15,10 @@ using FormOf = std::remove_cvref_t<decltype(std::declval<Access>().form())>;
 template <class Access>
 inline constexpr bool reads_kept_factors = is_factored<FormOf<Access>>;
 template <class Access>
+inline constexpr bool recomputes_heads = requires {
+  requires Access::may_recompute_heads;
+};
+template <class Access>
 using ScratchOf = TileScratch<typename Access::Number, reads_kept_factors<Access>>;
 
 /// `Access` moves entries between memory and a partition, and its form makes rows of them.
@@ -33,7 +37,7 @@ struct RowLeaves {
   static constexpr bool general = Access::general;
   static constexpr bool has_heads = Merge::guarded;
   static constexpr bool may_recompute_heads =
-      std::is_same_v<FormOf<Access>, PlainForm> &&
+      recomputes_heads<Access> &&
       std::is_same_v<Partition<V, rows, replayable>, DiagonalPivoting<V, rows, false>>;
   /// Rotations also run for a line that kept SPIKE's x, to tell whether its doubtful pivot is rounding.
   static constexpr bool checks_doubtful_pivots = rotates<Merge> && !uses_kept_factors;

@@ -31,21 +31,21 @@ TRISPIKE_INLINE bool measure_heads(AnyTile& tile, int stored_parts) {
   tile.group.for_each_partition(parts, [&](PartitionId id) {
     const bool tail = 2 * id.part >= parts;
     const int depth = tail ? parts - 1 - id.part : id.part;
+    const V zero = constant<V>(0);
+    const Ends<V> unit{constant<V>(tail ? 0 : 1), zero, zero, constant<V>(tail ? 1 : 0)};
     bool is_recomputed = false;
     if constexpr (Leaves::may_recompute_heads) {
-      if (tile.output.recomputing().parts >= depth) {
-        // The rows that pad a system's last tile hide its far end.
-        const auto root = tile.tree.root(id.line);
+      if (depth > Kokkos::max(tile.output.recomputing().parts, stored_parts)) return;
+      const auto root = tile.tree.root(id.line);
+      is_recomputed = tile.output.recomputing().suits(magnitude(tail ? root.first.after : root.last.before));
+      // The rows that pad a system's last tile hide its far end.
+      if (!tail && tile.leaves.access.count({id.line, parts - 1}) < Leaves::rows &&
+          tile.output.recomputing().parts > 0)
         is_recomputed =
-            !tail && tile.leaves.access.count({id.line, parts - 1}) < Leaves::rows
-                ? tile.output.recomputing().parts > 0
-                : tile.output.recomputing().suits(magnitude(tail ? root.first.after : root.last.before));
-      }
+            !is_negligible(tile.tree.template ends_of<false>({id.line, stored_parts}, unit).before);
     }
     const int most_parts = is_recomputed ? tile.output.recomputing().parts : stored_parts;
     if (depth > most_parts || !may_be_cut(id.line)) return;
-    const V zero = constant<V>(0);
-    const Ends<V> unit{constant<V>(tail ? 0 : 1), zero, zero, constant<V>(tail ? 1 : 0)};
     const Ends<V> ends = tile.tree.template ends_of<false>(id, unit);
     const auto spike = tile.states[tile.group.shape.index(id)].partition.template expand<false>(ends);
     if (is_negligible(tail ? ends.after : ends.before) &&
