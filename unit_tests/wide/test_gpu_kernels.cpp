@@ -203,6 +203,15 @@ TEST(Crews, CloseRingsWhoseFactorsAreNotShared) {
                                   {Order::rows_fastest, true});
 }
 
+TEST(Crews, TakeRunsThatAShortSystemLeavesEmpty) {
+  for (const bool keeps_factors : {false, true}) {
+    const auto random = [](long steps) { return make_system(Family::random, blocks(2), steps, false, real); };
+    expect_answers_of_a_cpu<double>(
+        {random(130), random(16), random(3)},
+        {.order = Order::rows_fastest, .keeps_factors = keeps_factors, .reproducible = true});
+  }
+}
+
 TEST(Crews, GetTheAnswersOfACpu) {
   const auto check = [](Widths widths, long steps, bool periodic) {
     expect_answers_of_a_cpu<double>(

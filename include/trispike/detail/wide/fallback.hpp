@@ -36,6 +36,7 @@ class Fallback {
         front(i)[c] = N(c == i ? 2 : is_open() && c == stairs_.width() + i ? -2 : 0);
       });
     }
+    crew_.barrier();
     for (int step = 0; step < steps_; ++step) {
       const int first = step * stairs_.rows;
       for (int row = 0; row < stairs_.rows; ++row) add_row(step, row);
