@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(TriSpike VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Stable tridiagonal solves for Kokkos")
+project(TriSpike VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Stable tridiagonal solves for Kokkos")
 
 option(TriSpike_ENABLE_TESTS "Build the unit tests (needs GoogleTest and LAPACK)" OFF)
 option(TriSpike_ENABLE_PERF_TESTS "Build the benchmarks (needs Google Benchmark and LAPACK)" OFF)
