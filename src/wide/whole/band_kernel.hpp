@@ -33,7 +33,7 @@ struct BandKernel {
   typename Band::Source source;
   Grid grid{};
   ScratchPlan scratch_plan{};
-  bool rows_fastest = batch.x.array.row < batch.x.array.axis[0] || batch.systems.extent[0] == 1;
+  bool rows_fastest = has_rows_fastest(batch.x, batch.systems);
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {

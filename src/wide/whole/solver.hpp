@@ -101,7 +101,7 @@ struct WholeSolver {
     const auto& sizes = stairs().rows == 1 ? band_windows : block_windows;
     const Index count = systems.count(), unknowns = systems.rows * stairs().rows;
     const bool is_in_place = problem.f.array.data == problem.x.array.data;
-    const bool rows_fastest = problem.x.array.row < problem.x.array.axis[0] || systems.extent[0] == 1;
+    const bool rows_fastest = has_rows_fastest(problem.x, systems);
 
     BumpAllocator allocator(workspace.data());
     auto* const verdicts = allocator.allocate<Verdict>(window_tries * count);

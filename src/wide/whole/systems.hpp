@@ -11,6 +11,12 @@
 
 namespace trispike::detail::wide {
 
+/// Whether a line's next step is closer in x than the next line is.
+template <class N>
+bool has_rows_fastest(const Vector<N>& x, const Systems& systems) {
+  return x.array.row < x.array.axis[0] || systems.extent[0] == 1;
+}
+
 /// Why a line is not Ok. With one of the first two, its x is not written.
 struct Fault {
   static constexpr unsigned Growth = 1, Immoderate = 2, HugeProbe = 4, HugeSolution = 8;
