@@ -45,7 +45,7 @@ if(TriSpike_TUNING_FILE)
 endif()
 configure_file(config.hpp.in ${generated}/trispike/detail/core/config.hpp)
 # Without a tuning file its header is empty, so that a change of the option rebuilds the kernels.
-set(tuning_header ${generated}/trispike/detail/tridiagonal/tuning_file.hpp)
+set(tuning_header ${generated}/trispike/detail/dispatch/tuning_file.hpp)
 if(TriSpike_TUNING_FILE)
   configure_file(${TriSpike_TUNING_FILE} ${tuning_header} COPYONLY)
 else()

@@ -10,20 +10,20 @@ LAYERS = (
     ("core/",),
     ("backend/", "arguments/"),
     ("views/", "reduction/"),
-    ("tridiagonal/tuning", "elliptic/", "wide/"),
-    ("tridiagonal/partition/",),
-    ("tridiagonal/form/",),
-    ("tridiagonal/concepts.hpp", "tridiagonal/engine.hpp"),
-    ("tridiagonal/tile/",),
-    ("tridiagonal/levels/",),
-    ("tridiagonal/gpu/", "tridiagonal/cpu/", "tridiagonal/in_kernel/"),
+    ("dispatch/tuning", "elliptic/", "wide/"),
+    ("algebra/",),
+    ("form/",),
+    ("dispatch/engine.hpp",),
+    ("general/",),
+    ("lean/gpu/", "lean/cpu/"),
+    ("dispatch/",),
     ("plan/", "rowwise/", "in_kernel/", "kokkos_kernels/"),
     ("analysis/", "mpi/"),
 )
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 
 # These share the layers below them, and nothing with one another.
-MODULES = ("tridiagonal/", "wide/", "elliptic/")
+MODULES = (("algebra/", "form/", "general/", "lean/", "dispatch/"), ("wide/",), ("elliptic/",))
 
 # The public headers that hold only plain types, and so lie below every layer.
 PLAIN_HEADERS = ("options.hpp", "status.hpp")
@@ -43,7 +43,7 @@ def fault(header: str, included: str) -> str | None:
     own, other = part_of(header), part_of(target)
     if own is None or other is None:
         return "one of them is in no layer"
-    if header.startswith(MODULES) and target.startswith(MODULES) and own.split("/")[0] != other.split("/")[0]:
+    if len({module for module in MODULES for path in (header, target) if path.startswith(module)}) > 1:
         return "another module"
     return None if own == other or HEIGHT[other] < HEIGHT[own] else "not in a lower layer"
 

@@ -4,9 +4,9 @@
 
 #include <trispike/banded.hpp>
 #include <trispike/detail/arguments/checks.hpp>
+#include <trispike/detail/form/from_operands.hpp>
 #include <trispike/detail/plan/wide_problem.hpp>
 #include <trispike/detail/rowwise/matrix_rows.hpp>
-#include <trispike/detail/tridiagonal/form/from_operands.hpp>
 #include <trispike/detail/views/operands_of.hpp>
 #include <trispike/detail/views/type_checks.hpp>
 

@@ -4,7 +4,7 @@
 #include <commit.hpp>
 #include <fstream>
 #include <sstream>
-#include <trispike/detail/tridiagonal/gpu/built_tuning.hpp>
+#include <trispike/detail/dispatch/built_tuning.hpp>
 
 #include "memory.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <support/workload.hpp>
-#include <trispike/detail/tridiagonal/gpu/shared_solver.hpp>
+#include <trispike/detail/dispatch/shared_solver.hpp>
 #include <trispike/plan.hpp>
 
 namespace tune {

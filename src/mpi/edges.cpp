@@ -1,5 +1,5 @@
 #include <trispike/detail/backend/parallel_loops.hpp>
-#include <trispike/detail/tridiagonal/levels/edges.hpp>
+#include <trispike/detail/general/edges.hpp>
 
 #include "spaces.hpp"
 

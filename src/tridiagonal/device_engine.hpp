@@ -1,7 +1,7 @@
 // The GPU's kernels for one scalar type, TRISPIKE_SCALAR. The build compiles this file once for each.
 #pragma once
 
-#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
+#include <trispike/detail/dispatch/team_engine.hpp>
 
 #include "engine_members.hpp"
 

@@ -1,7 +1,7 @@
 // An Engine hands its work to the kernels of its kind of space.
 #pragma once
 
-#include <trispike/detail/tridiagonal/levels/passes.hpp>
+#include <trispike/detail/general/passes.hpp>
 
 #include "spaces.hpp"
 

@@ -3,7 +3,7 @@
 
 // A device compiler's pass would instantiate the shared algebra for SIMD vectors, which it cannot hold.
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
-#include <trispike/detail/tridiagonal/cpu/cpu_engine.hpp>
+#include <trispike/detail/dispatch/cpu_engine.hpp>
 
 #include "engine_members.hpp"
 

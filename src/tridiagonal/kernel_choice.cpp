@@ -1,4 +1,4 @@
-#include <trispike/detail/tridiagonal/gpu/kernel_choice.hpp>
+#include <trispike/detail/dispatch/kernel_choice.hpp>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <trispike/detail/tridiagonal/cpu/panels.hpp>
+#include <trispike/detail/lean/cpu/panels.hpp>
 
 #include <algorithm>
 #include <limits>

@@ -2,7 +2,7 @@
 // once for each.
 #pragma once
 
-#include <trispike/detail/tridiagonal/gpu/reproducible_engine.hpp>
+#include <trispike/detail/dispatch/reproducible_engine.hpp>
 
 #include "engine_members.hpp"
 

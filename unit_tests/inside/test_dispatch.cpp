@@ -1,7 +1,7 @@
 // The kernel, grid and workspace that each shape of batch gets on an H100, in double.
 #include <gtest/gtest.h>
 
-#include <trispike/detail/tridiagonal/gpu/kernel_set.hpp>
+#include <trispike/detail/dispatch/kernel_set.hpp>
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
-#include <trispike/detail/tridiagonal/concepts.hpp>
+#include <trispike/detail/general/concepts.hpp>
 
 namespace {
 

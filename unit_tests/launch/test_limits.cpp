@@ -1,7 +1,7 @@
 // The schedule of every size, judged against the limits of GPUs that need not be present.
 #include <gtest/gtest.h>
 
-#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
+#include <trispike/detail/dispatch/team_engine.hpp>
 
 #include "gpu_model.hpp"
 

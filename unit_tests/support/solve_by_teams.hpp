@@ -1,7 +1,7 @@
 // Without a GPU, the host runs its kernels: the same schedule, tuning, staging and merge tree.
 #pragma once
 
-#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
+#include <trispike/detail/dispatch/team_engine.hpp>
 #include <trispike/plan.hpp>
 
 #include "call_views.hpp"

@@ -1,6 +1,6 @@
-#include <trispike/detail/tridiagonal/cpu/tuning.hpp>
-#include <trispike/detail/tridiagonal/gpu/built_tuning.hpp>
-#include <trispike/detail/tridiagonal/gpu/kernel_set.hpp>
+#include <trispike/detail/dispatch/built_tuning.hpp>
+#include <trispike/detail/dispatch/kernel_set.hpp>
+#include <trispike/detail/lean/cpu/tuning.hpp>
 #include <trispike/plan.hpp>
 
 #include <set>

@@ -4,7 +4,7 @@
 #include <support/batch.hpp>
 #include <support/fiber_team.hpp>
 #include <trispike/detail/backend/thread_group.hpp>
-#include <trispike/detail/tridiagonal/in_kernel/shared_columns.hpp>
+#include <trispike/detail/in_kernel/shared_columns.hpp>
 
 namespace {
 

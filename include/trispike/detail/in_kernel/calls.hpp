@@ -2,9 +2,9 @@
 #pragma once
 
 #include <trispike/detail/backend/float_modes.hpp>
-#include <trispike/detail/tridiagonal/in_kernel/overwriting.hpp>
-#include <trispike/detail/tridiagonal/in_kernel/tile_call.hpp>
-#include <trispike/detail/tridiagonal/in_kernel/type_checks.hpp>
+#include <trispike/detail/in_kernel/overwriting.hpp>
+#include <trispike/detail/in_kernel/tile_call.hpp>
+#include <trispike/detail/in_kernel/type_checks.hpp>
 #include <trispike/detail/wide/in_kernel.hpp>
 
 namespace trispike::detail {

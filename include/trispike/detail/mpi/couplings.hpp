@@ -1,9 +1,9 @@
 // The two entries that join a rank's rows to those of its neighbours.
 #pragma once
 
+#include <trispike/detail/form/form.hpp>
 #include <trispike/detail/reduction/message_buffer.hpp>
 #include <trispike/detail/reduction/ranks.hpp>
-#include <trispike/detail/tridiagonal/form/form.hpp>
 
 namespace trispike::detail {
 

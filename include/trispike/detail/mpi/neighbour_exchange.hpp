@@ -1,10 +1,10 @@
 // The reduced system over ranks, if the spikes of all systems decay within every rank.
 #pragma once
 
+#include <trispike/detail/dispatch/engine.hpp>
+#include <trispike/detail/general/record.hpp>
 #include <trispike/detail/reduction/message_buffer.hpp>
 #include <trispike/detail/reduction/ranks.hpp>
-#include <trispike/detail/tridiagonal/engine.hpp>
-#include <trispike/detail/tridiagonal/tile/record.hpp>
 
 namespace trispike::detail {
 

@@ -1,8 +1,8 @@
 // The RecordReducer with which RankLevel solves for the tips of tridiagonal systems.
 #pragma once
 
-#include <trispike/detail/tridiagonal/engine.hpp>
-#include <trispike/detail/tridiagonal/tile/record.hpp>
+#include <trispike/detail/dispatch/engine.hpp>
+#include <trispike/detail/general/record.hpp>
 
 namespace trispike::detail {
 

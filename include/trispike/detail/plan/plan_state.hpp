@@ -5,15 +5,15 @@
 #include <trispike/detail/backend/compiled_kernels.hpp>
 #include <trispike/detail/backend/current_device.hpp>
 #include <trispike/detail/backend/parallel_loops.hpp>
+#include <trispike/detail/dispatch/engine.hpp>
+#include <trispike/detail/form/compiled_functors.hpp>
+#include <trispike/detail/form/from_operands.hpp>
 #include <trispike/detail/plan/wide_problem.hpp>
-#include <trispike/detail/tridiagonal/engine.hpp>
-#include <trispike/detail/tridiagonal/form/compiled_functors.hpp>
-#include <trispike/detail/tridiagonal/form/from_operands.hpp>
 #include <trispike/detail/views/type_checks.hpp>
 
 // The user's file compiles solver kernels only if it passes functors to a GPU.
 #ifdef TRISPIKE_HAS_DEVICE
-#include <trispike/detail/tridiagonal/gpu/team_engine.hpp>
+#include <trispike/detail/dispatch/team_engine.hpp>
 #endif
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>

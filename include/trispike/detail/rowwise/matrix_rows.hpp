@@ -3,8 +3,8 @@
 
 #include <trispike/detail/arguments/indexing.hpp>
 #include <trispike/detail/backend/row_loop.hpp>
-#include <trispike/detail/tridiagonal/form/compiled_functors.hpp>
-#include <trispike/detail/tridiagonal/form/form.hpp>
+#include <trispike/detail/form/compiled_functors.hpp>
+#include <trispike/detail/form/form.hpp>
 
 namespace trispike::detail {
 

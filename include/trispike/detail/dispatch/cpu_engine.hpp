@@ -1,0 +1,112 @@
+// The solve on a CPU: threads take panels, and SIMD lanes take their lines.
+#pragma once
+
+#include <trispike/detail/dispatch/panel_kernel.hpp>
+#include <trispike/detail/general/passes.hpp>
+
+#include <optional>
+
+namespace trispike::detail {
+
+template <class Exec, class Scalar>
+class CpuEngine {
+  using Kernel = PanelKernel<Scalar>;
+  using Scratch = PanelScratch<Scalar>;
+  using SharedFactors = FactorArrays<Scalar, Kernel::M>;
+  static constexpr int width = pack_width<RealOf<Scalar>>;
+  static constexpr PanelLimits limits{sizeof(Scalar), sizeof(RealOf<Scalar>), width};
+
+ public:
+  /// Enough for any layout and form, and for any sharing of the matrix.
+  static std::size_t workspace_bytes(Index rows, Index systems, int threads, bool is_share) {
+    PanelGrid grid = cut_tiles({rows, {systems, 1, 1}, -1}, limits, is_share);
+    std::size_t slot = 0;
+    for (const bool interleaved : {false, true}) {
+      for (const auto& [with_spikes, with_factors] : {std::pair{true, true}, {false, true}, {false, false}}) {
+        if (!with_spikes && !grid.has_whole_systems) continue;
+        choose_lanes(grid, interleaved, limits, lane_bytes(grid, with_spikes, with_factors), threads);
+        slot = std::max(slot, Scratch::bytes(grid.lanes / width, grid.tile_rows, with_spikes, with_factors));
+      }
+    }
+    const std::size_t for_rows = shared_factor_bytes(grid) + std::min<Index>(threads, grid.lines()) * slot;
+    constexpr LevelLimits levels = tip_level_limits<Scalar>;
+    return HostScratch::rounded(LevelStack::bytes(levels, systems, grid.tiles(), side_bytes(grid))) +
+           std::max(for_rows, LevelStack::host_scratch_bytes(levels, systems, grid.tiles(), threads));
+  }
+
+  static void enqueue(const Exec& exec, Problem<Scalar> given, const Form<Scalar>& form,
+                      Elimination elimination, const Workspace& workspace) {
+    static const std::string label = "trispike::solve_tiles";
+    const Batch batch = join_axes(given, form);
+    // On the dominant rows that cyclic reduction is for, diagonal pivoting does not pivot either.
+    if (elimination == Elimination::cyclic_reduction) elimination = Elimination::diagonal_pivoting;
+    HostProblem<Scalar> problem{given, form, cut_tiles(batch, limits, workspace.rank_records != nullptr),
+                                elimination};
+    PanelGrid& grid = problem.grid;
+    const int threads = host_threads(exec);
+    const bool interleaved = batch.extent[0] > 1 && given.arrays.x.axis[0] < given.arrays.x.row;
+
+    const auto row_pass = [&](Pass pass, const Level<Scalar>& level, const LevelStack& levels) {
+      HostScratch scratch = levels.host_scratch();
+      const bool whole = pass == Pass::Whole, with_spikes = !whole || form.has_corners();
+      Attempt attempt = has_guard(elimination) ? Attempt::packs : Attempt::none;
+      if (attempt == Attempt::packs && whole && given.systems.lengths.data == nullptr) {
+        if (batch.count() <= host_scalar_systems) attempt = Attempt::scalars;
+        if (batch.count() >= host_columns_to_share && batch.one_matrix) attempt = Attempt::shared_factors;
+      }
+      std::optional<SharedFactors> factors;
+      if (attempt == Attempt::shared_factors && !factor(exec, problem, scratch, factors))
+        attempt = Attempt::none;
+
+      const bool with_factors = attempt != Attempt::shared_factors;
+      if (attempt != Attempt::scalars)
+        choose_lanes(grid, interleaved, limits, lane_bytes(grid, with_spikes, with_factors), threads);
+      const auto slot_bytes = [&] {
+        return Scratch::bytes((grid.lanes - 1) / width + 1, grid.tile_rows, with_spikes, with_factors);
+      };
+      // The scratch may have been planned for another number of threads, or other axes.
+      while (grid.lanes > width &&
+             scratch.slots(slot_bytes(), threads) < std::min<Index>(threads, grid.count()))
+        grid.lanes -= width;
+      const Kernel kernel{&problem,       attempt,     factors ? &*factors : nullptr,
+                          pass,           level,       static_cast<char*>(levels.side_memory()),
+                          scratch.memory, slot_bytes()};
+      parallel_for_shares(label, exec, grid.count(), scratch.slots(kernel.slot_bytes, threads), kernel);
+    };
+    run_passes<Scalar>(exec, given.systems,
+                       {batch.count(), grid.tiles(), grid.tile_rows, grid.head_rows, side_bytes(grid)},
+                       {form.has_corners(), elimination}, workspace, row_pass);
+  }
+
+ private:
+  static std::size_t side_bytes(const PanelGrid& grid) {
+    return grid.has_whole_systems ? 0 : note_bytes<Scalar>(grid.head_rows);
+  }
+
+  static std::size_t lane_bytes(const PanelGrid& grid, bool with_spikes, bool with_factors) {
+    return Scratch::attempt_bytes(1, grid.tile_rows, with_spikes, with_factors) / width;
+  }
+
+  static std::size_t shared_factor_bytes(const PanelGrid& grid) {
+    if (!grid.has_whole_systems || grid.lines() < host_columns_to_share) return 0;
+    ByteCounter counter;
+    SharedFactors(counter, 1, grid.tile_rows, true, true);
+    return HostScratch::rounded(counter.used());
+  }
+
+  /// Puts the factors of the one matrix at the start of the scratch, which then starts after them.
+  static bool factor(const Exec& exec, const HostProblem<Scalar>& problem, HostScratch& scratch,
+                     std::optional<SharedFactors>& factors) {
+    static const std::string label = "trispike::factor";
+    WorkspaceAllocator allocator(scratch.memory, scratch.bytes);
+    factors.emplace(allocator, 1, problem.grid.tile_rows, problem.form.has_corners(), true);
+    scratch = scratch.after(allocator.used());
+    bool passed = false;
+    parallel_for_shares(label, exec, 1, 1, [&](Index /*item*/, Index /*share*/) {
+      passed = Kernel::factor(problem, *factors, allocator);
+    });
+    return passed;
+  }
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,56 @@
+// The kernel that works on the tips of a level, on GPUs and CPUs.
+#pragma once
+
+#include <trispike/detail/backend/team_launch.hpp>
+#include <trispike/detail/dispatch/tuning.hpp>
+#include <trispike/detail/general/record_leaves.hpp>
+#include <trispike/detail/reduction/level_stack.hpp>
+
+namespace trispike::detail {
+
+/// `Merge` is DiffusionMerge, or GivensMerge for all other forms.
+template <class Scalar, class Merge>
+struct RecordKernel {
+  using Scratch = RecordScratch<Merge, Scalar>;
+  using Link = typename TileOutput<Scalar>::Link;
+
+  Systems systems;
+  Grid grid;
+  Level<Scalar> below, level;
+  Pass pass;
+  bool has_corners;
+  GuardOf<Scalar> guard;
+  ScratchPlan scratch_plan = plan_scratch(grid.shape);
+
+  static ScratchPlan plan_scratch(TileShape shape) {
+    ScratchPlan plan;
+    [[maybe_unused]] const Scratch scratch(plan, shape);
+    plan.allocate<Link>(shape.lines);
+    return plan;
+  }
+
+  template <class Group>
+  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
+    ScratchPlan::Allocator allocator{scratch_plan, memory};
+    const Scratch scratch(allocator, grid.shape);
+    const TileOutput<Scalar> output(pass, level, systems, allocator.allocate<Link>(grid.shape.lines));
+    for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
+      solve_records<merge_tips<Scalar>, Merge>(group, scratch, below, TileIndex(grid, team), output,
+                                               has_corners, guard);
+    });
+  }
+};
+
+/// The kernel asks for one resident team, and so for no more than every device gives a team.
+template <class Scalar>
+inline constexpr LevelLimits tip_level_limits{
+    {{merge_tips<Scalar>,
+      is_strict<Scalar> ? reproducible_merge_threads
+                        : std::max(merge_threads_in_many_teams, compiled_traits.warp_threads),
+      merge_threads<Scalar>, merge_threads<Scalar>},
+     sizeof(Scalar),
+     RecordKernel<Scalar, GivensMerge<Scalar>>::plan_scratch,
+     compiled_traits},
+    sizeof(Record<Scalar>)};
+
+}  // namespace trispike::detail

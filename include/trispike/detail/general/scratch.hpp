@@ -1,0 +1,75 @@
+// A tile's scratch: a node of the merge tree for each partition, and a few words for each line.
+#pragma once
+
+#include <trispike/detail/algebra/probed_merge.hpp>
+#include <trispike/detail/core/tile_grid.hpp>
+#include <trispike/detail/core/tuning.hpp>
+#include <trispike/detail/core/workspace.hpp>
+#include <trispike/detail/general/record.hpp>
+
+namespace trispike::detail {
+
+template <class V, bool Probed = false>
+struct LineState {
+  std::conditional_t<Probed, ProbedEnds<V>, Ends<V>> ends;
+  FlagsOf<V> flags;
+  HeadLengths heads;
+};
+
+template <class T, class V>
+inline constexpr int words_of = static_cast<int>(sizeof(T) / sizeof(V));
+
+template <class V, bool OnlyRhs = false, bool Probed = false>
+struct TileScratch {
+  using Line = LineState<V, Probed>;
+
+  /// A node holds a tip, or the seam that took the place of a right run's tip. With kept factors it holds
+  /// only their right-hand sides. Its size is odd, which avoids bank conflicts.
+  static constexpr int node_words =
+      OnlyRhs ? 3 : words_of<typename GivensMerge<V>::Seam, V> + (Probed ? words_of<RhsPair<V>, V> : 0);
+  static constexpr int replay_words = words_of<typename GivensMerge<V>::Replay, V>;
+
+  V* nodes;
+  Line* lines;
+  FlagsOf<V>* flags;
+  V* replays = nullptr;  ///< Only for several right-hand sides
+  int replay_stride = 0;
+
+  template <class Allocator>
+  TRISPIKE_INLINE constexpr TileScratch(Allocator& allocator, TileShape shape)
+      : nodes(allocator.template allocate<V>(std::int64_t{skewed(shape.partitions())} * node_words)),
+        lines(allocator.template allocate<Line>(shape.lines)),
+        flags(allocator.template allocate<FlagsOf<V>>(shape.partitions())) {}
+
+  TRISPIKE_INLINE V* node(int index) const { return nodes + skewed(index) * node_words; }
+  TRISPIKE_INLINE V* replay(int index) const { return replays + index * replay_stride; }
+
+ private:
+  /// A round of the tree reads nodes a power of two apart. A gap after each row of banks
+  /// spreads them over all banks. A CPU's packs have no gaps.
+  TRISPIKE_INLINE static constexpr int skewed(int index) {
+    if constexpr (std::is_same_v<MaskOf<V>, bool>)
+      index += static_cast<int>(static_cast<unsigned>(index) / (scratch_bank_bytes / sizeof(V)));
+    return index;
+  }
+};
+
+/// Moves a struct of numbers from and to scratch, word by word.
+template <class T, class V>
+TRISPIKE_INLINE T load_words(const V* words) {
+  constexpr int count = words_of<T, V>;
+  Kokkos::Array<V, count> copy;
+  TRISPIKE_UNROLL
+  for (int i = 0; i < count; ++i) copy[i] = words[i];
+  return Kokkos::bit_cast<T>(copy);
+}
+
+template <class T, class V>
+TRISPIKE_INLINE void store_words(V* words, const T& value) {
+  constexpr int count = words_of<T, V>;
+  const auto copy = Kokkos::bit_cast<Kokkos::Array<V, count>>(value);
+  TRISPIKE_UNROLL
+  for (int i = 0; i < count; ++i) words[i] = copy[i];
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,153 @@
+// What joins a tile's lines to the rest of the solve: the level above, and the statuses.
+#pragma once
+
+#include <trispike/detail/algebra/probed_merge.hpp>
+#include <trispike/detail/algebra/rows.hpp>
+#include <trispike/detail/backend/intrinsics.hpp>
+#include <trispike/detail/core/tile_index.hpp>
+#include <trispike/detail/general/kept_factors.hpp>
+#include <trispike/detail/general/recomputed_heads.hpp>
+#include <trispike/detail/general/record.hpp>
+
+namespace trispike::detail {
+
+/// The records of one level, and for the lowest the heads of its spikes.
+template <class Scalar>
+struct Level {
+  Record<Scalar>* records = nullptr;
+  /// For each record: the first rows of the spike of x_before, then the last rows of the spike of x_after
+  Scalar* heads = nullptr;
+  int tiles = 0;
+  int head_rows = 0;
+  int tile_rows = 0;  ///< Only for the lowest level
+  /// Where a kernel for many columns leaves them, or where a factored form finds them. All systems then have
+  /// the heads of the first.
+  KeptFactors factors{};
+  Recomputing<Scalar> recomputing{};
+
+  TRISPIKE_INLINE Index index(LineId run) const { return run.system * tiles + run.tile; }
+  TRISPIKE_INLINE Record<Scalar>& operator[](LineId run) const { return records[index(run)]; }
+  TRISPIKE_INLINE Scalar* heads_of(LineId run) const {
+    return heads + (factors.exist() ? run.tile : index(run)) * 2 * head_rows;
+  }
+};
+
+TRISPIKE_INLINE void raise_status(Status* status, Status worse) {
+  Kokkos::atomic_max(reinterpret_cast<int*>(status), static_cast<int>(worse));
+}
+
+template <class Scalar>
+class TileOutput {
+ public:
+  /// Kept in scratch for each line.
+  struct Link {
+    Record<Scalar>* record;
+    Status* status;  ///< Null for an unused line
+    int rows;        ///< The system's rows in this tile
+    bool empty, invalid;
+  };
+
+  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links,
+                             int tile = 0)
+      : pass_(pass), level_(level), systems_(systems), links_(links), tile_(tile) {}
+
+  /// Connects a line to its record and its status, and returns the length of its system. A line that is not
+  /// `live` is marked as unused, and has length 0.
+  TRISPIKE_INLINE Index link(int line, bool live, LineId run) const {
+    if (!live) {
+      links_[line].status = nullptr;
+      return 0;
+    }
+    const Index number = systems_.number(run.system);
+    const Index length = systems_.length(number);
+    links_[line] = {nullptr, systems_.status + number, 0, length == 0, length < 0};
+    if (pass_ != Pass::Whole) {
+      const Index rows = length - Index{run.tile} * level_.tile_rows;
+      links_[line].record = &level_[run];
+      links_[line].rows = static_cast<int>(Kokkos::clamp(rows, Index{0}, Index{level_.tile_rows}));
+    }
+    return length;
+  }
+
+  TRISPIKE_INLINE Pass pass() const { return pass_; }
+  TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
+  TRISPIKE_INLINE const Recomputing<Scalar>& recomputing() const { return level_.recomputing; }
+  TRISPIKE_INLINE KeptFactors factors() const { return level_.factors.of_tile(tile_); }
+
+  /// What the first pass, and the levels above, found out about the line.
+  TRISPIKE_INLINE unsigned first_pass_flags(int line) const {
+    return pass_ == Pass::Finish && live(line) ? record(line).flags : 0U;
+  }
+
+  TRISPIKE_INLINE void load_ends(int line, Ends<Scalar>& ends) const {
+    ends = live(line) ? record(line).ends() : Ends<Scalar>{};
+  }
+  TRISPIKE_INLINE void load_ends(int line, ProbedEnds<Scalar>& ends) const {
+    ends = live(line) ? ProbedEnds<Scalar>{record(line).ends(), record(line).probe_ends()}
+                      : ProbedEnds<Scalar>{};
+  }
+
+  TRISPIKE_INLINE void store_tip(int line, bool owned, const Tip<Scalar>& tip, unsigned flags) const {
+    if (!owned || !live(line)) return;
+    Record<Scalar>& own = record(line);
+    own.tip = tip;
+    own.flags = flags;
+    own.rows = static_cast<std::int16_t>(links_[line].rows);
+  }
+  TRISPIKE_INLINE void store_tip(int line, bool owned, const WithProbe<Tip<Scalar>, Scalar>& tip,
+                                 unsigned flags) const {
+    if (owned && live(line)) record(line) = {tip.base, tip.probe, flags, -1, {}};
+  }
+
+  TRISPIKE_INLINE void store_status(int line, bool owned, unsigned flags) const {
+    if (!owned || !live(line)) return;
+    const Link& link = links_[line];
+    *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
+  }
+
+  template <int M>
+  TRISPIKE_INLINE void store_head(int line, int part, const Column<Scalar, M>& spike) const {
+    if (!live(line)) return;
+    Scalar* head = level_.heads + (&record(line) - level_.records) * 2 * level_.head_rows + part * M;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) head[k] = spike.at[k];
+  }
+
+  /// The values that recomputed_spike() needs, in the place of the heads.
+  TRISPIKE_INLINE void store_beside(int line, int side, int depth, const Ends<Scalar>& ends) const {
+    if (!live(line)) return;
+    Scalar* beside =
+        level_.heads + ((&record(line) - level_.records) * 2 + side) * level_.head_rows + 2 * depth;
+    beside[0] = ends.before;
+    beside[1] = ends.after;
+  }
+
+  TRISPIKE_INLINE void mark_finished(int line, const HeadLengths& heads) const {
+    if (!live(line)) return;
+    for (int side = 0; side < 2; ++side)
+      record(line).head_parts[side] = static_cast<std::uint8_t>(heads.parts[side]);
+    Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
+  }
+
+  /// Adds failure flags to a tip, or to a status, that is already stored.
+  TRISPIKE_INLINE void add_faults(int line, unsigned faults) const {
+    if (faults == 0 || !live(line)) return;
+    if (pass_ == Pass::Reduce) {
+      Kokkos::atomic_or(&record(line).flags, faults);
+    } else {
+      raise_status(links_[line].status, worst_status(faults));
+    }
+  }
+
+ private:
+  TRISPIKE_INLINE bool live(int line) const { return links_[line].status != nullptr; }
+  TRISPIKE_INLINE Record<Scalar>& record(int line) const { return *assume_global(links_[line].record); }
+
+  Pass pass_;
+  const Level<Scalar>& level_;
+  const Systems& systems_;
+  Link* links_;
+  int tile_;
+};
+
+}  // namespace trispike::detail

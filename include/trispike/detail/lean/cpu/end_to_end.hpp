@@ -1,0 +1,340 @@
+// A CPU's first attempt at a panel: each line is eliminated from its first row to its last, without pivoting.
+// A lane has a whole line to itself, so it needs none of the partitions and merges that a GPU's threads do.
+#pragma once
+
+#include <trispike/detail/algebra/periodic_padding.hpp>
+#include <trispike/detail/algebra/thomas.hpp>
+#include <trispike/detail/backend/simd_pack.hpp>
+#include <trispike/detail/lean/cpu/tuning.hpp>
+
+namespace trispike::detail {
+
+static_assert(host_whole_rows <= ThomasGuard<double>::most_rows);
+
+/// The matrix's side of an elimination, for one pack of lines.
+template <class V>
+struct LineFactors {
+  ThomasGuard<V> guard;
+  V upper;                   ///< Of the row last eliminated
+  V w, v, solved_w;          ///< The spikes, as far as they have been carried
+  RealOf<V> spike_size;      ///< The largest |w| + |v|
+  RealOf<V> w_rows, v_rows;  ///< The rows from its own end after which each spike is zero
+  int w_end, v_start;        ///< Beyond these rows a spike is zero in every lane, and is not stored.
+
+  TRISPIKE_HOST_INLINE void start(bool with_spikes, int rows) {
+    guard = {};
+    upper = constant<V>(0);
+    if (!with_spikes) return;
+    w = v = constant<V>(1);
+    solved_w = constant<V>(0);
+    spike_size = w_rows = v_rows = RealOf<V>(0);
+    w_end = rows;
+    v_start = 0;
+  }
+};
+
+/// When a spike is set to zero. That saves a tile its second pass, and keeps subnormal numbers, which are
+/// slow, out of the arithmetic.
+template <class Precision>
+struct SpikeCut {
+  int head_rows;
+  Precision within_head, beyond_head;
+
+  /// A cut at eps / 16 changes A x by less than a quarter of an eps.
+  SpikeCut(Elimination elimination, int rows)
+      : head_rows(cuts_spikes(elimination) ? rows : 0),
+        within_head(Limits<Precision>::eps / 16),
+        beyond_head(cuts_spikes(elimination) ? Limits<Precision>::negligible : Limits<Precision>::min) {}
+
+  /// For a spike this many rows from its own end. Until it is zero, `rows` follows that distance.
+  template <class V>
+  TRISPIKE_HOST_INLINE void apply(V& spike, int distance, RealOf<V>& rows, const V& before) const {
+    using R = RealOf<V>;
+    rows = select(magnitude(before) > R(0), R(distance), rows);
+    spike = select(magnitude(spike) <= R(distance <= head_rows ? within_head : beyond_head), constant<V>(0),
+                   spike);
+  }
+};
+
+/// The factors and spikes of a panel's lines, by block and then by pack. F is a pack or a scalar.
+template <class F, int M>
+struct FactorArrays {
+  LineFactors<F>* lines;
+  Column<F, M>* upper;
+  Column<F, M>*w = nullptr, *v = nullptr;
+  Column<F, M>*inverse = nullptr, *lower = nullptr;
+
+  /// `kept` factors serve further right-hand sides. Otherwise v takes the place of `upper`.
+  template <class Allocator>
+  FactorArrays(Allocator& allocator, int packs, int rows, bool with_spikes, bool kept) {
+    const auto array = [&] {
+      return allocator.template allocate<Column<F, M>>(Index{packs} * ((rows - 1) / M + 1));
+    };
+    lines = allocator.template allocate<LineFactors<F>>(packs);
+    upper = array();
+    if (with_spikes) w = array(), v = kept ? array() : upper;
+    if (kept) inverse = array(), lower = array();
+  }
+};
+
+/// The right-hand side's part of an elimination, for one pack of lines.
+template <class V>
+struct LineRhs {
+  V carried;         ///< y on the way down the rows, and then g on the way back
+  RealOf<V> size;    ///< The sum of |y|, which bounds g. A NaN in a factor ends up here.
+  MaskOf<V> wanted;  ///< The lanes whose x is to be stored
+  FlagsOf<V> flags;  ///< Only with spikes, as are the ends
+  Ends<V> ends;
+
+  TRISPIKE_HOST_INLINE void start(bool with_spikes) {
+    carried = constant<V>(0);
+    size = RealOf<V>(0);
+    wanted = MaskOf<V>(false);
+    if (!with_spikes) return;
+    flags = FlagsOf<V>(0);
+    ends = {carried, carried, carried, carried};
+  }
+};
+
+/// The right-hand sides of a panel, which become y and then g, by block and then by pack.
+template <class V, int M>
+struct RhsArrays {
+  LineRhs<V>* lines;
+  Column<V, M>* y;
+
+  template <class Allocator>
+  RhsArrays(Allocator& allocator, int packs, int rows)
+      : lines(allocator.template allocate<LineRhs<V>>(packs)),
+        y(allocator.template allocate<Column<V, M>>(Index{packs} * ((rows - 1) / M + 1))) {}
+};
+
+/// Solves the lines of `Lines`, which is PanelRows or OneSystem, as x = g + w x_before + v x_after. If F is
+/// not their own number type, they all share one matrix, whose factors are given.
+template <class Lines, class F = typename Lines::V>
+class EndToEnd {
+ public:
+  using V = typename Lines::V;
+  using R = RealOf<V>;
+  static constexpr int M = Lines::M;
+  static constexpr bool shares_factors = !std::is_same_v<F, V>;
+  using Cut = SpikeCut<typename Limits<V>::Precision>;
+
+  EndToEnd(Lines& lines, const FactorArrays<F, M>& factors, const RhsArrays<V, M>& rhs, bool with_spikes,
+           Cut cut)
+      : lines_(lines), factors_(factors), rhs_(rhs), with_spikes_(with_spikes), cut_(cut) {}
+
+  LineRhs<V>& rhs(int pack) const { return rhs_.lines[pack]; }
+  LineFactors<F>& factors(int pack) const { return factors_.lines[shares_factors ? 0 : pack]; }
+
+  /// Goes down the rows. It calls inspect(pack, first, rows, f) on each block once it is done with it. It
+  /// returns false as soon as the guard has failed for every line.
+  template <class Inspect>
+  bool eliminate(bool has_corners, const Inspect& inspect) {
+    for (int pack = 0; pack < packs_; ++pack) {
+      rhs(pack).start(with_spikes_);
+      if constexpr (!shares_factors) factors(pack).start(with_spikes_, rows_);
+    }
+    Rows<V, M> rows{};
+    Column<V, M> f{};
+    for (int first = 0; first < rows_; first += M) {
+      const int count = std::min(M, rows_ - first);
+      bool any_holds = shares_factors;
+      for (int pack = 0; pack < packs_; ++pack) {
+        lines_.sweep_at(pack, first, 1);
+        lines_.read_rhs(pack, first, count, f);
+        if constexpr (shares_factors) {
+          replay_block(pack, first, count, f);
+        } else {
+          lines_.read_rows(pack, first, count, rows);
+          if (has_corners && any(rows.count < CountOf<V>(count)))
+            PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
+          eliminate_block(pack, first, count, rows, f);
+          inspect(pack, first, rows, f);
+          any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
+        }
+      }
+      if (!any_holds) return false;
+    }
+    return true;
+  }
+
+  /// Goes back up the rows, and stores x = g where it is wanted. This is for lines without spikes.
+  void substitute_and_store() {
+    go_back([&](int pack, int first, int count) TRISPIKE_INLINE_LAMBDA {
+      lines_.sweep_at(pack, first, -1);
+      if (!any(rhs(pack).wanted)) return;
+      Column<V, M>& g = substitute_block(pack, first, count);
+      lines_.write(pack, first, count, rhs(pack).wanted, g);
+    });
+  }
+
+  /// Goes back up the rows, and leaves g and any spikes in scratch.
+  void substitute() {
+    go_back([&](int pack, int first, int count) TRISPIKE_INLINE_LAMBDA {
+      substitute_block(pack, first, count);
+      if constexpr (!shares_factors) {
+        if (with_spikes_) solve_spikes(pack, first, count);
+      }
+    });
+  }
+
+  /// Stores x from g, the spikes and each line's ends, where it is wanted. finish(pack, first, x) sees each
+  /// block before it is stored.
+  template <class Finish>
+  void expand_and_store(const Finish& finish) {
+    // The sign of a spike that has become zero depends on the other lanes. Adding zero to g hides it.
+    const V zero = constant<V>(0);
+    Column<V, M> x{};
+    for (int first = 0; first < rows_; first += M) {
+      const int count = std::min(M, rows_ - first);
+      for (int pack = 0; pack < packs_; ++pack) {
+        lines_.sweep_at(pack, first, 1);
+        const LineRhs<V>& line = rhs(pack);
+        if (!any(line.wanted)) continue;
+        const Column<V, M>& own = g(pack, first);
+        const Column<F, M>&own_w = w(pack, first), &own_v = v(pack, first);
+        for (int k = 0; k < count; ++k) {
+          const Spikes<V> spikes{broadcast<V>(own_w.at[k]), broadcast<V>(own_v.at[k])};
+          x.at[k] = spikes(own.at[k] + zero, line.ends);
+        }
+        for (int k = count; k < M; ++k) x.at[k] = zero;
+        finish(pack, first, x);
+        lines_.write(pack, first, count, line.wanted, x);
+      }
+    }
+  }
+
+  // The block that holds this row.
+  Column<V, M>& g(int pack, int row) const { return rhs_.y[row / M * packs_ + pack]; }
+  const Column<F, M>& w(int pack, int row) const {
+    return row < factors(pack).w_end ? factors_.w[factor_block(pack, row)] : zeros;
+  }
+  const Column<F, M>& v(int pack, int row) const {
+    return row >= factors(pack).v_start ? factors_.v[factor_block(pack, row)] : zeros;
+  }
+
+  /// The tip of a pack's lines. A line with corners that ends before its tile does has its `last` there.
+  typename SpikeMerge<V>::Tip tip(int pack, bool has_corners) const {
+    using Tip = typename SpikeMerge<V>::Tip;
+    const auto with_last = [&](int row) {
+      const auto spikes = [&](int i) {
+        return Spikes<V>{broadcast<V>(w(pack, i).at[i % M]), broadcast<V>(v(pack, i).at[i % M])};
+      };
+      return Tip{{g(pack, 0).at[0], g(pack, row).at[row % M]}, spikes(0), spikes(row)};
+    };
+    Tip result = with_last(rows_ - 1);
+    if constexpr (!shares_factors && !std::is_same_v<MaskOf<V>, bool>) {
+      using Real = typename Limits<V>::Precision;
+      using OfLane = SpikeMerge<std::conditional_t<ComplexNumber<V>, Kokkos::complex<Real>, Real>>;
+      for (int lane = 0; has_corners && lane < lines_.live_lanes(pack); ++lane) {
+        const int rows = lines_.facts(pack).rows[lane];
+        if (rows >= rows_) continue;
+        set_lane<Real>(result, lane,
+                       rows == 0 ? OfLane::transparent()
+                                 : get_lane<typename OfLane::Tip, Real>(with_last(rows - 1), lane));
+      }
+    }
+    return result;
+  }
+
+ private:
+  static constexpr Column<F, M> zeros{};
+
+  int factor_block(int pack, int row) const { return shares_factors ? row / M : row / M * packs_ + pack; }
+
+  template <class Step>
+  TRISPIKE_HOST_INLINE void go_back(const Step& step) {
+    for (int pack = 0; pack < packs_; ++pack) rhs(pack).carried = constant<V>(0);
+    for (int first = (rows_ - 1) / M * M; first >= 0; first -= M) {
+      for (int pack = 0; pack < packs_; ++pack) step(pack, first, std::min(M, rows_ - first));
+    }
+  }
+
+  TRISPIKE_HOST_INLINE static bool is_zero(const V& spike) { return all(magnitude(spike) <= R(0)); }
+
+  TRISPIKE_HOST_INLINE void eliminate_block(int pack, int first, int count, const Rows<V, M>& rows,
+                                            const Column<V, M>& f) {
+    const int block = factor_block(pack, first);
+    LineFactors<V>& line = factors(pack);
+    ThomasGuard<V> guard = line.guard;
+    V upper = line.upper, y = rhs(pack).carried, spike = with_spikes_ ? line.w : y;
+    R size = rhs(pack).size;
+    Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
+    Column<V, M>* const spikes = with_spikes_ && first < line.w_end ? &factors_.w[block] : nullptr;
+    for (int k = 0; k < count; ++k) {
+      const ThomasRow<V> row(rows.a[k], rows.b[k], rows.c[k], upper);
+      guard.see(row);
+      forward_step(row.inverse, row.lower, f.at[k], y, size);
+      uppers.at[k] = upper = row.upper;
+      ys.at[k] = y;
+      if (spikes != nullptr) spikes->at[k] = spike = times(V(-row.lower), spike);
+      if constexpr (std::is_same_v<MaskOf<V>, bool>) {
+        if (factors_.inverse != nullptr)
+          factors_.inverse[block].at[k] = row.inverse, factors_.lower[block].at[k] = row.lower;
+      }
+    }
+    if (spikes != nullptr) {
+      cut_.apply(spike, first + count, line.w_rows, line.w);
+      line.w = spike;
+      if (is_zero(spike)) line.w_end = first + M;
+    }
+    line.guard = guard;
+    line.upper = upper;
+    rhs(pack).carried = y;
+    rhs(pack).size = size;
+  }
+
+  TRISPIKE_HOST_INLINE void replay_block(int pack, int first, int count, const Column<V, M>& f) {
+    const Column<F, M>&inverse = factors_.inverse[first / M], &lower = factors_.lower[first / M];
+    Column<V, M>& ys = g(pack, first);
+    V y = rhs(pack).carried;
+    R size = rhs(pack).size;
+    for (int k = 0; k < count; ++k) {
+      forward_step(broadcast<V>(inverse.at[k]), broadcast<V>(lower.at[k]), f.at[k], y, size);
+      ys.at[k] = y;
+    }
+    rhs(pack).carried = y;
+    rhs(pack).size = size;
+  }
+
+  TRISPIKE_HOST_INLINE Column<V, M>& substitute_block(int pack, int first, int count) {
+    const Column<F, M>& upper = factors_.upper[factor_block(pack, first)];
+    Column<V, M>& own = g(pack, first);
+    V next = rhs(pack).carried;
+    for (int k = count - 1; k >= 0; --k)
+      own.at[k] = next = mul_add(V(-broadcast<V>(upper.at[k])), next, own.at[k]);
+    rhs(pack).carried = next;
+    return own;
+  }
+
+  TRISPIKE_HOST_INLINE void solve_spikes(int pack, int first, int count) {
+    LineFactors<V>& line = factors(pack);
+    if (first >= line.w_end && first < line.v_start) return;
+    const int block = factor_block(pack, first);
+    const Column<V, M>&uppers = factors_.upper[block], &forward_w = w(pack, first);
+    Column<V, M>&own_w = factors_.w[block], &own_v = factors_.v[block];
+    Spikes<V> next{line.solved_w, line.v};
+    R size = line.spike_size;
+    for (int k = count - 1; k >= 0; --k) {
+      const V factor = -uppers.at[k];
+      next = {mul_add(factor, next.before, forward_w.at[k]), times(factor, next.after)};
+      own_w.at[k] = next.before;
+      own_v.at[k] = next.after;
+      size = larger(size, next.size());
+    }
+    cut_.apply(next.after, rows_ - first, line.v_rows, line.v);
+    if (first >= line.v_start && is_zero(next.after)) line.v_start = first;
+    line.solved_w = next.before;
+    line.v = next.after;
+    line.spike_size = size;
+  }
+
+  Lines& lines_;
+  FactorArrays<F, M> factors_;
+  RhsArrays<V, M> rhs_;
+  bool with_spikes_;
+  Cut cut_;
+  int packs_ = lines_.packs(), rows_ = lines_.tile_rows();
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,248 @@
+// Moves the rows of a panel between the user's arrays and packs, a block at a time.
+#pragma once
+
+#include <trispike/detail/backend/simd_rows.hpp>
+#include <trispike/detail/form/form.hpp>
+#include <trispike/detail/lean/cpu/panels.hpp>
+
+namespace trispike::detail {
+
+template <class Scalar>
+inline constexpr int block_rows_of = host_block_rows(sizeof(typename Limits<Scalar>::Precision));
+
+/// What all panels of a solve share.
+template <class Scalar>
+struct HostProblem : Problem<Scalar> {
+  Form<Scalar> form;
+  PanelGrid grid;
+  Elimination elimination;
+};
+
+template <class Scalar>
+class PanelRows {
+  using R = RealOf<Scalar>;
+
+ public:
+  using V = PackOf<Scalar>;
+  static constexpr int M = block_rows_of<Scalar>, width = pack_width<R>;
+
+  /// What is known of each line of one pack, where the lines may differ in more than their entries.
+  struct PackFacts {
+    Pack<R> row_counts;  ///< The same as `rows`
+    PackMask<R> opens_system;
+    LineTerms<V> terms;
+    /// The rows from the tile's start to the system's end, or one more than the tile has if it goes on past
+    /// that.
+    int rows[width];
+    int least_rows, most_rows;  ///< Of the live lanes
+    LineForm<Scalar> forms[width];
+  };
+
+  /// `facts` has room for the panel's packs. Without `with_matrix`, only f and x are moved, and the lines
+  /// must be whole systems of one matrix.
+  PanelRows(const HostProblem<Scalar>& problem, const Panel& panel, PackFacts* facts, bool with_matrix = true)
+      : problem_(problem),
+        panel_(panel),
+        facts_(facts),
+        a_(lanes_of(problem.arrays.a)),
+        b_(lanes_of(problem.arrays.b)),
+        c_(lanes_of(problem.arrays.c)),
+        f_(lanes_of(problem.arrays.f)),
+        x_(lanes_of(problem.arrays.x)),
+        with_matrix_(with_matrix),
+        has_facts_(with_matrix && (!problem.form.is_plain() || problem.systems.lengths.data != nullptr ||
+                                   problem.grid.tiles() > 1)) {
+    for (int pack = 0; has_facts_ && pack < packs(); ++pack) describe(pack);
+  }
+
+  const HostProblem<Scalar>& problem() const { return problem_; }
+  const Panel& panel() const { return panel_; }
+  int tile_rows() const { return problem_.grid.tile_rows; }
+  int packs() const { return (panel_.lanes - 1) / width + 1; }
+  int live_lanes(int pack) const { return std::min(width, panel_.lanes - pack * width); }
+  LineId line_of(int pack, int lane) const { return problem_.grid.line_of(panel_, pack * width + lane); }
+  const PackFacts& facts(int pack) const { return facts_[pack]; }
+
+  PackMask<R> live(int pack) const {
+    Pack<R> lanes;
+    for (int lane = 0; lane < width; ++lane) lanes.lanes[lane] = static_cast<R>(lane);
+    return lanes < Pack<R>(live_lanes(pack));
+  }
+
+  /// The fallback needs the facts of every pack that it takes, and its matrix.
+  void require_facts() {
+    for (int pack = 0; !has_facts_ && pack < packs(); ++pack) describe(pack);
+    has_facts_ = with_matrix_ = true;
+  }
+
+  /// The entries of a block of M rows, which are those of the identity past a system's end.
+  TRISPIKE_HOST_INLINE void read_entries(int pack, int first, Rows<V, M>& rows) const {
+    const Form<Scalar>& form = problem_.form;
+    const PackFacts& facts = facts_[pack];
+    form.a.is_stored() ? read(a_, pack, first, 1, 0, M, rows.a) : fetch<0>(form.a, pack, first, rows.a);
+    form.b.is_stored() ? read(b_, pack, first, 0, 0, M, rows.b) : fetch<1>(form.b, pack, first, rows.b);
+    form.c.is_stored() ? read(c_, pack, first, 0, 1, M, rows.c) : fetch<2>(form.c, pack, first, rows.c);
+    rows.count = facts.row_counts + Pack<R>(-first);
+    if (first == 0 || first + M >= facts.least_rows || live_lanes(pack) < width)
+      pad(rows, opens_system(pack, first));
+  }
+
+  /// The first `count` rows of a block, as the matrix's form makes them. If the pack has facts, so are the
+  /// others.
+  TRISPIKE_HOST_INLINE void read_rows(int pack, int first, int count, Rows<V, M>& rows) const {
+    if (is_plain_ && first > 0 && is_inside(pack, first)) {
+      a_.from(pack * width, first).template read_whole<M>(rows.a, next_);
+      b_.from(pack * width, first).template read_whole<M>(rows.b, next_);
+      c_.from(pack * width, first).template read_whole<M>(rows.c, next_);
+      if (has_facts_) rows.count = facts_[pack].row_counts + Pack<R>(-first);
+      return;
+    }
+    if (has_facts_) {
+      read_entries(pack, first, rows);
+      if (!is_plain_) problem_.form.complete(rows, facts_[pack].terms, first, opens_system(pack, first));
+      return;
+    }
+    const int left = tile_rows() - first, live = live_lanes(pack);
+    a_.from(pack * width, first).read(SameRows{{first == 0 ? 1 : 0, count}, live}, count, rows.a, next_);
+    b_.from(pack * width, first).read(SameRows{{0, count}, live}, count, rows.b, next_);
+    c_.from(pack * width, first).read(SameRows{{0, std::min(count, left - 1)}, live}, count, rows.c, next_);
+  }
+
+  /// The same for f, which is zero in a pinned row and past a system's end.
+  TRISPIKE_HOST_INLINE void read_rhs(int pack, int first, int count, Column<V, M>& f) const {
+    if (is_plain_ && is_inside(pack, first))
+      return f_.from(pack * width, first).template read_whole<M>(f.at, next_);
+    if (has_facts_) {
+      read(f_, pack, first, 0, 0, M, f.at);
+      if (live_lanes(pack) < width) pad(f, facts_[pack].row_counts + Pack<R>(-first));
+      problem_.form.at_pin(f.at, facts_[pack].terms, first, 0);
+      return;
+    }
+    f_.from(pack * width, first).read(SameRows{{0, count}, live_lanes(pack)}, count, f.at, next_);
+    if (shared_pin_ >= first && shared_pin_ < first + count) f.at[shared_pin_ - first] = constant<V>(0);
+  }
+
+  /// A block of x, as far as each system goes. The pack must have facts.
+  TRISPIKE_HOST_INLINE void read_x(int pack, int first, Column<V, M>& x) const {
+    read({x_.origin, x_.lane_stride, x_.row_stride}, pack, first, 0, 0, M, x.at);
+  }
+
+  /// Stores the first `count` rows of a block of x, in the lanes that are wanted and as far as their systems
+  /// go.
+  TRISPIKE_HOST_INLINE void write(int pack, int first, int count, const PackMask<R>& wanted,
+                                  const Column<V, M>& x) const {
+    const LaneRows<Scalar> block = x_.from(pack * width, first);
+    if (all(wanted || !live(pack)) && (!has_facts_ || first + count <= facts_[pack].least_rows))
+      return block.write(SameRows{{0, count}, live_lanes(pack)}, count, x.at, next_);
+    RowsByLane<width> allowed;
+    for (int lane = 0; lane < width; ++lane) {
+      const int own = has_facts_ ? std::min(count, facts_[pack].rows[lane] - first) : count;
+      allowed.rows[lane] = {0, wanted[lane] && lane < live_lanes(pack) ? own : 0};
+    }
+    block.write(allowed, count, x.at, next_);
+  }
+
+  TRISPIKE_HOST_INLINE PackMask<R> opens_system(int pack, int first) const {
+    return first == 0 ? facts_[pack].opens_system : PackMask<R>(false);
+  }
+
+  /// Aims the prefetches of the moves that follow, for a sweep that takes all packs of a block before the
+  /// next block. `direction` is 1 down the rows and -1 up them. A sweep goes on into the next panel.
+  TRISPIKE_HOST_INLINE void sweep_at(int pack, int first, int direction) {
+    const bool wraps = pack + packs_ahead_ >= packs();
+    next_ = {(packs_ahead_ - (wraps ? packs() : 0)) * width,
+             direction * (blocks_ahead_ + (wraps ? 1 : 0)) * M};
+    if (first + next_.rows < 0 || first + next_.rows >= tile_rows())
+      next_ = {next_.lanes + panel_.lanes, next_.rows - direction * ((tile_rows() - 1) / M + 1) * M};
+  }
+
+  /// The same for a sweep down one pack.
+  void sweep_one_pack() {
+    next_ = problem_.grid.interleaved ? Lookahead{width, 0} : Lookahead{0, host_lookahead * M};
+  }
+
+ private:
+  /// Whether all lanes of the pack have this whole block, and a row after it.
+  TRISPIKE_HOST_INLINE bool is_inside(int pack, int first) const {
+    return (pack + 1) * width <= panel_.lanes &&
+           first + M < (has_facts_ ? facts_[pack].least_rows : tile_rows());
+  }
+
+  template <class T>
+  LaneRows<T> lanes_of(const Strided<T>& array) const {
+    const PanelGrid& grid = problem_.grid;
+    return {array.at(panel_.system.index, Index{panel_.tile} * grid.tile_rows),
+            grid.lane_axis == tile_axis ? array.row * grid.tile_rows : array.axis[grid.lane_axis], array.row};
+  }
+
+  [[gnu::noinline]] void describe(int pack) {
+    const Systems& systems = problem_.systems;
+    PackFacts& facts = facts_[pack];
+    facts.least_rows = tile_rows() + 1;
+    facts.most_rows = 0;
+    for (int lane = 0; lane < width; ++lane) {
+      const bool is_live = lane < live_lanes(pack);
+      const LineId line = line_of(pack, is_live ? lane : 0);
+      const Coordinates system = systems.coordinates(line.system);
+      const Index number = system.dot(systems.number_stride), length = is_live ? systems.length(number) : 0;
+      const Index first_row = Index{line.tile} * tile_rows();
+      const int rows = static_cast<int>(std::clamp<Index>(length - first_row, 0, tile_rows() + 1));
+      facts.rows[lane] = rows;
+      facts.row_counts.lanes[lane] = static_cast<R>(rows);
+      facts.opens_system.lanes[lane] = first_row == 0 ? -1 : 0;
+      if (is_live) facts.least_rows = std::min(facts.least_rows, rows);
+      facts.most_rows = std::max(facts.most_rows, rows);
+      if (is_plain_) continue;
+      const LineForm<Scalar>& form = facts.forms[lane] =
+          problem_.form.describe(system, number, length, first_row, rows);
+      set_lane<R>(facts.terms.corner_a, lane, form.terms.corner_a);
+      set_lane<R>(facts.terms.corner_c, lane, form.terms.corner_c);
+      set_lane<R>(facts.terms.shift, lane, form.terms.shift);
+      facts.terms.pinned.lanes[lane] = static_cast<R>(form.terms.pinned);
+    }
+  }
+
+  /// Reads a block of an array that lacks so many rows at the start and at the end of a system.
+  TRISPIKE_HOST_INLINE void read(const LaneRows<const Scalar>& array, int pack, int first, int lacks_first,
+                                 int lacks_last, int count, V* out) const {
+    const PackFacts& facts = facts_[pack];
+    const auto rows_of = [&](int lane) -> IndexRange {
+      return {first == 0 && facts.opens_system[lane] ? lacks_first : 0,
+              std::min(count, facts.rows[lane] - lacks_last - first)};
+    };
+    const LaneRows<const Scalar> block = array.from(pack * width, first);
+    const bool same_start = first > 0 || problem_.grid.lane_axis != tile_axis;
+    if (same_start && (first + count < facts.least_rows || facts.least_rows == facts.most_rows))
+      return block.read(SameRows{rows_of(0), live_lanes(pack)}, count, out, next_);
+    RowsByLane<width> allowed;
+    for (int lane = 0; lane < width; ++lane) allowed.rows[lane] = rows_of(lane);
+    block.read(allowed, count, out, next_);
+  }
+
+  /// A diagonal that is a constant, a functor or an array of real parts.
+  template <int Which>
+  [[gnu::noinline]] void fetch(const Source<Scalar>& source, int pack, int first, V (&out)[M]) const {
+    if (source.kind == SourceKind::constant) {
+      std::fill_n(out, M, broadcast<V>(source.constant));
+      return;
+    }
+    for (int lane = 0; lane < width; ++lane) {
+      Scalar entries[M] = {};
+      problem_.form.template fetch<Which>(facts_[pack].forms[lane], first, entries);
+      for (int k = 0; k < M; ++k) set_lane<R>(out[k], lane, entries[k]);
+    }
+  }
+
+  const HostProblem<Scalar>& problem_;
+  Panel panel_;
+  PackFacts* facts_;
+  LaneRows<const Scalar> a_, b_, c_, f_;
+  LaneRows<Scalar> x_;
+  bool with_matrix_, has_facts_;
+  bool is_plain_ = problem_.form.is_plain();
+  Index shared_pin_ = problem_.form.pinned_row(0);
+  int blocks_ahead_ = host_lookahead / packs(), packs_ahead_ = host_lookahead % packs();
+  Lookahead next_;
+};
+
+}  // namespace trispike::detail

@@ -1,0 +1,299 @@
+// The two passes of the attempt at lines that are tiles of longer systems. They give the levels above the
+// same tips and flags as the fallback does, so one system may have tiles of both kinds.
+#pragma once
+
+#include <trispike/detail/algebra/solution_checks.hpp>
+#include <trispike/detail/backend/schedule.hpp>
+#include <trispike/detail/general/tile_output.hpp>
+#include <trispike/detail/lean/cpu/end_to_end.hpp>
+#include <trispike/detail/lean/cpu/panel_rows.hpp>
+
+namespace trispike::detail {
+
+/// What the first pass leaves of each tile besides its record. The heads of its two spikes follow it.
+struct alignas(16) TileNote {
+  bool passed_guard;
+  int w_rows, v_rows;  ///< The rows of the heads, if the tile is Flag::Finished
+};
+
+/// The workspace of a tile's note and heads.
+template <class Scalar>
+constexpr std::size_t note_bytes(int head_rows) {
+  return sizeof(TileNote) + head_bytes(head_rows, sizeof(Scalar));
+}
+
+template <class Scalar>
+class TilePasses {
+  using Lines = PanelRows<Scalar>;
+  using V = typename Lines::V;
+  using R = RealOf<V>;
+  using Real = RealOf<Scalar>;
+  using Mask = MaskOf<V>;
+  using Flags = FlagsOf<V>;
+  static constexpr int M = Lines::M;
+
+ public:
+  /// `notes` has note_bytes() for each record of the level.
+  TilePasses(Lines& lines, EndToEnd<Lines>& solver, const Level<Scalar>& level, char* notes,
+             const GuardOf<Scalar>& guard)
+      : lines_(lines), solver_(solver), level_(level), notes_(notes), guard_(guard) {}
+
+  /// Stores the tips of the lines that pass the guard, and leaves those lanes in each pack's `wanted`. If a
+  /// line's spikes decay within the heads, this stores its g as x too.
+  void reduce() {
+    const bool eliminated = solver_.eliminate(
+        has_corners_, [&](int pack, int first, const Rows<V, M>& rows, const Column<V, M>& f) {
+          Flags& flags = solver_.rhs(pack).flags;
+          flags = joined(flags, flags_of_block(pack, first, rows, f, flags));
+        });
+    if (eliminated) solver_.substitute();
+    for (int pack = 0; pack < lines_.packs(); ++pack) {
+      LineRhs<V>& line = solver_.rhs(pack);
+      const LineFactors<V>& factors = solver_.factors(pack);
+      if (eliminated) {
+        line.wanted = factors.guard.holds() && factors.spike_size <= R(spike_limit) &&
+                      line.size <= R(Limits<V>::max * scale_down_factor<V>) &&
+                      !has(line.flags, Flag::ScaledDown);
+        const R head(level_.head_rows);
+        line.flags = line.flags |
+                     flag_if(line.wanted && factors.w_rows <= head && factors.v_rows <= head, Flag::Finished);
+        if (guard_.is_monotone()) line.flags = line.flags | sign_flags(pack);
+      }
+      store_records(pack);
+    }
+    if (eliminated && level_.head_rows > 0) store_finished_lines();
+  }
+
+  /// Stores x for the lines that passed the guard, and leaves those lanes in each pack's `wanted`.
+  void finish() {
+    bool any_unfinished = false;
+    for_each_line([&](int /*pack*/, int /*lane*/, LineId line) {
+      if (!has(level_[line].flags, Flag::Finished)) {
+        any_unfinished = any_unfinished || note_of(line).passed_guard;
+      } else if (!grid_.interleaved) {
+        add_heads(line);
+      }
+    });
+    if (grid_.interleaved && level_.head_rows > 0) add_interleaved_heads();
+    if (any_unfinished) solve_again();
+    for (int pack = 0; pack < lines_.packs(); ++pack) solver_.rhs(pack).wanted = Mask(false);
+    for_each_line([&](int pack, int lane, LineId line) {
+      solver_.rhs(pack).wanted.lanes[lane] = note_of(line).passed_guard ? -1 : 0;
+    });
+  }
+
+ private:
+  template <class Function>
+  void for_each_line(const Function& function) const {
+    for (int pack = 0; pack < lines_.packs(); ++pack) {
+      for (int lane = 0; lane < lines_.live_lanes(pack); ++lane)
+        function(pack, lane, lines_.line_of(pack, lane));
+    }
+  }
+
+  TileNote& note_of(LineId line) const {
+    return *reinterpret_cast<TileNote*>(notes_ + level_.index(line) * note_bytes<Scalar>(grid_.head_rows));
+  }
+  Scalar* heads_of(LineId line) const { return reinterpret_cast<Scalar*>(&note_of(line) + 1); }
+  Status* status_of(LineId line) const { return systems_.status + systems_.number(line.system); }
+
+  /// What the levels above must know of the rows themselves, as RowLeaves finds it from scaled rows. Rows
+  /// that pass the guard are of moderate size, so they need none of RowScales's care for extreme ones.
+  TRISPIKE_HOST_INLINE Flags flags_of_block(int pack, int first, const Rows<V, M>& rows,
+                                            const Column<V, M>& f, const Flags& known) const {
+    const auto scale_of = [&](int k) { return scale_for(exponent_of_row(rows, k), R(0)); };
+    R total(0);
+    for (int k = 0; k < M; ++k) total = add_magnitude(f.at[k], scale_of(k), total);
+    Flags flags = flag_if(R(0) < rows.count, Flag::RealRows) | rhs_size_flag(total) |
+                  flag_if(!(total <= R(Limits<V>::max * scale_down_factor<V>)), Flag::ScaledDown);
+    if (!all(has(known, Flag::NonzeroRowSum))) {
+      R sum(0);
+      for (int k = 0; k < M; ++k) {
+        const R own = scale_of(k) * magnitude(V(rows.a[k] + rows.b[k] + rows.c[k]));
+        sum = larger(sum, select(R(k) < rows.count, own, R(0)));
+      }
+      flags = flags | flag_if(sum > R(least_row_sum<V>), Flag::NonzeroRowSum);
+    }
+    flags = flags | flag_if(!is_dominant(rows), Flag::NotDominant);
+    if (!guard_.is_monotone()) return flags;
+    return flags |
+           column_sum_flag(rows, lines_.opens_system(pack, first) && Mask(!has_corners_), has_corners_);
+  }
+
+  Flags sign_flags(int pack) const {
+    SignTracker<V> signs;
+    for (int row = 0; row < grid_.tile_rows; ++row) {
+      signs.see_rhs(solver_.g(pack, row).at[row % M]);
+      signs.see_spike(solver_.w(pack, row).at[row % M]);
+      signs.see_spike(solver_.v(pack, row).at[row % M]);
+    }
+    return signs.flags();
+  }
+
+  void store_records(int pack) const {
+    const LineRhs<V>& own = solver_.rhs(pack);
+    const LineFactors<V>& factors = solver_.factors(pack);
+    const Tip<V> tip = any(own.wanted) ? SpikeMerge<V>::general(solver_.tip(pack, has_corners_)) : Tip<V>{};
+    for (int lane = 0; lane < lines_.live_lanes(pack); ++lane) {
+      const LineId line = lines_.line_of(pack, lane);
+      note_of(line) = {own.wanted[lane], static_cast<int>(factors.w_rows.lanes[lane]),
+                       static_cast<int>(factors.v_rows.lanes[lane])};
+      level_[line] = {get_lane<Tip<Scalar>, Real>(tip, lane),
+                      {},
+                      own.wanted[lane] ? own.flags[lane] : 0U,
+                      static_cast<std::int16_t>(std::min(lines_.facts(pack).rows[lane], grid_.tile_rows)),
+                      {}};
+    }
+  }
+
+  void store_finished_lines() const {
+    const int rows = grid_.tile_rows, head = grid_.head_rows;
+    for (int first = 0; first < rows; first += M) {
+      for (int pack = 0; pack < lines_.packs(); ++pack) {
+        lines_.sweep_at(pack, first, 1);
+        const Mask finished = has(solver_.rhs(pack).flags, Flag::Finished);
+        if (!any(finished)) continue;
+        lines_.write(pack, first, M, finished, solver_.g(pack, first));
+        const LineFactors<V>& factors = solver_.factors(pack);
+        if (any(finished && R(first) < factors.w_rows)) store_head(pack, first, solver_.w(pack, first));
+        if (any(finished && R(rows - first) <= factors.v_rows))
+          store_head(pack, 2 * head - (rows - first), solver_.v(pack, first));
+      }
+    }
+  }
+
+  LaneRows<Scalar> heads_at(int pack, int place) const {
+    Scalar* const first = heads_of(lines_.line_of(pack, 0));
+    return {first + place, lines_.live_lanes(pack) > 1 ? heads_of(lines_.line_of(pack, 1)) - first : 0, 1};
+  }
+
+  void store_head(int pack, int place, const Column<V, M>& spike) const {
+    heads_at(pack, place).write(SameRows{{0, M}, lines_.live_lanes(pack)}, M, spike.at, {});
+  }
+
+  /// x += spike * neighbour. If the system is scaled down, so is the neighbour. Adding zero hides the sign of
+  /// a zero spike.
+  void add_heads(LineId line) const {
+    Record<Scalar>& record = level_[line];
+    const TileNote& note = note_of(line);
+    const Strided<Scalar>& array = lines_.problem().arrays.x;
+    const Index id = line.system, plane = id / grid_.extent[0];
+    const StridedRows<Scalar> x{
+        array.at({id % grid_.extent[0], plane % grid_.extent[1], plane / grid_.extent[1]},
+                 Index{line.tile} * grid_.tile_rows),
+        array.row};
+    const Real unit = has(record.flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1,
+               inverse_unit = 1 / unit;
+    BitsOf<Real> overflows = 0;  // As wide as an entry, so that the loop is vectorised
+    const auto add = [&](int from, int to, const Scalar* spike, Scalar neighbour) {
+      const auto add_to = [&](const StridedRows<Scalar>& rows) TRISPIKE_INLINE_LAMBDA {
+        for (int row = from, end = std::min<int>(to, record.rows); row < end; ++row) {
+          const Scalar value =
+              times(inverse_unit, mul_add(spike[row - from], neighbour, times(unit, rows[row]) + Scalar(0)));
+          rows.set(row, value);
+          overflows |= magnitude(times(Real(0.5), value)) <= Limits<Scalar>::max ? 0 : 1;
+        }
+      };
+      x.stride == 1 ? add_to({x.first, 1}) : add_to(x);
+    };
+    add(0, note.w_rows, heads_of(line), record.ends().before);
+    add(grid_.tile_rows - note.v_rows, grid_.tile_rows, heads_of(line) + 2 * grid_.head_rows - note.v_rows,
+        record.ends().after);
+    if (overflows != 0) raise_status(status_of(line), Status::Overflow);
+  }
+
+  /// The same operations on a panel of interleaved lines, a block of all packs at a time.
+  void add_interleaved_heads() const {
+    for (int pack = 0; pack < lines_.packs(); ++pack) solver_.factors(pack).start(true, grid_.tile_rows);
+    for_each_line([&](int pack, int lane, LineId line) {
+      if (!has(level_[line].flags, Flag::Finished)) return;
+      solver_.factors(pack).w_rows.lanes[lane] = static_cast<Real>(note_of(line).w_rows);
+      solver_.factors(pack).v_rows.lanes[lane] = static_cast<Real>(note_of(line).v_rows);
+    });
+    load_ends();
+    for (int done = 0; done < grid_.head_rows; done += M) {
+      for (int pack = 0; pack < lines_.packs(); ++pack) {
+        const Ends<V>& ends = solver_.rhs(pack).ends;
+        add_block(pack, done, done, R(done) < solver_.factors(pack).w_rows, ends.before);
+        add_block(pack, grid_.tile_rows - done - M, 2 * grid_.head_rows - done - M,
+                  R(done) < solver_.factors(pack).v_rows, ends.after);
+      }
+    }
+  }
+
+  void add_block(int pack, int first, int place, const Mask& wanted, const V& neighbour) const {
+    if (!any(wanted)) return;
+    Column<V, M> spike, x;
+    heads_at(pack, place).read(SameRows{{0, M}, lines_.live_lanes(pack)}, M, spike.at, {});
+    lines_.read_x(pack, first, x);
+    const R unit = unit_of(pack), inverse_unit = select(unit < R(1), R(1 / scale_down_factor<V>), R(1));
+    const R rows = lines_.facts(pack).row_counts + R(-first);
+    Mask overflows(false);
+    for (int k = 0; k < M; ++k) {
+      x.at[k] =
+          times(inverse_unit, mul_add(spike.at[k], neighbour, V(times(unit, x.at[k]) + constant<V>(0))));
+      overflows = overflows || (R(k) < rows && !(magnitude(times(R(0.5), x.at[k])) <= R(Limits<V>::max)));
+    }
+    lines_.write(pack, first, M, wanted, x);
+    for (int lane = 0; any(wanted && overflows) && lane < lines_.live_lanes(pack); ++lane) {
+      if (wanted[lane] && overflows[lane])
+        raise_status(status_of(lines_.line_of(pack, lane)), Status::Overflow);
+    }
+  }
+
+  /// Gives each pack what the levels above have found of its lines.
+  void load_ends() const {
+    for (int pack = 0; pack < lines_.packs(); ++pack)
+      solver_.rhs(pack).flags = Flags(0), solver_.rhs(pack).ends = {};
+    for_each_line([&](int pack, int lane, LineId line) {
+      solver_.rhs(pack).flags.lanes[lane] = level_[line].flags;
+      set_lane<Real>(solver_.rhs(pack).ends, lane, level_[line].ends());
+    });
+  }
+
+  /// Finds g and the spikes again, with the same bits as in the first pass, and stores x.
+  void solve_again() {
+    solver_.eliminate(has_corners_, [](auto&&... /*block*/) {});
+    solver_.substitute();
+    load_ends();
+    for_each_line([&](int pack, int lane, LineId line) {
+      solver_.rhs(pack).wanted.lanes[lane] =
+          note_of(line).passed_guard && !has(level_[line].flags, Flag::Finished) ? -1 : 0;
+    });
+    for (int pack = 0; pack < lines_.packs(); ++pack) {
+      const R unit = unit_of(pack);
+      for (int row = 0; any(unit < R(1)) && row < grid_.tile_rows; ++row) {
+        V& g = solver_.g(pack, row).at[row % M];
+        g = times(unit, g);
+      }
+    }
+    solver_.expand_and_store([&](int pack, int first, Column<V, M>& x) TRISPIKE_INLINE_LAMBDA {
+      const LineRhs<V>& own = solver_.rhs(pack);
+      Flags faults(0);
+      if (any(has(own.flags, Flag::ScaledDown | Flag::LargeSpike))) {
+        if (guard_.is_monotone())
+          faults = underflow_flag(x, lines_.facts(pack).row_counts + R(-first), own.flags);
+        const R inverse_unit = reciprocal(unit_of(pack));
+        for (V& entry : x.at) entry = times(inverse_unit, entry);
+      }
+      faults = only_if(own.wanted, faults | size_flags<M>(size_of(x), own.flags, guard_));
+      for (int lane = 0; any(has(faults, ~0U)) && lane < lines_.live_lanes(pack); ++lane)
+        raise_status(status_of(lines_.line_of(pack, lane)), worst_status(faults[lane]));
+    });
+  }
+
+  R unit_of(int pack) const {
+    return select(has(solver_.rhs(pack).flags, Flag::ScaledDown), R(scale_down_factor<V>), R(1));
+  }
+
+  Lines& lines_;
+  EndToEnd<Lines>& solver_;
+  const Level<Scalar>& level_;
+  char* notes_;
+  const GuardOf<Scalar>& guard_;
+  const PanelGrid& grid_ = lines_.problem().grid;
+  const Systems& systems_ = lines_.problem().systems;
+  bool has_corners_ = lines_.problem().form.has_corners();
+};
+
+}  // namespace trispike::detail

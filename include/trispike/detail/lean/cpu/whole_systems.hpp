@@ -1,0 +1,55 @@
+// The attempt at lines that are whole systems, chains or rings.
+#pragma once
+
+#include <trispike/detail/lean/cpu/end_to_end.hpp>
+
+namespace trispike::detail {
+
+/// A bound on the ratio of a ring's x to its g, for spikes that sum to at most `spikes`. The ends come from a
+/// 2 x 2 system, whose inverse is at most 1 + 2 spikes over its determinant.
+template <class Tip, class R>
+R ring_growth(const Tip& tip, const R& spikes) {
+  using V = decltype(tip.first.before);
+  const V one = constant<V>(1);
+  const V determinant = mul_add(V(-tip.first.before), tip.last.after,
+                                times(V(one + -tip.first.after), V(one + -tip.last.before)));
+  return mul_add(spikes * mul_add(R(2), spikes, R(1)), reciprocal(moderate_modulus(determinant)), R(1));
+}
+
+/// Leaves the lanes where the attempt succeeds in each pack's `wanted`, and with `stores`, stores their x.
+/// Other lanes are untouched. Shared factors must have passed the guard.
+template <class Lines, class F>
+void attempt_whole_systems(EndToEnd<Lines, F>& solver, int packs, bool periodic, const GuardOf<F>& guard,
+                           bool stores = true) {
+  using V = typename Lines::V;
+  using R = RealOf<V>;
+  if (!solver.eliminate(periodic, [](auto&&... /*block*/) {})) return;
+  const auto factors_hold = [&](int pack, const R& growth) {
+    if constexpr (EndToEnd<Lines, F>::shares_factors) {
+      return MaskOf<V>(true);
+    } else {
+      return solver.factors(pack).guard.holds(growth);
+    }
+  };
+  if (!periodic) {
+    for (int pack = 0; pack < packs; ++pack) {
+      LineRhs<V>& line = solver.rhs(pack);
+      line.wanted = factors_hold(pack, R(1)) && line.size <= R(Limits<V>::max / 4);
+    }
+    if (stores) solver.substitute_and_store();
+    return;
+  }
+
+  solver.substitute();
+  for (int pack = 0; pack < packs; ++pack) {
+    LineRhs<V>& line = solver.rhs(pack);
+    const auto tip = solver.tip(pack, true);
+    const R spikes = broadcast<R>(solver.factors(pack).spike_size);
+    const MaskOf<V> closes = !has(SpikeMerge<V>::close(tip, true, line.ends, guard), ~0U);
+    line.wanted = closes && spikes <= R(spike_limit) && factors_hold(pack, ring_growth(tip, spikes)) &&
+                  line.size <= R(Limits<V>::max * scale_down_factor<V>);
+  }
+  if (stores) solver.expand_and_store([](auto&&... /*block*/) {});
+}
+
+}  // namespace trispike::detail
