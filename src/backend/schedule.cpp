@@ -90,29 +90,16 @@ TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limi
   const auto lines_in = [&](int bytes) {
     return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
   };
-  // Where spikes decay, longer systems lose less to their heads than they would to narrow reads.
-  const bool has_heads = limits.tuning.head_rows > 0 && parts * limits.tuning.rows > rows_with_fixed_bits;
-  const bool needs_sectors = has_heads && parts * limits.tuning.rows > most_rows_for_narrow_reads;
-  TileShape best{lines_in(needs_sectors ? sector_bytes : sector_bytes / 2),
+  TileShape best{lines_in(sector_bytes / 2),
                  static_cast<int>(std::min<Index>(parts, limits.tuning.max_threads + 1))};
   if (!fits(best, limits)) {
     int lines = lines_in(cache_line_bytes / 2);
     while (lines > 1 && !fits({lines, 1}, limits)) lines /= 2;
-    const int rows = !has_heads       ? 0
-                     : limits.replays ? rows_of_an_interleaved_replay
-                                      : rows_of_an_interleaved_tile;
-    const int threads =
-        std::clamp(lines * rows / limits.tuning.rows, limits.tuning.threads, limits.tuning.max_threads);
-    return {lines, balanced_parts(parts, most_parts(lines, threads, limits))};
+    return {lines, balanced_parts(parts, most_parts(lines, limits.tuning.threads, limits))};
   }
-  // A replay gains more from wide, aligned reads than it loses to large teams.
-  int step = limits.replays ? lines_in(cache_line_bytes) : 1;
-  while (!fits({step, best.parts}, limits)) step /= 2;
-  best.lines = std::max(best.lines, step);
   double least = std::numeric_limits<double>::infinity();
   for (TileShape shape = best;
-       shape.lines <= std::min<Index>(systems, max_interleaved_lines) && fits(shape, limits);
-       shape.lines += step) {
+       shape.lines <= std::min<Index>(systems, max_interleaved_lines) && fits(shape, limits); ++shape.lines) {
     const double cost = interleaved_cost(shape, systems, limits);
     if (cost >= least) continue;
     least = cost;
@@ -139,27 +126,18 @@ int balanced_parts(Index parts, int most) {
   return tiles > max_balanced_tiles ? most : static_cast<int>(ceil_div(parts, tiles));
 }
 
-Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads, int column_axis,
-               Index enough_teams) {
+Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads) {
   assert(batch.rows > 0 && batch.count() > 0 && shape.partitions() <= threads);
   Grid grid{};
   grid.shape = shape;
   grid.threads = threads;
   grid.tile_rows = shape.parts * rows_per_part;
   grid.lines_fastest = batch.interleaved;
-  grid.columns = 1;
   const Index tiles = ceil_div(batch.rows, grid.tile_rows);
   Index groups[system_axes];
   for (int axis = 0; axis < system_axes; ++axis) {
     grid.extent[axis] = batch.extent[axis];
     groups[axis] = ceil_div(batch.extent[axis], axis == 0 ? shape.lines : 1);
-  }
-  if (column_axis >= 0) {
-    const Index steps = groups[column_axis];
-    const Index spare = tiles * groups[0] * groups[1] * groups[2] / enough_teams;
-    grid.columns = static_cast<int>(ceil_div(steps, ceil_div(steps, std::clamp<Index>(spare, 1, 1 << 16))));
-    groups[column_axis] = ceil_div(steps, grid.columns);
-    grid.column_step[column_axis] = groups[column_axis] * (column_axis == 0 ? shape.lines : 1);
   }
   grid.teams = checked_count(tiles * groups[0] * groups[1] * groups[2]);
   grid.tiles = Divisor(tiles);
@@ -174,16 +152,12 @@ Grid cut_rows(const Batch& batch, const KernelLimits& limits) {
   const Index parts = ceil_div(batch.rows, limits.tuning.rows);
   const TileShape shape = batch.interleaved ? interleaved_shape(parts, batch.extent[0], limits)
                                             : contiguous_shape(parts, batch.extent[0], limits);
-  Grid grid = make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits),
-                        limits.many_columns ? batch.shared_axis : -1);
-  // The teams that run together then read the same factors, from L1.
-  grid.lines_fastest = grid.lines_fastest || limits.replays;
-  return grid;
+  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits));
 }
 
 std::optional<Grid> cut_rows_into(const Batch& batch, TileShape shape, const KernelLimits& limits) {
   if (!fits(shape, limits)) return std::nullopt;
-  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits), -1);
+  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits));
 }
 
 Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& limits) {
@@ -196,18 +170,13 @@ Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& 
   } else if (parts <= most_parts) {
     shape = pack_lines(shape.parts, batch.extent[0], limits);
   }
-  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits), -1);
+  return make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits));
 }
 
 Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
   // A level that needs several teams is a chain of rotations on each, so its teams are small.
   const TileShape shape = contiguous_shape(ceil_div(tips, limits.tuning.rows), systems, limits);
-  return make_grid({tips, {systems, 1, 1}, -1}, shape, limits.tuning.rows, threads_for(shape, limits), -1);
-}
-
-int league_for_heads(const Grid& grid, const KernelLimits& limits) {
-  const Index wave = Index{limits.device.multiprocessors} * resident_teams(grid.shape, limits);
-  return static_cast<int>(std::min(Index{grid.teams}, ceil_div(grid.teams, wave * finish_tiles) * wave));
+  return make_grid({tips, {systems, 1, 1}}, shape, limits.tuning.rows, threads_for(shape, limits));
 }
 
 }  // namespace trispike::detail

@@ -32,8 +32,7 @@ std::vector<trispike::Status> solve_by_teams_of(Call& call) {
       for (Record<Scalar>& record : records) {
         const auto tip = SpikeMerge<Scalar>::from_general(record.tip);
         SpikeMerge<Scalar>::close(tip, true, record.ends(), {Elimination::diagonal_pivoting, shape.rows()});
-        status(&record - records.data()) =
-            has(record.flags, Flag::Finished) ? status_of(record.flags) : trispike::Status::NeedsPivoting;
+        status(&record - records.data()) = status_of(record.flags);
       }
     };
     Teams::enqueue(

@@ -46,8 +46,8 @@ Boundaries boundaries_of(bool runs_team_kernels) {
   const KernelSet set =
       RowKernels<Scalar, PlainForm, built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>>::on(
           compiled_traits);
-  const KernelChoice of_long = choose_kernel(one_system(1 << 24), set, SIZE_MAX);
-  return {{rows.begin(), rows.end()}, of_long.grid.tile_rows, tiles, of_long.head_rows};
+  const KernelChoice of_long = choose_kernel(one_system(1 << 24), set);
+  return {{rows.begin(), rows.end()}, of_long.grid.tile_rows, tiles, 0};
 }
 
 template <class Exec, class Scalar>

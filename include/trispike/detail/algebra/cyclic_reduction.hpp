@@ -9,7 +9,7 @@ namespace trispike::detail {
 /// The round with stride s = 1, 2, 4, .. solves rows k = s-1, 3s-1, .. for
 /// x[k] = y[k] + low[k] x[k-s] + high[k] x[k+s], and puts that into rows k-s and k+s. Index -1 is
 /// x_before. The last row is left in x_before and x_after.
-template <class V, int M, bool /*Replayable*/>
+template <class V, int M>
 class CyclicReduction {
   static_assert((M & (M - 1)) == 0, "cyclic reduction needs a power of two");
   using R = RealOf<V>;
@@ -53,15 +53,6 @@ class CyclicReduction {
     return flag_if(!(stable && tip.first.bounded()), Flag::UsesFallback) |
            flag_if(!dominant, Flag::NotDominant);
   }
-
-  /// Reduces another right-hand side of the same rows.
-  TRISPIKE_INLINE RhsPair<V> replay(const Column<V, M>& f) {
-    y_ = f;
-    each_forward([&](int k, int s) { eliminate(k, s); });
-    return tip_rhs();
-  }
-
-  TRISPIKE_INLINE void take_rhs_of(const CyclicReduction& other) { y_ = other.y_; }
 
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
   template <bool WithRhs = true>

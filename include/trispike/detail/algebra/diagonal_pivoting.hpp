@@ -14,7 +14,7 @@ namespace trispike::detail {
 /// then always passes as a 1x1 pivot. Every row therefore takes the same steps, and no thread diverges.
 ///
 /// Method::Monotone is the same elimination with an infinite sigma.
-template <class V, int M, bool Replayable>
+template <class V, int M>
 class DiagonalPivoting {
   using R = RealOf<V>;
   using Mask = MaskOf<V>;
@@ -35,41 +35,17 @@ class DiagonalPivoting {
     return flags;
   }
 
-  /// Reduces another right-hand side of the same rows. `MayPair` can be false unless has_pairs().
-  template <bool MayPair = true>
-  TRISPIKE_INLINE RhsPair<V> replay(const Column<V, M>& f) {
-    const Factors& factors = factors_.kept;
-    V rhs = f.at[0];
-    TRISPIKE_UNROLL
-    for (int k = 0; k + 1 < M; ++k) g_.at[k] = factors.template step<MayPair>(k).eliminate(rhs, f.at[k + 1]);
-    g_.at[M - 1] = times(factors.inverse[M - 1], rhs);
-    TRISPIKE_UNROLL
-    for (int k = M - 2; k >= 0; --k) {
-      g_.at[k] = factors.template step<MayPair>(k).template substitute<MayPair>(
-          g_.at[k], g_.at[k + 1], two_ahead(g_, k, constant<V>(0)));
-    }
-    return {with_positive_zero(g_.at[0]), with_positive_zero(g_.at[M - 1])};
-  }
-
-  /// The signs of g and, `WithSpikes`, those of the spikes.
-  template <bool WithSpikes>
+  /// The signs of g and of the spikes.
   TRISPIKE_INLINE FlagsOf<V> sign_flags() const {
     SignTracker<V> signs;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
       signs.see_rhs(g_.at[k]);
-      if constexpr (WithSpikes) {
-        signs.see_spike(w_.at[k]);
-        signs.see_spike(v_.at[k]);
-      }
+      signs.see_spike(w_.at[k]);
+      signs.see_spike(v_.at[k]);
     }
     return signs.flags();
   }
-
-  TRISPIKE_INLINE bool has_pairs() const { return any(factors_.kept.any_paired); }
-
-  /// Takes the reduced right-hand side of a partition with the same rows.
-  TRISPIKE_INLINE void take_rhs_of(const DiagonalPivoting& other) { g_ = other.g_; }
 
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
   template <bool WithRhs = true>
@@ -111,13 +87,10 @@ class DiagonalPivoting {
       if constexpr (MayPair)
         pivots_hold = both(pivots_hold, magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor));
     };
-    Factors temporary;
-    Factors& factors = factors_.kept_or(temporary);
-    V& last_inverse = factors.inverse[M - 1];
-    factors.any_paired = Mask(false);
+    Step steps[M - 1];
     TRISPIKE_UNROLL
     for (int k = 0; k + 1 < M; ++k) {
-      Step step;
+      Step& step = steps[k];
       V second = zero, next_pivot = rows.b[k + 1], next_upper = rows.c[k + 1];
       step.below = rows.a[k + 1];
       step.paired =
@@ -142,16 +115,15 @@ class DiagonalPivoting {
       upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
       g_.at[k] = step.eliminate(rhs, f.at[k + 1]);
       w_.at[k] = step.eliminate(spike, zero);
-      factors.set(k, step);
     }
     check_pivot(M - 1);
-    last_inverse = reciprocal(pivot);
+    const V last_inverse = reciprocal(pivot);
     g_.at[M - 1] = times(last_inverse, rhs);
     w_.at[M - 1] = times(last_inverse, spike);
     v_.at[M - 1] = times(last_inverse, V(-upper));
     TRISPIKE_UNROLL
     for (int k = M - 2; k >= 0; --k) {
-      const Step step = factors.template step<MayPair>(k);
+      const Step& step = steps[k];
       g_.at[k] = step.template substitute<MayPair>(g_.at[k], g_.at[k + 1], two_ahead(g_, k, zero));
       w_.at[k] = step.template substitute<MayPair>(w_.at[k], w_.at[k + 1], two_ahead(w_, k, zero));
       v_.at[k] = step.template substitute<MayPair>(zero, v_.at[k + 1], two_ahead(v_, k, constant<V>(1)));
@@ -205,29 +177,6 @@ class DiagonalPivoting {
 
   TRISPIKE_INLINE Spikes<V> spikes(int k) const { return {w_.at[k], v_.at[k]}; }
 
-  /// The members that only a 2x2 pivot needs come last, so that the replay of a partition without one need
-  /// not read them.
-  struct Factors {
-    V inverse[M], upper[M - 1], below[M - 1];
-    Mask any_paired, paired[M - 1];
-    V second[M - 1];
-
-    TRISPIKE_INLINE void set(int k, const Step& step) {
-      inverse[k] = step.inverse;
-      upper[k] = step.upper;
-      below[k] = step.below;
-      second[k] = step.second;
-      paired[k] = step.paired;
-      any_paired = any_paired || step.paired;
-    }
-    template <bool MayPair>
-    TRISPIKE_INLINE Step step(int k) const {
-      return {inverse[k], upper[k], MayPair ? second[k] : constant<V>(0), below[k],
-              MayPair ? paired[k] : Mask(false)};
-    }
-  };
-
-  ForReplay<Factors, Replayable> factors_;
   Column<V, M> g_, w_, v_;
 };
 

@@ -9,7 +9,7 @@ namespace trispike::detail {
 /// Gaussian elimination leaves x[k] = g + w x_before + u x[k+1]. With the slack s = 1 - w - u, the next
 /// pivot a + H + c - a u is (a s + H) + a w + c. Nothing is subtracted, so for f >= 0 every number
 /// has a small relative error.
-template <class V, int M, bool Replayable>
+template <class V, int M>
 class Diffusion {
  public:
   using Merge = DiffusionMerge<V>;
@@ -19,8 +19,7 @@ class Diffusion {
     FlagsOf<V> flags(0);
     RealOf<V> least(0);
     V spike = constant<V>(1), slack = constant<V>(0);
-    Step temporary[M];
-    auto& steps = steps_.kept_or(temporary);
+    Step steps[M];
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
       least =
@@ -39,11 +38,6 @@ class Diffusion {
     tip = {solve(steps, f), spikes(0), spikes(M - 1), {slack_.at[0], slack_.at[M - 1]}};
     return flags | flag_if(least < RealOf<V>(0), Flag::NeedsPivoting);
   }
-
-  /// Reduces another right-hand side of the same rows.
-  TRISPIKE_INLINE RhsPair<V> replay(const Column<V, M>& f) { return solve(steps_.kept, f); }
-
-  TRISPIKE_INLINE void take_rhs_of(const Diffusion& other) { g_ = other.g_; }
 
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
   template <bool WithRhs = true>
@@ -77,7 +71,6 @@ class Diffusion {
 
   TRISPIKE_INLINE Spikes<V> spikes(int k) const { return {w_.at[k], v_.at[k]}; }
 
-  ForReplay<Step[M], Replayable> steps_;
   Column<V, M> g_, w_, v_, slack_;
 };
 

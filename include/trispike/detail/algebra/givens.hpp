@@ -8,7 +8,7 @@ namespace trispike::detail {
 
 /// Rows 0 and 1 are a tip. Each further row is added to the tip by rotating the tip's last unknown out of the
 /// three equations that hold it; the equation that keeps it is saved for the way back.
-template <class V, int M, bool Replayable>
+template <class V, int M>
 class Givens {
   static_assert(M > 2);
   using R = RealOf<V>;
@@ -24,11 +24,9 @@ class Givens {
     Ends<V> q{zero, rows.a[1], rows.b[1], rows.c[1]};
     tip.rhs = {f.at[0], f.at[1]};
     PivotCheck<R> pivots(guard);
-    Step temporary[M - 2];
-    auto& steps = steps_.kept_or(temporary);
     TRISPIKE_UNROLL
     for (int k = 2; k < M; ++k) {
-      Step& step = steps[k - 2];
+      Step step;
       SolvedRow& saved = solved_[k - 2];
       // Rounding errors in the rows that pad a ring would add up in its corner, so those rows are eliminated
       // exactly.
@@ -64,19 +62,6 @@ class Givens {
     tip.upper = p;
     tip.lower = q;
     return pivots.flags() | FlagsOf<V>(Flag::NegativeSpike);
-  }
-
-  /// Reduces another right-hand side of the same rows.
-  TRISPIKE_INLINE RhsPair<V> replay(const Column<V, M>& f) {
-    RhsPair<V> rhs{f.at[0], f.at[1]};
-    TRISPIKE_UNROLL
-    for (int k = 2; k < M; ++k) solved_[k - 2].rhs = steps_.kept[k - 2].take_in(rhs, f.at[k]);
-    return rhs;
-  }
-
-  TRISPIKE_INLINE void take_rhs_of(const Givens& other) {
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M - 2; ++k) solved_[k].rhs = other.solved_[k].rhs;
   }
 
   TRISPIKE_INLINE Column<V, M> expand(const Ends<V>& ends) const {
@@ -138,7 +123,6 @@ class Givens {
     set(step.inverse, R(0));
   }
 
-  ForReplay<Step[M - 2], Replayable> steps_;
   SolvedRow solved_[M - 2];
 };
 

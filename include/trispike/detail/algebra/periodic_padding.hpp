@@ -36,16 +36,10 @@ struct PeriodicPadding {
   TRISPIKE_INLINE static void correct_tip(const Partition& partition, const Count& count,
                                           typename Merge::Tip& tip) {
     const V zero = constant<V>(0), one = constant<V>(1);
-    correct_tip(partition, count, tip.rhs);
+    take_last(partition.expand({zero, zero, zero, zero}), count, zero, tip.rhs.lower);
     take_last(partition.template expand<false>({one, zero, zero, zero}), count, one, tip.last.before);
     take_last(partition.template expand<false>({zero, zero, zero, one}), count, zero, tip.last.after);
     if constexpr (diffusion) take_last(partition.slack(), count, zero, tip.slack.lower);
-  }
-
-  template <class Partition>
-  TRISPIKE_INLINE static void correct_tip(const Partition& partition, const Count& count, RhsPair<V>& rhs) {
-    const V zero = constant<V>(0);
-    take_last(partition.expand({zero, zero, zero, zero}), count, zero, rhs.lower);
   }
 
   TRISPIKE_INLINE static void correct_ends(const Count& /*count*/, Ends<V>& /*ends*/) {}
@@ -77,10 +71,6 @@ struct PeriodicPadding<GivensMerge<V>, V, M> {
     correct_ends(count, tip.upper);
     correct_ends(count, tip.lower);
   }
-
-  template <class Partition>
-  TRISPIKE_INLINE static void correct_tip(const Partition& /*partition*/, const Count& /*count*/,
-                                          RhsPair<V>& /*rhs*/) {}
 
   TRISPIKE_INLINE static void correct_ends(const Count& count, Ends<V>& ends) {
     MaskOf<V> odd(false);

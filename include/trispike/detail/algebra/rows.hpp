@@ -18,19 +18,6 @@ struct Column {
   V at[M];
 };
 
-/// Data that a partition needs only to replay another right-hand side. Unless `Replayable`, nothing is
-/// stored: kept_or() returns the caller's temporary, which keeps a CPU's tile within its cache.
-template <class T, bool Replayable>
-struct ForReplay {
-  T kept;
-  TRISPIKE_INLINE T& kept_or(T& /*temporary*/) { return kept; }
-};
-
-template <class T>
-struct ForReplay<T, false> {
-  TRISPIKE_INLINE T& kept_or(T& temporary) { return temporary; }
-};
-
 /// Zeroes a of a system's first row and c of its last, and makes identity rows of those past its end.
 template <class V, int M>
 TRISPIKE_INLINE void pad(Rows<V, M>& rows, const MaskOf<V>& opens_system) {

@@ -52,24 +52,8 @@ TRISPIKE_INLINE T* assume_global(T* pointer) {
   return pointer;
 }
 
-/// A memcpy between two objects that are to stay in registers.
-template <std::size_t Bytes>
-TRISPIKE_INLINE void copy_bytes(void* target, const void* source) {
-#ifdef __HIP_DEVICE_COMPILE__
-  // HIP's memcpy is a loop over bytes, and one built-in copy of a whole struct leaves its padding on the
-  // stack.
-  static_assert(Bytes % 4 == 0);
-  TRISPIKE_UNROLL
-  for (std::size_t at = 0; at < Bytes; at += 4)
-    __builtin_memcpy(static_cast<char*>(target) + at, static_cast<const char*>(source) + at, 4);
-#else
-  memcpy(target, source, Bytes);
-#endif
-}
-
 /// Reads an entry. On CUDA, L2 fetches its whole cache line, since neighbouring teams read the rest of it.
-/// With `SparesL1` the entry does not displace others from L1.
-template <bool SparesL1, class T>
+template <class T>
 TRISPIKE_INLINE T load_global(const T* global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
   if constexpr (alignof(T) == sizeof(T)) {
@@ -78,8 +62,6 @@ TRISPIKE_INLINE T load_global(const T* global) {
       asm volatile("ld.global.L2::128B.b32 %0, [%1];" : "=r"(bits[0]) : "l"(global));
     } else if constexpr (sizeof(T) == 16) {
       asm volatile("ld.global.L2::128B.v2.b64 {%0, %1}, [%2];" : "=l"(bits[0]), "=l"(bits[1]) : "l"(global));
-    } else if constexpr (SparesL1) {
-      asm volatile("ld.global.L1::no_allocate.L2::128B.b64 %0, [%1];" : "=l"(bits[0]) : "l"(global));
     } else {
       asm volatile("ld.global.L2::128B.b64 %0, [%1];" : "=l"(bits[0]) : "l"(global));
     }
@@ -91,17 +73,9 @@ TRISPIKE_INLINE T load_global(const T* global) {
   }
 }
 
-template <bool SparesL1, class T>
+template <class T>
 TRISPIKE_INLINE void store_global(T* global, const T& value) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
-  if constexpr (SparesL1 && alignof(T) == 8 && sizeof(T) == 8) {
-    asm volatile("st.global.L1::no_allocate.b64 [%0], %1;" ::"l"(global),
-                 "l"(Kokkos::bit_cast<std::uint64_t>(value)));
-  } else
-#endif
-  {
-    store_entry(assume_global(global), value);
-  }
+  store_entry(assume_global(global), value);
 }
 
 inline constexpr bool can_prefetch =
@@ -136,15 +110,6 @@ struct CudaWarp {
   }
 };
 #endif
-
-/// An atomic minimum among the threads of a team.
-TRISPIKE_INLINE void lower_in_scratch(int* scratch, int value) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-  atomicMin(scratch, value);
-#else
-  Kokkos::atomic_min(scratch, value);
-#endif
-}
 
 #ifdef __HIP_DEVICE_COMPILE__
 /// A wavefront runs in lockstep, so this only stops the compiler from moving memory accesses across it.

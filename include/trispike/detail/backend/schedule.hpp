@@ -35,18 +35,13 @@ struct KernelLimits {
   int scalar_bytes;
   ScratchPlan (*plan_scratch)(TileShape);
   DeviceTraits device;
-  bool replays = false;       ///< Whether it reads kept factors, which the lines of a warp get by broadcast
-  bool many_columns = false;  ///< Whether a team takes several right-hand sides of its matrix in turn
 };
 
 /// For a CPU that runs a team kernel: upper bounds on the bytes of a partition's state, and on its share of
 /// the team scratch of a level's kernel. Memory that a kernel does not use is never touched.
 inline constexpr std::size_t partition_state_bytes = 2048, partition_scratch_bytes = 1024;
 
-/// The grid of tiles of this shape. Unless `column_axis` is -1, a team takes several right-hand sides along
-/// that axis, as long as the grid still has `enough_teams`.
-Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads, int column_axis,
-               Index enough_teams = schedule_tuning::teams_to_fill_device);
+Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads);
 
 /// The number of partitions in each tile of a system that has `parts` of them, if a tile can hold `most`.
 int balanced_parts(Index parts, int most);
@@ -63,14 +58,5 @@ Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& 
 
 /// The grid for a level that has `tips` records for each system.
 Grid cut_records(Index systems, int tips, const KernelLimits& limits);
-
-/// The workspace that the heads of a line's two spikes take.
-constexpr std::size_t head_bytes(int head_rows, std::size_t scalar_bytes) {
-  return 2 * head_rows * scalar_bytes;
-}
-
-/// The league size of a second pass in which most tiles may need only their heads added. It is a multiple of
-/// the teams that the device holds at once, so that no team is left to run alone at the end.
-int league_for_heads(const Grid& grid, const KernelLimits& limits);
 
 }  // namespace trispike::detail

@@ -81,7 +81,6 @@ struct Systems {
 struct Batch {
   Index rows;
   Index extent[system_axes];
-  int shared_axis;           ///< The longest axis along which the matrix does not change, or -1
   bool interleaved = false;  ///< Whether a team's threads should run across systems, not along rows
   bool one_matrix = false;   ///< Whether the matrix changes along no axis
   bool is_share = false;     ///< Whether the systems continue on other ranks
@@ -89,6 +88,6 @@ struct Batch {
   Index count() const { return extent[0] * extent[1] * extent[2]; }
 };
 
-inline Batch one_system(Index rows) { return {rows, {1, 1, 1}, -1}; }
+inline Batch one_system(Index rows) { return {rows, {1, 1, 1}}; }
 
 }  // namespace trispike::detail

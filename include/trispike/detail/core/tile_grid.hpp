@@ -61,17 +61,14 @@ class Divisor {
   std::uint32_t factor_ = 1U << 31;
 };
 
-/// How one level is cut into tiles. A team's lines are neighbours on axis 0. With several right-hand
-/// sides, it then moves `columns` times by `column_step`, along an axis on which the matrix is shared.
+/// How one level is cut into tiles. A team's lines are neighbours on axis 0.
 struct Grid {
   TileShape shape;
   int threads;
   int teams;
   int tile_rows;
-  int columns;
   bool lines_fastest;  ///< Whether neighbouring teams take neighbouring lines, or neighbouring tiles
   Index extent[system_axes];
-  Index column_step[system_axes];
   /// These divide by the tiles of a system, the teams across axes 0 and 1, shape.lines and shape.parts.
   Divisor tiles, groups[2], by_lines, by_parts;
 };

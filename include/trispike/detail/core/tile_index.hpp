@@ -7,35 +7,15 @@
 
 namespace trispike::detail {
 
-/// The position of a team's tile in the batch, at one of the team's right-hand sides (columns).
+/// The position of a team's tile in the batch.
 class TileIndex {
  public:
-  TRISPIKE_INLINE TileIndex(const Grid& grid, int team, int column = 0) : grid_(grid) {
+  TRISPIKE_INLINE TileIndex(const Grid& grid, int team) : grid_(grid) {
     if (!grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
     index_[0] = Index{grid.groups[0].divide_in_place(team)} * grid.shape.lines;
     if (grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
     index_[1] = grid.groups[1].divide_in_place(team);
     index_[2] = team;
-    move(column);
-  }
-
-  /// Moves on by this many right-hand sides, or back if the count is negative.
-  TRISPIKE_INLINE void move(int columns) {
-    column_ += columns;
-    TRISPIKE_UNROLL
-    for (int axis = 0; axis < system_axes; ++axis) index_[axis] += columns * grid_.column_step[axis];
-  }
-  TRISPIKE_INLINE TileIndex next() const {
-    TileIndex tile_index = *this;
-    tile_index.move(1);
-    return tile_index;
-  }
-  TRISPIKE_INLINE int column() const { return column_; }
-
-  /// False past the team's last right-hand side.
-  TRISPIKE_INLINE bool inside() const {
-    return column_ < grid_.columns && index_[0] < grid_.extent[0] && index_[1] < grid_.extent[1] &&
-           index_[2] < grid_.extent[2];
   }
 
   TRISPIKE_INLINE const Grid& grid() const { return grid_; }
@@ -81,7 +61,6 @@ class TileIndex {
   const Grid& grid_;
   Index index_[system_axes];
   int tile_ = 0;
-  int column_ = 0;
 };
 
 }  // namespace trispike::detail

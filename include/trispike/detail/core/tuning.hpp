@@ -10,7 +10,6 @@ struct KernelTuning {
   int threads;           ///< The team size to aim for
   int max_threads;       ///< The largest team, which is the kernel's first launch bound
   int resident_threads;  ///< The threads that a multiprocessor must hold, which caps their registers
-  int head_rows = 0;     ///< The most rows within which spikes may decay to save a tile its second pass
 };
 
 /// Up to this many rows, a system's bits may not depend on its batch. The contract says so.
@@ -41,19 +40,6 @@ inline constexpr double share_of_idle_threads = 0.6;  ///< The part of the time 
 inline constexpr double bytes_lost_in_a_read = 4;
 inline constexpr double misaligned_bytes_for_one_lost = 6;
 inline constexpr double cost_of_a_lone_team = 0.2;  ///< No other team computes while this one loads.
-
-/// A team takes fewer right-hand sides of its matrix rather than leave fewer teams than this.
-inline constexpr int teams_to_fill_device = 1024;
-
-/// The rows of a tile of interleaved systems that take several. Heads cost shorter tiles too much, and longer
-/// ones make teams too large.
-inline constexpr int rows_of_an_interleaved_tile = 256, rows_of_an_interleaved_replay = 512;
-
-/// Interleaved systems of up to this many rows take one pass even if a read is then only half a sector.
-inline constexpr int most_rows_for_narrow_reads = 1024;
-
-/// The tiles that one team takes in a second pass in which they may need only their heads added.
-inline constexpr int finish_tiles = 16;
 
 /// If rows are contiguous, a team takes its lines from another axis rather than from one shorter than this.
 inline constexpr int short_axis = 32;

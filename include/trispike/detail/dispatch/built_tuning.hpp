@@ -47,10 +47,6 @@ inline constexpr KernelTuning tuning_for = library_tuning<Bytes, RealBytes>[kind
 /// The tuning of this build.
 template <int Bytes, int RealBytes>
 inline constexpr Tuning built_tuning{
-    {tuning_for<Bytes, RealBytes, KernelKind::staged>, tuning_for<Bytes, RealBytes, KernelKind::direct>,
-     tuning_for<Bytes, RealBytes, KernelKind::tall>, tuning_for<Bytes, RealBytes, KernelKind::columns>,
-     tuning_for<Bytes, RealBytes, KernelKind::staged_replay>,
-     tuning_for<Bytes, RealBytes, KernelKind::direct_replay>,
-     tuning_for<Bytes, RealBytes, KernelKind::tiny>}};
+    {tuning_for<Bytes, RealBytes, KernelKind::staged>, tuning_for<Bytes, RealBytes, KernelKind::direct>}};
 
 }  // namespace trispike::detail

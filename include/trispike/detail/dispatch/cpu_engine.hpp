@@ -19,7 +19,7 @@ class CpuEngine {
  public:
   /// Enough for any layout and form, and for any sharing of the matrix.
   static std::size_t workspace_bytes(Index rows, Index systems, int threads, bool is_share) {
-    PanelGrid grid = cut_tiles({rows, {systems, 1, 1}, -1}, limits, is_share);
+    PanelGrid grid = cut_tiles({rows, {systems, 1, 1}}, limits, is_share);
     std::size_t slot = 0;
     for (const bool interleaved : {false, true}) {
       for (const auto& [with_spikes, with_factors] : {std::pair{true, true}, {false, true}, {false, false}}) {
@@ -73,8 +73,7 @@ class CpuEngine {
                           scratch.memory, slot_bytes()};
       parallel_for_shares(label, exec, grid.count(), scratch.slots(kernel.slot_bytes, threads), kernel);
     };
-    run_passes<Scalar>(exec, given.systems,
-                       {batch.count(), grid.tiles(), grid.tile_rows, grid.head_rows, side_bytes(grid)},
+    run_passes<Scalar>(exec, given.systems, {batch.count(), grid.tiles(), grid.tile_rows, side_bytes(grid)},
                        {form.has_corners(), elimination}, workspace, row_pass);
   }
 

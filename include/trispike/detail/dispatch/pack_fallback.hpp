@@ -17,7 +17,7 @@ class PackAccess {
  public:
   using Number = typename Lines::V;
   static constexpr int rows = Lines::M;
-  static constexpr bool many_columns = false, general = true;
+  static constexpr bool general = true;
 
   PackAccess(Lines& lines, int pack, Mask wanted, const TileOutput<Scalar>& output)
       : lines_(lines),
@@ -51,9 +51,6 @@ class PackAccess {
   }
 
   void flush() const {}
-  void prefetch_column() const {}
-  bool next_column() const { return false; }
-  void rewind() const {}
 
   const Form<Scalar, ErasedFunctors<Scalar>, Built>& form() const { return form_; }
   const LineTerms<Number>& terms(int /*line*/) const { return lines_.facts(pack_).terms; }
@@ -75,7 +72,7 @@ class Fallback {
   using Lines = PanelRows<Scalar>;
   using V = typename Lines::V;
 
-  template <template <class, int, bool> class... Partitions>
+  template <template <class, int> class... Partitions>
   static constexpr std::size_t largest_state =
       std::max({sizeof(typename RowLeaves<Partitions, PackAccess<Scalar, EliminationSet::all>>::State)...});
   using Group = SerialGroup<largest_state<DiagonalPivoting, Givens, Diffusion>>;

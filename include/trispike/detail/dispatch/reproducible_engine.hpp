@@ -1,5 +1,5 @@
 // The solve of Options::reproducible, on GPUs and CPUs alike: the row kernel on strict numbers, with tiles
-// and heads that depend only on the number of rows.
+// that depend only on the number of rows.
 #pragma once
 
 #include <trispike/detail/dispatch/built_tuning.hpp>
@@ -17,13 +17,12 @@ class ReproducibleEngine {
     for (const bool interleaved : {false, true}) {
       const KernelLimits limits = Solver<EliminationSet::pivoting>::limits_on(Exec());
       const Grid grid =
-          cut_rows_by_length({rows, {systems, 1, 1}, -1, interleaved}, reproducible_partitions, limits);
+          cut_rows_by_length({rows, {systems, 1, 1}, interleaved}, reproducible_partitions, limits);
       const int tiles = grid.tiles.value();
       const std::size_t for_rows = std::min<Index>(host_threads, systems * tiles) *
                                    host_team_bytes(limits.plan_scratch(grid.shape), grid.shape);
       const std::size_t for_levels = LevelStack::host_scratch_bytes(levels, systems, tiles, host_threads);
-      most = std::max(most, HostScratch::rounded(LevelStack::bytes(
-                                levels, systems, tiles, head_bytes(head_rows_of(grid), sizeof(Number)))) +
+      most = std::max(most, HostScratch::rounded(LevelStack::bytes(levels, systems, tiles)) +
                                 std::max(for_rows, for_levels));
     }
     return most;
@@ -51,10 +50,6 @@ class ReproducibleEngine {
       !runs_on_host<Exec> && built == EliminationSet::pivoting && sizeof(Number) < 16 &&
       std::is_same_v<AnyFunctors, ErasedFunctors<Number>>;
 
-  static int head_rows_of(const Grid& grid) {
-    return grid.tiles.value() > 1 ? grid.shape.parts / reproducible_parts_for_a_head * reproducible_rows : 0;
-  }
-
   template <EliminationSet built>
   static void launch(const Exec& exec, Problem<Number> problem, const Form<Number, AnyFunctors>& form,
                      Elimination elimination, const Workspace& workspace) {
@@ -63,9 +58,7 @@ class ReproducibleEngine {
     const auto run = [&]<class Chosen>(Chosen /*solver*/) {
       const KernelLimits limits = Chosen::limits_on(exec);
       const Grid grid = cut_rows_by_length(batch, reproducible_partitions, limits);
-      Chosen::enqueue(exec, problem, {form, form.functors},
-                      {Chosen::own_kind, grid, head_rows_of(grid), league_for_heads(grid, limits), 0},
-                      elimination, workspace);
+      Chosen::enqueue(exec, problem, {form, form.functors}, {Chosen::own_kind, grid}, elimination, workspace);
     };
     if constexpr (may_stage<built>) {
       using Staged = Solver<built, KernelKind::staged>;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/dispatch/reproducible_engine.hpp>
-#include <trispike/detail/dispatch/shared_solver.hpp>
+#include <trispike/detail/dispatch/team_solver.hpp>
 
 namespace trispike::detail {
 
@@ -14,8 +14,8 @@ template <class Exec, class Scalar, class AnyForm>
 class TeamKernels {
  public:
   /// See workspace_for().
-  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, bool is_share) {
-    return workspace_for(rows, systems, one_matrix, is_share, Kernels::on(device_traits(Exec())));
+  static std::size_t workspace_bytes(Index rows, Index systems, bool /*one_matrix*/, bool /*is_share*/) {
+    return workspace_for(rows, systems, Kernels::on(device_traits(Exec())), tip_level_limits<Scalar>);
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Elimination elimination,
@@ -26,40 +26,18 @@ class TeamKernels {
       elimination = Elimination::diagonal_pivoting;
     Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
-    batch.one_matrix = batch.one_matrix && can_factor(problem);
     batch.is_share = workspace.rank_records != nullptr;
     const KernelSet set = Kernels::on(device_traits(exec));
-    const KernelChoice choice = choose_kernel(batch, set, workspace.bytes);
-    const auto run = [&](auto chosen) { chosen(exec, problem, form, set, choice, elimination, workspace); };
-    if constexpr (Kernels::shares_matrices) {
-      if (choice.kind == KernelKind::staged_replay) return run(&launch<KernelKind::staged_replay>);
-      if (choice.kind == KernelKind::direct_replay) return run(&launch<KernelKind::direct_replay>);
-      if (choice.kind == KernelKind::columns) return run(&launch<KernelKind::columns>);
-    }
-    if constexpr (Kernels::has_tiny_kernel) {
-      if (choice.kind == KernelKind::tiny) return run(&launch<KernelKind::tiny>);
-    }
-    if (choice.kind == KernelKind::tall) return run(&launch<KernelKind::tall>);
-    if (choice.kind == KernelKind::direct) return run(&launch<KernelKind::direct>);
-    run(&launch<KernelKind::staged>);
+    const KernelChoice choice = choose_kernel(batch, set);
+    (choice.kind == KernelKind::direct
+         ? Solver<KernelKind::direct>::enqueue
+         : Solver<KernelKind::staged>::enqueue)(exec, problem, form, choice, elimination, workspace);
   }
 
  private:
   using Kernels = RowKernels<Scalar, AnyForm, tuning_on<Exec, Scalar>>;
-  template <KernelKind kind, class Read = AnyForm>
-  using Solver = TeamSolver<Exec, Scalar, kind, Kernels::tuning_of(kind), Read>;
-
   template <KernelKind kind>
-  static void launch(const Exec& exec, const Problem<Scalar>& problem, const AnyForm& form,
-                     [[maybe_unused]] const KernelSet& set, const KernelChoice& choice,
-                     Elimination elimination, const Workspace& workspace) {
-    if constexpr (is_replay(kind)) {
-      factor_and_replay<Solver<KernelKind::columns>, Solver<kind, FactoredForm>>(
-          exec, problem, form, set, choice, elimination, workspace);
-    } else {
-      Solver<kind>::enqueue(exec, problem, form, choice, elimination, workspace);
-    }
-  }
+  using Solver = TeamSolver<Exec, Scalar, kind, tuning_on<Exec, Scalar>[kind], AnyForm>;
 };
 
 /// The general form is compiled twice, with the diffusion elimination and with the others; see
@@ -104,10 +82,8 @@ struct TeamEngine {
   }
 
  private:
-  /// A shared matrix is left to the general kernels, which factor it once.
-  static bool suits_ring(Problem<Scalar> problem, const Form<Scalar>& form) {
-    return form.is_plain_ring() && problem.systems.rows > 2 && problem.systems.lengths.data == nullptr &&
-           join_axes(problem, form).shared_axis < 0;
+  static bool suits_ring(const Problem<Scalar>& problem, const Form<Scalar>& form) {
+    return form.is_plain_ring() && problem.systems.rows > 2 && problem.systems.lengths.data == nullptr;
   }
 };
 

@@ -25,7 +25,7 @@ template <class Scalar, class AnyForm>
 Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
   Arrays<Scalar>& arrays = problem.arrays;
   const Systems& systems = problem.systems;
-  Batch batch{systems.rows, {systems.extent[0], systems.extent[1], systems.extent[2]}, -1};
+  Batch batch{systems.rows, {systems.extent[0], systems.extent[1], systems.extent[2]}};
   Index* const strides[] = {arrays.a.axis, arrays.b.axis, arrays.c.axis, arrays.f.axis, arrays.x.axis};
   for (int axis = system_axes - 2; axis >= 0; --axis) {
     bool follows = batch.extent[axis + 1] > 1;
@@ -45,9 +45,6 @@ Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
   for (int axis = 0; axis < system_axes; ++axis) {
     const bool shared = arrays.a.axis[axis] == 0 && arrays.b.axis[axis] == 0 && arrays.c.axis[axis] == 0;
     batch.one_matrix = batch.one_matrix && shared;
-    if (shared && batch.extent[axis] > (batch.shared_axis < 0 ? 1 : batch.extent[batch.shared_axis])) {
-      batch.shared_axis = axis;
-    }
   }
   return batch;
 }

@@ -35,9 +35,7 @@ concept PartitionSolver = TipMerge<typename Partition::Merge, V> &&
              Ends<V> ends, GuardOf<V> guard) {
   // Reduces scaled rows to a tip.
   { partition.reduce(rows, f, tip, guard) } -> std::same_as<FlagsOf<V>>;
-  // Reduces another right-hand side of the same rows.
-  { partition.replay(f) } -> std::same_as<RhsPair<V>>;
-  // Gives the unknowns for the last right-hand side, once the ends are known.
+  // Gives the unknowns, once the ends are known.
   { partition.expand(ends) } -> std::same_as<Column<V, M>>;
 };
 
@@ -76,12 +74,6 @@ concept RowAccess = requires(Access& access, PartitionId id, MaskOf<typename Acc
   // Takes a partition's unknowns, where they are wanted. They are in memory after flush().
   access.put(id, wanted, x);
   access.flush();
-  // With several right-hand sides: starts to read the next, moves to it if there is one, or returns to the
-  // first.
-  { Access::many_columns } -> std::convertible_to<bool>;
-  access.prefetch_column();
-  { access.next_column() } -> std::same_as<bool>;
-  access.rewind();
 };
 
 /// The leaves of a tile's merge tree: partitions of rows, or the tips of a few tiles of the level below.
@@ -100,11 +92,9 @@ concept TileLeaves = TipMerge<typename Leaves::Merge, typename Leaves::Number> &
   { Leaves::owns(flags) } -> std::same_as<decltype(mask)>;
   { leaves.has_corners() } -> std::same_as<bool>;
   leaves.guard;
-  // As in RowAccess. Leaves with many columns or kept factors also have replay().
+  // As in RowAccess.
   leaves.flush();
-  leaves.prefetch_column();
-  { leaves.next_column() } -> std::same_as<bool>;
-  Leaves::many_columns || Leaves::uses_kept_factors || Leaves::has_heads || Leaves::checks_doubtful_pivots;
+  { Leaves::checks_doubtful_pivots } -> std::convertible_to<bool>;
 };
 
 /// Connects a tile's lines to the level above and to the statuses. A call has no effect where its mask is
@@ -115,7 +105,7 @@ concept LineOutput = requires(const Output& output, int line, MaskOf<V> mask, Fl
   { output.pass() } -> std::same_as<Pass>;
   // Pass::Whole
   output.store_status(line, mask, flags);
-  // Pass::Reduce. An output that has head_rows() also has store_head() and mark_finished().
+  // Pass::Reduce
   output.store_tip(line, mask, tip, flags);
   // Pass::Finish
   { output.first_pass_flags(line) } -> std::same_as<FlagsOf<V>>;

@@ -2,7 +2,7 @@
 // are neighbours in memory, and keeps no rows in scratch.
 #pragma once
 
-#include <trispike/detail/form/factored_form.hpp>
+#include <trispike/detail/form/form.hpp>
 #include <trispike/detail/general/concepts.hpp>
 #include <trispike/detail/general/scratch.hpp>
 #include <trispike/detail/general/tile_output.hpp>
@@ -22,18 +22,13 @@ class DirectAccess {
  public:
   using Number = Scalar;
   static constexpr int rows = M;
-  static constexpr bool many_columns = false;
   static constexpr bool general = AnyForm::general;
-  /// Interleaved tiles are so short that few heads in double fit them. Elsewhere that code costs more than it
-  /// saves.
-  static constexpr bool may_recompute_heads =
-      std::is_same_v<AnyForm, PlainForm> && std::is_same_v<Scalar, double>;
 
   struct Buffers {
     Line* lines;
 
     template <class Allocator>
-    TRISPIKE_INLINE constexpr Buffers(Allocator& allocator, TileShape shape, auto& /*scratch*/)
+    TRISPIKE_INLINE constexpr Buffers(Allocator& allocator, TileShape shape)
         : lines(allocator.template allocate<Line>(shape.lines)) {}
   };
 
@@ -98,10 +93,6 @@ class DirectAccess {
   }
 
   TRISPIKE_INLINE void flush() const {}
-  TRISPIKE_INLINE void prefetch_column() const {}
-
-  TRISPIKE_INLINE bool next_column() const { return false; }
-  TRISPIKE_INLINE void rewind() const {}
 
   TRISPIKE_INLINE const AnyForm& form() const { return form_; }
   TRISPIKE_INLINE const auto& terms(int line) const { return lines_[line].form.terms; }
@@ -113,8 +104,6 @@ class DirectAccess {
  private:
   /// Only an in-kernel call may have its rows in scratch.
   static constexpr bool may_be_scratch = !std::is_same_v<AnyTileIndex, TileIndex>;
-  /// A replay keeps f and x out of L1, where they would evict the kept factors.
-  static constexpr bool spares_l1 = is_factored<AnyForm>;
 
   /// Steps down a partition's rows by one addition each.
   template <class T>
@@ -123,12 +112,12 @@ class DirectAccess {
     Index stride;
 
     TRISPIKE_INLINE void advance() { at = prevent_hoisting(at + stride); }
-    TRISPIKE_INLINE Scalar load() const { return may_be_scratch ? *at : load_global<spares_l1>(at); }
+    TRISPIKE_INLINE Scalar load() const { return may_be_scratch ? *at : load_global(at); }
     TRISPIKE_INLINE void store(const Scalar& value) const {
       if constexpr (may_be_scratch) {
         *at = value;
       } else {
-        store_global<spares_l1>(at, value);
+        store_global(at, value);
       }
     }
   };

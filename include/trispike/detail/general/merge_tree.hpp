@@ -2,7 +2,6 @@
 #pragma once
 
 #include <trispike/detail/general/concepts.hpp>
-#include <trispike/detail/general/kept_factors.hpp>
 #include <trispike/detail/general/scratch.hpp>
 
 namespace trispike::detail {
@@ -10,10 +9,7 @@ namespace trispike::detail {
 /// The round with span s merges the runs that start at partitions 2is and 2is + s. The merged tip takes
 /// the left run's node and the seam the right run's, so the tree needs no more room than its leaves,
 /// and one barrier a round. Any number of partitions will do. No merge joins two lines.
-///
-/// A tree that `UsesKeptFactors` has only right-hand sides in scratch, and reads the rest from the kept
-/// factors.
-template <class Merge, class V, bool UsesKeptFactors, class Scratch>
+template <class Merge, class V, class Scratch>
 requires TipMerge<Merge, V>
 struct MergeTree {
   using Tip = typename Merge::Tip;
@@ -22,18 +18,16 @@ struct MergeTree {
 
   const Scratch& scratch;
   TileShape shape;
-  KeptFactors factors;
 
-  template <class Leaf>
-  TRISPIKE_INLINE void set_leaf(PartitionId id, const Leaf& leaf, const FlagsOf<V>& flags) const {
+  TRISPIKE_INLINE void set_leaf(PartitionId id, const Tip& leaf, const FlagsOf<V>& flags) const {
     store_words(scratch.node(shape.index(id)), leaf);
     scratch.flags[shape.index(id)] = flags;
   }
 
-  template <bool KeepReplays, class Group>
+  template <class Group>
   TRISPIKE_INLINE void merge(const Group& group, [[maybe_unused]] bool corners,
                              const GuardOf<V>& guard) const {
-    for_each_merge(group, [&](int left, int right, PartitionId /*right_id*/) {
+    for_each_merge(group, [&](int left, int right) {
       Tip merged, right_tip = load_words<Tip>(scratch.node(right));
       Seam seam;
       Replay replay;
@@ -44,31 +38,8 @@ struct MergeTree {
           Merge::merge(load_words<Tip>(scratch.node(left)), right_tip, merged, seam, replay, guard);
       store_words(scratch.node(left), merged);
       store_words(scratch.node(right), seam);
-      if constexpr (KeepReplays) store_words(scratch.replay(right), replay);
       scratch.flags[left] = flags | joined(scratch.flags[left], scratch.flags[right]);
     });
-  }
-
-  /// Merges new right-hand sides of the same leaves. They are the first words of tips and of seams.
-  template <class Group>
-  TRISPIKE_INLINE void replay(const Group& group) const {
-    for_each_merge(group, [&](int left, int right, PartitionId right_id) {
-      RhsPair<V> merged, seam;
-      replay_at(right_id)(load_words<RhsPair<V>>(scratch.node(left)),
-                          load_words<RhsPair<V>>(scratch.node(right)), merged, seam);
-      store_words(scratch.node(left), merged);
-      store_words(scratch.node(right), seam);
-      scratch.flags[left] = joined(scratch.flags[left], scratch.flags[right]);
-    });
-  }
-
-  /// Leaves the coefficients and the replay of a node of the first line in the kept factors.
-  TRISPIKE_INLINE void keep(int part) const {
-    const V* words = scratch.node(shape.index({0, part})) + rhs_words;
-    if (part == 0)
-      return factors.store(KeptFactors::node_section, part, load_words<Coefficients<Tip>>(words));
-    factors.store(KeptFactors::node_section, part, load_words<Coefficients<Seam>>(words));
-    factors.store(KeptFactors::replay_section, part, replay_at({0, part}));
   }
 
   TRISPIKE_INLINE Tip root(int line) const { return node_at<Tip>({line, 0}); }
@@ -76,7 +47,7 @@ struct MergeTree {
 
   /// Finds a partition's ends from those of its line. Each thread walks down from the root by itself: that
   /// needs no barrier, and the partitions on the two sides of a seam compute the same bits.
-  template <bool WithRhs = true, class AnyEnds>
+  template <class AnyEnds>
   TRISPIKE_INLINE AnyEnds ends_of(PartitionId id, AnyEnds ends) const {
     const int parts = prevent_hoisting(shape.parts);
     for (int span = static_cast<int>(Kokkos::Experimental::bit_floor_builtin(parts - 1U)); span > 0;
@@ -88,13 +59,7 @@ struct MergeTree {
         // Each side needs only one of the seam's two equations.
         const int half = to_right ? 0 : 1;
         const V* seam = scratch.node(shape.index({id.line, middle}));
-        Spikes<V> spikes;
-        if constexpr (UsesKeptFactors) {
-          spikes = factors.load_one_of_two<Spikes<V>>(KeptFactors::node_section, middle, half);
-        } else {
-          spikes = load_words<Spikes<V>>(seam + rhs_words + 2 * half);
-        }
-        Merge::descend(spikes, WithRhs ? seam[half] : constant<V>(0), to_right, ends);
+        Merge::descend(load_words<Spikes<V>>(seam + rhs_words + 2 * half), seam[half], to_right, ends);
       } else {
         Merge::descend(node_at<Seam>({id.line, middle}), to_right, ends);
       }
@@ -104,32 +69,9 @@ struct MergeTree {
 
  private:
   static constexpr int rhs_words = words_of<RhsPair<V>, V>;
-  /// What a tip or a seam holds after its right-hand side.
-  template <class Node>
-  using Coefficients = Kokkos::Array<V, words_of<Node, V> - rhs_words>;
-
   template <class Node>
   TRISPIKE_INLINE Node node_at(PartitionId id) const {
-    const V* words = scratch.node(shape.index(id));
-    if constexpr (UsesKeptFactors) {
-      struct Joined {
-        RhsPair<V> rhs;
-        Coefficients<Node> rest;
-      };
-      return Kokkos::bit_cast<Node>(
-          Joined{load_words<RhsPair<V>>(words),
-                 factors.load<Coefficients<Node>>(KeptFactors::node_section, id.part)});
-    } else {
-      return load_words<Node>(words);
-    }
-  }
-
-  TRISPIKE_INLINE Replay replay_at(PartitionId id) const {
-    if constexpr (UsesKeptFactors) {
-      return factors.load<Replay>(KeptFactors::replay_section, id.part);
-    } else {
-      return load_words<Replay>(scratch.replay(shape.index(id)));
-    }
+    return load_words<Node>(scratch.node(shape.index(id)));
   }
 
   /// Runs the rounds of the tree. Afterwards, only the thread of each line's first partition is sure to see
@@ -139,7 +81,7 @@ struct MergeTree {
     for (int span = 1, runs = shape.parts; runs > 1; span *= 2, runs = (runs + 1) >> 1) {
       group.for_each_partition(runs >> 1, [&](PartitionId task) {
         const int left = shape.index({task.line, 2 * span * task.part});
-        function(left, left + span * shape.lines, PartitionId{task.line, 2 * span * task.part + span});
+        function(left, left + span * shape.lines);
       });
       group.barrier((runs >> 1) * shape.lines);
     }

@@ -18,7 +18,6 @@ class PackOutput {
   explicit PackOutput(const TileOutput<Scalar>& plain) : plain_(plain) {}
 
   Pass pass() const { return plain_.pass(); }
-  KeptFactors factors() const { return plain_.factors(); }
 
   Flags first_pass_flags(int /*line*/) const {
     Flags flags(0);

@@ -28,7 +28,7 @@ void solve_tip_levels(const Exec& exec, const Systems& systems, const LevelStack
 /// How the rows of a batch are cut into the tiles of the lowest level.
 struct RowTiles {
   Index systems;
-  int tiles, tile_rows, head_rows;
+  int tiles, tile_rows;
   std::size_t side_bytes;  ///< The workspace of a tile besides its record
 };
 
@@ -39,7 +39,6 @@ void run_passes(const Exec& exec, const Systems& systems, const RowTiles& rows, 
                 const Workspace& workspace, const RowPass& row_pass) {
   const LevelStack levels(workspace, tip_level_limits<Scalar>, rows.systems, rows.tiles, rows.side_bytes);
   Level<Scalar> level = tips_of<Scalar>(levels[0]);
-  level.head_rows = cuts_spikes(reduction.elimination) ? rows.head_rows : 0;
   level.tile_rows = rows.tile_rows;
   if (levels.is_empty()) return row_pass(Pass::Whole, level, levels);
   row_pass(Pass::Reduce, level, levels);

@@ -7,16 +7,6 @@
 
 namespace trispike::detail {
 
-/// The partitions in the heads of a line's two spikes, that of x_before and that of x_after.
-struct HeadLengths {
-  /// The spike does not decay soon enough to be cut.
-  static constexpr int none = UINT8_MAX;
-
-  int parts[2] = {none, none};
-
-  TRISPIKE_INLINE bool exist() const { return parts[0] != none && parts[1] != none; }
-};
-
 /// One line of one tile, in the workspace. On the way down the levels, the line's ends and the probe's
 /// overwrite the tip, and the flags gain the system's Flag::OfSystem bits.
 template <class Scalar>
@@ -25,7 +15,6 @@ struct Record {
   RhsPair<Scalar> probe;
   unsigned flags;
   std::int16_t rows;  ///< The rows of a tile of the lowest level, which has no probe yet; -1 on higher levels
-  std::uint8_t head_parts[2];  ///< See HeadLengths. Only a team kernel's finished lines have them.
 
   TRISPIKE_INLINE bool has_probe() const { return rows < 0; }
   TRISPIKE_INLINE Ends<Scalar>& ends() { return tip.upper; }

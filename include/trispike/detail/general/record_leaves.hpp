@@ -3,6 +3,7 @@
 // for a tile below.
 #pragma once
 
+#include <trispike/detail/general/tile_output.hpp>
 #include <trispike/detail/general/tile_solver.hpp>
 
 namespace trispike::detail {
@@ -12,7 +13,7 @@ template <class Merge, class Scalar>
 inline constexpr bool takes_probe = !std::is_same_v<Merge, DiffusionMerge<Scalar>>;
 
 template <class Merge, class Scalar>
-using RecordScratch = TileScratch<Scalar, false, takes_probe<Merge, Scalar>>;
+using RecordScratch = TileScratch<Scalar, takes_probe<Merge, Scalar>>;
 
 template <class Scalar, int M, class Base>
 struct RecordLeaves {
@@ -22,8 +23,7 @@ struct RecordLeaves {
   using OwnTip = typename Merge::Tip;
   using Scratch = RecordScratch<Base, Scalar>;
   using OwnEnds = decltype(Scratch::Line::ends);
-  static constexpr bool many_columns = false, uses_kept_factors = false, has_heads = false,
-                        checks_doubtful_pivots = false;
+  static constexpr bool checks_doubtful_pivots = false;
 
   /// Seam k joins tip k + 1 to those before it.
   struct State {
@@ -97,8 +97,6 @@ struct RecordLeaves {
   }
 
   TRISPIKE_INLINE void flush() const {}
-  TRISPIKE_INLINE void prefetch_column() const {}
-  TRISPIKE_INLINE bool next_column() const { return false; }
 
  private:
   TRISPIKE_INLINE int count_of(PartitionId id) const {

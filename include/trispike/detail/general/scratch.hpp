@@ -13,27 +13,23 @@ template <class V, bool Probed = false>
 struct LineState {
   std::conditional_t<Probed, ProbedEnds<V>, Ends<V>> ends;
   FlagsOf<V> flags;
-  HeadLengths heads;
 };
 
 template <class T, class V>
 inline constexpr int words_of = static_cast<int>(sizeof(T) / sizeof(V));
 
-template <class V, bool OnlyRhs = false, bool Probed = false>
+template <class V, bool Probed = false>
 struct TileScratch {
   using Line = LineState<V, Probed>;
 
-  /// A node holds a tip, or the seam that took the place of a right run's tip. With kept factors it holds
-  /// only their right-hand sides. Its size is odd, which avoids bank conflicts.
+  /// A node holds a tip, or the seam that took the place of a right run's tip.  Its size is odd, which avoids
+  /// bank conflicts.
   static constexpr int node_words =
-      OnlyRhs ? 3 : words_of<typename GivensMerge<V>::Seam, V> + (Probed ? words_of<RhsPair<V>, V> : 0);
-  static constexpr int replay_words = words_of<typename GivensMerge<V>::Replay, V>;
+      words_of<typename GivensMerge<V>::Seam, V> + (Probed ? words_of<RhsPair<V>, V> : 0);
 
   V* nodes;
   Line* lines;
   FlagsOf<V>* flags;
-  V* replays = nullptr;  ///< Only for several right-hand sides
-  int replay_stride = 0;
 
   template <class Allocator>
   TRISPIKE_INLINE constexpr TileScratch(Allocator& allocator, TileShape shape)
@@ -42,7 +38,6 @@ struct TileScratch {
         flags(allocator.template allocate<FlagsOf<V>>(shape.partitions())) {}
 
   TRISPIKE_INLINE V* node(int index) const { return nodes + skewed(index) * node_words; }
-  TRISPIKE_INLINE V* replay(int index) const { return replays + index * replay_stride; }
 
  private:
   /// A round of the tree reads nodes a power of two apart. A gap after each row of banks

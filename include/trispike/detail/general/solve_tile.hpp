@@ -9,10 +9,10 @@
 
 namespace trispike::detail {
 
-template <template <class, int, bool> class Partition, ThreadGroup Group, RowAccess Access, class Output>
+template <template <class, int> class Partition, ThreadGroup Group, RowAccess Access, class Output>
 TRISPIKE_INLINE void solve_rows_by(const Group& group, const ScratchOf<Access>& scratch, Access& access,
                                    const Output& output, const GuardOf<typename Access::Number>& guard) {
-  RowLeaves<Partition, Access> leaves{access, output.pass() != Pass::Finish, output.factors(), guard};
+  RowLeaves<Partition, Access> leaves{access, output.pass() != Pass::Finish, guard};
   attempt_tile(group, scratch, leaves, output);
 }
 
@@ -32,16 +32,8 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
 
   access.begin();
   group.for_each(lines, [&](int line) {
-    if constexpr (reads_kept_factors<Access>) {
-      const auto kept = output.factors().template load<KeptLine>(KeptFactors::line_section, 0);
-      scratch.lines[line].flags = kept.flags;
-      scratch.lines[line].heads = kept.heads;
-    } else {
-      if (output.pass() == Pass::Reduce) scratch.lines[line].heads = {};
-      scratch.lines[line].flags = !has_guard(guard.elimination)
-                                      ? Flags(Flag::UsesFallback | Flag::NotDominant)
-                                      : output.first_pass_flags(line);
-    }
+    scratch.lines[line].flags = !has_guard(guard.elimination) ? Flags(Flag::UsesFallback | Flag::NotDominant)
+                                                              : output.first_pass_flags(line);
   });
   access.await();
   constexpr EliminationSet built = FormOf<Access>::eliminations;
@@ -58,10 +50,8 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
       }
       const unsigned fallback_flags =
           output.pass() == Pass::Finish ? unsigned{Flag::UsesFallback} : guard.fallback_flags;
-      if (!HasFallback || reads_kept_factors<Access> ||
-          !group.any(lines, [&](int line) { return any(flagged(line, fallback_flags)); }))
+      if (!HasFallback || !group.any(lines, [&](int line) { return any(flagged(line, fallback_flags)); }))
         return;
-      access.rewind();
     }
     if constexpr (Access::general && built == EliminationSet::all) {
       if (access.form().is_diffusion())

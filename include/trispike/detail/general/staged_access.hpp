@@ -3,7 +3,7 @@
 #pragma once
 
 #include <trispike/detail/backend/scratch_copies.hpp>
-#include <trispike/detail/form/factored_form.hpp>
+#include <trispike/detail/form/form.hpp>
 #include <trispike/detail/general/concepts.hpp>
 #include <trispike/detail/general/scratch.hpp>
 #include <trispike/detail/general/tile_output.hpp>
@@ -22,17 +22,13 @@ bool suits_staging(const Arrays<Scalar>& arrays, const Batch& batch) {
 }
 
 /// Each partition has a slot of 4 M + 1 words in scratch, for f, a, b and c. The odd size keeps neighbouring
-/// threads on different banks. x overwrites f in the slot. With several right-hand sides the matrix is needed
-/// only once: a's words then become a second buffer, which the next f streams into, and the merge tree keeps
-/// its replays in those of b and c. With kept factors, the slot holds only f.
+/// threads on different banks. x overwrites f in the slot.
 ///
 /// Offsets within a tile must fit 31 bits.
-template <class Scalar, int M, bool ManyColumns, ThreadGroup Group, MatrixForm AnyForm>
+template <class Scalar, int M, ThreadGroup Group, MatrixForm AnyForm>
 class StagedAccess {
   enum Offset { f_offset = 0, a_offset = M, b_offset = 2 * M, c_offset = 3 * M };
-  static constexpr bool reads_matrix = !is_factored<AnyForm>;
-  static constexpr int slot_words =
-      Kokkos::max(reads_matrix ? 4 * M : M, ManyColumns ? 2 * M + TileScratch<Scalar>::replay_words : 0) | 1;
+  static constexpr int slot_words = 4 * M + 1;
 
   struct Line {
     Scalar* x;
@@ -45,7 +41,6 @@ class StagedAccess {
  public:
   using Number = Scalar;
   static constexpr int rows = M;
-  static constexpr bool many_columns = ManyColumns;
   static constexpr bool general = AnyForm::general;
 
   struct Buffers {
@@ -53,14 +48,9 @@ class StagedAccess {
     Scalar* slots;
 
     template <class Allocator>
-    TRISPIKE_INLINE Buffers(Allocator& allocator, TileShape shape, auto& scratch)
+    TRISPIKE_INLINE Buffers(Allocator& allocator, TileShape shape)
         : lines(allocator.template allocate<Line>(shape.lines)),
-          slots(allocator.template allocate<Scalar>(shape.partitions() * slot_words)) {
-      if constexpr (ManyColumns && std::is_same_v<Allocator, ScratchPlan::Allocator>) {
-        scratch.replays = slots + b_offset;
-        scratch.replay_stride = slot_words;
-      }
-    }
+          slots(allocator.template allocate<Scalar>(shape.partitions() * slot_words)) {}
   };
 
   TRISPIKE_INLINE StagedAccess(const Group& group, const Problem<Scalar>& problem, const AnyForm& form,
@@ -81,18 +71,15 @@ class StagedAccess {
     const int count = tile_index_.rows_of(problem_.systems.rows), live_lines = tile_index_.live_lines();
     const int first_a = tile_index_.first_row() == 0 && !reads_corners<AnyForm> ? 1 : 0;
     constexpr int unread_c = reads_corners<AnyForm> ? 0 : 1;
-    const bool contiguous =
-        arrays.f.row == 1 && (!reads_matrix || (arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1));
+    const bool contiguous = arrays.f.row == 1 && arrays.a.row == 1 && arrays.b.row == 1 && arrays.c.row == 1;
     for_each_entry(contiguous, first_a == 0 && continues_past_tile(count), live_lines,
                    [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
-                     if constexpr (reads_matrix) {
-                       start_copy(entry + a_offset, at(a, arrays.a),
-                                  form_.a.is_stored() && exists(row < count && row >= first_a));
-                       start_copy(entry + b_offset, at(b, arrays.b),
-                                  form_.b.is_stored() && exists(row < count));
-                       start_copy(entry + c_offset, at(c, arrays.c),
-                                  form_.c.is_stored() && exists(row + unread_c < count));
-                     }
+                     start_copy(entry + a_offset, at(a, arrays.a),
+                                form_.a.is_stored() && exists(row < count && row >= first_a));
+                     start_copy(entry + b_offset, at(b, arrays.b),
+                                form_.b.is_stored() && exists(row < count));
+                     start_copy(entry + c_offset, at(c, arrays.c),
+                                form_.c.is_stored() && exists(row + unread_c < count));
                      start_copy(entry + f_offset, at(f, arrays.f), exists(row < count));
                    });
     describe_lines();
@@ -116,7 +103,7 @@ class StagedAccess {
   }
 
   TRISPIKE_INLINE Column<Scalar, M> column(PartitionId id) const {
-    const Scalar* words = slot(id) + column_offset(0);
+    const Scalar* words = slot(id) + f_offset;
     Column<Scalar, M> column;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) column.at[k] = words[k];
@@ -127,7 +114,7 @@ class StagedAccess {
   TRISPIKE_INLINE void put(PartitionId id, bool wanted, const Column<Scalar, M>& x) const {
     if (id.part == 0) lines_[id.line].rows_to_store = wanted ? lines_[id.line].rows : 0;
     if (!wanted) return;
-    Scalar* words = slot(id) + column_offset(0);
+    Scalar* words = slot(id) + f_offset;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) words[k] = x.at[k];
   }
@@ -136,51 +123,12 @@ class StagedAccess {
     group_.barrier();
     const Strided<Scalar>& array = problem_.arrays.x;
     Scalar* x = assume_global(lines_[0].x);
-    const int place = column_offset(0), first_count = lines_[0].rows_to_store;
+    const int first_count = lines_[0].rows_to_store;
     for_each_entry(array.row == 1, continues_past_tile(first_count), group_.shape.lines,
                    [&](const auto& exists, int line, int row, const Scalar* entry, const auto& at) {
                      const int count = line > 0 ? lines_[line].rows_to_store : first_count;
-                     store_if(exists(row < count), at(x, array), entry + place);
+                     store_if(exists(row < count), at(x, array), entry + f_offset);
                    });
-  }
-
-  TRISPIKE_INLINE void prefetch_column() const {
-    if constexpr (ManyColumns) {
-      const TileIndex next = tile_index_.next();
-      if (!next.inside()) return;
-      const Strided<const Scalar>& array = problem_.arrays.f;
-      const Scalar* f = origin(next, array);
-      const int count = next.rows_of(problem_.systems.rows), place = column_offset(1);
-      for_each_entry(array.row == 1, continues_past_tile(count), next.live_lines(),
-                     [&](const auto& exists, int /*line*/, int row, Scalar* entry, const auto& at) {
-                       start_copy(entry + place, at(f, array), exists(row < count));
-                     });
-    }
-  }
-
-  TRISPIKE_INLINE bool next_column() {
-    if constexpr (ManyColumns) {
-      if (!tile_index_.next().inside()) return false;
-      tile_index_.move(1);
-      group_.barrier();
-      describe_lines();
-      await();
-      group_.barrier();
-    }
-    return ManyColumns;
-  }
-
-  /// Returns to the first right-hand side. If there is only one, the rows that the fallback needs are still
-  /// in scratch.
-  TRISPIKE_INLINE void rewind() {
-    if constexpr (ManyColumns) {
-      await();
-      group_.barrier();
-      tile_index_.move(-tile_index_.column());
-      begin();
-      await();
-      group_.barrier();
-    }
   }
 
   TRISPIKE_INLINE const AnyForm& form() const { return form_; }
@@ -191,9 +139,6 @@ class StagedAccess {
   }
 
  private:
-  TRISPIKE_INLINE int column_offset(int ahead) const {
-    return ManyColumns && (tile_index_.column() + ahead) % 2 != 0 ? a_offset : f_offset;
-  }
   TRISPIKE_INLINE Scalar* slot(PartitionId id) const { return slots_ + group_.shape.index(id) * slot_words; }
 
   TRISPIKE_INLINE static const Scalar* origin(const TileIndex& tile_index,
@@ -209,8 +154,8 @@ class StagedAccess {
       entry.rows = tile_index_.rows_of(length);
       entry.rows_to_store = 0;
       entry.opens_system = tile_index_.first_row() == 0;
-      if (general && tile_index_.column() == 0)
-        entry.form = tile_index_.describe(form_, problem_.systems, line, length);
+
+      entry.form = tile_index_.describe(form_, problem_.systems, line, length);
     });
   }
 

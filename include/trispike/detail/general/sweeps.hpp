@@ -34,30 +34,11 @@ TRISPIKE_INLINE bool reduce_tile(AnyTile& tile, bool second_round) {
   } else {
     tile.group.barrier();
   }
-  tile.tree.template merge<AnyTile::Leaves::many_columns>(tile.group, tile.leaves.has_corners(),
-                                                          tile.leaves.guard);
+  tile.tree.merge(tile.group, tile.leaves.has_corners(), tile.leaves.guard);
   return true;
 }
 
-/// The same for another right-hand side, with the factors that are in the states or have been kept.
-template <class AnyTile>
-TRISPIKE_INLINE void replay_tile([[maybe_unused]] AnyTile& tile, [[maybe_unused]] bool second_round) {
-  using Leaves = typename AnyTile::Leaves;
-  if constexpr (Leaves::many_columns || Leaves::uses_kept_factors) {
-    if constexpr (Leaves::uses_kept_factors) tile.states.forget();
-    tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
-      auto& state = tile.states[tile.group.shape.index(id)];
-      RhsPair<typename AnyTile::V> rhs;
-      const auto flags = tile.leaves.replay(id, tile.is_scaled_down(id, second_round), state, rhs);
-      tile.tree.set_leaf(id, rhs, flags);
-    });
-    tile.group.barrier();
-    tile.tree.replay(tile.group);
-  }
-}
-
-/// Hands each line's ends down to its leaves, which store their unknowns. A first pass comes here only if
-/// find_heads() says so.
+/// Hands each line's ends down to its leaves, which store their unknowns.
 template <class AnyTile>
 TRISPIKE_INLINE void expand_tile(AnyTile& tile) {
   using Leaves = typename AnyTile::Leaves;
@@ -66,13 +47,7 @@ TRISPIKE_INLINE void expand_tile(AnyTile& tile) {
   tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
     const auto& line = tile.lines[id.line];
     const Flags flags = line.flags;
-    Mask wanted = Leaves::owns(flags) && !has(flags, Flag::Finished);
-    if (tile.output.pass() == Pass::Reduce) {
-      if constexpr (Leaves::has_heads && std::is_same_v<Mask, bool>) {
-        wanted = wanted && !has(flags, Flag::ScaledDown) && line.heads.exist();
-        if (id.part == 0 && wanted) tile.output.mark_finished(id.line, line.heads);
-      }
-    }
+    const Mask wanted = Leaves::owns(flags);
     const auto ends = tile.tree.ends_of(id, line.ends);
     const int index = tile.group.shape.index(id);
     if constexpr (!AnyTile::Group::keeps_all_states) {

@@ -22,7 +22,7 @@ struct Tile {
 
   const Group& group;
   typename Scratch::Line* lines;
-  MergeTree<Merge, V, Leaves::uses_kept_factors, Scratch> tree;
+  MergeTree<Merge, V, Scratch> tree;
   Leaves& leaves;
   const Output& output;
   typename Group::template States<typename Leaves::State> states;
@@ -31,7 +31,7 @@ struct Tile {
                        const Output& own_output)
       : group(threads),
         lines(scratch.lines),
-        tree{scratch, threads.shape, own_output.factors()},
+        tree{scratch, threads.shape},
         leaves(own_leaves),
         output(own_output) {
     if constexpr (Group::is_serial && Group::keeps_all_states) states.place(threads);

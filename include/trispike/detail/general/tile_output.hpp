@@ -5,31 +5,19 @@
 #include <trispike/detail/algebra/rows.hpp>
 #include <trispike/detail/backend/intrinsics.hpp>
 #include <trispike/detail/core/tile_index.hpp>
-#include <trispike/detail/general/kept_factors.hpp>
-#include <trispike/detail/general/recomputed_heads.hpp>
 #include <trispike/detail/general/record.hpp>
 
 namespace trispike::detail {
 
-/// The records of one level, and for the lowest the heads of its spikes.
+/// The records of one level.
 template <class Scalar>
 struct Level {
   Record<Scalar>* records = nullptr;
-  /// For each record: the first rows of the spike of x_before, then the last rows of the spike of x_after
-  Scalar* heads = nullptr;
   int tiles = 0;
-  int head_rows = 0;
   int tile_rows = 0;  ///< Only for the lowest level
-  /// Where a kernel for many columns leaves them, or where a factored form finds them. All systems then have
-  /// the heads of the first.
-  KeptFactors factors{};
-  Recomputing<Scalar> recomputing{};
 
   TRISPIKE_INLINE Index index(LineId run) const { return run.system * tiles + run.tile; }
   TRISPIKE_INLINE Record<Scalar>& operator[](LineId run) const { return records[index(run)]; }
-  TRISPIKE_INLINE Scalar* heads_of(LineId run) const {
-    return heads + (factors.exist() ? run.tile : index(run)) * 2 * head_rows;
-  }
 };
 
 TRISPIKE_INLINE void raise_status(Status* status, Status worse) {
@@ -47,9 +35,8 @@ class TileOutput {
     bool empty, invalid;
   };
 
-  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links,
-                             int tile = 0)
-      : pass_(pass), level_(level), systems_(systems), links_(links), tile_(tile) {}
+  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
+      : pass_(pass), level_(level), systems_(systems), links_(links) {}
 
   /// Connects a line to its record and its status, and returns the length of its system. A line that is not
   /// `live` is marked as unused, and has length 0.
@@ -70,9 +57,6 @@ class TileOutput {
   }
 
   TRISPIKE_INLINE Pass pass() const { return pass_; }
-  TRISPIKE_INLINE int head_rows() const { return level_.head_rows; }
-  TRISPIKE_INLINE const Recomputing<Scalar>& recomputing() const { return level_.recomputing; }
-  TRISPIKE_INLINE KeptFactors factors() const { return level_.factors.of_tile(tile_); }
 
   /// What the first pass, and the levels above, found out about the line.
   TRISPIKE_INLINE unsigned first_pass_flags(int line) const {
@@ -96,37 +80,13 @@ class TileOutput {
   }
   TRISPIKE_INLINE void store_tip(int line, bool owned, const WithProbe<Tip<Scalar>, Scalar>& tip,
                                  unsigned flags) const {
-    if (owned && live(line)) record(line) = {tip.base, tip.probe, flags, -1, {}};
+    if (owned && live(line)) record(line) = {tip.base, tip.probe, flags, -1};
   }
 
   TRISPIKE_INLINE void store_status(int line, bool owned, unsigned flags) const {
     if (!owned || !live(line)) return;
     const Link& link = links_[line];
     *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
-  }
-
-  template <int M>
-  TRISPIKE_INLINE void store_head(int line, int part, const Column<Scalar, M>& spike) const {
-    if (!live(line)) return;
-    Scalar* head = level_.heads + (&record(line) - level_.records) * 2 * level_.head_rows + part * M;
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) head[k] = spike.at[k];
-  }
-
-  /// The values that recomputed_spike() needs, in the place of the heads.
-  TRISPIKE_INLINE void store_beside(int line, int side, int depth, const Ends<Scalar>& ends) const {
-    if (!live(line)) return;
-    Scalar* beside =
-        level_.heads + ((&record(line) - level_.records) * 2 + side) * level_.head_rows + 2 * depth;
-    beside[0] = ends.before;
-    beside[1] = ends.after;
-  }
-
-  TRISPIKE_INLINE void mark_finished(int line, const HeadLengths& heads) const {
-    if (!live(line)) return;
-    for (int side = 0; side < 2; ++side)
-      record(line).head_parts[side] = static_cast<std::uint8_t>(heads.parts[side]);
-    Kokkos::atomic_or(&record(line).flags, unsigned{Flag::Finished});
   }
 
   /// Adds failure flags to a tip, or to a status, that is already stored.
@@ -147,7 +107,6 @@ class TileOutput {
   const Level<Scalar>& level_;
   const Systems& systems_;
   Link* links_;
-  int tile_;
 };
 
 }  // namespace trispike::detail

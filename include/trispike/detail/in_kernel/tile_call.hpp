@@ -237,7 +237,7 @@ class TileCall {
     template <class Allocator>
     TRISPIKE_INLINE constexpr Layout(Allocator& allocator, TileShape shape)
         : scratch(allocator, shape),
-          buffers(allocator, shape, scratch),
+          buffers(allocator, shape),
           links(allocator.template allocate<typename TileOutput<Scalar>::Link>(shape.lines)),
           problem(allocator.template allocate<Problem<Scalar>>(MaxPartitions > 1 ? 1 : 0)),
           statuses(allocator.template allocate<Status>(shape.lines)) {}

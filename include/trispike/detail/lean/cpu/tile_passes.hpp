@@ -3,7 +3,6 @@
 #pragma once
 
 #include <trispike/detail/algebra/solution_checks.hpp>
-#include <trispike/detail/backend/schedule.hpp>
 #include <trispike/detail/general/tile_output.hpp>
 #include <trispike/detail/lean/cpu/end_to_end.hpp>
 #include <trispike/detail/lean/cpu/panel_rows.hpp>
@@ -19,7 +18,7 @@ struct alignas(16) TileNote {
 /// The workspace of a tile's note and heads.
 template <class Scalar>
 constexpr std::size_t note_bytes(int head_rows) {
-  return sizeof(TileNote) + head_bytes(head_rows, sizeof(Scalar));
+  return sizeof(TileNote) + 2 * head_rows * sizeof(Scalar);
 }
 
 template <class Scalar>
@@ -54,14 +53,14 @@ class TilePasses {
         line.wanted = factors.guard.holds() && factors.spike_size <= R(spike_limit) &&
                       line.size <= R(Limits<V>::max * scale_down_factor<V>) &&
                       !has(line.flags, Flag::ScaledDown);
-        const R head(level_.head_rows);
+        const R head(head_rows_);
         line.flags = line.flags |
                      flag_if(line.wanted && factors.w_rows <= head && factors.v_rows <= head, Flag::Finished);
         if (guard_.is_monotone()) line.flags = line.flags | sign_flags(pack);
       }
       store_records(pack);
     }
-    if (eliminated && level_.head_rows > 0) store_finished_lines();
+    if (eliminated && head_rows_ > 0) store_finished_lines();
   }
 
   /// Stores x for the lines that passed the guard, and leaves those lanes in each pack's `wanted`.
@@ -74,7 +73,7 @@ class TilePasses {
         add_heads(line);
       }
     });
-    if (grid_.interleaved && level_.head_rows > 0) add_interleaved_heads();
+    if (grid_.interleaved && head_rows_ > 0) add_interleaved_heads();
     if (any_unfinished) solve_again();
     for (int pack = 0; pack < lines_.packs(); ++pack) solver_.rhs(pack).wanted = Mask(false);
     for_each_line([&](int pack, int lane, LineId line) {
@@ -141,8 +140,7 @@ class TilePasses {
       level_[line] = {get_lane<Tip<Scalar>, Real>(tip, lane),
                       {},
                       own.wanted[lane] ? own.flags[lane] : 0U,
-                      static_cast<std::int16_t>(std::min(lines_.facts(pack).rows[lane], grid_.tile_rows)),
-                      {}};
+                      static_cast<std::int16_t>(std::min(lines_.facts(pack).rows[lane], grid_.tile_rows))};
     }
   }
 
@@ -293,6 +291,7 @@ class TilePasses {
   const GuardOf<Scalar>& guard_;
   const PanelGrid& grid_ = lines_.problem().grid;
   const Systems& systems_ = lines_.problem().systems;
+  int head_rows_ = cuts_spikes(guard_.elimination) ? grid_.head_rows : 0;
   bool has_corners_ = lines_.problem().form.has_corners();
 };
 
