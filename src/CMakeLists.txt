@@ -4,7 +4,7 @@ add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:
 
 add_library(trispike arguments/checks.cpp arguments/indexing.cpp arguments/wide_checks.cpp
                      backend/host_threads.cpp backend/report.cpp
-                     backend/schedule.cpp backend/team_scratch.cpp reduction/level_stack.cpp tridiagonal/kernel_choice.cpp
+                     backend/schedule.cpp backend/team_scratch.cpp reduction/level_stack.cpp tridiagonal/route.cpp
                      tridiagonal/panels.cpp)
 add_library(TriSpike::trispike ALIAS trispike)
 target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -14,21 +14,6 @@ using namespace schedule_tuning;
 
 Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 
-/// A thread for each partition, rounded up to whole warps.
-int threads_for(TileShape shape, const KernelLimits& limits) {
-  const int warp = limits.device.warp_threads;
-  return static_cast<int>(ceil_div(shape.partitions(), warp)) * warp;
-}
-
-/// Whether Kokkos will launch a team of this shape.
-bool fits(TileShape shape, const KernelLimits& limits) {
-  const KernelTuning& tuning = limits.tuning;
-  return shape.partitions() <= tuning.max_threads &&
-         limits.plan_scratch(shape).used() <=
-             team_scratch_limit(threads_for(shape, limits), tuning.max_threads,
-                                tuning.resident_threads / tuning.max_threads, limits.device);
-}
-
 /// The most partitions that a team with this many lines can take: in whole warps, unless not even one fits.
 int most_parts(int lines, int threads, const KernelLimits& limits) {
   const int warp = limits.device.warp_threads;
@@ -44,24 +29,6 @@ int resident_teams(TileShape shape, const KernelLimits& limits) {
 double busy_share(TileShape shape, const KernelLimits& limits) {
   return static_cast<double>(resident_teams(shape, limits) * shape.partitions()) /
          limits.tuning.resident_threads;
-}
-
-/// A tile of whole systems of `parts` partitions each. It takes the number of systems that leaves the fewest
-/// threads idle in a team near the tuned size.
-TileShape pack_lines(int parts, Index systems, const KernelLimits& limits) {
-  TileShape best{1, parts};
-  double best_score = 0;
-  for (TileShape shape = best;
-       shape.lines <= std::min<Index>(systems, max_contiguous_lines) && fits(shape, limits); ++shape.lines) {
-    const double score = busy_share(shape, limits) -
-                         cost_of_a_warp * std::abs(threads_for(shape, limits) - limits.tuning.threads) /
-                             limits.device.warp_threads;
-    if (score > best_score) {
-      best = shape;
-      best_score = score;
-    }
-  }
-  return best;
 }
 
 TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limits) {
@@ -84,18 +51,21 @@ double interleaved_cost(TileShape shape, Index systems, const KernelLimits& limi
          (1 + cost_of_a_lone_team / resident_teams(shape, limits));
 }
 
-/// One row of all a tile's lines is one contiguous read, which should be at least half a sector. If a team
-/// cannot hold that many whole systems, they take two passes, with tiles half a cache line wide.
+/// One row of all a tile's lines is one contiguous read. Systems take two passes, with tiles a cache line
+/// wide, unless they are short enough to need fixed bits or a team holds that many whole.
 TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limits) {
   const auto lines_in = [&](int bytes) {
     return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
   };
-  TileShape best{lines_in(sector_bytes / 2),
+  const bool has_fixed_bits = parts * limits.tuning.rows <= rows_with_fixed_bits;
+  TileShape best{lines_in(has_fixed_bits ? sector_bytes / 2 : cache_line_bytes / 2),
                  static_cast<int>(std::min<Index>(parts, limits.tuning.max_threads + 1))};
   if (!fits(best, limits)) {
-    int lines = lines_in(cache_line_bytes / 2);
+    int lines = lines_in(cache_line_bytes);
     while (lines > 1 && !fits({lines, 1}, limits)) lines /= 2;
-    return {lines, balanced_parts(parts, most_parts(lines, limits.tuning.threads, limits))};
+    const int threads = std::clamp(lines * rows_of_an_interleaved_tile / limits.tuning.rows,
+                                   limits.tuning.threads, limits.tuning.max_threads);
+    return {lines, balanced_parts(parts, most_parts(lines, threads, limits))};
   }
   double least = std::numeric_limits<double>::infinity();
   for (TileShape shape = best;
@@ -119,6 +89,43 @@ int checked_count(Index teams) {
 
 }  // namespace
 
+int threads_for(TileShape shape, const KernelLimits& limits) {
+  const int warp = limits.device.warp_threads;
+  return static_cast<int>(ceil_div(shape.partitions(), warp)) * warp;
+}
+
+std::size_t scratch_limit(int threads, const KernelLimits& limits) {
+  const KernelTuning& tuning = limits.tuning;
+  return team_scratch_limit(threads, tuning.max_threads, tuning.resident_threads / tuning.max_threads,
+                            limits.device);
+}
+
+bool fits(TileShape shape, std::size_t scratch_bytes, const KernelLimits& limits) {
+  return shape.partitions() <= limits.tuning.max_threads &&
+         scratch_bytes <= scratch_limit(threads_for(shape, limits), limits);
+}
+
+bool fits(TileShape shape, const KernelLimits& limits) {
+  return shape.partitions() <= limits.tuning.max_threads &&
+         fits(shape, limits.plan_scratch(shape).used(), limits);
+}
+
+TileShape pack_lines(int parts, Index systems, const KernelLimits& limits, int step, int most_lines) {
+  TileShape best{step, parts};
+  double best_score = 0;
+  for (TileShape shape = best; shape.lines <= std::min<Index>(systems, most_lines) && fits(shape, limits);
+       shape.lines += step) {
+    const double score = busy_share(shape, limits) -
+                         cost_of_a_warp * std::abs(threads_for(shape, limits) - limits.tuning.threads) /
+                             limits.device.warp_threads;
+    if (score > best_score) {
+      best = shape;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
 // Tiles are made equal in size, so that a system just over one tile does not leave a team nearly idle. With
 // many tiles that matters less than whole warps.
 int balanced_parts(Index parts, int most) {
@@ -126,23 +133,26 @@ int balanced_parts(Index parts, int most) {
   return tiles > max_balanced_tiles ? most : static_cast<int>(ceil_div(parts, tiles));
 }
 
-Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads) {
+Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads, int most_in_a_bundle) {
   assert(batch.rows > 0 && batch.count() > 0 && shape.partitions() <= threads);
   Grid grid{};
   grid.shape = shape;
   grid.threads = threads;
   grid.tile_rows = shape.parts * rows_per_part;
-  grid.lines_fastest = batch.interleaved;
   const Index tiles = ceil_div(batch.rows, grid.tile_rows);
   Index groups[system_axes];
   for (int axis = 0; axis < system_axes; ++axis) {
     grid.extent[axis] = batch.extent[axis];
     groups[axis] = ceil_div(batch.extent[axis], axis == 0 ? shape.lines : 1);
   }
-  grid.teams = checked_count(tiles * groups[0] * groups[1] * groups[2]);
+  Index bundle = batch.interleaved ? std::min<Index>(groups[0], most_in_a_bundle) : 1;
+  while (groups[0] % bundle != 0) --bundle;
+  const Index bundles = groups[0] / bundle;
+  grid.teams = checked_count(bundle * tiles * bundles * groups[1] * groups[2]);
   grid.tiles = Divisor(tiles);
-  grid.groups[0] = Divisor(groups[0]);
-  grid.groups[1] = Divisor(groups[1]);
+  grid.bundle = Divisor(bundle);
+  grid.bundles = Divisor(bundles);
+  grid.across_axis_1 = Divisor(groups[1]);
   grid.by_lines = Divisor(shape.lines);
   grid.by_parts = Divisor(shape.parts);
   return grid;

@@ -30,7 +30,7 @@ std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, [[m
   } else if constexpr (runs_on_host<Exec>) {
     return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, host_threads, is_share);
   } else {
-    return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, one_matrix, is_share);
+    return KernelsOf<Exec, Scalar>::workspace_bytes(rows, systems, is_share);
   }
 }
 

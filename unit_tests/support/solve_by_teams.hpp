@@ -20,8 +20,7 @@ std::vector<trispike::Status> solve_by_teams_of(Call& call) {
     Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", shape.systems());
     if (x.size() == 0) return status;
     const Kokkos::View<char*, Kokkos::HostSpace> workspace(
-        "workspace", Teams::workspace_bytes(shape.rows(), shape.systems(),
-                                            shape.one_matrix && call.keeps_factors, AsShare));
+        "workspace", Teams::workspace_bytes(shape.rows(), shape.systems(), AsShare));
     static unsigned char rubbish = 0xff;
     std::fill_n(workspace.data(), workspace.size(), rubbish += 85);
     std::fill_n(status.data(), status.size(), trispike::Status::InvalidArgument);

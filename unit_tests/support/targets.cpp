@@ -39,15 +39,14 @@ Boundaries boundaries_of(bool runs_team_kernels) {
             tiles,
             host_head_rows(real_bytes)};
 
-  constexpr const Tuning& tuning = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
   std::set<long> rows;
-  for (const KernelTuning& kernel : {tuning[KernelKind::staged], tuning[KernelKind::direct]})
-    rows.insert({kernel.rows * kernel.threads, kernel.rows * kernel.max_threads});
   const KernelSet set =
-      RowKernels<Scalar, PlainForm, built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>>::on(
+      Kernels<Scalar, PlainForm, PlainForm, built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>>::on(
           compiled_traits);
-  const KernelChoice of_long = choose_kernel(one_system(1 << 24), set);
-  return {{rows.begin(), rows.end()}, of_long.grid.tile_rows, tiles, 0};
+  for (const KernelLimits& kernel : set.kernels.entries)
+    rows.insert({kernel.tuning.rows * kernel.tuning.threads, kernel.tuning.rows * kernel.tuning.max_threads});
+  const Route of_long = choose_route(one_system(1 << 24), set);
+  return {{rows.begin(), rows.end()}, of_long.lean.grid.tile_rows, tiles, 0};
 }
 
 template <class Exec, class Scalar>

@@ -8,8 +8,8 @@
 namespace trispike::detail {
 
 /// The scratch of a thread that does a team's work: that of the team, and the states of its partitions.
-inline std::size_t host_team_bytes(const ScratchPlan& plan, TileShape shape) {
-  return HostScratch::rounded(plan.used()) + shape.partitions() * partition_state_bytes;
+inline std::size_t host_team_bytes(const ScratchPlan& plan, const Grid& grid) {
+  return HostScratch::rounded(plan.used()) + grid.threads * partition_state_bytes;
 }
 
 template <class Kernel>
@@ -18,7 +18,7 @@ struct ThreadPerTeam {
   int league;
   char* memory = nullptr;
   std::size_t team_bytes = HostScratch::rounded(kernel.scratch_plan.used());
-  std::size_t slot_bytes = host_team_bytes(kernel.scratch_plan, kernel.grid.shape);
+  std::size_t slot_bytes = host_team_bytes(kernel.scratch_plan, kernel.grid);
 
   void operator()(Index rank, Index slot) const {
     char* const own = memory + slot * slot_bytes;

@@ -111,6 +111,18 @@ struct CudaWarp {
 };
 #endif
 
+/// Among the threads of a team, makes words[0] the union of their bits, and words[1] the largest of their
+/// sizes.
+TRISPIKE_INLINE void join_in_scratch(unsigned* words, unsigned bits, unsigned size) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  atomicOr(words, bits);
+  atomicMax(words + 1, size);
+#else
+  Kokkos::atomic_or(words, bits);
+  Kokkos::atomic_max(words + 1, size);
+#endif
+}
+
 #ifdef __HIP_DEVICE_COMPILE__
 /// A wavefront runs in lockstep, so this only stops the compiler from moving memory accesses across it.
 __device__ inline void wavefront_barrier() {
@@ -192,11 +204,8 @@ TRISPIKE_INLINE void run_and_exit([[maybe_unused]] const Member& team, const Wor
 #endif
 }
 
-/// All of a team's level-0 scratch, aligned to 16 bytes.
-template <class Member>
-TRISPIKE_INLINE char* team_scratch(const Member& team, int bytes) {
-  auto* memory = static_cast<char*>(team.team_scratch(0).get_shmem_aligned(bytes, 16));
-  // Without a hint, every access takes a 64-bit generic address.
+/// Without this hint, every access to scratch takes a 64-bit generic address.
+TRISPIKE_INLINE char* assume_scratch(char* memory) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(memory));
 #elif defined(__HIP_DEVICE_COMPILE__)
@@ -206,6 +215,12 @@ TRISPIKE_INLINE char* team_scratch(const Member& team, int bytes) {
   memory = (char*)local;
 #endif
   return memory;
+}
+
+/// All of a team's level-0 scratch, aligned to 16 bytes.
+template <class Member>
+TRISPIKE_INLINE char* team_scratch(const Member& team, int bytes) {
+  return assume_scratch(static_cast<char*>(team.team_scratch(0).get_shmem_aligned(bytes, 16)));
 }
 
 }  // namespace trispike::detail

@@ -7,6 +7,7 @@
 #include <trispike/detail/core/tuning.hpp>
 #include <trispike/detail/core/workspace.hpp>
 
+#include <climits>
 #include <optional>
 
 namespace trispike::detail {
@@ -41,7 +42,26 @@ struct KernelLimits {
 /// the team scratch of a level's kernel. Memory that a kernel does not use is never touched.
 inline constexpr std::size_t partition_state_bytes = 2048, partition_scratch_bytes = 1024;
 
-Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads);
+/// A thread for each partition, rounded up to whole warps.
+int threads_for(TileShape shape, const KernelLimits& limits);
+
+/// The most scratch with which Kokkos will launch a team of this many threads.
+std::size_t scratch_limit(int threads, const KernelLimits& limits);
+
+/// Whether Kokkos will launch a team of this shape, with this much scratch or with that which the limits
+/// plan.
+bool fits(TileShape shape, std::size_t scratch_bytes, const KernelLimits& limits);
+bool fits(TileShape shape, const KernelLimits& limits);
+
+/// A tile of whole systems of `parts` partitions each. It takes the multiple of `step` systems that leaves
+/// the fewest threads idle in a team near the tuned size.
+TileShape pack_lines(int parts, Index systems, const KernelLimits& limits, int step = 1,
+                     int most_lines = schedule_tuning::max_contiguous_lines);
+
+/// A bundle has all groups of interleaved lines, or else the most that divide them evenly, up to
+/// `most_in_a_bundle`; see Grid.
+Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads,
+               int most_in_a_bundle = INT_MAX);
 
 /// The number of partitions in each tile of a system that has `parts` of them, if a tile can hold `most`.
 int balanced_parts(Index parts, int most);

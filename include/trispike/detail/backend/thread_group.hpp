@@ -79,6 +79,18 @@ struct ThreadPerPartitionGroup {
     return {team, grid.shape, own};
   }
 
+  /// Calls kernel.solve() for one tile of the kernel's own grid, with these threads. That code is kept out of
+  /// line: nvcc does not inline a kernel that grows too large, and then every thread copies its arguments.
+  template <class Kernel>
+  TRISPIKE_INLINE void call_apart(const Kernel& kernel, char* memory, int tile) const {
+    solve_apart(team, kernel, memory, tile);
+  }
+  template <class Kernel>
+  TRISPIKE_OUT_OF_LINE static void solve_apart(const Member member, const Kernel kernel, char* memory,
+                                               int tile) {
+    kernel.solve(of(member, kernel.grid), assume_scratch(memory), tile);
+  }
+
   TRISPIKE_INLINE int rank() const { return prevent_hoisting(team.team_rank()); }
   TRISPIKE_INLINE int size() const { return team.team_size(); }
   TRISPIKE_INLINE void barrier(int active = 1 << 30) const {
@@ -96,6 +108,11 @@ struct ThreadPerPartitionGroup {
   TRISPIKE_INLINE void for_each(int count, const Function& function) const {
     assert(count <= size());
     if (rank() < count) function(rank());
+  }
+  /// The same, but the compiler may compute what depends only on i once, outside a loop around the call.
+  template <class Function>
+  TRISPIKE_INLINE void for_each_once(int count, const Function& function) const {
+    if (team.team_rank() < count) function(team.team_rank());
   }
   template <class Test>
   TRISPIKE_INLINE bool any(int count, const Test& test) const {
@@ -140,6 +157,11 @@ struct SerialGroup {
   TileShape shape;
   char* state_memory = nullptr;  ///< Aligned for any state
 
+  template <class Kernel>
+  TRISPIKE_INLINE void call_apart(const Kernel& kernel, char* memory, int tile) const {
+    kernel.solve(SerialGroup{kernel.grid.shape, state_memory}, memory, tile);
+  }
+
   TRISPIKE_INLINE void barrier(int /*active*/ = 0) const {}
   TRISPIKE_INLINE bool vote(bool yes) const { return yes; }
 
@@ -153,10 +175,14 @@ struct SerialGroup {
   TRISPIKE_INLINE void for_each(int count, const Function& function) const {
     for (int i = 0; i < count; ++i) function(i);
   }
+  template <class Function>
+  TRISPIKE_INLINE void for_each_once(int count, const Function& function) const {
+    for_each(count, function);
+  }
   template <class Test>
   TRISPIKE_INLINE bool any(int count, const Test& test) const {
     bool found = false;
-    for (int i = 0; i < count && !found; ++i) found = test(i);
+    for (int i = 0; i < count; ++i) found = test(i) || found;
     return found;
   }
   template <int M, class Function>

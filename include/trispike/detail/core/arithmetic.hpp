@@ -50,6 +50,7 @@ struct Limits {
   static constexpr Precision min = std::numeric_limits<Precision>::min();
   static constexpr Precision max = std::numeric_limits<Precision>::max();
   static constexpr Precision infinity = std::numeric_limits<Precision>::infinity();
+  static constexpr Precision not_a_number = std::numeric_limits<Precision>::quiet_NaN();
   /// Far below rounding beside a scaled row, yet its square is a normal number.
   static constexpr Precision negligible = sizeof(Precision) == 8 ? Precision(0x1p-500) : Precision(0x1p-60);
 };

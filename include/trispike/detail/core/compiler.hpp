@@ -16,6 +16,13 @@
 #define TRISPIKE_INLINE_LAMBDA __attribute__((always_inline))
 #endif
 
+// A function that nvcc must call. Other compilers inline a kernel of any size, and a call would need a stack.
+#ifdef __NVCC__
+#define TRISPIKE_OUT_OF_LINE __host__ __device__ __noinline__
+#else
+#define TRISPIKE_OUT_OF_LINE TRISPIKE_INLINE
+#endif
+
 // A partition's arrays stay in registers only if every index is a constant.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define TRISPIKE_UNROLL _Pragma("unroll")

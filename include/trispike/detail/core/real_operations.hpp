@@ -58,6 +58,14 @@ TRISPIKE_INLINE R square_root(R x) {
   return Kokkos::sqrt(x);
 }
 
+/// Whether rough_rsqrt() is one instruction.
+inline constexpr bool has_fast_rsqrt =
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    true;
+#else
+    false;
+#endif
+
 /// Returns 1 / sqrt(x) to five digits or better, if x is normal.
 template <std::floating_point R>
 TRISPIKE_INLINE R rough_rsqrt(R x) {

@@ -67,10 +67,12 @@ struct Grid {
   int threads;
   int teams;
   int tile_rows;
-  bool lines_fastest;  ///< Whether neighbouring teams take neighbouring lines, or neighbouring tiles
   Index extent[system_axes];
-  /// These divide by the tiles of a system, the teams across axes 0 and 1, shape.lines and shape.parts.
-  Divisor tiles, groups[2], by_lines, by_parts;
+  /// Teams are counted over a bundle of neighbouring groups of lines, then over a system's tiles, and then
+  /// over the bundles of axis 0 and the other axes.
+  Divisor bundle, tiles, bundles, across_axis_1;
+  /// These divide by shape.lines and shape.parts.
+  Divisor by_lines, by_parts;
 };
 
 /// One line of a tile: its system's id, and the tile's position along that system.

@@ -11,11 +11,16 @@ namespace trispike::detail {
 class TileIndex {
  public:
   TRISPIKE_INLINE TileIndex(const Grid& grid, int team) : grid_(grid) {
-    if (!grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
-    index_[0] = Index{grid.groups[0].divide_in_place(team)} * grid.shape.lines;
-    if (grid.lines_fastest) tile_ = grid.tiles.divide_in_place(team);
-    index_[1] = grid.groups[1].divide_in_place(team);
+    const int group = grid.bundle.divide_in_place(team);
+    tile_ = grid.tiles.divide_in_place(team);
+    index_[0] = Index{grid.bundles.divide_in_place(team) * grid.bundle.value() + group} * grid.shape.lines;
+    index_[1] = grid.across_axis_1.divide_in_place(team);
     index_[2] = team;
+  }
+
+  /// The team that has this tile of the same systems as another.
+  TRISPIKE_INLINE static int team_of(const Grid& grid, int other, int tile) {
+    return other + (tile - TileIndex(grid, other).tile()) * grid.bundle.value();
   }
 
   TRISPIKE_INLINE const Grid& grid() const { return grid_; }

@@ -46,7 +46,10 @@ inline constexpr KernelTuning tuning_for = library_tuning<Bytes, RealBytes>[kind
 
 /// The tuning of this build.
 template <int Bytes, int RealBytes>
-inline constexpr Tuning built_tuning{
-    {tuning_for<Bytes, RealBytes, KernelKind::staged>, tuning_for<Bytes, RealBytes, KernelKind::direct>}};
+inline constexpr Tuning built_tuning{{tuning_for<Bytes, RealBytes, KernelKind::lean_staged>,
+                                      tuning_for<Bytes, RealBytes, KernelKind::lean_direct>,
+                                      tuning_for<Bytes, RealBytes, KernelKind::lean_exchanging>,
+                                      tuning_for<Bytes, RealBytes, KernelKind::staged>,
+                                      tuning_for<Bytes, RealBytes, KernelKind::direct>}};
 
 }  // namespace trispike::detail

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <trispike/detail/dispatch/built_tuning.hpp>
-#include <trispike/detail/dispatch/team_solver.hpp>
+#include <trispike/detail/general/passes.hpp>
+#include <trispike/detail/general/row_kernel.hpp>
 
 namespace trispike::detail {
 
@@ -20,7 +21,7 @@ class ReproducibleEngine {
           cut_rows_by_length({rows, {systems, 1, 1}, interleaved}, reproducible_partitions, limits);
       const int tiles = grid.tiles.value();
       const std::size_t for_rows = std::min<Index>(host_threads, systems * tiles) *
-                                   host_team_bytes(limits.plan_scratch(grid.shape), grid.shape);
+                                   host_team_bytes(limits.plan_scratch(grid.shape), grid);
       const std::size_t for_levels = LevelStack::host_scratch_bytes(levels, systems, tiles, host_threads);
       most = std::max(most, HostScratch::rounded(LevelStack::bytes(levels, systems, tiles)) +
                                 std::max(for_rows, for_levels));
@@ -41,9 +42,29 @@ class ReproducibleEngine {
   static constexpr LevelLimits levels = tip_level_limits<Number>;
 
   template <EliminationSet built, KernelKind kind = KernelKind::direct>
-  using Solver = TeamSolver<Exec, Number, kind, reproducible_tuning<sizeof(Number), kind>,
-                            Form<Number, AnyFunctors, built>>;
+  struct Solver {
+    using AnyForm = Form<Number, AnyFunctors, built>;
+    using Kernel = RowKernel<Number, reproducible_rows, kind == KernelKind::staged, AnyForm>;
+    static constexpr KernelLimits limits =
+        Kernel::limits_for(compiled_traits, reproducible_tuning<sizeof(Number), kind>);
 
+    static KernelLimits limits_on(const Exec& exec) {
+      return {limits.tuning, limits.scalar_bytes, limits.plan_scratch, device_traits(exec)};
+    }
+
+    static void enqueue(const Exec& exec, const Problem<Number>& problem, const Batch& batch,
+                        const AnyForm& form, Elimination elimination, const Workspace& workspace) {
+      static const std::string label = "trispike::general";
+      const Grid grid = cut_rows_by_length(batch, reproducible_partitions, limits_on(exec));
+      run_passes<Number>(exec, problem.systems, {batch.count(), grid.tiles.value(), grid.tile_rows, 0},
+                         {form.has_corners(), elimination}, workspace,
+                         [&](Pass pass, const Level<Number>& level, const LevelStack& stack) {
+                           launch_teams<limits.tuning.max_threads, limits.tuning.resident_threads>(
+                               label, exec, Kernel{problem, grid, level, pass, elimination, form}, grid.teams,
+                               stack.host_scratch());
+                         });
+    }
+  };
   /// Staging changes no bit. It is compiled for the usual matrices, if a GPU's team has scratch for a tile.
   template <EliminationSet built>
   static constexpr bool may_stage =
@@ -56,9 +77,7 @@ class ReproducibleEngine {
     Batch batch = join_axes(problem, form);
     batch.interleaved = !suits_staging(problem.arrays, batch);
     const auto run = [&]<class Chosen>(Chosen /*solver*/) {
-      const KernelLimits limits = Chosen::limits_on(exec);
-      const Grid grid = cut_rows_by_length(batch, reproducible_partitions, limits);
-      Chosen::enqueue(exec, problem, {form, form.functors}, {Chosen::own_kind, grid}, elimination, workspace);
+      Chosen::enqueue(exec, problem, batch, {form, form.functors}, elimination, workspace);
     };
     if constexpr (may_stage<built>) {
       using Staged = Solver<built, KernelKind::staged>;

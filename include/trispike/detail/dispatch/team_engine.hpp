@@ -1,4 +1,4 @@
-// The solve as team kernels: the engine of every GPU. It launches the kernel that choose_kernel() picks.
+// The solve as team kernels: the engine of every GPU. It chooses the kernels that suit the matrix's form.
 #pragma once
 
 #include <trispike/detail/dispatch/reproducible_engine.hpp>
@@ -10,42 +10,33 @@ namespace trispike::detail {
 template <class Exec, class Scalar>
 inline constexpr Tuning tuning_on = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
 
-template <class Exec, class Scalar, class AnyForm>
-class TeamKernels {
- public:
+template <class Exec, class Scalar, class LeanForm, class GeneralForm = LeanForm>
+struct TeamKernels {
+  using Built = Kernels<Scalar, LeanForm, GeneralForm, tuning_on<Exec, Scalar>>;
+
   /// See workspace_for().
-  static std::size_t workspace_bytes(Index rows, Index systems, bool /*one_matrix*/, bool /*is_share*/) {
-    return workspace_for(rows, systems, Kernels::on(device_traits(Exec())), tip_level_limits<Scalar>);
+  static std::size_t workspace_bytes(Index rows, Index systems, bool is_share) {
+    return workspace_for(rows, systems, is_share, Built::on(device_traits(Exec())));
   }
 
-  static void enqueue(const Exec& exec, Problem<Scalar> problem, const AnyForm& form, Elimination elimination,
-                      const Workspace& workspace) {
+  static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const LeanForm& lean_form,
+                      const GeneralForm& general_form, Elimination elimination, const Workspace& workspace) {
     // These kernels are compiled without cyclic reduction. Diagonal pivoting takes its place, and exchanges
     // no rows either if they are dominant.
-    if (AnyForm::eliminations == EliminationSet::pivoting && elimination == Elimination::cyclic_reduction)
+    if (GeneralForm::eliminations == EliminationSet::pivoting && elimination == Elimination::cyclic_reduction)
       elimination = Elimination::diagonal_pivoting;
-    Batch batch = join_axes(problem, form);
-    batch.interleaved = !suits_staging(problem.arrays, batch);
-    batch.is_share = workspace.rank_records != nullptr;
-    const KernelSet set = Kernels::on(device_traits(exec));
-    const KernelChoice choice = choose_kernel(batch, set);
-    (choice.kind == KernelKind::direct
-         ? Solver<KernelKind::direct>::enqueue
-         : Solver<KernelKind::staged>::enqueue)(exec, problem, form, choice, elimination, workspace);
+    TeamSolver<Exec, Scalar, Built, LeanForm, GeneralForm>(exec, problem, lean_form, general_form,
+                                                           elimination, workspace)
+        .enqueue();
   }
-
- private:
-  using Kernels = RowKernels<Scalar, AnyForm, tuning_on<Exec, Scalar>>;
-  template <KernelKind kind>
-  using Solver = TeamSolver<Exec, Scalar, kind, tuning_on<Exec, Scalar>[kind], AnyForm>;
 };
 
 /// The general form is compiled twice, with the diffusion elimination and with the others; see
 /// EliminationSet.
 template <class Exec, class Scalar, class AnyFunctors>
 struct FormKernels {
-  template <EliminationSet built>
-  using With = TeamKernels<Exec, Scalar, Form<Scalar, AnyFunctors, built>>;
+  using Pivoting = Form<Scalar, AnyFunctors, EliminationSet::pivoting>;
+  using Diffusive = Form<Scalar, AnyFunctors, EliminationSet::diffusion>;
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
                       const AnyFunctors& functors, Elimination elimination, const Workspace& workspace) {
@@ -53,9 +44,11 @@ struct FormKernels {
       ReproducibleEngine<Exec, Scalar, AnyFunctors>::enqueue(exec, problem, {sources, functors}, elimination,
                                                              workspace);
     } else if (sources.is_diffusion()) {
-      With<EliminationSet::diffusion>::enqueue(exec, problem, {sources, functors}, elimination, workspace);
+      const Diffusive form{sources, functors};
+      TeamKernels<Exec, Scalar, Diffusive>::enqueue(exec, problem, form, form, elimination, workspace);
     } else {
-      With<EliminationSet::pivoting>::enqueue(exec, problem, {sources, functors}, elimination, workspace);
+      const Pivoting form{sources, functors};
+      TeamKernels<Exec, Scalar, Pivoting>::enqueue(exec, problem, form, form, elimination, workspace);
     }
   }
 };
@@ -63,27 +56,24 @@ struct FormKernels {
 /// The kernels that the library compiles: all but those that call a user's functors.
 template <class Exec, class Scalar>
 struct TeamEngine {
-  using Plain = TeamKernels<Exec, Scalar, PlainForm>;
-  using Ring = TeamKernels<Exec, Scalar, PlainRing>;
   using General = FormKernels<Exec, Scalar, ErasedFunctors<Scalar>>;
+  using Plain = TeamKernels<Exec, Scalar, PlainForm>;
+  using Ring = TeamKernels<Exec, Scalar, PlainRing, typename General::Pivoting>;
 
-  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, bool is_share = false) {
-    return std::max({Plain::workspace_bytes(rows, systems, one_matrix, is_share),
-                     Ring::workspace_bytes(rows, systems, one_matrix, is_share),
-                     General::template With<EliminationSet::pivoting>::workspace_bytes(
-                         rows, systems, one_matrix, is_share)});
+  static std::size_t workspace_bytes(Index rows, Index systems, bool is_share) {
+    return std::max(
+        {Plain::workspace_bytes(rows, systems, is_share), Ring::workspace_bytes(rows, systems, is_share),
+         TeamKernels<Exec, Scalar, typename General::Diffusive>::workspace_bytes(rows, systems, is_share)});
   }
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
                       Elimination elimination, const Workspace& workspace) {
-    if (form.is_plain()) return Plain::enqueue(exec, problem, {}, elimination, workspace);
-    if (suits_ring(problem, form)) return Ring::enqueue(exec, problem, {}, elimination, workspace);
+    if (problem.systems.lengths.data == nullptr) {
+      if (form.is_plain()) return Plain::enqueue(exec, problem, {}, {}, elimination, workspace);
+      if (form.is_plain_ring() && problem.systems.rows > 2)
+        return Ring::enqueue(exec, problem, {}, {form, form.functors}, elimination, workspace);
+    }
     General::enqueue(exec, problem, form, form.functors, elimination, workspace);
-  }
-
- private:
-  static bool suits_ring(const Problem<Scalar>& problem, const Form<Scalar>& form) {
-    return form.is_plain_ring() && problem.systems.rows > 2 && problem.systems.lengths.data == nullptr;
   }
 };
 

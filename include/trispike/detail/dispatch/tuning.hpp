@@ -6,11 +6,13 @@
 namespace trispike::detail {
 
 enum class KernelKind {
-  staged,  ///< Contiguous systems: rows go through scratch
-  direct,  ///< Interleaved systems: rows go through L1
+  lean_staged,  ///< The lean stage on contiguous systems, whose rows go through scratch
+  lean_direct,  ///< The lean stage on interleaved systems that fit a tile. All lean kernels take its rows.
+  lean_exchanging,  ///< The same on longer systems, whose tiles exchange tips
+  staged,           ///< The general stage on contiguous systems
+  direct            ///< The general stage on interleaved systems
 };
-
-inline constexpr int kernel_kinds = 2;
+inline constexpr int kernel_kinds = 5;
 
 template <class T>
 struct ByKind {
@@ -22,9 +24,12 @@ using Tuning = ByKind<KernelTuning>;
 
 /// This tuning leaves a thread all the registers that it can use, so it spills least on any GPU.
 constexpr Tuning tuning_without_spills(int scalar_bytes) {
-  const int team = scalar_bytes < 16 ? 128 : 64;
-  const KernelTuning staged{8, team, team, 256}, direct{8, 128, 256, 256};
-  return {{staged, direct}};
+  const int team = scalar_bytes < 16 ? 128 : 64, lean_rows = scalar_bytes < 16 ? 8 : 4;
+  return {{{lean_rows, 128, 128, 384},
+           {lean_rows, 128, 256, 512},
+           {lean_rows, 256, 256, 512},
+           {8, team, team, 256},
+           {8, 128, 256, 256}}};
 }
 
 // A tuning is selected by the sizes of the scalar and of its real part.
@@ -36,21 +41,33 @@ template <int Bytes, int RealBytes>
 inline constexpr Tuning h100_tuning = default_tuning<Bytes, RealBytes>;
 template <>
 inline constexpr Tuning h100_tuning<4, 4>{{
+    {16, 128, 160, 512},  // lean_staged
+    {16, 128, 512, 512},  // lean_direct
+    {16, 256, 256, 512},  // lean_exchanging
     {16, 128, 128, 512},  // staged
     {16, 128, 512, 512},  // direct
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 8>{{
+    {8, 128, 160, 512},  // lean_staged
+    {8, 128, 512, 512},  // lean_direct
+    {8, 256, 256, 512},  // lean_exchanging
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 4>{{
+    {8, 128, 160, 512},  // lean_staged
+    {8, 128, 512, 512},  // lean_direct
+    {8, 256, 256, 512},  // lean_exchanging
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
 }};
 template <>
 inline constexpr Tuning h100_tuning<16, 8>{{
+    {8, 64, 64, 256},    // lean_staged
+    {8, 128, 256, 256},  // lean_direct
+    {8, 128, 128, 256},  // lean_exchanging
     {8, 64, 64, 256},    // staged
     {8, 128, 256, 256},  // direct
 }};
@@ -61,7 +78,11 @@ inline constexpr Tuning h100_tuning<16, 8>{{
 /// memory and registers, and so gets half the threads.
 constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
   const int rows = 4, team = scalar_bytes < 16 ? 256 : 128;
-  return {{{rows, team, team, team}, {rows, team, 2 * team, 2 * team}}};
+  return {{{rows, team, team, team},
+           {rows, team, 2 * team, 2 * team},
+           {rows, 2 * team, 2 * team, 2 * team},
+           {rows, team, team, team},
+           {rows, team, 2 * team, 2 * team}}};
 }
 
 template <int Bytes, int RealBytes>
@@ -79,6 +100,22 @@ inline constexpr int merge_threads_in_many_teams = 32;
 // A reproducible solve has these partitions, tiles, levels and heads on every device. They decide its bits,
 // so they are not for tuning.
 inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, reproducible_merge_threads = 64;
+
+/// The numbers by which a route is chosen, from an H100.
+namespace route_tuning {
+/// Up to this many groups of interleaved lines are made equal in width.
+inline constexpr int max_balanced_groups = 4;
+/// The most tiles of Exchange::line is half of those that the device holds, within these limits.
+inline constexpr int least_line_tiles = 16, most_line_tiles = 128;
+/// The most tiles of Exchange::line for which each team solves the reduced system itself: if a tile has one
+/// line, and if it has several.
+inline constexpr int most_tiles_unshared = 8, most_tiles_of_lines_unshared = 4;
+/// The most groups of interleaved lines whose tiles run side by side in Exchange::tails. Where rows are not
+/// aligned, they share the cache lines at their edges.
+inline constexpr int most_in_a_bundle = 6;
+/// How far ahead teams prefetch, in percent of the teams that the device holds.
+inline constexpr int staged_lookahead = 55, direct_lookahead = 38;
+}  // namespace route_tuning
 
 // In-kernel calls: the rows of a partition, which decide the bits, and the partitions up to which a team
 // takes more columns at once.

@@ -48,6 +48,10 @@ struct PlainRing : PlainForm {
 template <class AnyForm>
 inline constexpr bool reads_corners = std::is_same_v<AnyForm, PlainRing>;
 
+/// The lean stage gives ragged batches to the general form, so that the others need not look for lengths.
+template <class AnyForm>
+inline constexpr bool takes_lengths = AnyForm::general && !reads_corners<AnyForm>;
+
 /// One system: where its entries start in each source.
 struct SystemOffsets {
   Index a, b, c;

@@ -25,6 +25,17 @@ void solve_tip_levels(const Exec& exec, const Systems& systems, const LevelStack
   });
 }
 
+/// Calls row_pass(pass) once if the tiles are whole systems, and otherwise before and after the levels above
+/// them.
+template <class Scalar, class Exec, class RowPass>
+void run_passes(const Exec& exec, const Systems& systems, const LevelStack& levels, Reduction reduction,
+                const RowPass& row_pass) {
+  if (levels.is_empty()) return row_pass(Pass::Whole);
+  row_pass(Pass::Reduce);
+  Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
+  row_pass(Pass::Finish);
+}
+
 /// How the rows of a batch are cut into the tiles of the lowest level.
 struct RowTiles {
   Index systems;
@@ -32,18 +43,14 @@ struct RowTiles {
   std::size_t side_bytes;  ///< The workspace of a tile besides its record
 };
 
-/// Calls row_pass(pass, level, levels) once if the tiles are whole systems, and otherwise before and after
-/// the levels above them.
+/// The same, on levels that it lays out in the workspace. It calls row_pass(pass, level, levels).
 template <class Scalar, class Exec, class RowPass>
 void run_passes(const Exec& exec, const Systems& systems, const RowTiles& rows, Reduction reduction,
                 const Workspace& workspace, const RowPass& row_pass) {
   const LevelStack levels(workspace, tip_level_limits<Scalar>, rows.systems, rows.tiles, rows.side_bytes);
   Level<Scalar> level = tips_of<Scalar>(levels[0]);
   level.tile_rows = rows.tile_rows;
-  if (levels.is_empty()) return row_pass(Pass::Whole, level, levels);
-  row_pass(Pass::Reduce, level, levels);
-  Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
-  row_pass(Pass::Finish, level, levels);
+  run_passes<Scalar>(exec, systems, levels, reduction, [&](Pass pass) { row_pass(pass, level, levels); });
 }
 
 }  // namespace trispike::detail

@@ -21,6 +21,7 @@ struct RecordKernel {
   bool has_corners;
   GuardOf<Scalar> guard;
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
+  RedoList redo{};
 
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan;
@@ -31,13 +32,18 @@ struct RecordKernel {
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
+    for_each_team(group, grid, rank, league,
+                  [&](int team) TRISPIKE_INLINE_LAMBDA { solve(group, memory, team); });
+  }
+
+  template <class Group>
+  TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
     ScratchPlan::Allocator allocator{scratch_plan, memory};
-    const Scratch scratch(allocator, grid.shape);
-    const TileOutput<Scalar> output(pass, level, systems, allocator.allocate<Link>(grid.shape.lines));
-    for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      solve_records<merge_tips<Scalar>, Merge>(group, scratch, below, TileIndex(grid, team), output,
-                                               has_corners, guard);
-    });
+    const Scratch scratch(allocator, group.shape);
+    const TileOutput<Scalar> output(pass, level, systems, allocator.allocate<Link>(group.shape.lines),
+                                    redo.of_systems());
+    solve_records<merge_tips<Scalar>, Merge>(group, scratch, below, TileIndex(grid, team), output,
+                                             has_corners, guard);
   }
 };
 

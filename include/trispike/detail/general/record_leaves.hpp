@@ -32,6 +32,7 @@ struct RecordLeaves {
 
   const Level<Scalar>& below;
   const TileIndex& tile_index;
+  const TileOutput<Scalar>& output;
   bool corners;
   const GuardOf<Scalar>& guard;
 
@@ -100,7 +101,7 @@ struct RecordLeaves {
 
  private:
   TRISPIKE_INLINE int count_of(PartitionId id) const {
-    return id.line < tile_index.live_lines() ? tile_index.rows_of(below.tiles) - id.part * M : 0;
+    return output.live(id.line) ? tile_index.rows_of(below.tiles) - id.part * M : 0;
   }
   TRISPIKE_INLINE Record<Scalar>* first_of(PartitionId id) const {
     return &below[{tile_index.run(id.line).system, static_cast<int>(tile_index.first_row()) + id.part * M}];
@@ -163,15 +164,14 @@ TRISPIKE_INLINE void solve_records(const Group& group, const RecordScratch<Merge
   if constexpr (rotates<Merge>) {
     const auto any_line = [&](bool unstable) {
       return group.any(lines, [&](int line) {
-        return line < tile_index.live_lines() &&
-               has(scratch.lines[line].flags, Flag::UsesFallback) == unstable;
+        return output.live(line) && has(scratch.lines[line].flags, Flag::UsesFallback) == unstable;
       });
     };
     if (any_line(false))
-      attempt(RecordLeaves<Scalar, M, SpikeMerge<Scalar>>{below, tile_index, corners, guard});
+      attempt(RecordLeaves<Scalar, M, SpikeMerge<Scalar>>{below, tile_index, output, corners, guard});
     if (!any_line(true)) return;
   }
-  attempt(RecordLeaves<Scalar, M, Merge>{below, tile_index, corners, guard});
+  attempt(RecordLeaves<Scalar, M, Merge>{below, tile_index, output, corners, guard});
 }
 
 }  // namespace trispike::detail

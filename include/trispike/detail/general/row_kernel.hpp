@@ -24,6 +24,7 @@ struct RowKernel {
   Pass pass;
   Elimination elimination;
   AnyForm form;
+  RedoList redo{};
   GuardOf<Scalar> guard{elimination, problem.systems.rows, problem.systems.checks_solution_size};
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
@@ -35,22 +36,39 @@ struct RowKernel {
     return plan;
   }
 
+  /// The limits of the kernel, if it is compiled for an architecture and runs on a device of just that one.
+  static constexpr KernelLimits limits_for(const DeviceTraits& architecture, KernelTuning tuning) {
+    // A thread has a node of the tree and its staged rows. An eighth more, and 12 bytes, cover the rest.
+    constexpr int words = TileScratch<Scalar>::node_words + (Staged ? 4 * M + 1 : 0),
+                  scalar_bytes = sizeof(Scalar);
+    return {fit_to(architecture, tuning, words * scalar_bytes * 9 / 8 + 12), scalar_bytes, plan_scratch,
+            architecture};
+  }
+
   /// The second pass runs backwards, to find the first pass's last tiles still in the cache.
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     for_each_team(group, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
-      solve(group, memory, pass == Pass::Finish ? grid.teams - 1 - place : place);
+      solve(group, memory, pass == Pass::Finish ? grid.teams - 1 - place : place, pass);
     });
   }
 
- private:
+  /// A barrier that tells whether the lean stage left some line of the tile.
   template <class Group>
-  TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
+  TRISPIKE_INLINE bool has_work(const Group& group, int team) const {
+    const TileIndex tile_index(grid, team);
+    return redo.outcomes == nullptr ||
+           group.any(tile_index.live_lines(), [&](int line) { return redo.has_rows(tile_index.run(line)); });
+  }
+
+  template <class Group>
+  TRISPIKE_INLINE void solve(const Group& group, char* memory, int team, Pass own_pass) const {
     const TileIndex tile_index(grid, team);
     ScratchPlan::Allocator allocator{scratch_plan, memory};
     TileScratch<Scalar> scratch(allocator, grid.shape);
     const typename Access<Group>::Buffers buffers(allocator, grid.shape);
-    const TileOutput<Scalar> output(pass, level, problem.systems, allocator.allocate<Link>(grid.shape.lines));
+    const TileOutput<Scalar> output(own_pass, level, problem.systems,
+                                    allocator.allocate<Link>(grid.shape.lines), redo);
     Access<Group> access(group, problem, form, tile_index, output, buffers);
     solve_tile(group, scratch, access, output, guard);
   }

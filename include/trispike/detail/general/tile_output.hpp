@@ -6,6 +6,7 @@
 #include <trispike/detail/backend/intrinsics.hpp>
 #include <trispike/detail/core/tile_index.hpp>
 #include <trispike/detail/general/record.hpp>
+#include <trispike/detail/general/redo_list.hpp>
 
 namespace trispike::detail {
 
@@ -35,13 +36,14 @@ class TileOutput {
     bool empty, invalid;
   };
 
-  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links)
-      : pass_(pass), level_(level), systems_(systems), links_(links) {}
+  TRISPIKE_INLINE TileOutput(Pass pass, const Level<Scalar>& level, const Systems& systems, Link* links,
+                             const RedoList& redo = {})
+      : pass_(pass), level_(level), systems_(systems), links_(links), redo_(redo) {}
 
   /// Connects a line to its record and its status, and returns the length of its system. A line that is not
-  /// `live` is marked as unused, and has length 0.
+  /// `live`, or that the lean stage has taken, is marked as unused, and has length 0.
   TRISPIKE_INLINE Index link(int line, bool live, LineId run) const {
-    if (!live) {
+    if (!live || !redo_.has_rows(run)) {
       links_[line].status = nullptr;
       return 0;
     }
@@ -56,6 +58,7 @@ class TileOutput {
     return length;
   }
 
+  TRISPIKE_INLINE bool live(int line) const { return links_[line].status != nullptr; }
   TRISPIKE_INLINE Pass pass() const { return pass_; }
 
   /// What the first pass, and the levels above, found out about the line.
@@ -100,13 +103,13 @@ class TileOutput {
   }
 
  private:
-  TRISPIKE_INLINE bool live(int line) const { return links_[line].status != nullptr; }
   TRISPIKE_INLINE Record<Scalar>& record(int line) const { return *assume_global(links_[line].record); }
 
   Pass pass_;
   const Level<Scalar>& level_;
   const Systems& systems_;
   Link* links_;
+  RedoList redo_;
 };
 
 }  // namespace trispike::detail

@@ -2,7 +2,7 @@
 // of columns. It works on the stack, and leaves untouched every column that it does not solve.
 #pragma once
 
-#include <trispike/detail/algebra/thomas.hpp>
+#include <trispike/detail/algebra/certificate.hpp>
 #include <trispike/detail/core/workspace.hpp>
 #include <trispike/detail/dispatch/tuning.hpp>
 #include <trispike/detail/form/problem.hpp>
@@ -150,7 +150,7 @@ class ColumnSweeps {
 
   void factor() {
     auto* const factors = reinterpret_cast<Factors*>(memory_);
-    ThomasGuard<Scalar> guard;
+    Certificate<Scalar> guard;
     Scalar upper(0);
     for (int i = 0; i < rows_; ++i) {
       const auto entry = [&](const Strided<const Scalar>& array) {
@@ -211,7 +211,7 @@ class ColumnSweeps {
     const auto lanes_in = [&](int pack) { return smaller(width, count - pack * width); };
 
     Input a[Packs], b[Packs], c[Packs], f[Packs];
-    ThomasGuard<V> guard[Packs];
+    Certificate<V> guard[Packs];
     V y[Packs], upper[Packs];
     RealOf<V> size[Packs];
     TRISPIKE_UNROLL

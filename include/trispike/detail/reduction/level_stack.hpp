@@ -17,6 +17,9 @@ struct Workspace {
   /// It then calls exchange(), which solves for those records in place of the top level.
   void* rank_records = nullptr;
   std::function<void()> exchange{};
+  /// How often a team of a GPU looks for another one's tip before it finds that tip itself. No bit depends on
+  /// it.
+  int patience = 256;
 };
 
 /// The limits of the kernel that reduces an engine's records, and the size of a record.
@@ -27,6 +30,11 @@ struct LevelLimits {
 
 class LevelStack {
  public:
+  /// A system has fewer than 2^31 tiles, and each level has at least 64 times fewer than the one below.
+  static constexpr int max_depth = 6;
+  /// The most passes of a solve, over rows and levels
+  static constexpr int max_steps = 2 * max_depth + 1;
+
   struct Level {
     void* records = nullptr;  ///< Indexed by system, then tile. Null if the tiles below are whole systems.
     int tiles = 0;
@@ -47,6 +55,7 @@ class LevelStack {
     assert(level >= 0 && level <= depth_);
     return levels_[level];
   }
+  int depth() const { return depth_; }
   void* side_memory() const { return side_memory_; }
   /// The rest of the workspace, which a CPU's kernels use in turn.
   HostScratch host_scratch() const { return host_scratch_; }
@@ -70,9 +79,6 @@ class LevelStack {
   template <class Allocator>
   void lay_out(Allocator& allocator, const LevelLimits& limits, Index systems, int tiles,
                std::size_t side_bytes);
-
-  /// A system has fewer than 2^31 tiles, and each level has at least 64 times fewer than the one below.
-  static constexpr int max_depth = 6;
 
   Level levels_[max_depth + 1];
   int depth_ = 0;

@@ -2,19 +2,19 @@
 // A lane has a whole line to itself, so it needs none of the partitions and merges that a GPU's threads do.
 #pragma once
 
+#include <trispike/detail/algebra/certificate.hpp>
 #include <trispike/detail/algebra/periodic_padding.hpp>
-#include <trispike/detail/algebra/thomas.hpp>
 #include <trispike/detail/backend/simd_pack.hpp>
 #include <trispike/detail/lean/cpu/tuning.hpp>
 
 namespace trispike::detail {
 
-static_assert(host_whole_rows <= ThomasGuard<double>::most_rows);
+static_assert(host_whole_rows <= most_rows_of_a_sweep);
 
 /// The matrix's side of an elimination, for one pack of lines.
 template <class V>
 struct LineFactors {
-  ThomasGuard<V> guard;
+  Certificate<V> guard;
   V upper;                   ///< Of the row last eliminated
   V w, v, solved_w;          ///< The spikes, as far as they have been carried
   RealOf<V> spike_size;      ///< The largest |w| + |v|
@@ -256,7 +256,7 @@ class EndToEnd {
                                             const Column<V, M>& f) {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
-    ThomasGuard<V> guard = line.guard;
+    Certificate<V> guard = line.guard;
     V upper = line.upper, y = rhs(pack).carried, spike = with_spikes_ ? line.w : y;
     R size = rhs(pack).size;
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);

@@ -1,0 +1,101 @@
+// Words in global memory by which the teams of one launch tell one another what they have written.
+#pragma once
+
+#include <trispike/detail/backend/intrinsics.hpp>
+
+namespace trispike::detail {
+
+using Signal = std::uint64_t;
+
+/// Two words of a message, each beside one half of a stamp. A thread reads or writes eight bytes at once, so
+/// a reader that finds the stamp has the words that were written with it.
+struct alignas(16) Postcard {
+  std::uint64_t halves[2];
+};
+
+template <class T>
+inline constexpr int postcards_for = (sizeof(T) + 7) / 8;
+
+/// Writes the content to postcards that lie `stride` apart.
+template <class T>
+TRISPIKE_INLINE void post(Postcard* cards, int stride, Signal stamp, const T& content) {
+  constexpr int count = sizeof(T) / 4;
+  const auto words = Kokkos::bit_cast<Kokkos::Array<std::uint32_t, count>>(content);
+  TRISPIKE_UNROLL
+  for (int k = 0; k < count; k += 2, cards += stride) {
+    const std::uint64_t low = stamp << 32 | words[k], high = stamp >> 32 << 32 | words[(k + 1) % count];
+#ifdef __CUDA_ARCH__
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(cards), "l"(low), "l"(high) : "memory");
+#else
+    Kokkos::atomic_store(&cards->halves[0], low);
+    Kokkos::atomic_store(&cards->halves[1], high);
+#endif
+  }
+}
+
+/// Reads what post() wrote, and returns whether all of it has this stamp.
+template <class T>
+TRISPIKE_INLINE bool collect(Postcard* cards, int stride, Signal stamp, T& content) {
+  constexpr int count = sizeof(T) / 4;
+  Kokkos::Array<std::uint32_t, count> words;
+  std::uint32_t differences = 0;
+  TRISPIKE_UNROLL
+  for (int k = 0; k < count; k += 2, cards += stride) {
+    std::uint64_t low, high;
+#ifdef __CUDA_ARCH__
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(low), "=l"(high)
+                 : "l"(cards)
+                 : "memory");
+#else
+    low = Kokkos::atomic_load(&cards->halves[0]), high = Kokkos::atomic_load(&cards->halves[1]);
+#endif
+    words[k] = static_cast<std::uint32_t>(low);
+    if (k + 1 < count) words[(k + 1) % count] = static_cast<std::uint32_t>(high);
+    differences |=
+        static_cast<std::uint32_t>(low >> 32 ^ stamp) | static_cast<std::uint32_t>((high ^ stamp) >> 32);
+  }
+  content = Kokkos::bit_cast<T>(words);
+  return differences == 0;
+}
+
+/// Afterwards the thread also sees what the word's writers had written before their fences.
+TRISPIKE_INLINE Signal receive_signal(Signal* word) {
+  Signal value;
+#ifdef __CUDA_ARCH__
+  asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+#else
+  value = Kokkos::atomic_load(word);
+  Kokkos::memory_fence();
+#endif
+  return value;
+}
+
+/// Leaves the memory system to the teams that are working.
+TRISPIKE_INLINE void pause_briefly() {
+#ifdef __CUDA_ARCH__
+  __nanosleep(200);
+#endif
+}
+
+/// For a word that many teams set to one value, and that orders nothing. On CUDA it stays in L1, so a team
+/// may see only what its own multiprocessor has written during the launch.
+TRISPIKE_INLINE void set_hint(Signal* word, Signal value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.cta.u64 [%0], %1;" ::"l"(word), "l"(value));
+#else
+  Kokkos::atomic_store(word, value);
+#endif
+}
+
+TRISPIKE_INLINE Signal get_hint(Signal* word) {
+#ifdef __CUDA_ARCH__
+  Signal value;
+  asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(value) : "l"(word));
+  return value;
+#else
+  return Kokkos::atomic_load(word);
+#endif
+}
+
+}  // namespace trispike::detail

@@ -1,0 +1,39 @@
+// What a GPU's lean stage tells the launches that follow it.
+#pragma once
+
+#include <trispike/detail/algebra/outcome.hpp>
+#include <trispike/detail/backend/signals.hpp>
+#include <trispike/detail/core/tile_grid.hpp>
+
+namespace trispike::detail {
+
+/// These words pass from launch to launch, and need no initial value.
+///
+/// Nothing is ever cleared. A signal counts only if it holds the stamp of the current solve, which is the
+/// seed plus a random even number from the host. The stamp plus 1 is the next seed, so a replayed graph has
+/// new stamps too. A launch never writes the seed or the stamp that its own teams read.
+struct alignas(128) Ledger {
+  Signal seed, stamp;
+  Signal last_refusal, last_deferral;  ///< The stamp of the last solve that had that Outcome
+  Signal expects_refusals;             ///< A hint that affects only the time
+  Signal taken, done;                  ///< The tasks of the general stage's queue
+};
+
+struct RedoList {
+  Ledger* ledger = nullptr;  ///< Null if there was no lean stage, so that all rows are to be done
+  Outcome* outcomes = nullptr;
+  int tiles = 0;  ///< The tiles of a system, if each has an outcome of its own; otherwise 0
+
+  TRISPIKE_INLINE Outcome& operator[](LineId line) const {
+    return outcomes[tiles > 0 ? line.system * tiles + line.tile : line.system];
+  }
+
+  /// Whether the general stage takes this tile's rows.
+  TRISPIKE_INLINE bool has_rows(LineId line) const {
+    return outcomes == nullptr || (*this)[line] == Outcome::refused;
+  }
+  /// The list for the levels above the tiles. If tiles have outcomes of their own, they take every system.
+  TRISPIKE_INLINE RedoList of_systems() const { return tiles > 0 ? RedoList{} : *this; }
+};
+
+}  // namespace trispike::detail

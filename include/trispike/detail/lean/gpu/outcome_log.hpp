@@ -1,0 +1,46 @@
+// How a team of the lean stage tells the later launches, and the caller, what became of its lines.
+#pragma once
+
+#include <trispike/detail/general/redo_list.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace trispike::detail {
+
+struct OutcomeLog {
+  RedoList redo;
+  Signal salt;  ///< See Ledger.
+
+  TRISPIKE_INLINE Signal stamp() const { return redo.ledger->seed + salt; }
+
+  /// One thread of the launch calls this.
+  TRISPIKE_INLINE void open() const {
+    Ledger& ledger = *redo.ledger;
+    ledger.stamp = stamp();
+    ledger.taken = ledger.done = 0;
+  }
+
+  TRISPIKE_INLINE bool expects_refusals() const { return get_hint(&redo.ledger->expects_refusals) != 0; }
+  TRISPIKE_INLINE void expect_refusals() const {
+    if (!expects_refusals()) set_hint(&redo.ledger->expects_refusals, 1);
+  }
+
+  /// Records an outcome, and gives the system the status that it has unless the general stage finds another.
+  template <bool HasLengths>
+  TRISPIKE_INLINE void note(const Systems& systems, LineId run, Outcome outcome) const {
+    redo[run] = outcome;
+    if (run.tile == 0) {
+      const Index number = systems.number(run.system);
+      systems.status[number] =
+          HasLengths && systems.length(number) < 0 ? Status::InvalidArgument : Status::Ok;
+    }
+    if (!unlikely_branch(outcome != Outcome::solved)) return;
+    Ledger& ledger = *redo.ledger;
+    Signal* const last = outcome == Outcome::refused ? &ledger.last_refusal : &ledger.last_deferral;
+    if (get_hint(last) == stamp()) return;
+    set_hint(last, stamp());
+    if (outcome == Outcome::refused) expect_refusals();
+  }
+};
+
+}  // namespace trispike::detail

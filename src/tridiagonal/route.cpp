@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <bit>
+#include <random>
+#include <trispike/detail/dispatch/route.hpp>
+
+namespace trispike::detail {
+namespace {
+
+using namespace route_tuning;
+
+int ceil_div(Index n, Index divisor) { return static_cast<int>((n + divisor - 1) / divisor); }
+
+/// The lines that make one row of an interleaved tile a cache line. A few groups of them are made equal.
+int interleaved_lines(const Batch& batch, const KernelLimits& limits) {
+  const Index widest = cache_line_bytes / limits.scalar_bytes, groups = (batch.extent[0] - 1) / widest + 1;
+  return groups > max_balanced_groups ? static_cast<int>(widest) : ceil_div(batch.extent[0], groups);
+}
+
+/// The route of tiles of this shape, if a team can hold one.
+std::optional<LeanRoute> lean_route_of(LeanRoute route, TileShape shape, const Batch& batch, KernelKind kind,
+                                       const KernelSet& set) {
+  const KernelLimits& limits = set.kernels[kind];
+  route.grid = make_grid(batch, shape, limits.tuning.rows, threads_for(shape, limits),
+                         route.exchange == Exchange::tails ? most_in_a_bundle : 1);
+  route.lookahead =
+      std::max(resident_league(route.grid, limits) *
+                   (kind == KernelKind::lean_staged ? staged_lookahead : direct_lookahead) / 100,
+               1);
+  if (!fits(shape, set.lean_scratch(kind == KernelKind::lean_staged, route), limits)) return std::nullopt;
+  return route;
+}
+
+/// Each system is a line of one tile, unless the tile's reads would then be narrow.
+std::optional<LeanRoute> whole_route(const Batch& batch, KernelKind kind, const KernelSet& set) {
+  const KernelLimits& limits = set.kernels[kind];
+  if (batch.is_share || batch.rows > Index{limits.tuning.rows} * limits.tuning.max_threads)
+    return std::nullopt;
+  const int parts = ceil_div(batch.rows, limits.tuning.rows);
+  const int step = batch.interleaved ? interleaved_lines(batch, limits) : 1;
+  if (!fits({step, parts}, limits)) return std::nullopt;
+  const TileShape shape = pack_lines(parts, batch.extent[0], limits, step, limits.tuning.max_threads);
+  return lean_route_of({Exchange::whole, {}}, shape, batch, kind, set);
+}
+
+/// Every tile of a system must be resident at once, or teams give up waiting. Short systems have tiles of a
+/// power of two partitions, so that the tree over them does the operations of a single tile's.
+std::optional<LeanRoute> line_route(const Batch& batch, TileShape largest, KernelKind kind,
+                                    const KernelSet& set) {
+  const KernelLimits& limits = set.kernels[kind];
+  const Index parts = (batch.rows - 1) / limits.tuning.rows + 1;
+  const bool has_fixed_bits = batch.rows <= rows_with_fixed_bits;
+  const int resident =
+      limits.device.multiprocessors * (limits.tuning.resident_threads / limits.tuning.max_threads);
+  const Index most_tiles =
+      has_fixed_bits ? parts : std::clamp(resident / 2, least_line_tiles, most_line_tiles);
+  if (batch.is_share || parts > most_tiles * largest.parts) return std::nullopt;
+
+  const TileShape shape{largest.lines, has_fixed_bits ? static_cast<int>(std::bit_floor(0U + largest.parts))
+                                                      : ceil_div(parts, ceil_div(parts, largest.parts))};
+  const int tiles = ceil_div(parts, shape.parts);
+  for (const bool is_shared_out : {false, true}) {
+    const int share_lines = is_shared_out ? ceil_div(shape.lines, tiles) : shape.lines;
+    if (share_lines * tiles > threads_for(shape, limits)) continue;
+    if (!is_shared_out && tiles > (shape.lines > 1 ? most_tiles_of_lines_unshared : most_tiles_unshared))
+      continue;
+    if (const auto route =
+            lean_route_of({Exchange::line, {}, share_lines, is_shared_out}, shape, batch, kind, set))
+      return route;
+  }
+  return std::nullopt;
+}
+
+/// The kernel that the general stage takes if it cuts the rows as it likes. A direct team holds more rows
+/// than a staged one, but reads contiguous systems slowly.
+KernelKind general_kind_for(const Batch& batch, const KernelSet& set) {
+  if (batch.interleaved) return KernelKind::direct;
+  if (batch.rows > rows_with_fixed_bits) return KernelKind::staged;
+  // The order of operations in a tile depends only on the rows of a partition.
+  const KernelLimits &staged = set.kernels[KernelKind::staged], &direct = set.kernels[KernelKind::direct];
+  const bool is_whole = cut_rows(batch, staged).tiles.value() == 1;
+  return is_whole && staged.tuning.rows == direct.tuning.rows ? KernelKind::staged : KernelKind::direct;
+}
+
+/// Both stages take some tiles of a system, so their tiles must have the same rows.
+std::optional<Route> tails_route(const Batch& batch, TileShape largest, KernelKind kind,
+                                 const KernelSet& set) {
+  const KernelKind general_kind = batch.interleaved ? KernelKind::direct : KernelKind::staged;
+  const KernelLimits &lean = set.kernels[kind], &general = set.kernels[general_kind];
+  const int step = std::max(lean.tuning.rows, general.tuning.rows);
+  const int most_rows = largest.parts * lean.tuning.rows / step * step;
+  if (most_rows == 0) return std::nullopt;
+  const Index steps = (batch.rows - 1) / step + 1;
+  for (int rows = balanced_parts(steps, most_rows / step) * step; rows > 0; rows -= step) {
+    // Short contiguous shares of a rank fill a team together.
+    const int parts = rows / lean.tuning.rows;
+    const int lines = static_cast<int>(
+        batch.interleaved ? largest.lines : std::clamp<Index>(largest.parts / parts, 1, batch.extent[0]));
+    const auto route = lean_route_of({Exchange::tails, {}}, {lines, parts}, batch, kind, set);
+    for (int general_lines = lines; route && general_lines > 0; general_lines /= 2) {
+      if (const auto grid = cut_rows_into(batch, {general_lines, rows / general.tuning.rows}, general))
+        return Route{*route, kind, general_kind, *grid};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Route choose_route(const Batch& batch, const KernelSet& set) {
+  const auto with_general = [&](const LeanRoute& lean, KernelKind kind) {
+    const KernelKind general = general_kind_for(batch, set);
+    return Route{lean, kind, general, cut_rows(batch, set.kernels[general])};
+  };
+  // Systems of one partition are nearly interleaved, and staging would cost more than it saves.
+  const bool is_direct = batch.interleaved || batch.rows <= set.kernels[KernelKind::lean_direct].tuning.rows;
+  const KernelKind whole_kind = is_direct ? KernelKind::lean_direct : KernelKind::lean_staged;
+  if (const auto route = whole_route(batch, whole_kind, set)) return with_general(*route, whole_kind);
+
+  const KernelKind kind = batch.interleaved ? KernelKind::lean_exchanging : KernelKind::lean_staged;
+  const KernelLimits& limits = set.kernels[kind];
+  const bool needs_line = batch.rows <= rows_with_fixed_bits && !batch.is_share;
+  // Only a tuning that asks for more scratch than the device has goes on to narrower tiles and smaller teams.
+  for (int threads = limits.tuning.threads; threads > 0; threads /= 2) {
+    for (int lines = batch.interleaved ? std::min(interleaved_lines(batch, limits), threads) : 1; lines > 0;
+         lines /= 2) {
+      const TileShape largest{lines, threads / lines};
+      if (const auto route = line_route(batch, largest, kind, set)) return with_general(*route, kind);
+      if (needs_line) continue;
+      if (const auto route = tails_route(batch, largest, kind, set)) return *route;
+    }
+  }
+  throw std::logic_error("trispike: internal error: no tile fits a team");
+}
+
+LevelLimits levels_within(const Route& route, const KernelSet& set) {
+  const KernelLimits& general = set.kernels[route.general_kind];
+  LevelLimits limits = set.levels;
+  KernelTuning& tuning = limits.kernel.tuning;
+  tuning.max_threads = tuning.resident_threads = std::min(tuning.max_threads, route.general_grid.threads);
+  limits.kernel.device = general.device;
+  limits.kernel.device.team_bytes = static_cast<int>(scratch_limit(route.general_grid.threads, general));
+  return limits;
+}
+
+int resident_league(const Grid& grid, const KernelLimits& limits) {
+  return std::min(grid.teams,
+                  limits.device.multiprocessors * (limits.tuning.resident_threads / grid.threads));
+}
+
+std::size_t workspace_for(Index rows, Index systems, bool is_share, const KernelSet& set) {
+  // The widest tiles are the shortest, and the smallest teams make the most levels.
+  const Index widest = cache_line_bytes / set.kernels[KernelKind::direct].scalar_bytes;
+  LevelLimits levels = set.levels;
+  levels.kernel.tuning.max_threads = levels.kernel.tuning.threads;
+  std::size_t most = 0;
+  for (const bool interleaved : {false, true}) {
+    const Route route =
+        choose_route({rows, {std::min(systems, widest), 1, 1}, interleaved, false, is_share}, set);
+    ByteCounter counter;
+    const LeanMemory memory(counter, route.lean.exchange, systems, route.lean.grid.tiles.value(),
+                            levels.kernel.scalar_bytes);
+    most = std::max(
+        {most, counter.used(),
+         memory.bytes_before_levels + LevelStack::bytes(levels, systems, route.general_grid.tiles.value())});
+  }
+  return most;
+}
+
+Signal fresh_salt() {
+  thread_local std::mt19937_64 random{std::random_device{}()};
+  return 2 * random();
+}
+
+}  // namespace trispike::detail
