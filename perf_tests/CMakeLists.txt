@@ -51,6 +51,7 @@ foreach(name accuracy_table bench_batch bench_columns bench_cpu bench_forms benc
   trispike_add_benchmark(${name} ${name}.cpp)
 endforeach()
 add_subdirectory(elliptic)
+add_subdirectory(seeded)
 if(TriSpike_ENABLE_WIDE)
   trispike_add_benchmark(bench_wide wide/bench_wide.cpp)
   if(TARGET TriSpike::kokkos_kernels)
