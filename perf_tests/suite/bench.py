@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import random
 import re
 import shlex
 import subprocess
@@ -34,6 +35,7 @@ PARTS = {
     "team": Part("bench_team", "DiagonalPivoting/n:72"),
     "factored": Part("bench_factored", r"Poisson/\w+/n:72"),
     "wide": Part("bench_wide", r"^bands/k:2/dominant/\w+/lines:\d+/n:256|^blocks/m:5/dominant/contiguous"),
+    "seeded": Part("bench_seeded", r"^seeded/0[0-3]\d/"),
     "columns": Part("bench_columns", "team_solve/.*n:72"),
     "elliptic": Part("bench_elliptic", "double"),
     "cpu": Part("bench_cpu", "^cpu_long/double/dominant/n"),
@@ -43,6 +45,7 @@ PARTS = {
 }
 NAME_SUFFIX = "/iterations:1/manual_time"
 SKIPPED = "skipped: "
+WORST_SHOWN = 20
 
 
 @dataclass
@@ -141,6 +144,17 @@ def tabulate_accuracy(job: Job) -> Json:
     return {"context": context, "table": table} | ({"failed": failure} if failure else {})
 
 
+def show_worst(benchmarks: list[Json], seed: int) -> None:
+    """The cases that failed, and then those that are farthest from the floor."""
+    ratios = [(each["counters"]["x_floor"], each["name"]) for each in benchmarks if "counters" in each]
+    print(f"Worst first, as time over the floor. To run one again: --seed {seed} --filter NAME")
+    for each in benchmarks:
+        if "failed" in each:
+            print(f"    failed  {each['name']}  {each['failed']}")
+    for ratio, name in sorted(ratios, reverse=True)[:WORST_SHOWN]:
+        print(f"  {ratio:8.2f}  {name}", flush=True)
+
+
 def jobs_of(part: str, options: argparse.Namespace) -> Iterator[Job]:
     program = str(options.programs.resolve() / PARTS[part].program)
     if part == "cpu":
@@ -153,6 +167,9 @@ def jobs_of(part: str, options: argparse.Namespace) -> Iterator[Job]:
         environment = {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false"}
         command = [*options.launcher, str(ranks), program]
         yield Job(part, f"{part}, ranks: {ranks}", command, environment, ranks)
+    elif part == "seeded":
+        command = [program, "--seed", str(options.seed)]
+        yield Job(part, f"seeded, seed: {options.seed}", command, {"OMP_NUM_THREADS": str(options.cores)})
     elif part == "accuracy":
         for case in [["65536"], ["65536", "float"]] if options.suite == "full" else [["512"]]:
             scalar = "float" if "float" in case else "double"
@@ -170,6 +187,12 @@ def positive(convert: Callable[[str], float]) -> Callable[[str], float]:
     return positive_number
 
 
+def whole_number(text: str) -> int:
+    if not 0 <= int(text) < 2**64:
+        raise ValueError(text)
+    return int(text)
+
+
 def physical_cores() -> int:
     """Open MPI has a slot for each core, not for each hardware thread."""
     if sys.platform == "darwin":
@@ -184,13 +207,15 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("suite", choices=["short", "full"])
     add("-o", "--output", type=Path, required=True, help="a new JSON file, which grows as each part ends")
-    add("--parts", nargs="+", choices=PARTS, metavar="PART", help=f"of {', '.join(PARTS)} (default: all)")
-    add("--without", nargs="+", choices=PARTS, metavar="PART", default=[], help="parts to leave out")
+    parts: Json = {"action": "extend", "nargs": "+", "choices": PARTS, "metavar": "PART", "default": []}
+    add("--parts", **parts, help=f"of {', '.join(PARTS)} (default: all)")
+    add("--without", **parts, help="parts to leave out")
     add("--filter", default="", metavar="REGEX", help="time only the benchmarks whose names hold a match")
+    add("--seed", type=whole_number, default=random.getrandbits(32), help="of seeded (default: a fresh one)")
     add("--memory", type=positive(float), metavar="GB", help="what a process may use (default: all there is)")
     add("--cores", type=positive(int), default=physical_cores(), help="(default: %(default)s)")
     add("--ranks", type=positive(int), help="the most CPU ranks (default: the cores)")
-    add("--gpus", type=positive(int), default=1, help="the most GPU ranks (default: 1)")
+    add("--gpus", type=whole_number, default=1, help="the most GPU ranks (default: 1)")
     add("--launcher", type=shlex.split, default="mpiexec -n", help="before the ranks (default: %(default)s)")
     add("--programs", type=Path, default=Path(__file__).resolve().parent, help="(default: beside this one)")
     options = parser.parse_args()
@@ -198,7 +223,7 @@ def parse_options() -> argparse.Namespace:
     built = [name for name, part in PARTS.items() if (options.programs / part.program).is_file()]
     if not built:
         parser.error(f"{options.programs} holds none of the benchmark programs")
-    for name in options.parts or ():
+    for name in options.parts:
         if name not in built:
             parser.error(f"the part {name} needs {PARTS[name].program}, which is not in {options.programs}")
     options.parts = [name for name in dict.fromkeys(options.parts or PARTS) if name not in options.without]
@@ -219,6 +244,8 @@ def parse_options() -> argparse.Namespace:
 def run_job(job: Job, options: argparse.Namespace) -> Json:
     if not (options.programs / PARTS[job.part].program).is_file():
         return {"skipped": f"{PARTS[job.part].program} was not built"}
+    if job.ranks == 0:
+        return {"skipped": "there is no GPU to run on"}
     return tabulate_accuracy(job) if job.part == "accuracy" else time_benchmarks(job, options)
 
 
@@ -235,9 +262,12 @@ def main() -> int:
                 print(f"  {outcome}: {result[outcome]}", flush=True)
         runs.append({"part": job.part, "title": job.title, **result})
         options.output.write_text(json.dumps({"format": 1, "suite": options.suite, "runs": runs}, indent=1))
+        if job.part == "seeded" and "benchmarks" in result:
+            show_worst(result["benchmarks"], options.seed)
     if all("skipped" in each for each in runs):
         options.output.unlink()
-        sys.exit("Nothing was run: no benchmark of these parts matches the suite and --filter.")
+        hint = " A seeded case needs the --seed that drew it." if "seeded" in options.parts else ""
+        sys.exit(f"Nothing was run: no benchmark of these parts matches the suite and --filter.{hint}")
     if failed := [each["title"] for each in runs if "failed" in each]:
         print(f"Failed: {'; '.join(failed)}", file=sys.stderr)
     print(f"Wrote {options.output} after {time.monotonic() - start:.0f} s")
