@@ -34,7 +34,10 @@ int main(int argc, char** argv) {
   for (int i = 0; i < argc; ++i) {
     if (std::string_view(argv[i]) != "--seed") {
       others.push_back(argv[i]);
-    } else if (++i == argc || !read_seed(argv[i])) {
+      continue;
+    }
+    ++i;
+    if (i == argc || !read_seed(argv[i])) {
       std::cerr << "--seed takes a whole number from 0 to 2^64 - 1\n";
       return 2;
     }
