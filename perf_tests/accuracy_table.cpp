@@ -69,7 +69,13 @@ int main(int argc, char** argv) {
   }
   for (const auto& [key, value] : perf::context()) std::cerr << key << ": " << value << "\n";
   try {
-    return (single ? print_table<float>(n) : print_table<double>(n)) ? 1 : 0;
+    if (!single) return print_table<double>(n) ? 1 : 0;
+#if TRISPIKE_HAS_FLOAT
+    return print_table<float>(n) ? 1 : 0;
+#else
+    std::cerr << "accuracy_table: float is not in TriSpike_SCALARS\n";
+    return 2;
+#endif
   } catch (const perf::DoesNotFit& reason) {
     std::cerr << "accuracy_table: " << reason.what() << "\n";
     return 2;

@@ -53,10 +53,12 @@ void measure(benchmark::State& state, const Case& shape, Where where) {
 
 template <class Scalar>
 void add(const std::string& group, const Case& shape, Where where) {
-  const auto run = where == Where::Host ? measure<Kokkos::DefaultHostExecutionSpace, Scalar>
-                                        : measure<Kokkos::DefaultExecutionSpace, Scalar>;
-  add_benchmark(group + "/" + gallery::kind_of<Scalar>().name() + "/" + shape.name(),
-                [=](benchmark::State& state) { run(state, shape, where); });
+  if constexpr (trispike::detail::is_built<Scalar>) {
+    const auto run = where == Where::Host ? measure<Kokkos::DefaultHostExecutionSpace, Scalar>
+                                          : measure<Kokkos::DefaultExecutionSpace, Scalar>;
+    add_benchmark(group + "/" + gallery::kind_of<Scalar>().name() + "/" + shape.name(),
+                  [=](benchmark::State& state) { run(state, shape, where); });
+  }
 }
 
 }  // namespace

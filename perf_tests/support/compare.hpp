@@ -16,7 +16,7 @@ enum class Where {
 
 /// Registers the benchmark GROUP/TYPE/CASE. Its counters are x_floor (time over the floor's), vs_PEER,
 /// error (backward, in eps), failed (systems that are not Ok) and words (of workspace a row). Its label
-/// names the peers whose answer was wrong.
+/// names the peers whose answer was wrong. A type that is not in TriSpike_SCALARS gets no benchmark.
 void compare(const std::string& group, Type type, const Case& shape, Where where = Where::DefaultSpace);
 
 }  // namespace perf

@@ -1,13 +1,10 @@
 // Times the candidates for each entry of the tuning on this machine's GPU, and prints a file for the CMake
 // option TriSpike_TUNING_FILE.
-#include <Kokkos_Core.hpp>
+#include <gallery/built_scalars.hpp>
 
 #include "tune.hpp"
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  tune::sweep<float>();
-  tune::sweep<double>();
-  tune::sweep<Kokkos::complex<float>>();
-  tune::sweep<Kokkos::complex<double>>();
+  gallery::for_each_built_scalar([]<class Scalar>() { tune::sweep<Scalar>(); });
 }

@@ -13,18 +13,25 @@ program test_bindings
 
   call expect(len(trispike_last_error()) == 0, "no message at first")
   call expect(trispike_initialize(TRISPIKE_ANY_DEVICE) == TRISPIKE_OK, "initialize")
-  call check_s()
+  if (is_built(TRISPIKE_FLOAT)) call check_s()
   call check_d()
-  call check_c()
-  call check_z()
-  call check_failures()
+  if (is_built(TRISPIKE_COMPLEX_FLOAT)) call check_c()
+  if (is_built(TRISPIKE_COMPLEX_DOUBLE)) call check_z()
+  if (is_built(TRISPIKE_FLOAT)) call check_failures()
   call check_monotone()
   call check_wide()
-  call check_derived_type()
+  if (is_built(TRISPIKE_COMPLEX_DOUBLE)) call check_derived_type()
   call check_parallel_region()
   call expect(trispike_finalize() == TRISPIKE_OK, "finalize")
 
 contains
+
+  logical function is_built(scalar)
+    integer(c_int), intent(in) :: scalar
+    is_built = trispike_plan_create(plan, scalar, one, one, 0, c_null_ptr) == TRISPIKE_OK
+    if (.not. is_built) call expect(index(trispike_last_error(), "TriSpike_SCALARS") > 0, "a scalar type")
+    call expect(trispike_plan_destroy(plan) == TRISPIKE_OK, "destroy")
+  end function
 
   ! The same matrix as bands, and as blocks of one entry. A library without those refuses them.
   subroutine check_wide()

@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <array>
 #include <thread>
+#include <trispike/detail/core/config.hpp>
 
 namespace {
 
@@ -93,6 +94,7 @@ TEST_F(CRefusal, OfOverlap) {
 }
 
 TEST_F(CRefusal, OfMisalignedComplexNumbers) {
+  if (!TRISPIKE_HAS_COMPLEX_DOUBLE) GTEST_SKIP() << "complex double is not built";
   const char* const bytes = reinterpret_cast<const char*>(d.data());
   expect(trispike_zgtsv(2, 1, off.data(), bytes + 4, off.data(), x.data(), 2), "not aligned to 8 bytes");
   if (trispike_has_device() == 0 || alignof(Kokkos::complex<double>) < 16) return;

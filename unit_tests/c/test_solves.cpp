@@ -5,6 +5,7 @@
 #include <gallery/views.hpp>
 #include <random>
 #include <thread>
+#include <trispike/detail/core/config.hpp>
 
 namespace {
 
@@ -104,12 +105,15 @@ void check_all_calls(int scalar, Gtsv gtsv, Solve solve, Enqueue enqueue) {
 }
 
 TEST(CSolve, TakesEveryScalarAndEverySetOfFlags) {
-  check_all_calls<float>(TRISPIKE_FLOAT, trispike_sgtsv, trispike_ssolve, trispike_senqueue);
+  if (TRISPIKE_HAS_FLOAT)
+    check_all_calls<float>(TRISPIKE_FLOAT, trispike_sgtsv, trispike_ssolve, trispike_senqueue);
   check_all_calls<double>(TRISPIKE_DOUBLE, trispike_dgtsv, trispike_dsolve, trispike_denqueue);
-  check_all_calls<Kokkos::complex<float>>(TRISPIKE_COMPLEX_FLOAT, trispike_cgtsv, trispike_csolve,
-                                          trispike_cenqueue);
-  check_all_calls<Kokkos::complex<double>>(TRISPIKE_COMPLEX_DOUBLE, trispike_zgtsv, trispike_zsolve,
-                                           trispike_zenqueue);
+  if (TRISPIKE_HAS_COMPLEX_FLOAT)
+    check_all_calls<Kokkos::complex<float>>(TRISPIKE_COMPLEX_FLOAT, trispike_cgtsv, trispike_csolve,
+                                            trispike_cenqueue);
+  if (TRISPIKE_HAS_COMPLEX_DOUBLE)
+    check_all_calls<Kokkos::complex<double>>(TRISPIKE_COMPLEX_DOUBLE, trispike_zgtsv, trispike_zsolve,
+                                             trispike_zenqueue);
 }
 
 TEST(CSolve, MonotoneSolvesPoisson) {

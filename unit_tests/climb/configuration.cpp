@@ -1,5 +1,7 @@
 #include "configuration.hpp"
 
+#include <gallery/built_scalars.hpp>
+
 namespace climb {
 
 std::string Configuration::name() const {
@@ -11,15 +13,15 @@ std::string Configuration::name() const {
 
 std::vector<Configuration> configurations() {
   std::vector<Configuration> all;
-  for (const auto& of_one_type : {configurations_of<true, false>(), configurations_of<false, false>(),
-                                  configurations_of<true, true>(), configurations_of<false, true>()}) {
-    for (const Configuration& configuration : of_one_type) {
+  gallery::for_each_built_scalar([&]<class Scalar>() {
+    constexpr gallery::Kind kind = gallery::kind_of<Scalar>();
+    for (const Configuration& configuration : configurations_of<kind.single, kind.complex>()) {
       all.push_back(configuration);
       if (configuration.method != trispike::Method::Monotone) continue;
       all.push_back(configuration);
       all.back().m_matrices = true;
     }
-  }
+  });
   return all;
 }
 

@@ -40,7 +40,7 @@ struct Configuration {
   std::string name() const;
 };
 
-/// Each scalar type, call and method, on chains and rings.
+/// Each built scalar type, call and method, on chains and rings.
 std::vector<Configuration> configurations();
 
 /// Those of one scalar type, on general matrices. Each type has a translation unit of its own.

@@ -1,6 +1,7 @@
 // The library's public calls as solvers of a population, for the scalar type CLIMB_SCALAR.
 #include <gallery/scalars.hpp>
 #include <memory>
+#include <spaces.hpp>
 #include <trispike/in_kernel.hpp>
 #include <trispike/plan.hpp>
 
@@ -8,12 +9,9 @@
 
 namespace climb {
 
-using ComplexFloat = Kokkos::complex<float>;
-using ComplexDouble = Kokkos::complex<double>;
-
 namespace {
 
-using Scalar = CLIMB_SCALAR;
+using Scalar = trispike::detail::scalars::CLIMB_SCALAR;
 using Device = Kokkos::DefaultExecutionSpace;
 using Host = Kokkos::DefaultHostExecutionSpace;
 using trispike::Method;

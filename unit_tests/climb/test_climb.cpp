@@ -1,6 +1,7 @@
 // A short, seeded search for large backward errors; and checks that the search can find them.
 #include <gallery/judge.hpp>
 #include <support/target.hpp>
+#include <trispike/detail/core/config.hpp>
 
 #include "climb.hpp"
 #include "complex_growth.hpp"
@@ -48,6 +49,7 @@ TEST(Climb, SeamsBetweenTilesKeepTheBound) {
 }
 
 TEST(ComplexGrowth, EveryCallKeepsTheBoundOrAsksForPivoting) {
+  if (!TRISPIKE_HAS_COMPLEX_DOUBLE) GTEST_SKIP() << "complex double is not built";
   for (const Configuration& configuration : configurations()) {
     if (!configuration.kind.complex || configuration.kind.single || configuration.m_matrices) continue;
     for (const bool interleaved : {false, true}) {
@@ -61,6 +63,7 @@ TEST(ComplexGrowth, EveryCallKeepsTheBoundOrAsksForPivoting) {
 }
 
 TEST(ComplexGrowth, ItsNeighboursKeepTheBound) {
+  if (!TRISPIKE_HAS_COMPLEX_FLOAT && !TRISPIKE_HAS_COMPLEX_DOUBLE) GTEST_SKIP() << "no complex type is built";
   Random random(3);
   for (const Configuration& configuration : configurations()) {
     if (!configuration.kind.complex || configuration.method != Method::DiagonalPivoting) continue;

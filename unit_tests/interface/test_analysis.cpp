@@ -1,4 +1,5 @@
 // Condition estimates, error bounds and refinement, against LAPACK and against the truth.
+#include <gallery/built_scalars.hpp>
 #include <gallery/judge.hpp>
 #include <trispike/analysis.hpp>
 
@@ -15,7 +16,7 @@ using trispike::Status;
 
 template <class Scalar>
 class AnalysisOf : public testing::Test {};
-using Scalars = testing::Types<float, double, Kokkos::complex<float>, Kokkos::complex<double>>;
+using Scalars = gallery::BuiltScalars<testing::Types>;
 TYPED_TEST_SUITE(AnalysisOf, Scalars, );
 
 struct Figures {

@@ -1,4 +1,5 @@
 // A factorisation outlives its matrix, and solves what it is asked to and nothing else.
+#include <gallery/built_scalars.hpp>
 #include <gallery/judge.hpp>
 #include <trispike/factorisation.hpp>
 
@@ -8,7 +9,7 @@ namespace factorisation {
 
 using namespace support;
 using Exec = Kokkos::DefaultExecutionSpace;
-using Complex = Kokkos::complex<double>;
+using gallery::ComplexIfBuilt;
 using gallery::System;
 using gallery::Vector;
 using trispike::Status;
@@ -42,8 +43,10 @@ void solves_after_the_matrix_is_gone(long n) {
 
 TEST(Factorisation, SolvesPlainAndTransposedAfterTheMatrixIsGone) {
   for (const long n : {1, 2, 72, 5001}) {
+#if TRISPIKE_HAS_FLOAT
     solves_after_the_matrix_is_gone<float, Kokkos::LayoutRight>(n);
-    solves_after_the_matrix_is_gone<Complex, Kokkos::LayoutLeft>(n);
+#endif
+    solves_after_the_matrix_is_gone<ComplexIfBuilt, Kokkos::LayoutLeft>(n);
   }
 }
 

@@ -7,6 +7,8 @@ namespace huge {
 
 using support::Exec;
 using Index = std::int64_t;
+
+#if TRISPIKE_HAS_FLOAT
 using Array = Kokkos::View<float*>;
 using Range = Kokkos::RangePolicy<Kokkos::IndexType<Index>>;
 
@@ -56,6 +58,7 @@ TEST(DISABLED_Huge, Batches) {
       EXPECT_LE(solve(n, (Index{1} << 31) / n + 1001, interleaved), tolerance);
   }
 }
+#endif
 
 /// x is 1 / (32 eps) times f, measured by the matrix, and has correct digits all the same.
 template <class Real>
@@ -73,7 +76,9 @@ void solve_poisson(Index n) {
 
 TEST(LongPoisson, IsNotTakenForSingular) {
   solve_poisson<double>(1 << 24);
+#if TRISPIKE_HAS_FLOAT
   solve_poisson<float>(700);
+#endif
 }
 
 }  // namespace huge

@@ -35,6 +35,7 @@ TEST(Matrices, SmallCasesThatOtherSolversGotWrong) {
   expect_solution(pinned(trispike::symmetric(view({1, 2, 1}), -1.0), 0), {-1, 0, 1}, {0, 1, 2});
 }
 
+#if TRISPIKE_HAS_COMPLEX_DOUBLE
 class Composed : public testing::Test {
  protected:
   static constexpr gallery::Kind kind = gallery::kind_of<Complex>();
@@ -101,6 +102,7 @@ TEST(Matrices, AShiftTakesEachOfItsShapes) {
   EXPECT_EQ(solve(Kokkos::View<double**, Kokkos::LayoutRight>(by_number.data(), 2, 3)), x);
   EXPECT_EQ(solve(Kokkos::View<double***, Kokkos::LayoutRight>(by_number.data(), 2, 1, 3)), x);
 }
+#endif
 
 /// Row i of system s is (i, 3 i + s + 4, -i).
 struct Coefficient {

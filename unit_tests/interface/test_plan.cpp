@@ -1,4 +1,5 @@
 // A plan's life, and proof by Kokkos Tools hooks that its solve only enqueues.
+#include <gallery/built_scalars.hpp>
 #include <trispike/factorisation.hpp>
 #include <trispike/failure_log.hpp>
 
@@ -156,10 +157,8 @@ double workspace_words_a_row(long n, long systems) {
 
 TEST(Plan, WorkspaceIsAtMostThreeTenthsOfAWordARowAndNothingForShortSystems) {
   for (const long n : {5000L, 1L << 20, (1L << 24) + 1}) {
-    EXPECT_LE(workspace_words_a_row<float>(n, 1), 0.3);
-    EXPECT_LE(workspace_words_a_row<double>(n, 1), 0.3);
-    EXPECT_LE(workspace_words_a_row<Kokkos::complex<float>>(n, 1), 0.3);
-    EXPECT_LE(workspace_words_a_row<Kokkos::complex<double>>(n, 1), 0.3);
+    gallery::for_each_built_scalar(
+        [n]<class Scalar>() { EXPECT_LE(workspace_words_a_row<Scalar>(n, 1), 0.3); });
   }
   for (const long n : {32, 72, 256, 1000}) EXPECT_EQ(workspace_words_a_row<double>(n, 5000), 0) << n;
 }

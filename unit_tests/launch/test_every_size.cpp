@@ -2,6 +2,7 @@
 // Without a GPU it takes a few of the sizes, and small batches.
 #include <gtest/gtest.h>
 
+#include <gallery/built_scalars.hpp>
 #include <gallery/views.hpp>
 #include <random>
 #include <trispike/plan.hpp>
@@ -151,7 +152,7 @@ class EverySize : public testing::Test {
   Kokkos::View<char*> workspace_;
 };
 
-using Scalars = testing::Types<float, double, Kokkos::complex<float>, Kokkos::complex<double>>;
+using Scalars = gallery::BuiltScalars<testing::Types>;
 TYPED_TEST_SUITE(EverySize, Scalars, );
 
 TYPED_TEST(EverySize, IsSolvedInEachForm) {

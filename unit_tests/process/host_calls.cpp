@@ -3,6 +3,7 @@
 #include <trispike/trispike.h>
 
 #include <cstring>
+#include <gallery/built_scalars.hpp>
 #include <trispike/analysis.hpp>
 #include <trispike/factorisation.hpp>
 #include <trispike/in_kernel.hpp>
@@ -178,10 +179,7 @@ void add_batches(std::vector<std::unique_ptr<HostCalls>>& all, bool tiny) {
 
 std::vector<std::unique_ptr<HostCalls>> every_path(bool tiny) {
   std::vector<std::unique_ptr<HostCalls>> all;
-  add_batches<float>(all, tiny);
-  add_batches<double>(all, tiny);
-  add_batches<Kokkos::complex<float>>(all, tiny);
-  add_batches<Kokkos::complex<double>>(all, tiny);
+  gallery::for_each_built_scalar([&]<class Scalar>() { add_batches<Scalar>(all, tiny); });
   return all;
 }
 

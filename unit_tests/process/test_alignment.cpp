@@ -3,6 +3,7 @@
 #include <trispike/trispike.h>
 
 #include <limits>
+#include <trispike/detail/core/config.hpp>
 #include <vector>
 
 namespace {
@@ -28,11 +29,12 @@ void check(const Solve& solve, int64_t n, int64_t systems, bool interleaved, int
 }
 
 TEST(Alignment, OfItsPartsIsEnoughForAComplexArray) {
+  if (!TRISPIKE_HAS_COMPLEX_FLOAT && !TRISPIKE_HAS_COMPLEX_DOUBLE) GTEST_SKIP() << "no complex type is built";
   for (const int64_t n : {2, 37, 2048}) {
     for (const int flags : {0, int{TRISPIKE_PERIODIC}}) {
       for (const bool interleaved : {false, true}) {
-        check<float>(trispike_csolve, n, 19, interleaved, flags);
-        check<double>(trispike_zsolve, n, 19, interleaved, flags);
+        if (TRISPIKE_HAS_COMPLEX_FLOAT) check<float>(trispike_csolve, n, 19, interleaved, flags);
+        if (TRISPIKE_HAS_COMPLEX_DOUBLE) check<double>(trispike_zsolve, n, 19, interleaved, flags);
       }
     }
   }

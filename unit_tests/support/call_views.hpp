@@ -1,6 +1,7 @@
 // A Call as Views on an execution space.
 #pragma once
 
+#include <gallery/built_scalars.hpp>
 #include <gallery/views.hpp>
 #include <trispike/plan.hpp>
 
@@ -8,14 +9,7 @@
 
 namespace support {
 
-/// Calls function<Scalar>() for each type of TriSpike_SCALARS.
-template <class Function>
-void for_each_built_scalar(const Function& function) {
-  if constexpr (trispike::detail::has_float) function.template operator()<float>();
-  if constexpr (trispike::detail::has_double) function.template operator()<double>();
-  if constexpr (trispike::detail::has_complex_float) function.template operator()<Kokkos::complex<float>>();
-  if constexpr (trispike::detail::has_complex_double) function.template operator()<Kokkos::complex<double>>();
-}
+using gallery::for_each_built_scalar;
 
 /// A functor that reads a diagonal's array.
 template <class Scalar>

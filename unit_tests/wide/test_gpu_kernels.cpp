@@ -1,5 +1,6 @@
 // A GPU's kernels for bands and blocks, on concurrent threads of the host. They must give the bits and
 // statuses of a CPU, unless they cut a system into windows.
+#include <gallery/built_scalars.hpp>
 #include <support/batch.hpp>
 #include <support/fiber_launch.hpp>
 #include <trispike/plan.hpp>
@@ -13,6 +14,7 @@ namespace {
 namespace detail = trispike::detail;
 namespace wide = detail::wide;
 using Host = Kokkos::DefaultHostExecutionSpace;
+using gallery::ComplexIfBuilt;
 using trispike::Status;
 
 /// It tells of each launch. The library finds the two functions below by their second argument.
@@ -158,13 +160,13 @@ TEST(WholeSystems, OfBandsGetTheAnswersOfACpu) {
   for (const Widths widths : {bands(2, 2), bands(3, 1), bands(0, 4)}) {
     for (const long steps : {2, 16, 43}) expect_whole_in_every_way<double>(widths, steps);
   }
-  expect_whole_in_every_way<Kokkos::complex<double>>(bands(2, 2), 21);
+  expect_whole_in_every_way<ComplexIfBuilt>(bands(2, 2), 21);
 }
 
 TEST(WholeSystems, OfBlocksGetTheAnswersOfACpu) {
   for (const int block : {2, 3, 4, 7, 9, 12})
     expect_whole_in_every_way<double>(blocks(block), block < 7 ? 9 : 3);
-  expect_whole_in_every_way<Kokkos::complex<double>>(blocks(3), 5);
+  expect_whole_in_every_way<ComplexIfBuilt>(blocks(3), 5);
 }
 
 TEST(WholeSystems, OfManyLinesOfBlocksReplayTheirFactors) {
@@ -226,8 +228,8 @@ TEST(Crews, GetTheAnswersOfACpu) {
   }
   // Its front is too large for scratch.
   check(blocks(25), 2, false);
-  expect_answers_of_a_cpu<Kokkos::complex<double>>(
-      mixed_systems<Kokkos::complex<double>>(blocks(6), 4, 4, true, false), {Order::rows_fastest});
+  expect_answers_of_a_cpu<ComplexIfBuilt>(mixed_systems<ComplexIfBuilt>(blocks(6), 4, 4, true, false),
+                                          {Order::rows_fastest});
 }
 
 /// Returns how many systems were left to the phases.

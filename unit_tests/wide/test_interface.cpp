@@ -31,6 +31,7 @@ struct BySystem {
   }
 };
 
+#if TRISPIKE_HAS_COMPLEX_DOUBLE
 TEST(Pentadiagonal, TakesShortViewsNumbersFunctorsRealPartsAndAShift) {
   const Exec exec;
   const long n = 1500;
@@ -47,6 +48,7 @@ TEST(Pentadiagonal, TakesShortViewsNumbersFunctorsRealPartsAndAShift) {
   EXPECT_TRUE(trispike::solve(exec, A, x, {.axis = 1}).ok());
   EXPECT_TRUE(holds(Kokkos::View<Complex*>(x.data(), x.size()), 1));
 }
+#endif
 
 TEST(Pentadiagonal, AddsTheEntriesThatMeetInATinyRingExactly) {
   const Kokkos::View<double*> x = constant(1, 1);

@@ -15,10 +15,10 @@ inline constexpr bool is_scalar = std::is_same_v<T, float> || std::is_same_v<T, 
 /// Whether the library has the kernels for this scalar. In-kernel calls are compiled by the user, and need
 /// none.
 template <class T>
-inline constexpr bool is_built = std::is_same_v<T, float>                    ? has_float
-                                 : std::is_same_v<T, double>                 ? has_double
-                                 : std::is_same_v<T, Kokkos::complex<float>> ? has_complex_float
-                                                                             : has_complex_double;
+inline constexpr bool is_built = std::is_same_v<T, float>                    ? TRISPIKE_HAS_FLOAT
+                                 : std::is_same_v<T, double>                 ? TRISPIKE_HAS_DOUBLE
+                                 : std::is_same_v<T, Kokkos::complex<float>> ? TRISPIKE_HAS_COMPLEX_FLOAT
+                                                                             : TRISPIKE_HAS_COMPLEX_DOUBLE;
 
 // This is no std::conditional_t, since nvcc repeats that spelling, wrongly, where a user's template later
 // names the same plan.

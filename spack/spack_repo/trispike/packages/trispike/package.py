@@ -86,7 +86,7 @@ class Trispike(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("kokkos-kernels", when="+kokkos-kernels")
     depends_on("mpi", when="+mpi")
 
-    requires(f"scalars={','.join(SCALARS)}", when="+perf_tests", msg="The benchmarks need every scalar type")
+    requires("scalars=double", when="+perf_tests", msg="The benchmarks need double")
     depends_on("benchmark@1.7:", when="+perf_tests")
     depends_on("netlib-lapack+lapacke", when="+perf_tests")  # That variant brings tmglib.
     depends_on("python@3.10:", type="run", when="+perf_tests")
