@@ -1,5 +1,3 @@
-find_package(benchmark REQUIRED)
-
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
 configure_file(support/build_facts.hpp.in build_facts.hpp)

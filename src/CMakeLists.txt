@@ -20,6 +20,8 @@ target_link_libraries(trispike PUBLIC Kokkos::kokkos)
 # A C or Fortran program does not link Kokkos itself, so the installed libraries must know where that is.
 set(library_properties POSITION_INDEPENDENT_CODE ON INSTALL_RPATH_USE_LINK_PATH ON VERSION ${PROJECT_VERSION}
                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# With the same definitions, the libraries can share a precompiled header.
+list(APPEND library_properties DEFINE_SYMBOL trispike_EXPORTS)
 set_target_properties(trispike PROPERTIES ${library_properties})
 # The libraries find one another wherever the prefix is moved.
 list(APPEND CMAKE_INSTALL_RPATH ${trispike_origin})
@@ -54,7 +56,7 @@ endif()
 
 # A translation unit for each group of kernels and each scalar type, so that they compile in parallel.
 set(kernel_groups tridiagonal/host_engine tridiagonal/reproducible_engine rowwise)
-if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
+if(trispike_has_gpu)
   list(PREPEND kernel_groups tridiagonal/device_engine)
 endif()
 if(TriSpike_ENABLE_WIDE)

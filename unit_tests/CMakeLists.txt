@@ -1,9 +1,5 @@
-find_package(GTest REQUIRED)
-
 add_library(trispike_test_support STATIC support/batch.cpp support/forms.cpp support/main.cpp support/targets.cpp)
-set(without_gpu OFF)
-if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
-  set(without_gpu ON)
+if(NOT trispike_has_gpu)
   target_sources(trispike_test_support PRIVATE support/teams_on_host.cpp)
 endif()
 target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
@@ -27,7 +23,7 @@ trispike_add_test(test_promises solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
 trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_merges.cpp inside/test_paths.cpp inside/test_workspace.cpp)
 trispike_add_test(test_bits solver/test_bits.cpp)
-if(without_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
+if(NOT trispike_has_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
   set(has_fibers ON)
   add_subdirectory(teams)
 endif()
