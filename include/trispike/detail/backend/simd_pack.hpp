@@ -52,7 +52,13 @@ struct TRISPIKE_BY_WIDTH PackMask {
   Vector lanes;
 
   PackMask() = default;
-  TRISPIKE_HOST_INLINE PackMask(Vector vector) : lanes(vector) {}
+  TRISPIKE_HOST_INLINE PackMask(Vector vector) : lanes(vector) {
+#if defined(__SSE2__) && !defined(__SSE4_2__) && !defined(__clang__)
+    // GCC 12 crashes when it selects on a 64-bit comparison from before a branch, unless the CPU can compare
+    // 64-bit integers. This hides where the mask came from.
+    if constexpr (sizeof(R) == 8) asm("" : "+x"(lanes));
+#endif
+  }
   TRISPIKE_HOST_INLINE explicit PackMask(bool value) : lanes(Vector{} - (value ? 1 : 0)) {}
   TRISPIKE_HOST_INLINE bool operator[](int lane) const { return lanes[lane] != 0; }
 
