@@ -40,12 +40,16 @@ TRISPIKE_INLINE void start_copy(T* scratch, const T* global, bool wanted = true)
 template <class T>
 TRISPIKE_INLINE void start_copy_or_clear(T* scratch, const T* global, bool wanted) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  static_assert(alignof(T) == sizeof(T));
+  // The instruction needs addresses that are aligned to its size. Without Kokkos's option COMPLEX_ALIGN, a
+  // complex number is aligned only as its parts are.
   const auto address = static_cast<unsigned>(__cvta_generic_to_shared(scratch));
-  asm volatile(
-      "{ .reg .pred p; setp.eq.b32 p, %3, 0; cp.async.ca.shared.global.L2::128B [%0], [%1], %2, p; }" ::"r"(
-          address),
-      "l"(global), "n"(sizeof(T)), "r"(int{wanted}));
+  TRISPIKE_UNROLL
+  for (unsigned at = 0; at < sizeof(T); at += alignof(T)) {
+    asm volatile(
+        "{ .reg .pred p; setp.eq.b32 p, %3, 0; cp.async.ca.shared.global.L2::128B [%0], [%1], %2, p; }" ::"r"(
+            address + at),
+        "l"(reinterpret_cast<const char*>(global) + at), "n"(alignof(T)), "r"(int{wanted}));
+  }
 #elif defined(__HIP_DEVICE_COMPILE__)
   *scratch = *assume_global(wanted ? global : reinterpret_cast<const T*>(unwanted_source<sizeof(T)>));
 #else
