@@ -67,18 +67,20 @@ KOKKOS_INLINE_FUNCTION auto comp_ellint_3(T k, Nu nu) {
 /// Computes the complete integral of the first kind in `float`.
 /// @param k  The modulus, with |k| <= 1.
 /// @return K(k), within 2 eps.
-TRISPIKE_FLOAT_FUNCTION comp_ellint_1f(float k) { return comp_ellint_1<TRISPIKE_FLOAT>(k); }
+TRISPIKE_FLOAT_FUNCTION comp_ellint_1f(float k) { return comp_ellint_1<TRISPIKE_FLOAT_ARGUMENT>(k); }
 
 /// Computes the complete integral of the second kind in `float`.
 /// @param k  The modulus, with |k| <= 1.
 /// @return E(k), within 2 eps.
-TRISPIKE_FLOAT_FUNCTION comp_ellint_2f(float k) { return comp_ellint_2<TRISPIKE_FLOAT>(k); }
+TRISPIKE_FLOAT_FUNCTION comp_ellint_2f(float k) { return comp_ellint_2<TRISPIKE_FLOAT_ARGUMENT>(k); }
 
 /// Computes the complete integral of the third kind in `float`.
 /// @param k  The modulus, with |k| <= 1.
 /// @param nu  The characteristic, at most 1.
 /// @return Pi(k, nu), within 4 eps.
-TRISPIKE_FLOAT_FUNCTION comp_ellint_3f(float k, float nu) { return comp_ellint_3<TRISPIKE_FLOAT>(k, nu); }
+TRISPIKE_FLOAT_FUNCTION comp_ellint_3f(float k, float nu) {
+  return comp_ellint_3<TRISPIKE_FLOAT_ARGUMENT>(k, nu);
+}
 
 /// Computes the complete integral of the first kind from the complementary modulus.
 /// @param kc  The complementary modulus sqrt(1 - k^2), with |kc| <= 1.

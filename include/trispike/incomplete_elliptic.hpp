@@ -51,13 +51,13 @@ KOKKOS_INLINE_FUNCTION auto ellint_3(Modulus k, Nu nu, Phi phi) {
 /// @param k  The modulus, with |k| <= 1.
 /// @param phi  The amplitude in radians, of any size and sign.
 /// @return F(k, phi), within 8 eps.
-TRISPIKE_FLOAT_FUNCTION ellint_1f(float k, float phi) { return ellint_1<TRISPIKE_FLOAT>(k, phi); }
+TRISPIKE_FLOAT_FUNCTION ellint_1f(float k, float phi) { return ellint_1<TRISPIKE_FLOAT_ARGUMENT>(k, phi); }
 
 /// Computes the incomplete integral of the second kind in `float`.
 /// @param k  The modulus, with |k| <= 1.
 /// @param phi  The amplitude in radians, of any size and sign.
 /// @return E(k, phi), within 8 eps.
-TRISPIKE_FLOAT_FUNCTION ellint_2f(float k, float phi) { return ellint_2<TRISPIKE_FLOAT>(k, phi); }
+TRISPIKE_FLOAT_FUNCTION ellint_2f(float k, float phi) { return ellint_2<TRISPIKE_FLOAT_ARGUMENT>(k, phi); }
 
 /// Computes the incomplete integral of the third kind in `float`.
 /// @param k  The modulus, with |k| <= 1.
@@ -65,7 +65,7 @@ TRISPIKE_FLOAT_FUNCTION ellint_2f(float k, float phi) { return ellint_2<TRISPIKE
 /// @param phi  The amplitude in radians, of any size and sign.
 /// @return Pi(k, nu, phi), within 8 eps.
 TRISPIKE_FLOAT_FUNCTION ellint_3f(float k, float nu, float phi) {
-  return ellint_3<TRISPIKE_FLOAT>(k, nu, phi);
+  return ellint_3<TRISPIKE_FLOAT_ARGUMENT>(k, nu, phi);
 }
 
 /// Enqueues `ellint_1` at each element of some Views.

@@ -42,3 +42,16 @@ foreach(header IN LISTS headers)
     target_sources(check_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${source})
   endif()
 endforeach()
+
+# C++'s headers leave each of C's constants alone, whichever header comes first.
+file(READ ${root}/include/trispike/trispike.h text)
+string(REGEX MATCHALL "TRISPIKE_[A-Z_]+ = " constants "${text}")
+string(REPLACE " = " "" constants "${constants}")
+list(JOIN constants ", " constants)
+foreach(order "h;hpp" "hpp;h")
+  list(GET order 0 first)
+  list(GET order 1 second)
+  file(CONFIGURE OUTPUT ${first}_first.cpp CONTENT "#include <trispike/trispike.${first}>
+#include <trispike/trispike.${second}>\nint constants[] = {${constants}};\n")
+  target_sources(check_trispike PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${first}_first.cpp)
+endforeach()

@@ -16,10 +16,10 @@
 #define TRISPIKE_FLOAT_FUNCTION  \
   template <class Float = float> \
   KOKKOS_INLINE_FUNCTION float
-#define TRISPIKE_FLOAT Float
+#define TRISPIKE_FLOAT_ARGUMENT Float
 #else
 #define TRISPIKE_FLOAT_FUNCTION KOKKOS_INLINE_FUNCTION float
-#define TRISPIKE_FLOAT float
+#define TRISPIKE_FLOAT_ARGUMENT float
 #endif
 
 // Arithmetic between BEGIN and END is evaluated as written. Clang ignores that pragma for some targets,
