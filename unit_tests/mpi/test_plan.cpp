@@ -119,7 +119,7 @@ TEST(SpreadPlan, BadArgumentsOnOneRankThrowOnAllAndWriteNothing) {
 }
 
 TEST(SpreadPlan, RanksThatDisagreeAllThrow) {
-  if (rank_count() == 1) return;
+  if (rank_count() == 1) GTEST_SKIP() << "it needs two ranks";
   const bool odd = own_rank() % 2 == 1;
   const Table x = filled(4, 4, 7);
   expect_refusal([&] { Plan(Exec(), MPI_COMM_WORLD, ring, filled(4, odd ? 5 : 4, 0)); },

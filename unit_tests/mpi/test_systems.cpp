@@ -69,7 +69,7 @@ TEST_P(Spread, ClosesRingsOfFewRows) {
 }
 
 TEST_P(Spread, ARingOfTwoRowsKeepsWhatItsCouplingsCancel) {
-  if (share_rows({1, 1, 0, 0, 0, 0, 0}) != 2) return;
+  if (share_rows({1, 1, 0, 0, 0, 0, 0}) != 2) GTEST_SKIP() << "it needs two ranks";
   const double large = 0x1p70;
   const System system{{large, large}, {1, 2}, {-large, -large}, {3, 8}, {}};
   const Answer answer = solve(target, {.extent = {2, 1, 1, 1}, .form = {Trait::Periodic}}, {system})[0];
