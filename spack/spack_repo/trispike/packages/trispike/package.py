@@ -1,12 +1,14 @@
 import os
+import re
 from itertools import combinations
 from pathlib import Path
 
 from spack.package import (
     Executable,
-    cache_extra_test_sources,
     conflicts,
     depends_on,
+    install_test_root,
+    install_tree,
     license,
     requires,
     run_after,
@@ -18,18 +20,21 @@ from spack_repo.builtin.build_systems.cuda import CudaPackage
 from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 SCALARS = ("float", "double", "complex_float", "complex_double")
+# The clone or the unpacked archive that holds this recipe
+SOURCE = Path(__file__).resolve().parents[5]
 
 
 class Trispike(CMakePackage, CudaPackage, ROCmPackage):
     """Stable tridiagonal solvers for GPUs and CPUs, on Kokkos."""
 
-    # The source is the clone that holds this recipe, at the commit that it has checked out.
-    git = Path(__file__).resolve().parents[5].as_uri()
+    # There is nothing to fetch: CMake reads the source where it is.
+    has_code = False
+    root_cmakelists_dir = str(SOURCE)
     test_requires_compiler = True
 
     license("BSD-3-Clause")
 
-    version("develop")
+    version(re.findall(r"project\(TriSpike VERSION (\S+)", (SOURCE / "CMakeLists.txt").read_text())[0])
 
     variant("fortran", default=False, description="Build the Fortran module")
     variant("kokkos-kernels", default=False, description="Build the line preconditioner")
@@ -120,7 +125,7 @@ class Trispike(CMakePackage, CudaPackage, ROCmPackage):
 
     @run_after("install")
     def keep_examples(self) -> None:
-        cache_extra_test_sources(self, ["docs/examples"])
+        install_tree(str(SOURCE / "docs" / "examples"), str(Path(install_test_root(self), "docs", "examples")))
 
     def test_examples(self) -> None:
         """Build the examples against the installed library, and run them."""
