@@ -39,6 +39,15 @@ long double size_of(Wide z) {
   return z.imag() == 0 ? std::abs(z.real()) : std::sqrt(z.real() * z.real() + z.imag() * z.imag());
 }
 
+/// Sizes only scale residuals, so double precision does wherever it holds the squares.
+long double size_of(Number z) {
+  if (z.imag() == 0) return std::abs(z.real());
+  const double square = std::norm(z);
+  return std::isnormal(square) ? std::sqrt(square) : size_of(Wide(z));
+}
+
+bool is_moderate(Number z) { return std::norm(z) < 1e200; }
+
 Wide product(Number first, Number second) {
   const Wide y = first, z = second;
   if (first.imag() == 0 && second.imag() == 0) return y.real() * z.real();
@@ -68,7 +77,7 @@ double scaled_condition_of_ring(const System& system) {
   while (info == 0 && (zlacn2_(&n, v.data(), x.data(), &estimate, &request, state), request != 0)) {
     zgbtrs_(request == 1 ? "C" : "N", &n, &width, &width, &columns, band.data(), &ld, pivots.data(), x.data(),
             &n, &info, 1);
-    if (!std::all_of(x.begin(), x.end(), [](Number z) { return std::abs(z) < 1e100; })) return infinity;
+    if (!std::ranges::all_of(x, is_moderate)) return infinity;
   }
   return estimate;
 }
@@ -107,7 +116,8 @@ Wide row_times(const System& system, const Vector& x, long i) {
   return sum;
 }
 
-double backward_error(const System& system, const Vector& x, Kind kind) {
+// The tests spend much of their time here, and a call would pass each long double through memory.
+[[gnu::flatten]] double backward_error(const System& system, const Vector& x, Kind kind) {
   long double x_norm = kind.min(), residual = 0, matrix = 0, f = 0, scaled_residual = 0, scaled_f = 0;
   for (long i = 0; i < system.size(); ++i) {
     if (!std::isfinite(x[i].real()) || !std::isfinite(x[i].imag())) return infinity;
@@ -138,7 +148,7 @@ double forward_error(const Vector& x, const Vector& reference) {
   return error == 0 ? 0 : static_cast<double>(error / norm);
 }
 
-double scaled_condition(const System& system) {
+double scaled_condition(const System& system, double enough) {
   const int n = static_cast<int>(system.size());
   if (n == 0) return 1;
   if (system.periodic) return scaled_condition_of_ring(system);
@@ -160,8 +170,9 @@ double scaled_condition(const System& system) {
   for (int i = 0; i < n; ++i) response[i] = std::sin(1.0 + 0.7 * i * i);
   zgttrs_("N", &n, &columns, a.data() + 1, b.data(), c.data(), second.data(), pivots.data(), response.data(),
           &n, &info, 1);
-  if (!std::all_of(response.begin(), response.end(), [](Number z) { return std::abs(z) < 1e100; }))
-    return infinity;
+  if (!std::ranges::all_of(response, is_moderate)) return infinity;
+  // The matrix has norm 1 and the sines at most 1, so the condition is at least the size of any response.
+  if (std::ranges::any_of(response, [=](Number z) { return std::norm(z) >= enough * enough; })) return enough;
   const double norm = 1;
   double reciprocal = 0;
   zgtcon_("I", &n, a.data() + 1, b.data(), c.data(), second.data(), pivots.data(), &norm, &reciprocal,

@@ -17,8 +17,9 @@ double backward_error(const System& system, const Vector& x, Kind kind);
 /// max |x - reference| / max |reference|
 double forward_error(const Vector& x, const Vector& reference);
 
-/// LAPACK's estimate, in double precision, for the matrix with every row scaled to size 1.
-double scaled_condition(const System& system);
+/// LAPACK's estimate, in double precision, for the matrix with every row scaled to size 1. A lower bound
+/// that reaches `enough` may be returned in its place, since that takes a tenth of the time.
+double scaled_condition(const System& system, double enough = std::numeric_limits<double>::infinity());
 
 /// 1 / (|A| |inverse(A)|) in the 1-norm, from every column of the inverse.
 double reciprocal_condition(const System& system);

@@ -16,11 +16,12 @@ struct {
 
 template <class Visit>
 void each_index(const Extents& extent, const Visit& visit) {
-  for (long flat = 0; flat < extent[0] * extent[1] * extent[2] * extent[3]; ++flat) {
-    Extents index{};
-    long rest = flat;
-    for (int axis = 0; axis < 4; rest /= extent[axis++]) index[axis] = rest % extent[axis];
-    visit(index);
+  for (long l = 0; l < extent[3]; ++l) {
+    for (long k = 0; k < extent[2]; ++k) {
+      for (long j = 0; j < extent[1]; ++j) {
+        for (long i = 0; i < extent[0]; ++i) visit(Extents{i, j, k, l});
+      }
+    }
   }
 }
 

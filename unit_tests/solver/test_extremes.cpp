@@ -35,7 +35,7 @@ TEST_P(Extremes, SmallCasesHaveTheirKnownAnswers) {
       {{0, 1}, {2, 3}, {1, 0}, {4, 7}, {1, 2}},
   };
   for (const System& system : cases) {
-    for (const Method method : all_methods) {
+    for (const Method method : methods_of(target)) {
       for (const bool is_short : {false, true}) {
         const Answer answer = solve(target,
                                     {.extent = {system.size(), 1, 1, 1},
@@ -64,7 +64,7 @@ TEST_P(Extremes, NonFiniteInputIsReportedWhereverItIs) {
         for (const double bad : {NAN, -INFINITY}) {
           System system = clean;
           (system.*array)[row] = kind.complex && row == n / 2 ? gallery::Number(1, bad) : bad;
-          for (const Method method : all_methods) {
+          for (const Method method : methods_of(target)) {
             EXPECT_EQ(solve(target, system, method).status, Status::NonFiniteInput)
                 << "n " << n << ", row " << row;
           }
@@ -79,7 +79,7 @@ TEST_P(Extremes, AZeroRowIsReported) {
     for (const long row : {0L, n / 2, n - 1}) {
       System system = gallery::make_system(gallery::family("dominant"), n, kind);
       system.a[row] = system.b[row] = system.c[row] = 0;
-      for (const Method method : all_methods) {
+      for (const Method method : methods_of(target)) {
         const Status status = solve(target, system, method).status;
         EXPECT_TRUE(status == Status::Singular || status == Status::NearlySingular)
             << to_string(status) << ", n " << n << ", row " << row;
@@ -104,7 +104,7 @@ TEST_P(Extremes, SingularMatricesAreReported) {
     drift.b.front() = -drift.c[0].real();
     drift.b.back() = -drift.a[0].real();
     for (const System& system : {neumann, drift, constant(1, 1, 1), constant(1, 0, 1), constant(0, 0, 0)}) {
-      for (const Method method : all_methods)
+      for (const Method method : methods_of(target))
         EXPECT_NE(solve(target, system, method).status, Status::Ok) << "n " << n;
     }
   }
@@ -115,7 +115,7 @@ TEST_P(Extremes, AnOverflowingSolutionIsReported) {
     for (const long row : {0L, n / 2, n - 1}) {
       System system = scaled(gallery::make_system(gallery::family("dominant"), n, kind), 0x1p-10, 1, kind);
       system.f[row] = kind.round(kind.max() / 4);
-      for (const Method method : all_methods)
+      for (const Method method : methods_of(target))
         EXPECT_EQ(solve(target, system, method).status, Status::Overflow) << "n " << n;
     }
   }
@@ -131,7 +131,7 @@ TEST_P(Extremes, AnyScaleOfMatrixAndSolutionIsSolved) {
       for (const auto& [of_matrix, of_x] : scales) {
         const System system =
             scaled(gallery::make_system(gallery::family(name), n, kind), of_matrix, of_x, kind);
-        for (const Method method : all_methods) {
+        for (const Method method : methods_of(target)) {
           EXPECT_TRUE(keeps_contract(system, solve(target, system, method, n == 300), kind))
               << name << " times " << of_matrix << ", x times " << of_x << ", method "
               << static_cast<int>(method);

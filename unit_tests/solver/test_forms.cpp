@@ -15,7 +15,7 @@ constexpr std::array left{0, 1, 2, 3}, right{3, 2, 1, 0};
 TEST_P(Forms, RingsOfEveryFamilyAndEverySmallSize) {
   for (const gallery::Family& family : gallery::families()) {
     for (long n = 0; n <= 35; ++n) {
-      for (const trispike::Method method : all_methods)
+      for (const trispike::Method method : methods_of(target))
         ASSERT_TRUE(solves_form(target, family,
                                 {.extent = {n, 1, 1, 1}, .options = {.method = method}, .form = ring}));
     }

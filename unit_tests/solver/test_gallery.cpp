@@ -14,7 +14,7 @@ TRISPIKE_ON_EVERY_TARGET(Gallery);
 void solve_every_family(const Target& target, const std::vector<long>& sizes) {
   for (const gallery::Family& family : gallery::families()) {
     for (const long n : sizes) {
-      for (const Method method : all_methods) {
+      for (const Method method : methods_of(target)) {
         ASSERT_TRUE(solves(target, family, {.extent = {n, 1, 1, 1}, .options = {.method = method}}));
       }
     }
@@ -32,6 +32,19 @@ TEST_P(Gallery, SolvesAroundTileSizesAndAtPrimes) {
   edges.insert(target.boundaries.tile_rows.begin(), target.boundaries.tile_rows.end());
   for (const long n : edges) sizes.insert({n - 1, n, n + 1});
   solve_every_family(target, {sizes.begin(), sizes.end()});
+}
+
+// So the other tests need not repeat it.
+TEST_P(Gallery, GetsTheDefaultsBitsFromSpikeCROnACpu) {
+  if (target.runs_team_kernels) GTEST_SKIP() << "a GPU has a cyclic reduction of its own";
+  for (const gallery::Family& family : gallery::families()) {
+    for (const long n : {7, 70, 10007}) {
+      const gallery::System system = gallery::make_system(family, n, kind);
+      const Answer expected = solve(target, system), found = solve(target, system, Method::SpikeCR);
+      EXPECT_EQ(found.status, expected.status) << family.name << ", n " << n;
+      EXPECT_TRUE(same_bits(found.x, expected.x)) << family.name << ", n " << n;
+    }
+  }
 }
 
 TEST_P(Gallery, SolvesALongSystemOfEveryFamily) {
@@ -70,7 +83,7 @@ TEST_P(Gallery, IsAsAccurateAsLapackForTheConditioning) {
 
 // Under partial pivoting, the fill-in of some grows like the Fibonacci numbers.
 TEST_P(Gallery, SolvesThousandsOfConstantMatrices) {
-  for (const Method method : all_methods) {
+  for (const Method method : methods_of(target)) {
     EXPECT_TRUE(solves(target, gallery::family("random constants"),
                        {.extent = {200, 3000, 1, 1}, .options = {.method = method}}));
   }

@@ -15,7 +15,7 @@ void tour(const Target& target, Arrangement arrangement) {
     systems.back() = make_batch(gallery::family("dominant"), arrangement, target.kind).back();
   systems.back().x[1] = target.kind.round(target.kind.max() / 64);
   gallery::set_solution(systems.back(), systems.back().x, target.kind);
-  for (const trispike::Method method : all_methods) {
+  for (const trispike::Method method : methods_of(target)) {
     arrangement.options.method = method;
     const std::vector<Answer> answers = solve(target, arrangement, systems);
     for (std::size_t i = 0; i < systems.size(); ++i)

@@ -32,14 +32,19 @@ void expect_reported(const Target& target, long n, const std::vector<Method>& me
   }
 }
 
+std::vector<Method> with_monotone(std::span<const Method> others) {
+  std::vector<Method> methods(others.begin(), others.end());
+  methods.push_back(Method::Monotone);
+  return methods;
+}
+
 TEST_P(Singular, IsReportedInOneTileAndInAFew) {
   for (const long n : {24, 100, 500, 1000, 1100, 2000, 2100, 4000, 10000})
-    expect_reported(target, n, {Method::DiagonalPivoting, Method::Givens, Method::SpikeCR, Method::Monotone});
+    expect_reported(target, n, with_monotone(methods_of(target)));
 }
 
 TEST_P(Singular, IsReportedInALongSystem) {
-  expect_reported(target, 100000,
-                  {Method::DiagonalPivoting, Method::Givens, Method::SpikeCR, Method::Monotone});
+  expect_reported(target, 100000, with_monotone(methods_of(target)));
 }
 
 TEST_P(Singular, IsReportedAtMillionsOfRows) {
@@ -79,7 +84,7 @@ TEST_P(Singular, IsNotSaidOfAMatrixJustWithinThePromisedCondition) {
       }
       system.f = gallery::random_vector(system.size(), kind, 1);
       for (gallery::Number& entry : system.f) entry = kind.round(entry + 2.0);
-      for (const Method method : all_methods) {
+      for (const Method method : methods_of(target)) {
         EXPECT_TRUE(keeps_contract(system, solve(target, system, method), kind))
             << name << ", method " << static_cast<int>(method);
       }

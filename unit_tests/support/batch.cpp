@@ -186,10 +186,10 @@ testing::AssertionResult is_solved(const System& system, const Answer& answer, g
 
 testing::AssertionResult keeps_contract(const System& system, const Answer& answer, gallery::Kind kind) {
   if (answer.status == Status::Ok) return is_solved(system, answer, kind);
-  const double condition = gallery::scaled_condition(system);
+  const double least = 1 / (1000 * kind.eps()), condition = gallery::scaled_condition(system, least);
   const bool blames_matrix = answer.status == Status::NearlySingular || answer.status == Status::Singular ||
                              answer.status == Status::Overflow;
-  if (blames_matrix && condition >= 1 / (1000 * kind.eps())) return testing::AssertionSuccess();
+  if (blames_matrix && condition >= least) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "n = " << system.size() << ": " << to_string(answer.status)
                                      << ", with a condition number of " << condition;
 }

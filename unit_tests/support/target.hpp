@@ -7,6 +7,7 @@
 #include <array>
 #include <gallery/system.hpp>
 #include <ostream>
+#include <span>
 #include <string>
 #include <trispike/options.hpp>
 #include <trispike/status.hpp>
@@ -90,6 +91,11 @@ class OnTarget : public testing::TestWithParam<Target> {
 
 inline constexpr trispike::Method all_methods[] = {trispike::Method::DiagonalPivoting,
                                                    trispike::Method::Givens, trispike::Method::SpikeCR};
+
+/// Those of them that differ on this target. On a CPU, a plan's SpikeCR is DiagonalPivoting.
+inline std::span<const trispike::Method> methods_of(const Target& target) {
+  return {all_methods, target.runs_team_kernels ? 3U : 2U};
+}
 
 }  // namespace support
 
