@@ -3,7 +3,7 @@ set(precise_model $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:-fno-fast-math> ${precise_model})
 
 add_library(trispike arguments/checks.cpp arguments/indexing.cpp arguments/wide_checks.cpp
-                     backend/host_threads.cpp backend/report.cpp
+                     backend/first_launch.cpp backend/host_threads.cpp backend/report.cpp
                      backend/schedule.cpp backend/team_scratch.cpp reduction/level_stack.cpp tridiagonal/kernel_choice.cpp
                      tridiagonal/panels.cpp)
 add_library(TriSpike::trispike ALIAS trispike)

@@ -50,7 +50,7 @@ trispike_add_test(test_interface interface/test_huge.cpp interface/test_members.
 trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_bits.cpp in_kernel/test_columns.cpp in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
 # The first file is compiled with fast math, and is linked first, so its copies of inline functions are kept.
-trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp process/test_modes.cpp
+trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp process/test_first_launch.cpp process/test_modes.cpp
                   process/test_regions.cpp process/test_stack.cpp)
 target_link_libraries(test_process PRIVATE TriSpike::c)
 set_property(TEST test_process APPEND PROPERTY ENVIRONMENT OMP_STACKSIZE=256K)
@@ -65,6 +65,7 @@ add_test(NAME refused_calls COMMAND ${CMAKE_COMMAND} -Dbuild=${CMAKE_BINARY_DIR}
 set_tests_properties(refused_calls PROPERTIES LABELS types RESOURCE_LOCK build_tree)
 trispike_add_test(test_launch launch/test_every_size.cpp launch/test_limits.cpp)
 add_subdirectory(c)
+add_subdirectory(capture)
 add_subdirectory(climb)
 add_subdirectory(compatibility)
 add_subdirectory(elliptic)

@@ -1,4 +1,5 @@
 #include <trispike/detail/backend/compiled_kernels.hpp>
+#include <trispike/detail/backend/first_launch.hpp>
 #include <trispike/detail/backend/host_threads.hpp>
 #include <trispike/detail/core/fast_math.hpp>
 
@@ -19,6 +20,7 @@ void TeamScratch<Exec>::reserve([[maybe_unused]] const Exec& exec) {
     Kokkos::parallel_for("trispike::reserve",
                          Kokkos::TeamPolicy<Exec>(exec, 1, 1).set_scratch_size(1, Kokkos::PerTeam(8)),
                          Idle{});
+    FirstLaunch::prepare_all();  // The launch above has made Kokkos's GPU the current one.
   }
 }
 

@@ -6,7 +6,8 @@
 namespace trispike::detail {
 
 /// Kokkos 4 calls its allocator at every team launch on an instance, until one has asked for level-1 scratch.
-/// reserve() makes that request once, so that later solves allocate nothing.
+/// reserve() makes that request once, so that later solves allocate nothing. It also prepares the first
+/// launch from each file, so that a graph can capture them.
 template <class Exec>
 struct TeamScratch {
   static void reserve(const Exec& exec);

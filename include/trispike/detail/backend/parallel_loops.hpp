@@ -2,6 +2,7 @@
 // and inside a parallel region on the calling thread.
 #pragma once
 
+#include <trispike/detail/backend/first_launch.hpp>
 #include <trispike/detail/backend/host_threads.hpp>
 
 #include <string>
