@@ -16,8 +16,10 @@ function(trispike_share_precompiled_header directory)
   add_library(${holder} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${holder}.cpp)
   target_link_libraries(${holder} PUBLIC TriSpike::trispike ${shared_LIBRARIES})
   target_precompile_headers(${holder} PRIVATE <Kokkos_Core.hpp> ${shared_HEADERS})
-  # A precompiled header serves only the flags that it was made with, and -fPIE is not -fPIC.
-  set_target_properties(${holder} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  # A precompiled header serves only the flags that it was made with. -fPIE is not -fPIC, and GCC silently takes the
+  # level of optimisation from the header; so a file with other flags must set SKIP_PRECOMPILE_HEADERS.
+  get_directory_property(options DIRECTORY ${directory} COMPILE_OPTIONS)
+  set_target_properties(${holder} PROPERTIES COMPILE_OPTIONS "${options}" POSITION_INDEPENDENT_CODE OFF)
 
   trispike_cxx_targets(targets ${directory})
   foreach(target IN LISTS targets)

@@ -1,6 +1,8 @@
 # These come after CMAKE_CXX_FLAGS, and so undo any fast math there. icpx's default model is fast math too.
 set(precise_model $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
-add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:-fno-fast-math> ${precise_model})
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:-fno-fast-math> ${precise_model}
+                    $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-fno-fast-math>
+                    $<$<OR:$<COMPILE_LANG_AND_ID:CUDA,Clang>,$<COMPILE_LANG_AND_ID:HIP,Clang>>:-fno-fast-math>)
 
 add_library(trispike arguments/checks.cpp arguments/indexing.cpp arguments/wide_checks.cpp
                      backend/first_launch.cpp backend/host_threads.cpp backend/report.cpp
@@ -9,13 +11,9 @@ add_library(trispike arguments/checks.cpp arguments/indexing.cpp arguments/wide_
 add_library(TriSpike::trispike ALIAS trispike)
 target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(trispike PUBLIC cxx_std_20)
+string(TOLOWER ${trispike_language} language)
+target_compile_features(trispike PUBLIC cxx_std_20 ${language}_std_20)
 target_compile_options(trispike INTERFACE ${precise_model})
-# With AVX-512, GCC 12 stores a constant such as {1, 1, 0, 0} as {1, 1, 1, 1}, unless it moves 128 bits at a time.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\." AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  set(is_gcc_12 $<AND:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,12>>)
-  target_compile_options(trispike PUBLIC $<${is_gcc_12}:-mmove-max=128> $<${is_gcc_12}:-mstore-max=128>)
-endif()
 target_link_libraries(trispike PUBLIC Kokkos::kokkos)
 # A C or Fortran program does not link Kokkos itself, so the installed libraries must know where that is.
 set(library_properties POSITION_INDEPENDENT_CODE ON INSTALL_RPATH_USE_LINK_PATH ON VERSION ${PROJECT_VERSION}
@@ -69,6 +67,10 @@ foreach(kernels IN LISTS kernel_groups)
       set(unit ${CMAKE_CURRENT_BINARY_DIR}/${kernels}_${scalar}.cpp)
       file(CONFIGURE OUTPUT ${unit} CONTENT "#define TRISPIKE_SCALAR scalars::${scalar}_type\n#include \"${kernels}.hpp\"\n")
       target_sources(trispike PRIVATE ${unit})
+      # The fallback on complex packs is so large that inlining all of it triples the time to compile, for no speed.
+      if(kernels MATCHES "host_engine" AND scalar MATCHES "^complex")
+        set_source_files_properties(${unit} PROPERTIES COMPILE_DEFINITIONS TRISPIKE_NO_FORCED_INLINING)
+      endif()
     endif()
   endforeach()
 endforeach()

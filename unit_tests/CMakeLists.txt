@@ -1,8 +1,26 @@
+# Most tests only call the library, or play a GPU, so optimising them fully costs more time than it saves.
+set(fully_optimised "")
+if(NOT trispike_has_gpu)
+  add_compile_definitions(TRISPIKE_NO_FORCED_INLINING)
+  if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+    add_compile_options($<$<CONFIG:Release>:-O1>)
+    set(fully_optimised $<$<CONFIG:Release>:${CMAKE_MATCH_0}>)
+  endif()
+endif()
+
+# These files keep the build's optimisation, and get the further OPTIONS.
+function(trispike_optimise_fully)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "" OPTIONS)
+  set_source_files_properties(${given_UNPARSED_ARGUMENTS} PROPERTIES COMPILE_OPTIONS "${fully_optimised};${given_OPTIONS}"
+                              SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
 add_library(trispike_test_support STATIC support/batch.cpp support/forms.cpp support/main.cpp support/targets.cpp)
 if(NOT trispike_has_gpu)
   target_sources(trispike_test_support PRIVATE support/teams_on_host.cpp)
 endif()
 target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
+trispike_optimise_fully(support/batch.cpp support/forms.cpp)  # They visit every entry of every system.
 
 # Tests run side by side, so each takes two threads, which sleep when they wait.
 # They free large arrays often, and glibc is told to keep the pages.
@@ -49,13 +67,17 @@ trispike_add_test(test_interface interface/test_huge.cpp interface/test_members.
                   interface/test_views.cpp interface/deduced_types.cpp interface/wrong_types.cpp)
 trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_bits.cpp in_kernel/test_columns.cpp in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
-# The first file is compiled with fast math, and is linked first, so its copies of inline functions are kept.
-trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp process/test_first_launch.cpp process/test_modes.cpp
-                  process/test_regions.cpp process/test_stack.cpp)
+# The first file is compiled as a user's with fast math, and is linked first, so its copies of inline functions are kept.
+trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp
+                  process/test_first_launch.cpp process/test_modes.cpp process/test_regions.cpp process/test_stack.cpp)
 target_link_libraries(test_process PRIVATE TriSpike::c)
 set_property(TEST test_process APPEND PROPERTY ENVIRONMENT OMP_STACKSIZE=256K)
-set_source_files_properties(process/fast_math.cpp process/refused.cpp PROPERTIES COMPILE_OPTIONS "-ffast-math;-Wno-nan-infinity-disabled"
-                            SKIP_PRECOMPILE_HEADERS ON)
+trispike_optimise_fully(process/fast_math.cpp process/refused.cpp
+                        OPTIONS -UTRISPIKE_NO_FORCED_INLINING -ffast-math -Wno-nan-infinity-disabled)
+add_executable(test_constants process/constants.cpp)
+target_link_libraries(test_constants PRIVATE TriSpike::trispike)
+trispike_optimise_fully(process/constants.cpp)
+add_test(NAME test_constants COMMAND test_constants)
 add_library(refused_calls OBJECT EXCLUDE_FROM_ALL process/refused.cpp)
 target_link_libraries(refused_calls PRIVATE TriSpike::trispike)
 target_compile_definitions(refused_calls PRIVATE WITH_REFUSED_CALLS)

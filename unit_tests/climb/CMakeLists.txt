@@ -13,11 +13,6 @@ foreach(scalar IN LISTS TriSpike_SCALARS)
   endif()
   target_sources(trispike_climb PRIVATE $<TARGET_OBJECTS:${unit}>)
 endforeach()
-# Most of a climb's time goes to judging answers, so optimising these many kernels fully gains little.
-if(CMAKE_CXX_FLAGS_RELEASE MATCHES -O3 AND NOT Kokkos_ENABLE_CUDA)
-  set_source_files_properties(solvers.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>
-                                                     COMPILE_DEFINITIONS TRISPIKE_NO_FORCED_INLINING)
-endif()
 
 trispike_add_test(test_climb test_climb.cpp)
 target_link_libraries(test_climb PRIVATE trispike_climb)

@@ -1,8 +1,8 @@
 trispike_add_test(test_elliptic evaluate.cpp test_coil.cpp test_incomplete.cpp test_loop.cpp test_traps.cpp
                   test_values.cpp test_views.cpp)
-# Clang otherwise evaluates both sides of a branch, exceptions and all.
-set_source_files_properties(evaluate.cpp test_traps.cpp PROPERTIES
-                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-ftrapping-math>)
+# Exceptions and rounding are judged in the code that users get. Clang otherwise evaluates both sides of a branch,
+# exceptions and all.
+trispike_optimise_fully(evaluate.cpp test_traps.cpp OPTIONS $<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-ftrapping-math>)
 
 # Under fast math a call is refused with one message, and the #include before it is not.
 add_library(elliptic_fast_math OBJECT EXCLUDE_FROM_ALL fast_math.cpp)

@@ -1,5 +1,6 @@
 add_library(trispike_wide_systems STATIC systems.cpp)
 target_link_libraries(trispike_wide_systems PUBLIC trispike_test_support)
+trispike_optimise_fully(systems.cpp)
 
 trispike_add_test(test_wide targets.cpp test_contract.cpp)
 target_link_libraries(test_wide PRIVATE trispike_wide_systems)
@@ -9,8 +10,7 @@ if(has_fibers)
   trispike_add_test(test_wide_teams test_gpu_kernels.cpp ../support/fiber_team.cpp)
   target_link_libraries(test_wide_teams PRIVATE trispike_wide_systems)
   target_include_directories(test_wide_teams PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  # These kernels need no speed, and without inlining they compile ten times faster.
-  target_compile_definitions(test_wide_teams PRIVATE TRISPIKE_NO_FORCED_INLINING)
+  # These kernels need no speed, and compile much faster unoptimised.
   target_compile_options(test_wide_teams PRIVATE -O0)
   set_source_files_properties(test_gpu_kernels.cpp ../support/fiber_team.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -3,17 +3,17 @@
 #pragma once
 
 // TRISPIKE_INLINE is the same as KOKKOS_FORCEINLINE_FUNCTION. TRISPIKE_INLINE_LAMBDA marks a lambda so large
-// that the compiler would call it, and so move what it captures to local memory. Tests that need no speed
-// define TRISPIKE_NO_FORCED_INLINING, and compile much faster.
-#if defined(__CUDACC__) || defined(__HIPCC__)
-#define TRISPIKE_INLINE __host__ __device__ inline __attribute__((always_inline))
-#define TRISPIKE_INLINE_LAMBDA __attribute__((always_inline))
-#elif defined(TRISPIKE_NO_FORCED_INLINING)
-#define TRISPIKE_INLINE inline
+// that the compiler would call it, and so move what it captures to local memory. A file that defines
+// TRISPIKE_NO_FORCED_INLINING leaves the choice to the compiler, and compiles much faster.
+#ifdef TRISPIKE_NO_FORCED_INLINING
 #define TRISPIKE_INLINE_LAMBDA
 #else
-#define TRISPIKE_INLINE inline __attribute__((always_inline))
 #define TRISPIKE_INLINE_LAMBDA __attribute__((always_inline))
+#endif
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define TRISPIKE_INLINE __host__ __device__ inline TRISPIKE_INLINE_LAMBDA
+#else
+#define TRISPIKE_INLINE inline TRISPIKE_INLINE_LAMBDA
 #endif
 
 // A partition's arrays stay in registers only if every index is a constant.

@@ -1,0 +1,41 @@
+# Sends TriSpike's files to the compiler of Kokkos's GPU, however the project has found Kokkos.
+set(trispike_language CXX)
+if(Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE AND Kokkos_ENABLE_CUDA)
+  set(trispike_language CUDA)
+elseif(Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE AND Kokkos_ENABLE_HIP)
+  set(trispike_language HIP)
+endif()
+
+if(NOT trispike_language STREQUAL CXX)
+  if(TriSpike_ENABLE_TESTS OR TriSpike_ENABLE_PERF_TESTS)
+    message(FATAL_ERROR "The tests and the benchmarks need a Kokkos without Kokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE")
+  endif()
+  cmake_minimum_required(VERSION 3.25.2)  # It is the first to give nvcc C++20.
+  # Such a Kokkos passes on no flag for its architecture. An installed one sets a variable.
+  if(DEFINED Kokkos_${trispike_language}_ARCHITECTURES)
+    set(CMAKE_${trispike_language}_ARCHITECTURES ${Kokkos_${trispike_language}_ARCHITECTURES})
+  else()
+    get_target_property(CMAKE_${trispike_language}_ARCHITECTURES Kokkos::kokkoscore ${trispike_language}_ARCHITECTURES)
+  endif()
+  enable_language(${trispike_language})
+elseif(Kokkos_ENABLE_CUDA AND COMMAND kokkos_compiler_is_nvcc AND (Kokkos_LAUNCH_COMPILER OR NOT DEFINED Kokkos_LAUNCH_COMPILER))
+  # An installed Kokkos does this for all projects, unless it was found with the component separable_compilation.
+  kokkos_compiler_is_nvcc(is_nvcc ${CMAKE_CXX_COMPILER})
+  if(NOT is_nvcc)
+    kokkos_compilation(PROJECT)
+  endif()
+endif()
+
+# Call this when all targets are defined.
+function(trispike_set_language_of_sources)
+  trispike_cxx_targets(targets ${PROJECT_SOURCE_DIR})
+  foreach(target IN LISTS targets)
+    get_target_property(directory ${target} SOURCE_DIR)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE ${trispike_language})
+    endforeach()
+  endforeach()
+endfunction()
