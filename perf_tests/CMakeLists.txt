@@ -1,5 +1,3 @@
-find_package(benchmark REQUIRED)
-
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
 configure_file(support/build_facts.hpp.in build_facts.hpp)
@@ -71,10 +69,10 @@ endif()
 # The tuner compiles dozens of kernels, so it is built only on request.
 add_executable(trispike_tune EXCLUDE_FROM_ALL tune/main.cpp)
 target_link_libraries(trispike_tune PRIVATE trispike_perf_support)
-foreach(scalar float double Kokkos::complex<float> Kokkos::complex<double>)
-  string(MAKE_C_IDENTIFIER ${scalar} name)
-  set(unit ${CMAKE_CURRENT_BINARY_DIR}/sweep_${name}.cpp)
-  file(WRITE ${unit}.in "#define TRISPIKE_SCALAR ${scalar}\n#include <tune/sweep.hpp>\n")
-  configure_file(${unit}.in ${unit} COPYONLY)
+target_include_directories(trispike_tune PRIVATE ${PROJECT_SOURCE_DIR}/src)
+foreach(scalar IN LISTS TriSpike_SCALARS)
+  set(unit ${CMAKE_CURRENT_BINARY_DIR}/sweep_${scalar}.cpp)
+  file(CONFIGURE OUTPUT ${unit} CONTENT "#include <spaces.hpp>
+#define TRISPIKE_SCALAR trispike::detail::scalars::${scalar}_type\n#include <tune/sweep.hpp>\n")
   target_sources(trispike_tune PRIVATE ${unit})
 endforeach()

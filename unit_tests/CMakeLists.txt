@@ -1,12 +1,26 @@
-find_package(GTest REQUIRED)
+# Most tests only call the library, or play a GPU, so optimising them fully costs more time than it saves.
+set(fully_optimised "")
+if(NOT trispike_has_gpu)
+  add_compile_definitions(TRISPIKE_NO_FORCED_INLINING)
+  if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+    add_compile_options($<$<CONFIG:Release>:-O1>)
+    set(fully_optimised $<$<CONFIG:Release>:${CMAKE_MATCH_0}>)
+  endif()
+endif()
+
+# These files keep the build's optimisation, and get the further OPTIONS.
+function(trispike_optimise_fully)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "" OPTIONS)
+  set_source_files_properties(${given_UNPARSED_ARGUMENTS} PROPERTIES COMPILE_OPTIONS "${fully_optimised};${given_OPTIONS}"
+                              SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
 
 add_library(trispike_test_support STATIC support/batch.cpp support/forms.cpp support/main.cpp support/targets.cpp)
-set(without_gpu OFF)
-if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
-  set(without_gpu ON)
+if(NOT trispike_has_gpu)
   target_sources(trispike_test_support PRIVATE support/teams_on_host.cpp)
 endif()
 target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
+trispike_optimise_fully(support/batch.cpp support/forms.cpp)  # They visit every entry of every system.
 
 # Tests run side by side, so each takes two threads, which sleep when they wait.
 # They free large arrays often, and glibc is told to keep the pages.
@@ -27,7 +41,7 @@ trispike_add_test(test_promises solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
 trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_merges.cpp inside/test_paths.cpp inside/test_workspace.cpp)
 trispike_add_test(test_bits solver/test_bits.cpp)
-if(without_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
+if(NOT trispike_has_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
   set(has_fibers ON)
   add_subdirectory(teams)
 endif()
@@ -49,26 +63,21 @@ function(trispike_add_wrong_type case message)
                                                       LABELS types RESOURCE_LOCK build_tree)
 endfunction()
 
-if(float IN_LIST missing_scalars)
-  trispike_add_wrong_type(8 "this library was built without x's scalar type")
-endif()
-
-# The tests above run on whichever scalar types are built, and those below name all four.
-if(missing_scalars)
-  return()
-endif()
-
 trispike_add_test(test_interface interface/test_huge.cpp interface/test_members.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/deduced_types.cpp interface/wrong_types.cpp)
 trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_bits.cpp in_kernel/test_columns.cpp in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
-# The first file is compiled with fast math, and is linked first, so its copies of inline functions are kept.
-trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp process/test_modes.cpp
-                  process/test_regions.cpp process/test_stack.cpp)
+# The first file is compiled as a user's with fast math, and is linked first, so its copies of inline functions are kept.
+trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp
+                  process/test_first_launch.cpp process/test_modes.cpp process/test_regions.cpp process/test_stack.cpp)
 target_link_libraries(test_process PRIVATE TriSpike::c)
 set_property(TEST test_process APPEND PROPERTY ENVIRONMENT OMP_STACKSIZE=256K)
-set_source_files_properties(process/fast_math.cpp process/refused.cpp PROPERTIES COMPILE_OPTIONS "-ffast-math;-Wno-nan-infinity-disabled"
-                            SKIP_PRECOMPILE_HEADERS ON)
+trispike_optimise_fully(process/fast_math.cpp process/refused.cpp
+                        OPTIONS -UTRISPIKE_NO_FORCED_INLINING -ffast-math -Wno-nan-infinity-disabled)
+add_executable(test_constants process/constants.cpp)
+target_link_libraries(test_constants PRIVATE TriSpike::trispike)
+trispike_optimise_fully(process/constants.cpp)
+add_test(NAME test_constants COMMAND test_constants)
 add_library(refused_calls OBJECT EXCLUDE_FROM_ALL process/refused.cpp)
 target_link_libraries(refused_calls PRIVATE TriSpike::trispike)
 target_compile_definitions(refused_calls PRIVATE WITH_REFUSED_CALLS)
@@ -78,10 +87,11 @@ add_test(NAME refused_calls COMMAND ${CMAKE_COMMAND} -Dbuild=${CMAKE_BINARY_DIR}
 set_tests_properties(refused_calls PROPERTIES LABELS types RESOURCE_LOCK build_tree)
 trispike_add_test(test_launch launch/test_every_size.cpp launch/test_limits.cpp)
 add_subdirectory(c)
+add_subdirectory(capture)
 add_subdirectory(climb)
 add_subdirectory(compatibility)
 add_subdirectory(elliptic)
-if(TARGET TriSpike::kokkos_kernels AND TriSpike_ENABLE_WIDE)
+if(TARGET TriSpike::kokkos_kernels AND TriSpike_ENABLE_WIDE AND complex_double IN_LIST TriSpike_SCALARS)
   trispike_add_test(test_kokkos_kernels kokkos_kernels/test_lines.cpp)
   target_link_libraries(test_kokkos_kernels PRIVATE TriSpike::kokkos_kernels)
 endif()
@@ -92,6 +102,9 @@ trispike_add_wrong_type(3 "x must hold float, double")
 trispike_add_wrong_type(4 "f and x must have the same rank")
 trispike_add_wrong_type(6 "A, f and x must hold the same scalar type")
 trispike_add_wrong_type(7 "a shift must have rank 1")
+if(float IN_LIST missing_scalars)
+  trispike_add_wrong_type(8 "this library was built without x's scalar type")
+endif()
 if(Kokkos_ENABLE_CUDA)
   trispike_add_wrong_type(5 "the execution space cannot access")
 endif()
