@@ -18,6 +18,7 @@ endfunction()
 add_library(trispike_test_support STATIC support/batch.cpp support/forms.cpp support/main.cpp support/targets.cpp)
 if(NOT trispike_has_gpu)
   target_sources(trispike_test_support PRIVATE support/teams_on_host.cpp)
+  target_include_directories(trispike_test_support PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endif()
 target_link_libraries(trispike_test_support PUBLIC TriSpike::trispike trispike_gallery GTest::gtest)
 trispike_optimise_fully(support/batch.cpp support/forms.cpp)  # They visit every entry of every system.
@@ -37,9 +38,10 @@ endfunction()
 trispike_add_test(test_gallery solver/test_gallery.cpp)
 trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_kernels.cpp
                   solver/test_truncation.cpp)
-trispike_add_test(test_promises solver/test_signs.cpp solver/test_singular.cpp)
+trispike_add_test(test_promises solver/test_m_matrices.cpp solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
-trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_merges.cpp inside/test_paths.cpp inside/test_workspace.cpp)
+trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_exchange.cpp inside/test_merges.cpp inside/test_paths.cpp
+                  inside/test_stages.cpp inside/test_workspace.cpp)
 trispike_add_test(test_bits solver/test_bits.cpp)
 if(NOT trispike_has_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
   set(has_fibers ON)

@@ -14,16 +14,20 @@ namespace trispike {
 
 /// The algorithm of a solve. Every method keeps the same bound on the backward error.
 enum class Method {
-  /// SPIKE with 1x1 and 2x2 pivots, which is the default. It takes any matrix: where the spikes grow, that
-  /// part of the system is solved again with Givens rotations.
+  /// SPIKE with 1x1 and 2x2 pivots, which is the default. It takes any matrix: where spikes grow and their
+  /// terms
+  /// may cancel, that part of the system is solved again with Givens rotations. For an M-matrix and an f of
+  /// one
+  /// sign, every entry of x keeps its sign and its digits.
   DiagonalPivoting,
   /// Givens rotations throughout. This is faster if the matrix is known to be indefinite.
   Givens,
   /// SPIKE with cyclic reduction, for diagonally dominant matrices. Parts that are not dominant are solved
   /// again with Givens rotations, except in thread_solve() and team_solve().
   SpikeCR,
-  /// Elimination for M-matrices. It never pivots or rotates, so small entries of x keep their digits. A
-  /// system that it cannot solve stably gets Status::NeedsPivoting.
+  /// The default method without its exchanges and rotations, for M-matrices. A system that would need either,
+  /// and
+  /// so could lose the digits of small entries, gets Status::NeedsPivoting.
   Monotone
 };
 

@@ -31,8 +31,7 @@ class Plan {
   /// Allocates the workspace and the statuses.
   ///
   /// Later solves may use any matrix that is no wider than A, and Views of any layout that have the extents
-  /// of x. If all systems share A, the plan also has room for its factors, which speeds up very many short
-  /// right-hand sides.
+  /// of x.
   /// @param exec  The execution space instance that will solve.
   /// @param A  A matrix in any @ref matrices "form". Its entries are not read, and it is not kept.
   /// @param x  A View of rank 1 to 4 with the extents of the solutions. Its entries are not read.

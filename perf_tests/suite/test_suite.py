@@ -40,7 +40,7 @@ class SuiteTest(CommandTest):
         self.assertIn("2/2 sizes/double/dominant/n:1024", self.bench(*SMALL))
         (run,) = self.runs()
         self.assertRegex(run["context"]["commit"], "^([0-9a-f]{12}|unknown$)")
-        self.assertRegex(run["context"]["tuning_double"], r"^staged \d+")
+        self.assertRegex(run["context"]["tuning_double"], r"^lean_staged \d+")
         self.assertLessEqual({"device", "kokkos", "compiler"}, set(run["context"]))
         self.assertLessEqual({"x_floor", "vs_LAPACK", "error"}, set(run["benchmarks"][1]["counters"]))
 
@@ -83,7 +83,7 @@ class SuiteTest(CommandTest):
 
     def test_reads_the_tuning_and_the_results_of_release_0_1(self) -> None:
         self.bench(*SMALL)
-        self.assertRegex(self.runs()[0]["context"]["tuning_double"], "^staged 4 64 128 512 32;")
+        self.assertRegex(self.runs()[0]["context"]["tuning_double"], "; staged 4 64 128 512; direct 8 ")
         stored = Path(__file__).resolve().parents[2] / "unit_tests/compatibility/0.1/results.json"
         self.run_command("trispike-report", str(stored), "out.json", "-o", "report")
         page = (self.folder / "report/report.md").read_text()

@@ -39,17 +39,11 @@ template <class Scalar, class Real>
 std::string tuning() {
   using namespace trispike::detail;
   std::ostringstream text;
-  const auto add = [&](const char* kind, KernelTuning numbers) {
-    text << (text.tellp() > 0 ? "; " : "") << kind << " " << numbers.rows << " " << numbers.threads << " "
-         << numbers.max_threads << " " << numbers.resident_threads << " " << numbers.head_rows;
-  };
-  add("staged", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::staged>);
-  add("direct", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::direct>);
-  add("tall", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::tall>);
-  add("columns", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::columns>);
-  add("staged_replay", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::staged_replay>);
-  add("direct_replay", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::direct_replay>);
-  add("tiny", tuning_for<sizeof(Scalar), sizeof(Real), KernelKind::tiny>);
+  for (int kind = 0; kind < kernel_kinds; ++kind) {
+    const KernelTuning& numbers = built_tuning<sizeof(Scalar), sizeof(Real)>.entries[kind];
+    text << (kind > 0 ? "; " : "") << kernel_names[kind] << " " << numbers.rows << " " << numbers.threads
+         << " " << numbers.max_threads << " " << numbers.resident_threads;
+  }
   return text.str();
 }
 

@@ -3,7 +3,6 @@
 
 #include <cstdio>
 #include <set>
-#include <tuple>
 
 #include "trial.hpp"
 #include "tune.hpp"
@@ -12,112 +11,94 @@ namespace tune {
 
 using perf::Matrix;
 
-/// The rows a thread of the narrower candidates, and of all that share a matrix.
-template <class Scalar>
-inline constexpr int few_rows = sizeof(Scalar) == 16 ? 4 : 8;
-
+/// Workloads that spend their time in kernels of this kind.
 inline std::vector<perf::Case> cases_for(KernelKind kind) {
-  const bool interleaved =
-      kind == KernelKind::direct || kind == KernelKind::tall || kind == KernelKind::direct_replay;
+  const bool interleaved = kind == KernelKind::lean_direct || kind == KernelKind::direct;
   const auto of = [&](Matrix matrix, std::int64_t rows) {
-    return perf::Case{matrix, rows, total_rows / rows, interleaved,
-                      kind == KernelKind::columns || is_replay(kind)};
+    return perf::Case{matrix, rows, total_rows / rows, interleaved};
   };
-  if (is_replay(kind))
-    return {of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 500)};
-  if (kind == KernelKind::tall) return {of(Matrix::dominant, 1000), of(Matrix::random, 1000)};
-  std::vector cases{of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::dominant, 700)};
-  if (kind == KernelKind::staged) {
-    for (const Matrix matrix : {Matrix::dominant, Matrix::Poisson, Matrix::random})
-      cases.push_back(of(matrix, total_rows));
-  } else {
-    cases.insert(cases.end(), {of(Matrix::random, 256), of(Matrix::dominant, total_rows / 16)});
-  }
-  return cases;
+  const std::int64_t longest = interleaved ? total_rows / 64 : total_rows;
+  if (kind == KernelKind::lean_staged || kind == KernelKind::lean_direct)
+    return {of(Matrix::dominant, 2100), of(Matrix::dominant, 5000), of(Matrix::dominant, longest)};
+  return {of(Matrix::dominant, 72), of(Matrix::dominant, 256), of(Matrix::random, 256),
+          of(Matrix::random, longest)};
 }
 
-/// A candidate that takes more workloads wins, and then the one with the least geometric mean of their times.
-struct Score {
-  int skipped = 0;
-  double product = 1;
-
-  bool beats(const Score& other) const {
-    return std::tie(skipped, product) < std::tie(other.skipped, other.product);
-  }
+/// The entry of one kind with the least product of times so far.
+struct Best {
+  std::string entry;
+  double product = INFINITY;
 };
 
-/// Prints a candidate's times, with a dash for each workload that it skips.
-template <class Solver, class Factor, class Workloads>
-Score print_times(int threads, const Workloads& workloads) {
-  Score score;
-  for (const auto& work : workloads) {
-    if (const std::optional<double> time = seconds<Solver, Factor>(threads, work)) {
-      std::printf(" %6.0f", 1e6 * *time);
-      score.product *= 1e6 * *time;
-    } else {
-      std::printf(" %6s", "-");
-      ++score.skipped;
+/// Prints the times of a tuning's kernels as comments, for each team size. An entry has the launch bounds
+/// that this architecture leaves it.
+template <class Scalar, const Tuning& tuning>
+void try_tuning(ByKind<Best>& best) {
+  using Built = Candidate<Scalar, tuning>;
+  for (int kind = 0; kind < kernel_kinds; ++kind) {
+    std::vector<perf::Workload<Exec, Scalar>> workloads;
+    std::printf("// %s, %s; microseconds for", gallery::kind_of<Scalar>().name(), kernel_names[kind]);
+    for (const perf::Case& shape : cases_for(static_cast<KernelKind>(kind)))
+      std::printf(" %s", workloads.emplace_back(shape).shape.name().c_str());
+    std::set<int> tried;
+    for (const int threads : {64, 128, 256}) {
+      Built::threads = threads;
+      const KernelTuning own = Built::on(device_traits(Exec())).kernels.entries[kind].tuning;
+      if (!tried.insert(own.threads).second) continue;
+      char entry[64];
+      std::snprintf(entry, sizeof entry, "%d, %d, %d, %d", own.rows, own.threads, own.max_threads,
+                    own.resident_threads);
+      std::printf("\n//   %-20s", entry);
+      double product = 1;
+      for (const auto& work : workloads) {
+        const double microseconds = 1e6 * seconds<Built>(work);
+        std::printf(" %6.0f", microseconds);
+        product *= microseconds;
+      }
+      if (product < best.entries[kind].product) best.entries[kind] = {entry, product};
     }
+    std::printf("\n");
   }
-  return score;
 }
 
-/// Prints every candidate's times as comments, and then the best entry. A candidate has the launch bounds
-/// that this architecture leaves it, and is skipped if those make it the same as an earlier one.
-template <class Scalar, KernelKind kind, KernelTuning... builds>
-void sweep_builds(const char* kind_name) {
-  using AnyForm = std::conditional_t<is_replay(kind), FactoredForm, PlainForm>;
-  using Columns =
-      TeamSolver<Exec, Scalar, KernelKind::columns, KernelTuning{few_rows<Scalar>, 128, 128, 256}>;
-  using Factor = std::conditional_t<is_replay(kind), Columns, void>;
-  std::vector<perf::Workload<Exec, Scalar>> workloads;
-  std::printf("// %s, %s; microseconds for", gallery::kind_of<Scalar>().name(), kind_name);
-  for (const perf::Case& shape : cases_for(kind))
-    std::printf(" %s", workloads.emplace_back(shape).shape.name().c_str());
-  std::string best;
-  Score least{static_cast<int>(workloads.size()), 0};
-  std::set<std::string> tried;
-  const auto try_build = [&](auto solver) {
-    using Solver = decltype(solver);
-    constexpr KernelTuning build = Solver::built;
-    for (int threads = 64; threads <= std::min(build.max_threads, 256); threads *= 2) {
-      char entry[64];
-      std::snprintf(entry, sizeof entry, "%d, %d, %d, %d, %d", build.rows, threads, build.max_threads,
-                    build.resident_threads, build.head_rows);
-      if (!tried.insert(entry).second) continue;
-      std::printf("\n//   %-22s", entry);
-      const Score score = print_times<Solver, Factor>(threads, workloads);
-      if (std::isinf(score.product) || !score.beats(least)) continue;
-      least = score;
-      best = entry;
-    }
-  };
-  (try_build(TeamSolver<Exec, Scalar, kind, builds, AnyForm>{}), ...);
-  if (best.empty()) {
-    std::printf("\n// No candidate suits this device, so the default stays.\n");
-    return;
-  }
-  std::printf("\nTRISPIKE_TUNE(%zu, %zu, %s, %s);\n", sizeof(Scalar), sizeof(RealOf<Scalar>), kind_name,
-              best.c_str());
-}
+/// All kernels of a candidate have `Rows` rows a thread, and `Resident` threads on a multiprocessor.
+template <int Bytes, int Rows, int Resident>
+inline constexpr Tuning candidate = [] {
+  const int staged = std::min(128, 8192 / (Bytes * Rows));
+  return Tuning{{{Rows, 0, staged, Resident},
+                 {Rows, 0, 256, Resident},
+                 {Rows, 0, staged, Resident},
+                 {Rows, 0, std::min(Resident, 512), Resident}}};
+}();
 
 /// Few rows a thread with many threads resident, against twice the rows with the registers that they need.
+/// All entries get the same rows, so that short systems keep their bits in every layout.
 template <class Scalar>
 void sweep() {
-  constexpr int few = few_rows<Scalar>, many = 2 * few, heads = 256;
-  constexpr int most = sizeof(Scalar) == 4 ? 512 : 256, team = sizeof(Scalar) == 4 ? 128 : 64;
-  constexpr KernelTuning narrow{few, 0, 512, 512, heads}, wide{many, 0, most, most, heads};
-  sweep_builds<Scalar, KernelKind::staged, KernelTuning{few, 0, 128, 512, heads},
-               KernelTuning{many, 0, team, most, heads}>("staged");
-  sweep_builds<Scalar, KernelKind::direct, narrow, wide>("direct");
-  sweep_builds<Scalar, KernelKind::tall, narrow, wide>("tall");
-  sweep_builds<Scalar, KernelKind::columns, KernelTuning{few, 0, 128, 256, heads},
-               KernelTuning{few, 0, 128, 384, heads}>("columns");
-  sweep_builds<Scalar, KernelKind::staged_replay, KernelTuning{few, 0, 128, 512, heads},
-               KernelTuning{few, 0, 128, 768, heads}, KernelTuning{few, 0, 128, 1024, heads}>(
-      "staged_replay");
-  sweep_builds<Scalar, KernelKind::direct_replay, narrow, KernelTuning{few, 0, 256, 768, heads},
-               KernelTuning{few, 0, 1024, 1024, heads}>("direct_replay");
+  constexpr int bytes = sizeof(Scalar), few = bytes == 4 ? 8 : 4;
+  // nvcc does not take a variable template as a constant through a reference, until its value has been used.
+  static_assert(candidate<bytes, few, 512>.entries[0].rows + candidate<bytes, few, 768>.entries[0].rows +
+                    candidate<bytes, 2 * few, 256>.entries[0].rows +
+                    candidate<bytes, 2 * few, 512>.entries[0].rows >
+                0);
+  ByKind<Best> of_few, of_many;
+  try_tuning<Scalar, candidate<bytes, few, 512>>(of_few);
+  try_tuning<Scalar, candidate<bytes, few, 768>>(of_few);
+  try_tuning<Scalar, candidate<bytes, 2 * few, 256>>(of_many);
+  try_tuning<Scalar, candidate<bytes, 2 * few, 512>>(of_many);
+  const auto product_of = [](const ByKind<Best>& best) {
+    double product = 1;
+    for (const Best& own : best.entries) product *= own.product;
+    return product;
+  };
+  const ByKind<Best>& best = product_of(of_few) < product_of(of_many) ? of_few : of_many;
+  if (std::isinf(product_of(best))) {
+    std::printf("// No candidate suits this device, so the default stays.\n");
+    return;
+  }
+  for (int kind = 0; kind < kernel_kinds; ++kind)
+    std::printf("TRISPIKE_TUNE(%d, %zu, %s, %s);\n", bytes, sizeof(RealOf<Scalar>), kernel_names[kind],
+                best.entries[kind].entry.c_str());
 }
 
 template void sweep<TRISPIKE_SCALAR>();

@@ -59,14 +59,6 @@ void check_extents(const CallNames& names, const MatrixOperands& matrix, const S
   check_pin(names, matrix, shape.rows(), shape.systems());
 }
 
-bool is_one_matrix(const MatrixOperands& matrix, int row_axis) {
-  const auto is_shared = [&](const DiagonalOperand& part) {
-    return part.kind != SourceKind::computed && part.size() == part.extent[part.own_axis(row_axis)];
-  };
-  return is_shared(matrix.dl) && is_shared(matrix.d) && is_shared(matrix.du) && matrix.shift.size() == 1 &&
-         matrix.lengths.rank == 0;
-}
-
 }  // namespace
 
 Operand checked_extents(const CallNames& names, const Extents& given, int element_bytes) {
@@ -108,7 +100,7 @@ Shape checked_shape(const CallNames& names, const MatrixOperands& matrix, const 
   if (options.method < Method::DiagonalPivoting || options.method > Method::Monotone) {
     refuse(names, "options.method is ", static_cast<int>(options.method), ", which is no Method");
   }
-  const Shape shape{x.rank, x.extent, options, is_one_matrix(matrix, options.axis)};
+  const Shape shape{x.rank, x.extent, options};
   check_extents(names, matrix, shape);
   return shape;
 }

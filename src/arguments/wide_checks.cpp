@@ -99,7 +99,7 @@ Shape checked_shape(const CallNames& names, const WideOperands& matrix, const Op
   Shape shape =
       checked_shape(names, without_parts(matrix), operand_of_array(matrix.lines_of_vector(whole)), options);
   check_parts(names, matrix, whole, options.axis);
-  shape.one_matrix = false;
+
   shape.is_wide = true;
   shape.half_width = std::max(matrix.half_width(), 1);
   shape.block = matrix.has_blocks() ? static_cast<int>(x.extent[x.rank - 1]) : 0;

@@ -6,11 +6,19 @@
 namespace trispike::detail {
 
 template <class Exec, class Scalar>
-bool EdgeKernels<Exec, Scalar>::find(const Exec& exec, const Systems& systems, void* records,
+void EdgeKernels<Exec, Scalar>::find(const Exec& exec, const Systems& systems, void* records,
                                      const Edges<Scalar>& edges) {
   static const std::string label = "trispike::find_edges";
+  for_each_item(label, exec, systems.count(),
+                EdgeFinder<Scalar>{systems, static_cast<Record<Scalar>*>(records), edges});
+}
+
+template <class Exec, class Scalar>
+Index EdgeKernels<Exec, Scalar>::object(const Exec& exec, const Systems& systems, void* records,
+                                        const Edges<Scalar>& edges) {
+  static const std::string label = "trispike::check_edges";
   return count_items(label, exec, systems.count(),
-                     EdgeFinder<Scalar>{systems, static_cast<Record<Scalar>*>(records), edges}) == 0;
+                     EdgeObjector<Scalar>{systems, static_cast<Record<Scalar>*>(records), edges});
 }
 
 template <class Exec, class Scalar>

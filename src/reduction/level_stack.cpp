@@ -20,6 +20,9 @@ void LevelStack::lay_out(Allocator& allocator, const LevelLimits& limits, Index 
                          std::size_t side_bytes) {
   assert(systems > 0 && tiles > 0);
   side_memory_ = allocate_bytes(allocator, systems * tiles * side_bytes);
+  if (tiles > 1)
+    needs_.words =
+        static_cast<unsigned*>(allocate_bytes(allocator, Needs::word_count(systems) * sizeof(unsigned)));
   for (; tiles > 1; tiles = levels_[depth_++].grid.tiles.value()) {
     assert(depth_ < max_depth);
     levels_[depth_] = {allocate_bytes(allocator, systems * tiles * limits.record_bytes), tiles,
@@ -35,7 +38,24 @@ LevelStack::LevelStack(const Workspace& workspace, const LevelLimits& limits, In
   if (workspace.rank_records == nullptr) return;
   levels_[depth_].records = workspace.rank_records;
   levels_[depth_].tiles = 1;
-  exchange_ = &workspace.exchange;
+  needs_ = workspace.rank_needs;
+  has_ranks_ = true;
+}
+
+LevelStack::Steps LevelStack::steps(unsigned later_rounds) const {
+  Steps steps;
+  const auto add = [&](Step step) { steps.items[steps.count++] = step; };
+  const int top = has_ranks_ ? depth_ : depth_ - 1;
+  const auto go_up = [&](Round round) {
+    if (round != Round::First && (is_empty() || (later_rounds & Need::of(round)) == 0)) return;
+    for (int level = Step::rows; level < top; ++level) add({level, Pass::Reduce, round});
+    add({has_ranks_ ? Step::ranks : top, Pass::Whole, round});
+  };
+  go_up(Round::First);
+  go_up(Round::Rotate);
+  for (int level = top - 1; level >= Step::rows; --level) add({level, Pass::Finish, Round::First});
+  go_up(Round::ShiftTest);
+  return steps;
 }
 
 std::size_t LevelStack::bytes(const LevelLimits& limits, Index systems, int tiles, std::size_t side_bytes) {

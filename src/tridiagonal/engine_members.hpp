@@ -22,7 +22,7 @@ using KernelsOf = std::conditional_t<
     std::conditional_t<runs_on_host<Exec>, CpuEngine<Exec, Scalar>, TeamEngine<Exec, Scalar>>>;
 
 template <class Exec, class Scalar>
-std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems, [[maybe_unused]] bool one_matrix,
+std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems,
                                                   [[maybe_unused]] int host_threads,
                                                   [[maybe_unused]] bool is_share) {
   if constexpr (is_strict<Scalar>) {
@@ -48,12 +48,12 @@ LevelLimits Engine<Exec, Scalar>::level_limits() {
 }
 
 template <class Exec, class Scalar>
-void Engine<Exec, Scalar>::solve_levels(const Exec& exec, const Systems& systems, const LevelStack& levels,
-                                        Reduction reduction) {
+void Engine<Exec, Scalar>::solve_level(const Exec& exec, const Systems& systems, const LevelStack& levels,
+                                       Reduction reduction, Step step) {
   if (reduction.elimination == Elimination::diffusion) {
-    solve_tip_levels<Scalar, DiffusionMerge<Scalar>>(exec, systems, levels, reduction);
+    launch_level<Scalar, DiffusionMerge<Scalar>>(exec, systems, levels, reduction, step);
   } else {
-    solve_tip_levels<Scalar, GivensMerge<Scalar>>(exec, systems, levels, reduction);
+    launch_level<Scalar, GivensMerge<Scalar>>(exec, systems, levels, reduction, step);
   }
 }
 

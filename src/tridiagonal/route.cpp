@@ -26,7 +26,7 @@ std::optional<LeanRoute> lean_route_of(LeanRoute route, TileShape shape, const B
       std::max(resident_league(route.grid, limits) *
                    (kind == KernelKind::lean_staged ? staged_lookahead : direct_lookahead) / 100,
                1);
-  if (!fits(shape, set.lean_scratch(kind == KernelKind::lean_staged, route), limits)) return std::nullopt;
+  if (!fits(shape, set.lean_scratch(kind, route), limits)) return std::nullopt;
   return route;
 }
 
@@ -36,7 +36,10 @@ std::optional<LeanRoute> whole_route(const Batch& batch, KernelKind kind, const 
   if (batch.is_share || batch.rows > Index{limits.tuning.rows} * limits.tuning.max_threads)
     return std::nullopt;
   const int parts = ceil_div(batch.rows, limits.tuning.rows);
-  const int step = batch.interleaved ? interleaved_lines(batch, limits) : 1;
+  int step = batch.interleaved ? interleaved_lines(batch, limits) : 1;
+  // A team that fills a multiprocessor leaves no other to compute while it loads.
+  if (2 * step * parts > limits.tuning.resident_threads)
+    step = std::min(step, least_whole_row_bytes / limits.scalar_bytes);
   if (!fits({step, parts}, limits)) return std::nullopt;
   const TileShape shape = pack_lines(parts, batch.extent[0], limits, step, limits.tuning.max_threads);
   return lean_route_of({Exchange::whole, {}}, shape, batch, kind, set);
@@ -70,14 +73,15 @@ std::optional<LeanRoute> line_route(const Batch& batch, TileShape largest, Kerne
   return std::nullopt;
 }
 
-/// The kernel that the general stage takes if it cuts the rows as it likes. A direct team holds more rows
-/// than a staged one, but reads contiguous systems slowly.
+/// The kernel for a batch that may be cut as it likes. A direct team holds more rows than a staged one, but
+/// reads contiguous systems slowly.
 KernelKind general_kind_for(const Batch& batch, const KernelSet& set) {
-  if (batch.interleaved) return KernelKind::direct;
+  const KernelLimits &staged = set.kernels[KernelKind::staged], &direct = set.kernels[KernelKind::direct];
+  // Systems of one partition are nearly interleaved, and staging would cost more than it saves.
+  if (batch.interleaved || batch.rows <= direct.tuning.rows) return KernelKind::direct;
   if (batch.rows > rows_with_fixed_bits) return KernelKind::staged;
   // The order of operations in a tile depends only on the rows of a partition.
-  const KernelLimits &staged = set.kernels[KernelKind::staged], &direct = set.kernels[KernelKind::direct];
-  const bool is_whole = cut_rows(batch, staged).tiles.value() == 1;
+  const bool is_whole = fits({1, ceil_div(batch.rows, staged.tuning.rows)}, staged);
   return is_whole && staged.tuning.rows == direct.tuning.rows ? KernelKind::staged : KernelKind::direct;
 }
 
@@ -107,16 +111,10 @@ std::optional<Route> tails_route(const Batch& batch, TileShape largest, KernelKi
 }  // namespace
 
 Route choose_route(const Batch& batch, const KernelSet& set) {
-  const auto with_general = [&](const LeanRoute& lean, KernelKind kind) {
-    const KernelKind general = general_kind_for(batch, set);
-    return Route{lean, kind, general, cut_rows(batch, set.kernels[general])};
-  };
-  // Systems of one partition are nearly interleaved, and staging would cost more than it saves.
-  const bool is_direct = batch.interleaved || batch.rows <= set.kernels[KernelKind::lean_direct].tuning.rows;
-  const KernelKind whole_kind = is_direct ? KernelKind::lean_direct : KernelKind::lean_staged;
-  if (const auto route = whole_route(batch, whole_kind, set)) return with_general(*route, whole_kind);
+  const KernelKind general = general_kind_for(batch, set);
+  if (const auto route = whole_route(batch, general, set)) return {*route, general, general, route->grid};
 
-  const KernelKind kind = batch.interleaved ? KernelKind::lean_exchanging : KernelKind::lean_staged;
+  const KernelKind kind = batch.interleaved ? KernelKind::lean_direct : KernelKind::lean_staged;
   const KernelLimits& limits = set.kernels[kind];
   const bool needs_line = batch.rows <= rows_with_fixed_bits && !batch.is_share;
   // Only a tuning that asks for more scratch than the device has goes on to narrower tiles and smaller teams.
@@ -124,7 +122,8 @@ Route choose_route(const Batch& batch, const KernelSet& set) {
     for (int lines = batch.interleaved ? std::min(interleaved_lines(batch, limits), threads) : 1; lines > 0;
          lines /= 2) {
       const TileShape largest{lines, threads / lines};
-      if (const auto route = line_route(batch, largest, kind, set)) return with_general(*route, kind);
+      if (const auto route = line_route(batch, largest, kind, set))
+        return {*route, kind, general, cut_rows(batch, set.kernels[general])};
       if (needs_line) continue;
       if (const auto route = tails_route(batch, largest, kind, set)) return *route;
     }
@@ -138,7 +137,8 @@ LevelLimits levels_within(const Route& route, const KernelSet& set) {
   KernelTuning& tuning = limits.kernel.tuning;
   tuning.max_threads = tuning.resident_threads = std::min(tuning.max_threads, route.general_grid.threads);
   limits.kernel.device = general.device;
-  limits.kernel.device.team_bytes = static_cast<int>(scratch_limit(route.general_grid.threads, general));
+  limits.kernel.device.team_bytes =
+      static_cast<int>(scratch_limit(route.general_grid.threads, general)) - queue_place_bytes;
   return limits;
 }
 

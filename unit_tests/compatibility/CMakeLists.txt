@@ -15,3 +15,7 @@ if(TARGET TriSpike::kokkos_kernels)
   target_sources(examples_of_0_1 PRIVATE 0.1/examples/kokkos_kernels/anisotropic.cpp)
   target_link_libraries(examples_of_0_1 PRIVATE TriSpike::kokkos_kernels)
 endif()
+
+add_test(NAME old_tuning_files COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/MigratesTuning.cmake)
+set_tests_properties(old_tuning_files PROPERTIES FAIL_REGULAR_EXPRESSION "Error"
+  PASS_REGULAR_EXPRESSION "8, 8, tall.*8, 8, columns.*8, 8, staged_replay.*8, 8, direct_replay.*4,4,tiny")

@@ -23,6 +23,27 @@ System junction(Kind kind);
 /// cells i and i + 1 the rates are 1 + drift(i) forwards and 1 - drift(i) backwards.
 System drift_diffusion(long n, Kind kind, const std::function<double(long i)>& drift, double leak);
 
+/// Implicit diffusion with a diffusivity of 1, and of 100 in one row. The matrix is dominant by columns only.
+System diffusion_with_a_jump(long n, Kind kind, long row);
+
+struct DrawnSystem {
+  std::string name;
+  System system;
+  /// The ratio of the largest column scale to the least
+  double column_span;
+  /// Whether the contract promises each entry its digits. It does unless both signs may meet large spikes.
+  bool keeps_digits;
+};
+
+/// A nonsingular M-matrix or its negative, and an f: the dominance, the scales of rows and columns, and the
+/// shape and the signs of f all follow from the seed.
+DrawnSystem random_m_system(long n, Kind kind, std::uint64_t seed, bool periodic);
+
+/// The worst error in an entry of x, over what item 8 of the contract allows; so it is at most 1 if x passes.
+/// It is infinite if f has one sign and an entry has the wrong one. Small entries count down to `column_span`
+/// times 1e-280 of the largest (1e-30 in float), since those between them may be that much smaller.
+double error_over_allowed(const System& system, const Vector& x, Kind kind, double column_span = 1);
+
 struct SingularSystem {
   std::string name;
   System system;
@@ -32,7 +53,10 @@ struct SingularSystem {
 /// Singular matrices of about n rows, exactly so or to rounding; f is zero.
 std::vector<SingularSystem> singular_systems(long n, Kind kind);
 
-/// The solution of a chain by Gaussian elimination without pivoting, in long double.
+/// The same with rows and columns scaled by small powers of two, so that neither sum to zero.
+std::vector<SingularSystem> scaled_singular_systems(long n, Kind kind);
+
+/// The solution of a chain or a ring by Gaussian elimination without pivoting, in long double.
 std::vector<long double> wide_solution(const System& system);
 
 /// max |x - exact| / exact in eps, over the entries of `exact` from `least` up.

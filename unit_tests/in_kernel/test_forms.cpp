@@ -1,5 +1,6 @@
 // The matrix forms in calls from inside a kernel.
 #include <interface/tables.hpp>
+#include <solver/m_matrix_checks.hpp>
 #include <trispike/in_kernel.hpp>
 
 namespace in_kernel_forms {
@@ -59,6 +60,22 @@ TEST(InKernelForms, ATeamSolvesAComposedForm) {
     expect_solved(solve<Method::DiagonalPivoting, true>(pinned(A, n - 1, 33), tables), tables,
                   meanings(given, form, kind, shifts));
     EXPECT_EQ((solve<Method::DiagonalPivoting, true>(pinned(A, n, 33), tables)), Status::InvalidArgument);
+  }
+}
+
+TEST(InKernelForms, ATeamKeepsTheDigitsOfRingsOfMMatrices) {
+  for (const long n : {3, 13, 72, 601}) {
+    std::vector<gallery::DrawnSystem> drawn;
+    std::vector<System> given;
+    for (std::uint64_t seed = first_seed() + 100 * n; given.size() < 30; ++seed) {
+      drawn.push_back(gallery::random_m_system(n, kind, seed, true));
+      drawn.back().keeps_digits ? given.push_back(drawn.back().system) : drawn.pop_back();
+    }
+    const Tables<double> tables(given);
+    const Status status =
+        solve<Method::DiagonalPivoting, true>(trispike::periodic(tables.a, tables.b, tables.c), tables);
+    const std::vector<gallery::Vector> x = tables.answers();
+    for (std::size_t i = 0; i < x.size(); ++i) ASSERT_TRUE(keeps_promise(drawn[i], {x[i], status}, kind));
   }
 }
 

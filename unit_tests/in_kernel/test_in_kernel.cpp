@@ -3,7 +3,7 @@
 #include <gallery/judge.hpp>
 #include <gallery/m_matrices.hpp>
 #include <gallery/views.hpp>
-#include <support/batch.hpp>
+#include <solver/m_matrix_checks.hpp>
 #include <trispike/in_kernel.hpp>
 
 namespace in_kernel {
@@ -224,6 +224,39 @@ TYPED_TEST(InKernel, KeepsSignsAndMonotoneKeepsSmallEntries) {
     const Answer answer = this->solve({junction}, 1, false, Call::monotone, caller)[0];
     EXPECT_TRUE(support::is_solved(junction, answer, this->kind));
     EXPECT_LE(gallery::entrywise_error(answer.x, gallery::wide_solution(junction), 0, this->kind), 2000);
+  }
+}
+
+TYPED_TEST(InKernel, StableCallsKeepTheDigitsOfMMatrices) {
+  System jump = gallery::diffusion_with_a_jump(200, this->kind, 32);
+  jump.f[0] = 1;
+  for (const Caller caller : callers()) {
+    EXPECT_TRUE(
+        support::keeps_digits(jump, this->solve({jump}, 1, false, Call::stable, caller)[0], this->kind));
+    for (const long n : {3, 20, 72, 300, 2500}) {
+      std::vector<gallery::DrawnSystem> drawn;
+      std::vector<System> systems;
+      for (int seed = 0; seed < 40; ++seed) {
+        drawn.push_back(
+            gallery::random_m_system(n, this->kind, support::first_seed() + 100 * n + seed, false));
+        systems.push_back(drawn.back().system);
+      }
+      const std::vector<Answer> answers = this->solve(systems, 1, false, Call::stable, caller);
+      for (std::size_t i = 0; i < drawn.size(); ++i)
+        ASSERT_TRUE(support::keeps_promise(drawn[i], answers[i], this->kind)) << ", lanes " << caller.lanes;
+    }
+  }
+}
+
+TYPED_TEST(InKernel, StableCallsReportSingularMatricesWhateverTheirScales) {
+  for (const long n : {24, 128, 1000, 20000}) {
+    for (auto& [name, system, source] : gallery::scaled_singular_systems(n, this->kind)) {
+      if (system.periodic) continue;
+      system.f[source] = 1;
+      for (const Caller caller : {callers().front(), callers().back()})
+        EXPECT_NE(this->solve({system}, 1, false, Call::stable, caller)[0].status, Status::Ok)
+            << name << ", n " << n;
+    }
   }
 }
 

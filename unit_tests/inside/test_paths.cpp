@@ -1,6 +1,6 @@
 // Which path a solve took. Each leaves a mark that shows on any device: in the launches, or in the bits of x.
 #include <Kokkos_Core.hpp>
-#include <gallery/m_matrices.hpp>
+
 #include <support/batch.hpp>
 
 namespace {
@@ -9,51 +9,6 @@ using namespace support;
 using trispike::Method;
 
 TRISPIKE_ON_EVERY_TARGET(Paths);
-
-/// The entries that are exactly zero, though a normal number would hold them. Only cutting a spike makes
-/// these.
-long entries_cut(const Target& target, double rows_to_decay, Method method) {
-  const double ratio = std::pow(target.kind.eps(), 1 / rows_to_decay);
-  const long tile = target.boundaries.long_tile_rows, n = 300 * tile;
-  gallery::System system = gallery::system_of(n, target.kind, [&](long) {
-    return gallery::Row{-1, ratio + 1 / ratio, -1};
-  });
-  system.f[150 * tile - 1] = 1;
-  const std::vector<long double> exact = gallery::wide_solution(system);
-  const Answer answer = solve(target, system, method);
-  EXPECT_TRUE(is_solved(system, answer, target.kind));
-  long count = 0;
-  for (long i = 0; i < n; ++i)
-    count += answer.x[i].real() == 0 && exact[i] > target.kind.min() / target.kind.eps() ? 1 : 0;
-  return count;
-}
-
-TEST_P(Paths, TilesTakeOnePassIfAndOnlyIfTheirSpikesDecayWithinTheHeads) {
-  const int head = target.boundaries.head_rows;
-  EXPECT_EQ(entries_cut(target, 20, Method::DiagonalPivoting) > 0, head > 0);
-  EXPECT_EQ(entries_cut(target, 20, Method::SpikeCR) > 0, head > 0);
-  EXPECT_GT(entries_cut(target, 0.8 * head, Method::DiagonalPivoting), 0);
-  EXPECT_EQ(entries_cut(target, 20, Method::Monotone), 0);
-  EXPECT_EQ(entries_cut(target, target.boundaries.long_tile_rows / 2.0 + 100, Method::DiagonalPivoting), 0);
-}
-
-/// An interleaved tile has room for heads of 24 rows.
-TEST_P(Paths, InterleavedTilesRecomputeLongerHeads) {
-  if (!target.runs_team_kernels || kind.single || kind.complex)
-    GTEST_SKIP() << "only a GPU does that, in double";
-  const double ratio = std::pow(kind.eps(), 1 / 44.0);
-  for (const long source : {1023, 3839}) {
-    gallery::System system = gallery::system_of(4000, kind, [&](long) {
-      return gallery::Row{-1, ratio + 1 / ratio, -1};
-    });
-    system.f[source] = 1;
-    const Answer answer =
-        solve(target, {.extent = {4000, 16, 1, 1}, .order = {1, 0, 2, 3}}, std::vector(16, system))[5];
-    EXPECT_TRUE(is_solved(system, answer, kind));
-    EXPECT_GT(answer.x[source + 30].real(), 0);
-    EXPECT_EQ(answer.x[source + 150].real(), 0);
-  }
-}
 
 /// Whether the method's x is that of rotations, to the bit.
 bool is_rotated(const Target& target, const char* family, long n, Method method) {
@@ -84,7 +39,18 @@ std::vector<std::string> launches_of(const Target& target, long n) {
   return labels;
 }
 
+TEST_P(Paths, AGpuTakesOneLaunchForATileTwoForALineAndThreeForTails) {
+  if (!target.runs_team_kernels) GTEST_SKIP() << "a CPU has other launches";
+  using Labels = std::vector<std::string>;
+  const long tile = target.boundaries.long_tile_rows;
+  EXPECT_EQ(launches_of(target, 250), Labels{"trispike::solve_tiles"});
+  EXPECT_EQ(launches_of(target, 9 * tile), (Labels{"trispike::lean", "trispike::general"}));
+  EXPECT_EQ(launches_of(target, 129 * tile),
+            (Labels{"trispike::lean", "trispike::general", "trispike::lean_deferred"}));
+}
+
 TEST_P(Paths, ASystemGainsLevelsAtTheSizesThatTheTuningGives) {
+  if (target.runs_team_kernels) GTEST_SKIP() << "a GPU takes its levels within one launch";
   const Boundaries& edge = target.boundaries;
   const long most = edge.long_tile_rows * edge.tiles_of_one_level;
   const auto level_launches = [&](long n) {

@@ -20,38 +20,59 @@ TEST(Workspace, AlignsArraysAndRefusesToPassItsEnd) {
 constexpr LevelLimits limits{
     {{2, 32, 64, 64}, 8, [](TileShape /*shape*/) { return ScratchPlan(); }, traits_of_architecture(90)}, 48};
 
-using Launches = std::vector<std::pair<int, Pass>>;
+using Steps = std::vector<Step>;
 
-Launches launches_of(const LevelStack& levels) {
-  Launches launches;
-  levels.solve([&](int level, Pass pass) { launches.emplace_back(level, pass); });
-  return launches;
+Steps steps_of(const LevelStack& levels, unsigned later_rounds = 0) {
+  const LevelStack::Steps steps = levels.steps(later_rounds);
+  return {steps.begin(), steps.end()};
 }
 
 TEST(LevelStack, FitsTheBytesThatItAsksForAndNoFewer) {
   // 640 tiles make 10 of the next level, and those one.
   const std::size_t bytes = LevelStack::bytes(limits, 3, 640, 16);
-  EXPECT_EQ(bytes, 3 * (640 * (48 + 16) + 10 * 48));
+  EXPECT_EQ(bytes, 3 * (640 * (48 + 16) + 10 * 48) + (3 + 1) * sizeof(unsigned));
   std::vector<char> memory(bytes);
   const LevelStack levels({memory.data(), bytes}, limits, 3, 640, 16);
   EXPECT_EQ(levels[1].tiles, 10);
-  EXPECT_EQ(launches_of(levels), (Launches{{0, Pass::Reduce}, {1, Pass::Whole}, {0, Pass::Finish}}));
+  EXPECT_EQ(steps_of(levels), (Steps{{Step::rows, Pass::Reduce, Round::First},
+                                     {0, Pass::Reduce, Round::First},
+                                     {1, Pass::Whole, Round::First},
+                                     {0, Pass::Finish, Round::First},
+                                     {Step::rows, Pass::Finish, Round::First}}));
   EXPECT_THROW(LevelStack({memory.data(), bytes - 1}, limits, 3, 640, 16), std::length_error);
 }
 
 TEST(LevelStack, NeedsNothingForSystemsOfOneTile) {
   EXPECT_EQ(LevelStack::bytes(limits, 1000, 1), 0);
-  EXPECT_TRUE(LevelStack({nullptr, 0}, limits, 1000, 1).is_empty());
+  const LevelStack levels({nullptr, 0}, limits, 1000, 1);
+  EXPECT_TRUE(levels.is_empty());
+  EXPECT_EQ(steps_of(levels, Need::Rotate | Need::ShiftTest),
+            (Steps{{Step::rows, Pass::Whole, Round::First}}));
+}
+
+TEST(LevelStack, RotatesBeforeItGoesDownAndTestsAfterwards) {
+  std::vector<char> memory(LevelStack::bytes(limits, 1, 5));
+  const LevelStack levels({memory.data(), memory.size()}, limits, 1, 5);
+  EXPECT_EQ(steps_of(levels, Need::Rotate | Need::ShiftTest),
+            (Steps{{Step::rows, Pass::Reduce, Round::First},
+                   {0, Pass::Whole, Round::First},
+                   {Step::rows, Pass::Reduce, Round::Rotate},
+                   {0, Pass::Whole, Round::Rotate},
+                   {Step::rows, Pass::Finish, Round::First},
+                   {Step::rows, Pass::Reduce, Round::ShiftTest},
+                   {0, Pass::Whole, Round::ShiftTest}}));
 }
 
 TEST(LevelStack, LeavesTheTopToTheRanks) {
   std::vector<char> memory(LevelStack::bytes(limits, 1, 5)), for_ranks(48);
-  int exchanges = 0;
-  const Workspace workspace{memory.data(), memory.size(), for_ranks.data(), [&] { ++exchanges; }};
+  const Workspace workspace{memory.data(), memory.size(), for_ranks.data()};
   const LevelStack levels(workspace, limits, 1, 5);
   EXPECT_EQ(levels[1].records, for_ranks.data());
-  EXPECT_EQ(launches_of(levels), (Launches{{0, Pass::Reduce}, {0, Pass::Finish}}));
-  EXPECT_EQ(exchanges, 1);
+  EXPECT_EQ(steps_of(levels), (Steps{{Step::rows, Pass::Reduce, Round::First},
+                                     {0, Pass::Reduce, Round::First},
+                                     {Step::ranks, Pass::Whole, Round::First},
+                                     {0, Pass::Finish, Round::First},
+                                     {Step::rows, Pass::Finish, Round::First}}));
 }
 
 }  // namespace

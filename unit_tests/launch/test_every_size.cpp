@@ -16,16 +16,11 @@ using trispike::Status;
 constexpr int max_rows = 5000;
 constexpr bool without_gpu = std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
 
-/// Enough systems for the kernels of large batches; and, of one matrix, enough rows in all for kept factors
-/// and for several columns a team.
-constexpr int own_systems = without_gpu ? 9 : 264;
-constexpr int shared_rows = without_gpu ? 40000 : 2400000;
-constexpr int max_entries = std::max(own_systems * max_rows, shared_rows + max_rows);
+/// Enough systems for full teams
+constexpr int systems_of_a_batch = without_gpu ? 9 : 264;
+constexpr int max_entries = systems_of_a_batch * max_rows;
 
 enum class Kind { plain, ring, constants, diffusion };
-
-/// A plan has room for kept factors only if it was made from a shared matrix.
-enum class Sharing { none, columns, kept_factors };
 
 template <class T>
 using Columns = Kokkos::View<const T**, Kokkos::LayoutStride>;
@@ -74,11 +69,11 @@ struct Check {
 template <class Scalar>
 class EverySize : public testing::Test {
  protected:
-  void expect_solved(Kind kind, Sharing sharing) {
+  void expect_solved(Kind kind, bool shared) {
     for (const bool interleaved : {false, true}) {
       const Kokkos::View<int*> faults("faults", max_rows + 1);
       for (int rows = 1; rows <= max_rows; rows += without_gpu && rows > 20 ? 311 : 1)
-        ASSERT_NO_THROW(solve_and_check(kind, sharing, interleaved, rows, faults)) << rows << " rows";
+        ASSERT_NO_THROW(solve_and_check(kind, shared, interleaved, rows, faults)) << rows << " rows";
       const auto counts = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), faults);
       for (int rows = 1; rows <= max_rows; ++rows)
         ASSERT_EQ(counts(rows), 0) << rows << (interleaved ? " rows, interleaved" : " rows, contiguous");
@@ -96,10 +91,8 @@ class EverySize : public testing::Test {
     return gallery::to_view<T>(values);
   }
 
-  void solve_and_check(Kind kind, Sharing sharing, bool interleaved, int rows,
-                       const Kokkos::View<int*>& faults) {
-    const bool shared = sharing != Sharing::none;
-    const int systems = shared ? shared_rows / rows + 1 : own_systems;
+  void solve_and_check(Kind kind, bool shared, bool interleaved, int rows, const Kokkos::View<int*>& faults) {
+    constexpr int systems = systems_of_a_batch;
     const Kokkos::LayoutStride layout(rows, interleaved ? systems : 1, systems, interleaved ? 1 : rows);
     const Kokkos::LayoutStride matrix_layout = shared ? Kokkos::LayoutStride(rows, 1, 1, rows) : layout;
     const Kokkos::View<Scalar**, Kokkos::LayoutStride> x(x_.data(), layout);
@@ -116,7 +109,7 @@ class EverySize : public testing::Test {
                               Columns<Real>(H_.data(), matrix_layout),
                               status_,
                               faults};
-    const auto solve = [&](const auto& A) { enqueue(A, check.f, x, sharing == Sharing::kept_factors); };
+    const auto solve = [&](const auto& A) { enqueue(A, check.f, x); };
     if (kind == Kind::plain) solve(trispike::tridiagonal(check.dl, check.d, check.du));
     if (kind == Kind::ring) solve(trispike::periodic(check.dl, check.d, check.du));
     if (kind == Kind::constants) solve(trispike::tridiagonal(Real(-1), check.d, Real(-1)));
@@ -129,11 +122,11 @@ class EverySize : public testing::Test {
 
   /// A Plan for each size would spend most of the time allocating, so one state is reshaped instead.
   template <class Matrix, class X>
-  void enqueue(const Matrix& A, const Columns<Scalar>& f, const X& x, bool keeps_factors) {
+  void enqueue(const Matrix& A, const Columns<Scalar>& f, const X& x) {
     PlanState<Exec, Scalar> plan;
     plan.shape = checked_shape({"EverySize"}, operands_of<Scalar>(A), operand_of(x), {});
-    const std::size_t bytes = Engine<Exec, Scalar>::workspace_bytes(
-        plan.shape.rows(), plan.shape.systems(), keeps_factors, host_threads(exec_), false);
+    const std::size_t bytes = Engine<Exec, Scalar>::workspace_bytes(plan.shape.rows(), plan.shape.systems(),
+                                                                    host_threads(exec_), false);
     if (workspace_.size() < bytes) workspace_ = Kokkos::View<char*>("workspace", 2 * bytes);
     plan.workspace = Kokkos::subview(workspace_, std::pair<std::size_t, std::size_t>(0, bytes));
     plan.status = status_;
@@ -156,16 +149,14 @@ using Scalars = gallery::BuiltScalars<testing::Types>;
 TYPED_TEST_SUITE(EverySize, Scalars, );
 
 TYPED_TEST(EverySize, IsSolvedInEachForm) {
-  for (const auto& [kind, sharing] : {std::pair{Kind::plain, Sharing::none},
-                                      {Kind::ring, Sharing::none},
-                                      {Kind::constants, Sharing::none},
-                                      {Kind::diffusion, Sharing::none},
-                                      {Kind::plain, Sharing::columns},
-                                      {Kind::plain, Sharing::kept_factors},
-                                      {Kind::ring, Sharing::kept_factors}}) {
-    SCOPED_TRACE(testing::Message() << "kind " << static_cast<int>(kind) << ", sharing "
-                                    << static_cast<int>(sharing));
-    this->expect_solved(kind, sharing);
+  for (const auto& [kind, shared] : {std::pair{Kind::plain, false},
+                                     {Kind::ring, false},
+                                     {Kind::constants, false},
+                                     {Kind::diffusion, false},
+                                     {Kind::plain, true},
+                                     {Kind::ring, true}}) {
+    SCOPED_TRACE(testing::Message() << "kind " << static_cast<int>(kind) << (shared ? ", shared" : ""));
+    this->expect_solved(kind, shared);
   }
 }
 

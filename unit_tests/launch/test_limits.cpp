@@ -25,9 +25,10 @@ constexpr Platform platforms[] = {{gpu_model::v100},     {gpu_model::t4},   {gpu
                                   {gpu_model::sm_86, 80}};
 
 // Tuning files may ask for anything: far too much, far too little, or sizes that are not whole warps.
-constexpr Tuning everywhere(KernelTuning one) { return {{one, one, one, one, one, one, one}}; }
-constexpr Tuning greedy = everywhere({16, 1024, 1024, 4096, 32}), tiny = everywhere({4, 32, 32, 2048, 32}),
-                 odd = everywhere({8, 100, 200, 100, 16});
+constexpr Tuning everywhere(KernelTuning one) { return {{one, one, one, one}}; }
+constexpr Tuning greedy = everywhere({16, 1024, 1024, 4096}), tiny = everywhere({4, 32, 32, 2048}),
+                 odd = everywhere({8, 100, 200, 100}),
+                 mixed{{{8, 64, 96, 512}, {8, 128, 128, 512}, {4, 64, 128, 512}, {16, 128, 256, 256}}};
 
 template <class Scalar>
 struct UsersFunctor {
@@ -49,38 +50,31 @@ class Inspector {
     using Users = Functors<UsersFunctor<Scalar>, UsersFunctor<Scalar>, UsersFunctor<Scalar>>;
     Inspector result;
     result.gpu_ = gpu;
-    result.forms_ = {
-        {"plain", RowKernels<Scalar, PlainForm, tuning>::on(device, architecture)},
-        {"ring", RowKernels<Scalar, PlainRing, tuning>::on(device, architecture)},
-        {"general", RowKernels<Scalar, Form<Scalar, Erased, EliminationSet::pivoting>, tuning>::on(
-                        device, architecture)},
-        {"diffusion", RowKernels<Scalar, Form<Scalar, Erased, EliminationSet::diffusion>, tuning>::on(
-                          device, architecture)},
-        {"functors", RowKernels<Scalar, Form<Scalar, Users, EliminationSet::pivoting>, tuning>::on(
-                         device, architecture)}};
+    using Pivoting = Form<Scalar, Erased, EliminationSet::pivoting>;
+    using Diffusive = Form<Scalar, Erased, EliminationSet::diffusion>;
+    using Computed = Form<Scalar, Users, EliminationSet::pivoting>;
+    result.forms_ = {{"plain", Kernels<Scalar, PlainForm, PlainForm, tuning>::on(device, architecture)},
+                     {"ring", Kernels<Scalar, PlainRing, Pivoting, tuning>::on(device, architecture)},
+                     {"diffusion", Kernels<Scalar, Diffusive, Diffusive, tuning>::on(device, architecture)},
+                     {"general", Kernels<Scalar, Pivoting, Pivoting, tuning>::on(device, architecture)},
+                     {"functors", Kernels<Scalar, Computed, Computed, tuning>::on(device, architecture)}};
     return result;
   }
 
-  /// Tries each form and layout, with a matrix for each system and with one for all.
+  /// Tries each form and layout, as whole systems and as a rank's share.
   testing::AssertionResult launches(Index rows, std::array<Index, 2> extent) {
-    const Index systems = extent[0] * extent[1];
-    // A plan that was made from a matrix for each system may be given one for all, but has no room for its
-    // factors.
-    for (const auto& [shared, planned_shared] : {std::pair{false, false}, {true, false}, {true, true}}) {
-      if (planned_shared && rows * systems < choice_tuning::rows_to_keep_factors) continue;
+    for (const bool is_share : {false, true}) {
       std::size_t workspace = 0;
       for (int form = 0; form < 3; ++form)
         workspace =
-            std::max(workspace, workspace_for(rows, systems, planned_shared, false, forms_[form].set));
+            std::max(workspace, workspace_for(rows, extent[0] * extent[1], is_share, forms_[form].set));
       for (const auto& [form, set] : forms_) {
         for (const bool interleaved : {false, true}) {
-          const Batch batch{
-              rows, {extent[0], extent[1], 1}, shared && systems > 1 ? 0 : -1, interleaved, shared};
-          if (shared && !set.shares_matrices) continue;
-          if (const char* fault = worst_status(batch, set, workspace)) {
+          if (const char* fault = first_fault({rows, {extent[0], extent[1], 1}, interleaved, false, is_share},
+                                              set, workspace)) {
             return testing::AssertionFailure()
                    << gpu_.name << ", " << form << (interleaved ? ", interleaved, " : ", contiguous, ")
-                   << extent[0] << " x " << extent[1] << (shared ? " columns of " : " systems of ") << rows
+                   << extent[0] << " x " << extent[1] << (is_share ? " shares of " : " systems of ") << rows
                    << " rows: " << fault;
           }
         }
@@ -89,8 +83,8 @@ class Inspector {
     return testing::AssertionSuccess();
   }
 
-  /// Every size up to 5000, and some beyond. Four neighbouring sizes have the same partitions, so they take
-  /// turns at the batches: one of them gets the large batch, which has the fullest teams.
+  /// Sizes up to 5000, and some beyond. Four neighbouring sizes have the same partitions, so they take turns
+  /// at the batches: one of them gets the large batch, which has the fullest teams.
   testing::AssertionResult launches_every_size(int step = 1) {
     constexpr std::array<Index, 2> large{30000, 1};
     constexpr std::array<Index, 2> others[] = {{1, 1}, {3, 700}, {37, 1}, {2, 1}, {7, 1}, {1001, 1}, {12, 5}};
@@ -106,28 +100,44 @@ class Inspector {
   bool has_chosen(KernelKind kind) const { return chosen_[static_cast<int>(kind)]; }
 
  private:
-  const char* worst_status(const Batch& batch, const KernelSet& set, std::size_t workspace) {
-    const auto [kind, grid, head_rows, finish_teams, bytes] = choose_kernel(batch, set, workspace);
-    const KernelLimits& kernel = set.kernels[kind];
-    chosen_[static_cast<int>(kind)] = true;
-    if (const char* fault = refusal_of(kernel, grid)) return fault;
-    if (Index{grid.tiles.value()} * grid.tile_rows < batch.rows) return "the tiles do not cover the rows";
-    if (bytes > workspace) return "the workspace is too small";
-    if (finish_teams < 1 || finish_teams > grid.teams) return "the league for the heads is out of range";
-    if (head_rows > 0 && 2 * (head_rows + kernel.tuning.rows) > grid.tile_rows) return "the heads meet";
-    if (!is_replay(kind)) return nullptr;
-    const std::optional<Grid> factoring = factoring_grid(batch.rows, grid, set);
-    if (!factoring || factoring->teams != grid.tiles.value() || factoring->tile_rows != grid.tile_rows)
-      return "the replay does not match its factors";
-    return refusal_of(set.kernels[KernelKind::columns], *factoring);
+  const char* first_fault(const Batch& batch, const KernelSet& set, std::size_t workspace) {
+    const Route route = choose_route(batch, set);
+    const Grid &lean = route.lean.grid, &general = route.general_grid;
+    chosen_[static_cast<int>(route.lean_kind)] = chosen_[static_cast<int>(route.general_kind)] = true;
+    for (const Grid* grid : {&lean, &general}) {
+      if (Index{grid->tiles.value()} * grid->tile_rows < batch.rows) return "the tiles do not cover the rows";
+    }
+    if (route.lean.exchange == Exchange::tails && lean.tile_rows != general.tile_rows)
+      return "the stages' tiles differ";
+    if (const char* fault =
+            refusal_of(set.kernels[route.lean_kind], lean, set.lean_scratch(route.lean_kind, route.lean)))
+      return fault;
+
+    const KernelLimits& kernel = set.kernels[route.general_kind];
+    std::size_t scratch = kernel.plan_scratch(general.shape).used();
+    const LevelLimits limits = batch.is_share ? set.levels : levels_within(route, set);
+    for (int tips = general.tiles.value(); !batch.is_share && tips > 1;) {
+      const Grid level = cut_records(batch.count(), tips, limits.kernel);
+      if (level.threads > general.threads) return "a level needs more threads than its team has";
+      scratch = std::max(scratch, limits.kernel.plan_scratch(level.shape).used() + queue_place_bytes);
+      tips = level.tiles.value();
+    }
+    if (const char* fault = refusal_of(kernel, general, scratch)) return fault;
+
+    ByteCounter counter;
+    const LeanMemory memory(counter, route.lean.exchange, batch.count(), lean.tiles.value(),
+                            kernel.scalar_bytes);
+    const std::size_t with_levels =
+        memory.bytes_before_levels + LevelStack::bytes(limits, batch.count(), general.tiles.value());
+    return std::max(counter.used(), with_levels) > workspace ? "the workspace is too small" : nullptr;
   }
 
-  const char* refusal_of(const KernelLimits& kernel, const Grid& grid) const {
+  const char* refusal_of(const KernelLimits& kernel, const Grid& grid, std::size_t scratch) const {
     if (grid.threads % 32 != 0 || grid.threads < grid.shape.partitions())
       return "the team does not match its tile";
     const KernelTuning& bounds = kernel.tuning;
     return gpu_model::refusal(gpu_, {bounds.max_threads, bounds.resident_threads / bounds.max_threads,
-                                     grid.threads, kernel.plan_scratch(grid.shape).used() + scratch_padding});
+                                     grid.threads, scratch + scratch_padding});
   }
 
   Gpu gpu_{};
@@ -146,9 +156,9 @@ class Launches : public testing::Test {
       if (is_file && platform.capability != platform.gpu.capability) continue;
       Inspector inspector = Inspector::of<Scalar, tuning>(platform.gpu, platform.device(),
                                                           traits_of_architecture(platform.capability));
-      EXPECT_TRUE(inspector.launches_every_size(is_file ? 23 : 1));
+      EXPECT_TRUE(inspector.launches_every_size(is_file ? 47 : 1));
       for (const KernelKind kind :
-           {KernelKind::staged, KernelKind::direct, KernelKind::staged_replay, KernelKind::direct_replay})
+           {KernelKind::staged, KernelKind::direct, KernelKind::lean_staged, KernelKind::lean_direct})
         EXPECT_TRUE(inspector.has_chosen(kind)) << platform.gpu.name << ", kind " << static_cast<int>(kind);
     }
   }
@@ -169,6 +179,7 @@ TYPED_TEST(Launches, AreValidWithAnyTuningFile) {
   this->template expect_valid<greedy>(true);
   this->template expect_valid<tiny>(true);
   this->template expect_valid<odd>(true);
+  this->template expect_valid<mixed>(true);
 }
 
 TYPED_TEST(Launches, OfTheReducedSystemAreValid) {
@@ -198,7 +209,7 @@ TYPED_TEST(Launches, OfTheReducedSystemAreValid) {
 TYPED_TEST(Launches, OnTheH100KeepTheBoundsThatWereTuned) {
   constexpr const Tuning& tuning = h100_tuning<sizeof(TypeParam), sizeof(RealOf<TypeParam>)>;
   const KernelSet set =
-      RowKernels<TypeParam, PlainForm, h100_tuning<sizeof(TypeParam), sizeof(RealOf<TypeParam>)>>::on(
+      Kernels<TypeParam, PlainForm, PlainForm, h100_tuning<sizeof(TypeParam), sizeof(RealOf<TypeParam>)>>::on(
           Platform{gpu_model::h100}.device(), traits_of_architecture(90));
   for (int kind = 0; kind < kernel_kinds; ++kind) {
     EXPECT_EQ(set.kernels.entries[kind].tuning.max_threads, tuning.entries[kind].max_threads);

@@ -172,8 +172,9 @@ TEST(SpreadPlan, TipsGoOnlyToNeighboursIfSpikesDecayWithinEveryRank) {
         });
     plan.solve(Exec(), ring, x);
     Kokkos::Tools::Experimental::set_begin_fence_callback(nullptr);
-    // A rank that owns systems hands MPI its replies too, and the first rank always owns some.
-    EXPECT_TRUE(own_rank() != 0 || handovers == (last_rows == 60 ? 1 : 2)) << handovers;
+    // The edges always go out. The owners' way adds the tips, the replies and the systems' needs; the first
+    // rank always owns some.
+    EXPECT_TRUE(own_rank() != 0 || handovers == (last_rows == 60 ? 1 : 4)) << handovers;
     expect_all(x, 2);
   }
 }

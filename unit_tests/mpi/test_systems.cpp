@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <gallery/judge.hpp>
 #include <gallery/m_matrices.hpp>
+#include <solver/m_matrix_checks.hpp>
 #include <support/forms.hpp>
 
 #include "spread_targets.hpp"
@@ -141,6 +142,72 @@ TEST_P(Spread, APointSourceSpreadsWithoutANegativeEntry) {
   }
 }
 
+// In the longer shares the far spikes are below rounding, and yet they bring all that the last ranks get.
+TEST_P(Spread, ATailCrossesRanks) {
+  for (const Pattern& pattern : {Pattern{20}, {60}, {45, 0, 130}, {300, 5000}}) {
+    const long n = share_rows(pattern);
+    for (const bool ring : {false, true}) {
+      std::vector systems(4, gallery::system_of(
+                                 n, kind,
+                                 [](long) {
+                                   return gallery::Row{-1, 3, -1};
+                                 },
+                                 ring));
+      systems[0].f[0] = systems[1].f[n - 1] = systems[2].f[n / 2] = 1;
+      systems[3].f.assign(n, 1);
+      const std::vector<Answer> answers =
+          solve(target, {.extent = {n, 4, 1, 1}, .form = {ring ? Trait::Periodic : 0U}}, systems);
+      for (int i = 0; i < 4; ++i)
+        ASSERT_TRUE(keeps_digits(systems[i], answers[i], kind)) << "; n " << n << ", system " << i;
+    }
+  }
+}
+
+// One batch has systems for the neighbours, for the owners, for a round of rotations and for the shift test.
+TEST_P(Spread, RandomMMatricesKeepTheirDigits) {
+  std::uint64_t seed = first_seed();
+  for (const Pattern& pattern : {Pattern{3}, {1, 40, 0, 2}, {100}, {700, 64}, {5000, 9, 1100}}) {
+    const long n = share_rows(pattern), count = 70;
+    if (n < 3) continue;
+    for (const bool ring : {false, true}) {
+      std::vector<gallery::DrawnSystem> drawn;
+      std::vector<System> systems;
+      for (long number = 0; number < count; ++number) {
+        drawn.push_back(gallery::random_m_system(n, kind, ++seed, ring));
+        systems.push_back(drawn.back().system);
+      }
+      Arrangement arrangement{.extent = {n, count, 1, 1},
+                              .options = {.reproducible = n % 2 == 1 && ring},
+                              .in_place = ring,
+                              .form = {ring ? Trait::Periodic : 0U}};
+      const std::vector<Answer> answers = solve(target, arrangement, systems);
+      for (long number = 0; number < count; ++number)
+        ASSERT_TRUE(keeps_promise(drawn[number], answers[number], kind));
+      arrangement.extent[1] = 1;
+      for (long number = 0; number < count; number += 7)
+        ASSERT_TRUE(same_bits(solve(target, arrangement, {systems[number]})[0].x, answers[number].x))
+            << drawn[number].name;
+    }
+  }
+}
+
+TEST_P(Spread, LargeSpikesMeetARankThatOnlyRotates) {
+  const long n = share_rows({60, 5000});
+  System system = gallery::diffusion_with_a_jump(n, kind, 32);
+  system.f.assign(n, 1);
+  for (const int rotating : {0, 1})
+    EXPECT_TRUE(is_solved(
+        system, solve(target, system, own_rank() == rotating ? Method::Givens : Method::DiagonalPivoting),
+        kind));
+}
+
+TEST_P(Spread, ASingularSystemHasOneStatusWhateverTheOthersHold) {
+  for (const long rows : {1, 20}) {
+    const long n = share_rows({rows, rows, 0, 0, 0, 0, 0});
+    if (n > 1) expect_one_status_in_any_batch(target, n);
+  }
+}
+
 TEST_P(Spread, MonotoneSolvesAJunctionInEveryEntry) {
   const System system = gallery::junction(kind);
   Pattern pattern(rank_count(), system.size() / rank_count());
@@ -153,7 +220,9 @@ TEST_P(Spread, MonotoneSolvesAJunctionInEveryEntry) {
 
 TEST_P(Spread, ASingularMatrixIsReported) {
   for (const long n : {120, 12000}) {
-    for (auto& [name, system, source] : gallery::singular_systems(n, kind)) {
+    std::vector<gallery::SingularSystem> all = gallery::singular_systems(n, kind);
+    std::ranges::move(gallery::scaled_singular_systems(n, kind), std::back_inserter(all));
+    for (auto& [name, system, source] : all) {
       Pattern pattern(rank_count(), system.size() / rank_count());
       pattern[0] += system.size() % rank_count();
       share_rows(pattern);

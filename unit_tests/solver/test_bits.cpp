@@ -97,19 +97,14 @@ TEST_P(DefaultBits, OfZerosDoNotDependOnWhetherOtherSystemsDecay) {
   }
 }
 
-// A GPU factors the matrix once for so many right-hand sides: in each team, or in a launch of its own.
 TEST_P(DefaultBits, DoNotDependOnHowManyShareTheMatrix) {
   if (!target.runs_team_kernels) GTEST_SKIP() << "a CPU changes its way at 32 right-hand sides";
   constexpr long n = 256, count = 8200;
   for (const long first_wild : {n, n / 2}) {
     std::vector<System> systems(count, gallery::exact_system(n, kind, 1, first_wild));
     std::ranges::fill(systems.back().f, -0.0);
-    for (const auto& [order, keeps_factors] :
-         {std::pair{std::array{0, 1, 2, 3}, false}, {{0, 1, 2, 3}, true}, {{1, 0, 2, 3}, true}}) {
-      const Arrangement arrangement{.extent = {n, count, 1, 1},
-                                    .order = order,
-                                    .shared = {false, true},
-                                    .keeps_factors = keeps_factors};
+    for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+      const Arrangement arrangement{.extent = {n, count, 1, 1}, .order = order, .shared = {false, true}};
       const std::vector<Answer> answers = solve(target, arrangement, systems);
       for (const long place : {0L, count / 2, count - 1})
         ASSERT_TRUE(same_bits(answers[place].x, solve(target, systems[place]).x)) << arrangement << place;
@@ -127,10 +122,10 @@ TEST_P(Bits, OfAReproducibleSolveDoNotDependOnTheBatch) {
 
 // These hashes must be the same on every CPU and GPU, and under any compiler.
 TEST_P(Bits, OfAReproducibleSolveAreThoseStored) {
-  const std::map<std::string, std::uint64_t> stored{{"float", 0x953e78c0c40644a9},
-                                                    {"double", 0xf3101ad0bde80e3a},
-                                                    {"complex_float", 0xc2a301fc66f9fb74},
-                                                    {"complex_double", 0x241e8b77c2359e63}};
+  const std::map<std::string, std::uint64_t> stored{{"float", 0x62cb912bc4413dd1},
+                                                    {"double", 0x86c12e2afe7f8cf5},
+                                                    {"complex_float", 0x5fc97d4cab69029b},
+                                                    {"complex_double", 0xf796677d501cb346}};
   gallery::BitHash hash;
   const auto add = [&](System system, Method method, const Form& form) {
     const Arrangement arrangement{.extent = {system.size(), 1, 1, 1},

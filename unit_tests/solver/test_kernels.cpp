@@ -49,9 +49,6 @@ TEST_P(Kernels, OfSeveralLevels) { tour(target, {.extent = {140000, 16, 1, 1}, .
 TEST_P(Kernels, OfSeveralRightHandSides) {
   tour(target, {.extent = {32, 65535, 1, 1}, .shared = {false, true}});
   tour(target, {.extent = {8191, 259, 1, 1}, .shared = {false, true}, .in_place = true});
-}
-
-TEST_P(Kernels, OfKeptFactors) {
   tour(target, {.extent = {2203, 960, 1, 1}, .order = {1, 0, 2, 3}, .shared = {false, true}});
   tour(target, {.extent = {250, 8400, 1, 1}, .shared = {false, true}});
   tour(target,

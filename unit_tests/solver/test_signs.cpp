@@ -206,7 +206,7 @@ TEST_P(Signs, OfZerosDoNotDependOnOtherRightHandSides) {
   systems.reserve(count);
   for (long number = 0; number < count; ++number)
     systems.push_back(with_source(constant(n, kind, {-1, -40, -1}), number % n));
-  const Arrangement arrangement{.extent = {n, count, 1, 1}, .shared = {false, true}, .keeps_factors = false};
+  const Arrangement arrangement{.extent = {n, count, 1, 1}, .shared = {false, true}};
   const std::vector<Answer> before = solve(target, arrangement, systems);
   systems[0].f[5] = kind.round(kind.max() / 3);
   const std::vector<Answer> after = solve(target, arrangement, systems);

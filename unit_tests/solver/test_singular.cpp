@@ -1,7 +1,9 @@
 // A system that has no solution is reported, at any length; one that is only ill-conditioned is not.
 #include <gallery/judge.hpp>
 #include <gallery/m_matrices.hpp>
-#include <support/batch.hpp>
+#include <support/forms.hpp>
+
+#include "m_matrix_checks.hpp"
 
 namespace {
 
@@ -90,6 +92,41 @@ TEST_P(Singular, IsNotSaidOfAMatrixJustWithinThePromisedCondition) {
       }
     }
   }
+}
+
+// The padding of an empty ring is singular.
+TEST_P(Singular, IsNotSaidOfAnEmptyOrShortRingInARaggedBatch) {
+  for (const int n : {100, 4500, 9000}) {
+    const std::vector<int> lengths{n, 0, 1, 2, 3, n / 2, 0};
+    for (const Method method :
+         {Method::DiagonalPivoting, Method::Givens, Method::SpikeCR, Method::Monotone}) {
+      for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+        std::vector<System> systems;
+        for (const int length : lengths) {
+          systems.push_back(gallery::system_of(
+              length, kind,
+              [](long) {
+                return Row{-1, 3, -1};
+              },
+              true));
+          systems.back().f.assign(length, 1);
+        }
+        const Arrangement arrangement{.extent = {n, std::ssize(lengths), 1, 1},
+                                      .options = {.method = method},
+                                      .order = order,
+                                      .lengths = lengths,
+                                      .form = {Trait::Periodic}};
+        for (const auto& [x, status] : solve(target, arrangement, systems)) {
+          EXPECT_EQ(status, Status::Ok) << x.size() << " rows; " << arrangement;
+          EXPECT_LE(gallery::forward_error(x, gallery::Vector(x.size(), 1)), 30 * kind.eps());
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Singular, HasOneStatusWhateverTheOtherSystemsHold) {
+  for (const long n : {2, 40, 5000}) expect_one_status_in_any_batch(target, n);
 }
 
 // The shift is the eigenvalue 1 of (-1, 2, -1), whose eigenvector is sin((i + 1) pi / 3).

@@ -9,7 +9,7 @@ using trispike::Method;
 
 TRISPIKE_ON_EVERY_TARGET(Truncation);
 
-/// Long enough for a GPU to try one pass.
+/// Long enough that a GPU's tiles exchange only tails.
 constexpr long n = (1 << 20) + 700;
 
 /// The matrix whose spikes fall to eps within this many rows.
@@ -51,15 +51,15 @@ TEST_P(Truncation, LongSystemsHoldWithAWeakStretchAtEveryDistanceFromASeam) {
   }
 }
 
-TEST_P(Truncation, LongSystemsLoseOnlyEntriesBelowRoundingAndMonotoneLosesNone) {
+TEST_P(Truncation, LongSystemsLoseNoEntry) {
   gallery::System system = gallery::system_of(n, kind, [](long) { return gallery::Row{-1, 4, -1}; });
   for (long source = 1; source < 200; ++source) system.f[source * 4096 + source - 100] = 1;
   const std::vector<long double> exact = gallery::wide_solution(system);
-  const gallery::Vector x = solve(target, system).x;
-  for (long i = 0; i < n; ++i) ASSERT_LE(std::abs(x[i].real() - exact[i]), 2 * kind.eps()) << i;
-  EXPECT_LE(gallery::entrywise_error(solve(target, system, Method::Monotone).x, exact,
-                                     kind.min() / kind.eps(), kind),
-            500);
+  for (const Method method : {Method::DiagonalPivoting, Method::Monotone}) {
+    const gallery::Vector x = solve(target, system, method).x;
+    for (long i = 0; i < n; ++i) ASSERT_LE(std::abs(x[i].real() - exact[i]), 2 * kind.eps()) << i;
+    EXPECT_LE(gallery::entrywise_error(x, exact, kind.min() / kind.eps(), kind), 500);
+  }
 }
 
 TEST_P(Truncation, LongSystemsHoldWithOneValueNearOverflow) {
@@ -69,7 +69,7 @@ TEST_P(Truncation, LongSystemsHoldWithOneValueNearOverflow) {
   EXPECT_TRUE(is_solved(system, solve(target, system, Method::DiagonalPivoting, true), kind));
 }
 
-/// Neighbouring lines of one tile have heads of every length, or none.
+/// Neighbouring lines of one tile have spikes of every length.
 TEST_P(Truncation, LinesOfOneTileEachDecideForThemselves) {
   for (const long rows : {1100, 2100}) {
     for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
@@ -87,7 +87,7 @@ TEST_P(Truncation, LinesOfOneTileEachDecideForThemselves) {
   }
 }
 
-/// A GPU recomputes these heads if the systems are interleaved. Their rows are scaled, some are not dominant,
+/// Spikes decay slowly here. The rows are scaled, some are not dominant,
 /// and some nearly close a group of unknowns off, whose spike then depends on every rounding.
 TEST_P(Truncation, LongHeadsHoldWhateverTheirRowsAre) {
   for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
@@ -113,13 +113,12 @@ TEST_P(Truncation, LongHeadsHoldWhateverTheirRowsAre) {
   }
 }
 
-/// With this many right-hand sides, a GPU keeps the factors and heads of every tile.
 TEST_P(Truncation, LongColumnsOfOneMatrixHoldInEveryForm) {
   if (!target.runs_team_kernels) GTEST_SKIP() << "a CPU factors only a matrix of one tile once";
   const Form pinned_ring{.traits = Trait::Periodic | Trait::Pinned, .pinned_row = 1500};
   int turn = 0;
   for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
-    Arrangement arrangement{.extent = {2203, 960, 1, 1}, .order = order, .shared = {false, true}};
+    Arrangement arrangement{.extent = {2203, 96, 1, 1}, .order = order, .shared = {false, true}};
     for (const gallery::Family& family :
          {decaying_in(40, kind), gallery::family("dominant with a stretch of random"),
           gallery::family("last column zero")}) {

@@ -44,7 +44,7 @@ Call lay_out(const Arrangement& arrangement, const std::vector<System>& systems,
             arrangement.options,
             arrangement.form,
             arrangement.shifts};
-  call.keeps_factors = arrangement.keeps_factors;
+  call.teams = arrangement.teams;
   const bool periodic = arrangement.form.is(trispike::detail::Trait::Periodic);
   if (!arrangement.shifts.empty()) call.constants[3] = arrangement.shifts[0];
   for (long number = 0; number < arrangement.systems(); ++number) {

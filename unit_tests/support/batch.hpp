@@ -22,7 +22,7 @@ struct Arrangement {
   std::vector<int> lengths{};
   Form form{};
   gallery::Vector shifts{};
-  bool keeps_factors = true;  ///< Otherwise the plan is made as for a matrix a system
+  TeamControl* teams = nullptr;
 
   long rows() const { return extent[options.axis]; }
   long systems() const;

@@ -42,6 +42,16 @@ struct Form {
   bool operator==(const Form&) const = default;
 };
 
+/// How a GPU's teams are to run, and what their lean stage made of the batch.
+struct TeamControl {
+  int patience = 256;  ///< See trispike::detail::Workspace.
+  /// If the host plays the teams, this many threads take them in an order that the seed gives; 0 for the
+  /// usual order.
+  int threads = 0;
+  unsigned seed = 0;
+  long deferred = 0, refused = 0;  ///< Tiles if each has an outcome of its own, and otherwise systems
+};
+
 /// A target writes all five allocations back, as they are after the solve.
 struct Call {
   Array dl, d, du, f, x;
@@ -51,7 +61,7 @@ struct Call {
   Form form{};
   gallery::Vector shifts{};  ///< By the systems' numbers
   std::array<gallery::Number, 4> constants{};
-  bool keeps_factors = true;
+  TeamControl* teams = nullptr;
 };
 
 /// The sizes at which a target changes what it does. They follow from its tuning.
@@ -59,7 +69,7 @@ struct Boundaries {
   std::vector<long> tile_rows;  ///< The rows of a full tile, for each kernel
   long long_tile_rows = 0;      ///< Those of a long contiguous system's tiles
   long tiles_of_one_level = 0;  ///< The most tiles that one team of the level above merges
-  int head_rows = 0;            ///< Spikes that decay within this many rows are cut; 0 if none is
+  int head_rows = 0;            ///< A CPU takes one pass if spikes decay within this many rows.
 };
 
 struct Target {
@@ -68,6 +78,7 @@ struct Target {
   std::vector<trispike::Status> (*solve)(Call&);
   Boundaries boundaries{};
   bool runs_team_kernels = false;
+  bool plays_teams = false;  ///< Whether the host runs them
 
   friend std::ostream& operator<<(std::ostream& out, const Target& target) { return out << target.name; }
 };

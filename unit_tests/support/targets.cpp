@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "call_views.hpp"
+#include "solve_by_teams.hpp"
 
 namespace support {
 namespace {
@@ -25,6 +25,21 @@ typename trispike::Plan<Exec, Scalar>::StatusView solve_formed(const Call& call,
   exec.fence();
   return plan.status;
 }
+
+/// The library's kernels, with the members of a TeamEngine.
+template <class Exec, class Scalar>
+struct CompiledTeams {
+  using Engine = trispike::detail::Engine<Exec, Scalar>;
+
+  static std::size_t workspace_bytes(long rows, long systems, bool is_share) {
+    return Engine::workspace_bytes(rows, systems, 0, is_share);
+  }
+  static void enqueue(const Exec& exec, const trispike::detail::Problem<Scalar>& problem,
+                      const trispike::detail::Form<Scalar>& form, trispike::detail::Elimination elimination,
+                      const trispike::detail::Workspace& workspace) {
+    Engine::enqueue(exec, problem, form, form.functors, elimination, workspace);
+  }
+};
 
 template <class Scalar>
 Boundaries boundaries_of(bool runs_team_kernels) {
@@ -54,12 +69,14 @@ Target plan_target(const std::string& space) {
   constexpr gallery::Kind kind = gallery::kind_of<Scalar>();
   return {space + "_" + kind.name(), kind,
           [](Call& call) {
+            if constexpr (!trispike::detail::runs_on_host<Exec>) {
+              if (call.teams != nullptr)
+                return solve_by_teams_on<Scalar, CompiledTeams<Exec, Scalar>>(Exec(), call);
+            }
             return with_views<Exec, Scalar>(call, [&](const auto& matrix, const auto& f, const auto& x) {
               const Exec exec;
               if (call.form != Form{}) return solve_formed<Exec, Scalar>(call, matrix, f, x);
-              trispike::Plan plan =
-                  call.keeps_factors ? trispike::Plan(exec, matrix, x, call.options)
-                                     : trispike::Plan(exec, trispike::tridiagonal(x, x, x), x, call.options);
+              const trispike::Plan plan(exec, matrix, x, call.options);
               plan.solve(exec, matrix, f, x);
               exec.fence();
               return plan.status();
@@ -80,8 +97,8 @@ std::vector<Target> targets() {
   std::vector<Target> all;
   add_plans<Kokkos::DefaultExecutionSpace>(all);
   if constexpr (std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>) {
-    all.push_back(
-        {"Teams_double", gallery::kind_of<double>(), solve_by_teams, boundaries_of<double>(true), true});
+    all.push_back({"Teams_double", gallery::kind_of<double>(), solve_by_teams, boundaries_of<double>(true),
+                   true, true});
   } else {
     add_plans<Kokkos::DefaultHostExecutionSpace>(all);
   }

@@ -26,20 +26,22 @@ inline constexpr Tuning tuning_on<support::UntunedFibers, Scalar> =
 
 namespace support {
 
+template <class Scalar, class Space, bool AsShare = false>
+std::vector<trispike::Status> solve_on_fibers(Call& call) {
+  return solve_by_teams_on<Scalar, trispike::detail::TeamEngine<Space, Scalar>, AsShare>(Space(), call);
+}
+
 template <class Scalar>
 std::vector<Target> fiber_targets_of() {
-  using trispike::detail::TeamEngine;
   constexpr gallery::Kind kind = gallery::kind_of<Scalar>();
   const std::string name = kind.name();
-  return {
-      {"Tuned_" + name, kind, solve_by_teams_of<Scalar, TunedFibers, TeamEngine<TunedFibers, Scalar>>},
-      {"Untuned_" + name, kind, solve_by_teams_of<Scalar, UntunedFibers, TeamEngine<UntunedFibers, Scalar>>}};
+  return {{"Tuned_" + name, kind, solve_on_fibers<Scalar, TunedFibers>},
+          {"Untuned_" + name, kind, solve_on_fibers<Scalar, UntunedFibers>}};
 }
 
 template <class Scalar>
 Target share_target_of() {
-  return {"Share", gallery::kind_of<Scalar>(),
-          solve_by_teams_of<Scalar, TunedFibers, trispike::detail::TeamEngine<TunedFibers, Scalar>, true>};
+  return {"Share", gallery::kind_of<Scalar>(), solve_on_fibers<Scalar, TunedFibers, true>};
 }
 
 template Target share_target_of<trispike::detail::TRISPIKE_SCALAR>();

@@ -56,7 +56,6 @@ TEST_P(Teams, SolveOneMatrixASystem) {
 TEST_P(Teams, SolveALongSystemInOnePassOrTwo) { tour({.extent = {20000, 2, 1, 1}}); }
 
 TEST_P(Teams, SolveSeveralRightHandSides) {
-  tour({.extent = {2040, 3, 1, 1}, .shared = {false, true}});
   tour({.extent = {2040, 3, 1, 1}, .shared = {false, true}, .in_place = true}, "dominant");
 }
 
@@ -73,7 +72,7 @@ TEST_P(Teams, SolveMatrixForms) {
   }
 }
 
-TEST(Shares, OfARankTakeOnePassIfTheyAreOneTile) {
+TEST(Shares, OfARankTakeTheirEndsFromTheRanks) {
   for_each_built_scalar([]<class Scalar>() {
     for (const long n : {381, 512}) {
       for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {

@@ -13,6 +13,7 @@ namespace trispike::detail {
 /// constant. A 2x2 pivot has |b[k]| < |a[k+1]|, so it is factored by exchanging its rows; its second row
 /// then always passes as a 1x1 pivot. Every row therefore takes the same steps, and no thread diverges.
 ///
+/// An M-matrix has |c[k] a[k+1] / b[k]| < |b[k+1]| <= sigma, so its rows are never exchanged.
 /// Method::Monotone is the same elimination with an infinite sigma.
 template <class V, int M>
 class DiagonalPivoting {
@@ -32,19 +33,7 @@ class DiagonalPivoting {
       return Spikes<V>{with_positive_zero(w_.at[k]), with_positive_zero(v_.at[k])};
     };
     tip = {{with_positive_zero(g_.at[0]), with_positive_zero(g_.at[M - 1])}, end(0), end(M - 1)};
-    return flags;
-  }
-
-  /// The signs of g and of the spikes.
-  TRISPIKE_INLINE FlagsOf<V> sign_flags() const {
-    SignTracker<V> signs;
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) {
-      signs.see_rhs(g_.at[k]);
-      signs.see_spike(w_.at[k]);
-      signs.see_spike(v_.at[k]);
-    }
-    return signs.flags();
+    return flags | Merge::sign_flags(tip);
   }
 
   /// The partition's unknowns; without the right-hand side, their response to the ends alone.
@@ -77,15 +66,17 @@ class DiagonalPivoting {
     // The guard's ratio is for sigma = 4, which bounds a scaled real entry and each part of a complex one.
     const R sigma_over_kappa(guard.pair_ratio * (ComplexNumber<V> ? 2 : 1));
     // reciprocal() squares a complex pivot.
-    const R floor(guard.pivot_floor + (ComplexNumber<V> ? Limits<V>::negligible : 0));
-    Least<R> least_of_dominant;
+    const R floor(ComplexNumber<V> ? Limits<V>::negligible : Limits<V>::min);
+    Least<R> least_of_dominant, least_of_others;
     R update(0);
-    Mask pivots_hold(true), growth_holds(true), growth_is_harmless(true);
+    Mask pivots_hold(true), growth_holds(true);
     const auto check_pivot = [&](int k) {
       if constexpr (!MayPair || is_pack)
         least_of_dominant.see(ComplexNumber<V> ? magnitude(pivot) : real_part(pivot) * real_part(rows.b[k]));
-      if constexpr (MayPair)
+      if constexpr (MayPair) {
+        least_of_others.see(magnitude(pivot));
         pivots_hold = both(pivots_hold, magnitude(pivot) >= mul_add(R(guard.least_pivot), update, floor));
+      }
     };
     Step steps[M - 1];
     TRISPIKE_UNROLL
@@ -106,12 +97,13 @@ class DiagonalPivoting {
       step.inverse = reciprocal(pivot);
       step.upper = times(step.inverse, upper);
       step.second = MayPair ? times(step.inverse, second) : zero;
+      pivot = mul_add(V(-step.below), step.upper, next_pivot);
       if constexpr (MayPair) {
         update = magnitude(step.below) * (magnitude(step.upper) + magnitude(step.second));
-        growth_holds = both(growth_holds, update <= R(guard.growth_limit));
-        growth_is_harmless = both(growth_is_harmless, update <= R(harmless_growth));
+        // The diagonal entry of |L| |U| is update + |pivot|. The slack is for rounding.
+        growth_holds = both(growth_holds, update <= R(growth_limit) ||
+                                              update + magnitude(pivot) <= R(1.0625) * magnitude(next_pivot));
       }
-      pivot = mul_add(V(-step.below), step.upper, next_pivot);
       upper = MayPair ? mul_add(V(-step.below), step.second, next_upper) : next_upper;
       g_.at[k] = step.eliminate(rhs, f.at[k + 1]);
       w_.at[k] = step.eliminate(spike, zero);
@@ -130,26 +122,33 @@ class DiagonalPivoting {
     }
     const FlagsOf<V> of_dominant = guard.pivot_flags(least_of_dominant.value());
     if constexpr (MayPair) {
-      const FlagsOf<V> of_others = FlagsOf<V>(Flag::NotDominant) | spike_flags(growth_is_harmless, guard) |
-                                   flag_if(!pivots_hold, guard.on_small_pivot) |
-                                   flag_if(!growth_holds, guard.on_breakdown);
+      const FlagsOf<V> of_others =
+          FlagsOf<V>(Flag::NotDominant) | spike_flags(guard) |
+          flag_if(least_of_others.value() < R(GuardOf<V>::doubtful_pivot), Flag::DoubtfulPivot) |
+          flag_if(!pivots_hold, guard.on_small_pivot) | flag_if(!growth_holds, guard.on_breakdown);
       return only_if(dominant, of_dominant) | only_if(!dominant, of_others);
     } else {
       return of_dominant;
     }
   }
 
-  /// Growth counts as a large spike, since it too is harmless only if all terms have one sign.
-  TRISPIKE_INLINE FlagsOf<V> spike_flags(const Mask& growth_is_harmless, const GuardOf<V>& guard) const {
-    Mask bounded = growth_is_harmless;
-    R total(0);
+  /// Large spikes fail at once if the partition itself has terms of both signs.
+  TRISPIKE_INLINE FlagsOf<V> spike_flags(const GuardOf<V>& guard) const {
+    Mask bounded(true);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) bounded = both(bounded, spikes(k).bounded());
-    if (unlikely_branch(guard.is_monotone())) {
-      TRISPIKE_UNROLL
-      for (int k = 0; k < M; ++k) total = total + spikes(k).size();
+    if (!unlikely_branch(!all(bounded))) return FlagsOf<V>(0);
+    SignTracker<V> signs;
+    R total(0);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) {
+      total = total + spikes(k).size();
+      signs.see_rhs(g_.at[k]);
+      signs.see_spike(w_.at[k]);
+      signs.see_spike(v_.at[k]);
     }
-    return guard.spike_flags(bounded, total);
+    const FlagsOf<V> flags = only_if(!bounded, guard.spike_flags(bounded, total) | signs.flags());
+    return flags | flag_if(may_cancel(flags), guard.on_breakdown);
   }
 
   /// The elimination of x[k], which leaves x[k] + upper x[k+1] + second x[k+2] = y.

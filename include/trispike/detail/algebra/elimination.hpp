@@ -28,8 +28,10 @@ TRISPIKE_INLINE constexpr bool has_guard(Elimination elimination) {
   return elimination < Elimination::givens;
 }
 
-/// Whether spikes that have fallen below rounding may be cut off.
-constexpr bool cuts_spikes(Elimination elimination) { return elimination < Elimination::monotone; }
+/// Whether rotations take the rows that fail the guard.
+TRISPIKE_INLINE constexpr bool has_fallback(Elimination elimination) {
+  return elimination < Elimination::monotone;
+}
 
 /// Which eliminations a kernel is compiled with. nvcc does not inline a general form's kernel that has them
 /// all, and then every thread copies its arguments to local memory.

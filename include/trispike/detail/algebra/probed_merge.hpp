@@ -64,7 +64,7 @@ TRISPIKE_INLINE RhsPair<V> first_probe(const Tip<V>& tip, unsigned flags, int ro
 
 /// `Base` is SpikeMerge or GivensMerge. Bounded spikes keep an unknown within a few times its neighbours and
 /// its seam's right-hand side, so with SpikeMerge the probe's size is checked on the way up the tree. With
-/// rotations it is checked on the way down.
+/// rotations, and past large spikes, it is checked on the way down.
 template <class Base, class V>
 struct ProbedMerge {
   using Tip = WithProbe<typename Base::Tip, V>;
@@ -97,16 +97,10 @@ struct ProbedMerge {
     }
   }
 
-  TRISPIKE_INLINE static void descend(const Spikes<V>& spikes, const V& rhs, bool to_right, Ends<V>& ends) {
-    Base::descend(spikes, rhs, to_right, ends);
-  }
-
   TRISPIKE_INLINE static void descend(Seam seam, bool to_right, ProbedEnds<V>& ends) {
     Base::descend(seam.base, to_right, ends);
-    if constexpr (!guarded) {
-      seam.base.rhs = seam.probe;
-      Base::descend(seam.base, to_right, ends.probe);
-    }
+    seam.base.rhs = seam.probe;
+    Base::descend(seam.base, to_right, ends.probe);
   }
 
   TRISPIKE_INLINE static unsigned close(Tip tip, bool periodic, ProbedEnds<V>& ends,
@@ -118,11 +112,11 @@ struct ProbedMerge {
     return flags | size_flag(ends.probe.before, guard) | size_flag(ends.probe.after, guard);
   }
 
-  /// Returns Flag::HugeSolution if `value` proves the probe's solution huge. `value` is at most `allowance`
+  /// Returns Flag::IllConditioned if `value` proves the probe's solution huge. `value` is at most `allowance`
   /// times an entry of that solution.
   TRISPIKE_INLINE static unsigned size_flag(const V& value, const GuardOf<V>& guard,
                                             RealOf<V> allowance = 1) {
-    return flag_if(square(value) > square(allowance * guard.huge_ratio), Flag::HugeSolution);
+    return flag_if(square(value) > square(allowance * guard.huge_ratio), Flag::IllConditioned);
   }
 
   TRISPIKE_INLINE static auto general(const Tip& tip) {

@@ -93,24 +93,6 @@ TRISPIKE_INLINE FlagsOf<V> row_sum_flag(const Rows<V, M>& rows) {
   return flag_if(found, Flag::NonzeroRowSum);
 }
 
-/// Flag::NonzeroColumnSum, for rows that are not yet scaled. A partition holds all entries of its first or
-/// last column only at the ends of a system that is not a ring, so elsewhere those columns are skipped.
-template <class V, int M>
-TRISPIKE_INLINE FlagsOf<V> column_sum_flag(const Rows<V, M>& rows, const MaskOf<V>& opens_chain,
-                                           bool periodic) {
-  using Count = CountOf<V>;
-  const auto exceeds = [&](const V& off_diagonals, int k) {
-    return magnitude(V(off_diagonals + rows.b[k])) > RealOf<V>(16 * Limits<V>::eps) * magnitude(rows.b[k]);
-  };
-  MaskOf<V> found = opens_chain && exceeds(rows.a[1], 0);
-  found = found || (MaskOf<V>(!periodic) && equals(rows.count, M) && exceeds(rows.c[M - 2], M - 1));
-  TRISPIKE_UNROLL
-  for (int k = 1; k + 1 < M; ++k)
-    found =
-        found || (exceeds(V(rows.c[k - 1] + rows.a[k + 1]), k) && Count(k + (periodic ? 1 : 0)) < rows.count);
-  return flag_if(found, Flag::NonzeroColumnSum);
-}
-
 /// Brings every row's size into [2, 4). Pivots then compare like with like, a rotation spreads no row's
 /// rounding over a much smaller one, no product overflows, and what underflows is negligible.
 template <class V, int M>

@@ -31,20 +31,7 @@ TRISPIKE_INLINE FlagsOf<R> size_flags(const R& size, const FlagsOf<R>& flags, co
   constexpr typename Limits<R>::Precision factor = 5.0 * (M < 8 ? 8 : M) * size_weight;
   const R limit = (rhs_size_of(flags, R(0)) + R(Limits<R>::min)) * R(factor * guard.huge_ratio);
   if (!unlikely_branch(!all(size < limit))) return FlagsOf<R>(0);
-  return overflow | flag_if(size > limit && huge_means_singular(flags), Flag::SmallPivot);
-}
-
-/// For Method::Monotone. An unknown at a seam that underflows has lost digits, which matters if a large spike
-/// multiplies it. `count` is that of the partition's Rows.
-template <class V, int M>
-TRISPIKE_INLINE FlagsOf<V> underflow_flag(const Column<V, M>& x, const CountOf<V>& count,
-                                          const FlagsOf<V>& flags) {
-  const auto underflows = [&](int k) {
-    return magnitude(x.at[k]) < RealOf<V>(4 * Limits<V>::min) && CountOf<V>(k) < count;
-  };
-  return flag_if(
-      (underflows(0) || underflows(M - 1)) && GuardOf<V>::template amplifies_underflow<RealOf<V>>(flags),
-      Flag::NeedsPivoting);
+  return overflow | ill_conditioned_if(size > limit, flags);
 }
 
 }  // namespace trispike::detail

@@ -59,10 +59,10 @@ struct SpikeMerge {
     merge_by(reciprocal(pivot), left, right, merged, seam, replay);
     const auto bounded =
         both(both(seam.y.bounded(), seam.z.bounded()), both(merged.first.bounded(), merged.last.bounded()));
-    if (!unlikely_branch(!all(both(bounded, measured(pivot, guard) >= RealOf<V>(guard.doubtful_pivot)))))
+    if (!unlikely_branch(!all(both(bounded, real_part(pivot) >= RealOf<V>(GuardOf<V>::doubtful_pivot)))))
       return FlagsOf<V>(0);
     const RealOf<V> size = seam.y.size() + seam.z.size() + merged.first.size() + merged.last.size();
-    return guard.pivot_flags(measured(pivot, guard)) | guard.spike_flags(bounded, size);
+    return pivot_flags(pivot, guard) | guard.spike_flags(bounded, size);
   }
 
   /// The same, given the inverse of the pivot.
@@ -106,7 +106,7 @@ struct SpikeMerge {
     const V last_pivot = mul_add(V(-tip.last.after), spike, V(one + -tip.last.before));
     ends.before = times(reciprocal(last_pivot), mul_add(tip.last.after, g, tip.rhs.lower));
     ends.after = mul_add(spike, ends.before, g);
-    return guard.pivot_flags(measured(first_pivot, guard)) | guard.pivot_flags(measured(last_pivot, guard)) |
+    return pivot_flags(first_pivot, guard) | pivot_flags(last_pivot, guard) |
            guard.spike_flags(Spikes<V>{spike, zero}.bounded(), magnitude(spike));
   }
 
@@ -124,10 +124,26 @@ struct SpikeMerge {
   /// The tip of no rows: first = after, and last = before.
   TRISPIKE_INLINE static Tip transparent() { return {{0, 0}, {0, 1}, {1, 0}}; }
 
+  /// The signs of a tip's terms. They are all that the merges above a run with bounded spikes must know of
+  /// its signs, since its own rounding is within the bound whatever those are.
+  TRISPIKE_INLINE static FlagsOf<V> sign_flags(const Tip& tip) {
+    SignTracker<V> signs;
+    signs.see_rhs(tip.rhs.upper);
+    signs.see_rhs(tip.rhs.lower);
+    signs.see_spike(tip.first.before);
+    signs.see_spike(tip.first.after);
+    signs.see_spike(tip.last.before);
+    signs.see_spike(tip.last.after);
+    return signs.flags();
+  }
+
  private:
-  /// A real pivot must be positive, so that a merge of spikes that are not negative gives such spikes.
-  TRISPIKE_INLINE static RealOf<V> measured(const V& pivot, const GuardOf<V>& guard) {
-    return ComplexNumber<V> && !guard.is_monotone() ? magnitude(pivot) : real_part(pivot);
+  /// A merge of spikes that are not negative gives such spikes if its pivot is positive. A real pivot must be
+  /// positive, and a complex one that is not leaves a flag.
+  TRISPIKE_INLINE static FlagsOf<V> pivot_flags(const V& pivot, const GuardOf<V>& guard) {
+    if (RealNumber<V> || guard.is_monotone()) return guard.pivot_flags(real_part(pivot));
+    return guard.pivot_flags(magnitude(pivot)) |
+           flag_if(real_part(pivot) <= RealOf<V>(0), Flag::NegativeSpike);
   }
 };
 

@@ -50,7 +50,7 @@ struct Shape {
   int rank = 0;
   std::array<Index, max_rank> extent{1, 1, 1, 1};
   Options options;
-  bool one_matrix = false;           ///< Whether all systems share the matrix that the plan was made with
+
   bool checks_solution_size = true;  ///< See Systems
   bool is_wide = false;              ///< Whether that matrix has bands or blocks
   int half_width = 1;                ///< The most diagonals that a matrix may have on either side

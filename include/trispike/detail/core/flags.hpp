@@ -22,26 +22,26 @@ struct Flag {
     NotDominant = 1U << 7,    ///< Some row is not known to be diagonally dominant.
     DoubtfulPivot = 1U << 8,  ///< An unrotated pivot is so small that it may be nothing but rounding.
     NegativeSpike = 1U << 9,  ///< Some spike is not known to be real and at least zero.
-    LargeSpike = 1U << 10,    ///< Method::Monotone went on past a spike or growth that the guard forbids.
-    HugeSpike = 1U << 11,     ///< The same, for a spike above the square root of the largest number.
-    /// Method::Monotone saw a column whose sum is above rounding. A matrix whose columns all sum to zero is
-    /// singular, as in drift and diffusion that conserve mass.
-    NonzeroColumnSum = 1U << 12,
+    /// Some spike is above spike_limit. That is harmless only while all terms have one sign.
+    LargeSpike = 1U << 10,
+    SteepSpike = 1U << 11,  ///< Some spike is so large that it proves the matrix ill-conditioned.
+    HugeSpike = 1U << 12,   ///< Some spike is above the square root of the largest number.
+    SpikeSize = LargeSpike | SteepSpike | HugeSpike,
     OfMatrix = (1U << 13) - 1,  ///< All the above. Those below belong to one right-hand side.
 
     NonFiniteRhs = 1U << 13,
     ScaledDown = 1U << 14,  ///< x may be near overflow, so f is multiplied by scale_down_factor.
     Overflow = 1U << 15,
-    Finished = 1U << 16,      ///< The first pass stored this tile's x; only the heads remain to be added.
-    NegativeRhs = 1U << 17,   ///< Some partition's own solution g has a negative entry.
-    PositiveRhs = 1U << 18,   ///< The same for a positive entry.
-    HugeSolution = 1U << 19,  ///< The probe's solution is so large that the matrix must be ill-conditioned.
+    Finished = 1U << 16,     ///< The first pass stored this tile's x; only the heads remain to be added.
+    NegativeRhs = 1U << 17,  ///< Some run's own solution g has a negative term.
+    PositiveRhs = 1U << 18,  ///< The same for a positive term.
+    /// Some test has proved the row-scaled matrix ill-conditioned; see needs_shift_test().
+    IllConditioned = 1U << 19,
     /// Not a flag, but the exponent of the largest sum of |f| over a partition of scaled rows.
     RhsSize = 0x7ff00000U,
 
     /// What the top level tells every tile about its whole system.
-    OfSystem = NotDominant | DoubtfulPivot | NegativeSpike | LargeSpike | HugeSpike | NonzeroColumnSum |
-               ScaledDown | NegativeRhs | PositiveRhs | RhsSize
+    OfSystem = NotDominant | NegativeSpike | SpikeSize | ScaledDown | NegativeRhs | PositiveRhs | RhsSize
   };
 };
 
@@ -87,12 +87,19 @@ TRISPIKE_INLINE auto may_cancel(const Flags& flags) {
                                           (has(flags, Flag::NegativeRhs) && has(flags, Flag::PositiveRhs)));
 }
 
-/// Whether a huge solution means that the matrix is singular to working precision. It always does, except
-/// under Method::Monotone: there x may be huge, and accurate, merely because the columns differ in scale.
+/// Whether the matrix may be an M-matrix that is not dominant by rows. The scale of its columns alone can
+/// make such a matrix ill-conditioned, and that costs x no digit. So Flag::IllConditioned does not report it,
+/// but sends it to the shift test (algebra/shift_test.hpp).
 template <class Flags>
-TRISPIKE_INLINE auto huge_means_singular(const Flags& flags) {
-  return !has(flags, Flag::NonzeroColumnSum) || !has(flags, Flag::NotDominant) ||
-         has(flags, Flag::DoubtfulPivot);
+TRISPIKE_INLINE auto needs_shift_test(const Flags& flags) {
+  return has(flags, Flag::NotDominant) && !has(flags, Flag::NegativeSpike);
+}
+
+/// The flags for a proof that a system with these flags is ill-conditioned.
+template <class Mask, class Flags>
+TRISPIKE_INLINE Flags ill_conditioned_if(const Mask& proved, const Flags& flags) {
+  return flag_if(proved && needs_shift_test(flags), Flag::IllConditioned) |
+         flag_if(proved && !needs_shift_test(flags), Flag::SmallPivot);
 }
 
 /// The worst status that these flags show.
@@ -107,14 +114,12 @@ TRISPIKE_INLINE Status worst_status(unsigned flags) {
 /// The status of a system that is not empty, from the flags of all its rows.
 TRISPIKE_INLINE Status status_of(unsigned flags) {
   constexpr unsigned signs_of_trouble = Flag::SmallPivot | Flag::ZeroPivot | Flag::NonFiniteMatrix |
-                                        Flag::NeedsPivoting | Flag::LargeSpike | Flag::NonFiniteRhs |
-                                        Flag::Overflow | Flag::HugeSolution;
+                                        Flag::NeedsPivoting | Flag::NonFiniteRhs | Flag::Overflow |
+                                        Flag::IllConditioned;
   if (!unlikely_branch((flags & (signs_of_trouble | Flag::NonzeroRowSum)) != Flag::NonzeroRowSum))
     return Status::Ok;
-  const bool singular =
-      !has(flags, Flag::NonzeroRowSum) || (has(flags, Flag::HugeSolution) && huge_means_singular(flags));
-  return worst_status(flags | flag_if(singular, Flag::SmallPivot) |
-                      flag_if(may_cancel(flags), Flag::NeedsPivoting));
+  return worst_status(flags | flag_if(!has(flags, Flag::NonzeroRowSum), Flag::SmallPivot) |
+                      ill_conditioned_if(has(flags, Flag::IllConditioned), flags));
 }
 
 }  // namespace trispike::detail

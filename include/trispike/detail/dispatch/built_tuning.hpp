@@ -14,7 +14,7 @@ inline constexpr Tuning library_tuning =
 #if defined(KOKKOS_ENABLE_HIP)
     amd_tuning<Bytes, RealBytes>;
 #elif defined(KOKKOS_ARCH_HOPPER90) || !defined(TRISPIKE_HAS_DEVICE)
-    has_tuning_file ? default_tuning<Bytes, RealBytes> : h100_tuning<Bytes, RealBytes>;
+    h100_tuning<Bytes, RealBytes>;
 #else
     default_tuning<Bytes, RealBytes>;
 #endif
@@ -48,7 +48,7 @@ inline constexpr KernelTuning tuning_for = library_tuning<Bytes, RealBytes>[kind
 template <int Bytes, int RealBytes>
 inline constexpr Tuning built_tuning{{tuning_for<Bytes, RealBytes, KernelKind::lean_staged>,
                                       tuning_for<Bytes, RealBytes, KernelKind::lean_direct>,
-                                      tuning_for<Bytes, RealBytes, KernelKind::lean_exchanging>,
+
                                       tuning_for<Bytes, RealBytes, KernelKind::staged>,
                                       tuning_for<Bytes, RealBytes, KernelKind::direct>}};
 

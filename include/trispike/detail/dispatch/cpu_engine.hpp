@@ -49,7 +49,8 @@ class CpuEngine {
     const auto row_pass = [&](Pass pass, const Level<Scalar>& level, const LevelStack& levels) {
       HostScratch scratch = levels.host_scratch();
       const bool whole = pass == Pass::Whole, with_spikes = !whole || form.has_corners();
-      Attempt attempt = has_guard(elimination) ? Attempt::packs : Attempt::none;
+      Attempt attempt =
+          has_guard(elimination) && level.round == Round::First ? Attempt::packs : Attempt::none;
       if (attempt == Attempt::packs && whole && given.systems.lengths.data == nullptr) {
         if (batch.count() <= host_scalar_systems) attempt = Attempt::scalars;
         if (batch.count() >= host_columns_to_share && batch.one_matrix) attempt = Attempt::shared_factors;

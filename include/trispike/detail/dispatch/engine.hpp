@@ -14,6 +14,12 @@ struct Reduction {
   Elimination elimination;
 };
 
+/// The argument of LevelStack::steps(). A rank that only rotates must still meet those that eliminate.
+constexpr unsigned later_rounds(Elimination elimination, bool has_ranks) {
+  if (has_ranks && elimination == Elimination::givens) elimination = Elimination::diagonal_pivoting;
+  return (has_fallback(elimination) ? Need::Rotate : 0U) | (has_guard(elimination) ? Need::ShiftTest : 0U);
+}
+
 /// A rank's first or last unknown, as rhs + spike * the unknown next to it on the neighbouring rank.
 template <class Scalar>
 struct Edge {
@@ -25,6 +31,7 @@ struct Edge {
 template <class Scalar>
 struct Edges {
   Edge<Scalar>*first, *last, *before, *after;
+  unsigned* objections;  ///< Not zero for a system that the edges do not solve
 };
 
 /// If Scalar is a strict number, this is the engine of Options::reproducible.
@@ -32,8 +39,7 @@ template <class Exec, class Scalar>
 struct Engine {
   /// The workspace includes scratch for this many threads of a CPU. No more than those will work on a solve.
   /// `is_share` tells whether the systems continue on other ranks.
-  static std::size_t workspace_bytes(Index rows, Index systems, bool one_matrix, int host_threads,
-                                     bool is_share);
+  static std::size_t workspace_bytes(Index rows, Index systems, int host_threads, bool is_share);
 
   /// The problem must not be empty. Only a CPU calls the functors.
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
@@ -42,19 +48,21 @@ struct Engine {
 
   static LevelLimits level_limits();
 
-  /// Turns the tips of the lowest level into its ends, and writes the statuses.
-  static void solve_levels(const Exec& exec, const Systems& systems, const LevelStack& levels,
-                           Reduction reduction);
+  /// Takes one step on a level of records.
+  static void solve_level(const Exec& exec, const Systems& systems, const LevelStack& levels,
+                          Reduction reduction, Step step);
 };
 
-/// For ranks within which spikes decay; see levels/edges.hpp.
+/// For ranks within which spikes decay; see general/edges.hpp.
 template <class Exec, class Scalar>
 struct EdgeKernels {
-  /// Turns a rank's records into its edges, and clears those of its neighbours. It waits for `exec`, and
-  /// returns whether the spikes of every system decay within the rank, without which the edges mean nothing.
-  static bool find(const Exec& exec, const Systems& systems, void* records, const Edges<Scalar>& edges);
+  /// Finds the edges of a rank's records, and clears those of its neighbours.
+  static void find(const Exec& exec, const Systems& systems, void* records, const Edges<Scalar>& edges);
 
-  /// Writes the ends into those records, given the neighbours' edges.
+  /// Sets this rank's objections, given the neighbours' edges. It waits for `exec`, and returns their number.
+  static Index object(const Exec& exec, const Systems& systems, void* records, const Edges<Scalar>& edges);
+
+  /// Writes the ends into the records of the systems to which no rank objects.
   static void join(const Exec& exec, const Systems& systems, void* records, const Edges<Scalar>& edges);
 };
 

@@ -10,7 +10,7 @@ namespace trispike::detail {
 
 /// How the attempt at a solve's lines is made.
 enum class Attempt {
-  none,            ///< The method, or the shared matrix, needs the fallback.
+  none,            ///< The method, the round or the shared matrix needs the fallback.
   packs,           ///< A line in each lane
   scalars,         ///< One system at a time
   shared_factors,  ///< A right-hand side in each lane
@@ -85,8 +85,7 @@ struct PanelKernel {
                                                    WorkspaceAllocator& allocator, bool stores) {
     OneSystem<Scalar> system(given, panel);
     const bool ring = given.form.has_corners();
-    EndToEnd<OneSystem<Scalar>> solver(system, factors, {allocator, 1, system.tile_rows()}, ring,
-                                       {given.elimination, 0});
+    EndToEnd<OneSystem<Scalar>> solver(system, factors, {allocator, 1, system.tile_rows()}, ring);
     attempt_whole_systems(solver, 1, ring, guard_of(given), stores);
     return solver.rhs(0).wanted;
   }
@@ -96,10 +95,10 @@ struct PanelKernel {
     const int packs = lines.packs(), rows = lines.tile_rows();
     const bool ring = problem->form.has_corners(), with_spikes = ring || pass != Pass::Whole;
     const GuardOf<Scalar> guard = guard_of(*problem);
-    const SpikeCut<RealOf<Scalar>> cut(problem->elimination, problem->grid.head_rows);
+    const SpikeCut cut{pass == Pass::Reduce ? problem->grid.head_rows : 0};
     const RhsArrays<V, Lines::M> rhs(allocator, packs, rows);
     if (attempt == Attempt::shared_factors) {
-      EndToEnd<Lines, Scalar> solver(lines, *shared_factors, rhs, ring, cut);
+      EndToEnd<Lines, Scalar> solver(lines, *shared_factors, rhs, ring);
       attempt_whole_systems(solver, packs, ring, guard);
     } else {
       EndToEnd<Lines> solver(lines, {allocator, packs, rows, with_spikes, false}, rhs, with_spikes, cut);
@@ -139,6 +138,7 @@ void PanelKernel<Scalar>::operator()(Index panel_number, Index slot) const {
   const Panel panel = problem->grid[panel_number];
   const int rows = problem->grid.tile_rows;
   WorkspaceAllocator allocator(memory + slot * slot_bytes, slot_bytes);
+  if (panel_number == 0 && pass == Pass::Reduce && level.round == Round::First) level.needs.of_any() = 0;
   if (attempt == Attempt::scalars) {
     WorkspaceAllocator own = allocator;
     if (attempt_one_system(*problem, panel, {own, 1, rows, problem->form.has_corners(), false}, own, true)) {
@@ -152,7 +152,11 @@ void PanelKernel<Scalar>::operator()(Index panel_number, Index slot) const {
   if (attempt == Attempt::packs || attempt == Attempt::shared_factors) {
     attempt_packs(lines, allocator, scratch.failed);
   } else {
-    for (int pack = 0; pack < lines.packs(); ++pack) scratch.failed[pack] = lines.live(pack);
+    for (int pack = 0; pack < lines.packs(); ++pack) {
+      scratch.failed[pack] = Mask(false);
+      for (int lane = 0; lane < lines.live_lanes(pack); ++lane)
+        scratch.failed[pack].lanes[lane] = level.takes(lines.line_of(pack, lane)) ? -1 : 0;
+    }
   }
 
   const Fallback<Scalar> fallback(allocator, rows);

@@ -13,11 +13,12 @@ namespace trispike::detail {
 /// The kernels of one scalar type and form, on one device.
 struct KernelSet {
   ByKind<KernelLimits> kernels;
-  /// The scratch of the lean kernel for a route, if its rows are staged and if they are not
-  std::size_t (*lean_scratch)(bool staged, const LeanRoute&);
+  /// The scratch that the lean stage takes in a kernel of this kind
+  std::size_t (*lean_scratch)(KernelKind, const LeanRoute&);
   LevelLimits levels;
 };
 
+/// In Exchange::whole, both stages have the same kernel and grid.
 struct Route {
   LeanRoute lean;
   KernelKind lean_kind, general_kind;

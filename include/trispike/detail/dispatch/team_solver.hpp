@@ -1,5 +1,5 @@
 // The launches of a solve on a GPU: the lean stage, the general stage for what that refused, and a second
-// lean pass for what it deferred.
+// lean pass for what it deferred. Systems of one tile take one launch.
 #pragma once
 
 #include <trispike/detail/dispatch/kernel_set.hpp>
@@ -24,30 +24,37 @@ class TeamSolver {
     WorkspaceAllocator allocator(workspace_.memory, workspace_.bytes);
     const int tiles = route_.lean.grid.tiles.value();
     const LeanMemory memory(allocator, route_.lean.exchange, batch_.count(), tiles, sizeof(Scalar));
+    // Rotations take no lean stage.
+    const bool has_lean_stage = elimination_ != Elimination::givens,
+               is_staged = route_.general_kind == KernelKind::staged;
+    if (route_.lean.exchange == Exchange::whole) {
+      Outcome* const outcomes = has_lean_stage ? memory.outcomes : nullptr;
+      return is_staged ? launch_whole<KernelKind::staged>(outcomes)
+                       : launch_whole<KernelKind::direct>(outcomes);
+    }
+
     Workspace rest = workspace_;
     const HostScratch after =
         HostScratch{workspace_.memory, workspace_.bytes}.after(memory.bytes_before_levels);
     rest.memory = after.memory, rest.bytes = after.bytes;
 
-    // Rotations take no lean stage, and ranks exchange their records on the host. Those solves take a launch
-    // for each step.
-    const bool has_lean_stage = elimination_ != Elimination::givens,
-               is_queued = has_lean_stage && !batch_.is_share;
+    // The queue needs the lean stage's ledger, and ranks exchange their records on the host. Other solves
+    // take a launch for each step.
+    const bool is_queued = has_lean_stage && !batch_.is_share;
     const LevelStack levels(rest, is_queued ? levels_within(route_, set_) : set_.levels, batch_.count(),
                             route_.general_grid.tiles.value());
-    const bool has_tails = route_.lean.exchange == Exchange::tails;
-    const RedoList redo =
-        has_lean_stage ? RedoList{memory.ledger, memory.outcomes, has_tails ? tiles : 0} : RedoList{};
-    Level<Scalar> level = tips_of<Scalar>(levels[0]);
-    level.tile_rows = route_.general_grid.tile_rows;
 
-    if (has_lean_stage) launch_lean(route_.lean.exchange, memory, redo, level);
-    if (route_.general_kind == KernelKind::staged) {
-      launch_general<KernelKind::staged>(levels, redo, level, is_queued);
-    } else {
-      launch_general<KernelKind::direct>(levels, redo, level, is_queued);
+    Level<Scalar> level = level_above<Scalar>(levels, {Step::rows, Pass::Reduce, Round::First});
+    level.tile_rows = route_.general_grid.tile_rows;
+    if (has_lean_stage) {
+      level.redo = {memory.ledger, memory.outcomes, route_.lean.exchange == Exchange::tails ? tiles : 0};
+      launch_lean(route_.lean.exchange, memory, level);
     }
-    if (has_lean_stage && has_tails) launch_lean(Exchange::records, memory, redo, level);
+    if (is_staged) {
+      launch_general<KernelKind::staged>(levels, memory, level, is_queued);
+    } else {
+      launch_general<KernelKind::direct>(levels, memory, level, is_queued);
+    }
   }
 
  private:
@@ -64,60 +71,72 @@ class TeamSolver {
     launch_teams<bounds.max_threads, bounds.resident_threads>(label, exec_, kernel, league);
   }
 
-  void launch_lean(Exchange chosen, const LeanMemory& memory, const RedoList& redo,
-                   const Level<Scalar>& level) const {
-    static const std::string first_pass = "trispike::lean", second_pass = "trispike::lean_deferred";
-    const LeanRoute& lean = route_.lean;
-    Built::with_lean_kernel(
-        route_.lean_kind == KernelKind::lean_staged, chosen, [&]<KernelKind kind, Exchange exchange>() {
-          using Kernel = typename Built::template Lean<kind, exchange>;
-          static_assert(Kernel::Mail::half_cards * 8 <= 4 * sizeof(Scalar));
-          const Kernel kernel{problem_,
-                              lean_form_,
-                              lean.grid,
-                              Divisor(lean.share_lines),
-                              lean.is_shared_out,
-                              memory.postcards,
-                              workspace_.patience,
-                              lean.lookahead,
-                              {redo, fresh_salt()},
-                              level,
-                              guard(),
-                              batch_.is_share};
-          constexpr bool is_second = exchange == Exchange::records;
-          launch<kind>(is_second ? second_pass : first_pass, kernel,
-                       is_second ? resident_league(lean.grid, set_.kernels[kind]) : lean.grid.teams);
-        });
+  template <KernelKind kind>
+  void launch_whole(Outcome* outcomes) const {
+    static const std::string label = "trispike::solve_tiles";
+    const Grid& grid = route_.general_grid;
+    const typename Built::template Whole<kind> kernel{
+        {problem_, grid, {}, Pass::Whole, elimination_, general_form_}, lean_form_, outcomes};
+    launch<kind>(label, kernel, grid.teams);
   }
 
+  void launch_lean(Exchange chosen, const LeanMemory& memory, const Level<Scalar>& level) const {
+    static const std::string first_pass = "trispike::lean", second_pass = "trispike::lean_deferred";
+    const LeanRoute& lean = route_.lean;
+    Built::with_lean_kernel(route_.lean_kind, chosen, [&]<KernelKind kind, Exchange exchange>() {
+      using Kernel = typename Built::template Lean<kind, exchange>;
+      static_assert(Kernel::Mail::half_cards * 8 <= 4 * sizeof(Scalar));
+      const Kernel kernel{problem_,
+                          lean_form_,
+                          lean.grid,
+                          Divisor(lean.share_lines),
+                          lean.is_shared_out,
+                          memory.postcards,
+                          workspace_.patience,
+                          lean.lookahead,
+                          {level.redo, fresh_salt()},
+                          level,
+                          guard(),
+                          batch_.is_share};
+      constexpr bool is_second = exchange == Exchange::records;
+      launch<kind>(is_second ? second_pass : first_pass, kernel,
+                   is_second ? resident_league(lean.grid, set_.kernels[kind]) : lean.grid.teams);
+    });
+  }
+
+  /// Launches the general stage, and the second lean pass once the levels have given the deferred tiles their
+  /// ends.
   template <KernelKind kind>
-  void launch_general(const LevelStack& levels, const RedoList& redo, const Level<Scalar>& level,
+  void launch_general(const LevelStack& levels, const LeanMemory& memory, const Level<Scalar>& level,
                       bool is_queued) const {
     static const std::string label = "trispike::general";
     using Kernel = typename Built::template General<kind>;
     const Grid& grid = route_.general_grid;
-    const int league = redo.ledger != nullptr ? resident_league(grid, set_.kernels[kind]) : grid.teams;
-    Kernel kernel{{problem_, grid, level, Pass::Whole, elimination_, general_form_, redo}};
-    if (!is_queued) {
-      return run_passes<Scalar>(exec_, problem_.systems, levels, {general_form_.has_corners(), elimination_},
-                                [&](Pass pass) {
-                                  kernel.step_count = 0;
-                                  kernel.add_step(Kernel::of_rows, pass, league);
-                                  launch<kind>(label, kernel, league);
-                                });
-    }
+    const int league = level.redo.ledger != nullptr ? resident_league(grid, set_.kernels[kind]) : grid.teams;
+    const bool has_tails = level.redo.tiles > 0;
+    Kernel kernel{{problem_, grid, level, Pass::Whole, elimination_, general_form_}};
     for (int depth = 0; depth <= levels.depth(); ++depth) {
-      kernel.levels[depth].records = tips_of<Scalar>(levels[depth]);
-      if (depth == levels.depth()) break;
-      kernel.levels[depth].grid = levels[depth].grid;
-      kernel.levels[depth].scratch_plan = Kernel::Records::plan_scratch(levels[depth].grid.shape);
+      const LevelStack::Level& own = levels[depth];
+      kernel.levels[depth] = {static_cast<Record<Scalar>*>(own.records), own.tiles, own.grid, {}};
+      if (is_queued && depth < levels.depth())
+        kernel.levels[depth].scratch_plan = Kernel::Records::plan_scratch(own.grid.shape);
     }
-    kernel.add_step(Kernel::of_rows, levels.is_empty() ? Pass::Whole : Pass::Reduce, league);
-    if (!levels.is_empty()) {
-      levels.solve([&](int depth, Pass pass) { kernel.add_step(depth, pass, league); });
-      kernel.add_step(Kernel::of_rows, Pass::Finish, league);
+    if (is_queued) {
+      static_assert(sizeof(Record<Scalar>) <= sizeof(Postcard) * sizeof(Scalar));
+      if (has_tails) kernel.shifted_records = reinterpret_cast<Record<Scalar>*>(memory.postcards);
+      for (const Step& step : levels.steps(later_rounds(elimination_, false))) kernel.add_step(step, league);
+      launch<kind>(label, kernel, league);
+      if (has_tails) launch_lean(Exchange::records, memory, level);
+      return;
     }
-    launch<kind>(label, kernel, league);
+    run_passes<Scalar>(exec_, problem_.systems, levels, grid.tile_rows,
+                       {general_form_.has_corners(), elimination_}, workspace_,
+                       [&](Pass pass, const Level<Scalar>& above) {
+                         kernel.step_count = 0;
+                         kernel.add_step({Step::rows, pass, above.round}, league);
+                         launch<kind>(label, kernel, league);
+                         if (has_tails && pass == Pass::Finish) launch_lean(Exchange::records, memory, level);
+                       });
   }
 
   GuardOf<Scalar> guard() const {

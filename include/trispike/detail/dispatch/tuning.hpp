@@ -5,14 +5,18 @@
 
 namespace trispike::detail {
 
+/// A staged kernel takes contiguous systems, whose rows go through scratch. A direct one takes interleaved
+/// ones.
 enum class KernelKind {
-  lean_staged,  ///< The lean stage on contiguous systems, whose rows go through scratch
-  lean_direct,  ///< The lean stage on interleaved systems that fit a tile. All lean kernels take its rows.
-  lean_exchanging,  ///< The same on longer systems, whose tiles exchange tips
-  staged,           ///< The general stage on contiguous systems
-  direct            ///< The general stage on interleaved systems
+  // The lean stage on systems of several tiles. Both take the rows of `direct`.
+  lean_staged,
+  lean_direct,
+  // Both stages on systems of one tile, and the general stage on longer ones
+  staged,
+  direct
 };
-inline constexpr int kernel_kinds = 5;
+inline constexpr int kernel_kinds = 4;
+inline constexpr const char* kernel_names[kernel_kinds] = {"lean_staged", "lean_direct", "staged", "direct"};
 
 template <class T>
 struct ByKind {
@@ -24,12 +28,8 @@ using Tuning = ByKind<KernelTuning>;
 
 /// This tuning leaves a thread all the registers that it can use, so it spills least on any GPU.
 constexpr Tuning tuning_without_spills(int scalar_bytes) {
-  const int team = scalar_bytes < 16 ? 128 : 64, lean_rows = scalar_bytes < 16 ? 8 : 4;
-  return {{{lean_rows, 128, 128, 384},
-           {lean_rows, 128, 256, 512},
-           {lean_rows, 256, 256, 512},
-           {8, team, team, 256},
-           {8, 128, 256, 256}}};
+  const int team = scalar_bytes < 16 ? 128 : 64, rows = scalar_bytes < 16 ? 8 : 4;
+  return {{{rows, 128, 128, 384}, {rows, 256, 256, 512}, {rows, team, team, 256}, {rows, 128, 256, 256}}};
 }
 
 // A tuning is selected by the sizes of the scalar and of its real part.
@@ -41,33 +41,29 @@ template <int Bytes, int RealBytes>
 inline constexpr Tuning h100_tuning = default_tuning<Bytes, RealBytes>;
 template <>
 inline constexpr Tuning h100_tuning<4, 4>{{
-    {16, 128, 160, 512},  // lean_staged
-    {16, 128, 512, 512},  // lean_direct
-    {16, 256, 256, 512},  // lean_exchanging
+    {16, 128, 128, 640},  // lean_staged
+    {16, 256, 256, 512},  // lean_direct
     {16, 128, 128, 512},  // staged
     {16, 128, 512, 512},  // direct
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 8>{{
-    {8, 128, 160, 512},  // lean_staged
-    {8, 128, 512, 512},  // lean_direct
-    {8, 256, 256, 512},  // lean_exchanging
+    {8, 128, 128, 512},  // lean_staged
+    {8, 256, 256, 512},  // lean_direct
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 4>{{
-    {8, 128, 160, 512},  // lean_staged
-    {8, 128, 512, 512},  // lean_direct
-    {8, 256, 256, 512},  // lean_exchanging
+    {8, 128, 128, 512},  // lean_staged
+    {8, 256, 256, 512},  // lean_direct
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
 }};
 template <>
 inline constexpr Tuning h100_tuning<16, 8>{{
     {8, 64, 64, 256},    // lean_staged
-    {8, 128, 256, 256},  // lean_direct
-    {8, 128, 128, 256},  // lean_exchanging
+    {8, 128, 128, 256},  // lean_direct
     {8, 64, 64, 256},    // staged
     {8, 128, 256, 256},  // direct
 }};
@@ -79,7 +75,6 @@ inline constexpr Tuning h100_tuning<16, 8>{{
 constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
   const int rows = 4, team = scalar_bytes < 16 ? 256 : 128;
   return {{{rows, team, team, team},
-           {rows, team, 2 * team, 2 * team},
            {rows, 2 * team, 2 * team, 2 * team},
            {rows, team, team, team},
            {rows, team, 2 * team, 2 * team}}};
@@ -97,12 +92,14 @@ inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 256;
 /// The team size of a level that needs several teams. Each runs a chain of merges, so they are small.
 inline constexpr int merge_threads_in_many_teams = 32;
 
-// A reproducible solve has these partitions, tiles, levels and heads on every device. They decide its bits,
+// A reproducible solve has these partitions, tiles and levels on every device. They decide its bits,
 // so they are not for tuning.
 inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, reproducible_merge_threads = 64;
 
 /// The numbers by which a route is chosen, from an H100.
 namespace route_tuning {
+/// The narrowest row of a tile of whole interleaved systems. Longer systems take several tiles.
+inline constexpr int least_whole_row_bytes = 64;
 /// Up to this many groups of interleaved lines are made equal in width.
 inline constexpr int max_balanced_groups = 4;
 /// The most tiles of Exchange::line is half of those that the device holds, within these limits.

@@ -5,6 +5,7 @@
 #include <trispike/detail/algebra/probed_merge.hpp>
 #include <trispike/detail/algebra/rows.hpp>
 #include <trispike/detail/backend/thread_group.hpp>
+#include <trispike/detail/reduction/rounds.hpp>
 
 namespace trispike::detail {
 
@@ -103,6 +104,10 @@ template <class Output, class V>
 concept LineOutput = requires(const Output& output, int line, MaskOf<V> mask, FlagsOf<V> flags, Tip<V> tip,
                               Ends<V> ends) {
   { output.pass() } -> std::same_as<Pass>;
+  { output.round() } -> std::same_as<Round>;
+  // Whether the line is in use, and whether its system awaits the shift test.
+  { output.live(line) } -> std::same_as<MaskOf<V>>;
+  { output.is_suspect(line) } -> std::same_as<MaskOf<V>>;
   // Pass::Whole
   output.store_status(line, mask, flags);
   // Pass::Reduce

@@ -1,8 +1,9 @@
 // If spikes decay within every rank, the two unknowns at a seam between ranks depend on no other seam. So
 // each rank needs only its neighbours' edges, and no rank gathers the reduced system.
 //
-// The far spikes are set to zero in the record, and a seam is solved by SpikeMerge. So a system gets the same
-// bits if another system of its batch makes all the records go to their owners.
+// That drops the terms of the far spikes. A rank objects unless they are too small to change its own two end
+// values. The edges solve a system if no rank objects to it, whatever becomes of the other systems of its
+// batch.
 #pragma once
 
 #include <trispike/detail/algebra/spike_merge.hpp>
@@ -11,34 +12,77 @@
 
 namespace trispike::detail {
 
-/// Is true of a system whose record cannot be reduced to its edges.
+/// The ends of a rank's share of one system.
+template <class Scalar>
+KOKKOS_FUNCTION Ends<Scalar> ends_from(const Edges<Scalar>& edges, Index number) {
+  using Merge = SpikeMerge<Scalar>;
+  const auto seam_of = [](const Edge<Scalar>& left, const Edge<Scalar>& right) {
+    typename Merge::Tip left_tip{}, right_tip{}, merged;
+    left_tip.rhs.lower = left.rhs;
+    left_tip.last.after = left.spike;
+    right_tip.rhs.upper = right.rhs;
+    right_tip.first.before = right.spike;
+    typename Merge::Seam seam;
+    typename Merge::Replay unused;
+    Merge::merge_by(reciprocal(Merge::pivot_of(left_tip, right_tip)), left_tip, right_tip, merged, seam,
+                    unused);
+    return seam.rhs;
+  };
+  return {seam_of(edges.before[number], edges.first[number]).upper, Scalar(0), Scalar(0),
+          seam_of(edges.last[number], edges.after[number]).lower};
+}
+
 template <class Scalar>
 struct EdgeFinder {
   Systems systems;
-  Record<Scalar>* records;
+  const Record<Scalar>* records;
   Edges<Scalar> edges;
 
-  KOKKOS_FUNCTION bool operator()(Index id) const {
-    Record<Scalar>& record = records[id];
-    auto tip = SpikeMerge<Scalar>::from_general(record.tip);
-    if (!decays(record, tip)) return true;
-    tip.first.after = tip.last.before = Scalar(0);
-    record.tip = SpikeMerge<Scalar>::general(tip);
+  KOKKOS_FUNCTION void operator()(Index id) const {
+    const Record<Scalar>& record = records[id];
+    const auto tip = SpikeMerge<Scalar>::from_general(record.tip);
     const Index number = systems.number(id);
     edges.first[number] = {tip.rhs.upper, tip.first.before, record.flags};
     edges.last[number] = {tip.rhs.lower, tip.last.after, record.flags};
     edges.before[number] = edges.after[number] = {};
-    return false;
+  }
+};
+
+/// Is true of a system to which this rank objects.
+template <class Scalar>
+struct EdgeObjector {
+  Systems systems;
+  const Record<Scalar>* records;
+  Edges<Scalar> edges;
+
+  KOKKOS_FUNCTION bool operator()(Index id) const {
+    const Index number = systems.number(id);
+    const auto tip = SpikeMerge<Scalar>::from_general(records[id].tip);
+    const Ends<Scalar> ends = ends_from(edges, number);
+    const bool agrees =
+        decays(records[id], tip) &&
+        is_negligible(times(tip.first.after, ends.after), tip.rhs.upper,
+                      times(tip.first.before, ends.before)) &&
+        is_negligible(times(tip.last.before, ends.before), tip.rhs.lower, times(tip.last.after, ends.after));
+    edges.objections[number] = agrees ? 0 : 1;
+    return !agrees;
   }
 
  private:
+  using R = RealOf<Scalar>;
+  static constexpr R eps = Limits<Scalar>::eps;
+
+  KOKKOS_FUNCTION static bool is_negligible(const Scalar& term, const Scalar& one, const Scalar& other) {
+    return magnitude(term) <= eps / 4 * (magnitude(one) + magnitude(other));
+  }
+
   /// Near spikes of at most 0.99 give a seam a pivot of about 1/50 or more. So the seam passes the guard, and
-  /// enlarges the probe by too little to show a singular matrix.
+  /// enlarges the probe by too little to show a singular matrix. Dominant rows need no later round.
   KOKKOS_FUNCTION static bool decays(const Record<Scalar>& record,
                                      const typename SpikeMerge<Scalar>::Tip& tip) {
-    using R = RealOf<Scalar>;
-    constexpr R eps = Limits<Scalar>::eps, far = eps / 8, near = R(0.99), probe = 1 / (128 * 900 * eps);
-    constexpr unsigned needs_care = Flag::UsesFallback | Flag::DoubtfulPivot | Flag::ScaledDown;
+    constexpr R far = eps / 8, near = R(0.99), probe = 1 / (128 * 900 * eps);
+    constexpr unsigned needs_care =
+        Flag::UsesFallback | Flag::DoubtfulPivot | Flag::ScaledDown | Flag::NotDominant;
     return !has(record.flags, needs_care) && status_of(record.flags) == Status::Ok &&
            magnitude(tip.first.after) <= far && magnitude(tip.last.before) <= far &&
            magnitude(tip.first.before) <= near && magnitude(tip.last.after) <= near &&
@@ -54,27 +98,11 @@ struct EdgeJoiner {
 
   KOKKOS_FUNCTION void operator()(Index id) const {
     const Index number = systems.number(id);
-    const Edge<Scalar> before = edges.before[number], after = edges.after[number];
-    Record<Scalar>& record = records[id];
-    const Scalar zero(0);
-    record.ends() = {seam_of(before, edges.first[number]).upper, zero, zero,
-                     seam_of(edges.last[number], after).lower};
-    record.flags = joined(record.flags, joined(before.flags, after.flags) & Flag::OfSystem);
-  }
-
- private:
-  KOKKOS_FUNCTION static RhsPair<Scalar> seam_of(const Edge<Scalar>& left, const Edge<Scalar>& right) {
-    using Merge = SpikeMerge<Scalar>;
-    typename Merge::Tip left_tip{}, right_tip{}, merged;
-    left_tip.rhs.lower = left.rhs;
-    left_tip.last.after = left.spike;
-    right_tip.rhs.upper = right.rhs;
-    right_tip.first.before = right.spike;
-    typename Merge::Seam seam;
-    typename Merge::Replay unused;
-    Merge::merge_by(reciprocal(Merge::pivot_of(left_tip, right_tip)), left_tip, right_tip, merged, seam,
-                    unused);
-    return seam.rhs;
+    if (edges.objections[number] != 0) return;
+    records[id].ends() = ends_from(edges, number);
+    records[id].flags =
+        joined(edges.first[number].flags,
+               joined(edges.before[number].flags, edges.after[number].flags) & Flag::OfSystem);
   }
 };
 

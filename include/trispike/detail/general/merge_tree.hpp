@@ -24,6 +24,9 @@ struct MergeTree {
     scratch.flags[shape.index(id)] = flags;
   }
 
+  /// The merges overwrite these.
+  TRISPIKE_INLINE FlagsOf<V> leaf_flags(PartitionId id) const { return scratch.flags[shape.index(id)]; }
+
   template <class Group>
   TRISPIKE_INLINE void merge(const Group& group, [[maybe_unused]] bool corners,
                              const GuardOf<V>& guard) const {
@@ -55,7 +58,7 @@ struct MergeTree {
       const int middle = (id.part & -span) | span;
       if (middle >= parts) continue;
       const bool to_right = (id.part & span) != 0;
-      if constexpr (Merge::guarded) {
+      if constexpr (std::is_same_v<Merge, SpikeMerge<V>>) {
         // Each side needs only one of the seam's two equations.
         const int half = to_right ? 0 : 1;
         const V* seam = scratch.node(shape.index({id.line, middle}));

@@ -18,6 +18,14 @@ class PackOutput {
   explicit PackOutput(const TileOutput<Scalar>& plain) : plain_(plain) {}
 
   Pass pass() const { return plain_.pass(); }
+  Round round() const { return plain_.round(); }
+
+  Mask live(int /*line*/) const {
+    return mask_of([&](int i) { return plain_.live(i); });
+  }
+  Mask is_suspect(int /*line*/) const {
+    return mask_of([&](int i) { return plain_.is_suspect(i); });
+  }
 
   Flags first_pass_flags(int /*line*/) const {
     Flags flags(0);
@@ -47,6 +55,13 @@ class PackOutput {
   }
 
  private:
+  template <class Test>
+  static Mask mask_of(const Test& test) {
+    Mask mask(false);
+    for (int i = 0; i < width; ++i) mask.lanes[i] = test(i) ? -1 : 0;
+    return mask;
+  }
+
   const TileOutput<Scalar>& plain_;
 };
 

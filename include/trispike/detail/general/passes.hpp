@@ -1,4 +1,4 @@
-// The launches of a whole solve: a pass over the rows, the levels above the tiles, and a second pass.
+// The launches of a whole solve, one for each of LevelStack::steps().
 #pragma once
 
 #include <trispike/detail/dispatch/engine.hpp>
@@ -6,34 +6,28 @@
 
 namespace trispike::detail {
 
+/// The records that a step's tiles hand their tips to, or take their ends from.
 template <class Scalar>
-Level<Scalar> tips_of(const LevelStack::Level& level) {
-  return {.records = static_cast<Record<Scalar>*>(level.records), .tiles = level.tiles};
+Level<Scalar> level_above(const LevelStack& levels, Step step) {
+  const LevelStack::Level& above = levels[step.level + 1];
+  return {static_cast<Record<Scalar>*>(above.records), above.tiles, 0, step.round, levels.needs()};
 }
 
 template <class Scalar, class Merge, class Exec>
-void solve_tip_levels(const Exec& exec, const Systems& systems, const LevelStack& levels,
-                      Reduction reduction) {
+void launch_level(const Exec& exec, const Systems& systems, const LevelStack& levels, Reduction reduction,
+                  Step step) {
   static const std::string label = "trispike::reduced_system";
   constexpr int threads = merge_threads<Scalar>;
-  const GuardOf<Scalar> guard(reduction.elimination, systems.rows, systems.checks_solution_size);
-  levels.solve([&](int level, Pass pass) {
-    const Level<Scalar> below = tips_of<Scalar>(levels[level]), above = tips_of<Scalar>(levels[level + 1]);
-    const RecordKernel<Scalar, Merge> kernel{systems, levels[level].grid,    below, above,
-                                             pass,    reduction.has_corners, guard};
-    launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams, levels.host_scratch());
-  });
-}
-
-/// Calls row_pass(pass) once if the tiles are whole systems, and otherwise before and after the levels above
-/// them.
-template <class Scalar, class Exec, class RowPass>
-void run_passes(const Exec& exec, const Systems& systems, const LevelStack& levels, Reduction reduction,
-                const RowPass& row_pass) {
-  if (levels.is_empty()) return row_pass(Pass::Whole);
-  row_pass(Pass::Reduce);
-  Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
-  row_pass(Pass::Finish);
+  const LevelStack::Level& own = levels[step.level];
+  const RecordKernel<Scalar, Merge> kernel{
+      systems,
+      own.grid,
+      {static_cast<Record<Scalar>*>(own.records), own.tiles},
+      level_above<Scalar>(levels, step),
+      step.pass,
+      reduction.has_corners,
+      {reduction.elimination, systems.rows, systems.checks_solution_size}};
+  launch_teams<threads, threads>(label, exec, kernel, kernel.grid.teams, levels.host_scratch());
 }
 
 /// How the rows of a batch are cut into the tiles of the lowest level.
@@ -43,14 +37,42 @@ struct RowTiles {
   std::size_t side_bytes;  ///< The workspace of a tile besides its record
 };
 
+/// Calls row_pass(pass, level) for each step on the rows, and takes the other steps itself. A CPU and the
+/// ranks leave out the rounds that no system needs. A GPU's tiles find that out for themselves.
+template <class Scalar, class Exec, class RowPass>
+void run_passes(const Exec& exec, const Systems& systems, const LevelStack& levels, int tile_rows,
+                Reduction reduction, const Workspace& workspace, const RowPass& row_pass) {
+  const bool has_ranks = workspace.rank_records != nullptr;
+  const auto is_needed = [&](Round round) {
+    if (has_ranks) return workspace.ranks_take && workspace.ranks_take(round);
+    return !runs_on_host<Exec> || !host_launches_are_synchronous ||
+           has(levels.needs().of_any(), Need::of(round));
+  };
+  bool takes_round = true;
+  for (const Step& step : levels.steps(later_rounds(reduction.elimination, has_ranks))) {
+    if (step.round != Round::First) {
+      if (step.level == Step::rows) takes_round = is_needed(step.round);
+      if (!takes_round) continue;
+    }
+    if (step.level == Step::rows) {
+      Level<Scalar> level = level_above<Scalar>(levels, step);
+      level.tile_rows = tile_rows;
+      row_pass(step.pass, level);
+    } else if (step.level == Step::ranks) {
+      workspace.exchange(step.round);
+    } else {
+      Engine<Exec, Scalar>::solve_level(exec, systems, levels, reduction, step);
+    }
+  }
+}
+
 /// The same, on levels that it lays out in the workspace. It calls row_pass(pass, level, levels).
 template <class Scalar, class Exec, class RowPass>
 void run_passes(const Exec& exec, const Systems& systems, const RowTiles& rows, Reduction reduction,
                 const Workspace& workspace, const RowPass& row_pass) {
   const LevelStack levels(workspace, tip_level_limits<Scalar>, rows.systems, rows.tiles, rows.side_bytes);
-  Level<Scalar> level = tips_of<Scalar>(levels[0]);
-  level.tile_rows = rows.tile_rows;
-  run_passes<Scalar>(exec, systems, levels, reduction, [&](Pass pass) { row_pass(pass, level, levels); });
+  run_passes<Scalar>(exec, systems, levels, rows.tile_rows, reduction, workspace,
+                     [&](Pass pass, const Level<Scalar>& level) { row_pass(pass, level, levels); });
 }
 
 }  // namespace trispike::detail

@@ -21,7 +21,6 @@ struct RecordKernel {
   bool has_corners;
   GuardOf<Scalar> guard;
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
-  RedoList redo{};
 
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan;
@@ -38,12 +37,12 @@ struct RecordKernel {
 
   template <class Group>
   TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
+    const TileIndex tile_index(grid, team);
+    if (!level.takes_any(group, tile_index)) return;
     ScratchPlan::Allocator allocator{scratch_plan, memory};
     const Scratch scratch(allocator, group.shape);
-    const TileOutput<Scalar> output(pass, level, systems, allocator.allocate<Link>(group.shape.lines),
-                                    redo.of_systems());
-    solve_records<merge_tips<Scalar>, Merge>(group, scratch, below, TileIndex(grid, team), output,
-                                             has_corners, guard);
+    const TileOutput<Scalar> output(pass, level, systems, allocator.allocate<Link>(group.shape.lines));
+    solve_records<merge_tips<Scalar>, Merge>(group, scratch, below, tile_index, output, has_corners, guard);
   }
 };
 

@@ -3,6 +3,7 @@
 // for a tile below.
 #pragma once
 
+#include <trispike/detail/algebra/solution_checks.hpp>
 #include <trispike/detail/general/tile_output.hpp>
 #include <trispike/detail/general/tile_solver.hpp>
 
@@ -53,9 +54,11 @@ struct RecordLeaves {
       own_flags[k] = record.flags & ~Flag::Finished;
       tips[k] = tip_of(record, scaled_down);
       flags = joined(flags, own_flags[k]);
-    }
-    if (rotates<Merge> && !ComplexNumber<Scalar> && !has(flags, Flag::NotDominant)) {
-      for (int k = 0; k < Kokkos::min(prevent_hoisting(count), M); ++k) flags |= sign_flags(first_of(id)[k]);
+      // A tile with bounded spikes need not have noted any sign.
+      if constexpr (probed) {
+        if (!has(record.flags, Flag::UsesFallback))
+          flags |= SpikeMerge<Scalar>::sign_flags(SpikeMerge<Scalar>::from_general(record.tip));
+      }
     }
     if (Merge::guarded && has(flags, Flag::UsesFallback)) return flags;
     tip = tips[0];
@@ -71,12 +74,12 @@ struct RecordLeaves {
     return flags;
   }
 
-  /// Stores the ends of each tile below, and returns Flag::SmallPivot if the probe's solution is huge. An
-  /// overflow needs no flag here, since it shows again in the rows.
+  /// Stores the ends of each tile below, and returns the faults that they and the probe's show. An overflow
+  /// needs no flag here, since it shows again in the rows. The tips stay if they must take Round::Rotate.
   TRISPIKE_INLINE unsigned expand(PartitionId id, bool wanted, unsigned flags, const State& state,
                                   OwnEnds ends) const {
-    const int count = wanted ? count_of(id) : 0;
-    unsigned found = 0;
+    const int count = wanted && !(rotates<Merge> && needs_rotation(flags)) ? count_of(id) : 0;
+    unsigned found = 0, faults = 0;
     TRISPIKE_UNROLL
     for (int k = M - 1; k >= 0; --k) {
       if (k >= count) continue;
@@ -87,14 +90,24 @@ struct RecordLeaves {
         Merge::descend(state.seams[k - 1], false, ends);
       }
       if constexpr (rotates<Merge>) {
-        record.probe_ends() = own.probe;
         found |= Merge::size_flag(own.probe.first, guard) | Merge::size_flag(own.probe.last, guard);
         keep_signs(own, flags);
+      } else if constexpr (Merge::guarded) {
+        if (unlikely_branch(has(flags, Flag::LargeSpike))) {
+          const unsigned huge =
+              Merge::size_flag(own.probe.before, guard) | Merge::size_flag(own.probe.after, guard);
+          faults |= ill_conditioned_if(huge != 0, flags) | underflow_flags(record, own, flags);
+        }
+        // A GPU's deferred tiles store x only after the shift test. Their x is huge only if a neighbour is.
+        if (unlikely_branch(needs_shift_test(flags)) && record.rows > 0)
+          faults |= size_flags<2>(size_of(Column<Scalar, 2>{{own.before, own.after}}), flags, guard) &
+                    Flag::IllConditioned;
       }
+      if constexpr (probed) record.probe_ends() = own.probe;
       record.ends() = own;
       record.flags = joined(record.flags, flags & Flag::OfSystem);
     }
-    return flag_if(found != 0, Flag::SmallPivot);
+    return faults | flag_if(found != 0, Flag::SmallPivot);
   }
 
   TRISPIKE_INLINE void flush() const {}
@@ -120,28 +133,27 @@ struct RecordLeaves {
     }
   }
 
-  /// The sign flags of a tip in SPIKE's format, for keep_signs(). A rotated tip gives none.
-  TRISPIKE_INLINE static unsigned sign_flags(const Record<Scalar>& record) {
-    if (has(record.flags, Flag::UsesFallback)) return 0;
-    const auto tip = SpikeMerge<Scalar>::from_general(record.tip);
-    SignTracker<Scalar> signs;
-    signs.see_rhs(tip.rhs.upper);
-    signs.see_rhs(tip.rhs.lower);
-    signs.see_spike(tip.first.before);
-    signs.see_spike(tip.first.after);
-    signs.see_spike(tip.last.before);
-    signs.see_spike(tip.last.after);
-    return signs.flags();
+  /// Only a neighbour that a tile is coupled to counts.
+  TRISPIKE_INLINE unsigned underflow_flags(const Record<Scalar>& record, const Ends<Scalar>& ends,
+                                           unsigned flags) const {
+    if (record.rows == 0) return 0;
+    return only_if(magnitude(record.tip.upper.before) > 0, guard.underflow_flags(ends.before, flags)) |
+           only_if(magnitude(record.tip.lower.after) > 0, guard.underflow_flags(ends.after, flags));
   }
 
   /// Dominant rows are rotated only if they are singular to working precision, and are then reported. The
-  /// sign of x is then rounding noise. If no tip below had a negative term, the exact x has none either, so
-  /// the ends are made non-negative.
+  /// sign of x is then rounding noise. If all terms below had one sign, so has the exact x, and the ends are
+  /// given that sign.
   TRISPIKE_INLINE static void keep_signs([[maybe_unused]] Ends<Scalar>& ends,
                                          [[maybe_unused]] unsigned flags) {
     if constexpr (!ComplexNumber<Scalar>) {
-      if (has(flags, Flag::NotDominant | Flag::NegativeSpike | Flag::NegativeRhs)) return;
-      ends = {magnitude(ends.before), magnitude(ends.first), magnitude(ends.last), magnitude(ends.after)};
+      const bool negative = has(flags, Flag::NegativeRhs);
+      if (has(flags, Flag::NotDominant | Flag::NegativeSpike) || (negative && has(flags, Flag::PositiveRhs)))
+        return;
+      const auto kept = [&](const Scalar& end) {
+        return with_sign_of(magnitude(end), Scalar(negative ? -1 : 1));
+      };
+      ends = {kept(ends.before), kept(ends.first), kept(ends.last), kept(ends.after)};
     }
   }
 };
@@ -158,8 +170,9 @@ TRISPIKE_INLINE void solve_records(const Group& group, const RecordScratch<Merge
                            TRISPIKE_INLINE_LAMBDA { attempt_tile(group, scratch, leaves, output); };
   group.for_each(lines, [&](int line) {
     output.link(line, line < tile_index.live_lines(), tile_index.run(line));
+    const bool rotates_at_once = !has_guard(guard.elimination) || output.round() == Round::Rotate;
     scratch.lines[line].flags =
-        !has_guard(guard.elimination) ? unsigned{Flag::UsesFallback} : output.first_pass_flags(line);
+        rotates_at_once ? unsigned{Flag::UsesFallback} : output.first_pass_flags(line);
   });
   if constexpr (rotates<Merge>) {
     const auto any_line = [&](bool unstable) {
@@ -170,6 +183,8 @@ TRISPIKE_INLINE void solve_records(const Group& group, const RecordScratch<Merge
     if (any_line(false))
       attempt(RecordLeaves<Scalar, M, SpikeMerge<Scalar>>{below, tile_index, output, corners, guard});
     if (!any_line(true)) return;
+  } else {
+    group.barrier();
   }
   attempt(RecordLeaves<Scalar, M, Merge>{below, tile_index, output, corners, guard});
 }

@@ -13,26 +13,27 @@ template <class Scalar, class Rows, class Merge>
 struct RedoKernel {
   using Records = RecordKernel<Scalar, Merge>;
   static constexpr bool is_indexed = true;
-  static constexpr int of_rows = -1;
 
-  /// One pass over the rows, or over the records of a level. A task is `tiles_of_a_task` of its tiles.
-  struct Step {
-    int level;
-    Pass pass;
+  /// A Step in few bytes, since the launch copies them all. A task is `tiles_of_a_task` of its tiles.
+  struct Tasks {
+    std::int8_t level, pass, round;
     int tiles_of_a_task;
-    int tasks;
   };
   struct TipLevel {
-    Level<Scalar> records;
+    Record<Scalar>* records;
+    int tiles;
     Grid grid;
     ScratchPlan scratch_plan;
   };
 
+  /// Its `level` is the one above the rows, in the first round.
   Rows row_kernel;
+  /// The lowest records of Round::ShiftTest, which must not overwrite the ends that deferred tiles still need
+  Record<Scalar>* shifted_records = row_kernel.level.records;
   Grid grid = row_kernel.grid;
   ScratchPlan scratch_plan{};
   int step_count = 0;
-  Step steps[LevelStack::max_steps] = {};
+  Tasks steps[LevelStack::max_steps] = {};
   TipLevel levels[LevelStack::max_depth + 1] = {};
 
   /// Each team of the league gets about this many tasks of a step, so that all end at nearly the same time.
@@ -42,24 +43,24 @@ struct RedoKernel {
   /// have.
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan = Rows::plan_scratch(shape);
-    plan.allocate<char>(place_bytes);
+    plan.allocate<char>(queue_place_bytes);
     return plan;
   }
 
-  void add_step(int level, Pass pass, int league) {
-    const int tiles = level == of_rows ? grid.teams : levels[level].grid.teams;
-    const int tiles_of_a_task = std::max(tiles / league / tasks_of_a_team, 1);
-    steps[step_count++] = {level, pass, tiles_of_a_task, (tiles - 1) / tiles_of_a_task + 1};
+  void add_step(Step step, int league) {
+    steps[step_count++] = {static_cast<std::int8_t>(step.level), static_cast<std::int8_t>(step.pass),
+                           static_cast<std::int8_t>(step.round),
+                           std::max(tiles_of(step.level) / league / tasks_of_a_team, 1)};
     std::size_t bytes = row_kernel.scratch_plan.used();
     for (const TipLevel& own : levels) bytes = std::max(bytes, own.scratch_plan.used());
     scratch_plan = {};
-    scratch_plan.allocate<char>(place_bytes + bytes);
+    scratch_plan.allocate<char>(queue_place_bytes + bytes);
   }
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     const Rows rows = row_kernel;  // See ThreadPerPartition.
-    Ledger* const ledger = rows.redo.ledger;
+    Ledger* const ledger = rows.level.redo.ledger;
     const bool has_rows = ledger == nullptr || ledger->last_refusal == ledger->stamp;
     if (ledger != nullptr && rank == 0) {
       group.for_each(1, [&](int /*first*/) {
@@ -76,16 +77,23 @@ struct RedoKernel {
       group.for_each(1, [&](int /*first*/) { advance(place, league); });
       group.barrier();
       if (place.step == step_count) return;
-      const Step step = steps[place.step];
-      if (step.level == of_rows) {
+      const int level = steps[place.step].level;
+      const auto pass = static_cast<Pass>(steps[place.step].pass);
+      if (level == Step::rows) {
         // The second pass runs backwards, to find the first pass's last tiles still in the cache.
-        const int team = step.pass == Pass::Finish ? grid.teams - 1 - place.tile : place.tile;
-        if (rows.has_work(group, team)) rows.solve(group, memory + place_bytes, team, step.pass);
+        rows.solve(group, memory + queue_place_bytes,
+                   pass == Pass::Finish ? grid.teams - 1 - place.tile : place.tile, pass, place.above);
       } else {
-        const TipLevel& own = levels[step.level];
-        group.call_apart(Records{rows.problem.systems, own.grid, own.records, levels[step.level + 1].records,
-                                 step.pass, rows.form.has_corners(), rows.guard, own.scratch_plan, rows.redo},
-                         memory + place_bytes, place.tile);
+        const TipLevel& own = levels[level];
+        group.call_apart(Records{rows.problem.systems,
+                                 own.grid,
+                                 {records_of(level, place.above.round), own.tiles},
+                                 place.above,
+                                 pass,
+                                 rows.form.has_corners(),
+                                 rows.guard,
+                                 own.scratch_plan},
+                         memory + queue_place_bytes, place.tile);
       }
       group.barrier();
     }
@@ -93,44 +101,78 @@ struct RedoKernel {
 
  private:
   struct Place {
+    Level<Scalar> above{};
     int step = 0, tile = 0, end = 0;  ///< The tile in hand, and the end of its task
     int ticket;
     int earlier_tasks = 0;  ///< Those of all steps before this one
     int untold = 0;         ///< The tasks that this team has done, and not yet counted in the ledger
+    int awaited = 0;        ///< The tasks that it knows to be done
     bool has_rows;
   };
-  static constexpr int place_bytes = 32;
-  static_assert(sizeof(Place) <= place_bytes);
+  static_assert(sizeof(Place) <= queue_place_bytes);
+
+  TRISPIKE_INLINE int tiles_of(int level) const {
+    return level == Step::rows ? grid.teams : levels[level].grid.teams;
+  }
+
+  TRISPIKE_INLINE Record<Scalar>* records_of(int level, Round round) const {
+    return level == 0 && round == Round::ShiftTest ? shifted_records : levels[level].records;
+  }
 
   /// Moves to the next tile, and waits until it can be done. A launch of one step needs no queue.
   TRISPIKE_INLINE void advance(Place& place, int league) const {
     if (++place.tile < place.end) return;
-    Ledger* const ledger = row_kernel.redo.ledger;
     place.untold += place.end > 0 ? 1 : 0;
     place.ticket = step_count == 1 ? place.ticket + league
-                                   : static_cast<int>(Kokkos::atomic_fetch_add(&ledger->taken, Signal{1}));
-    const int previous_step = place.step;
+                                   : static_cast<int>(Kokkos::atomic_fetch_add(&ledger().taken, Signal{1}));
     for (; place.step < step_count; ++place.step) {
-      const int tasks = steps[place.step].level != of_rows || place.has_rows ? steps[place.step].tasks : 0;
+      const int tasks = tasks_of_step(place);
       if (place.ticket < place.earlier_tasks + tasks) break;
       place.earlier_tasks += tasks;
     }
-    if (step_count > 1 && place.step != previous_step) {
-      if (place.untold > 0) {
-        Kokkos::memory_fence();
-        Kokkos::atomic_add(&ledger->done, static_cast<Signal>(place.untold));
-        place.untold = 0;
-      }
-      while (place.step < step_count &&
-             receive_signal(&ledger->done) < static_cast<Signal>(place.earlier_tasks))
-        pause_briefly();
-    }
-    if (place.step == step_count) return;
-    const Step& step = steps[place.step];
-    const int tiles = step.level == of_rows ? grid.teams : levels[step.level].grid.teams;
+    if (place.step == step_count) return tell(place);
+    await_earlier_tasks(place);
+
+    const Tasks& step = steps[place.step];
     place.tile = (place.ticket - place.earlier_tasks) * step.tiles_of_a_task;
-    place.end = place.tile + Kokkos::min(step.tiles_of_a_task, tiles - place.tile);
+    place.end = place.tile + Kokkos::min(step.tiles_of_a_task, tiles_of(step.level) - place.tile);
+    Level<Scalar> above = row_kernel.level;
+    above.round = static_cast<Round>(step.round);
+    above.records = records_of(step.level + 1, above.round);
+    above.tiles = levels[step.level + 1].tiles;
+    if (step.level != Step::rows) above.tile_rows = 0;
+    if (step.level != Step::rows || above.round == Round::ShiftTest) above.redo = above.redo.of_systems();
+    place.above = above;
   }
+
+  /// Every team gets the same answer, whenever it asks: what systems need is complete before a round begins,
+  /// and no bit of the union is cleared afterwards. The very first task clears it.
+  TRISPIKE_INLINE int tasks_of_step(Place& place) const {
+    const Tasks& step = steps[place.step];
+    const auto round = static_cast<Round>(step.round);
+    if (round != Round::First && step_count > 1) {
+      if (step.level == Step::rows) await_earlier_tasks(place);
+      if (!has(Kokkos::atomic_load(&row_kernel.level.needs.of_any()), Need::of(round))) return 0;
+    }
+    if (step.level == Step::rows && round == Round::First && !place.has_rows) return place.step == 0 ? 1 : 0;
+    return (tiles_of(step.level) - 1) / step.tiles_of_a_task + 1;
+  }
+
+  TRISPIKE_INLINE void tell(Place& place) const {
+    if (step_count == 1 || place.untold == 0) return;
+    Kokkos::memory_fence();
+    Kokkos::atomic_add(&ledger().done, static_cast<Signal>(place.untold));
+    place.untold = 0;
+  }
+
+  TRISPIKE_INLINE void await_earlier_tasks(Place& place) const {
+    if (place.awaited == place.earlier_tasks) return;
+    tell(place);
+    while (receive_signal(&ledger().done) < static_cast<Signal>(place.earlier_tasks)) pause_briefly();
+    place.awaited = place.earlier_tasks;
+  }
+
+  TRISPIKE_INLINE Ledger& ledger() const { return *row_kernel.level.redo.ledger; }
 };
 
 }  // namespace trispike::detail

@@ -19,9 +19,12 @@ struct alignas(128) Ledger {
   Signal taken, done;                  ///< The tasks of the general stage's queue
 };
 
+/// The scratch in which a team keeps its place in the general stage's queue
+inline constexpr int queue_place_bytes = 96;
+
 struct RedoList {
-  Ledger* ledger = nullptr;  ///< Null if there was no lean stage, so that all rows are to be done
-  Outcome* outcomes = nullptr;
+  Ledger* ledger = nullptr;     ///< Null unless the lean stage was a launch of its own
+  Outcome* outcomes = nullptr;  ///< Null if there was no lean stage, so that all rows are to be done
   int tiles = 0;  ///< The tiles of a system, if each has an outcome of its own; otherwise 0
 
   TRISPIKE_INLINE Outcome& operator[](LineId line) const {
@@ -32,7 +35,7 @@ struct RedoList {
   TRISPIKE_INLINE bool has_rows(LineId line) const {
     return outcomes == nullptr || (*this)[line] == Outcome::refused;
   }
-  /// The list for the levels above the tiles. If tiles have outcomes of their own, they take every system.
+  /// The list for steps that take whole systems. If tiles have outcomes of their own, they take every one.
   TRISPIKE_INLINE RedoList of_systems() const { return tiles > 0 ? RedoList{} : *this; }
 };
 

@@ -5,27 +5,38 @@
 
 namespace trispike::detail {
 
-/// The pivot flags that rotations find in a line that keeps SPIKE's answer but has a doubtful pivot. The
-/// line's spikes are bounded, so if its own diagonal block is singular, so is its system.
+/// The faults that rotations find in a line that keeps SPIKE's answer but has a doubtful pivot. The line's
+/// spikes are bounded or have one sign, so if its own diagonal block is singular, so is its system.
+/// `of_attempt` are the flags that SPIKE found, and `flags` include those of the rotations.
 template <class AnyTile>
 TRISPIKE_INLINE typename AnyTile::Flags singularity_flags(const AnyTile& tile,
                                                           const typename AnyTile::Merge::Tip& root,
+                                                          const typename AnyTile::Flags& of_attempt,
                                                           const typename AnyTile::Flags& flags) {
   Ends<typename AnyTile::V> unused;
-  return (flags | AnyTile::Merge::close(root, false, unused, tile.leaves.guard)) &
-         typename AnyTile::Flags(Flag::SmallPivot | Flag::ZeroPivot);
+  const typename AnyTile::Flags found = flags | AnyTile::Merge::close(root, false, unused, tile.leaves.guard);
+  // The last pivots gather the rounding of all rows. Where the shift test has the last word, they get the
+  // widest limit that is still a proof.
+  auto wary = tile.leaves.guard;
+  wary.least_rotated_pivot = wary.proving_rotated_pivot;
+  const auto is_suspect =
+      needs_shift_test(of_attempt) && has(AnyTile::Merge::close(root, false, unused, wary), Flag::SmallPivot);
+  return ill_conditioned_if(has(found, Flag::SmallPivot) || is_suspect, of_attempt) |
+         flag_if(has(found, Flag::ZeroPivot) && !needs_shift_test(of_attempt), Flag::ZeroPivot);
 }
 
 /// Sets each line's flags and ends. A whole system is solved for its ends, and gets its status. Otherwise the
 /// first pass hands the root's tip to the level above, and the second takes the ends from there.
 template <class AnyTile>
-TRISPIKE_INLINE void connect_roots(const AnyTile& tile, bool second_round) {
+TRISPIKE_INLINE void connect_roots(const AnyTile& tile, bool rescaled) {
   using Leaves = typename AnyTile::Leaves;
   using Merge = typename AnyTile::Merge;
   using Mask = typename AnyTile::Mask;
   using Flags = typename AnyTile::Flags;
   tile.group.for_each(tile.group.shape.lines, [&](int line) {
-    const Flags kept = tile.lines[line].flags & Flags(second_round ? ~0U : unsigned{Flag::OfMatrix});
+    // The large spikes of a failed attempt are gone. Those of the tiles below come back with their flags.
+    const Flags kept = tile.lines[line].flags &
+                       Flags((rescaled ? ~0U : unsigned{Flag::OfMatrix}) & ~unsigned{Flag::SpikeSize});
     Flags flags = joined(joined(kept, tile.tree.root_flags(line)), tile.output.first_pass_flags(line));
     const auto root = tile.tree.root(line);
     decltype(AnyTile::Scratch::Line::ends) ends{};
@@ -34,10 +45,13 @@ TRISPIKE_INLINE void connect_roots(const AnyTile& tile, bool second_round) {
     } else {
       const bool whole = tile.output.pass() == Pass::Whole;
       if (whole) flags = flags | Merge::close(root, tile.leaves.has_corners(), ends, tile.leaves.guard);
-      // Dominant rows fail the guard only if a pivot is mostly rounding error, so the system is reported.
-      if constexpr (Merge::guarded)
+      if constexpr (Merge::guarded) {
+        flags =
+            flags | tile.leaves.guard.template large_spike_flags<RealOf<typename AnyTile::V>>(flags, whole);
+        // Dominant rows fail the guard only if a pivot is mostly rounding error, so the system is reported.
         flags = flags |
                 flag_if(has(flags, Flag::UsesFallback) && !has(flags, Flag::NotDominant), Flag::SmallPivot);
+      }
       const Mask owned = Leaves::owns(flags);
       if (whole) {
         tile.output.store_status(line, owned, flags);
@@ -46,8 +60,8 @@ TRISPIKE_INLINE void connect_roots(const AnyTile& tile, bool second_round) {
       }
       if constexpr (Leaves::checks_doubtful_pivots) {
         const Mask doubtful = has(flags, Flag::DoubtfulPivot) && !owned;
-        if (unlikely_branch(any(doubtful))) {
-          const Flags faults = only_if(doubtful, singularity_flags(tile, root, flags));
+        if (unlikely_branch(any(doubtful)) && !rescaled) {
+          const Flags faults = only_if(doubtful, singularity_flags(tile, root, kept, flags));
           tile.output.add_faults(line, faults);
           flags = flags | faults;
         }

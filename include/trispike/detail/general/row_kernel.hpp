@@ -24,7 +24,7 @@ struct RowKernel {
   Pass pass;
   Elimination elimination;
   AnyForm form;
-  RedoList redo{};
+
   GuardOf<Scalar> guard{elimination, problem.systems.rows, problem.systems.checks_solution_size};
   ScratchPlan scratch_plan = plan_scratch(grid.shape);
 
@@ -49,26 +49,22 @@ struct RowKernel {
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     for_each_team(group, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
-      solve(group, memory, pass == Pass::Finish ? grid.teams - 1 - place : place, pass);
+      solve(group, memory, pass == Pass::Finish ? grid.teams - 1 - place : place, pass, level);
     });
   }
 
-  /// A barrier that tells whether the lean stage left some line of the tile.
   template <class Group>
-  TRISPIKE_INLINE bool has_work(const Group& group, int team) const {
+  TRISPIKE_INLINE void solve(const Group& group, char* memory, int team, Pass own_pass,
+                             const Level<Scalar>& above) const {
+    if (team == 0 && own_pass == Pass::Reduce && above.round == Round::First)
+      group.for_each(1, [&](int /*first*/) { above.needs.of_any() = 0; });
     const TileIndex tile_index(grid, team);
-    return redo.outcomes == nullptr ||
-           group.any(tile_index.live_lines(), [&](int line) { return redo.has_rows(tile_index.run(line)); });
-  }
-
-  template <class Group>
-  TRISPIKE_INLINE void solve(const Group& group, char* memory, int team, Pass own_pass) const {
-    const TileIndex tile_index(grid, team);
+    if (!above.takes_any(group, tile_index)) return;
     ScratchPlan::Allocator allocator{scratch_plan, memory};
     TileScratch<Scalar> scratch(allocator, grid.shape);
     const typename Access<Group>::Buffers buffers(allocator, grid.shape);
-    const TileOutput<Scalar> output(own_pass, level, problem.systems,
-                                    allocator.allocate<Link>(grid.shape.lines), redo);
+    const TileOutput<Scalar> output(own_pass, above, problem.systems,
+                                    allocator.allocate<Link>(grid.shape.lines));
     Access<Group> access(group, problem, form, tile_index, output, buffers);
     solve_tile(group, scratch, access, output, guard);
   }

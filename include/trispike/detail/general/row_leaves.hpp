@@ -13,6 +13,14 @@ using FormOf = std::remove_cvref_t<decltype(std::declval<Access>().form())>;
 template <class Access>
 using ScratchOf = TileScratch<typename Access::Number>;
 
+/// Turns a partition's entries into the rows of its form.
+template <RowAccess Access>
+TRISPIKE_INLINE void complete_rows([[maybe_unused]] const Access& access, [[maybe_unused]] PartitionId id,
+                                   [[maybe_unused]] Rows<typename Access::Number, Access::rows>& matrix) {
+  if constexpr (Access::general)
+    access.form().complete(matrix, access.terms(id.line), id.part * Access::rows, access.opens_system(id));
+}
+
 /// `Access` moves entries between memory and a partition, and its form makes rows of them.
 template <template <class, int> class Partition, RowAccess Access>
 struct RowLeaves {
@@ -43,19 +51,13 @@ struct RowLeaves {
                                     typename Merge::Tip& tip) const {
     Rows<V, rows> matrix = access.matrix(id);
     Column<V, rows> f = column(id);
-    if constexpr (general) {
-      access.form().complete(matrix, access.terms(id.line), id.part * rows, access.opens_system(id));
-      if (has_periodic_padding(id)) Padding::pad(matrix);
-    }
+    complete_rows(access, id, matrix);
+    if (has_periodic_padding(id)) Padding::pad(matrix);
     RowScales<V, rows> scales;
-    FlagsOf<V> flags(0);
-    if (serves_monotone && unlikely_branch(guard.is_monotone() && is_first_pass))
-      flags = column_sum_flag(matrix, access.opens_system(id) && MaskOf<V>(!has_corners()), has_corners());
-    flags = flags | scales.scale_matrix(matrix);
+    FlagsOf<V> flags = scales.scale_matrix(matrix);
     if (is_first_pass) flags = flags | row_sum_flag(matrix);
     flags = flags | scales.scale_column(f, scaled_down);
     flags = flags | state.reduce(matrix, f, tip, guard);
-    flags = flags | sign_flags(state);
     if (has_periodic_padding(id)) Padding::correct_tip(state, access.count(id), tip);
     if constexpr (general) flags = flags | flag_if(CountOf<V>(0) < access.count(id), Flag::RealRows);
     return flags;
@@ -77,7 +79,10 @@ struct RowLeaves {
       for (int k = 0; k < rows; ++k) x.at[k] = x.at[k] + constant<V>(0);
     }
     if (unlikely_branch(any(has(flags, Flag::ScaledDown | Flag::LargeSpike)))) {
-      if constexpr (serves_monotone) faults = underflow_flag(x, access.count(id), flags);
+      if constexpr (Merge::guarded) {
+        faults = only_if(CountOf<V>(0) < access.count(id), guard.underflow_flags(x.at[0], flags)) |
+                 only_if(CountOf<V>(rows) <= access.count(id), guard.underflow_flags(x.at[rows - 1], flags));
+      }
       const R unit = select(scaled_down, R(1 / scale_down_factor<V>), R(1));
       TRISPIKE_UNROLL
       for (int k = 0; k < rows; ++k) x.at[k] = times(unit, x.at[k]);
@@ -92,16 +97,6 @@ struct RowLeaves {
 
  private:
   using R = RealOf<V>;
-
-  static constexpr bool serves_monotone = std::is_same_v<State, DiagonalPivoting<V, rows>>;
-
-  /// Only Method::Monotone needs these.
-  TRISPIKE_INLINE FlagsOf<V> sign_flags([[maybe_unused]] const State& state) const {
-    if constexpr (serves_monotone) {
-      if (unlikely_branch(guard.is_monotone() && is_first_pass)) return state.sign_flags();
-    }
-    return FlagsOf<V>(0);
-  }
 
   TRISPIKE_INLINE bool has_periodic_padding(PartitionId id) const {
     return general && has_corners() && any(access.count(id) < CountOf<V>(rows));

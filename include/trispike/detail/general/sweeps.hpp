@@ -5,15 +5,36 @@
 
 namespace trispike::detail {
 
-/// Reduces every leaf, and merges the tips up to the root of each line. It returns false, before the merges,
-/// if the tile has one line and a partition that is not dominant has already failed the guard.
+/// Whether a partition is sure to send its line to the fallback, with nothing that must be kept of its flags.
+template <class Flags>
+TRISPIKE_INLINE auto is_unstable(const Flags& flags) {
+  return has(flags, Flag::UsesFallback) && has(flags, Flag::NotDominant);
+}
+
+/// Whether every line in use has an unstable partition. This is a barrier.
 template <class AnyTile>
-TRISPIKE_INLINE bool reduce_tile(AnyTile& tile, bool second_round) {
+TRISPIKE_INLINE bool all_lines_are_unstable(const AnyTile& tile) {
+  const TileShape shape = tile.group.shape;
+  return !tile.group.any(shape.lines, [&](int line) {
+    typename AnyTile::Mask stable = tile.output.live(line);
+    TRISPIKE_NO_UNROLL
+    for (int part = 0; part < shape.parts && any(stable); ++part)
+      stable = stable && !is_unstable(tile.tree.leaf_flags({line, part}));
+    return any(stable);
+  });
+}
+
+/// Reduces every leaf, and merges the tips up to the root of each line. It returns false, before the merges,
+/// if every line has already failed the guard.
+template <class AnyTile>
+TRISPIKE_INLINE bool reduce_tile(AnyTile& tile, bool rescaled) {
   using Group = typename AnyTile::Group;
   using Merge = typename AnyTile::Merge;
   using Mask = typename AnyTile::Mask;
   using Flags = typename AnyTile::Flags;
+  // The lanes of a pack that are not in use count as failed.
   Mask unstable(false);
+  if constexpr (!std::is_same_v<Mask, bool>) unstable = !tile.output.live(0);
   tile.states.forget();
   tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
     if constexpr (Merge::guarded && Group::is_serial) {
@@ -21,14 +42,15 @@ TRISPIKE_INLINE bool reduce_tile(AnyTile& tile, bool second_round) {
     }
     auto& state = tile.states[tile.group.shape.index(id)];
     typename Merge::Tip tip;
-    const Flags flags = tile.leaves.reduce(id, tile.is_scaled_down(id, second_round), state, tip);
+    const Flags flags = tile.leaves.reduce(id, tile.is_scaled_down(id, rescaled), state, tip);
     tile.tree.set_leaf(id, tip, flags);
-    unstable = unstable || (has(flags, Flag::UsesFallback) && has(flags, Flag::NotDominant));
+    unstable = unstable || is_unstable(flags);
   });
   if constexpr (Merge::guarded) {
-    if (tile.group.vote(tile.group.shape.lines == 1 && all(unstable))) {
+    const int lines = tile.group.shape.lines;
+    if (tile.group.vote(all(unstable)) && (lines == 1 || all_lines_are_unstable(tile))) {
       tile.group.for_each(
-          1, [&](int line) { tile.lines[line].flags = Flags(Flag::UsesFallback | Flag::NotDominant); });
+          lines, [&](int line) { tile.lines[line].flags = Flags(Flag::UsesFallback | Flag::NotDominant); });
       return false;
     }
   } else {

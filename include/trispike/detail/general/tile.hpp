@@ -46,9 +46,9 @@ struct Tile {
     });
   }
 
-  /// Whether a partition's f is to be scaled down. That happens only in attempt_tile()'s second round.
-  TRISPIKE_INLINE Mask is_scaled_down(PartitionId id, bool second_round) const {
-    return second_round ? has(lines[id.line].flags, Flag::ScaledDown) : Mask(false);
+  /// Whether a partition's f is to be scaled down. That happens only in attempt_tile()'s second turn.
+  TRISPIKE_INLINE Mask is_scaled_down(PartitionId id, bool rescaled) const {
+    return rescaled ? has(lines[id.line].flags, Flag::ScaledDown) : Mask(false);
   }
 };
 

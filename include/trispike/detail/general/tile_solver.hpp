@@ -12,17 +12,17 @@ TRISPIKE_INLINE void attempt_tile(const Group& group, const typename Leaves::Scr
   using Mask = MaskOf<typename Leaves::Number>;
   using Flags = FlagsOf<typename Leaves::Number>;
   Tile<Group, Leaves, Output> tile(group, scratch, leaves, output);
-  // A second round, with f scaled down, is for lines near overflow.
-  for (bool second_round = false;; second_round = true) {
-    if (!reduce_tile(tile, second_round)) return;
-    connect_roots(tile, second_round);
-    const bool again = tile.any_line(
-        [&](const Flags& flags) { return has(flags, Flag::ScaledDown) && !Mask(second_round); });
+  // A second turn, with f scaled down, is for lines near overflow.
+  for (bool rescaled = false;; rescaled = true) {
+    if (!reduce_tile(tile, rescaled)) return;
+    connect_roots(tile, rescaled);
+    const bool again =
+        tile.any_line([&](const Flags& flags) { return has(flags, Flag::ScaledDown) && !Mask(rescaled); });
     if (!again) break;
   }
-  if (output.pass() == Pass::Reduce) return;
-  if (!Leaves::Merge::guarded || tile.any_line([](const Flags& /*flags*/) { return Mask(true); }))
-    expand_tile(tile);
+  if (output.pass() == Pass::Reduce || output.round() == Round::ShiftTest) return;
+  constexpr bool may_own_none = Leaves::Merge::guarded || Leaves::checks_doubtful_pivots;
+  if (!may_own_none || tile.any_line([](const Flags& /*flags*/) { return Mask(true); })) expand_tile(tile);
 }
 
 }  // namespace trispike::detail

@@ -109,7 +109,7 @@ class TileCall {
       const Problem<Scalar>& own = spares_registers ? *layout.problem : problem;
       const Level<Scalar> no_level;
       const TileOutput<Scalar> output(Pass::Whole, no_level, problem.systems, layout.links);
-      constexpr bool has_fallback = used != Elimination::cyclic_reduction && used != Elimination::monotone;
+      constexpr bool rotates = used != Elimination::cyclic_reduction && used != Elimination::monotone;
       const GuardOf<Scalar> guard = guard_for(used, x.rows);
       Status worst = Status::Ok;
       for (Index first = start; first < start + count; first += tile.shape.lines) {
@@ -118,7 +118,7 @@ class TileCall {
         Access<Group, AnyForm, lanes> access(tile, own, form, some, output, layout.buffers);
         // This status remains if the guard fails and there is no fallback.
         tile.for_each(some.count, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
-        solve_tile<has_fallback>(tile, layout.scratch, access, output, guard);
+        solve_tile<rotates>(tile, layout.scratch, access, output, guard);
         tile.barrier();
         const auto status_of_line = [&](int line) {
           // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
@@ -197,7 +197,7 @@ class TileCall {
   TRISPIKE_INLINE static GuardOf<Scalar> guard_for(Elimination elimination, Index rows) {
     constexpr auto eps = Limits<Scalar>::eps;
     GuardOf<Scalar> guard(elimination, rows);
-    if (rows > 1 << 14) guard.least_rotated_pivot = 1280 * eps;
+    if (rows > 1 << 14) guard.least_rotated_pivot = GuardOf<Scalar>::proving_rotated_pivot;
     if (elimination == Elimination::cyclic_reduction) guard.least_pivot = (rows > 512 ? 1792 : 1024) * eps;
     return guard;
   }

@@ -48,6 +48,7 @@ class DistributedPlanState {
       }
       subset_status_ = zeroed_items<Status>("trispike::status", exec, shape.systems());
       couplings_ = {exec, shape.systems(), staged};
+      neighbours_ = {exec, shape.systems(), staged};
       level_ = {exec, ranks_, shape.systems(), staged};
     });
   }
@@ -80,7 +81,8 @@ class DistributedPlanState {
   Report report() const { return report_; }
   const Ranks& ranks() const { return ranks_; }
   std::size_t workspace_bytes() const {
-    return local_.workspace.size() + couplings_.bytes() + level_.bytes() + wide_.bytes();
+    return local_.workspace.size() + couplings_.bytes() + neighbours_.bytes() + level_.bytes() +
+           wide_.bytes();
   }
 
  private:
@@ -137,15 +139,23 @@ class DistributedPlanState {
         couplings_.find(exec, ranks_, problem.systems, Form<Scalar, AnyFunctors>(sources, functors));
     sources.traits |= Trait::RankShare;
     // All ranks must agree on this, though some may rotate and others not.
-    const bool may_cut =
-        !reducer.reproducible && !sources.is_diffusion() && local_.shape.options.method != Method::Monotone;
-    const auto exchange = [&] {
-      if (!may_cut || !solve_with_neighbours(exec, ranks_, problem.systems, level_.records(),
-                                             level_.spare_buffer(), sources.is_periodic()))
-        level_.solve(exec, ranks_, problem.systems, reducer);
+    const bool tries_edges = !reducer.reproducible && !sources.is_diffusion();
+    SolvedByEdges solved = SolvedByEdges::none;
+    unsigned needs = 0;
+    const auto exchange = [&](Round round) {
+      if (round == Round::First && tries_edges)
+        solved = neighbours_.exchange(exec, ranks_, problem.systems, level_.records(), sources.is_periodic());
+      if (solved != SolvedByEdges::all) needs = level_.solve(exec, ranks_, problem.systems, reducer, round);
+      if (solved != SolvedByEdges::none && round != Round::ShiftTest && !has(needs, Need::Rotate))
+        neighbours_.join(exec, problem.systems, level_.records());
+    };
+    const auto takes = [&](Round round) {
+      if (round == Round::Rotate) return has(needs, Need::Rotate);
+      return has(needs, Need::MayBeSuspect) && level_.agree_on_shift_test(exec, ranks_, problem.systems);
     };
     local_.enqueue(exec, problem, sources, functors,
-                   {local_.workspace.data(), local_.workspace.size(), level_.records(), std::cref(exchange)});
+                   {local_.workspace.data(), local_.workspace.size(), level_.records(), std::cref(exchange),
+                    level_.needs(), std::cref(takes)});
     if (is_subset) copy_statuses(exec, selected, subset_status_.data());
   }
 
@@ -154,6 +164,7 @@ class DistributedPlanState {
   typename decltype(local_.status)::host_mirror_type host_status_;
   decltype(local_.status) subset_status_;
   Couplings<Exec, Scalar> couplings_;
+  NeighbourExchange<Exec, Scalar> neighbours_;
   RankLevel<Exec, TipReducer<Exec, Scalar>> level_;
   WideShare<Exec, Scalar> wide_;
   Report report_;

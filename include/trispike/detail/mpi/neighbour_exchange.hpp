@@ -1,4 +1,4 @@
-// The reduced system over ranks, if the spikes of all systems decay within every rank.
+// The reduced system over ranks, where spikes decay within every rank.
 #pragma once
 
 #include <trispike/detail/dispatch/engine.hpp>
@@ -8,32 +8,63 @@
 
 namespace trispike::detail {
 
-/// Solves for this rank's records by messages to its two neighbours. If some spike on some rank has not
-/// decayed, it returns false on every rank, and the records are still to be solved for. `buffer` has a
-/// record's room for each system.
-template <class Exec, class Scalar>
-bool solve_with_neighbours(const Exec& exec, Ranks& ranks, const Systems& systems, Record<Scalar>* records,
-                           const MessageBuffer<Exec>& buffer, bool ring) {
-  using Item = Edge<Scalar>;
-  static_assert(4 * sizeof(Item) <= sizeof(Record<Scalar>));
-  const Index count = ranks.systems();
-  const auto edges_at = [&](void* memory) {
-    auto* const start = static_cast<Item*>(memory);
-    return Edges<Scalar>{
-        .first = start + 2 * count, .last = start + 3 * count, .before = start, .after = start + count};
-  };
-  const Edges<Scalar> own = edges_at(buffer.template for_kernels<Item>()),
-                      messages = edges_at(buffer.for_mpi());
+/// The systems of a batch that their edges solve. Every rank gets the same answer.
+enum class SolvedByEdges { all, some, none };
 
-  unsigned some_remain = EdgeKernels<Exec, Scalar>::find(exec, systems, records, own) ? 0 : 1;
-  ranks.join_bits(&some_remain, sizeof(some_remain));
-  if (some_remain != 0) return false;
-  buffer.template hand_to_mpi<Item>(exec, 4 * count);
-  ranks.pass_on(messages.last, messages.before, sizeof(Item), 1, ring);
-  ranks.pass_on(messages.first, messages.after, sizeof(Item), -1, ring);
-  buffer.template take_from_mpi<Item>(exec, 2 * count);
-  EdgeKernels<Exec, Scalar>::join(exec, systems, records, own);
-  return true;
-}
+template <class Exec, class Scalar>
+class NeighbourExchange {
+  using Item = Edge<Scalar>;
+
+ public:
+  NeighbourExchange() = default;
+  NeighbourExchange(const Exec& exec, Index systems, bool staged)
+      : systems_(systems),
+        edges_(exec, 4 * systems * sizeof(Item), staged),
+        objections_(exec, systems * sizeof(unsigned), staged) {}
+
+  std::size_t bytes() const { return edges_.bytes() + objections_.bytes(); }
+
+  /// Exchanges edges with the two neighbours, and agrees with all ranks on the systems that those solve. The
+  /// records stay as they are.
+  SolvedByEdges exchange(const Exec& exec, Ranks& ranks, const Systems& systems, Record<Scalar>* records,
+                         bool ring) const {
+    EdgeKernels<Exec, Scalar>::find(exec, systems, records, for_kernels());
+    edges_.template hand_to_mpi<Item>(exec, 4 * systems_);
+    const Edges<Scalar> messages = edges_at(edges_.for_mpi());
+    ranks.pass_on(messages.last, messages.before, sizeof(Item), 1, ring);
+    ranks.pass_on(messages.first, messages.after, sizeof(Item), -1, ring);
+    edges_.template take_from_mpi<Item>(exec, 2 * systems_);
+
+    const Index objections = EdgeKernels<Exec, Scalar>::object(exec, systems, records, for_kernels());
+    constexpr unsigned to_some = 1, to_all = 2;
+    unsigned objects = flag_if(objections > 0, to_some) | flag_if(objections == systems.count(), to_all);
+    ranks.join_bits(&objects, sizeof(objects));
+    if (objects == 0) return SolvedByEdges::all;
+    if (has(objects, to_all)) return SolvedByEdges::none;
+    objections_.template hand_to_mpi<unsigned>(exec, systems_);
+    ranks.join_bits(objections_.for_mpi(), systems_ * sizeof(unsigned));
+    objections_.template take_from_mpi<unsigned>(exec, systems_);
+    return SolvedByEdges::some;
+  }
+
+  /// Writes the ends into the records of those systems.
+  void join(const Exec& exec, const Systems& systems, Record<Scalar>* records) const {
+    EdgeKernels<Exec, Scalar>::join(exec, systems, records, for_kernels());
+  }
+
+ private:
+  Edges<Scalar> edges_at(void* memory) const {
+    auto* const start = static_cast<Item*>(memory);
+    return {.first = start + 2 * systems_,
+            .last = start + 3 * systems_,
+            .before = start,
+            .after = start + systems_,
+            .objections = objections_.template for_kernels<unsigned>()};
+  }
+  Edges<Scalar> for_kernels() const { return edges_at(edges_.template for_kernels<Item>()); }
+
+  Index systems_ = 0;
+  MessageBuffer<Exec> edges_, objections_;
+};
 
 }  // namespace trispike::detail

@@ -12,7 +12,7 @@ struct TipReducer {
 
   struct Reply {
     Ends<Scalar> ends, probe_ends;
-    unsigned flags;
+    unsigned flags, needs;
   };
 
   Reduction reduction;
@@ -20,13 +20,21 @@ struct TipReducer {
 
   static LevelLimits limits() { return Engine<Exec, Scalar>::level_limits(); }
 
-  void solve(const Exec& exec, const Systems& systems, const LevelStack& levels) const {
-    if (reproducible) return Engine<Exec, StrictOf<Scalar>>::solve_levels(exec, systems, levels, reduction);
-    Engine<Exec, Scalar>::solve_levels(exec, systems, levels, reduction);
+  /// The owner has no rows. Where the ranks have rotated, it starts anew; and it takes a round of rotations
+  /// itself only if it has several levels.
+  void solve(const Exec& exec, const Systems& systems, const LevelStack& levels, Round round) const {
+    const auto solve_level =
+        reproducible ? Engine<Exec, StrictOf<Scalar>>::solve_level : Engine<Exec, Scalar>::solve_level;
+    const unsigned rounds = later_rounds(reduction.elimination, true);
+    for (const Step& step : levels.steps(rounds & ~flag_if(levels.depth() == 1, Need::Rotate))) {
+      if (step.level != Step::rows && (step.round == Round::ShiftTest) == (round == Round::ShiftTest))
+        solve_level(exec, systems, levels, reduction, step);
+    }
   }
 
-  TRISPIKE_INLINE static Reply reply_of(Record& record) {
-    return {record.ends(), record.probe_ends(), record.flags};
+  TRISPIKE_INLINE static Reply reply_of(Record& record, unsigned needs) {
+    return {record.ends(), record.probe_ends(), record.flags,
+            needs | flag_if(needs_shift_test(record.flags), Need::MayBeSuspect)};
   }
 
   TRISPIKE_INLINE static void accept(const Reply& reply, Record& record) {

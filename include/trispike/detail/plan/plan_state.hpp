@@ -143,8 +143,7 @@ struct PlanState {
     const DefaultFloatModes modes(shape);
     const auto bytes_of = shape.options.reproducible ? Engine<Exec, StrictOf<Scalar>>::workspace_bytes
                                                      : Engine<Exec, Scalar>::workspace_bytes;
-    const std::size_t bytes =
-        bytes_of(shape.rows(), shape.systems(), shape.one_matrix, planned_threads, holders > 1);
+    const std::size_t bytes = bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1);
     if constexpr (has_wide) {
       if (shape.is_wide)
         return std::max(bytes, wide::Engine<Exec, Scalar>::workspace_bytes(stairs_of(shape), shape.rows(),

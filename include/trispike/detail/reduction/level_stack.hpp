@@ -4,7 +4,9 @@
 #pragma once
 
 #include <trispike/detail/backend/schedule.hpp>
+#include <trispike/detail/reduction/rounds.hpp>
 
+#include <array>
 #include <functional>
 
 namespace trispike::detail {
@@ -14,12 +16,28 @@ struct Workspace {
   char* memory;  ///< Aligned as a View is
   std::size_t bytes;
   /// If the systems continue on other ranks, the solve leaves one record for each system here, indexed by id.
-  /// It then calls exchange(), which solves for those records in place of the top level.
+  /// It then calls exchange(), which solves for those records in place of the top level, and sets the needs.
   void* rank_records = nullptr;
-  std::function<void()> exchange{};
+  std::function<void(Round)> exchange{};
+  Needs rank_needs{};
+  /// Whether the ranks take a round after the first. They all give the same answer. If it is empty, they take
+  /// none.
+  std::function<bool(Round)> ranks_take{};
   /// How often a team of a GPU looks for another one's tip before it finds that tip itself. No bit depends on
   /// it.
   int patience = 256;
+};
+
+/// One step of a solve: a grid of independent tiles, which may start once the step before it is complete.
+struct Step {
+  /// The values of `level` that are not a level of records: the matrix's rows, and the exchange over ranks.
+  static constexpr int rows = -1, ranks = -2;
+
+  int level;
+  Pass pass;
+  Round round;
+
+  bool operator==(const Step&) const = default;
 };
 
 /// The limits of the kernel that reduces an engine's records, and the size of a record.
@@ -32,8 +50,16 @@ class LevelStack {
  public:
   /// A system has fewer than 2^31 tiles, and each level has at least 64 times fewer than the one below.
   static constexpr int max_depth = 6;
-  /// The most passes of a solve, over rows and levels
-  static constexpr int max_steps = 2 * max_depth + 1;
+  /// Three rounds go up from the rows to the top, and one goes down.
+  static constexpr int max_steps = 4 * (max_depth + 2);
+
+  struct Steps {
+    std::array<Step, max_steps> items;
+    int count = 0;
+
+    const Step* begin() const { return items.data(); }
+    const Step* end() const { return items.data() + count; }
+  };
 
   struct Level {
     void* records = nullptr;  ///< Indexed by system, then tile. Null if the tiles below are whole systems.
@@ -55,7 +81,9 @@ class LevelStack {
     assert(level >= 0 && level <= depth_);
     return levels_[level];
   }
+  /// The levels of records within this rank.
   int depth() const { return depth_; }
+  Needs needs() const { return needs_; }
   void* side_memory() const { return side_memory_; }
   /// The rest of the workspace, which a CPU's kernels use in turn.
   HostScratch host_scratch() const { return host_scratch_; }
@@ -63,15 +91,9 @@ class LevelStack {
   /// Whether the lowest tiles are whole systems, so that there is nothing to reduce.
   bool is_empty() const { return levels_[0].records == nullptr; }
 
-  /// Goes up the levels and down again. launch(level, pass) runs the kernel on that level's records.
-  template <class Launch>
-  void solve(const Launch& launch) const {
-    assert(!is_empty());
-    const int top = exchange_ != nullptr ? depth_ : depth_ - 1;
-    for (int level = 0; level < top; ++level) launch(level, Pass::Reduce);
-    exchange_ != nullptr ? (*exchange_)() : launch(top, Pass::Whole);
-    for (int level = top - 1; level >= 0; --level) launch(level, Pass::Finish);
-  }
+  /// The steps of a whole solve, in their order. `later_rounds` has Need::of() each round after the first
+  /// that the method can need. The steps of such a round may be left out where no system needs it.
+  Steps steps(unsigned later_rounds) const;
 
  private:
   LevelStack() = default;
@@ -84,7 +106,8 @@ class LevelStack {
   int depth_ = 0;
   void* side_memory_ = nullptr;
   HostScratch host_scratch_;
-  const std::function<void()>* exchange_ = nullptr;
+  Needs needs_;
+  bool has_ranks_ = false;
 };
 
 }  // namespace trispike::detail

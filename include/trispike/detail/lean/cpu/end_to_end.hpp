@@ -5,6 +5,7 @@
 #include <trispike/detail/algebra/certificate.hpp>
 #include <trispike/detail/algebra/periodic_padding.hpp>
 #include <trispike/detail/backend/simd_pack.hpp>
+#include <trispike/detail/lean/cpu/spike_cut.hpp>
 #include <trispike/detail/lean/cpu/tuning.hpp>
 
 namespace trispike::detail {
@@ -15,44 +16,31 @@ static_assert(host_whole_rows <= most_rows_of_a_sweep);
 template <class V>
 struct LineFactors {
   Certificate<V> guard;
-  V upper;                   ///< Of the row last eliminated
-  V w, v, solved_w;          ///< The spikes, as far as they have been carried
-  RealOf<V> spike_size;      ///< The largest |w| + |v|
-  RealOf<V> w_rows, v_rows;  ///< The rows from its own end after which each spike is zero
-  int w_end, v_start;        ///< Beyond these rows a spike is zero in every lane, and is not stored.
+  V upper;               ///< Of the row last eliminated
+  CarriedSpike<V> w, v;  ///< w on its way down the rows, and v on its way up
+  V solved_w;            ///< w on its way back
+  RealOf<V> first_w;     ///< The size of w in the first row, on its way down, or 1 if that is less
+  FarSpikes<V> far;      ///< Only in a tile that has heads
+  RealOf<V> spike_size;  ///< The largest |w| + |v|
+  int w_end, v_start;    ///< Beyond these rows a spike is zero in every lane, and is not stored.
 
   TRISPIKE_HOST_INLINE void start(bool with_spikes, int rows) {
     guard = {};
     upper = constant<V>(0);
     if (!with_spikes) return;
-    w = v = constant<V>(1);
+    w.start();
+    v.start();
+    far.start();
     solved_w = constant<V>(0);
-    spike_size = w_rows = v_rows = RealOf<V>(0);
+    first_w = spike_size = RealOf<V>(0);
     w_end = rows;
     v_start = 0;
   }
-};
 
-/// When a spike is set to zero. That saves a tile its second pass, and keeps subnormal numbers, which are
-/// slow, out of the arithmetic.
-template <class Precision>
-struct SpikeCut {
-  int head_rows;
-  Precision within_head, beyond_head;
-
-  /// A cut at eps / 16 changes A x by less than a quarter of an eps.
-  SpikeCut(Elimination elimination, int rows)
-      : head_rows(cuts_spikes(elimination) ? rows : 0),
-        within_head(Limits<Precision>::eps / 16),
-        beyond_head(cuts_spikes(elimination) ? Limits<Precision>::negligible : Limits<Precision>::min) {}
-
-  /// For a spike this many rows from its own end. Until it is zero, `rows` follows that distance.
-  template <class V>
-  TRISPIKE_HOST_INLINE void apply(V& spike, int distance, RealOf<V>& rows, const V& before) const {
-    using R = RealOf<V>;
-    rows = select(magnitude(before) > R(0), R(distance), rows);
-    spike = select(magnitude(spike) <= R(distance <= head_rows ? within_head : beyond_head), constant<V>(0),
-                   spike);
+  /// Whether the spikes are bounded, and the tip's are right to rounding with or without the cuts. v cannot
+  /// grow again after its cut, but w can, and would then come back to the first row.
+  TRISPIKE_HOST_INLINE MaskOf<V> spikes_hold() const {
+    return spike_size <= RealOf<V>(spike_limit) && far.dropped_w <= first_w * RealOf<V>(Limits<V>::eps / 2);
   }
 };
 
@@ -117,10 +105,9 @@ class EndToEnd {
   using R = RealOf<V>;
   static constexpr int M = Lines::M;
   static constexpr bool shares_factors = !std::is_same_v<F, V>;
-  using Cut = SpikeCut<typename Limits<V>::Precision>;
 
   EndToEnd(Lines& lines, const FactorArrays<F, M>& factors, const RhsArrays<V, M>& rhs, bool with_spikes,
-           Cut cut)
+           SpikeCut cut = {})
       : lines_(lines), factors_(factors), rhs_(rhs), with_spikes_(with_spikes), cut_(cut) {}
 
   LineRhs<V>& rhs(int pack) const { return rhs_.lines[pack]; }
@@ -146,9 +133,9 @@ class EndToEnd {
           replay_block(pack, first, count, f);
         } else {
           lines_.read_rows(pack, first, count, rows);
-          if (has_corners && any(rows.count < CountOf<V>(count)))
-            PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
-          eliminate_block(pack, first, count, rows, f);
+          const bool is_padded = has_corners && any(rows.count < CountOf<V>(count));
+          if (is_padded) PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
+          eliminate_block(pack, first, count, rows, f, is_padded);
           inspect(pack, first, rows, f);
           any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
         }
@@ -182,7 +169,7 @@ class EndToEnd {
   /// block before it is stored.
   template <class Finish>
   void expand_and_store(const Finish& finish) {
-    // The sign of a spike that has become zero depends on the other lanes. Adding zero to g hides it.
+    // The sign of a spike that has become zero depends on the other lanes. Adding zero to x hides it.
     const V zero = constant<V>(0);
     Column<V, M> x{};
     for (int first = 0; first < rows_; first += M) {
@@ -195,7 +182,7 @@ class EndToEnd {
         const Column<F, M>&own_w = w(pack, first), &own_v = v(pack, first);
         for (int k = 0; k < count; ++k) {
           const Spikes<V> spikes{broadcast<V>(own_w.at[k]), broadcast<V>(own_v.at[k])};
-          x.at[k] = spikes(own.at[k] + zero, line.ends);
+          x.at[k] = spikes(own.at[k], line.ends) + zero;
         }
         for (int k = count; k < M; ++k) x.at[k] = zero;
         finish(pack, first, x);
@@ -233,6 +220,8 @@ class EndToEnd {
                        rows == 0 ? OfLane::transparent()
                                  : get_lane<typename OfLane::Tip, Real>(with_last(rows - 1), lane));
       }
+      result.first.after = select(factors(pack).v.is_cut, factors(pack).far.v, result.first.after);
+      result.last.before = select(factors(pack).w.is_cut, factors(pack).far.w, result.last.before);
     }
     return result;
   }
@@ -253,30 +242,37 @@ class EndToEnd {
   TRISPIKE_HOST_INLINE static bool is_zero(const V& spike) { return all(magnitude(spike) <= R(0)); }
 
   TRISPIKE_HOST_INLINE void eliminate_block(int pack, int first, int count, const Rows<V, M>& rows,
-                                            const Column<V, M>& f) {
+                                            const Column<V, M>& f, bool is_padded) {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
     Certificate<V> guard = line.guard;
-    V upper = line.upper, y = rhs(pack).carried, spike = with_spikes_ ? line.w : y;
+    V upper = line.upper, y = rhs(pack).carried, spike = with_spikes_ ? line.w.kept : y;
     R size = rhs(pack).size;
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
     Column<V, M>* const spikes = with_spikes_ && first < line.w_end ? &factors_.w[block] : nullptr;
+    // These cost little here, since the loop waits for its divisions.
+    const bool has_heads = cut_.head_rows > 0,
+               is_in_head = spikes != nullptr && cut_.is_in_head(first + count);
+    FarSpikes<V> far = has_heads ? line.far : FarSpikes<V>{};
     for (int k = 0; k < count; ++k) {
       const ThomasRow<V> row(rows.a[k], rows.b[k], rows.c[k], upper);
       guard.see(row);
       forward_step(row.inverse, row.lower, f.at[k], y, size);
       uppers.at[k] = upper = row.upper;
       ys.at[k] = y;
+      if (has_heads) is_padded ? far.see(row, CountOf<V>(k) < rows.count) : far.see(row);
+      if (is_in_head) line.w.see_solution(row.lower, y);
       if (spikes != nullptr) spikes->at[k] = spike = times(V(-row.lower), spike);
       if constexpr (std::is_same_v<MaskOf<V>, bool>) {
         if (factors_.inverse != nullptr)
           factors_.inverse[block].at[k] = row.inverse, factors_.lower[block].at[k] = row.lower;
       }
     }
+    if (has_heads) line.far = far.after_block(line.w.is_cut);
     if (spikes != nullptr) {
-      cut_.apply(spike, first + count, line.w_rows, line.w);
-      line.w = spike;
-      if (is_zero(spike)) line.w_end = first + M;
+      if (first == 0) line.first_w = smaller(magnitude(spikes->at[0]), R(1));
+      cut_.apply(line.w, spike, first + count, line.first_w);
+      if (is_zero(line.w.kept)) line.w_end = first + M;
     }
     line.guard = guard;
     line.upper = upper;
@@ -312,8 +308,11 @@ class EndToEnd {
     if (first >= line.w_end && first < line.v_start) return;
     const int block = factor_block(pack, first);
     const Column<V, M>&uppers = factors_.upper[block], &forward_w = w(pack, first);
+    if (cut_.is_in_head(rows_ - first)) {
+      for (int k = M - 1; k >= 0; --k) line.v.see_solution(uppers.at[k], g(pack, first).at[k]);
+    }
     Column<V, M>&own_w = factors_.w[block], &own_v = factors_.v[block];
-    Spikes<V> next{line.solved_w, line.v};
+    Spikes<V> next{line.solved_w, line.v.kept};
     R size = line.spike_size;
     for (int k = count - 1; k >= 0; --k) {
       const V factor = -uppers.at[k];
@@ -322,10 +321,9 @@ class EndToEnd {
       own_v.at[k] = next.after;
       size = larger(size, next.size());
     }
-    cut_.apply(next.after, rows_ - first, line.v_rows, line.v);
-    if (first >= line.v_start && is_zero(next.after)) line.v_start = first;
+    cut_.apply(line.v, next.after, rows_ - first, R(1));
+    if (first >= line.v_start && is_zero(line.v.kept)) line.v_start = first;
     line.solved_w = next.before;
-    line.v = next.after;
     line.spike_size = size;
   }
 
@@ -333,7 +331,7 @@ class EndToEnd {
   FactorArrays<F, M> factors_;
   RhsArrays<V, M> rhs_;
   bool with_spikes_;
-  Cut cut_;
+  SpikeCut cut_;
   int packs_ = lines_.packs(), rows_ = lines_.tile_rows();
 };
 

@@ -12,7 +12,9 @@ namespace trispike::detail {
 /// What the first pass leaves of each tile besides its record. The heads of its two spikes follow it.
 struct alignas(16) TileNote {
   bool passed_guard;
-  int w_rows, v_rows;  ///< The rows of the heads, if the tile is Flag::Finished
+  bool heads_suffice;       ///< Set in the second pass, once the neighbours are known
+  int w_rows, v_rows;       ///< The rows of the heads, if the tile is Flag::Finished
+  double w_reach, v_reach;  ///< See CarriedSpike
 };
 
 /// The workspace of a tile's note and heads.
@@ -41,40 +43,39 @@ class TilePasses {
   /// line's spikes decay within the heads, this stores its g as x too.
   void reduce() {
     const bool eliminated = solver_.eliminate(
-        has_corners_, [&](int pack, int first, const Rows<V, M>& rows, const Column<V, M>& f) {
+        has_corners_, [&](int pack, int /*first*/, const Rows<V, M>& rows, const Column<V, M>& f) {
           Flags& flags = solver_.rhs(pack).flags;
-          flags = joined(flags, flags_of_block(pack, first, rows, f, flags));
+          flags = joined(flags, flags_of_block(rows, f, flags));
         });
     if (eliminated) solver_.substitute();
     for (int pack = 0; pack < lines_.packs(); ++pack) {
       LineRhs<V>& line = solver_.rhs(pack);
       const LineFactors<V>& factors = solver_.factors(pack);
       if (eliminated) {
-        line.wanted = factors.guard.holds() && factors.spike_size <= R(spike_limit) &&
+        line.wanted = factors.guard.holds() && factors.spikes_hold() &&
                       line.size <= R(Limits<V>::max * scale_down_factor<V>) &&
                       !has(line.flags, Flag::ScaledDown);
-        const R head(head_rows_);
+        const R head(grid_.head_rows);
         line.flags = line.flags |
-                     flag_if(line.wanted && factors.w_rows <= head && factors.v_rows <= head, Flag::Finished);
-        if (guard_.is_monotone()) line.flags = line.flags | sign_flags(pack);
+                     flag_if(line.wanted && factors.w.rows <= head && factors.v.rows <= head, Flag::Finished);
       }
       store_records(pack);
     }
-    if (eliminated && head_rows_ > 0) store_finished_lines();
+    if (eliminated && grid_.head_rows > 0) store_finished_lines();
   }
 
-  /// Stores x for the lines that passed the guard, and leaves those lanes in each pack's `wanted`.
+  /// Stores x for the lines that passed the guard, and leaves those lanes in each pack's `wanted`. The solver
+  /// must cut no spike.
   void finish() {
-    bool any_unfinished = false;
+    bool any_remains = false;
     for_each_line([&](int /*pack*/, int /*lane*/, LineId line) {
-      if (!has(level_[line].flags, Flag::Finished)) {
-        any_unfinished = any_unfinished || note_of(line).passed_guard;
-      } else if (!grid_.interleaved) {
-        add_heads(line);
-      }
+      TileNote& note = note_of(line);
+      note.heads_suffice = has(level_[line].flags, Flag::Finished) && are_within_reach(line);
+      any_remains = any_remains || (note.passed_guard && !note.heads_suffice);
+      if (note.heads_suffice && !grid_.interleaved) add_heads(line);
     });
-    if (grid_.interleaved && head_rows_ > 0) add_interleaved_heads();
-    if (any_unfinished) solve_again();
+    if (grid_.interleaved && grid_.head_rows > 0) add_interleaved_heads();
+    if (any_remains) solve_again();
     for (int pack = 0; pack < lines_.packs(); ++pack) solver_.rhs(pack).wanted = Mask(false);
     for_each_line([&](int pack, int lane, LineId line) {
       solver_.rhs(pack).wanted.lanes[lane] = note_of(line).passed_guard ? -1 : 0;
@@ -94,12 +95,26 @@ class TilePasses {
     return *reinterpret_cast<TileNote*>(notes_ + level_.index(line) * note_bytes<Scalar>(grid_.head_rows));
   }
   Scalar* heads_of(LineId line) const { return reinterpret_cast<Scalar*>(&note_of(line) + 1); }
-  Status* status_of(LineId line) const { return systems_.status + systems_.number(line.system); }
+
+  void add_faults(LineId line, unsigned faults) const {
+    typename TileOutput<Scalar>::Link link;
+    const TileOutput<Scalar> output(Pass::Finish, level_, systems_, &link);
+    output.link(0, true, line);
+    output.add_faults(0, faults);
+  }
+
+  /// Whether the terms that a finished tile has dropped are too small to change any entry of its x.
+  bool are_within_reach(LineId line) const {
+    Record<Scalar>& record = level_[line];
+    const double unit = has(record.flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1;
+    return magnitude(record.ends().before) <= unit * note_of(line).w_reach &&
+           magnitude(record.ends().after) <= unit * note_of(line).v_reach;
+  }
 
   /// What the levels above must know of the rows themselves, as RowLeaves finds it from scaled rows. Rows
   /// that pass the guard are of moderate size, so they need none of RowScales's care for extreme ones.
-  TRISPIKE_HOST_INLINE Flags flags_of_block(int pack, int first, const Rows<V, M>& rows,
-                                            const Column<V, M>& f, const Flags& known) const {
+  TRISPIKE_HOST_INLINE static Flags flags_of_block(const Rows<V, M>& rows, const Column<V, M>& f,
+                                                   const Flags& known) {
     const auto scale_of = [&](int k) { return scale_for(exponent_of_row(rows, k), R(0)); };
     R total(0);
     for (int k = 0; k < M; ++k) total = add_magnitude(f.at[k], scale_of(k), total);
@@ -113,20 +128,7 @@ class TilePasses {
       }
       flags = flags | flag_if(sum > R(least_row_sum<V>), Flag::NonzeroRowSum);
     }
-    flags = flags | flag_if(!is_dominant(rows), Flag::NotDominant);
-    if (!guard_.is_monotone()) return flags;
-    return flags |
-           column_sum_flag(rows, lines_.opens_system(pack, first) && Mask(!has_corners_), has_corners_);
-  }
-
-  Flags sign_flags(int pack) const {
-    SignTracker<V> signs;
-    for (int row = 0; row < grid_.tile_rows; ++row) {
-      signs.see_rhs(solver_.g(pack, row).at[row % M]);
-      signs.see_spike(solver_.w(pack, row).at[row % M]);
-      signs.see_spike(solver_.v(pack, row).at[row % M]);
-    }
-    return signs.flags();
+    return flags | flag_if(!is_dominant(rows), Flag::NotDominant);
   }
 
   void store_records(int pack) const {
@@ -135,8 +137,12 @@ class TilePasses {
     const Tip<V> tip = any(own.wanted) ? SpikeMerge<V>::general(solver_.tip(pack, has_corners_)) : Tip<V>{};
     for (int lane = 0; lane < lines_.live_lanes(pack); ++lane) {
       const LineId line = lines_.line_of(pack, lane);
-      note_of(line) = {own.wanted[lane], static_cast<int>(factors.w_rows.lanes[lane]),
-                       static_cast<int>(factors.v_rows.lanes[lane])};
+      note_of(line) = {own.wanted[lane],
+                       false,
+                       static_cast<int>(factors.w.rows.lanes[lane]),
+                       static_cast<int>(factors.v.rows.lanes[lane]),
+                       factors.w.reach.lanes[lane],
+                       factors.v.reach.lanes[lane]};
       level_[line] = {get_lane<Tip<Scalar>, Real>(tip, lane),
                       {},
                       own.wanted[lane] ? own.flags[lane] : 0U,
@@ -153,8 +159,8 @@ class TilePasses {
         if (!any(finished)) continue;
         lines_.write(pack, first, M, finished, solver_.g(pack, first));
         const LineFactors<V>& factors = solver_.factors(pack);
-        if (any(finished && R(first) < factors.w_rows)) store_head(pack, first, solver_.w(pack, first));
-        if (any(finished && R(rows - first) <= factors.v_rows))
+        if (any(finished && R(first) < factors.w.rows)) store_head(pack, first, solver_.w(pack, first));
+        if (any(finished && R(rows - first) <= factors.v.rows))
           store_head(pack, 2 * head - (rows - first), solver_.v(pack, first));
       }
     }
@@ -197,24 +203,24 @@ class TilePasses {
     add(0, note.w_rows, heads_of(line), record.ends().before);
     add(grid_.tile_rows - note.v_rows, grid_.tile_rows, heads_of(line) + 2 * grid_.head_rows - note.v_rows,
         record.ends().after);
-    if (overflows != 0) raise_status(status_of(line), Status::Overflow);
+    if (overflows != 0) add_faults(line, Flag::Overflow);
   }
 
   /// The same operations on a panel of interleaved lines, a block of all packs at a time.
   void add_interleaved_heads() const {
     for (int pack = 0; pack < lines_.packs(); ++pack) solver_.factors(pack).start(true, grid_.tile_rows);
     for_each_line([&](int pack, int lane, LineId line) {
-      if (!has(level_[line].flags, Flag::Finished)) return;
-      solver_.factors(pack).w_rows.lanes[lane] = static_cast<Real>(note_of(line).w_rows);
-      solver_.factors(pack).v_rows.lanes[lane] = static_cast<Real>(note_of(line).v_rows);
+      if (!note_of(line).heads_suffice) return;
+      solver_.factors(pack).w.rows.lanes[lane] = static_cast<Real>(note_of(line).w_rows);
+      solver_.factors(pack).v.rows.lanes[lane] = static_cast<Real>(note_of(line).v_rows);
     });
     load_ends();
     for (int done = 0; done < grid_.head_rows; done += M) {
       for (int pack = 0; pack < lines_.packs(); ++pack) {
         const Ends<V>& ends = solver_.rhs(pack).ends;
-        add_block(pack, done, done, R(done) < solver_.factors(pack).w_rows, ends.before);
+        add_block(pack, done, done, R(done) < solver_.factors(pack).w.rows, ends.before);
         add_block(pack, grid_.tile_rows - done - M, 2 * grid_.head_rows - done - M,
-                  R(done) < solver_.factors(pack).v_rows, ends.after);
+                  R(done) < solver_.factors(pack).v.rows, ends.after);
       }
     }
   }
@@ -234,8 +240,7 @@ class TilePasses {
     }
     lines_.write(pack, first, M, wanted, x);
     for (int lane = 0; any(wanted && overflows) && lane < lines_.live_lanes(pack); ++lane) {
-      if (wanted[lane] && overflows[lane])
-        raise_status(status_of(lines_.line_of(pack, lane)), Status::Overflow);
+      if (wanted[lane] && overflows[lane]) add_faults(lines_.line_of(pack, lane), Flag::Overflow);
     }
   }
 
@@ -249,34 +254,43 @@ class TilePasses {
     });
   }
 
-  /// Finds g and the spikes again, with the same bits as in the first pass, and stores x.
+  /// A finished tile has stored its g as x, and in place that has overwritten f.
+  void take_stored_g(int pack) const {
+    const Mask finished = solver_.rhs(pack).wanted && has(solver_.rhs(pack).flags, Flag::Finished);
+    for (int first = 0; any(finished) && first < grid_.tile_rows; first += M) {
+      Column<V, M> stored;
+      lines_.read_x(pack, first, stored);
+      Column<V, M>& g = solver_.g(pack, first);
+      for (int k = 0; k < M; ++k) g.at[k] = select(finished, stored.at[k], g.at[k]);
+    }
+  }
+
+  /// Finds g again, with the same bits as in the first pass, and the spikes in full; and stores x.
   void solve_again() {
     solver_.eliminate(has_corners_, [](auto&&... /*block*/) {});
     solver_.substitute();
     load_ends();
     for_each_line([&](int pack, int lane, LineId line) {
       solver_.rhs(pack).wanted.lanes[lane] =
-          note_of(line).passed_guard && !has(level_[line].flags, Flag::Finished) ? -1 : 0;
+          note_of(line).passed_guard && !note_of(line).heads_suffice ? -1 : 0;
     });
     for (int pack = 0; pack < lines_.packs(); ++pack) {
+      take_stored_g(pack);
       const R unit = unit_of(pack);
       for (int row = 0; any(unit < R(1)) && row < grid_.tile_rows; ++row) {
         V& g = solver_.g(pack, row).at[row % M];
         g = times(unit, g);
       }
     }
-    solver_.expand_and_store([&](int pack, int first, Column<V, M>& x) TRISPIKE_INLINE_LAMBDA {
+    solver_.expand_and_store([&](int pack, int /*first*/, Column<V, M>& x) TRISPIKE_INLINE_LAMBDA {
       const LineRhs<V>& own = solver_.rhs(pack);
-      Flags faults(0);
-      if (any(has(own.flags, Flag::ScaledDown | Flag::LargeSpike))) {
-        if (guard_.is_monotone())
-          faults = underflow_flag(x, lines_.facts(pack).row_counts + R(-first), own.flags);
+      if (any(has(own.flags, Flag::ScaledDown))) {
         const R inverse_unit = reciprocal(unit_of(pack));
         for (V& entry : x.at) entry = times(inverse_unit, entry);
       }
-      faults = only_if(own.wanted, faults | size_flags<M>(size_of(x), own.flags, guard_));
+      const Flags faults = only_if(own.wanted, size_flags<M>(size_of(x), own.flags, guard_));
       for (int lane = 0; any(has(faults, ~0U)) && lane < lines_.live_lanes(pack); ++lane)
-        raise_status(status_of(lines_.line_of(pack, lane)), worst_status(faults[lane]));
+        add_faults(lines_.line_of(pack, lane), faults[lane]);
     });
   }
 
@@ -291,7 +305,6 @@ class TilePasses {
   const GuardOf<Scalar>& guard_;
   const PanelGrid& grid_ = lines_.problem().grid;
   const Systems& systems_ = lines_.problem().systems;
-  int head_rows_ = cuts_spikes(guard_.elimination) ? grid_.head_rows : 0;
   bool has_corners_ = lines_.problem().form.has_corners();
 };
 

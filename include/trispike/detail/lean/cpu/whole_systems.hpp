@@ -45,7 +45,8 @@ void attempt_whole_systems(EndToEnd<Lines, F>& solver, int packs, bool periodic,
     LineRhs<V>& line = solver.rhs(pack);
     const auto tip = solver.tip(pack, true);
     const R spikes = broadcast<R>(solver.factors(pack).spike_size);
-    const MaskOf<V> closes = !has(SpikeMerge<V>::close(tip, true, line.ends, guard), ~0U);
+    const MaskOf<V> closes =
+        !has(SpikeMerge<V>::close(tip, true, line.ends, guard), ~unsigned{Flag::NegativeSpike});
     line.wanted = closes && spikes <= R(spike_limit) && factors_hold(pack, ring_growth(tip, spikes)) &&
                   line.size <= R(Limits<V>::max * scale_down_factor<V>);
   }

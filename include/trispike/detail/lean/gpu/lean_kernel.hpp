@@ -1,5 +1,6 @@
-// The lean stage on a GPU, which reads every row once. A team eliminates its tile, sends its tips, waits for
-// those that it needs, and stores x. It is written for any thread group, so a CPU can run it.
+// The lean stage on a GPU for systems of several tiles. It reads every row once. A team eliminates its tile,
+// sends its tips, waits for those that it needs, and stores x. It is written for any thread group, so a CPU
+// can run it.
 #pragma once
 
 #include <trispike/detail/algebra/solution_checks.hpp>
@@ -66,11 +67,7 @@ struct LeanKernel {
           if (rows.is_hopeless(tile)) return refuse(group, scratch, tile);
         }
       }
-      if constexpr (exchange == Exchange::whole) {
-        solve_whole(group, rows, scratch, TileIndex(grid, rank));
-      } else {
-        solve_with_others(group, rows, scratch, rank);
-      }
+      solve_with_others(group, rows, scratch, rank);
     }
   }
 
@@ -121,24 +118,10 @@ struct LeanKernel {
     group.for_each(place.live_lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
       typename Merge::Tip tip{};
       tip.rhs.upper = certified_if(false, Scalar(0));
-      if (exchange != Exchange::whole) mail.send_tip(place.tile, line, tip);
+      mail.send_tip(place.tile, line, tip);
       if (exchange == Exchange::tails || place.tile == 0) note(place.run(line), Outcome::refused);
     });
     if constexpr (exchange == Exchange::line) line_exchange(scratch, mail, place).refuse(group);
-  }
-
-  template <class Group, class Tile>
-  TRISPIKE_INLINE void solve_whole(const Group& group, Tile& rows, const Scratch& scratch,
-                                   const TileIndex& tile) const {
-    rows.reduce(tile);
-    group.for_each(group.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
-      const Neighbours<Scalar> neighbours = Merge::close(rows.tree.root(line), form.has_corners());
-      scratch.neighbours[line] = neighbours;
-      if (line < tile.live_lines())
-        note(tile.run(line), is_certified(neighbours.before) ? Outcome::solved : Outcome::refused);
-    });
-    group.barrier();
-    rows.expand(tile.origin(problem.arrays.x), scratch.neighbours, AnyCallable{});
   }
 
   /// A team that has waited too long gives up, and finds the missing tips itself. It then reads its own tile
@@ -219,9 +202,7 @@ struct LeanKernel {
   TRISPIKE_INLINE Place place_of(const TileIndex& tile) const {
     const Index first_system = tile.run(0).system;
     const Index first_card =
-        exchange == Exchange::whole
-            ? 0
-            : first_system * grid.tiles.value() * Mail::cards_of_a_line(exchange == Exchange::line);
+        first_system * grid.tiles.value() * Mail::cards_of_a_line(exchange == Exchange::line);
     return {tile.origin(problem.arrays.x), postcards + first_card, first_system, tile.tile(),
             tile.live_lines()};
   }
@@ -317,7 +298,9 @@ struct LeanKernel {
           const unsigned flags = level[run].flags;
           unsigned faults =
               Parts::is_diffusion ? overflow_flag(size_of(x)) : size_flags<M>(size_of(x), flags, guard);
-          if (unlikely_branch(has(flags, Flag::LargeSpike))) faults |= underflow_flag(x, count, flags);
+          if (unlikely_branch(has(flags, Flag::LargeSpike)))
+            faults |= guard.underflow_flags(x.at[0], flags) |
+                      only_if(count >= M, guard.underflow_flags(x.at[M - 1], flags));
           if (faults != 0)
             raise_status(problem.systems.status + problem.systems.number(run.system), worst_status(faults));
         });

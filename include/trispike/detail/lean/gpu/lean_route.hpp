@@ -7,7 +7,7 @@ namespace trispike::detail {
 
 /// How a tile learns the unknowns on either side of it.
 enum class Exchange {
-  whole,   ///< Its lines are whole systems.
+  whole,   ///< Its lines are whole systems; see WholeKernel.
   line,    ///< From the tips of all tiles of the system; see LineExchange
   tails,   ///< From the tips of the tiles nearby; see TailExchange. Where that fails, the tile is deferred.
   records  ///< From the levels above the tiles. This is the second pass over deferred tiles.

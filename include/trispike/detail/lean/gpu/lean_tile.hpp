@@ -25,6 +25,13 @@ struct LeanParts {
   using Tree = LeanTree<Merge, Scalar>;
 };
 
+/// Gives a system the status that it has unless the general stage finds another.
+template <bool HasLengths>
+TRISPIKE_INLINE void store_lean_status(const Systems& systems, Index id) {
+  const Index number = systems.number(id);
+  systems.status[number] = HasLengths && systems.length(number) < 0 ? Status::InvalidArgument : Status::Ok;
+}
+
 template <class Parts, class Group>
 class LeanTile {
   using V = typename Parts::V;

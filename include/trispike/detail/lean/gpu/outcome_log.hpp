@@ -2,6 +2,7 @@
 #pragma once
 
 #include <trispike/detail/general/redo_list.hpp>
+#include <trispike/detail/lean/gpu/lean_tile.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -25,15 +26,11 @@ struct OutcomeLog {
     if (!expects_refusals()) set_hint(&redo.ledger->expects_refusals, 1);
   }
 
-  /// Records an outcome, and gives the system the status that it has unless the general stage finds another.
+  /// Records an outcome. A system's first tile also stores its status.
   template <bool HasLengths>
   TRISPIKE_INLINE void note(const Systems& systems, LineId run, Outcome outcome) const {
     redo[run] = outcome;
-    if (run.tile == 0) {
-      const Index number = systems.number(run.system);
-      systems.status[number] =
-          HasLengths && systems.length(number) < 0 ? Status::InvalidArgument : Status::Ok;
-    }
+    if (run.tile == 0) store_lean_status<HasLengths>(systems, run.system);
     if (!unlikely_branch(outcome != Outcome::solved)) return;
     Ledger& ledger = *redo.ledger;
     Signal* const last = outcome == Outcome::refused ? &ledger.last_refusal : &ledger.last_deferral;

@@ -1,0 +1,125 @@
+// The tiles of a GPU wait for one another. A wait never hangs, and never changes a bit.
+#include <gallery/m_matrices.hpp>
+#include <limits>
+#include <support/forms.hpp>
+
+namespace {
+
+using namespace support;
+
+class Exchanges : public OnTarget {
+ protected:
+  void SetUp() override {
+    if (!target.runs_team_kernels) GTEST_SKIP() << "only a GPU's tiles wait";
+  }
+
+  /// A system of so many tiles exchanges only tails.
+  const long many_tiles = (target.plays_teams ? 20 : 140) * target.boundaries.long_tile_rows + 77;
+
+  static Arrangement arranged(long rows, long systems, bool interleaved, bool in_place = false) {
+    return {.extent = {rows, systems, 1, 1},
+            .order = interleaved ? std::array{1, 0, 2, 3} : std::array{0, 1, 2, 3},
+            .in_place = in_place};
+  }
+
+  std::vector<Answer> solve_with(TeamControl& control, Arrangement arrangement,
+                                 const std::vector<gallery::System>& systems) const {
+    arrangement.teams = &control;
+    return solve(target, arrangement, systems);
+  }
+
+  /// Teams that give up at once, after a few looks and in any order give the bits of those that wait.
+  void expect_same_bits(const gallery::Family& family, const Arrangement& arrangement) const {
+    SCOPED_TRACE(testing::Message() << family.name << ", " << arrangement);
+    const std::vector<gallery::System> systems = make_batch(family, arrangement, kind);
+    const std::vector<Answer> usual = solve(target, arrangement, systems);
+    for (std::size_t i = 0; i < systems.size(); ++i) ASSERT_TRUE(keeps_contract(systems[i], usual[i], kind));
+    for (TeamControl control : {TeamControl{0, 1, 1}, {0, 4, 2}, {3, 3, 3}, {3000, 8, 4}}) {
+      const std::vector<Answer> answers = solve_with(control, arrangement, systems);
+      for (std::size_t i = 0; i < systems.size(); ++i) {
+        ASSERT_EQ(answers[i].status, usual[i].status) << "patience " << control.patience;
+        ASSERT_TRUE(same_bits(answers[i].x, usual[i].x))
+            << "patience " << control.patience << ", system " << i;
+      }
+    }
+  }
+
+  TeamControl outcomes_of(const gallery::Family& family, const Arrangement& arrangement) const {
+    const std::vector<gallery::System> systems = make_batch(family, arrangement, kind);
+    TeamControl control;
+    const std::vector<Answer> answers = solve_with(control, arrangement, systems);
+    for (std::size_t i = 0; i < systems.size(); ++i)
+      EXPECT_TRUE(keeps_contract(systems[i], answers[i], kind));
+    return control;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Exchanges, testing::ValuesIn(targets()),
+                         [](const auto& parameter) { return parameter.param.name; });
+
+TEST_P(Exchanges, OfALineKeepTheirBitsWhoeverGivesUp) {
+  for (const char* family : {"dominant", "Poisson", "dominant with a stretch of random"}) {
+    for (const bool in_place : {false, true}) {
+      expect_same_bits(gallery::family(family), arranged(in_place ? 2500 : 11000, 3, false, in_place));
+      expect_same_bits(gallery::family(family), arranged(in_place ? 1500 : 600, 21, true, in_place));
+    }
+  }
+}
+
+TEST_P(Exchanges, OfTailsKeepTheirBitsWhoeverGivesUp) {
+  for (const gallery::Family& family :
+       {gallery::family("dominant"), gallery::constant_family({-1, 2.001, -1}),
+        gallery::family("dominant with a stretch of random")}) {
+    expect_same_bits(family, arranged(many_tiles, 1, false, true));
+    expect_same_bits(family, arranged(many_tiles / 7, 17, true));
+  }
+}
+
+TEST_P(Exchanges, EndWithoutGivingUpIfAllTeamsRunTogether) {
+  for (const Arrangement& arrangement : {arranged(5000, 1, false, true), arranged(700, 16, true, true)}) {
+    const std::vector<gallery::System> systems = make_batch(gallery::family("dominant"), arrangement, kind);
+    TeamControl control{std::numeric_limits<int>::max() - 1, 64};
+    EXPECT_TRUE(
+        same_bits(solve_with(control, arrangement, systems)[0].x, solve(target, arrangement, systems)[0].x));
+  }
+}
+
+TEST_P(Exchanges, LeaveNothingToTheGeneralStageIfTheMatrixIsCertified) {
+  for (const Arrangement& arrangement :
+       {arranged(72, 40, false), arranged(200, 40, true), arranged(2500, 3, false), arranged(1100, 20, true),
+        arranged(many_tiles, 1, false)}) {
+    const TeamControl outcomes = outcomes_of(gallery::constant_family({-1, 2.1, -1}), arrangement);
+    EXPECT_EQ(outcomes.refused + outcomes.deferred, 0) << arrangement;
+  }
+  const TeamControl of_poisson =
+      outcomes_of(gallery::family("Poisson"), arranged(kind.single ? 600 : 9000, 16, kind.single));
+  EXPECT_EQ(of_poisson.refused + of_poisson.deferred, 0);
+}
+
+TEST_P(Exchanges, DeferTheTilesWhoseSpikesDoNotDecay) {
+  if (kind.single) GTEST_SKIP() << "so long a Poisson matrix is singular to single precision";
+  const TeamControl outcomes = outcomes_of(gallery::family("Poisson"), arranged(many_tiles, 1, false));
+  EXPECT_EQ(outcomes.refused, 0);
+  EXPECT_EQ(outcomes.deferred, many_tiles / target.boundaries.long_tile_rows + 1);
+}
+
+TEST_P(Exchanges, RefuseWhatNeedsPivoting) {
+  for (const Arrangement& arrangement : {arranged(72, 40, false), arranged(1100, 20, true)})
+    EXPECT_EQ(outcomes_of(gallery::family("random"), arrangement).refused, arrangement.systems());
+}
+
+/// The tiles around the stretch have overwritten f by the time that the general stage takes it.
+TEST_P(Exchanges, RefuseOnlyTheTileOfAFailingStretchInPlace) {
+  const long tile = target.boundaries.long_tile_rows;
+  gallery::System system = gallery::system_of(many_tiles, kind, [&](long i) {
+    return i / 10 == (9 * tile + tile / 2) / 10 ? gallery::Row{1, 0.25, 1} : gallery::Row{-1, 4, -1};
+  });
+  gallery::set_solution(system, gallery::random_vector(many_tiles, kind, 1), kind);
+  TeamControl control;
+  EXPECT_TRUE(
+      is_solved(system, solve_with(control, arranged(many_tiles, 1, false, true), {system})[0], kind));
+  EXPECT_EQ(control.refused, 1);
+  EXPECT_LE(control.deferred, 8);
+}
+
+}  // namespace
