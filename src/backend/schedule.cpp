@@ -145,9 +145,8 @@ Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threa
     grid.extent[axis] = batch.extent[axis];
     groups[axis] = ceil_div(batch.extent[axis], axis == 0 ? shape.lines : 1);
   }
-  Index bundle = batch.interleaved ? std::min<Index>(groups[0], most_in_a_bundle) : 1;
-  while (groups[0] % bundle != 0) --bundle;
-  const Index bundles = groups[0] / bundle;
+  const Index bundles = batch.interleaved ? ceil_div(groups[0], most_in_a_bundle) : groups[0],
+              bundle = ceil_div(groups[0], bundles);
   grid.teams = checked_count(bundle * tiles * bundles * groups[1] * groups[2]);
   grid.tiles = Divisor(tiles);
   grid.bundle = Divisor(bundle);

@@ -41,7 +41,7 @@ std::optional<LeanRoute> whole_route(const Batch& batch, KernelKind kind, const 
   if (2 * step * parts > limits.tuning.resident_threads)
     step = std::min(step, least_whole_row_bytes / limits.scalar_bytes);
   if (!fits({step, parts}, limits)) return std::nullopt;
-  const TileShape shape = pack_lines(parts, batch.extent[0], limits, step, limits.tuning.max_threads);
+  const TileShape shape = pack_lines(parts, batch.extent[0], limits, step, most_whole_lines);
   return lean_route_of({Exchange::whole, {}}, shape, batch, kind, set);
 }
 
@@ -79,7 +79,13 @@ KernelKind general_kind_for(const Batch& batch, const KernelSet& set) {
   const KernelLimits &staged = set.kernels[KernelKind::staged], &direct = set.kernels[KernelKind::direct];
   // Systems of one partition are nearly interleaved, and staging would cost more than it saves.
   if (batch.interleaved || batch.rows <= direct.tuning.rows) return KernelKind::direct;
-  if (batch.rows > rows_with_fixed_bits) return KernelKind::staged;
+  if (batch.rows > rows_with_fixed_bits) {
+    // Two staged tiles for a system just over one would leave many threads idle.
+    const Index excess = batch.rows - Index{staged.tuning.rows} * staged.tuning.max_threads;
+    const bool is_just_over = excess > 0 && excess * 8 <= batch.rows && !batch.is_share;
+    return is_just_over && fits({1, ceil_div(batch.rows, direct.tuning.rows)}, direct) ? KernelKind::direct
+                                                                                       : KernelKind::staged;
+  }
   // The order of operations in a tile depends only on the rows of a partition.
   const bool is_whole = fits({1, ceil_div(batch.rows, staged.tuning.rows)}, staged);
   return is_whole && staged.tuning.rows == direct.tuning.rows ? KernelKind::staged : KernelKind::direct;
@@ -97,9 +103,13 @@ std::optional<Route> tails_route(const Batch& batch, TileShape largest, KernelKi
   for (int rows = balanced_parts(steps, most_rows / step) * step; rows > 0; rows -= step) {
     // Short contiguous shares of a rank fill a team together.
     const int parts = rows / lean.tuning.rows;
-    const int lines = static_cast<int>(
+    int lines = static_cast<int>(
         batch.interleaved ? largest.lines : std::clamp<Index>(largest.parts / parts, 1, batch.extent[0]));
-    const auto route = lean_route_of({Exchange::tails, {}}, {lines, parts}, batch, kind, set);
+    const auto route_of_lines = [&] {
+      return lean_route_of({Exchange::tails, {}}, {lines, parts}, batch, kind, set);
+    };
+    auto route = route_of_lines();
+    while (!route && !batch.interleaved && (lines /= 2) > 0) route = route_of_lines();
     for (int general_lines = lines; route && general_lines > 0; general_lines /= 2) {
       if (const auto grid = cut_rows_into(batch, {general_lines, rows / general.tuning.rows}, general))
         return Route{*route, kind, general_kind, *grid};
@@ -108,9 +118,7 @@ std::optional<Route> tails_route(const Batch& batch, TileShape largest, KernelKi
   return std::nullopt;
 }
 
-}  // namespace
-
-Route choose_route(const Batch& batch, const KernelSet& set) {
+Route best_route(const Batch& batch, const KernelSet& set) {
   const KernelKind general = general_kind_for(batch, set);
   if (const auto route = whole_route(batch, general, set)) return {*route, general, general, route->grid};
 
@@ -128,7 +136,39 @@ Route choose_route(const Batch& batch, const KernelSet& set) {
       if (const auto route = tails_route(batch, largest, kind, set)) return *route;
     }
   }
-  throw std::logic_error("trispike: internal error: no tile fits a team");
+  throw std::logic_error("trispike: no tile of " + std::to_string(batch.rows) +
+                         " rows fits a team under this tuning");
+}
+
+/// The batch whose route sizes a workspace for any layout. The widest tiles are the shortest.
+Batch planned_batch(Index rows, Index systems, bool interleaved, bool is_share, const KernelSet& set) {
+  const Index widest = cache_line_bytes / set.levels.kernel.scalar_bytes;
+  return {rows, {std::min(systems, widest), 1, 1}, interleaved, false, is_share};
+}
+
+std::size_t bytes_of(const Route& route, Index systems, bool is_share, const KernelSet& set) {
+  ByteCounter counter;
+  const LeanMemory memory(counter, route.lean.exchange, systems, route.lean.grid.tiles.value(),
+                          set.levels.kernel.scalar_bytes);
+  const int tiles = route.general_grid.tiles.value();
+  if (tiles == 1) return HostScratch::rounded(counter.used());
+  // Levels with teams of their own are no larger than those within the general stage's.
+  return std::max(counter.used(),
+                  memory.bytes_before_levels +
+                      LevelStack::bytes(is_share ? set.levels : levels_within(route, set), systems, tiles));
+}
+
+}  // namespace
+
+Route choose_route(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes) {
+  Route route = best_route(batch, set);
+  if (bytes_of(route, batch.count(), batch.is_share, set) <= workspace_bytes) return route;
+  // Under an odd tuning, narrower tiles may be shorter too. The batch then takes the tiles that were planned
+  // for.
+  route = best_route(planned_batch(batch.rows, batch.count(), batch.interleaved, batch.is_share, set), set);
+  for (Grid* grid : {&route.lean.grid, &route.general_grid})
+    *grid = make_grid(batch, grid->shape, grid->tile_rows / grid->shape.parts, grid->threads, 1);
+  return route;
 }
 
 LevelLimits levels_within(const Route& route, const KernelSet& set) {
@@ -148,21 +188,10 @@ int resident_league(const Grid& grid, const KernelLimits& limits) {
 }
 
 std::size_t workspace_for(Index rows, Index systems, bool is_share, const KernelSet& set) {
-  // The widest tiles are the shortest, and the smallest teams make the most levels.
-  const Index widest = cache_line_bytes / set.kernels[KernelKind::direct].scalar_bytes;
-  LevelLimits levels = set.levels;
-  levels.kernel.tuning.max_threads = levels.kernel.tuning.threads;
   std::size_t most = 0;
-  for (const bool interleaved : {false, true}) {
-    const Route route =
-        choose_route({rows, {std::min(systems, widest), 1, 1}, interleaved, false, is_share}, set);
-    ByteCounter counter;
-    const LeanMemory memory(counter, route.lean.exchange, systems, route.lean.grid.tiles.value(),
-                            levels.kernel.scalar_bytes);
-    most = std::max(
-        {most, counter.used(),
-         memory.bytes_before_levels + LevelStack::bytes(levels, systems, route.general_grid.tiles.value())});
-  }
+  for (const bool interleaved : {false, true})
+    most = std::max(most, bytes_of(best_route(planned_batch(rows, systems, interleaved, is_share, set), set),
+                                   systems, is_share, set));
   return most;
 }
 

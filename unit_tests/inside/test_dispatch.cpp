@@ -36,10 +36,11 @@ struct Case {
 
 TEST(Dispatch, ChoosesTheRouteOfEachShape) {
   const Case cases[] = {
-      {"one short partition is not staged", contiguous(3, 65536), whole, direct, 128, 1, 1},
+      {"one short partition is not staged", contiguous(3, 65536), whole, direct, 64, 1, 1},
       {"short systems share a team", contiguous(256, 65536), whole, staged, 4, 32, 1},
       {"a full staged team", contiguous(1024, 16384), whole, staged, 1, 128, 1},
-      {"two equal tiles", contiguous(1100, 16384), line, lean_staged, 1, 69, 2},
+      {"just over one tile", contiguous(1100, 16384), whole, direct, 1, 138, 1},
+      {"two equal tiles", contiguous(1300, 16384), line, lean_staged, 1, 82, 2},
       {"the longest line", contiguous(128 << 10, 1), line, lean_staged, 1, 128, 128},
       {"one long system", contiguous(1 << 24, 1), tails, lean_staged, 1, 128, 16384},
       {"a row of a tile is a cache line", interleaved(64, 65536), whole, direct, 16, 8, 1},

@@ -142,7 +142,7 @@ TYPED_TEST(Merges, CloseARing) {
   }
 }
 
-TEST(SpikeMerge, FailsTheGuardJustBeyondTheLimitOnSpikes) {
+TEST(SpikeMerge, FlagsASpikeJustBeyondTheLimit) {
   using Merge = SpikeMerge<double>;
   const auto flags_for = [](double spike) {
     const Merge::Tip left{{}, {0, 0}, {spike, 0}}, right{};
@@ -152,7 +152,7 @@ TEST(SpikeMerge, FailsTheGuardJustBeyondTheLimitOnSpikes) {
     return Merge::merge(left, right, merged, seam, replay, guard);
   };
   EXPECT_EQ(flags_for(spike_limit), 0U);
-  EXPECT_EQ(flags_for(spike_limit * (1 + eps)), unsigned{Flag::UsesFallback});
+  EXPECT_EQ(flags_for(spike_limit * (1 + eps)), unsigned{Flag::LargeSpike});
 }
 
 TEST(DiffusionMerge, AgreesWithSpike) {

@@ -101,7 +101,7 @@ class Inspector {
 
  private:
   const char* first_fault(const Batch& batch, const KernelSet& set, std::size_t workspace) {
-    const Route route = choose_route(batch, set);
+    const Route route = choose_route(batch, set, workspace);
     const Grid &lean = route.lean.grid, &general = route.general_grid;
     chosen_[static_cast<int>(route.lean_kind)] = chosen_[static_cast<int>(route.general_kind)] = true;
     for (const Grid* grid : {&lean, &general}) {
@@ -240,7 +240,7 @@ TEST(GpuModel, RefusesAScheduleThatIgnoresTheMultiprocessor) {
     return Inspector::of<double, default_tuning<8, 8>>(gpu, boundless, boundless);
   };
   EXPECT_FALSE(doubles(gpu_model::t4).launches_every_size());
-  for (const Gpu& gpu : {gpu_model::v100, gpu_model::a100, gpu_model::sm_86}) {
+  for (const Gpu& gpu : {gpu_model::v100, gpu_model::sm_86}) {
     Inspector complexes =
         Inspector::of<Kokkos::complex<double>, default_tuning<16, 8>>(gpu, boundless, boundless);
     EXPECT_FALSE(complexes.launches_every_size()) << gpu.name;

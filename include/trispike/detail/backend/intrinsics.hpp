@@ -123,6 +123,14 @@ TRISPIKE_INLINE void join_in_scratch(unsigned* words, unsigned bits, unsigned si
 #endif
 }
 
+TRISPIKE_INLINE void or_in_scratch(unsigned* word, unsigned bits) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  atomicOr(word, bits);
+#else
+  Kokkos::atomic_or(word, bits);
+#endif
+}
+
 #ifdef __HIP_DEVICE_COMPILE__
 /// A wavefront runs in lockstep, so this only stops the compiler from moving memory accesses across it.
 __device__ inline void wavefront_barrier() {

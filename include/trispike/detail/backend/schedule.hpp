@@ -58,8 +58,8 @@ bool fits(TileShape shape, const KernelLimits& limits);
 TileShape pack_lines(int parts, Index systems, const KernelLimits& limits, int step = 1,
                      int most_lines = schedule_tuning::max_contiguous_lines);
 
-/// A bundle has all groups of interleaved lines, or else the most that divide them evenly, up to
-/// `most_in_a_bundle`; see Grid.
+/// A bundle has all groups of interleaved lines, or else up to `most_in_a_bundle`; see Grid. The last bundle
+/// may then have teams without a live line.
 Grid make_grid(const Batch& batch, TileShape shape, int rows_per_part, int threads,
                int most_in_a_bundle = INT_MAX);
 

@@ -59,23 +59,16 @@ TRISPIKE_INLINE bool collect(Postcard* cards, int stride, Signal stamp, T& conte
   return differences == 0;
 }
 
-/// Afterwards the thread also sees what the word's writers had written before their fences.
-TRISPIKE_INLINE Signal receive_signal(Signal* word) {
-  Signal value;
+/// Waits until a counter has reached a value. The thread then sees what those who raised it had written
+/// before their fences.
+TRISPIKE_INLINE void await_signal(Signal* counter, Signal value) {
+  // A load that acquires empties L1 each time, and so would slow the teams that are working.
+  while (Kokkos::atomic_load(counter) < value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
-#else
-  value = Kokkos::atomic_load(word);
+    __nanosleep(200);
+#endif
+  }
   Kokkos::memory_fence();
-#endif
-  return value;
-}
-
-/// Leaves the memory system to the teams that are working.
-TRISPIKE_INLINE void pause_briefly() {
-#ifdef __CUDA_ARCH__
-  __nanosleep(200);
-#endif
 }
 
 /// For a word that many teams set to one value, and that orders nothing. On CUDA it stays in L1, so a team

@@ -35,7 +35,8 @@ struct Kernels {
     } else {
       constexpr int scalar_bytes = sizeof(Scalar);
       constexpr int words = kind == KernelKind::lean_staged ? 4 * lean_rows + 3 : 10;
-      KernelTuning fitted = fit_to(architecture, tuning[kind], words * scalar_bytes);
+      // Kokkos takes 8 bytes a thread, and the smallest team's notes take the rest.
+      KernelTuning fitted = fit_to(architecture, tuning[kind], words * scalar_bytes + 24);
       fitted.rows = lean_rows;
       return {fitted, scalar_bytes, nullptr, architecture};
     }

@@ -25,7 +25,8 @@ struct Route {
   Grid general_grid;
 };
 
-Route choose_route(const Batch& batch, const KernelSet& set);
+/// The workspace must have the bytes of workspace_for().
+Route choose_route(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes = SIZE_MAX);
 
 /// The limits of the levels, where they run in the teams of a general kernel.
 LevelLimits levels_within(const Route& route, const KernelSet& set);

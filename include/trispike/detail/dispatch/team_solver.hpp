@@ -86,9 +86,13 @@ class TeamSolver {
     Built::with_lean_kernel(route_.lean_kind, chosen, [&]<KernelKind kind, Exchange exchange>() {
       using Kernel = typename Built::template Lean<kind, exchange>;
       static_assert(Kernel::Mail::half_cards * 8 <= 4 * sizeof(Scalar));
+      constexpr bool is_second = exchange == Exchange::records;
+      // No team of the second pass waits, so all that share cache lines can run side by side.
+      const Grid grid =
+          is_second ? make_grid(batch_, lean.grid.shape, Built::lean_rows, lean.grid.threads) : lean.grid;
       const Kernel kernel{problem_,
                           lean_form_,
-                          lean.grid,
+                          grid,
                           Divisor(lean.share_lines),
                           lean.is_shared_out,
                           memory.postcards,
@@ -98,9 +102,8 @@ class TeamSolver {
                           level,
                           guard(),
                           batch_.is_share};
-      constexpr bool is_second = exchange == Exchange::records;
       launch<kind>(is_second ? second_pass : first_pass, kernel,
-                   is_second ? resident_league(lean.grid, set_.kernels[kind]) : lean.grid.teams);
+                   is_second ? resident_league(grid, set_.kernels[kind]) : grid.teams);
     });
   }
 
@@ -151,7 +154,7 @@ class TeamSolver {
   const Workspace& workspace_;
   Batch batch_ = joined_batch();
   KernelSet set_ = Built::on(device_traits(exec_));
-  Route route_ = choose_route(batch_, set_);
+  Route route_ = choose_route(batch_, set_, workspace_.bytes);
 };
 
 }  // namespace trispike::detail

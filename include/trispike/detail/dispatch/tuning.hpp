@@ -100,6 +100,8 @@ inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, repro
 namespace route_tuning {
 /// The narrowest row of a tile of whole interleaved systems. Longer systems take several tiles.
 inline constexpr int least_whole_row_bytes = 64;
+/// The most systems in a tile
+inline constexpr int most_whole_lines = 64;
 /// Up to this many groups of interleaved lines are made equal in width.
 inline constexpr int max_balanced_groups = 4;
 /// The most tiles of Exchange::line is half of those that the device holds, within these limits.
@@ -110,6 +112,8 @@ inline constexpr int most_tiles_unshared = 8, most_tiles_of_lines_unshared = 4;
 /// The most groups of interleaved lines whose tiles run side by side in Exchange::tails. Where rows are not
 /// aligned, they share the cache lines at their edges.
 inline constexpr int most_in_a_bundle = 6;
+/// The share of a step's tiles that the general stage's queue hands out in long tasks; see RedoKernel.
+inline constexpr int percent_in_long_tasks = 85;
 /// How far ahead teams prefetch, in percent of the teams that the device holds.
 inline constexpr int staged_lookahead = 55, direct_lookahead = 38;
 }  // namespace route_tuning

@@ -28,12 +28,15 @@ struct WholeKernel {
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int /*league*/) const {
+    Refused refused = Refused::all;
     if (outcomes != nullptr) {
       ScratchPlan::Allocator allocator{lean_plan, memory};
       const Lean lean(allocator, grid.shape, grid.threads);
-      if (lean.solve(group, general.problem, lean_form, TileIndex(grid, rank), outcomes)) return;
+      refused = lean.solve(group, general.problem, lean_form, TileIndex(grid, rank), outcomes);
+      if (refused == Refused::none) return;
     }
-    general.solve(group, memory, prevent_hoisting(rank), Pass::Whole, {.redo = {.outcomes = outcomes}});
+    general.solve(group, memory, prevent_hoisting(rank), Pass::Whole,
+                  {.redo = {.outcomes = refused == Refused::all ? nullptr : outcomes}});
   }
 };
 

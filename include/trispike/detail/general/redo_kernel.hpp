@@ -14,10 +14,12 @@ struct RedoKernel {
   using Records = RecordKernel<Scalar, Merge>;
   static constexpr bool is_indexed = true;
 
-  /// A Step in few bytes, since the launch copies them all. A task is `tiles_of_a_task` of its tiles.
+  /// A Step in few bytes, since the launch copies them all. A ticket costs a trip to L2, so each of the first
+  /// tasks, one for each team of the league, has `long_task` tiles that lie a league apart. The others have
+  /// one, so that all teams end at nearly the same time.
   struct Tasks {
     std::int8_t level, pass, round;
-    int tiles_of_a_task;
+    int long_task;
   };
   struct TipLevel {
     Record<Scalar>* records;
@@ -36,9 +38,6 @@ struct RedoKernel {
   Tasks steps[LevelStack::max_steps] = {};
   TipLevel levels[LevelStack::max_depth + 1] = {};
 
-  /// Each team of the league gets about this many tasks of a step, so that all end at nearly the same time.
-  static constexpr int tasks_of_a_team = 16;
-
   /// The scratch for tiles of rows of this shape. The levels must take no more than that, or than a team may
   /// have.
   static ScratchPlan plan_scratch(TileShape shape) {
@@ -48,9 +47,10 @@ struct RedoKernel {
   }
 
   void add_step(Step step, int league) {
-    steps[step_count++] = {static_cast<std::int8_t>(step.level), static_cast<std::int8_t>(step.pass),
-                           static_cast<std::int8_t>(step.round),
-                           std::max(tiles_of(step.level) / league / tasks_of_a_team, 1)};
+    steps[step_count++] = {
+        static_cast<std::int8_t>(step.level), static_cast<std::int8_t>(step.pass),
+        static_cast<std::int8_t>(step.round),
+        std::max(tiles_of(step.level) / league * route_tuning::percent_in_long_tasks / 100, 1)};
     std::size_t bytes = row_kernel.scratch_plan.used();
     for (const TipLevel& own : levels) bytes = std::max(bytes, own.scratch_plan.used());
     scratch_plan = {};
@@ -121,12 +121,15 @@ struct RedoKernel {
 
   /// Moves to the next tile, and waits until it can be done. A launch of one step needs no queue.
   TRISPIKE_INLINE void advance(Place& place, int league) const {
-    if (++place.tile < place.end) return;
+    if (place.end - place.tile > league) {
+      place.tile += league;
+      return;
+    }
     place.untold += place.end > 0 ? 1 : 0;
     place.ticket = step_count == 1 ? place.ticket + league
                                    : static_cast<int>(Kokkos::atomic_fetch_add(&ledger().taken, Signal{1}));
     for (; place.step < step_count; ++place.step) {
-      const int tasks = tasks_of_step(place);
+      const int tasks = tasks_of_step(place, league);
       if (place.ticket < place.earlier_tasks + tasks) break;
       place.earlier_tasks += tasks;
     }
@@ -134,8 +137,10 @@ struct RedoKernel {
     await_earlier_tasks(place);
 
     const Tasks& step = steps[place.step];
-    place.tile = (place.ticket - place.earlier_tasks) * step.tiles_of_a_task;
-    place.end = place.tile + Kokkos::min(step.tiles_of_a_task, tiles_of(step.level) - place.tile);
+    const int task = place.ticket - place.earlier_tasks, in_long_tasks = step.long_task * league;
+    place.tile = task < league ? task : task - league + in_long_tasks;
+    const bool is_long = task < league && !has_no_rows(step, place);
+    place.end = is_long ? Kokkos::min(in_long_tasks, tiles_of(step.level)) : place.tile + 1;
     Level<Scalar> above = row_kernel.level;
     above.round = static_cast<Round>(step.round);
     above.records = records_of(step.level + 1, above.round);
@@ -147,15 +152,19 @@ struct RedoKernel {
 
   /// Every team gets the same answer, whenever it asks: what systems need is complete before a round begins,
   /// and no bit of the union is cleared afterwards. The very first task clears it.
-  TRISPIKE_INLINE int tasks_of_step(Place& place) const {
+  TRISPIKE_INLINE int tasks_of_step(Place& place, int league) const {
     const Tasks& step = steps[place.step];
     const auto round = static_cast<Round>(step.round);
     if (round != Round::First && step_count > 1) {
       if (step.level == Step::rows) await_earlier_tasks(place);
       if (!has(Kokkos::atomic_load(&row_kernel.level.needs.of_any()), Need::of(round))) return 0;
     }
-    if (step.level == Step::rows && round == Round::First && !place.has_rows) return place.step == 0 ? 1 : 0;
-    return (tiles_of(step.level) - 1) / step.tiles_of_a_task + 1;
+    if (has_no_rows(step, place)) return place.step == 0 ? 1 : 0;
+    return tiles_of(step.level) - (step.long_task - 1) * league;
+  }
+
+  TRISPIKE_INLINE static bool has_no_rows(const Tasks& step, const Place& place) {
+    return step.level == Step::rows && static_cast<Round>(step.round) == Round::First && !place.has_rows;
   }
 
   TRISPIKE_INLINE void tell(Place& place) const {
@@ -168,7 +177,7 @@ struct RedoKernel {
   TRISPIKE_INLINE void await_earlier_tasks(Place& place) const {
     if (place.awaited == place.earlier_tasks) return;
     tell(place);
-    while (receive_signal(&ledger().done) < static_cast<Signal>(place.earlier_tasks)) pause_briefly();
+    await_signal(&ledger().done, static_cast<Signal>(place.earlier_tasks));
     place.awaited = place.earlier_tasks;
   }
 

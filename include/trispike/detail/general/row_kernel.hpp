@@ -66,7 +66,7 @@ struct RowKernel {
     const TileOutput<Scalar> output(own_pass, above, problem.systems,
                                     allocator.allocate<Link>(grid.shape.lines));
     Access<Group> access(group, problem, form, tile_index, output, buffers);
-    solve_tile(group, scratch, access, output, guard);
+    solve_tile<true, !is_strict<Scalar>>(group, scratch, access, output, guard);
   }
 };
 

@@ -6,6 +6,7 @@
 #include <trispike/detail/algebra/givens.hpp>
 #include <trispike/detail/general/row_leaves.hpp>
 #include <trispike/detail/general/tile_solver.hpp>
+#include <trispike/detail/general/wild_rows.hpp>
 
 namespace trispike::detail {
 
@@ -81,7 +82,9 @@ TRISPIKE_INLINE void eliminate_or_rotate(const Group& group, const ScratchOf<Acc
 }
 
 /// Takes a tile of rows through one step of a solve. A tile of whole systems takes all its rounds at once.
-template <bool HasFallback = true, ThreadGroup Group, RowAccess Access, class Output>
+/// `FollowsLean` is for rows that a lean stage has refused, many of which would fail the guard too.
+template <bool HasFallback = true, bool FollowsLean = false, ThreadGroup Group, RowAccess Access,
+          class Output>
 TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scratch, Access& access,
                                 const Output& output, const GuardOf<typename Access::Number>& guard) {
   using Flags = FlagsOf<typename Access::Number>;
@@ -100,6 +103,11 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
     solve_rows_by<Diffusion>(group, scratch, access, output, guard);
   } else {
     const bool only_tests = output.round() == Round::ShiftTest;
+    if constexpr (FollowsLean) {
+      if (output.round() == Round::First && output.pass() != Pass::Finish && has_guard(guard.elimination) &&
+          has_fallback(guard.elimination))
+        mark_wild_lines(group, scratch, access);
+    }
     if (!only_tests) eliminate_or_rotate<HasFallback>(group, scratch, access, output, guard);
     const bool notes_signs = guard.elimination == Elimination::diagonal_pivoting || guard.is_monotone();
     if (!only_tests && !(notes_signs && output.pass() == Pass::Whole)) return;

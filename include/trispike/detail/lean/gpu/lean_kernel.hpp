@@ -55,10 +55,11 @@ struct LeanKernel {
       if (log.redo.ledger->last_deferral != log.redo.ledger->stamp) return;
       // This pass runs backwards, to find the first pass's last tiles still in the cache.
       for_each_team(group, grid, rank, league, [&](int place) TRISPIKE_INLINE_LAMBDA {
-        finish_deferred(group, rows, scratch, TileIndex(grid, grid.teams - 1 - place));
+        finish_deferred(group, rows, scratch, grid.teams - 1 - place);
       });
     } else {
       if (rank == 0) group.for_each(1, [&](int /*first*/) { log.open(); });
+      if (exchange == Exchange::tails && !Staged && TileIndex(grid, rank).live_lines() <= 0) return;
       // After a refusal, teams look at a few of their rows before they read the rest. That changes no
       // outcome.
       if constexpr (!takes_lengths<AnyForm>) {
@@ -272,12 +273,18 @@ struct LeanKernel {
 
   template <class Group, class Tile>
   TRISPIKE_INLINE void finish_deferred(const Group& group, Tile& rows, const Scratch& scratch,
-                                       const TileIndex& tile) const {
+                                       int team) const {
+    const TileIndex tile(grid, team);
     const auto is_deferred = [&](int line) {
       return line < tile.live_lines() && log.redo[tile.run(line)] == Outcome::deferred;
     };
     if (!group.any(group.shape.lines, is_deferred)) return;
+    group.for_each(tile.live_lines(), [&](int line) { prefetch_global(&level[tile.run(line)]); });
     rows.reduce(tile);
+    if constexpr (!Group::is_serial) {
+      if (team >= lookahead)
+        prefetch_rows<Staged>(TileIndex(grid, team - lookahead), problem, group.rank(), grid.threads);
+    }
     group.for_each(group.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
       Neighbours<Scalar> neighbours{certified_if(false, Scalar(0)), Scalar(0)};
       if (is_deferred(line)) {

@@ -49,8 +49,10 @@ class LeanTile {
     if constexpr (Group::is_serial) states_.place(group);
   }
 
-  /// Leaves each line's tip at the root of the tree.
-  TRISPIKE_INLINE void reduce(const TileIndex& tile) {
+  /// Leaves each line's tip at the root of the tree. With `MayStop`, it returns false instead if a partition
+  /// of every line fails.
+  template <bool MayStop = false>
+  TRISPIKE_INLINE bool reduce(const TileIndex& tile) {
     access_.fetch(group_, tile);
     for_each_thread([&](int thread, PartitionId id, State& state) TRISPIKE_INLINE_LAMBDA {
       Rows<V, M> rows;
@@ -68,12 +70,19 @@ class LeanTile {
     });
     // The tree takes the place of the staged matrix.
     if constexpr (Access::is_staged) group_.barrier();
+    bool some_failed = false;
     for_each_thread([&](int thread, PartitionId id, State& state) TRISPIKE_INLINE_LAMBDA {
       if (thread >= tree.shape.partitions()) return;
       tree.set_leaf(id, state.tip);
+      some_failed |= !is_certified(state.tip.rhs.upper);
     });
-    group_.barrier();
+    if constexpr (MayStop) {
+      if (unlikely_branch(group_.vote(some_failed)) && all_lines_fail(tile)) return false;
+    } else {
+      group_.barrier();
+    }
     tree.merge(group_);
+    return true;
   }
 
   /// Stores x in the lines whose neighbours are certified. All threads must see the tree and the neighbours.
@@ -121,6 +130,15 @@ class LeanTile {
     int count;  ///< See Rows.
     unsigned flags;
   };
+
+  /// A barrier that looks at the leaves of the tree.
+  TRISPIKE_INLINE bool all_lines_fail(const TileIndex& tile) const {
+    return tree.shape.lines == 1 || !group_.any(tile.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {
+      int part = 0;
+      while (part < tree.shape.parts && is_certified(tree.leaf({line, part}).rhs.upper)) ++part;
+      return part == tree.shape.parts;
+    });
+  }
 
   /// Threads beyond the tile's partitions take part too, with no rows. A branch around them would keep the
   /// registers of their states live throughout.

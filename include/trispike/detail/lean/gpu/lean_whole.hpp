@@ -6,6 +6,9 @@
 
 namespace trispike::detail {
 
+/// How many lines of a tile are left to the general stage.
+enum class Refused { none, some, all };
+
 template <class Scalar, int M, bool Staged, class AnyForm>
 class LeanWhole {
   using Parts = LeanParts<Scalar, M, Staged, AnyForm, false>;
@@ -21,30 +24,31 @@ class LeanWhole {
         nodes_(allocator.template allocate<Piece>(Kokkos::max(
             Parts::Tree::pieces_for(shape), Access::passing_words(threads) / size_ratio<Piece, Scalar>))) {}
 
-  /// Stores x and the status of each line that is certified, and returns whether all are. If not, it leaves
-  /// the outcomes of the lines, by their systems' ids, and ends with a barrier.
+  /// Stores x and the status of each line that is certified. Unless all are, it leaves the outcomes of the
+  /// lines, by their systems' ids, and ends with a barrier.
   template <class Group>
-  TRISPIKE_INLINE bool solve(const Group& group, const Problem<Scalar>& problem, const AnyForm& form,
-                             const TileIndex& tile, Outcome* outcomes) const {
+  TRISPIKE_INLINE Refused solve(const Group& group, const Problem<Scalar>& problem, const AnyForm& form,
+                                const TileIndex& tile, Outcome* outcomes) const {
     const Access access{problem, form, staged_};
     LeanTile<Parts, Group> rows(group, tile.grid(), access, nodes_);
-    rows.reduce(tile);
-    const bool some_refused = group.any(group.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
-      const Neighbours<Scalar> neighbours = Parts::Merge::close(rows.tree.root(line), form.has_corners());
-      neighbours_[line] = neighbours;
-      if (line >= tile.live_lines()) return false;
-      store_lean_status<takes_lengths<AnyForm>>(problem.systems, tile.run(line).system);
-      return !is_certified(neighbours.before);
-    });
-    const auto is_solved = [&](int line) { return is_certified(neighbours_[line].before); };
-    if (!unlikely_branch(some_refused) || group.any(tile.live_lines(), is_solved))
+    const bool has_roots = rows.template reduce<true>(tile);
+    if (!unlikely_branch(!has_roots)) {
+      const bool some_refused = group.any(group.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
+        const Neighbours<Scalar> neighbours = Parts::Merge::close(rows.tree.root(line), form.has_corners());
+        neighbours_[line] = neighbours;
+        if (line >= tile.live_lines()) return false;
+        store_lean_status<takes_lengths<AnyForm>>(problem.systems, tile.run(line).system);
+        return !is_certified(neighbours.before);
+      });
       rows.expand(tile.origin(problem.arrays.x), neighbours_, AnyCallable{});
-    if (!unlikely_branch(some_refused)) return true;
+      if (!unlikely_branch(some_refused)) return Refused::none;
+    }
     group.for_each(tile.live_lines(), [&](int line) {
-      outcomes[tile.run(line).system] = is_solved(line) ? Outcome::solved : Outcome::refused;
+      outcomes[tile.run(line).system] =
+          has_roots && is_certified(neighbours_[line].before) ? Outcome::solved : Outcome::refused;
     });
     group.barrier();
-    return false;
+    return has_roots ? Refused::some : Refused::all;
   }
 
  private:

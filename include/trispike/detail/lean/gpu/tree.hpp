@@ -38,7 +38,8 @@ struct LeanTree {
   }
 
   TRISPIKE_INLINE void set_leaf(PartitionId id, const Tip& tip) const { *at<Tip>(shape.index(id)) = {tip}; }
-  TRISPIKE_INLINE Tip root(int line) const { return Aligned<Tip>(*at<Tip>(line)).value; }
+  TRISPIKE_INLINE Tip leaf(PartitionId id) const { return Aligned<Tip>(*at<Tip>(shape.index(id))).value; }
+  TRISPIKE_INLINE Tip root(int line) const { return leaf({line, 0}); }
 
   /// The leaves must be visible. Afterwards, only thread l is sure to see the root of line l.
   template <class Group>
