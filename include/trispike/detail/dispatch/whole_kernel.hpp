@@ -35,9 +35,27 @@ struct WholeKernel {
       refused = lean.solve(group, general.problem, lean_form, TileIndex(grid, rank), outcomes);
       if (refused == Refused::none) return;
     }
-    general.solve(group, memory, prevent_hoisting(rank), Pass::Whole,
-                  {.redo = {.outcomes = refused == Refused::all ? nullptr : outcomes}});
+    const Level<Scalar> above{.redo = {.outcomes = refused == Refused::all ? nullptr : outcomes}};
+    if constexpr (is_too_large_to_inline) {
+      group.call_apart(Apart{general, above}, memory, rank);
+    } else {
+      general.solve(group, memory, prevent_hoisting(rank), Pass::Whole, above);
+    }
   }
+
+ private:
+  /// nvcc inlines a kernel of up to about 15,000 instructions; see call_apart().
+  static constexpr bool is_too_large_to_inline =
+      GeneralForm::general && M * (ComplexNumber<Scalar> ? 2 : 1) > 8;
+
+  struct Apart : General {
+    Level<Scalar> above;
+
+    template <class Group>
+    TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
+      General::solve(group, memory, team, Pass::Whole, above);
+    }
+  };
 };
 
 }  // namespace trispike::detail

@@ -9,6 +9,22 @@
 
 namespace trispike::detail {
 
+/// The argument of call_apart() for a Rare part of a row kernel's tile.
+template <class Kernel>
+struct RarePart : Kernel {
+  Pass own_pass;
+  decltype(Kernel::level) above;
+  Rare part;
+
+  template <class Group>
+  TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
+    this->with_parts(group, memory, TileIndex(this->grid, team), own_pass, above,
+                     [&](const auto& scratch, auto& access, const auto& output) TRISPIKE_INLINE_LAMBDA {
+                       take_rare_part(part, group, scratch, access, output, this->guard);
+                     });
+  }
+};
+
 /// One kernel serves both passes over a tile and every elimination, so that both run the same instructions.
 template <class Scalar, int M, bool Staged, class AnyForm>
 struct RowKernel {
@@ -60,13 +76,26 @@ struct RowKernel {
       group.for_each(1, [&](int /*first*/) { above.needs.of_any() = 0; });
     const TileIndex tile_index(grid, team);
     if (!above.takes_any(group, tile_index)) return;
+    with_parts(group, memory, tile_index, own_pass, above,
+               [&](const auto& scratch, auto& access, const auto& output) TRISPIKE_INLINE_LAMBDA {
+                 solve_tile<true, !is_strict<Scalar>>(
+                     group, scratch, access, output, guard, [&](Rare part) TRISPIKE_INLINE_LAMBDA {
+                       group.call_apart(RarePart<RowKernel>{*this, own_pass, above, part}, memory, team);
+                     });
+               });
+  }
+
+  /// Calls function(scratch, access, output) for a tile.
+  template <class Group, class Function>
+  TRISPIKE_INLINE void with_parts(const Group& group, char* memory, const TileIndex& tile_index,
+                                  Pass own_pass, const Level<Scalar>& above, const Function& function) const {
     ScratchPlan::Allocator allocator{scratch_plan, memory};
-    TileScratch<Scalar> scratch(allocator, grid.shape);
+    const TileScratch<Scalar> scratch(allocator, grid.shape);
     const typename Access<Group>::Buffers buffers(allocator, grid.shape);
     const TileOutput<Scalar> output(own_pass, above, problem.systems,
                                     allocator.allocate<Link>(grid.shape.lines));
     Access<Group> access(group, problem, form, tile_index, output, buffers);
-    solve_tile<true, !is_strict<Scalar>>(group, scratch, access, output, guard);
+    function(scratch, access, output);
   }
 };
 

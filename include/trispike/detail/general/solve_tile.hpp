@@ -50,22 +50,34 @@ TRISPIKE_INLINE void test_shifted_rows(const Group& group, const ScratchOf<Acces
   });
 }
 
+/// The parts of a solve that few tiles take. They keep all their state in scratch, so a kernel may call them
+/// out of line.
+enum class Rare { cyclic_reduction, shift_test };
+
+template <ThreadGroup Group, RowAccess Access, class Output>
+TRISPIKE_INLINE void take_rare_part(Rare part, const Group& group, const ScratchOf<Access>& scratch,
+                                    Access& access, const Output& output,
+                                    const GuardOf<typename Access::Number>& guard) {
+  if (part == Rare::shift_test) return test_shifted_rows(group, scratch, access, output, guard);
+  if constexpr (FormOf<Access>::eliminations == EliminationSet::all)
+    solve_rows_by<CyclicReduction>(group, scratch, access, output, guard);
+}
+
 /// Attempts the guarded elimination, and then rotates the lines whose guard failed or that have a doubtful
 /// pivot. The second pass inherits that outcome, so both passes take the same path, and only the first pays
 /// for a failed attempt. An elimination that needs no guard goes straight to the second step. Without
 /// `HasFallback`, that step is not compiled for the pivoting methods.
-template <bool HasFallback, ThreadGroup Group, RowAccess Access, class Output>
+template <bool HasFallback, ThreadGroup Group, RowAccess Access, class Output, class TakeRare>
 TRISPIKE_INLINE void eliminate_or_rotate(const Group& group, const ScratchOf<Access>& scratch, Access& access,
-                                         const Output& output,
-                                         const GuardOf<typename Access::Number>& guard) {
+                                         const Output& output, const GuardOf<typename Access::Number>& guard,
+                                         const TakeRare& take_rare) {
   constexpr EliminationSet built = FormOf<Access>::eliminations;
   const int lines = group.shape.lines;
   const auto flagged = [&](int line, unsigned flag) { return has(scratch.lines[line].flags, flag); };
   if (group.any(lines,
                 [&](int line) { return any(output.live(line) && !flagged(line, Flag::UsesFallback)); })) {
     if (built == EliminationSet::all && guard.elimination == Elimination::cyclic_reduction) {
-      if constexpr (built == EliminationSet::all)
-        solve_rows_by<CyclicReduction>(group, scratch, access, output, guard);
+      take_rare(Rare::cyclic_reduction);
     } else {
       solve_rows_by<DiagonalPivoting>(group, scratch, access, output, guard);
     }
@@ -83,10 +95,12 @@ TRISPIKE_INLINE void eliminate_or_rotate(const Group& group, const ScratchOf<Acc
 
 /// Takes a tile of rows through one step of a solve. A tile of whole systems takes all its rounds at once.
 /// `FollowsLean` is for rows that a lean stage has refused, many of which would fail the guard too.
-template <bool HasFallback = true, bool FollowsLean = false, ThreadGroup Group, RowAccess Access,
-          class Output>
+/// take_rare(part) must come to take_rare_part().
+template <bool HasFallback, bool FollowsLean, ThreadGroup Group, RowAccess Access, class Output,
+          class TakeRare>
 TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scratch, Access& access,
-                                const Output& output, const GuardOf<typename Access::Number>& guard) {
+                                const Output& output, const GuardOf<typename Access::Number>& guard,
+                                const TakeRare& take_rare) {
   using Flags = FlagsOf<typename Access::Number>;
   const int lines = group.shape.lines;
   assert(lines > 0 && group.shape.parts > 0);
@@ -108,14 +122,22 @@ TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scr
           has_fallback(guard.elimination))
         mark_wild_lines(group, scratch, access);
     }
-    if (!only_tests) eliminate_or_rotate<HasFallback>(group, scratch, access, output, guard);
+    if (!only_tests) eliminate_or_rotate<HasFallback>(group, scratch, access, output, guard, take_rare);
     const bool notes_signs = guard.elimination == Elimination::diagonal_pivoting || guard.is_monotone();
     if (!only_tests && !(notes_signs && output.pass() == Pass::Whole)) return;
     group.barrier();
     if (unlikely_branch(only_tests ||
                         group.any(lines, [&](int line) { return any(output.is_suspect(line)); })))
-      test_shifted_rows(group, scratch, access, output, guard);
+      take_rare(Rare::shift_test);
   }
+}
+
+template <bool HasFallback = true, ThreadGroup Group, RowAccess Access, class Output>
+TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scratch, Access& access,
+                                const Output& output, const GuardOf<typename Access::Number>& guard) {
+  solve_tile<HasFallback, false>(
+      group, scratch, access, output, guard,
+      [&](Rare part) TRISPIKE_INLINE_LAMBDA { take_rare_part(part, group, scratch, access, output, guard); });
 }
 
 }  // namespace trispike::detail

@@ -13,7 +13,7 @@ namespace trispike::detail {
 /// Whether rows are closer in x than systems are, and a tile's offsets fit the staged kernel's 31 bits.
 template <class Scalar>
 bool suits_staging(const Arrays<Scalar>& arrays, const Batch& batch) {
-  // A tile has at most 2^12 rows and 2^5 lines, and only one line if its systems are longer than that.
+  // A tile has at most 2^12 rows and 2^6 lines, and only one line if its systems are longer than that.
   const auto fits = [&](const auto& array) {
     return array.row < (1 << 17) && (array.axis[0] < (1 << 24) || batch.rows > (1 << 12));
   };
