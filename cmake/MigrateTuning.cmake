@@ -1,4 +1,4 @@
-# Brings a tuning file of release 0.1 or 0.2 up to date; a later one passes unchanged. Those releases had five more
+# Brings a tuning file of release 0.1 or 0.2 up to date; a later one passes unchanged. Those releases had four more
 # kernels, and a fifth number for the length of heads. The user's file is never written.
 function(trispike_migrate_tuning file result)
   file(READ "${file}" text)
@@ -6,7 +6,7 @@ function(trispike_migrate_tuning file result)
   set(gap "[ \t\r\n]*")
   set(number "${gap}[^,()]+")
   set(start "TRISPIKE_TUNE${gap}\\(${number},${number},${gap}")
-  set(removed "${start}(tall|columns|staged_replay|direct_replay|tiny)${gap},[^)]*\\)")
+  set(removed "${start}(tall|columns|staged_replay|direct_replay)${gap},[^)]*\\)")
   string(REGEX MATCHALL "${removed}" unused "${entries}")
   if(unused)
     list(JOIN unused "\n  " lines)

@@ -17,6 +17,7 @@ inline std::vector<perf::Case> cases_for(KernelKind kind) {
   const auto of = [&](Matrix matrix, std::int64_t rows) {
     return perf::Case{matrix, rows, total_rows / rows, interleaved};
   };
+  if (kind == KernelKind::tiny) return {of(Matrix::dominant, 3), of(Matrix::random, 4)};
   const std::int64_t longest = interleaved ? total_rows / 64 : total_rows;
   if (kind == KernelKind::lean_staged || kind == KernelKind::lean_direct)
     return {of(Matrix::dominant, 2100), of(Matrix::dominant, 5000), of(Matrix::dominant, longest)};
@@ -61,14 +62,16 @@ void try_tuning(ByKind<Best>& best) {
   }
 }
 
-/// All kernels of a candidate have `Rows` rows a thread, and `Resident` threads on a multiprocessor.
+/// But for the tiny one, the kernels of a candidate have `Rows` rows a thread, and `Resident` threads on a
+/// multiprocessor.
 template <int Bytes, int Rows, int Resident>
 inline constexpr Tuning candidate = [] {
   const int staged = std::min(128, 8192 / (Bytes * Rows));
   return Tuning{{{Rows, 0, staged, Resident},
                  {Rows, 0, 256, Resident},
                  {Rows, 0, staged, Resident},
-                 {Rows, 0, std::min(Resident, 512), Resident}}};
+                 {Rows, 0, std::min(Resident, 512), Resident},
+                 {4, 0, 64, 2 * Resident}}};
 }();
 
 /// Few rows a thread with many threads resident, against twice the rows with the registers that they need.

@@ -82,7 +82,8 @@ KernelKind general_kind_for(const Batch& batch, const KernelSet& set) {
   if (batch.rows > rows_with_fixed_bits) {
     // Two staged tiles for a system just over one would leave many threads idle.
     const Index excess = batch.rows - Index{staged.tuning.rows} * staged.tuning.max_threads;
-    const bool is_just_over = excess > 0 && excess * 8 <= batch.rows && !batch.is_share;
+    const bool is_just_over = excess > 0 && excess * 8 <= batch.rows && !batch.is_share &&
+                              staged.scalar_bytes >= least_direct_bytes;
     return is_just_over && fits({1, ceil_div(batch.rows, direct.tuning.rows)}, direct) ? KernelKind::direct
                                                                                        : KernelKind::staged;
   }
@@ -119,6 +120,10 @@ std::optional<Route> tails_route(const Batch& batch, TileShape largest, KernelKi
 }
 
 Route best_route(const Batch& batch, const KernelSet& set) {
+  if (set.has_tiny && batch.rows <= set.kernels[KernelKind::tiny].tuning.rows) {
+    if (const auto route = whole_route(batch, KernelKind::tiny, set))
+      return {*route, KernelKind::tiny, KernelKind::tiny, route->grid};
+  }
   const KernelKind general = general_kind_for(batch, set);
   if (const auto route = whole_route(batch, general, set)) return {*route, general, general, route->grid};
 

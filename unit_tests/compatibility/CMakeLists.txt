@@ -18,4 +18,4 @@ endif()
 
 add_test(NAME old_tuning_files COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/MigratesTuning.cmake)
 set_tests_properties(old_tuning_files PROPERTIES FAIL_REGULAR_EXPRESSION "Error"
-  PASS_REGULAR_EXPRESSION "8, 8, tall.*8, 8, columns.*8, 8, staged_replay.*8, 8, direct_replay.*4,4,tiny")
+  PASS_REGULAR_EXPRESSION "8, 8, tall.*8, 8, columns.*8, 8, staged_replay.*8, 8, direct_replay.*4,4,tall")

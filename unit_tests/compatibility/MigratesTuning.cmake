@@ -14,5 +14,5 @@ expect_migrated(${CMAKE_CURRENT_LIST_DIR}/0.1/tuning.hpp
 
 # As an editor may leave one: with Windows's line ends, a wrapped entry, and one of today.
 file(WRITE edited_tuning.hpp "TRISPIKE_TUNE (4, 4, direct,\r\n  16, 128, 512, 512, 0 );  // fast\r\n"
-                             "TRISPIKE_TUNE(4,4,tiny,4,32,32,1024,0);\r\nTRISPIKE_TUNE(4, 4, lean_direct, 16, 256, 256, 512);\r\n")
+                             "TRISPIKE_TUNE(4,4,tall,4,32,32,1024,0);\r\nTRISPIKE_TUNE(4, 4, lean_direct, 16, 256, 256, 512);\r\n")
 expect_migrated(edited_tuning.hpp "TRISPIKE_TUNE(4,4,direct,16,128,512,512);TRISPIKE_TUNE(4,4,lean_direct,16,256,256,512);")

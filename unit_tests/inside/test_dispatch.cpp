@@ -36,7 +36,8 @@ struct Case {
 
 TEST(Dispatch, ChoosesTheRouteOfEachShape) {
   const Case cases[] = {
-      {"one short partition is not staged", contiguous(3, 65536), whole, direct, 64, 1, 1},
+      {"a short partition", contiguous(3, 65536), whole, tiny, 64, 1, 1},
+      {"one partition is not staged", contiguous(7, 65536), whole, direct, 64, 1, 1},
       {"short systems share a team", contiguous(256, 65536), whole, staged, 4, 32, 1},
       {"a full staged team", contiguous(1024, 16384), whole, staged, 1, 128, 1},
       {"just over one tile", contiguous(1100, 16384), whole, direct, 1, 138, 1},
@@ -98,7 +99,9 @@ void expect_one_order_of_operations(const DeviceTraits& device) {
             << rows << " x " << systems;
         ASSERT_EQ(general.tiles.value(), 1) << rows << " x " << systems;
         for (const Grid* grid : {&lean, &general})
-          ASSERT_EQ(grid->tile_rows, grid->shape.parts * tuning[direct].rows) << rows << " x " << systems;
+          ASSERT_EQ(grid->tile_rows,
+                    grid->shape.parts * tuning[rows <= tuning[tiny].rows ? tiny : direct].rows)
+              << rows << " x " << systems;
       }
     }
   }

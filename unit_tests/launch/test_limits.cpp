@@ -25,10 +25,11 @@ constexpr Platform platforms[] = {{gpu_model::v100},     {gpu_model::t4},   {gpu
                                   {gpu_model::sm_86, 80}};
 
 // Tuning files may ask for anything: far too much, far too little, or sizes that are not whole warps.
-constexpr Tuning everywhere(KernelTuning one) { return {{one, one, one, one}}; }
-constexpr Tuning greedy = everywhere({16, 1024, 1024, 4096}), tiny = everywhere({4, 32, 32, 2048}),
-                 odd = everywhere({8, 100, 200, 100}),
-                 mixed{{{8, 64, 96, 512}, {8, 128, 128, 512}, {4, 64, 128, 512}, {16, 128, 256, 256}}};
+constexpr Tuning everywhere(KernelTuning one) { return {{one, one, one, one, one}}; }
+constexpr Tuning
+    greedy = everywhere({16, 1024, 1024, 4096}),
+    tiny = everywhere({4, 32, 32, 2048}), odd = everywhere({8, 100, 200, 100}),
+    mixed{{{8, 64, 96, 512}, {8, 128, 128, 512}, {4, 64, 128, 512}, {16, 128, 256, 256}, {4, 32, 32, 1024}}};
 
 template <class Scalar>
 struct UsersFunctor {

@@ -50,6 +50,7 @@ inline constexpr Tuning built_tuning{{tuning_for<Bytes, RealBytes, KernelKind::l
                                       tuning_for<Bytes, RealBytes, KernelKind::lean_direct>,
 
                                       tuning_for<Bytes, RealBytes, KernelKind::staged>,
-                                      tuning_for<Bytes, RealBytes, KernelKind::direct>}};
+                                      tuning_for<Bytes, RealBytes, KernelKind::direct>,
+                                      tuning_for<Bytes, RealBytes, KernelKind::tiny>}};
 
 }  // namespace trispike::detail

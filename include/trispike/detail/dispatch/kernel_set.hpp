@@ -14,6 +14,8 @@ struct Kernels {
   /// Short systems must have partitions of one size in every layout, so that they get the same bits.
   static constexpr int lean_rows = tuning[KernelKind::direct].rows;
 
+  static constexpr bool has_tiny = std::is_same_v<LeanForm, PlainForm>;
+
   template <KernelKind kind, Exchange exchange>
   using Lean = LeanKernel<Scalar, lean_rows, kind == KernelKind::lean_staged, LeanForm, exchange>;
   template <KernelKind kind>
@@ -28,9 +30,9 @@ struct Kernels {
 
   template <KernelKind kind>
   static constexpr KernelLimits limits(const DeviceTraits& architecture = compiled_traits) {
-    if constexpr (kind == KernelKind::staged || kind == KernelKind::direct) {
+    if constexpr (kind != KernelKind::lean_staged && kind != KernelKind::lean_direct) {
       KernelLimits result = Rows<kind>::limits_for(architecture, tuning[kind]);
-      result.plan_scratch = General<kind>::plan_scratch;
+      if constexpr (kind != KernelKind::tiny) result.plan_scratch = General<kind>::plan_scratch;
       return result;
     } else {
       constexpr int scalar_bytes = sizeof(Scalar);
@@ -43,13 +45,24 @@ struct Kernels {
   }
 
   static KernelSet on(const DeviceTraits& device, const DeviceTraits& architecture = compiled_traits) {
-    KernelSet set{
-        {{limits<KernelKind::lean_staged>(architecture), limits<KernelKind::lean_direct>(architecture),
-          limits<KernelKind::staged>(architecture), limits<KernelKind::direct>(architecture)}},
-        lean_scratch,
-        tip_level_limits<Scalar>};
+    KernelSet set{{{limits<KernelKind::lean_staged>(architecture),
+                    limits<KernelKind::lean_direct>(architecture), limits<KernelKind::staged>(architecture),
+                    limits<KernelKind::direct>(architecture), limits<KernelKind::tiny>(architecture)}},
+                  lean_scratch,
+                  tip_level_limits<Scalar>,
+                  has_tiny};
     for (KernelLimits& kernel : set.kernels.entries) kernel.device = device;
     return set;
+  }
+
+  /// Calls function.template operator()<kind>() for a kernel of whole systems.
+  template <class Function>
+  static auto with_whole_kernel(KernelKind kind, const Function& function) {
+    if constexpr (has_tiny) {
+      if (kind == KernelKind::tiny) return function.template operator()<KernelKind::tiny>();
+    }
+    return kind == KernelKind::staged ? function.template operator()<KernelKind::staged>()
+                                      : function.template operator()<KernelKind::direct>();
   }
 
   /// Calls function.template operator()<kind, exchange>() for a lean kernel whose tiles exchange tips.
@@ -67,11 +80,11 @@ struct Kernels {
 
  private:
   static std::size_t lean_scratch(KernelKind chosen, const LeanRoute& route) {
-    const Grid& grid = route.grid;
-    if (chosen == KernelKind::staged)
-      return Whole<KernelKind::staged>::plan_lean_scratch(grid.shape, grid.threads).used();
-    if (chosen == KernelKind::direct)
-      return Whole<KernelKind::direct>::plan_lean_scratch(grid.shape, grid.threads).used();
+    if (route.exchange == Exchange::whole) {
+      return with_whole_kernel(chosen, [&]<KernelKind kind>() {
+        return Whole<kind>::plan_lean_scratch(route.grid.shape, route.grid.threads).used();
+      });
+    }
     return with_lean_kernel(chosen, route.exchange, [&]<KernelKind kind, Exchange exchange>() {
       return Lean<kind, exchange>::plan_scratch(route).used();
     });

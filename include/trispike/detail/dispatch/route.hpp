@@ -16,6 +16,7 @@ struct KernelSet {
   /// The scratch that the lean stage takes in a kernel of this kind
   std::size_t (*lean_scratch)(KernelKind, const LeanRoute&);
   LevelLimits levels;
+  bool has_tiny;
 };
 
 /// In Exchange::whole, both stages have the same kernel and grid.

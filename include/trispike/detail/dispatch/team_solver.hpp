@@ -25,12 +25,11 @@ class TeamSolver {
     const int tiles = route_.lean.grid.tiles.value();
     const LeanMemory memory(allocator, route_.lean.exchange, batch_.count(), tiles, sizeof(Scalar));
     // Rotations take no lean stage.
-    const bool has_lean_stage = elimination_ != Elimination::givens,
-               is_staged = route_.general_kind == KernelKind::staged;
+    const bool has_lean_stage = elimination_ != Elimination::givens;
     if (route_.lean.exchange == Exchange::whole) {
       Outcome* const outcomes = has_lean_stage ? memory.outcomes : nullptr;
-      return is_staged ? launch_whole<KernelKind::staged>(outcomes)
-                       : launch_whole<KernelKind::direct>(outcomes);
+      return Built::with_whole_kernel(
+          route_.general_kind, [&]<KernelKind kind>() { this->template launch_whole<kind>(outcomes); });
     }
 
     Workspace rest = workspace_;
@@ -50,7 +49,7 @@ class TeamSolver {
       level.redo = {memory.ledger, memory.outcomes, route_.lean.exchange == Exchange::tails ? tiles : 0};
       launch_lean(route_.lean.exchange, memory, level);
     }
-    if (is_staged) {
+    if (route_.general_kind == KernelKind::staged) {
       launch_general<KernelKind::staged>(levels, memory, level, is_queued);
     } else {
       launch_general<KernelKind::direct>(levels, memory, level, is_queued);

@@ -13,10 +13,12 @@ enum class KernelKind {
   lean_direct,
   // Both stages on systems of one tile, and the general stage on longer ones
   staged,
-  direct
+  direct,
+  tiny  ///< Both stages on plain systems of one short partition, in any layout
 };
-inline constexpr int kernel_kinds = 4;
-inline constexpr const char* kernel_names[kernel_kinds] = {"lean_staged", "lean_direct", "staged", "direct"};
+inline constexpr int kernel_kinds = 5;
+inline constexpr const char* kernel_names[kernel_kinds] = {"lean_staged", "lean_direct", "staged", "direct",
+                                                           "tiny"};
 
 template <class T>
 struct ByKind {
@@ -29,7 +31,11 @@ using Tuning = ByKind<KernelTuning>;
 /// This tuning leaves a thread all the registers that it can use, so it spills least on any GPU.
 constexpr Tuning tuning_without_spills(int scalar_bytes) {
   const int team = scalar_bytes < 16 ? 128 : 64, rows = scalar_bytes < 16 ? 8 : 4;
-  return {{{rows, 128, 128, 384}, {rows, 256, 256, 512}, {rows, team, team, 256}, {rows, 128, 256, 256}}};
+  return {{{rows, 128, 128, 384},
+           {rows, 256, 256, 512},
+           {rows, team, team, 256},
+           {rows, 128, 256, 256},
+           {4, 64, 64, 256}}};
 }
 
 // A tuning is selected by the sizes of the scalar and of its real part.
@@ -45,6 +51,7 @@ inline constexpr Tuning h100_tuning<4, 4>{{
     {16, 256, 256, 512},  // lean_direct
     {16, 128, 128, 512},  // staged
     {16, 128, 512, 512},  // direct
+    {4, 64, 64, 1024},    // tiny
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 8>{{
@@ -52,6 +59,7 @@ inline constexpr Tuning h100_tuning<8, 8>{{
     {8, 256, 256, 512},  // lean_direct
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
+    {4, 64, 64, 768},    // tiny
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 4>{{
@@ -59,6 +67,7 @@ inline constexpr Tuning h100_tuning<8, 4>{{
     {8, 256, 256, 512},  // lean_direct
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
+    {4, 64, 64, 768},    // tiny
 }};
 template <>
 inline constexpr Tuning h100_tuning<16, 8>{{
@@ -66,6 +75,7 @@ inline constexpr Tuning h100_tuning<16, 8>{{
     {8, 128, 128, 256},  // lean_direct
     {8, 64, 64, 256},    // staged
     {8, 128, 256, 256},  // direct
+    {4, 64, 64, 512},    // tiny
 }};
 
 /// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 4 rows, so that a
@@ -77,7 +87,8 @@ constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
   return {{{rows, team, team, team},
            {rows, 2 * team, 2 * team, 2 * team},
            {rows, team, team, team},
-           {rows, team, 2 * team, 2 * team}}};
+           {rows, team, 2 * team, 2 * team},
+           {rows, 64, 64, 2 * team}}};
 }
 
 template <int Bytes, int RealBytes>
@@ -100,6 +111,8 @@ inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, repro
 namespace route_tuning {
 /// The narrowest row of a tile of whole interleaved systems. Longer systems take several tiles.
 inline constexpr int least_whole_row_bytes = 64;
+/// Smaller scalars are read too slowly by a direct kernel, if their rows are contiguous.
+inline constexpr int least_direct_bytes = 8;
 /// The most systems in a tile
 inline constexpr int most_whole_lines = 64;
 /// Up to this many groups of interleaved lines are made equal in width.
