@@ -25,7 +25,7 @@ inline constexpr int queue_place_bytes = 96;
 struct RedoList {
   Ledger* ledger = nullptr;     ///< Null unless the lean stage was a launch of its own
   Outcome* outcomes = nullptr;  ///< Null if there was no lean stage, so that all rows are to be done
-  int tiles = 0;  ///< The tiles of a system, if each has an outcome of its own; otherwise 0
+  int tiles = 0;                ///< The tiles of a system, if each has an outcome of its own; otherwise 0
 
   TRISPIKE_INLINE Outcome& operator[](LineId line) const {
     return outcomes[tiles > 0 ? line.system * tiles + line.tile : line.system];
