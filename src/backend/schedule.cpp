@@ -31,9 +31,10 @@ double busy_share(TileShape shape, const KernelLimits& limits) {
          limits.tuning.resident_threads;
 }
 
-TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limits) {
+TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limits,
+                           int most_lines = max_contiguous_lines) {
   if (parts <= most_parts(1, limits.tuning.max_threads, limits))
-    return pack_lines(static_cast<int>(parts), systems, limits);
+    return pack_lines(static_cast<int>(parts), systems, limits, 1, most_lines);
   return {1, balanced_parts(parts, most_parts(1, limits.tuning.threads, limits))};
 }
 
@@ -183,8 +184,8 @@ Grid cut_rows_by_length(const Batch& batch, int most_parts, const KernelLimits& 
 }
 
 Grid cut_records(Index systems, int tips, const KernelLimits& limits) {
-  // A level that needs several teams is a chain of rotations on each, so its teams are small.
-  const TileShape shape = contiguous_shape(ceil_div(tips, limits.tuning.rows), systems, limits);
+  const TileShape shape = contiguous_shape(ceil_div(tips, limits.tuning.rows), systems, limits,
+                                           std::max(max_contiguous_lines, limits.tuning.threads / 2));
   return make_grid({tips, {systems, 1, 1}}, shape, limits.tuning.rows, threads_for(shape, limits));
 }
 

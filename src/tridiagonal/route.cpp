@@ -180,7 +180,9 @@ LevelLimits levels_within(const Route& route, const KernelSet& set) {
   const KernelLimits& general = set.kernels[route.general_kind];
   LevelLimits limits = set.levels;
   KernelTuning& tuning = limits.kernel.tuning;
-  tuning.max_threads = tuning.resident_threads = std::min(tuning.max_threads, route.general_grid.threads);
+  // A team is as large whatever its tile, so a tile should keep all of it busy.
+  tuning.threads = tuning.max_threads = tuning.resident_threads =
+      std::min(tuning.max_threads, route.general_grid.threads);
   limits.kernel.device = general.device;
   limits.kernel.device.team_bytes =
       static_cast<int>(scratch_limit(route.general_grid.threads, general)) - queue_place_bytes;

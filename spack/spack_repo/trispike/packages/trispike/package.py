@@ -125,7 +125,9 @@ class Trispike(CMakePackage, CudaPackage, ROCmPackage):
 
     @run_after("install")
     def keep_examples(self) -> None:
-        install_tree(str(SOURCE / "docs" / "examples"), str(Path(install_test_root(self), "docs", "examples")))
+        install_tree(
+            str(SOURCE / "docs" / "examples"), str(Path(install_test_root(self), "docs", "examples"))
+        )
 
     def test_examples(self) -> None:
         """Build the examples against the installed library, and run them."""
