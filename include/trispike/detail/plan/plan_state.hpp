@@ -95,7 +95,9 @@ struct PlanState {
   wide::Settings wide_settings() const {
     return {shape.systems(), shape.options.reproducible, planned_threads};
   }
-  std::span<char> room() const { return {workspace.data(), workspace.size()}; }
+  std::span<char> room() const {
+    return std::span(workspace.data(), workspace.size()).subspan(std::min(workspace.size(), ledger_room));
+  }
 
   template <class AnyFunctors>
   void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
@@ -123,6 +125,9 @@ struct PlanState {
   }
 
  private:
+  /// Bands and blocks stay off a GPU's Ledger. If they reset it, a replayed graph would repeat its stamps.
+  static constexpr std::size_t ledger_room = runs_on_host<Exec> ? 0 : 256;
+
   template <class Number, class AnyFunctors>
   void enqueue_numbers(const Exec& exec, const Problem<Number>& problem, const Sources<Number>& sources,
                        [[maybe_unused]] const AnyFunctors& functors, const Workspace& memory) const {
@@ -146,8 +151,8 @@ struct PlanState {
     const std::size_t bytes = bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1);
     if constexpr (has_wide) {
       if (shape.is_wide)
-        return std::max(bytes, wide::Engine<Exec, Scalar>::workspace_bytes(stairs_of(shape), shape.rows(),
-                                                                           wide_settings(), holders));
+        return std::max(bytes, ledger_room + wide::Engine<Exec, Scalar>::workspace_bytes(
+                                                 stairs_of(shape), shape.rows(), wide_settings(), holders));
     }
     return bytes;
   }
