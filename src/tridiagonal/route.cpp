@@ -64,7 +64,10 @@ std::optional<LeanRoute> line_route(const Batch& batch, TileShape largest, Kerne
   for (const bool is_shared_out : {false, true}) {
     const int share_lines = is_shared_out ? ceil_div(shape.lines, tiles) : shape.lines;
     if (share_lines * tiles > threads_for(shape, limits)) continue;
-    if (!is_shared_out && tiles > (shape.lines > 1 ? most_tiles_of_lines_unshared : most_tiles_unshared))
+    // A team that has a multiprocessor to itself gains nothing by waiting for a reply.
+    const bool is_small = tiles * batch.count() <= Index{limits.device.multiprocessors} * shape.lines;
+    if (!is_shared_out && !is_small &&
+        tiles > (shape.lines > 1 ? most_tiles_of_lines_unshared : most_tiles_unshared))
       continue;
     if (const auto route =
             lean_route_of({Exchange::line, {}, share_lines, is_shared_out}, shape, batch, kind, set))

@@ -95,6 +95,9 @@ class LeanPartition {
     return x;
   }
 
+  /// One of the 3 M numbers that expand() needs, for a caller that keeps it elsewhere in the meantime.
+  TRISPIKE_INLINE V& kept(int index) { return (index < M ? y_ : index < 2 * M ? w_ : upper_)[index % M]; }
+
  private:
   V y_[M], w_[M], upper_[M];
 };

@@ -55,7 +55,7 @@ inline constexpr Tuning h100_tuning<4, 4>{{
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 8>{{
-    {8, 128, 128, 512},  // lean_staged
+    {8, 128, 128, 640},  // lean_staged
     {8, 256, 256, 512},  // lean_direct
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
@@ -63,7 +63,7 @@ inline constexpr Tuning h100_tuning<8, 8>{{
 }};
 template <>
 inline constexpr Tuning h100_tuning<8, 4>{{
-    {8, 128, 128, 512},  // lean_staged
+    {8, 128, 128, 640},  // lean_staged
     {8, 256, 256, 512},  // lean_direct
     {8, 128, 128, 512},  // staged
     {8, 128, 512, 512},  // direct
@@ -71,7 +71,7 @@ inline constexpr Tuning h100_tuning<8, 4>{{
 }};
 template <>
 inline constexpr Tuning h100_tuning<16, 8>{{
-    {8, 64, 64, 256},    // lean_staged
+    {8, 64, 64, 320},    // lean_staged
     {8, 128, 128, 256},  // lean_direct
     {8, 64, 64, 256},    // staged
     {8, 128, 256, 256},  // direct
@@ -128,7 +128,7 @@ inline constexpr int most_in_a_bundle = 6;
 /// The share of a step's tiles that the general stage's queue hands out in long tasks; see RedoKernel.
 inline constexpr int percent_in_long_tasks = 85;
 /// How far ahead teams prefetch, in percent of the teams that the device holds.
-inline constexpr int staged_lookahead = 55, direct_lookahead = 38;
+inline constexpr int staged_lookahead = 50, direct_lookahead = 38;
 }  // namespace route_tuning
 
 // In-kernel calls: the rows of a partition, which decide the bits, and the partitions up to which a team

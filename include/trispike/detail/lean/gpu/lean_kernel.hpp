@@ -25,6 +25,15 @@ struct LeanKernel {
   using Line = LineExchange<Merge, Scalar>;
   using Tails = TailExchange<Merge, Scalar>;
 
+  /// The shelf takes what the tree leaves of the staged matrix. More scratch would shrink L1, through which
+  /// the rows come.
+  static constexpr int tree_words =
+      Parts::Tree::node_pieces * size_ratio<typename Parts::Tree::Piece, Scalar> * 9 / 8 + 1;
+  static constexpr int shelved = !Staged ? 0
+                                 : exchange == Exchange::line
+                                     ? M + 1
+                                     : std::clamp((3 * M - tree_words) | 1, 1, 2 * M - 1);
+
   Problem<Scalar> problem;
   AnyForm form;
   Grid grid;
@@ -50,7 +59,7 @@ struct LeanKernel {
     ScratchPlan::Allocator allocator{scratch_plan, memory};
     const Scratch scratch(allocator, grid, share_lines.value());
     const Access access{problem, form, scratch.staged};
-    LeanTile<Parts, Group> rows(group, grid, access, scratch.nodes);
+    LeanTile<Parts, Group, shelved> rows(group, grid, access, scratch.nodes, scratch.shelf);
     if constexpr (exchange == Exchange::records) {
       if (log.redo.ledger->last_deferral != log.redo.ledger->stamp) return;
       // This pass runs backwards, to find the first pass's last tiles still in the cache.
@@ -61,9 +70,9 @@ struct LeanKernel {
       if (rank == 0) group.for_each(1, [&](int /*first*/) { log.open(); });
       if (exchange == Exchange::tails && !Staged && TileIndex(grid, rank).live_lines() <= 0) return;
       // After a refusal, teams look at a few of their rows before they read the rest. That changes no
-      // outcome.
+      // outcome, and is not worth its latency in a small batch.
       if constexpr (!takes_lengths<AnyForm>) {
-        if (unlikely_branch(group.vote(log.expects_refusals()))) {
+        if (grid.teams > lookahead && unlikely_branch(group.vote(log.expects_refusals()))) {
           const TileIndex tile(grid, prevent_hoisting(rank));
           if (rows.is_hopeless(tile)) return refuse(group, scratch, tile);
         }
@@ -83,12 +92,12 @@ struct LeanKernel {
     bool is_helping, has_given_up;
   };
 
-  /// The tree and the exchange take the place of the staged matrix.
+  /// The tree, the exchange and the shelf take the place of the staged matrix.
   struct Scratch {
     Notes* notes;
     Neighbours<Scalar>* neighbours;
     int* of_lines;
-    Scalar* staged;
+    Scalar *staged, *shelf;
     Piece *nodes, *of_exchange;
 
     template <class Allocator>
@@ -100,14 +109,15 @@ struct LeanKernel {
           : exchange == Exchange::tails
               ? Tails::links_for(lines) * size_ratio<Aligned<typename Tails::Link>, Piece>
               : 0;
-      const int staged_pieces = Access::passing_words(grid.threads) / size_ratio<Piece, Scalar>;
+      const int rest_of_staged =
+          Access::passing_words(grid.threads) - (tree_pieces + exchange_pieces) * size_ratio<Piece, Scalar>;
       notes = allocator.template allocate<Notes>(1);
       neighbours = allocator.template allocate<Neighbours<Scalar>>(lines);
       of_lines = allocator.template allocate<int>(exchange == Exchange::tails ? 2 * lines : 0);
       staged = allocator.template allocate<Scalar>(Access::kept_words(grid.threads));
       nodes = allocator.template allocate<Piece>(tree_pieces);
-      of_exchange =
-          allocator.template allocate<Piece>(Kokkos::max(exchange_pieces, staged_pieces - tree_pieces));
+      of_exchange = allocator.template allocate<Piece>(exchange_pieces);
+      shelf = allocator.template allocate<Scalar>(Kokkos::max(grid.threads * shelved, rest_of_staged));
     }
   };
 

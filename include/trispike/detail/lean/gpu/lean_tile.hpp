@@ -32,7 +32,10 @@ TRISPIKE_INLINE void store_lean_status(const Systems& systems, Index id) {
   systems.status[number] = HasLengths && systems.length(number) < 0 ? Status::InvalidArgument : Status::Ok;
 }
 
-template <class Parts, class Group>
+/// A staged kernel may keep a part of each partition in scratch while it waits, which frees registers for
+/// more teams. Its y takes the place of f, and `Shelved` more numbers go on a shelf. That count is odd, to
+/// avoid bank conflicts.
+template <class Parts, class Group, int Shelved = 0>
 class LeanTile {
   using V = typename Parts::V;
   using R = RealOf<V>;
@@ -44,8 +47,8 @@ class LeanTile {
   const typename Parts::Tree tree;
 
   TRISPIKE_INLINE LeanTile(const Group& group, const Grid& grid, const Access& access,
-                           typename Parts::Tree::Piece* nodes)
-      : tree{nodes, group.shape, grid.by_lines}, group_(group), grid_(grid), access_(access) {
+                           typename Parts::Tree::Piece* nodes, V* shelf = nullptr)
+      : tree{nodes, group.shape, grid.by_lines}, group_(group), grid_(grid), access_(access), shelf_(shelf) {
     if constexpr (Group::is_serial) states_.place(group);
   }
 
@@ -64,14 +67,16 @@ class LeanTile {
       state.tip = access_.form.has_corners() ? state.partition.template reduce<true>(rows, f, rhs_size)
                                              : state.partition.template reduce<false>(rows, f, rhs_size);
       if constexpr (Parts::with_flags) state.flags = prevent_hoisting(state.flags | rhs_size_flag(rhs_size));
+      for_each_shelved<0, M>(thread, state, [](V& own, V& shelved) { shelved = own; });
       // Otherwise nvcc moves the sweep past the barrier, and holds all of its input in registers until then.
       prevent_hoisting(high_word(real_part(state.tip.rhs.upper)) |
                        high_word(real_part(state.tip.first.before)));
     });
-    // The tree takes the place of the staged matrix.
+    // The tree and the shelf take the place of the staged matrix.
     if constexpr (Access::is_staged) group_.barrier();
     bool some_failed = false;
     for_each_thread([&](int thread, PartitionId id, State& state) TRISPIKE_INLINE_LAMBDA {
+      for_each_shelved<M, M + Shelved>(thread, state, [](V& own, V& shelved) { shelved = own; });
       if (thread >= tree.shape.partitions()) return;
       tree.set_leaf(id, state.tip);
       some_failed |= !is_certified(state.tip.rhs.upper);
@@ -92,7 +97,9 @@ class LeanTile {
     for_each_thread([&](int thread, PartitionId id, State& state) TRISPIKE_INLINE_LAMBDA {
       if (thread >= tree.shape.partitions()) id = {0, 0};
       const Neighbours<V> of_line = neighbours[id.line];
-      const Column<V, M> x = state.partition.expand(tree.descend(id, of_line));
+      const Neighbours<V> of_partition = tree.descend(id, of_line);
+      for_each_shelved<0, M + Shelved>(thread, state, [](V& own, V& shelved) { own = shelved; });
+      const Column<V, M> x = state.partition.expand(of_partition);
       const int count = is_certified(of_line.before) ? state.count : 0;
       inspect(id.line, count, x);
       access_.write(origin, thread, id, count, x);
@@ -130,6 +137,18 @@ class LeanTile {
     int count;  ///< See Rows.
     unsigned flags;
   };
+
+  /// Calls function(entry, its place in scratch) for the kept numbers from `First` up to `End`.
+  template <int First, int End, class Function>
+  TRISPIKE_INLINE void for_each_shelved([[maybe_unused]] int thread, [[maybe_unused]] State& state,
+                                        [[maybe_unused]] const Function& function) const {
+    if constexpr (Shelved > 0) {
+      TRISPIKE_UNROLL
+      for (int k = First; k < End; ++k)
+        function(state.partition.kept(k),
+                 k < M ? access_.scratch[thread * Access::rhs_slot + k] : shelf_[thread * Shelved + (k - M)]);
+    }
+  }
 
   /// A barrier that looks at the leaves of the tree.
   TRISPIKE_INLINE bool all_lines_fail(const TileIndex& tile) const {
@@ -196,6 +215,7 @@ class LeanTile {
   const Group& group_;
   const Grid& grid_;
   const Access& access_;
+  V* shelf_;
   typename Group::template States<State> states_;
 };
 
