@@ -160,10 +160,11 @@ std::size_t bytes_of(const Route& route, Index systems, bool is_share, const Ker
                           set.levels.kernel.scalar_bytes);
   const int tiles = route.general_grid.tiles.value();
   if (tiles == 1) return HostScratch::rounded(counter.used());
-  // Levels with teams of their own are no larger than those within the general stage's.
-  return std::max(counter.used(),
-                  memory.bytes_before_levels +
-                      LevelStack::bytes(is_share ? set.levels : levels_within(route, set), systems, tiles));
+  // The method decides whether the levels get launches of their own.
+  const std::size_t of_levels =
+      std::max(LevelStack::bytes(set.levels, systems, tiles),
+               is_share ? 0 : LevelStack::bytes(levels_within(route, set), systems, tiles));
+  return std::max(counter.used(), memory.bytes_before_levels + of_levels);
 }
 
 }  // namespace

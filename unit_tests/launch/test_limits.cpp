@@ -128,8 +128,11 @@ class Inspector {
     ByteCounter counter;
     const LeanMemory memory(counter, route.lean.exchange, batch.count(), lean.tiles.value(),
                             kernel.scalar_bytes);
+    const auto level_bytes = [&](const LevelLimits& own) {
+      return LevelStack::bytes(own, batch.count(), general.tiles.value());
+    };
     const std::size_t with_levels =
-        memory.bytes_before_levels + LevelStack::bytes(limits, batch.count(), general.tiles.value());
+        memory.bytes_before_levels + std::max(level_bytes(limits), level_bytes(set.levels));
     return std::max(counter.used(), with_levels) > workspace ? "the workspace is too small" : nullptr;
   }
 

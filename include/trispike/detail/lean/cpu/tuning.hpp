@@ -14,16 +14,14 @@ inline constexpr int host_whole_rows = 4096;
 
 /// The rows of a longer system's tiles. A panel of them, and the next, should stay in the L2 cache. In float,
 /// a tile of Poisson's matrix must also be short enough for its condition number to pass the guard.
-constexpr int host_tile_rows(int real_bytes) { return 128 * real_bytes; }
+constexpr int host_tile_rows(int real_bytes) { return real_bytes == 4 ? 640 : 1024; }
 
 /// Spikes that decay within their heads save a tile its second pass. The two heads take about a quarter of a
 /// word a row. Their last block takes the spikes of (-1, 2.1, -1) well below rounding, so that the zeros of
 /// an ordinary x cost no pass. A rank's share may be a shorter tile, which keeps no heads if hardly any spike
 /// would decay within them.
 inline constexpr int host_rows_for_a_head_row = 8;
-constexpr int host_head_rows(int real_bytes) {
-  return host_tile_rows(real_bytes) / host_rows_for_a_head_row + host_block_rows(real_bytes);
-}
+constexpr int host_head_rows(int real_bytes) { return 16 * real_bytes + host_block_rows(real_bytes); }
 constexpr int host_least_head_rows(int real_bytes) { return 4 * real_bytes; }
 
 /// A panel of interleaved systems reads this much of a row at once, if its scratch stays within the limit.
