@@ -25,7 +25,7 @@ struct Job {
     Kokkos::deep_copy(off, -1);
   }
 
-  Table table(const Kokkos::View<double*>& array) const { return {array.data(), layout}; }
+  Table table(const Kokkos::View<double*>& array) const { return Table(array.data(), layout); }
   decltype(trispike::tridiagonal(Table(), Table(), Table())) matrix() const {
     return trispike::tridiagonal(table(off), table(d), table(off));
   }

@@ -124,7 +124,8 @@ class TeamSolver {
         kernel.levels[depth].scratch_plan = Kernel::Records::plan_scratch(own.grid.shape);
     }
     if (is_queued) {
-      static_assert(sizeof(Record<Scalar>) <= sizeof(Postcard) * sizeof(Scalar));
+      constexpr std::size_t cards_of_a_tip = sizeof(Scalar);
+      static_assert(sizeof(Record<Scalar>) <= cards_of_a_tip * sizeof(Postcard));
       if (has_tails) kernel.shifted_records = reinterpret_cast<Record<Scalar>*>(memory.postcards);
       for (const Step& step : levels.steps(later_rounds(elimination_, false))) kernel.add_step(step, league);
       launch<kind>(label, kernel, league);

@@ -80,14 +80,14 @@ inline constexpr Tuning h100_tuning<16, 8>{{
 
 /// For AMD's GPUs. It follows from their limits, and has not been timed. A thread takes 4 rows, so that a
 /// compute unit's 64 KB can stage a wavefront for each of its four SIMDs. The kernels that do not stage the
-/// matrix ask for two wavefronts a SIMD, which leaves a thread 256 registers. Complex double needs twice the
-/// memory and registers, and so gets half the threads.
+/// matrix ask for two wavefronts a SIMD, which leaves a thread 256 registers; but in double the general stage
+/// needs more. Complex double needs twice the memory and registers, and so gets half the threads.
 constexpr Tuning tuning_for_wavefronts(int scalar_bytes) {
-  const int rows = 4, team = scalar_bytes < 16 ? 256 : 128;
+  const int rows = 4, team = scalar_bytes < 16 ? 256 : 128, direct = scalar_bytes < 8 ? 512 : 256;
   return {{{rows, team, team, team},
            {rows, 2 * team, 2 * team, 2 * team},
            {rows, team, team, team},
-           {rows, team, 2 * team, 2 * team},
+           {rows, team, direct, direct},
            {rows, 64, 64, 2 * team}}};
 }
 

@@ -18,7 +18,8 @@ struct RedoKernel {
   /// tasks, one for each team of the league, has `long_task` tiles that lie a league apart. The others have
   /// one, so that all teams end at nearly the same time.
   struct Tasks {
-    std::int8_t level, pass, round;
+    std::int16_t level;
+    std::int8_t pass, round;
     int long_task;
   };
   struct TipLevel {
@@ -48,7 +49,7 @@ struct RedoKernel {
 
   void add_step(Step step, int league) {
     steps[step_count++] = {
-        static_cast<std::int8_t>(step.level), static_cast<std::int8_t>(step.pass),
+        static_cast<std::int16_t>(step.level), static_cast<std::int8_t>(step.pass),
         static_cast<std::int8_t>(step.round),
         std::max(tiles_of(step.level) / league * route_tuning::percent_in_long_tasks / 100, 1)};
     std::size_t bytes = row_kernel.scratch_plan.used();

@@ -15,10 +15,15 @@ inline constexpr bool is_scalar = std::is_same_v<T, float> || std::is_same_v<T, 
 /// Whether the library has the kernels for this scalar. In-kernel calls are compiled by the user, and need
 /// none.
 template <class T>
-inline constexpr bool is_built = std::is_same_v<T, float>                    ? TRISPIKE_HAS_FLOAT
-                                 : std::is_same_v<T, double>                 ? TRISPIKE_HAS_DOUBLE
-                                 : std::is_same_v<T, Kokkos::complex<float>> ? TRISPIKE_HAS_COMPLEX_FLOAT
-                                                                             : TRISPIKE_HAS_COMPLEX_DOUBLE;
+inline constexpr bool is_built = false;
+template <>
+inline constexpr bool is_built<float> = TRISPIKE_HAS_FLOAT;
+template <>
+inline constexpr bool is_built<double> = TRISPIKE_HAS_DOUBLE;
+template <>
+inline constexpr bool is_built<Kokkos::complex<float>> = TRISPIKE_HAS_COMPLEX_FLOAT;
+template <>
+inline constexpr bool is_built<Kokkos::complex<double>> = TRISPIKE_HAS_COMPLEX_DOUBLE;
 
 // This is no std::conditional_t, since nvcc repeats that spelling, wrongly, where a user's template later
 // names the same plan.

@@ -153,9 +153,10 @@ class LeanTile {
   /// A barrier that looks at the leaves of the tree.
   TRISPIKE_INLINE bool all_lines_fail(const TileIndex& tile) const {
     return tree.shape.lines == 1 || !group_.any(tile.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {
-      int part = 0;
-      while (part < tree.shape.parts && is_certified(tree.leaf({line, part}).rhs.upper)) ++part;
-      return part == tree.shape.parts;
+      for (int part = 0; part < tree.shape.parts; ++part) {
+        if (!is_certified(tree.leaf({line, part}).rhs.upper)) return false;
+      }
+      return true;
     });
   }
 
