@@ -4,6 +4,7 @@
 
 #include <trispike/detail/elliptic/elementwise.hpp>
 #include <trispike/detail/elliptic/loop_functions.hpp>
+#include <trispike/magnetic_constant.hpp>
 
 namespace trispike {
 

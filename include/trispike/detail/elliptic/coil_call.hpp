@@ -3,6 +3,8 @@
 
 #include <trispike/detail/elliptic/coil_kernel.hpp>
 
+#include <tuple>
+
 namespace trispike::detail::elliptic {
 
 /// Whether T is a View of numbers of the given rank that Exec can read.
@@ -14,6 +16,12 @@ constexpr bool is_readable() {
   } else {
     return false;
   }
+}
+
+/// Whether T gives one number for each row: as a View of rank 1, or as one number for all.
+template <class Exec, class T>
+constexpr bool is_column() {
+  return is_number<T> || is_readable<Exec, T, 1>();
 }
 
 /// Wraps a View, without reordering its axes, or a number.
@@ -44,43 +52,44 @@ void check_rows(const char* function, Argument<T> argument, Argument<Leader> lea
   }
 }
 
-template <CoilQuantity quantity, class Exec, class Centres, class Axes, class Radii, class Currents,
-          class Points, class Result>
-void sum_coil(const char* function, const Exec& exec, Argument<Centres> centres, Argument<Axes> axes,
-              Argument<Radii> radii, Argument<Currents> currents, Argument<Points> points,
-              Argument<Result> result) {
-  constexpr bool well_formed = is_readable<Exec, Centres, 2>() && is_readable<Exec, Axes, 2>() &&
-                               (is_number<Radii> || is_readable<Exec, Radii, 1>()) &&
-                               (is_number<Currents> || is_readable<Exec, Currents, 1>()) &&
-                               is_readable<Exec, Points, 2>() && is_readable<Exec, Result, 2>() &&
-                               is_result<Exec, Result>();
-  static_assert(well_formed,
-                "trispike: a coil call takes an execution space, centres and axes (Views of rank 2), radii "
-                "and currents (Views of "
-                "rank 1, or numbers), points (rank 2) and a result (rank 2, of non-const float or double). "
-                "All Views must be "
-                "accessible from the execution space.");
+/// Sums elements of the kind Kind. `vectors` and then `numbers` are the arguments of its make().
+template <template <class> class Kind, CoilQuantity quantity, class Exec, class... Vectors, class... Numbers,
+          class Points, class Result, class Own>
+void sum_coil(const char* function, const Exec& exec, const std::tuple<Argument<Vectors>...>& vectors,
+              const std::tuple<Argument<Numbers>...>& numbers, Argument<Points> points,
+              Argument<Result> result, Argument<Own> own) {
+  constexpr bool well_formed = (is_readable<Exec, Vectors, 2>() && ...) &&
+                               (is_column<Exec, Numbers>() && ...) && is_readable<Exec, Points, 2>() &&
+                               is_readable<Exec, Result, 2>() && is_result<Exec, Result>() &&
+                               is_column<Exec, Own>() && std::is_integral_v<Element<Own>>;
+  static_assert(
+      well_formed,
+      "trispike: a coil call takes an execution space; the elements' positions and axes (Views of "
+      "rank 2); their radii or angles, and currents (Views of rank 1, or numbers); points (rank 2); "
+      "a result (rank 2, of non-const float or double); and optionally each point's own element "
+      "(integers of rank 1). All Views must be accessible from the execution space.");
   if constexpr (well_formed) {
-    using Real = Promoted<Element<Centres>, Element<Axes>, Element<Radii>, Element<Currents>, Element<Points>,
-                          Element<Result>>;
+    using Real = Promoted<Element<Vectors>..., Element<Numbers>..., Element<Points>, Element<Result>>;
     const auto check = [&](auto input, auto leader) {
       check_rows(function, input, leader);
       check_apart(function, input, result);
     };
+    const auto parts = std::tuple_cat(vectors, numbers);
+    const auto first_part = std::get<0>(parts);
     check_rows(function, result, points);
-    check(centres, centres);
-    check(axes, centres);
-    check(radii, centres);
-    check(currents, centres);
+    std::apply([&](auto... part) { (check(part, first_part), ...); }, parts);
     check(points, points);
+    check(own, points);
 
-    const auto loop_count = static_cast<std::int64_t>(centres.value.extent(0));
+    const auto element_count = static_cast<std::int64_t>(first_part.value.extent(0));
     const auto point_count = static_cast<std::int64_t>(points.value.extent(0));
     if (point_count == 0) return;
-    const auto loops = coil_loops(loop_count, in_index_order(centres.value), in_index_order(axes.value),
-                                  in_index_order(radii.value), in_index_order(currents.value));
-    launch_coil<quantity, Real>(function, exec, choose_coil_shape(loop_count, point_count), loops,
-                                point_count, in_index_order(points.value), in_index_order(result.value));
+    const auto elements = std::apply(
+        [&](auto... part) { return coil_elements<Kind<Real>>(element_count, in_index_order(part.value)...); },
+        parts);
+    launch_coil<quantity, Real>(function, exec, choose_coil_shape(element_count, point_count), elements,
+                                point_count, in_index_order(points.value), in_index_order(own.value),
+                                in_index_order(result.value));
   }
 }
 

@@ -16,61 +16,11 @@
 // log(a / alpha) near the wire, which is less than the a / alpha that the rounding of d costs there anyway.
 #pragma once
 
+#include <trispike/detail/elliptic/coil_element.hpp>
 #include <trispike/detail/elliptic/coil_fits.hpp>
-#include <trispike/detail/elliptic/elementary.hpp>
 
 TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
-
-template <class Real>
-using Vector3 = Kokkos::Array<Real, 3>;
-
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real dot(const Vector3<Real>& x, const Vector3<Real>& y) {
-  return x[0] * y[0] + x[1] * y[1] + x[2] * y[2];
-}
-
-/// The power of two that takes the largest component near 1.
-template <class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real unit_scale(const Vector3<Real>& x) {
-  return unit_scale(larger(larger(Kokkos::abs(x[0]), Kokkos::abs(x[1])), Kokkos::abs(x[2])));
-}
-
-enum class CoilQuantity { Field, Potential };
-
-/// A loop as the kernel keeps it. Lengths and the axis are scaled by powers of two, which rounds nothing, so
-/// that U and z are exactly 0 on the wire where the inputs allow it.
-template <class Real>
-struct alignas(2 * sizeof(Real)) CoilLoop {
-  Vector3<Real> centre;  ///< Times `scale`
-  Real scale;            ///< Near 1 / a
-  Vector3<Real> axis;    ///< Of a length near 1
-  Real radius_squared;   ///< Of the scaled radius
-  Real height_factor;    ///< 4 a^2 / axis.axis
-  Real strength;         ///< The constant factor of H or A; NaN if the loop is not valid
-};
-
-template <CoilQuantity quantity, class Real>
-KOKKOS_INLINE_FUNCTION CoilLoop<Real> make_coil_loop(Vector3<Real> centre, Vector3<Real> axis, Real radius,
-                                                     Real current) {
-  const Real scale = unit_scale(radius), axis_scale = unit_scale(axis);
-  for (int i = 0; i < 3; ++i) {
-    centre[i] *= scale;
-    axis[i] *= axis_scale;
-  }
-  const Real axis_squared = dot(axis, axis);
-  const Real radius_squared = (radius * scale) * (radius * scale);
-  const bool valid =
-      radius > 0 && is_finite(radius) && axis_squared > 0 && is_finite(axis_squared) && is_finite(current);
-  const Real strength = divide(radius_squared, square_root(axis_squared)) * current *
-                        (quantity == CoilQuantity::Field ? scale : 2);
-  return {centre,
-          scale,
-          axis,
-          radius_squared,
-          divide(4 * radius_squared, axis_squared),
-          valid ? strength : not_a_number<Real>};
-}
 
 template <class Real>
 struct GaussMean {
@@ -100,49 +50,74 @@ KOKKOS_FORCEINLINE_FUNCTION GaussMean<Real> gauss_mean(Real s, Real t) {
   return {over_root * gauss_tail_mean(m), W + numerator * over_s * gauss_tail_sum(m)};
 }
 
-/// Beyond this d.d, in units of about a^2, P could overflow or 1 / M^5 lose digits.
+/// A loop as the kernel keeps it. Lengths and the axis are scaled by powers of two, which rounds nothing, so
+/// that U and z are exactly 0 on the wire where the inputs allow it.
 template <class Real>
-inline constexpr Real distant_square = std::is_same_v<Real, float> ? 0x1p40 : 0x1p200;
+struct alignas(2 * sizeof(Real)) CoilLoop {
+  Vector3<Real> centre;  ///< Times `scale`
+  Real scale;            ///< Near 1 / a
+  Vector3<Real> axis;    ///< Of a length near 1
+  Real radius_squared;   ///< Of the scaled radius
+  Real height_factor;    ///< 4 a^2 / axis.axis
+  Real strength;         ///< The constant factor of H or A; NaN if the loop is not valid
 
-/// Adds the loop's H or A at `point` to `sum`.
-template <CoilQuantity quantity, class Real>
-KOKKOS_FORCEINLINE_FUNCTION void add_loop(const CoilLoop<Real>& loop, const Vector3<Real>& point,
-                                          Vector3<Real>& sum) {
-  Vector3<Real> d;
-  for (int i = 0; i < 3; ++i) d[i] = point[i] * loop.scale - loop.centre[i];
-  Real radius_squared = loop.radius_squared, height_factor = loop.height_factor, strength = loop.strength;
-  Real distance_squared = dot(d, d);
-  if (distance_squared > distant_square<Real>) {
-    // Lengths are measured in units of about the distance instead.
-    const Real shrink = unit_scale(d);
-    for (int i = 0; i < 3; ++i) d[i] *= shrink;
-    radius_squared *= shrink * shrink;
-    height_factor *= shrink * shrink;
-    strength = strength * shrink * shrink * (quantity == CoilQuantity::Field ? shrink : 1);
-    distance_squared = dot(d, d);
+  template <CoilQuantity quantity>
+  KOKKOS_INLINE_FUNCTION static CoilLoop make(const Vector3<Real>& middle, const Vector3<Real>& direction,
+                                              Real radius, Real current) {
+    const Real factor = unit_scale(radius);
+    const Vector3<Real> n = scaled(direction, unit_scale(direction));
+    const Real n_squared = dot(n, n), a_squared = (radius * factor) * (radius * factor);
+    const bool valid =
+        radius > 0 && is_finite(radius) && n_squared > 0 && is_finite(n_squared) && is_finite(current);
+    const Real constant =
+        divide(a_squared, square_root(n_squared)) * current * (quantity == CoilQuantity::Field ? factor : 2);
+    return {scaled(middle, factor),
+            factor,
+            n,
+            a_squared,
+            divide(4 * a_squared, n_squared),
+            valid ? constant : not_a_number<Real>};
   }
-  const Vector3<Real>& n = loop.axis;
-  const Real z = dot(d, n);
-  const Real U = distance_squared - radius_squared, Q = distance_squared + radius_squared;
-  const Real height_term = height_factor * z * z;
-  const Real P = U * U + height_term;
-  // P is 0 on the wire. NaN ends the iteration at once.
-  const Real over_product = Kokkos::rsqrt(P >= smallest_normal<Real> ? P : not_a_number<Real>);
-  const Real product = P * over_product;
-  const auto [over_M, W] = gauss_mean((Q + product) * Real(0.5), product);
 
-  if constexpr (quantity == CoilQuantity::Field) {
-    const Real twice_W = 2 * W, factor = over_M * over_product * over_product;
-    const Real along_d = z * (1 - Q * twice_W) * factor * strength;
-    const Real along_n = (U * (twice_W * distance_squared - Real(0.5)) + W * height_term) * factor * strength;
-    for (int i = 0; i < 3; ++i) sum[i] = (sum[i] + along_d * d[i]) + along_n * n[i];
-  } else {
-    const Real factor = strength * (W * over_M);
-    sum[0] += factor * (n[1] * d[2] - n[2] * d[1]);
-    sum[1] += factor * (n[2] * d[0] - n[0] * d[2]);
-    sum[2] += factor * (n[0] * d[1] - n[1] * d[0]);
+  template <CoilQuantity quantity>
+  KOKKOS_FORCEINLINE_FUNCTION void add_to(const Vector3<Real>& point, Vector3<Real>& sum) const {
+    Vector3<Real> d;
+    for (int i = 0; i < 3; ++i) d[i] = point[i] * scale - centre[i];
+    Real a_squared = radius_squared, z_factor = height_factor, constant = strength;
+    Real distance_squared = dot(d, d);
+    if (distance_squared > distant_square<Real>) {
+      // Lengths are measured in units of about the distance instead.
+      const Real shrink = unit_scale(d);
+      for (int i = 0; i < 3; ++i) d[i] *= shrink;
+      a_squared *= shrink * shrink;
+      z_factor *= shrink * shrink;
+      constant = constant * shrink * shrink * (quantity == CoilQuantity::Field ? shrink : 1);
+      distance_squared = dot(d, d);
+    }
+    const Vector3<Real>& n = axis;
+    const Real z = dot(d, n);
+    const Real U = distance_squared - a_squared, Q = distance_squared + a_squared;
+    const Real height_term = z_factor * z * z;
+    const Real P = U * U + height_term;
+    // P is 0 on the wire. NaN ends the iteration at once.
+    const Real over_product = Kokkos::rsqrt(P >= smallest_normal<Real> ? P : not_a_number<Real>);
+    const Real product = P * over_product;
+    const auto [over_M, W] = gauss_mean((Q + product) * Real(0.5), product);
+
+    if constexpr (quantity == CoilQuantity::Field) {
+      const Real twice_W = 2 * W, factor = over_M * over_product * over_product;
+      const Real along_d = z * (1 - Q * twice_W) * factor * constant;
+      const Real along_n =
+          (U * (twice_W * distance_squared - Real(0.5)) + W * height_term) * factor * constant;
+      for (int i = 0; i < 3; ++i) sum[i] = (sum[i] + along_d * d[i]) + along_n * n[i];
+    } else {
+      const Real factor = constant * (W * over_M);
+      sum[0] += factor * (n[1] * d[2] - n[2] * d[1]);
+      sum[1] += factor * (n[2] * d[0] - n[0] * d[2]);
+      sum[2] += factor * (n[0] * d[1] - n[1] * d[0]);
+    }
   }
-}
+};
 
 }  // namespace trispike::detail::elliptic
 TRISPIKE_PRECISE_END

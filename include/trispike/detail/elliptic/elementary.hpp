@@ -5,6 +5,7 @@
 // Clang and icpx may approximate them.
 #pragma once
 
+#include <trispike/detail/core/real_operations.hpp>
 #include <trispike/detail/elliptic/logarithm_fit.hpp>
 #include <trispike/detail/elliptic/real.hpp>
 
@@ -53,6 +54,12 @@ KOKKOS_FORCEINLINE_FUNCTION float divide(float x, float y) {
 #else
   return x / y;
 #endif
+}
+
+/// 1 / x to rounding, if x and 1 / x are normal. On a GPU it is quicker than a division.
+KOKKOS_FORCEINLINE_FUNCTION double normal_reciprocal(double x) {
+  KOKKOS_IF_ON_HOST((return 1 / x;))
+  KOKKOS_IF_ON_DEVICE((return reciprocal(x);))
 }
 
 KOKKOS_FORCEINLINE_FUNCTION double square_root(double x) { return std::sqrt(x); }

@@ -1,32 +1,12 @@
 // The kernel behind every View overload: results(i...) = function(inputs(i...)...).
 #pragma once
 
+#include <trispike/detail/elliptic/pack.hpp>
 #include <trispike/detail/elliptic/traversal.hpp>
 
 #include <tuple>
 
 namespace trispike::detail::elliptic {
-
-/// A tuple that device code can read.
-template <class Head, class... Tail>
-struct Pack {
-  Head head;
-  Pack<Tail...> tail;
-};
-
-template <class Head>
-struct Pack<Head> {
-  Head head;
-};
-
-template <class Head, class... Tail>
-Pack<Head, Tail...> pack(Head head, Tail... tail) {
-  if constexpr (sizeof...(Tail) == 0) {
-    return {head};
-  } else {
-    return {head, pack(tail...)};
-  }
-}
 
 template <class Real, class At, class Head, class... Tail>
 KOKKOS_FORCEINLINE_FUNCTION void load(const Pack<Head, Tail...>& inputs, const At& at, Real* values) {
