@@ -6,6 +6,7 @@
 #pragma once
 
 #include <trispike/detail/elliptic/loop_quantities.hpp>
+#include <trispike/detail/elliptic/quadrature.hpp>
 
 TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
@@ -67,19 +68,13 @@ KOKKOS_INLINE_FUNCTION DiscField<Wide> disc_field(double a, double r, Wide heigh
 /// the error of 16 points is of the order of (2 + sqrt 5)^-32.
 KOKKOS_INLINE_FUNCTION Kokkos::pair<double, double> distant_sheet_field(double a, double length,
                                                                         double current, double r, double z) {
-  constexpr double nodes[] = {0.98940093499164993260, 0.94457502307323257608, 0.86563120238783174388,
-                              0.75540440835500303390, 0.61787624440264374845, 0.45801677765722738634,
-                              0.28160355077925891323, 0.09501250983763744019};
-  constexpr double weights[] = {0.02715245941175409485, 0.06225352393864789286, 0.09515851168249278481,
-                                0.12462897125553387205, 0.14959598881657673208, 0.16915651939500253819,
-                                0.18260341504492358887, 0.18945061045506849629};
   double radial = 0, axial = 0;
-  for (int i = 0; i < 8; ++i) {
-    const double offset = nodes[i] * (length / 2);
+  for_each_gauss_pair([&](double node, double weight) {
+    const double offset = node * (length / 2);
     const auto below = loop_field(a, current, r, z - offset), above = loop_field(a, current, r, z + offset);
-    radial += weights[i] * (below.first / 2 + above.first / 2);
-    axial += weights[i] * (below.second / 2 + above.second / 2);
-  }
+    radial += weight * (below.first / 2 + above.first / 2);
+    axial += weight * (below.second / 2 + above.second / 2);
+  });
   return {radial, axial};
 }
 
