@@ -104,6 +104,17 @@ TYPED_TEST(EllipticValues, IntegralsHoldTheirBoundsOnADenseSweep) {
   this->expect_within(4, "Pi(k, nu)", Call::Pi, third_kinds, first_error);
 }
 
+// The fixed steps of Pi err most where 1 - nu is between kc^2 and kc, and they end at kc = 2^-6.
+TYPED_TEST(EllipticValues, ThirdKindHoldsItsBoundWhereItsFixedStepsAreHardest) {
+  std::vector<Row> rows;
+  for (int i = 0; i < this->sweep_size; ++i) {
+    const double kc = this->rounded(this->power(-6.5, 0)),
+                 nu = this->rounded(1 - std::pow(kc, this->uniform(0, 2.5)));
+    rows.push_back({{kc, nu}, {wide_third_kind(DoubleWord(kc), nu)}});
+  }
+  this->expect_within(4, "Pi(kc, nu)", Call::PiKc, rows, first_error);
+}
+
 // Far out in the plane of the loop the two terms of H_z cancel to a fifth; half the points lie there.
 TYPED_TEST(EllipticValues, LoopFieldHoldsItsBoundOnADenseSweep) {
   std::vector<Row> rows;

@@ -2,14 +2,16 @@
 // results.
 #pragma once
 
-#include <trispike/detail/elliptic/landen.hpp>
 #include <trispike/detail/elliptic/log_form.hpp>
 #include <trispike/detail/elliptic/parameter.hpp>
+#include <trispike/detail/elliptic/third_kind.hpp>
 
 namespace trispike::detail::elliptic {
 
-/// The elements that each thread takes. The logarithmic form is bound by memory, the iteration by arithmetic.
+/// The elements that each thread takes. The logarithmic form is bound by memory, the iteration by arithmetic,
+/// and the fixed steps of the third kind by both.
 inline constexpr int log_form_batch = 4;
+inline constexpr int third_kind_batch = 2;
 inline constexpr int iteration_batch = 1;
 
 /// Whether the first argument is k or kc.
@@ -66,7 +68,7 @@ struct ThirdKind {
   static constexpr const char* name =
       given == Given::Modulus ? "trispike::comp_ellint_3" : "trispike::comp_ellint_3_kc";
   static constexpr int slots = 2;
-  static constexpr int batch = iteration_batch;
+  static constexpr int batch = third_kind_batch;
 
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(Real* values) {

@@ -60,33 +60,6 @@ KOKKOS_INLINE_FUNCTION Wide principal_value(Wide kc, Wide p, Wide a, Wide b) {
   return landen<Real>(kc, (kc * kc - p) / scale, a - b, a * kc * kc - b) / scale;
 }
 
-/// Pi where `modulus` is k or kc; complement(wide modulus) gives kc.
-template <class Real, class Complement>
-KOKKOS_INLINE_FUNCTION Real third_kind(Real modulus, Real singular_modulus, Real nu, Complement complement) {
-  const Real size = Kokkos::abs(modulus);
-  if (!(size <= 1 && nu <= 1)) return not_a_number<Real>;
-  if (size == singular_modulus || nu == 1) return infinity<Real>;
-  if (nu == -infinity<Real>) return 0;
-  return in_wide_arithmetic<Real>([=](auto one) {
-    using Wide = decltype(one);
-    return landen<Real>(complement(Wide(size)), one - Wide(nu), one, one);
-  });
-}
-
-template <class Real>
-KOKKOS_INLINE_FUNCTION Real third_kind_of_modulus(Real k, Real nu) {
-  return third_kind(k, Real(1), nu, [](auto wide_k) {
-    using Kokkos::sqrt;
-    const decltype(wide_k) one(1);
-    return sqrt((one - wide_k) * (one + wide_k));
-  });
-}
-
-template <class Real>
-KOKKOS_INLINE_FUNCTION Real third_kind_of_complement(Real kc, Real nu) {
-  return third_kind(kc, Real(0), nu, [](auto wide_kc) { return wide_kc; });
-}
-
 template <class Real>
 KOKKOS_INLINE_FUNCTION Real general_integral(Real kc, Real p, Real a, Real b) {
   if (!(is_finite(kc) && is_finite(p) && is_finite(a) && is_finite(b))) return not_a_number<Real>;
