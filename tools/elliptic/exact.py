@@ -34,12 +34,12 @@ def loop_field(a: mpf, current: mpf, r: mpf, z: mpf) -> list[mpf]:
     ]
 
 
-def incomplete_third_kind(k: mpf, nu: mpf, phi: mpf) -> mpf:
+def incomplete_third_kind(m: mpf, nu: mpf, phi: mpf) -> mpf:
     turns = mp.nint(phi / mp.pi)
     s, c = mp.sin(phi - turns * mp.pi), mp.cos(phi)
-    x, y = c**2, 1 - (k * s) ** 2
+    x, y = c**2, 1 - m * s**2
     part = s * mp.elliprf(x, y, 1) + nu * s**3 * mp.elliprj(x, y, 1, 1 - nu * s**2) / 3
-    return part + 2 * turns * cel(mp.sqrt(1 - k**2), 1 - nu, 1, 1) if turns else part
+    return part + 2 * turns * cel(mp.sqrt(1 - m), 1 - nu, 1, 1) if turns else part
 
 
 def carlson_rj(x: mpf, y: mpf, z: mpf, p: mpf) -> list[mpf]:

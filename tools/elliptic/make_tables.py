@@ -1,7 +1,7 @@
 """Writes the reference tables of the elliptic tests. Needs mpmath and clang-format.
 
-The values come from Carlson's forms and the textbook field formula, with enough
-digits to absorb their cancellation, so they share no algorithm with the library.
+The values come from Carlson's forms, textbook formulas with enough digits to absorb
+their cancellation, and quadrature, so they share no algorithm with the library.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterable
 
 import exact
+import exact_coils
 from generated_header import write_header
 from mpmath import mp, mpf
 from sampler import Arguments, Sampler, to_float
@@ -109,7 +110,7 @@ def incomplete_tables(density: int) -> list[str]:
             "incomplete",
             "k, phi; F, E",
             edges + samples(20 * density, lambda s: (s.modulus(), s.amplitude())),
-            lambda k, phi: [exact.incomplete_third_kind(k, 0, phi), mp.ellipe(phi, k**2)],
+            lambda k, phi: [exact.incomplete_third_kind(k**2, 0, phi), mp.ellipe(phi, k**2)],
         ),
         table(
             "incomplete_third_kind",
@@ -117,7 +118,7 @@ def incomplete_tables(density: int) -> list[str]:
             [(0.5, 0.5, 1.0), (0.5, 1.0, below), (1.0, 1.0, below), (1.0, -3.0, 1.5), (0.0, -1e308, 1.0)]
             + samples(20 * density, lambda s: (s.modulus(), s.nu(), s.amplitude()))
             + samples(5 * density, Sampler.before_pole),
-            lambda *x: [exact.incomplete_third_kind(*x)],
+            lambda k, nu, phi: [exact.incomplete_third_kind(k**2, nu, phi)],
         ),
         table(
             "parameter",
@@ -215,6 +216,102 @@ def loop_tables(density: int) -> list[str]:
     ]
 
 
+def any_parameter_tables(density: int) -> list[str]:
+    def both_kinds(m: mpf, phi: mpf) -> list[mpf]:
+        return [mp.ellipf(phi, m), mp.ellipe(phi, m)]
+
+    def with_nu(draw: Callable[[Sampler], Arguments]) -> Callable[[Sampler], Arguments]:
+        return lambda s: s.with_characteristic(*draw(s))
+
+    moduli: list[Arguments] = [(2.0, 0.5), (-2.0, math.pi / 6), (1e300, 1e-301), (1 + 2.0**-52, 1.5707963)]
+    parameters: list[Arguments] = [(m, phi) for m in (-LARGEST_DOUBLE, 0.0, 1.0) for phi in (1e-160, math.pi / 2)]
+    parameters += [(-LARGEST_DOUBLE, 4.0), (LARGEST_DOUBLE, 1e-160)]
+    return [
+        table(
+            "large_modulus",
+            "k, phi; F, E",
+            moduli + samples(8 * density, Sampler.large_modulus),
+            lambda k, phi: both_kinds(k**2, phi),
+        ),
+        table(
+            "large_modulus_third_kind",
+            "k, nu, phi; Pi",
+            [(k, -3.0, phi) for k, phi in moduli] + samples(8 * density, with_nu(Sampler.large_modulus)),
+            lambda k, nu, phi: [exact.incomplete_third_kind(k**2, nu, phi)],
+        ),
+        table(
+            "any_parameter",
+            "m, phi; F, E",
+            parameters + samples(16 * density, Sampler.any_parameter),
+            both_kinds,
+        ),
+        table(
+            "any_parameter_third_kind",
+            "m, nu, phi; Pi",
+            [(m, nu, phi) for m, phi in parameters for nu in (-1e300, 0.5)]
+            + samples(20 * density, with_nu(Sampler.any_parameter)),
+            lambda *x: [exact.incomplete_third_kind(*x)],
+        ),
+    ]
+
+
+def element_tables(density: int) -> list[str]:
+    results = "H, A, distance from the wire, S"
+    on_axis, on_circle, distant = (0.0, 0.0, 0.5), (0.0, -1.0, 0.0), (2.0**20, -(2.0**21), 2.0**19)
+    unit_arc = (0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0)
+    return [
+        table(
+            "segment",
+            f"start, end, current, point; {results}",
+            samples(12 * density, Sampler.segment),
+            exact_coils.segment,
+            "ElementRow",
+        ),
+        table(
+            "arc",
+            f"centre, axis, start, angle, current, point; {results}",
+            [(*unit_arc, angle, 1.0, *at) for angle in (2.0**-30, 4.5) for at in (on_axis, on_circle, distant)]
+            + samples(16 * density, Sampler.arc),
+            exact_coils.arc,
+            "ElementRow",
+        ),
+    ]
+
+
+def winding_tables(density: int) -> list[str]:
+    points = [(r, z) for r in (0.0, 0.5, 0.5625, 0.625) for z in (0.0, 0.125)]
+    sections = [(0.5, 0.58, 0.2), (1.0, 3.0, 2.0), (0.0, 1.0, 0.0), (0.0, 1.0, 64.0), (1.0, 1 + 2.0**-20, 0.5)]
+    return [
+        table(
+            "thick_coil",
+            "inner radius, outer radius, length, current, r, z; H_r, H_z",
+            [(inner, 0.625, 0.25, 1.0, *at) for inner in (0.0, 0.5) for at in points]
+            + samples(12 * density, Sampler.thick_coil),
+            exact_coils.thick_coil_field,
+        ),
+        table(
+            "ring_inductance",
+            "radius, wire radius; inductance",
+            [(2.0, wire_radius) for wire_radius in (0.125, 0.5, 1.0, 2.0)],
+            exact_coils.ring_inductance,
+        ),
+        table(
+            "solenoid_inductance",
+            "radius, length, turns; inductance",
+            [(1.0, 2.0**e, 3.0) for e in (-500, -60, 1, 59, 61, 500)]
+            + samples(6 * density, lambda s: (s.power(-4, 4), s.power(-20, 20), s.uniform(1, 100))),
+            exact_coils.solenoid_inductance,
+        ),
+        table(
+            "thick_coil_inductance",
+            "inner radius, outer radius, length, turns; inductance",
+            [(*section, 3.0) for section in sections]
+            + samples(2 * density, lambda s: (*s.section(), s.uniform(1, 100))),
+            exact_coils.thick_coil_inductance,
+        ),
+    ]
+
+
 def write_tables(file_name: str, tables: list[str]) -> None:
     write_header(
         f"unit_tests/elliptic/{file_name}",
@@ -232,6 +329,9 @@ def main() -> None:
     write_tables("tables.hpp", complete_tables(density))
     write_tables("incomplete_tables.hpp", incomplete_tables(density) + carlson_tables(density))
     write_tables("loop_tables.hpp", loop_tables(density))
+    write_tables("any_parameter_tables.hpp", any_parameter_tables(density))
+    write_tables("element_tables.hpp", element_tables(density))
+    write_tables("winding_tables.hpp", winding_tables(density))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 trispike_add_test(test_elliptic evaluate.cpp test_coil.cpp test_incomplete.cpp test_loop.cpp test_traps.cpp
-                  test_values.cpp test_views.cpp)
+                  test_values.cpp test_views.cpp test_winding.cpp test_wires.cpp)
 # Exceptions and rounding are judged in the code that users get. Clang otherwise evaluates both sides of a branch,
 # exceptions and all.
 trispike_optimise_fully(evaluate.cpp test_traps.cpp OPTIONS $<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-ftrapping-math>)

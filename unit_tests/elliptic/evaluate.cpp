@@ -13,8 +13,8 @@ KOKKOS_FUNCTION Kokkos::Array<Real, 4> padded(Real a, Real b = 0, Real c = 0, Re
 template <class Real>
 KOKKOS_FUNCTION Kokkos::Array<Real, 4> call(Call which, const double* arguments) {
   using namespace trispike;
-  Real x[5];
-  for (int i = 0; i < 5; ++i) x[i] = static_cast<Real>(arguments[i]);
+  Real x[6];
+  for (int i = 0; i < 6; ++i) x[i] = static_cast<Real>(arguments[i]);
   switch (which) {
     case Call::Separate:
       return padded<Real>(comp_ellint_1(x[0]), comp_ellint_2(x[0]));
@@ -40,6 +40,10 @@ KOKKOS_FUNCTION Kokkos::Array<Real, 4> call(Call which, const double* arguments)
       return padded<Real>(0, ellint_2(x[0], x[1]));
     case Call::IncompletePi:
       return padded<Real>(ellint_3(x[0], x[1], x[2]));
+    case Call::IncompleteOfM:
+      return padded<Real>(ellint_1_m(x[0], x[1]), ellint_2_m(x[0], x[1]));
+    case Call::IncompletePiOfM:
+      return padded<Real>(ellint_3_m(x[0], x[1], x[2]));
     case Call::RF:
       return padded<Real>(ellint_rf(x[0], x[1], x[2]));
     case Call::RD:
@@ -63,6 +67,16 @@ KOKKOS_FUNCTION Kokkos::Array<Real, 4> call(Call which, const double* arguments)
       const auto field = solenoid_field(x[0], x[1], x[2], x[3], x[4]);
       return padded<Real>(field.radial, field.axial);
     }
+    case Call::ThickCoil: {
+      const auto field = thick_coil_field(x[0], x[1], x[2], x[3], x[4], x[5]);
+      return padded<Real>(field.radial, field.axial);
+    }
+    case Call::LoopInductance:
+      return padded<Real>(current_loop_inductance(x[0], x[1]));
+    case Call::SolenoidInductance:
+      return padded<Real>(solenoid_inductance(x[0], x[1], x[2]));
+    case Call::ThickCoilInductance:
+      return padded<Real>(thick_coil_inductance(x[0], x[1], x[2], x[3]));
     default:
       const auto field = current_loop_field(x[0], x[1], x[2], x[3]);
       return padded<Real>(field.radial, field.axial);
@@ -77,7 +91,7 @@ Results call_on_host(Call which, const Arguments& arguments) {
 
 template <class Real>
 std::vector<Results> call_in_kernel(Call which, const std::vector<Arguments>& arguments) {
-  const Kokkos::View<double* [5], Kokkos::LayoutRight> x("arguments", arguments.size());
+  const Kokkos::View<double* [6], Kokkos::LayoutRight> x("arguments", arguments.size());
   const Kokkos::View<Real* [4]> y("results", arguments.size());
   const auto host_x = Kokkos::create_mirror_view(x);
   for (std::size_t i = 0; i < arguments.size(); ++i)

@@ -10,8 +10,8 @@
 namespace elliptic_test {
 
 /// Separate, Together and Parameter give {K, E}, and Derivative their derivatives. Flux gives the flux and
-/// the vector potential. IncompleteE gives its result second, where the table has it. A call that returns a
-/// struct gives its members in order. Unused results are 0.
+/// the vector potential. IncompleteE gives its result second, where the table has it; IncompleteOfM gives {F,
+/// E}. A call that returns a struct gives its members in order. Unused results are 0.
 enum class Call {
   Separate,
   Together,
@@ -26,6 +26,8 @@ enum class Call {
   IncompleteF,
   IncompleteE,
   IncompletePi,
+  IncompleteOfM,
+  IncompletePiOfM,
   RF,
   RD,
   RJ,
@@ -34,7 +36,11 @@ enum class Call {
   Gradient,
   Inductance,
   Force,
-  Solenoid
+  Solenoid,
+  ThickCoil,
+  LoopInductance,
+  SolenoidInductance,
+  ThickCoilInductance
 };
 
 using Results = std::array<double, 4>;

@@ -11,7 +11,7 @@ struct Exact {
   double correction;
 };
 
-using Arguments = std::array<double, 5>;
+using Arguments = std::array<double, 6>;
 
 struct Row {
   Arguments arguments;
@@ -21,6 +21,11 @@ struct Row {
 struct PlacedLoopRow {
   std::array<double, 11> arguments;
   Exact results[7];
+};
+
+struct ElementRow {
+  std::array<double, 14> arguments;
+  Exact results[8];
 };
 
 }  // namespace elliptic_test

@@ -4,68 +4,18 @@
 
 #include <numbers>
 
+#include "coil_sums.hpp"
 #include "loop_tables.hpp"
-#include "value_test.hpp"
 
 namespace elliptic_test {
 namespace {
 
 using trispike::coil_field;
-using trispike::coil_vector_potential;
 using trispike::detail::elliptic::choose_coil_shape;
-using Vector = std::array<double, 3>;
 
-struct Loop {
-  Vector centre;
-  Vector axis;
-  double radius;
-  double current;
-};
-
-struct Sums {
-  std::vector<Vector> field;
-  std::vector<Vector> potential;
-};
-
-double norm(const Vector& x) { return std::hypot(x[0], x[1], x[2]); }
-
-double distance(const Vector& x, const Vector& y) { return norm({x[0] - y[0], x[1] - y[1], x[2] - y[2]}); }
-
-bool is_nan(const Vector& x) { return std::isnan(x[0]) && std::isnan(x[1]) && std::isnan(x[2]); }
-
-/// Both calls, on strided Views. The result is framed by rows that must stay as they were.
 template <class C>
 Sums sum_loops(const std::vector<Loop>& loops, const std::vector<Vector>& points) {
-  using Real = typename C::Real;
-  using Matrix = Kokkos::View<Real**, Kokkos::LayoutRight, typename C::Exec>;
-  using Kokkos::ALL;
-  using Kokkos::subview;
-  const Matrix packed("loops", loops.size() + 1, 8), at("points", points.size(), 3),
-      framed("result", points.size() + 2, 3);
-  const auto host_packed = Kokkos::create_mirror_view(packed), host_at = Kokkos::create_mirror_view(at);
-  for (std::size_t i = 0; i < loops.size(); ++i) {
-    std::copy_n(loops[i].centre.begin(), 3, &host_packed(i, 0));
-    std::copy_n(loops[i].axis.begin(), 3, &host_packed(i, 3));
-    host_packed(i, 6) = loops[i].radius;
-    host_packed(i, 7) = loops[i].current;
-  }
-  for (std::size_t i = 0; i < points.size(); ++i) std::copy_n(points[i].begin(), 3, &host_at(i, 0));
-  Kokkos::deep_copy(packed, host_packed);
-  Kokkos::deep_copy(at, host_at);
-
-  const std::pair<std::size_t, std::size_t> rows(0, loops.size()), inner(1, points.size() + 1);
-  const auto run = [&](auto call) {
-    Kokkos::deep_copy(framed, -7);
-    call(typename C::Exec(), subview(packed, rows, std::pair(0, 3)), subview(packed, rows, std::pair(3, 6)),
-         subview(packed, rows, 6), subview(packed, rows, 7), at, subview(framed, inner, ALL));
-    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), framed);
-    EXPECT_TRUE(host(0, 2) == -7 && host(points.size() + 1, 0) == -7);
-    std::vector<Vector> sums(points.size());
-    for (std::size_t i = 0; i < sums.size(); ++i) std::copy_n(&host(i + 1, 0), 3, sums[i].begin());
-    return sums;
-  };
-  return {run([](const auto&... arguments) { coil_field(arguments...); }),
-          run([](const auto&... arguments) { coil_vector_potential(arguments...); })};
+  return sum_elements<C>(loops, points);
 }
 
 /// The sums at a point from the functions of one loop, and the documented bounds on the error over eps.

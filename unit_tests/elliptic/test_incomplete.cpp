@@ -1,6 +1,8 @@
 // The incomplete integrals, Carlson's forms, and K and E of the parameter with their derivatives.
+#include <trispike/complete_elliptic.hpp>
 #include <trispike/incomplete_elliptic.hpp>
 
+#include "any_parameter_tables.hpp"
 #include "incomplete_tables.hpp"
 #include "value_test.hpp"
 
@@ -18,6 +20,31 @@ TYPED_TEST(EllipticIncomplete, LegendreFormsMatchMpmath) {
   this->expect_within(8, "F(k, phi)", Call::IncompleteF, incomplete_table, first_error);
   this->expect_within(8, "E(k, phi)", Call::IncompleteE, incomplete_table, second_error);
   this->expect_within(8, "Pi(k,nu,phi)", Call::IncompletePi, incomplete_third_kind_table, first_error);
+}
+
+TYPED_TEST(EllipticIncomplete, ModuliAboveOneAndAnyParameterMatchMpmath) {
+  this->expect_within(8, "F(k > 1)", Call::IncompleteF, large_modulus_table, first_error);
+  this->expect_within(8, "E(k > 1)", Call::IncompleteE, large_modulus_table, second_error);
+  this->expect_within(8, "Pi(k > 1)", Call::IncompletePi, large_modulus_third_kind_table, first_error);
+  this->expect_within(8, "F(m, phi)", Call::IncompleteOfM, any_parameter_table, first_error);
+  this->expect_within(8, "E(m, phi)", Call::IncompleteOfM, any_parameter_table, second_error);
+  this->expect_within(8, "Pi(m,nu,phi)", Call::IncompletePiOfM, any_parameter_third_kind_table, first_error);
+}
+
+// There F(k, phi) = K(1 / k) / k, and Pi(k, nu, phi) = Pi(1 / k, nu / k^2) / k.
+TYPED_TEST(EllipticIncomplete, AnAmplitudeThatRoundsPastTheTurningPointStandsForIt) {
+  for (const double k : {2.0, 4.0, 1024.0}) {
+    const double turning = std::asin(1 / k), just_past = this->rounded(turning * (1 + this->eps));
+    const double F = trispike::comp_ellint_1(1 / k) / k,
+                 Pi = trispike::comp_ellint_3(1 / k, -3 / (k * k)) / k;
+    EXPECT_NEAR(this->at(Call::IncompleteF, {k, just_past})[0] / F, 1, 8 * this->eps);
+    EXPECT_NEAR(this->at(Call::IncompletePiOfM, {k * k, -3, -just_past})[0] / Pi, -1, 8 * this->eps);
+    EXPECT_TRUE(std::isnan(this->at(Call::IncompleteF, {k, turning * (1 + 4 * this->eps)})[0]));
+  }
+  for (int i = 0; i < 200; ++i) {
+    const auto k = static_cast<typename TestFixture::Real>(1 + this->power(-20, 10));
+    EXPECT_TRUE(std::isfinite(this->at(Call::IncompleteE, {k, std::asin(1 / k)})[1])) << k;
+  }
 }
 
 TYPED_TEST(EllipticIncomplete, CarlsonFormsMatchMpmath) {
@@ -84,11 +111,23 @@ TYPED_TEST(EllipticIncomplete, TheResultIsNaNExactlyOutsideTheDomain) {
   const auto none_negative = [](Arguments x) { return x[0] >= 0 && x[1] >= 0 && x[2] >= 0; };
   expect_nan_only_outside<TypeParam>(Call::Parameter, 1, [](Arguments x) { return x[0] <= 1; });
   expect_nan_only_outside<TypeParam>(Call::Derivative, 1, modulus);
-  expect_nan_only_outside<TypeParam>(Call::IncompleteF, 2, modulus);
-  expect_nan_only_outside<TypeParam>(Call::IncompleteE, 2, modulus);
+  // Whether size^2 sin^2 stays below 1 all the way to phi.
+  const auto before_root = [](double size, double phi) {
+    return size <= 1 || (size < inf && std::abs(phi) < std::asin(1 / size));
+  };
+  const auto of_m = [&](double m, double phi) {
+    return m > -inf && before_root(std::sqrt(std::max(m, 0.0)), phi);
+  };
+  const auto before_pole = [&](Arguments x) { return x[1] <= 1 || of_m(x[1], x[2]); };
+  for (const Call which : {Call::IncompleteF, Call::IncompleteE})
+    expect_nan_only_outside<TypeParam>(which, 2,
+                                       [&](Arguments x) { return before_root(std::abs(x[0]), x[1]); });
+  expect_nan_only_outside<TypeParam>(Call::IncompleteOfM, 2, [&](Arguments x) { return of_m(x[0], x[1]); });
   expect_nan_only_outside<TypeParam>(Call::IncompletePi, 3, [&](Arguments x) {
-    return modulus(x) && (x[1] <= 1 || (x[1] < inf && std::abs(x[2]) < std::asin(1 / std::sqrt(x[1]))));
+    return before_root(std::abs(x[0]), x[2]) && before_pole(x);
   });
+  expect_nan_only_outside<TypeParam>(Call::IncompletePiOfM, 3,
+                                     [&](Arguments x) { return of_m(x[0], x[2]) && before_pole(x); });
   expect_nan_only_outside<TypeParam>(Call::RC, 2, [](Arguments x) { return x[0] >= 0; });
   expect_nan_only_outside<TypeParam>(Call::RF, 3, none_negative);
   expect_nan_only_outside<TypeParam>(Call::RD, 3, none_negative);

@@ -14,7 +14,7 @@ TYPED_TEST(EllipticLoop, FluxPotentialAndInductanceMatchMpmath) {
   this->expect_within(16, "potential", Call::Flux, flux_table, second_error);
   std::vector<Row> rows;
   for (const Row& row : flux_table) {
-    const auto [a, current, r, z, unused] = row.arguments;
+    const auto [a, current, r, z, unused, also_unused] = row.arguments;
     if (current != 1) continue;
     rows.push_back({{a, r, z}, {row.results[0]}});
     rows.push_back({{r, a, -z}, {row.results[0]}});

@@ -54,8 +54,12 @@ void expect_no_trap(std::initializer_list<Call> calls, int count,
 
 TEST(EllipticTraps, AFiniteResultRaisesNoInvalidDivideByZeroOrOverflow) {
   expect_no_trap({Call::Separate, Call::SeparateKc, Call::Parameter, Call::Derivative}, 1);
-  expect_no_trap({Call::Pi, Call::PiKc, Call::IncompleteF, Call::IncompleteE, Call::RC}, 2);
-  expect_no_trap({Call::IncompletePi, Call::RF, Call::RD, Call::Inductance}, 3);
+  expect_no_trap({Call::Pi, Call::PiKc, Call::IncompleteF, Call::IncompleteE, Call::IncompleteOfM, Call::RC,
+                  Call::LoopInductance},
+                 2);
+  expect_no_trap({Call::IncompletePi, Call::IncompletePiOfM, Call::SolenoidInductance, Call::RF, Call::RD,
+                  Call::Inductance},
+                 3);
   expect_no_trap({Call::RJ, Call::Loop, Call::Flux, Call::Gradient}, 4);
   expect_no_trap({Call::Cel}, 4, 1e75);
   expect_no_trap({Call::Force, Call::Solenoid}, 5, 1e75);

@@ -116,6 +116,12 @@ TEST(EllipticViews, TheIncompleteAndOtherIntegralsMatchTheirScalarFunctions) {
   expect_mapped(y, x, [](double phi) { return ellint_2(0.5, phi); });
   ellint_3(exec, 0.5, x, 2.0, y);
   expect_mapped(y, x, [](double nu) { return ellint_3(0.5, nu, 2); });
+  ellint_1_m(exec, -3.0, x, y);
+  expect_mapped(y, x, [](double phi) { return ellint_1_m(-3, phi); });
+  ellint_2_m(exec, x, 2.0, y);
+  expect_mapped(y, x, [](double m) { return ellint_2_m(m, 2); });
+  ellint_3_m(exec, 1.25, x, 0.5, y);
+  expect_mapped(y, x, [](double nu) { return ellint_3_m(1.25, nu, 0.5); });
   ellint_rf(exec, x, 2.0, 3.0, y);
   expect_mapped(y, x, [](double t) { return ellint_rf(t, 2, 3); });
   ellint_rd(exec, 2.0, 3.0, x, y);
@@ -162,6 +168,24 @@ TEST(EllipticViews, TheLoopsFunctionsMatchTheirScalarFunctions) {
   solenoid_field(exec, 2.0, 5.0, 3.0, x, 4.0, y[0], y[1]);
   expect(0, [](double r) { return solenoid_field(2, 5, 3, r, 4).radial; });
   expect(1, [](double r) { return solenoid_field(2, 5, 3, r, 4).axial; });
+}
+
+TEST(EllipticViews, TheWindingsFunctionsMatchTheirScalarFunctions) {
+  const Exec exec;
+  const auto x = ramp<Vector>(2), y = blank<Vector>(2), z = blank<Vector>(2);
+  constexpr double twice_the_least_bound = 90;
+  const auto expect = [&](const Vector& result, auto function) {
+    expect_mapped(result, x, function, twice_the_least_bound);
+  };
+  thick_coil_field(exec, 0.5, 2.0, 5.0, 3.0, x, 4.0, y, z);
+  expect(y, [](double r) { return thick_coil_field(0.5, 2, 5, 3, r, 4).radial; });
+  expect(z, [](double r) { return thick_coil_field(0.5, 2, 5, 3, r, 4).axial; });
+  current_loop_inductance(exec, 2.0, x, y);
+  expect(y, [](double wire_radius) { return current_loop_inductance(2, wire_radius); });
+  solenoid_inductance(exec, 2.0, x, 3.0, y);
+  expect(y, [](double length) { return solenoid_inductance(2, length, 3); });
+  thick_coil_inductance(exec, 1.0, 2.0, x, 3.0, y);
+  expect(y, [](double length) { return thick_coil_inductance(1, 2, length, 3); });
 }
 
 TEST(EllipticViews, AwkwardSizesWriteEveryElementAndNoOther) {

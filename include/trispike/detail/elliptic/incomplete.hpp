@@ -1,98 +1,117 @@
-// Legendre's incomplete integrals. The amplitude is phi = n pi + theta with |theta| <= pi/2, and each
-// integral is 2 n times the complete one plus its value at theta. With s = sin theta, c = cos theta, kc^2 = 1
-// - k^2 and delta^2 = c^2 + kc^2 s^2, that value is a sum of Carlson's integrals at (c^2, delta^2, 1),
-// arranged so that all terms have one sign. Float is computed in double too, with fewer steps.
+// Legendre's incomplete integrals, in the notation of amplitude.hpp. Each is 2 n times the complete one plus
+// its value at theta. That value is a sum of Carlson's integrals at (c^2, delta^2, 1), arranged for each
+// range of m so that its terms do not cancel. Float is computed in double too, with fewer steps.
 #pragma once
 
-#include <trispike/detail/elliptic/duplication.hpp>
-#include <trispike/detail/elliptic/landen.hpp>
-#include <trispike/detail/elliptic/log_form.hpp>
+#include <trispike/detail/elliptic/amplitude.hpp>
+#include <trispike/detail/elliptic/carlson.hpp>
 
 TRISPIKE_PRECISE_BEGIN
 namespace trispike::detail::elliptic {
 
-struct Amplitude {
-  double quarter_periods;  ///< 2 n
-  double s;
-  double c;  ///< Positive, since no double is an odd multiple of pi/2
-  double kc_squared;
-  double delta;
+/// False if no integral is real: for m > 1, the path to an amplitude beyond pi/2 passes the turning point.
+template <class Parameter>
+KOKKOS_FORCEINLINE_FUNCTION bool may_be_real(Parameter parameter, double phi) {
+  return parameter.is_valid() && !is_nan(phi) &&
+         !(parameter.exceeds_one() && Kokkos::abs(phi) > half_pi<double>);
+}
 
-  KOKKOS_FORCEINLINE_FUNCTION Amplitude(double k, double phi) : kc_squared((1 - k) * (1 + k)) {
-    const double sine = std::sin(phi), cosine = std::cos(phi);
-    s = std::copysign(1.0, cosine) * sine;
-    c = Kokkos::abs(cosine);
-    // s is within 0.6 of theta, so n agrees with the sign of the cosine even next to pi/2.
-    quarter_periods = 2 * std::rint((phi - s) * std::numbers::inv_pi);
-    delta = std::sqrt(c * c + kc_squared * (s * s));
-  }
+/// The roots of c^2, delta^2 and 1, the smallest first, each times a power of two. For m < 0, delta can reach
+/// 1e154, and that factor keeps the products of three roots in range.
+struct CarlsonRoots {
+  double scale, smallest, other, one;
+
+  template <class Parameter>
+  KOKKOS_FORCEINLINE_FUNCTION CarlsonRoots(Parameter parameter, const Amplitude& at)
+      : scale(parameter.is_negative() ? unit_scale(std::sqrt(at.delta)) : 1),
+        smallest(scale * smaller(at.c, at.delta)),
+        other(scale * larger(at.c, at.delta)),
+        one(scale) {}
 };
 
 /// F = s RF.
-template <class Real>
-KOKKOS_INLINE_FUNCTION double incomplete_first_kind(double k, double phi) {
-  if (!(Kokkos::abs(k) <= 1) || is_nan(phi)) return not_a_number<double>;
+template <class Real, class Parameter>
+KOKKOS_INLINE_FUNCTION double incomplete_first_kind(Parameter parameter, double phi) {
+  if (!may_be_real(parameter, phi)) return not_a_number<double>;
   if (!is_finite(phi)) return phi;
-  const Amplitude at(k, phi);
-  const double part = at.s * duplicate<Real, Companion::None>(at.c, at.delta, 1).rf;
-  return at.quarter_periods == 0 ? part : part + at.quarter_periods * first_kind(from_modulus(k));
+  const Amplitude at = reduce_amplitude<Real>(parameter, phi);
+  if (is_nan(at.delta)) return at.delta;
+  const CarlsonRoots roots(parameter, at);
+  const double part =
+      at.s * (roots.scale * duplicate<Real, Companion::None>(roots.smallest, roots.other, roots.one).rf);
+  return at.quarter_periods == 0 ? part : part + at.quarter_periods * parameter.complete_first_kind();
 }
 
-/// E = kc^2 s RF + k^2 kc^2 s^3 RD(c^2, 1, delta^2) / 3 + k^2 s c / delta.
-template <class Real>
-KOKKOS_INLINE_FUNCTION double incomplete_second_kind(double k, double phi) {
-  if (!(Kokkos::abs(k) <= 1) || is_nan(phi)) return not_a_number<double>;
+/// m < 0:        E = s RF - m s^3 RD(c^2, delta^2, 1) / 3.
+/// 0 <= m <= 1:  E = (1 - m) s RF + m (1 - m) s^3 RD(c^2, 1, delta^2) / 3 + m s c / delta.
+/// m > 1:        E = (m - 1) s^3 RD(delta^2, 1, c^2) / 3 + s delta / c.
+template <class Real, class Parameter>
+KOKKOS_INLINE_FUNCTION double incomplete_second_kind(Parameter parameter, double phi) {
+  if (!may_be_real(parameter, phi)) return not_a_number<double>;
   if (!is_finite(phi)) return phi;
-  const Amplitude at(k, phi);
-  const auto [rf, rd] = duplicate<Real, Companion::RD>(at.c, 1, at.delta);
-  const double ks = k * at.s;
-  const double part = at.s * (at.kc_squared * (rf + ks * ks * rd * (1.0 / 3)) + k * k * (at.c / at.delta));
-  return at.quarter_periods == 0 ? part : part + at.quarter_periods * second_kind(from_modulus(k));
+  const Amplitude at = reduce_amplitude<Real>(parameter, phi);
+  if (is_nan(at.delta)) return at.delta;
+  const CarlsonRoots roots(parameter, at);
+  const bool negative = parameter.is_negative();
+  const auto [rf, rd] = duplicate<Real, Companion::RD>(roots.smallest, negative ? roots.other : roots.one,
+                                                       negative ? roots.one : roots.other);
+  double over_s = 0;
+  if (negative) {
+    over_s = roots.scale * (rf - parameter.times_square(at.s) * roots.scale * roots.scale * rd * (1.0 / 3));
+  } else if (parameter.exceeds_one()) {
+    over_s = at.delta / at.c - parameter.complement_times_square(at.s) * rd * (1.0 / 3);
+  } else {
+    over_s = parameter.complement_times_square(1.0) * (rf + parameter.times_square(at.s) * rd * (1.0 / 3)) +
+             parameter.times_square(1.0) * (at.c / at.delta);
+  }
+  const double part = at.s * over_s;
+  return at.quarter_periods == 0 ? part : part + at.quarter_periods * parameter.complete_second_kind();
 }
 
-/// 1 - nu sin^2 phi for |phi| <= pi/2. Near the pole it cancels, so the sine's series is summed in
-/// DoubleWord.
-KOKKOS_INLINE_FUNCTION double distance_to_pole(double nu, double phi) {
-  const DoubleWord one(1), angle(phi);
-  DoubleWord sinc = one;
-  for (int n = 34; n > 0; n -= 2) sinc = one - angle * angle * sinc / DoubleWord(n * (n + 1));
-  const DoubleWord sine = angle * sinc;
-  return static_cast<double>(one - DoubleWord(nu) * sine * sine);
-}
-
-/// For nu >= 0, Pi = s RF + nu s^3 RJ(p) / 3 with p = 1 - nu s^2. For nu < 0 those terms cancel, and a change
-/// of characteristic to (k^2 - nu) / (1 - nu) gives, with h = 1 / (1 - nu), g = -nu h and w = s c / delta,
+/// For nu >= 0, Pi = s RF + nu s^3 RJ(1 - nu s^2) / 3. For nu < 0 those terms cancel, and a change of
+/// characteristic to (m - nu) / (1 - nu) gives, with h = 1 / (1 - nu), g = -nu h and p = h delta^2 + g c^2,
 ///
-///   Pi = h s RF + g h kc^2 s^3 RJ(c^2 + h kc^2 s^2) / 3 + g w RC(1, 1 + g (k^2 - nu) w^2).
-template <class Real>
-KOKKOS_INLINE_FUNCTION double incomplete_third_kind(double k, double nu, double phi) {
-  if (!(Kokkos::abs(k) <= 1) || !(nu < infinity<double>) || is_nan(phi)) return not_a_number<double>;
+///   Pi = h s RF + g h (1 - m) s^3 RJ(p) / 3 + g s c RC(delta^2, (1 - nu s^2) p).
+template <class Real, class Parameter>
+KOKKOS_INLINE_FUNCTION double incomplete_third_kind(Parameter parameter, double nu, double phi) {
+  if (!may_be_real(parameter, phi) || !(nu < infinity<double>)) return not_a_number<double>;
   if (nu > 1 && Kokkos::abs(phi) > half_pi<double>) return not_a_number<double>;
   if (!is_finite(phi)) return phi;
-  const Amplitude at(k, phi);
+  const Amplitude at = reduce_amplitude<Real>(parameter, phi);
+  if (is_nan(at.delta)) return at.delta;
   const double s = at.s, c = at.c;
 
   double part = 0 * s;
   if (nu > -infinity<double>) {
-    double rf_factor = 1, rj_factor = nu, elementary = 0, p = 0;
+    double rf_factor = 1, rj_factor = nu * s * s, elementary = 0, p = 0;
     if (nu < 0) {
-      const double h = 1 / (1 - nu), g = -nu / (1 - nu), w = s * c / at.delta;
-      const double e = g * (k * k - nu) * w * w;
+      const double h = 1 / (1 - nu), g = -nu / (1 - nu);
       rf_factor = h;
-      rj_factor = g * h * at.kc_squared;
-      elementary = g * w * unit_rc(e, 1 + e);
-      p = c * c + h * at.kc_squared * (s * s);
+      rj_factor = g * (h * parameter.complement_times_square(s));
+      p = parameter.exceeds_one() ? h * at.delta * at.delta + g * c * c
+                                  : c * c + h * parameter.complement_times_square(s);
+      if (parameter.is_negative() || parameter.exceeds_one()) {
+        elementary = g * s * c * rc_of_roots(at.delta, std::sqrt(1 - nu * s * s) * std::sqrt(p));
+      } else {
+        // The same RC as RC(1, 1 + e) / delta, which needs fewer roots.
+        const double w = s * c / at.delta, e = g * (parameter.times_square(1.0) - nu) * w * w;
+        elementary = g * w * unit_rc(e, 1 + e);
+      }
     } else if (nu <= 1) {
       p = c * c + (1 - nu) * (s * s);
     } else {
-      p = distance_to_pole(nu, phi);
+      // 1 - nu s^2 cancels near the pole.
+      p = static_cast<double>(DoubleWord(1) - OfParameter{nu}.times_square(wide_sine(phi)));
       if (!(p > 0)) return not_a_number<double>;
     }
-    const auto [rf, rj] = duplicate<Real, Companion::RJ>(c, at.delta, 1, p);
-    part = s * (rf_factor * rf + rj_factor * s * s * rj * (1.0 / 3)) + elementary;
+    const CarlsonRoots roots(parameter, at);
+    const double squared_scale = roots.scale * roots.scale;
+    const auto [rf, rj] =
+        duplicate<Real, Companion::RJ>(roots.smallest, roots.other, roots.one, p * squared_scale);
+    part = s * (roots.scale * (rf_factor * rf + rj_factor * squared_scale * rj * (1.0 / 3))) + elementary;
   }
   if (at.quarter_periods == 0) return part;
-  return part + at.quarter_periods * third_kind_of_modulus(static_cast<Real>(k), static_cast<Real>(nu));
+  return part + at.quarter_periods * parameter.template complete_third_kind<Real>(nu);
 }
 
 }  // namespace trispike::detail::elliptic
