@@ -30,12 +30,23 @@ KOKKOS_FORCEINLINE_FUNCTION double unfused_product(double x, double y) {
 }
 
 /// Knuth's two-sum.
+KOKKOS_FORCEINLINE_FUNCTION DoubleWord exact_sum(double x, double y) {
+  TRISPIKE_KEEP_ORDER
+  const double sum = x + y;
+  const double y_part = sum - x;
+  return DoubleWord(sum, (x - (sum - y_part)) + (y - y_part));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION DoubleWord exact_product(double x, double y) {
+  TRISPIKE_KEEP_ORDER
+  const double product = unfused_product(x, y);
+  return DoubleWord(product, std::fma(x, y, -product));
+}
+
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator+(DoubleWord x, DoubleWord y) {
   TRISPIKE_KEEP_ORDER
-  const double sum = x.value + y.value;
-  const double y_part = sum - x.value;
-  const double rounding = (x.value - (sum - y_part)) + (y.value - y_part);
-  return DoubleWord(sum, rounding + (x.error + y.error));
+  const DoubleWord sum = exact_sum(x.value, y.value);
+  return DoubleWord(sum.value, sum.error + (x.error + y.error));
 }
 
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator-(DoubleWord x, DoubleWord y) {
@@ -44,9 +55,8 @@ KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator-(DoubleWord x, DoubleWord y) {
 
 KOKKOS_FORCEINLINE_FUNCTION DoubleWord operator*(DoubleWord x, DoubleWord y) {
   TRISPIKE_KEEP_ORDER
-  const double product = unfused_product(x.value, y.value);
-  const double rounding = std::fma(x.value, y.value, -product);
-  return DoubleWord(product, rounding + x.value * y.error + x.error * y.value);
+  const DoubleWord product = exact_product(x.value, y.value);
+  return DoubleWord(product.value, product.error + x.value * y.error + x.error * y.value);
 }
 
 /// Divides by way of the reciprocal, so that quotients with the same divisor can share it.
