@@ -111,7 +111,7 @@ def mean(function: Callable[[float], float], rule: Iterable[tuple[float, float]]
 
 
 def thick_coil_inductance(*arguments: mpf) -> list[mpf]:
-    """From the radii, length and turns. Neumann's integral is elementary along the axis, in both filaments."""
+    """From the radii, length and turns. Neumann's integral is elementary along the axis."""
     inner, outer, length, turns = map(float, arguments)
     rule = tanh_sinh(16)
     azimuths = [(math.sin(math.pi * t / 2), w * math.sin(math.pi * t) ** 2) for t, w in tanh_sinh(48)]
@@ -119,7 +119,12 @@ def thick_coil_inductance(*arguments: mpf) -> list[mpf]:
     def sheets(b: float, gap: float) -> float:
         a = b + gap
         chords = ((math.hypot(gap, 2 * math.sqrt(a * b) * sine), weight) for sine, weight in azimuths)
-        return 2 * math.pi * (a * b) ** 2 * math.fsum(w / (c * c * (math.hypot(length, c) + c)) for c, w in chords)
+        return (
+            2
+            * math.pi
+            * (a * b) ** 2
+            * math.fsum(w / (c * c * (math.hypot(length, c) + c)) for c, w in chords)
+        )
 
     def at_gap(t: float) -> float:
         width = outer - inner

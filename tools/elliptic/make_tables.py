@@ -224,19 +224,24 @@ def any_parameter_tables(density: int) -> list[str]:
         return lambda s: s.with_characteristic(*draw(s))
 
     moduli: list[Arguments] = [(2.0, 0.5), (-2.0, math.pi / 6), (1e300, 1e-301), (1 + 2.0**-52, 1.5707963)]
-    parameters: list[Arguments] = [(m, phi) for m in (-LARGEST_DOUBLE, 0.0, 1.0) for phi in (1e-160, math.pi / 2)]
+    # The last amplitudes before a turning point that is itself next to pi/2.
+    for k in (1 + 2.0**-e for e in range(40, 53, 2)):
+        moduli.append((k, math.nextafter(math.atan2(1, math.sqrt((k - 1) * (k + 1))), 0)))
+    parameters: list[Arguments] = [
+        (m, phi) for m in (-LARGEST_DOUBLE, 0.0, 1.0) for phi in (1e-160, math.pi / 2)
+    ]
     parameters += [(-LARGEST_DOUBLE, 4.0), (LARGEST_DOUBLE, 1e-160)]
     return [
         table(
             "large_modulus",
             "k, phi; F, E",
-            moduli + samples(8 * density, Sampler.large_modulus),
+            moduli + samples(12 * density, Sampler.large_modulus),
             lambda k, phi: both_kinds(k**2, phi),
         ),
         table(
             "large_modulus_third_kind",
             "k, nu, phi; Pi",
-            [(k, -3.0, phi) for k, phi in moduli] + samples(8 * density, with_nu(Sampler.large_modulus)),
+            [(k, -3.0, phi) for k, phi in moduli] + samples(12 * density, with_nu(Sampler.large_modulus)),
             lambda k, nu, phi: [exact.incomplete_third_kind(k**2, nu, phi)],
         ),
         table(
@@ -270,7 +275,11 @@ def element_tables(density: int) -> list[str]:
         table(
             "arc",
             f"centre, axis, start, angle, current, point; {results}",
-            [(*unit_arc, angle, 1.0, *at) for angle in (2.0**-30, 4.5) for at in (on_axis, on_circle, distant)]
+            [
+                (*unit_arc, angle, 1.0, *at)
+                for angle in (2.0**-30, 4.5)
+                for at in (on_axis, on_circle, distant)
+            ]
             + samples(16 * density, Sampler.arc),
             exact_coils.arc,
             "ElementRow",
@@ -280,7 +289,13 @@ def element_tables(density: int) -> list[str]:
 
 def winding_tables(density: int) -> list[str]:
     points = [(r, z) for r in (0.0, 0.5, 0.5625, 0.625) for z in (0.0, 0.125)]
-    sections = [(0.5, 0.58, 0.2), (1.0, 3.0, 2.0), (0.0, 1.0, 0.0), (0.0, 1.0, 64.0), (1.0, 1 + 2.0**-20, 0.5)]
+    sections = [
+        (0.5, 0.58, 0.2),
+        (1.0, 3.0, 2.0),
+        (0.0, 1.0, 0.0),
+        (0.0, 1.0, 64.0),
+        (1.0, 1 + 2.0**-20, 0.5),
+    ]
     return [
         table(
             "thick_coil",

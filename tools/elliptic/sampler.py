@@ -122,7 +122,9 @@ class Sampler:
         return self.sign() * limit * self.pick(self.uniform(), 1 - self.power(3 - self.digits, 0))
 
     def above_one(self) -> float:
-        excess = self.pick(self.power(1 - self.digits, 0), self.power(-2, 6), self.power(0, self.exponents / 2))
+        excess = self.pick(
+            self.power(1 - self.digits, 0), self.power(-2, 6), self.power(0, self.exponents / 2)
+        )
         return self.rounded(1 + excess)
 
     def large_modulus(self) -> Arguments:
@@ -172,9 +174,18 @@ class Sampler:
             return [c + x * e + y * f for c, e, f in zip(centre, first, second, strict=True)]
 
         nearly_closed = 2 * math.pi - self.power(-16, 0)
-        angle = self.sign() * self.pick(self.uniform(0, 6.3), self.uniform(0, 15), self.power(-20, 0), nearly_closed)
+        angle = self.sign() * self.pick(
+            self.uniform(0, 6.3), self.uniform(0, 15), self.power(-20, 0), nearly_closed
+        )
         place = at(self.pick(0, a, a, a), self.pick(0, angle, angle * self.uniform(), self.uniform(0, 7)))
-        return (*centre, *(3 * n for n in axis), *at(a, 0), angle, self.uniform(-2, 2), *self.displaced(place, a))
+        return (
+            *centre,
+            *(3 * n for n in axis),
+            *at(a, 0),
+            angle,
+            self.uniform(-2, 2),
+            *self.displaced(place, a),
+        )
 
     def section(self) -> Arguments:
         """Inner radius, outer radius and length."""

@@ -63,6 +63,7 @@ TEST(EllipticTraps, AFiniteResultRaisesNoInvalidDivideByZeroOrOverflow) {
   expect_no_trap({Call::RJ, Call::Loop, Call::Flux, Call::Gradient}, 4);
   expect_no_trap({Call::Cel}, 4, 1e75);
   expect_no_trap({Call::Force, Call::Solenoid}, 5, 1e75);
+  expect_no_trap({Call::ThickCoil}, 6, 1);
 }
 
 TEST(EllipticTraps, SecondKindIsQuietWhereTheFirstDiverges) {

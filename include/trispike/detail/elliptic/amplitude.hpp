@@ -22,8 +22,9 @@ struct OfModulus {
   }
 
   /// (1 - m) s^2.
-  KOKKOS_FORCEINLINE_FUNCTION double complement_times_square(double s) const {
-    return ((1 - k) * s) * ((1 + k) * s);
+  template <class Number>
+  KOKKOS_FORCEINLINE_FUNCTION Number complement_times_square(Number s) const {
+    return ((Number(1) - Number(k)) * s) * ((Number(1) + Number(k)) * s);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double complete_first_kind() const { return first_kind(from_modulus(k)); }
@@ -48,7 +49,10 @@ struct OfParameter {
     return Number(m) * s * s;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION double complement_times_square(double s) const { return (1 - m) * s * s; }
+  template <class Number>
+  KOKKOS_FORCEINLINE_FUNCTION Number complement_times_square(Number s) const {
+    return (Number(1) - Number(m)) * s * s;
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION double complete_first_kind() const { return first_kind_of_parameter(m); }
   KOKKOS_FORCEINLINE_FUNCTION double complete_second_kind() const { return second_kind_of_parameter(m); }
@@ -59,12 +63,18 @@ struct OfParameter {
   }
 };
 
-/// sin phi for |phi| <= pi/2, to twice the digits of a double.
-KOKKOS_INLINE_FUNCTION DoubleWord wide_sine(double phi) {
-  const DoubleWord one(1), angle(phi);
+/// 1 - m sin^2 phi for m > 1 and |phi| <= pi/2. It cancels near its root, so a sine's series is summed in
+/// DoubleWord. Near pi/2 the terms of (1 - m) + m cos^2 phi are smaller, and so are their errors.
+template <class Parameter>
+KOKKOS_INLINE_FUNCTION double distance_to_root(Parameter parameter, double phi) {
+  const bool steep = Kokkos::abs(phi) > 1;
+  const DoubleWord one(1);
+  const DoubleWord angle =
+      steep ? exact_sum(half_pi<double> - Kokkos::abs(phi), half_pi_tail) : DoubleWord(phi);
   DoubleWord sinc = one;
-  for (int n = 34; n > 0; n -= 2) sinc = one - angle * angle * sinc / DoubleWord(n * (n + 1));
-  return angle * sinc;
+  for (int n = 28; n > 0; n -= 2) sinc = one - angle * angle * sinc / DoubleWord(n * (n + 1));
+  const DoubleWord term = parameter.times_square(angle * sinc);
+  return static_cast<double>(steep ? parameter.complement_times_square(one) + term : one - term);
 }
 
 /// phi = n pi + theta with |theta| <= pi/2.
@@ -92,7 +102,7 @@ KOKKOS_FORCEINLINE_FUNCTION Amplitude reduce_amplitude(Parameter parameter, doub
     return {2 * std::rint((phi - s) * std::numbers::inv_pi), s, c,
             std::sqrt(c * c + parameter.complement_times_square(s))};
   }
-  const auto delta_squared = static_cast<double>(DoubleWord(1) - parameter.times_square(wide_sine(phi)));
+  const double delta_squared = distance_to_root(parameter, phi);
   if (delta_squared >= 0) return {0, s, c, std::sqrt(delta_squared)};
   if (!(delta_squared >= -turning_point_tolerance * epsilon<Real>)) return {0, s, c, not_a_number<double>};
   // At the turning point, s^2 = 1 / m and c^2 = (m - 1) / m.

@@ -35,9 +35,16 @@ struct alignas(2 * sizeof(double)) CoilArc {
     // A negative angle is a positive one about the opposite axis.
     Vector3<double> n = converted<double>(direction);
     n = scaled(n, angle < 0 ? -unit_scale(n) : unit_scale(n));
-    const Vector3<double> spoke = difference(converted<double>(start), arc.centre);
+    // The spoke's rounding error is kept, since the radius may be much shorter than the spoke.
+    Vector3<double> spoke, spoke_error;
+    for (int i = 0; i < 3; ++i) {
+      const DoubleWord step = exact_sum(start[i], -arc.centre[i]);
+      spoke[i] = step.value;
+      spoke_error[i] = step.error;
+    }
     const double scale = unit_scale(spoke);
-    const Vector3<double> forward = cross(n, scaled(spoke, scale));
+    const Vector3<double> forward =
+        difference(cross(n, scaled(spoke, scale)), cross(scaled(spoke_error, scale), n));
     const double n_length = std::sqrt(dot(n, n)), forward_length = std::sqrt(dot(forward, forward));
     if (!(forward_length > 0 && is_finite(forward_length) && is_finite(angle) && is_finite(amperes))) {
       arc.radius = arc.current = not_a_number<double>;

@@ -100,8 +100,7 @@ KOKKOS_INLINE_FUNCTION double incomplete_third_kind(Parameter parameter, double 
     } else if (nu <= 1) {
       p = c * c + (1 - nu) * (s * s);
     } else {
-      // 1 - nu s^2 cancels near the pole.
-      p = static_cast<double>(DoubleWord(1) - OfParameter{nu}.times_square(wide_sine(phi)));
+      p = distance_to_root(OfParameter{nu}, phi);
       if (!(p > 0)) return not_a_number<double>;
     }
     const CarlsonRoots roots(parameter, at);
