@@ -8,7 +8,7 @@ if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
 endif()
 
-set(examples coil_field column_physics gradient_coil)
+set(examples coil_field column_physics golay_coil gradient_coil)
 if(double IN_LIST TriSpike_SCALARS)
   list(APPEND examples adi_heat minimal splines tutorial zebra)
   if(TriSpike_ENABLE_WIDE)

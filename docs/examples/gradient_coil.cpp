@@ -12,7 +12,9 @@
 
 using Vector = std::array<double, 3>;
 
-constexpr double pi = std::numbers::pi, mu_0 = 1.25663706e-6;
+using trispike::mu_0;
+
+constexpr double pi = std::numbers::pi;
 constexpr double layer_radius[] = {0.33, 0.43};  // The primary and the shield, in metres.
 constexpr double half_length = 0.8, wire_radius = 0.001, sphere_radius = 0.2, cryostat_radius = 0.5;
 constexpr int cells = 32;  // In the upper half of each layer. The lower half has the opposite currents.
