@@ -1,4 +1,4 @@
-trispike_add_benchmark(bench_elliptic bench_coil.cpp bench_elliptic.cpp bench_incomplete.cpp)
+trispike_add_benchmark(bench_elliptic bench_coil.cpp bench_elliptic.cpp bench_incomplete.cpp bench_wires.cpp)
 
 # Boost.Math runs on CUDA from 1.87. Only its headers are needed.
 find_package(Boost 1.87 QUIET)

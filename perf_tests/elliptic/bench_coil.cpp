@@ -9,7 +9,7 @@
 
 #include <cmath>
 
-#include "problem.hpp"
+#include "scene.hpp"
 
 #ifdef TRISPIKE_HAVE_BOOST_MATH
 #include <boost/math/special_functions/ellint_1.hpp>
@@ -18,14 +18,9 @@
 
 namespace elliptic_benchmark::coil {
 
-/// Loops of any centre and axis at points in no order; or a winding on a cylinder, mapped on a regular grid
-/// that encloses it, where neighbouring threads take the same branches.
-enum class Scene { random, grid };
-
 template <class Real>
 struct Problem {
-  using Vectors = Kokkos::View<Real* [3], Exec>;
-  Vectors centres, axes, points, field;
+  Vectors<Real> centres, axes, points, field;
   Kokkos::View<Real*, Exec> radii, currents;
 
   Problem(Scene scene, int loops, int point_count)
@@ -35,30 +30,15 @@ struct Problem {
     std::mt19937_64 generator(3);
     const auto random = [&] { return std::uniform_real_distribution(-1.0, 1.0)(generator); };
     const bool grid = scene == Scene::grid;
-    const int side = static_cast<int>(std::ceil(std::cbrt(point_count) - 1e-9));
-    const int strides[] = {1, side, side * side};
-    centres = vectors(loops, [&](int i, int c) {
+    centres = vectors<Real>(loops, [&](int i, int c) {
       return !grid ? random() / 2 : c == 2 ? (i + 0.5) / loops - 0.5 : 0;
     });
-    axes = vectors(loops, [&](int, int c) { return !grid ? random() : c == 2 ? 1 : 0; });
-    points = vectors(point_count, [&](int i, int c) {
-      return !grid ? random() : (2 * (i / strides[c] % side) + 1.0) / side - 1;
-    });
+    axes = vectors<Real>(loops, [&](int, int c) { return !grid ? random() : c == 2 ? 1 : 0; });
+    points = scene_points<Real>(scene, point_count, random);
     // The textbook kernel is spared the work of normalising the axes.
-    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), axes);
-    axes = vectors(loops,
-                   [&](int i, int c) { return host(i, c) / std::hypot(host(i, 0), host(i, 1), host(i, 2)); });
-  }
-
-  template <class Function>
-  static Vectors vectors(int count, Function component) {
-    Vectors view("vectors", count);
-    const auto host = Kokkos::create_mirror_view(view);
-    for (int i = 0; i < count; ++i) {
-      for (int c = 0; c < 3; ++c) host(i, c) = static_cast<Real>(component(i, c));
-    }
-    Kokkos::deep_copy(view, host);
-    return view;
+    const auto host = host_copy(axes);
+    axes = vectors<Real>(
+        loops, [&](int i, int c) { return host(i, c) / std::hypot(host(i, 0), host(i, 1), host(i, 2)); });
   }
 };
 
@@ -99,12 +79,9 @@ struct TextbookKernel {
 /// Whether a sample agrees with current_loop_field, to `tolerance` times the bound that the manual gives.
 template <class Real>
 bool is_right(const Problem<Real>& at, double tolerance) {
-  const auto copy = [](const auto& view) {
-    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-  };
-  const auto centres = copy(at.centres), axes = copy(at.axes), points = copy(at.points),
-             field = copy(at.field);
-  const auto radii = copy(at.radii), currents = copy(at.currents);
+  const auto centres = host_copy(at.centres), axes = host_copy(at.axes), points = host_copy(at.points),
+             field = host_copy(at.field);
+  const auto radii = host_copy(at.radii), currents = host_copy(at.currents);
   const int count = points.extent_int(0), samples = std::clamp(100000 / radii.extent_int(0), 1, 100);
   for (int point = count - 1; point >= 0; point -= count / samples + 1) {
     long double error[] = {field(point, 0), field(point, 1), field(point, 2)};

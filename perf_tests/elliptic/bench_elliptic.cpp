@@ -162,4 +162,5 @@ void perf::register_benchmarks() {
   elliptic_benchmark::add<float>("float");
   elliptic_benchmark::add_incomplete_benchmarks();
   elliptic_benchmark::add_coil_benchmarks();
+  elliptic_benchmark::add_wire_benchmarks();
 }

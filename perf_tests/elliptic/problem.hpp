@@ -33,5 +33,6 @@ auto element(const View& view, std::int64_t i) {
 
 void add_incomplete_benchmarks();
 void add_coil_benchmarks();
+void add_wire_benchmarks();
 
 }  // namespace elliptic_benchmark
