@@ -65,7 +65,7 @@ double flat_height(double low, double high) {
 }
 
 Vectors on_device(const std::vector<Vector>& list) {
-  const Vectors view("vectors", list.size());
+  Vectors view("vectors", list.size());
   const auto host = Kokkos::create_mirror_view(view);
   for (std::size_t i = 0; i < 3 * list.size(); ++i) host(i / 3, i % 3) = list[i / 3][i % 3];
   Kokkos::deep_copy(view, host);

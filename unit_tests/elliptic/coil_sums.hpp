@@ -47,8 +47,8 @@ inline bool is_nan(const Vector& x) { return std::isnan(x[0]) && std::isnan(x[1]
 template <class C, class Item>
 auto packed_rows(const std::vector<Item>& items) {
   constexpr std::size_t columns = sizeof(Item) / sizeof(double);
-  const Kokkos::View<typename C::Real**, Kokkos::LayoutRight, typename C::Exec> packed(
-      "rows", items.size() + 1, columns);
+  Kokkos::View<typename C::Real**, Kokkos::LayoutRight, typename C::Exec> packed("rows", items.size() + 1,
+                                                                                 columns);
   const auto host = Kokkos::create_mirror_view(packed);
   for (std::size_t i = 0; i < items.size(); ++i)
     std::copy_n(Kokkos::bit_cast<std::array<double, columns>>(items[i]).begin(), columns, &host(i, 0));

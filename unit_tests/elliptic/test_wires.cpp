@@ -111,7 +111,7 @@ class Wires : public ValueTest<C> {
   }
 
   static auto indices(const std::vector<int>& own) {
-    const Kokkos::View<int*, typename C::Exec> view("own", own.size());
+    Kokkos::View<int*, typename C::Exec> view("own", own.size());
     Kokkos::deep_copy(view, Kokkos::View<const int*, Kokkos::HostSpace>(own.data(), own.size()));
     return view;
   }

@@ -13,8 +13,8 @@ namespace trispike::detail::elliptic {
 
 /// Rayleigh and Niven's series for a ring of round wire, to second order in the wire's radius.
 KOKKOS_INLINE_FUNCTION double ring_inductance(double radius, double wire_radius) {
-  if (!(wire_radius >= 0 && wire_radius <= radius && radius > 0 && is_finite(radius)))
-    return not_a_number<double>;
+  const bool valid = wire_radius >= 0 && wire_radius <= radius && radius > 0 && is_finite(radius);
+  if (!valid) return not_a_number<double>;
   if (wire_radius == 0) return infinity<double>;
   const double ratio = wire_radius / radius;
   const double log_ratio = ratio > 0x1p-1000 ? std::log(ratio) : std::log(wire_radius) - std::log(radius);
