@@ -67,8 +67,7 @@ void coil_field(const ExecSpace& exec, const Centres& centres, const Axes& axes,
 ///   centre, the field of a positive current points along its axis.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
 /// @param potential  A View of extents (points, 3), which is overwritten. It must share no element with
-/// another
-///   argument.
+///   another argument.
 /// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
 ///   leaves out".
 /// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
@@ -117,8 +116,7 @@ void wire_field(const ExecSpace& exec, const Starts& starts, const Ends& ends, c
 ///   current flows from the start to the end.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
 /// @param potential  A View of extents (points, 3), which is overwritten. It must share no element with
-/// another
-///   argument.
+///   another argument.
 /// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
 ///   leaves out".
 /// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
@@ -175,8 +173,7 @@ void arc_field(const ExecSpace& exec, const Centres& centres, const Axes& axes, 
 ///   flows away from the start.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
 /// @param potential  A View of extents (points, 3), which is overwritten. It must share no element with
-/// another
-///   argument.
+///   another argument.
 /// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
 ///   leaves out".
 /// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been

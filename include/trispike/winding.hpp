@@ -17,12 +17,12 @@ namespace trispike {
 
 /// Computes the field H of a winding of rectangular section that is centred on z = 0, inside the winding too.
 /// @param inner_radius, outer_radius  The winding's radii, with 0 <= inner <= outer. The outer one is
-/// positive and finite.
+///   positive and finite.
 /// @param length  The winding's length, which is finite and not negative.
 /// @param current  The current of all turns together.
 /// @param r, z  The point's distance from the axis, which is not negative, and its height.
 /// @return A LoopField, within 1e-10 of the field's magnitude; @ref manual_coils has the exact bound. It is
-/// NaN on a winding that has no width or no length.
+///   NaN on a winding that has no width or no length.
 template <class InnerRadius, class OuterRadius, class Length, class Current, class R, class Z>
 KOKKOS_INLINE_FUNCTION auto thick_coil_field(InnerRadius inner_radius, OuterRadius outer_radius,
                                              Length length, Current current, R r, Z z) {
@@ -35,7 +35,7 @@ KOKKOS_INLINE_FUNCTION auto thick_coil_field(InnerRadius inner_radius, OuterRadi
 /// @param radius  The radius of the wire's centre line, which is positive and finite.
 /// @param wire_radius  The radius of the wire's section, from 0 to `radius`.
 /// @return The inductance divided by mu_0, in metres. It is a series in x = wire_radius / radius, with a
-/// relative error of at most x^4 / 50 + 4 eps. It is infinite for x = 0.
+///   relative error of at most x^4 / 50 + 4 eps. It is infinite for x = 0.
 template <class Radius, class WireRadius>
 KOKKOS_INLINE_FUNCTION auto current_loop_inductance(Radius radius, WireRadius wire_radius) {
   using Real = detail::elliptic::Promoted<Radius, WireRadius>;
@@ -47,7 +47,7 @@ KOKKOS_INLINE_FUNCTION auto current_loop_inductance(Radius radius, WireRadius wi
 /// @param length  The winding's length, which is finite and not negative.
 /// @param turns  The number of turns.
 /// @return The inductance divided by mu_0, in metres, with a relative error of at most 1e-14. It is infinite
-/// for a length of 0.
+///   for a length of 0.
 template <class Radius, class Length, class Turns>
 KOKKOS_INLINE_FUNCTION auto solenoid_inductance(Radius radius, Length length, Turns turns) {
   using Real = detail::elliptic::Promoted<Radius, Length, Turns>;
@@ -56,11 +56,11 @@ KOKKOS_INLINE_FUNCTION auto solenoid_inductance(Radius radius, Length length, Tu
 
 /// Computes the self-inductance of a winding of rectangular section.
 /// @param inner_radius, outer_radius  The winding's radii, with 0 <= inner <= outer. The outer one is
-/// positive and finite.
+///   positive and finite.
 /// @param length  The winding's length, which is finite and not negative.
 /// @param turns  The number of turns.
 /// @return The inductance divided by mu_0, in metres, with a relative error of at most 1e-12. It is infinite
-/// if the section is a point.
+///   if the section is a point.
 template <class InnerRadius, class OuterRadius, class Length, class Turns>
 KOKKOS_INLINE_FUNCTION auto thick_coil_inductance(InnerRadius inner_radius, OuterRadius outer_radius,
                                                   Length length, Turns turns) {
@@ -71,9 +71,9 @@ KOKKOS_INLINE_FUNCTION auto thick_coil_inductance(InnerRadius inner_radius, Oute
 /// Enqueues `thick_coil_field` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
 /// @param inner_radius, outer_radius, length, current, r, z  The inputs. Each is a number, or a View with the
-/// rank and extents of the results.
+///   rank and extents of the results.
 /// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not otherwise overlap
-/// one.
+///   one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class InnerRadius, class OuterRadius, class Length, class Current, class R,
           class Z, class ResultRadial, class ResultAxial>
@@ -91,7 +91,7 @@ void thick_coil_field(const ExecSpace& exec, const InnerRadius& inner_radius, co
 /// Enqueues `current_loop_inductance` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
 /// @param radius, wire_radius  The inputs. Each is a number, or a View with the rank and extents of the
-/// result.
+///   result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class WireRadius, class Result>
@@ -106,7 +106,7 @@ void current_loop_inductance(const ExecSpace& exec, const Radius& radius, const 
 /// Enqueues `solenoid_inductance` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
 /// @param radius, length, turns  The inputs. Each is a number, or a View with the rank and extents of the
-/// result.
+///   result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Length, class Turns, class Result>
@@ -121,7 +121,7 @@ void solenoid_inductance(const ExecSpace& exec, const Radius& radius, const Leng
 /// Enqueues `thick_coil_inductance` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
 /// @param inner_radius, outer_radius, length, turns  The inputs. Each is a number, or a View with the rank
-/// and extents of the result.
+///   and extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class InnerRadius, class OuterRadius, class Length, class Turns, class Result>
