@@ -9,8 +9,8 @@
 // it is centred on the farthest point of the circle. Its half then has an amplitude whose sine s and cosine c
 // are, with S = d_1 + d_2 and W = alpha^2 cos t_1 cos t_2 + sin t_1 sin t_2,
 //
-//   s^2 = 2 sin^2 q (d_1 d_2 - W + 2 cos^2 q) / S^2,   c^2 = 2 cos^2 q (d_1 d_2 + W + 2 alpha^2 sin^2 q) /
-//   S^2.
+//   s^2 = 2 sin^2 q (d_1 d_2 - W + 2 cos^2 q) / S^2,
+//   c^2 = 2 cos^2 q (d_1 d_2 + W + 2 alpha^2 sin^2 q) / S^2.
 //
 // With delta^2 = c^2 + alpha^2 s^2, sigma = sin 2 q and V = alpha^2 cos t_1 cos t_2 - sin t_1 sin t_2,
 //
