@@ -91,13 +91,9 @@ Call typed_call([[maybe_unused]] const Workload& work) {
 
 }  // namespace
 
-using trispike::detail::has_complex_double;
-using trispike::detail::has_complex_float;
-using trispike::detail::has_double;
-using trispike::detail::has_float;
-
 bool is_built(const Case& drawn) {
-  const std::array<bool, 4> scalars{has_double, has_float, has_complex_double, has_complex_float};
+  const std::array<bool, 4> scalars{TRISPIKE_HAS_DOUBLE, TRISPIKE_HAS_FLOAT, TRISPIKE_HAS_COMPLEX_DOUBLE,
+                                    TRISPIKE_HAS_COMPLEX_FLOAT};
   if (!scalars.at(2 * drawn.scalar.complex + drawn.scalar.single)) return false;
   return trispike::detail::has_wide || !is_wide(drawn.form);
 }
@@ -107,11 +103,12 @@ Call call_of(const Workload& work) {
   if (drawn.is_from_c()) return c_call_of(work);
   if (drawn.form == Form::functor) return functor_call_of(work);
   if (drawn.scalar.complex) {
-    return drawn.scalar.single ? typed_call<has_complex_float, Kokkos::complex<float>, float>(work)
-                               : typed_call<has_complex_double, Kokkos::complex<double>, double>(work);
+    return drawn.scalar.single
+               ? typed_call<TRISPIKE_HAS_COMPLEX_FLOAT, Kokkos::complex<float>, float>(work)
+               : typed_call<TRISPIKE_HAS_COMPLEX_DOUBLE, Kokkos::complex<double>, double>(work);
   }
-  return drawn.scalar.single ? typed_call<has_float, float, float>(work)
-                             : typed_call<has_double, double, double>(work);
+  return drawn.scalar.single ? typed_call<TRISPIKE_HAS_FLOAT, float, float>(work)
+                             : typed_call<TRISPIKE_HAS_DOUBLE, double, double>(work);
 }
 
 }  // namespace perf::seeded
