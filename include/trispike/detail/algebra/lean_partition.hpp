@@ -96,7 +96,10 @@ class LeanPartition {
   }
 
   /// One of the 3 M numbers that expand() needs, for a caller that keeps it elsewhere in the meantime.
-  TRISPIKE_INLINE V& kept(int index) { return (index < M ? y_ : index < 2 * M ? w_ : upper_)[index % M]; }
+  TRISPIKE_INLINE V& kept(int index) {
+    const int k = index % M;
+    return index < M ? y_[k] : index < 2 * M ? w_[k] : upper_[k];
+  }
 
  private:
   V y_[M], w_[M], upper_[M];

@@ -152,7 +152,8 @@ class LeanTile {
 
   /// A barrier that looks at the leaves of the tree.
   TRISPIKE_INLINE bool all_lines_fail(const TileIndex& tile) const {
-    return tree.shape.lines == 1 || !group_.any(tile.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {
+    if (tree.shape.lines == 1) return true;
+    return !group_.any(tile.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {
       for (int part = 0; part < tree.shape.parts; ++part) {
         if (!is_certified(tree.leaf({line, part}).rhs.upper)) return false;
       }
