@@ -15,6 +15,7 @@ class FirstCapture : public testing::Test {
   template <class Solver, class Solve>
   void expect_captured([[maybe_unused]] const Solver& solver, [[maybe_unused]] const Solve& solve) {
 #ifdef KOKKOS_ENABLE_CUDA
+    EXPECT_EQ(cudaGetLastError(), cudaSuccess) << "making the solver left an error behind";
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t launchable = nullptr;
     ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
