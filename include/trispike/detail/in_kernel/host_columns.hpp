@@ -307,7 +307,7 @@ Status attempt_on_host(const Caller& caller, const Arrays<Scalar>& arrays, Index
                        Status* statuses, const Finish& finish) {
   using Sweeps = HostColumns<Scalar, Lanes>;
   if (rows > Sweeps::most_rows) return call_apart(finish, 0, columns);
-  struct Outcome {
+  struct Verdict {
     std::uint64_t failed;
     bool refused_all;
   };
@@ -315,10 +315,10 @@ Status attempt_on_host(const Caller& caller, const Arrays<Scalar>& arrays, Index
   Status worst = Status::Ok;
   for (Index first = 0; first < columns; first += Sweeps::most_columns) {
     const auto count = static_cast<int>(smaller<Index>(columns - first, Sweeps::most_columns));
-    const Outcome outcome = caller.once([&] {
+    const Verdict outcome = caller.once([&] {
       for (int j = 0; statuses != nullptr && j < count; ++j) statuses[first + j] = Status::Ok;
       const std::uint64_t failed = sweeps.attempt(first, count);
-      return Outcome{failed, sweeps.refused_all()};
+      return Verdict{failed, sweeps.refused_all()};
     });
     if (outcome.refused_all) return call_apart(finish, 0, columns);
     for (int j = 0; outcome.failed != 0 && j < count; ++j) {
