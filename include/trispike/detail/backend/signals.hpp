@@ -2,16 +2,9 @@
 #pragma once
 
 #include <trispike/detail/backend/intrinsics.hpp>
+#include <trispike/detail/core/postcard.hpp>
 
 namespace trispike::detail {
-
-using Signal = std::uint64_t;
-
-/// Two words of a message, each beside one half of a stamp. A thread reads or writes eight bytes at once, so
-/// a reader that finds the stamp has the words that were written with it.
-struct alignas(16) Postcard {
-  std::uint64_t halves[2];
-};
 
 template <class T>
 inline constexpr int postcards_for = (sizeof(T) + 7) / 8;

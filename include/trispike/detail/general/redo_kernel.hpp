@@ -2,6 +2,7 @@
 // one empty launch. So one launch works through all the steps of a solve.
 #pragma once
 
+#include <trispike/detail/backend/signals.hpp>
 #include <trispike/detail/general/record_kernel.hpp>
 #include <trispike/detail/general/row_kernel.hpp>
 

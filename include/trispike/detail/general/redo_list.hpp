@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/algebra/outcome.hpp>
-#include <trispike/detail/backend/signals.hpp>
+#include <trispike/detail/core/postcard.hpp>
 #include <trispike/detail/core/tile_grid.hpp>
 
 namespace trispike::detail {

@@ -7,7 +7,7 @@
 #include <trispike/detail/core/tile_index.hpp>
 #include <trispike/detail/general/record.hpp>
 #include <trispike/detail/general/redo_list.hpp>
-#include <trispike/detail/reduction/rounds.hpp>
+#include <trispike/detail/reduction/raise_needs.hpp>
 
 namespace trispike::detail {
 
@@ -133,7 +133,7 @@ class TileOutput {
     *link.status = link.invalid ? Status::InvalidArgument : link.empty ? Status::Ok : status_of(flags);
     const bool suspect = has(flags, Flag::IllConditioned) && needs_shift_test(flags);
     link.needs = needs_rotation(flags) ? Need::Rotate : flag_if(suspect, needs_of_suspect);
-    if (has_needs()) level_.needs.set(system_of(line), link.needs);
+    if (has_needs()) set_needs(level_.needs, system_of(line), link.needs);
   }
 
   /// Adds failure flags to a tip, or to a status, that is already stored. A system without rows has no
@@ -144,7 +144,7 @@ class TileOutput {
     raise_status(links_[line].status, worst_status(faults));
     if (!has(faults, Flag::IllConditioned)) return;
     if (has_needs()) {
-      level_.needs.add(system_of(line), needs_of_suspect);
+      add_needs(level_.needs, system_of(line), needs_of_suspect);
     } else {
       Kokkos::atomic_or(&links_[line].needs, needs_of_suspect);
     }

@@ -315,14 +315,14 @@ Status attempt_on_host(const Caller& caller, const Arrays<Scalar>& arrays, Index
   Status worst = Status::Ok;
   for (Index first = 0; first < columns; first += Sweeps::most_columns) {
     const auto count = static_cast<int>(smaller<Index>(columns - first, Sweeps::most_columns));
-    const Verdict outcome = caller.once([&] {
+    const Verdict verdict = caller.once([&] {
       for (int j = 0; statuses != nullptr && j < count; ++j) statuses[first + j] = Status::Ok;
       const std::uint64_t failed = sweeps.attempt(first, count);
       return Verdict{failed, sweeps.refused_all()};
     });
-    if (outcome.refused_all) return call_apart(finish, 0, columns);
-    for (int j = 0; outcome.failed != 0 && j < count; ++j) {
-      if ((outcome.failed >> j & 1) != 0) worst = Kokkos::max(worst, call_apart(finish, first + j, 1));
+    if (verdict.refused_all) return call_apart(finish, 0, columns);
+    for (int j = 0; verdict.failed != 0 && j < count; ++j) {
+      if ((verdict.failed >> j & 1) != 0) worst = Kokkos::max(worst, call_apart(finish, first + j, 1));
     }
   }
   return worst;

@@ -5,6 +5,7 @@
 #include <trispike/detail/core/flags.hpp>
 #include <trispike/detail/reduction/level_stack.hpp>
 #include <trispike/detail/reduction/message_buffer.hpp>
+#include <trispike/detail/reduction/raise_needs.hpp>
 #include <trispike/detail/reduction/ranks.hpp>
 
 #include <algorithm>
@@ -78,7 +79,7 @@ class RankLevel {
     own_.template take_from_mpi<Reply>(exec, count);
     for_each_item(
         label, exec, systems.count(),
-        KOKKOS_LAMBDA(Index id) { own_needs.set(id, replies[systems.number(id)].needs); });
+        KOKKOS_LAMBDA(Index id) { set_needs(own_needs, id, replies[systems.number(id)].needs); });
     const unsigned of_any = needs_of_any(exec);
     if (has(of_any, Need::Rotate)) return of_any;
     for_each_item(
@@ -95,7 +96,7 @@ class RankLevel {
     if (!has(of_any, Need::ShiftTest)) return false;
     const Needs own_needs = needs();
     for_each_item(
-        label, exec, systems.count(), KOKKOS_LAMBDA(Index id) { own_needs.add(id, Need::ShiftTest); });
+        label, exec, systems.count(), KOKKOS_LAMBDA(Index id) { add_needs(own_needs, id, Need::ShiftTest); });
     return true;
   }
 

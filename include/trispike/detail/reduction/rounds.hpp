@@ -3,8 +3,6 @@
 
 #include <trispike/detail/core/problem.hpp>
 
-#include <Kokkos_Core.hpp>
-
 namespace trispike::detail {
 
 enum class Round {
@@ -41,15 +39,6 @@ struct Needs {
 
   TRISPIKE_INLINE unsigned& of_any() const { return words[0]; }
   TRISPIKE_INLINE unsigned& of(Index system) const { return words[system + 1]; }
-
-  TRISPIKE_INLINE void set(Index system, unsigned needs) const {
-    of(system) = needs;
-    if (needs != 0) Kokkos::atomic_or(&of_any(), needs);
-  }
-  TRISPIKE_INLINE void add(Index system, unsigned needs) const {
-    Kokkos::atomic_or(&of(system), needs);
-    Kokkos::atomic_or(&of_any(), needs);
-  }
 };
 
 }  // namespace trispike::detail

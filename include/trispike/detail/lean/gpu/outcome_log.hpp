@@ -1,6 +1,7 @@
 // How a team of the lean stage tells the later launches, and the caller, what became of its lines.
 #pragma once
 
+#include <trispike/detail/backend/signals.hpp>
 #include <trispike/detail/general/redo_list.hpp>
 #include <trispike/detail/lean/gpu/lean_tile.hpp>
 
