@@ -50,10 +50,7 @@ struct TextbookKernel {
 
   KOKKOS_FUNCTION void operator()(int point) const {
     using namespace boost::math;
-    const policies::policy<policies::promote_float<false>, policies::promote_double<false>,
-                           policies::overflow_error<policies::ignore_error>,
-                           policies::domain_error<policies::ignore_error>>
-        policy{};
+    const elliptic_benchmark::TextbookPolicy policy{};
     const Real position[] = {at.points(point, 0), at.points(point, 1), at.points(point, 2)};
     Real H[3] = {};
     for (int i = 0; i < at.radii.extent_int(0); ++i) {

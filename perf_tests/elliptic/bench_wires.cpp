@@ -94,10 +94,7 @@ struct TextbookArcs {
 
   KOKKOS_FUNCTION void operator()(int point) const {
     using namespace boost::math;
-    const policies::policy<policies::promote_float<false>, policies::promote_double<false>,
-                           policies::overflow_error<policies::ignore_error>,
-                           policies::domain_error<policies::ignore_error>>
-        policy{};
+    const elliptic_benchmark::TextbookPolicy policy{};
     constexpr Real pi = std::numbers::pi_v<Real>;
     const auto position = row<Real>(at.points, point);
     Real H[3] = {};

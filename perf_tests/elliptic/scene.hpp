@@ -5,7 +5,19 @@
 
 #include "problem.hpp"
 
+#ifdef TRISPIKE_HAVE_BOOST_MATH
+#include <boost/math/policies/policy.hpp>
+#endif
+
 namespace elliptic_benchmark {
+
+#ifdef TRISPIKE_HAVE_BOOST_MATH
+namespace policies = boost::math::policies;
+/// Boost's fastest setting, with no promotion to a wider type. A point on a wire must not throw.
+using TextbookPolicy = policies::policy<policies::promote_float<false>, policies::promote_double<false>,
+                                        policies::overflow_error<policies::ignore_error>,
+                                        policies::domain_error<policies::ignore_error>>;
+#endif
 
 /// Elements of any centre and axis at points in no order; or a winding on a cylinder, mapped on a regular
 /// grid that encloses it, where neighbouring threads take the same branches.
