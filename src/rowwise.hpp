@@ -16,19 +16,25 @@ void CompiledProduct<Exec, Scalar>::enqueue(const Exec& exec, const Systems& sys
 }
 
 template <class Exec, class Scalar>
+Analyst<TridiagonalSubject<Exec, Scalar, CompiledFunctors<Exec, Scalar>>> analyst_of(
+    const CompiledAnalyst<Exec, Scalar>& call) {
+  return {{call.exec, call.state, call.matrix, call.functors}};
+}
+
+template <class Exec, class Scalar>
 void CompiledAnalyst<Exec, Scalar>::estimate_condition(bool one_norm) const {
-  Analyst(exec, state, matrix, functors).estimate_condition(one_norm);
+  analyst_of(*this).estimate_condition(one_norm);
 }
 
 template <class Exec, class Scalar>
 void CompiledAnalyst<Exec, Scalar>::solve(const Operand& f, const Operand& x) const {
-  Analyst(exec, state, matrix, functors).solve(f, x);
+  analyst_of(*this).solve(f, x);
 }
 
 template <class Exec, class Scalar>
 void CompiledAnalyst<Exec, Scalar>::refine(const Operand& f, const Operand& x, int steps,
                                            bool with_status) const {
-  Analyst(exec, state, matrix, functors).refine(f, x, steps, with_status);
+  analyst_of(*this).refine(f, x, steps, with_status);
 }
 
 #define TRISPIKE_INSTANTIATE(Exec)                        \

@@ -1,5 +1,6 @@
 /// @file
-/// Condition estimates, error bounds and refinement, as with LAPACK's `gtcon`, `gtrfs` and `gtsvx`.
+/// Condition estimates, error bounds and refinement, as with LAPACK's `gtcon`, `gtrfs` and `gtsvx`, and their
+/// `gb` namesakes.
 #pragma once
 
 #include <trispike/detail/analysis/analyst.hpp>
@@ -74,7 +75,7 @@ class Analysis {
     if constexpr (valid) {
       detail::check_matrix({"trispike::Analysis::estimate_condition"}, detail::operands_of<Scalar>(A),
                            state_->plan.shape);
-      if (has_rows(exec)) analyst(exec, A, detail::functors_of(A)).estimate_condition(norm == Norm::One);
+      if (has_rows(exec)) analyst(exec, A, computed_parts(A)).estimate_condition(norm == Norm::One);
     }
     return state_->report(exec);
   }
@@ -93,8 +94,7 @@ class Analysis {
     if constexpr (suits<Matrix, F, detail::Writable<X>>) {
       check("trispike::Analysis::bound_errors", A, f, x);
       if (has_rows(exec))
-        analyst(exec, A, detail::functors_of(A))
-            .refine(detail::operand_of(f), detail::operand_of(x), 0, true);
+        analyst(exec, A, computed_parts(A)).refine(detail::operand_of(f), detail::operand_of(x), 0, true);
     }
     return state_->report(exec);
   }
@@ -116,7 +116,7 @@ class Analysis {
     if constexpr (suits<Matrix, F, X>) {
       check("trispike::Analysis::refine", A, f, x);
       if (has_rows(exec))
-        analyst(exec, A, detail::functors_of(A))
+        analyst(exec, A, computed_parts(A))
             .refine(detail::operand_of(f), detail::operand_of(x), detail::max_refinements, true);
     }
     return state_->report(exec);
@@ -139,7 +139,7 @@ class Analysis {
     if constexpr (suits<Matrix, F, X>) {
       check("trispike::Analysis::solve", A, f, x);
       if (has_rows(exec)) {
-        const auto functors = detail::functors_of(A);
+        const auto functors = computed_parts(A);
         const auto steps = analyst(exec, A, functors);
         steps.estimate_condition(norm == Norm::One);
         steps.solve(detail::operand_of(f), detail::operand_of(x));
@@ -170,8 +170,7 @@ class Analysis {
 
  private:
   template <class Matrix, class F, class X>
-  static constexpr bool suits =
-      detail::is_tridiagonal<Matrix>() && detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>();
+  static constexpr bool suits = detail::solvable_on<ExecSpace, Scalar, Matrix, F, X>();
 
   template <class Matrix, class F, class X>
   void check(const char* function, const Matrix& A, const F& f, const X& x) const {
@@ -190,10 +189,29 @@ class Analysis {
   auto analyst(const ExecSpace& exec, const Matrix& A, const AnyFunctors& functors) const {
     const detail::MatrixOperands matrix = detail::operands_of<Scalar>(A);
     if constexpr (detail::needs_own_kernels<ExecSpace, AnyFunctors>) {
-      return detail::Analyst<ExecSpace, Scalar, AnyFunctors>(exec, *state_, matrix, functors);
+      return detail::Analyst<detail::TridiagonalSubject<ExecSpace, Scalar, AnyFunctors>>{
+          {exec, *state_, matrix, functors}};
     } else {
       return detail::CompiledAnalyst<ExecSpace, Scalar>{
           exec, *state_, matrix, detail::for_compiled_kernels<ExecSpace, Scalar>(functors)};
+    }
+  }
+
+  template <detail::WideMatrix Matrix>
+  auto analyst(const ExecSpace& exec, const Matrix& A, detail::None /*functors*/) const {
+    const auto& plan = state_->plan;
+    return detail::WideAnalyst<ExecSpace, Scalar>{
+        exec, *state_,
+        plan.computed.evaluate(exec, plan.shape, detail::lines_of(plan.shape, state_->order), A)};
+  }
+
+  /// The functors of bands are evaluated into arrays instead.
+  template <class Matrix>
+  static auto computed_parts(const Matrix& A) {
+    if constexpr (detail::WideMatrix<Matrix>) {
+      return detail::None{};
+    } else {
+      return detail::functors_of(A);
     }
   }
 

@@ -9,17 +9,17 @@ namespace trispike {
 /// @defgroup wide Bands and blocks
 /// Matrices with more than three diagonals. The manual's page is @ref manual_bands_and_blocks.
 ///
-/// solve(), Plan, Factorisation, multiply(), mpi::Plan, thread_solve() and team_solve() take them. So do
-/// periodic(), transposed(), conjugate_transposed(), shifted() and ragged(). Entries outside the matrix are
-/// never read. A View holds the scalar type of x or that of its real part, and an extent of 1 shares it along
-/// an axis of systems.
+/// solve(), Plan, Factorisation, Analysis, multiply(), mpi::Plan, thread_solve() and team_solve() take them.
+/// So do periodic(), transposed(), conjugate_transposed(), shifted(), pinned() and ragged(). Entries outside
+/// the matrix are never read. A View holds the scalar type of x or that of its real part, and an extent of 1
+/// shares it along an axis of systems.
 /// @{
 
 /// Makes the matrix whose entry in row i and column `i + k - below` is `bands(k, ..)`.
 /// @param bands  A View whose first extent is `below + above + 1`. Its other indices are those of x; or it
 /// has rank 2,
 ///   and all systems share it.
-/// @param below, above  The number of diagonals on each side of the main one, from 0 to 16.
+/// @param below, above  The number of diagonals on each side of the main one, on a GPU at most 64.
 /// @return A matrix that holds the View.
 template <class Bands>
 KOKKOS_FUNCTION auto banded(const Bands& bands, std::int64_t below, std::int64_t above) {
@@ -44,6 +44,27 @@ KOKKOS_FUNCTION auto lapack_banded(const Bands& ab, std::int64_t below, std::int
   return transposed(banded(ab, above, below));
 }
 
+/// Makes a symmetric banded matrix from the lower storage of LAPACK's `pbsv`, in which `ab(i - j, j)` is the
+/// entry in row i and column j, for `j <= i <= j + half_width`. It need not be positive definite.
+/// @param ab  A View whose first extent is `half_width + 1`. Its other indices are as for banded().
+/// @param half_width  LAPACK's `kd`.
+/// @return A matrix that holds the View.
+template <class Bands>
+KOKKOS_FUNCTION auto symmetric_banded(const Bands& ab, std::int64_t half_width) {
+  const auto A = banded(ab, half_width, half_width);
+  return detail::remake<decltype(A)::traits | detail::Trait::Symmetric>(A, A.lengths, A.shift);
+}
+
+/// Makes a Hermitian banded matrix, whose upper entries are the conjugates of the lower ones.
+/// @param ab  A View as for symmetric_banded(). The imaginary parts of its main diagonal are ignored.
+/// @param half_width  LAPACK's `kd`.
+/// @return A matrix that holds the View.
+template <class Bands>
+KOKKOS_FUNCTION auto hermitian_banded(const Bands& ab, std::int64_t half_width) {
+  const auto A = symmetric_banded(ab, half_width);
+  return detail::remake<decltype(A)::traits | detail::Trait::Hermitian>(A, A.lengths, A.shift);
+}
+
 /// Makes the matrix whose row i is `dll[i] x[i-2] + dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1] + duu[i] x[i+2]`.
 /// @param dll, dl, d, du, duu  The @ref diagonals "diagonals". A View has n rows; or, unless the matrix is
 /// periodic,
@@ -65,8 +86,8 @@ KOKKOS_FUNCTION auto pentadiagonal(const DLL& dll, const DL& dl, const D& d, con
 
 /// Makes the matrix whose block row i is `L[i] x[i-1] + D[i] x[i] + U[i] x[i+1]`.
 ///
-/// The last index of x is the component, and its extent is the size of the blocks, from 1 to 32. Rows and
-/// lengths count blocks. `D(.., j)` multiplies component j.
+/// The last index of x is the component, and its extent is the size of the blocks, on a GPU at most 128. Rows
+/// and lengths count blocks. `D(.., j)` multiplies component j.
 /// @param L, D, U  Views with the indices of x and one more; or of rank 3, and then all systems share them. L
 /// and U have
 ///   n rows or, unless the matrix is periodic, n-1.

@@ -59,8 +59,7 @@ KOKKOS_FUNCTION constexpr std::size_t team_scratch_bytes(std::int64_t rows, std:
 template <class Scalar>
 KOKKOS_FUNCTION constexpr std::size_t banded_scratch_bytes(std::int64_t rows, int half_width,
                                                            std::int64_t columns = 1) {
-  return detail::wide::InKernelCall<Scalar>::scratch_bytes(detail::wide::stairs_of(half_width, 0), rows,
-                                                           columns);
+  return detail::wide::InKernelCall<Scalar>::scratch_bytes(half_width, 0, rows, columns);
 }
 
 /// Tells how much scratch thread_solve() and team_solve() need for a block-tridiagonal matrix.
@@ -72,7 +71,7 @@ KOKKOS_FUNCTION constexpr std::size_t banded_scratch_bytes(std::int64_t rows, in
 template <class Scalar>
 KOKKOS_FUNCTION constexpr std::size_t block_scratch_bytes(std::int64_t rows, int block,
                                                           std::int64_t columns = 1) {
-  return detail::wide::InKernelCall<Scalar>::scratch_bytes(detail::wide::stairs_of(1, block), rows, columns);
+  return detail::wide::InKernelCall<Scalar>::scratch_bytes(1, block, rows, columns);
 }
 
 /// Solves A x = f in the calling thread.

@@ -137,13 +137,12 @@ inline constexpr std::int64_t every_system = -1;
 ///
 /// This picks one solution of a system whose matrix has a null vector, such as the zero mode of a Poisson
 /// solver. The pin applies after every other change to the matrix, whatever the order of the calls.
-/// @param A  A tridiagonal matrix that is not pinned yet.
-/// @param row  The row, from 0 to n-1.
+/// @param A  A matrix that is not pinned yet.
+/// @param row  The row, from 0 to n-1. With blocks, all components of that block row are held at zero.
 /// @param system  The @ref batches "number of the system" to pin, or #every_system.
 /// @return The pinned matrix.
 template <class Matrix>
 KOKKOS_FUNCTION auto pinned(const Matrix& A, std::int64_t row, std::int64_t system = every_system) {
-  static_assert(!detail::WideMatrix<Matrix>, "trispike::pinned: A must be tridiagonal");
   static_assert((Matrix::traits & detail::Trait::Pinned) == 0, "trispike::pinned: A is already pinned");
   auto result = detail::remake<Matrix::traits | detail::Trait::Pinned>(A, A.lengths, A.shift);
   result.pin = {row, system};

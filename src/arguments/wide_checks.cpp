@@ -30,7 +30,13 @@ DiagonalOperand diagonal_of(const WideArray& array) {
 
 /// The shift and the lengths, which are checked as those of a tridiagonal matrix are.
 MatrixOperands without_parts(const WideOperands& matrix) {
-  return {{}, {}, {}, diagonal_of(matrix.shift), operand_of_array(matrix.lengths), matrix.traits, {}};
+  return {{},
+          {},
+          {},
+          diagonal_of(matrix.shift),
+          operand_of_array(matrix.lengths),
+          matrix.traits & ~(Trait::Symmetric | Trait::Hermitian),
+          matrix.pin};
 }
 
 /// An array with the extents of the x that the shape is for.
@@ -53,6 +59,8 @@ void check_parts(const CallNames& names, const WideOperands& matrix, const WideA
       refuse(names, "below is ", matrix.below, " and above is ", matrix.above, "; each must be from 0 to ",
              max_half_width);
     case WideFault::band_count:
+      if ((matrix.traits & Trait::Symmetric) != 0)
+        return refuse_part("the half-width is ", matrix.below, "; its first extent must be that plus 1");
       return refuse_part("below is ", matrix.below, " and above is ", matrix.above,
                          "; its first extent must be their sum plus 1");
     case WideFault::block_size:
@@ -133,6 +141,16 @@ void check_solve(const CallNames& names, const Shape& shape, const WideOperands&
     check_apart(names, output, name_of(matrix, part), Placed(matrix.parts[part]));
   check_apart(names, output, "shift", Placed(matrix.shift));
   check_apart(names, output, "lengths", Placed(matrix.lengths));
+}
+
+void check_device_widths(const Shape& shape) {
+  const CallNames names{"trispike"};
+  if (shape.half_width > max_device_half_width)
+    refuse(names, "A has ", shape.half_width, " diagonals on one side, but a GPU takes at most ",
+           max_device_half_width, "; a host execution space takes any number");
+  if (shape.block > max_device_block)
+    refuse(names, "A has blocks of ", shape.block, ", but a GPU takes at most ", max_device_block,
+           "; a host execution space takes larger ones");
 }
 
 MatrixOperands as_tridiagonal(const WideOperands& bands) {

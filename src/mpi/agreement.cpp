@@ -15,7 +15,7 @@ MatrixOperands as_checked(MatrixOperands matrix) {
 }
 
 WideOperands as_checked(WideOperands matrix) {
-  matrix.traits |= Trait::Periodic;
+  matrix.traits = (matrix.traits | Trait::Periodic) & ~Trait::Pinned;
   return matrix;
 }
 
@@ -45,10 +45,10 @@ Shape agree_on_shape(Ranks& ranks, const CallNames& names, const Operands& matri
   const auto check = [&] {
     shape = checked_shape(names, as_checked(matrix), x, options);
     check_share(names, shape);
-    // Bands and blocks exchange four numbers a system in one message.
-    if (shape.systems() > std::numeric_limits<int>::max() / (shape.is_wide ? 4 : 1)) {
+    // Bands and blocks exchange six numbers a system in one message.
+    if (shape.systems() > std::numeric_limits<int>::max() / (shape.is_wide ? 8 : 1)) {
       throw std::invalid_argument(std::string(names.function) + ": x has " + std::to_string(shape.systems()) +
-                                  " systems, and the limit is 2^" + (shape.is_wide ? "29" : "31") + " - 1");
+                                  " systems, and the limit is 2^" + (shape.is_wide ? "28" : "31") + " - 1");
     }
   };
   ranks.agree(names, check,
@@ -117,8 +117,9 @@ void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, co
     check_same_engine(names, true, shape.is_wide);
     check_solve(names, shape, as_checked(matrix), f, x);
     checked_subset(names, shape, subset);
+    check_pin(names, {.traits = matrix.traits, .pin = matrix.pin}, ranks.total_rows(), shape.systems());
   };
-  agree_on_matrix(ranks, names, check, matrix.traits, {}, terms_of(matrix), subset);
+  agree_on_matrix(ranks, names, check, matrix.traits, matrix.pin, terms_of(matrix), subset);
 }
 
 MatrixOperands with_local_pin(MatrixOperands matrix, Index first_row, Index rows) {

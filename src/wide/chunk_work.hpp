@@ -6,12 +6,6 @@
 
 namespace trispike::detail::wide {
 
-/// The pentadiagonal matrix has kernels of its own.
-using Pentadiagonal = FixedStairs<2, 1>;
-
-/// Whether the attempt's x is accepted if its guard holds.
-inline bool trusts_guard(Method method) { return method != Method::Givens && method != Method::Monotone; }
-
 template <class N>
 struct ChunkWork {
   const Problem<N>& problem;
@@ -19,31 +13,24 @@ struct ChunkWork {
   Chunk chunk;
   const RankShare* ranks;  ///< Or null
 
-  Stage<N> stage(int level, bool rotated = false) const { return {problem, layout, chunk, level, rotated}; }
+  Stage<N> stage(int level, Round round) const { return {problem, layout, chunk, level, round}; }
 
   void share(Shared what, int level) const {
     if (ranks == nullptr) return;
-    const Stage<N> stage = this->stage(level);
-    const Level& own = stage.level;
+    const Stage<N> stage = this->stage(level, {});
     const Index lines = layout.shape.lines, all = lines * ranks->holders;
     const auto join = [&]<class T>(Joining how, T* items, Index count) {
       ranks->join(how, {reinterpret_cast<char*>(items), count * sizeof(T)});
     };
     switch (what) {
       case Shared::tips:
-        return join(Joining::gather, stage.tip(own, 0, 0), all * own.tip_words());
-      case Shared::rhs:
-        return join(Joining::gather, stage.rhs(own, 0, 0), all * own.stairs.rows);
-      case Shared::rotated_tips:
-        return join(Joining::gather, stage.rotated_tip(own, 0, 0), all * own.rotated_tip_words());
+        return join(Joining::gather, stage.tip(stage.level(), 0, 0), all * layout.tip_words(stage.level()));
       case Shared::edges:
-        return join(Joining::gather, stage.edges, all * 2 * own.stairs.reach);
-      case Shared::matrix_flags:
-        return join(Joining::any_bits, stage.matrix_flags, lines);
-      case Shared::flags:
-        return join(Joining::any_bits, stage.flags, lines);
+        return join(Joining::gather, edges_of(stage, 0, 0), all * 2 * layout.shape.stairs.reach());
+      case Shared::findings:
+        return join(Joining::any_bits, &stage.findings(0), lines);
       case Shared::norms:
-        return join(Joining::largest, stage.norms, lines);
+        return join(Joining::largest, &stage.norms(0), lines);
     }
   }
 };

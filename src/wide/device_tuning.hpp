@@ -1,18 +1,31 @@
 // The tuned numbers of a GPU's kernels for bands and blocks, from an H100.
 #pragma once
 
+#include <cstddef>
+
 namespace trispike::detail::wide {
 
-// The phases
-
-/// The teams that a multiprocessor should hold. That limits their registers, and a crew's scratch.
-inline constexpr int resident_phase_teams = 14;
+/// The threads of a team. They are one warp, so that their barriers cost nearly nothing.
+inline constexpr int warp_team_threads = 32;
 
 /// It takes this many threads, each with a line or a run of its own, to keep the memory busy.
 inline constexpr int busy_threads = 4096;
 
-/// A crew has too little to share in a run whose front is no larger than this, if there are so many runs.
-inline constexpr int small_front_words = 200;
+// The phases
+
+/// The teams that a multiprocessor should hold, which limits their registers; and the least that it must hold
+/// with their fronts in scratch.
+inline constexpr int resident_phase_teams = 14, least_resident_teams = 5;
+
+/// The teams that have workspace. The device holds about as many at once.
+inline constexpr int device_teams = 2048;
+
+/// A thread takes a run whose front has up to this many words, if there are enough runs.
+inline constexpr int thread_front_words = 200;
+
+/// The workspace is about as large as the matrix and f, but within these sizes unless one system needs more.
+inline constexpr std::size_t least_device_bytes = std::size_t{32} << 20;
+inline constexpr std::size_t most_device_bytes = std::size_t{4} << 30;
 
 // The kernels for whole systems
 
@@ -43,22 +56,7 @@ constexpr int least_lines_to_replay(int block) { return block <= 3 ? 1 : busy_th
 /// A solve from kept factors of blocks of at least that size prefetches this many rows ahead.
 inline constexpr int least_prefetched_block = 8, prefetched_block_rows = 3;
 
-// Windows
-
-/// A window has some steps of its own, and shares `overlap` more on either side.
-struct WindowSize {
-  int own_steps, overlap;
-};
-
-/// The second size is for the systems whose spikes reach across the overlap of the first.
-inline constexpr int window_tries = 2;
-inline constexpr WindowSize band_windows[window_tries] = {{512, 96}, {2048, 768}},
-                            block_windows[window_tries] = {{128, 32}, {512, 192}};
-
-/// A batch of bands with this many rows has enough windows even if the first are twice as long.
-inline constexpr int rows_for_longer_windows = 12 << 20;
-
-/// A shorter ring of bands would be nearly all overlap.
-inline constexpr int least_rows_of_a_ring_in_windows = 64;
+/// The offsets of a line's words fit an int up to this many steps.
+inline constexpr int longest_whole_line = 1 << 20;
 
 }  // namespace trispike::detail::wide

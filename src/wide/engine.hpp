@@ -2,6 +2,7 @@
 // each.
 #pragma once
 
+#include "analyst.hpp"
 #include "row_kernels.hpp"
 #include "solver.hpp"
 #include "spaces.hpp"
@@ -15,10 +16,8 @@ std::size_t Engine<Exec, Scalar>::workspace_bytes(Stairs widest, Index steps, co
 }
 
 template <class Exec, class Scalar>
-std::size_t Engine<Exec, Scalar>::kept_bytes(Stairs stairs, Index steps, bool is_ring, bool is_shared,
-                                             const Settings& settings) {
-  return make_schedule(stairs, steps, is_ring, is_shared, settings, 1, Solver<Exec, N>::machine())
-      .kept_bytes();
+std::size_t Engine<Exec, Scalar>::kept_bytes(const MatrixShape& matrix, const Settings& settings) {
+  return Solver<Exec, N>::kept_bytes(matrix, settings);
 }
 
 template <class Exec, class Scalar>
@@ -40,24 +39,30 @@ void Engine<Exec, Scalar>::multiply(const Exec& exec, const Problem<N>& problem,
 }
 
 template <class Exec, class Scalar>
-void Engine<Exec, Scalar>::copy(const Exec& exec, const Problem<N>& problem, bool rows_fastest,
+void Engine<Exec, Scalar>::copy(const Exec& exec, const Problem<N>& problem, Stairs stairs, bool rows_fastest,
                                 const Strided<N>& rows, Index entry_stride) {
   static const std::string label = "trispike::copy_matrix";
   if constexpr (!runs_on_host<Exec>) {
     if (entry_stride == 1) {
       Systems of_entries = problem.systems;
-      of_entries.rows *= problem.matrix.stairs.rows * problem.matrix.stairs.width();
+      of_entries.rows *= Index{stairs.rows} * stairs.width();
       of_entries.lengths = {};
       return for_each_row_range(label, exec, of_entries, true,
-                                CopyEntriesKernel<N>{problem.matrix, rows, problem.systems});
+                                CopyEntriesKernel<N>{problem.matrix, stairs, rows, problem.systems});
     }
   }
   for_each_row_range(label, exec, problem.systems, rows_fastest,
-                     CopyKernel<N>{problem.matrix, rows, entry_stride});
+                     CopyKernel<N>{problem.matrix, stairs, rows, entry_stride});
 }
 
-#define TRISPIKE_INSTANTIATE(Exec) template struct Engine<Exec, TRISPIKE_SCALAR>;
+}  // namespace trispike::detail::wide
+
+namespace trispike::detail {
+
+#define TRISPIKE_INSTANTIATE(Exec)                     \
+  template struct wide::Engine<Exec, TRISPIKE_SCALAR>; \
+  template struct WideAnalyst<Exec, TRISPIKE_SCALAR>;
 TRISPIKE_FOR_DEVICE_SPACE(TRISPIKE_INSTANTIATE)
 TRISPIKE_FOR_HOST_SPACES(TRISPIKE_INSTANTIATE)
 
-}  // namespace trispike::detail::wide
+}  // namespace trispike::detail

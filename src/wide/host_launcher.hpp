@@ -12,32 +12,31 @@ template <class N>
 struct HostKernels {
   static int pack_lanes();
   static bool packs_round_alike();
-  static void run(const Stage<N>& stage, Phase phase, int round, Index item);
-
-  /// Every width costs build time, so complex numbers have fewer.
-  static constexpr int widest_panel_band = RealNumber<N> ? 4 : 2;
-  /// See BandPanel::solve().
-  static unsigned solve_panel(const Stage<N>& stage, char* memory);
+  static void run(const Stage<N>& stage, Phase phase, Index item, Alone worker);
 };
 
+/// A level with one worker is the calling thread's.
 template <class Exec, class N>
 struct HostLauncher : ChunkWork<N> {
   const Exec& exec;
-  int threads;  ///< With 0, the calling thread works alone.
 
-  void run(Phase phase, int level, int round) const {
+  void run(Phase phase, int level, Round round) const {
     static const std::string label = "trispike::solve_wide";
-    const Stage<N> stage = this->stage(level, !is_of_attempt(phase));
-    const Index items = items_of(phase, this->layout, level);
-    const auto work = [&](Index item, Index /*share*/) { HostKernels<N>::run(stage, phase, round, item); };
-    if (threads > 0) return parallel_for_shares(label, exec, items, threads, work);
+    const Stage<N> stage = this->stage(level, round);
+    if (is_for_systems(phase)) {
+      for (Index slot = 0; slot < this->layout.shape.lines; ++slot) work_on_system(stage, phase, slot);
+      return;
+    }
+    const Index items = this->layout.items(stage.level()), workers = stage.level().workers;
+    const auto work = [&](Index item, Index worker) { HostKernels<N>::run(stage, phase, item, {worker}); };
+    if (workers > 1) return parallel_for_shares(label, exec, items, static_cast<int>(workers), work);
     for (Index item = 0; item < items; ++item) work(item, 0);
   }
 
-  bool may_need_residuals() const {
-    const Stage<N> stage = this->stage(0);
+  bool may_have_work(Phase phase, Round round) const {
+    const Stage<N> stage = this->stage(0, round);
     for (Index slot = 0; slot < this->chunk.live; ++slot) {
-      if (stage.needs_residual(slot)) return true;
+      if (has_work(stage, phase, slot)) return true;
     }
     return false;
   }

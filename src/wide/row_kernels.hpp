@@ -6,29 +6,35 @@
 
 namespace trispike::detail::wide {
 
+/// Calls function(entry, unknown) for the terms of a row's product with x.
+template <class N, class Function>
+TRISPIKE_INLINE void for_each_term(const Problem<N>& problem, const Vector<const N>& x, const Line& line,
+                                   Index step, int row, const Function& function) {
+  const Matrix<N>& matrix = problem.matrix;
+  matrix.read_row(matrix.stairs(problem.systems.rows), line, step, row,
+                  [&](int diagonal, int within, const N& entry) {
+                    Index other = step + diagonal;
+                    const bool is_outside = other < 0 || other >= line.steps;
+                    // An unknown that the row does not hold may be NaN. In a tiny ring, entries have moved.
+                    const bool is_held = step != line.pinned && diagonal >= -matrix.below &&
+                                         diagonal <= matrix.above && (matrix.is_ring || !is_outside);
+                    if (!is_held && magnitude(entry) <= RealOf<N>(0)) return;
+                    if (is_outside) other = (other % line.steps + line.steps) % line.steps;
+                    function(entry, load_entry(x.at(line, other, within)));
+                  });
+}
+
 template <class N>
 struct ProductKernel {
   Problem<N> problem;
 
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
-    const Matrix<N>& matrix = problem.matrix;
-    const Line line{range.system, range.length};
-    const int rows = matrix.stairs.rows;
+    const Line line = problem.matrix.line(range.system, range.length, range.number);
     for (Index step = range.first; step < range.end; step += range.step) {
-      for (int row = 0; row < rows; ++row) {
+      for (int row = 0; row < problem.matrix.rows(); ++row) {
         N sum(0);
-        matrix.read_row(line, step, row, [&](int column, const N& entry) {
-          const int place = column - matrix.stairs.reach + matrix.reach_in_steps() * rows;
-          const int diagonal = place / rows - matrix.reach_in_steps();
-          Index other = step + diagonal;
-          const bool is_outside = other < 0 || other >= line.steps;
-          // An unknown that the row does not hold may be NaN. In a tiny ring, entries have moved.
-          const bool is_held =
-              diagonal >= -matrix.below && diagonal <= matrix.above && (matrix.is_ring || !is_outside);
-          if (!is_held && magnitude(entry) <= RealOf<N>(0)) return;
-          if (is_outside) other = (other % line.steps + line.steps) % line.steps;
-          sum = mul_add(entry, load_entry(problem.f.at(line, other, place % rows)), sum);
-        });
+        for_each_term(problem, problem.f, line, step, row,
+                      [&](const N& entry, const N& unknown) { sum = mul_add(entry, unknown, sum); });
         store_entry(problem.x.at(line, step, row), sum);
       }
     }
@@ -38,15 +44,19 @@ struct ProductKernel {
 template <class N>
 struct CopyKernel {
   Matrix<N> matrix;
+  Stairs stairs;
   Strided<N> rows;
   Index entry_stride;
 
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
     for (Index step = range.first; step < range.end; step += range.step) {
-      for (int row = 0; row < matrix.stairs.rows; ++row) {
-        N* const out = &range.at(rows, step) + row * matrix.stairs.width() * entry_stride;
-        matrix.read_row({range.system, range.length}, step, row,
-                        [&](int column, const N& entry) { out[column * entry_stride] = entry; });
+      for (int row = 0; row < stairs.rows; ++row) {
+        N* out = &range.at(rows, step) + Index{row} * stairs.width() * entry_stride;
+        matrix.read_row(stairs, {range.system, range.length}, step, row,
+                        [&](int /*diagonal*/, int /*within*/, const N& entry) {
+                          *out = entry;
+                          out += entry_stride;
+                        });
       }
     }
   }
@@ -57,16 +67,17 @@ struct CopyKernel {
 template <class N>
 struct CopyEntriesKernel {
   Matrix<N> matrix;
+  Stairs stairs;
   Strided<N> rows;
   Systems systems;
 
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
-    const int width = matrix.stairs.width(), entries = width * matrix.stairs.rows;
+    const int width = stairs.width(), entries = width * stairs.rows;
     const Line line{range.system, systems.length(range.number)};
     for (Index item = range.first; item < range.end && item < line.steps * entries; item += range.step) {
       const Index step = item / entries;
       const auto entry = static_cast<int>(item - step * entries);
-      (&range.at(rows, step))[entry] = matrix.read_entry(line, step, entry / width, entry % width);
+      (&range.at(rows, step))[entry] = matrix.read_entry(stairs, line, step, entry / width, entry % width);
     }
   }
 };

@@ -1,4 +1,4 @@
-// How a batch of bands or blocks is cut into chunks, and how a CPU's threads share those.
+// How a batch of bands or blocks is cut into chunks, and who works on those.
 #pragma once
 
 #include <trispike/detail/wide/engine.hpp>
@@ -10,27 +10,35 @@ struct Machine {
   int number_bytes;
   int pack_lanes;          ///< 0 on a GPU
   bool packs_round_alike;  ///< Whether a lane of a pack rounds as a strict number does
-  int widest_panel_band = 0;
+
+  bool is_gpu() const { return pack_lanes == 0; }
 };
 
 struct Schedule {
   Layout layout;
   Index chunks;
-  bool shares_factors;   ///< Whether the factors of the first chunk serve all
-  int slots;             ///< The chunks that are in work at once. If it is 1, all threads work on each.
-  int panel_chunks = 0;  ///< Those that a CPU's thread first tries as a BandPanel, or 0
-  std::size_t panel_bytes = 0;
+  int copies;  ///< The chunks that a CPU has in work at once. If it is 1, all threads work on each.
 
-  std::size_t workspace_bytes() const {
-    return (shares_factors ? 1 : slots) * layout.matrix_bytes + slots * (layout.work_bytes + panel_bytes);
-  }
-  std::size_t kept_bytes() const { return (shares_factors ? 1 : chunks) * layout.matrix_bytes; }
+  std::size_t work_bytes() const { return copies * layout.work_bytes; }
+  std::size_t kept_bytes() const { return (layout.shape.shares_factors ? 1 : chunks) * layout.kept_bytes; }
 };
 
-Schedule make_schedule(Stairs stairs, Index steps, bool is_ring, bool is_shared, const Settings& settings,
-                       int holders, const Machine& machine);
+/// The three tasks cut a system alike, and the last two agree on where its factors lie.
+Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& settings,
+                       const Machine& machine);
 
-/// The most that make_schedule() takes for any matrix that is no wider.
+/// Whether a GPU gives each item of this level to a team, and not to a thread.
+bool needs_teams(const Level& level, Index items);
+
+/// Whether a solve without kept factors first factors the matrix that its systems share.
+bool factors_once(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
+
+/// The workspace starts with an Outcome for each system.
+inline std::size_t outcome_bytes(const Settings& settings) {
+  return (settings.planned_systems + 127) / 128 * 128;
+}
+
+/// The most that a solve takes for any matrix that is no wider.
 std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& settings, int holders,
                                  const Machine& machine);
 

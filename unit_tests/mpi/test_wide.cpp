@@ -30,7 +30,7 @@ std::vector<Answer> solve_over_ranks(std::vector<System> systems, long least, lo
   const Batch<double> batch(systems, first, steps, all_orders[rank % 3], false);
   const Kokkos::View<Status*, Kokkos::HostSpace> status("status", systems.size());
   batch.with_views([&](const auto& chain, const auto& f, const auto& x) {
-    const trispike::mpi::Plan plan(Exec(), MPI_COMM_WORLD, chain, x);
+    const trispike::mpi::Plan plan(Exec(), MPI_COMM_WORLD, chain, x, {.reproducible = true});
     const auto solve = [&](const auto& A) {
       adjoint ? plan.solve(Exec(), conjugate_transposed(A), f, x) : plan.solve(Exec(), A, f, x);
     };
@@ -70,6 +70,25 @@ TEST(WideOverRanks, KeepsTheContractAndSignsAndReportsOnEveryRank) {
       }
     }
   }
+}
+
+TEST(WideOverRanks, TakesLowerStorageAndAPin) {
+  const int rank = world(MPI_Comm_rank);
+  const long first = first_step(rank, 3, 5), steps = first_step(rank + 1, 3, 5) - first,
+             all = first_step(world(MPI_Comm_size), 3, 5);
+  const auto [system, lower] = symmetric_system(3, all, true, false, kind);
+  const auto stored = gallery::to_view<double, Exec>(
+                 {lower.begin() + 4 * first, lower.begin() + 4 * (first + steps)}),
+             own =
+                 gallery::to_view<double, Exec>({system.f.begin() + first, system.f.begin() + first + steps});
+  const Kokkos::View<double**, Kokkos::LayoutLeft> ab(stored.data(), 4, steps);
+  const auto A = pinned(periodic(trispike::symmetric_banded(ab, 3)), all - 2);
+  const trispike::mpi::Plan plan(Exec(), MPI_COMM_WORLD, A, own);
+  EXPECT_TRUE(plan.solve(Exec(), A, own).ok());
+  Vector x(all);
+  std::ranges::copy(gallery::to_vector(own), x.begin() + first);
+  MPI_Allreduce(MPI_IN_PLACE, x.data(), 2 * static_cast<int>(all), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT_LE(backward_error(with_pin(system, all - 2), x, kind), 8);
 }
 
 TEST(WideOverRanks, RefusesAShareThatIsTooShortOnEveryRank) {

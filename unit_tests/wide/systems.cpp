@@ -220,6 +220,32 @@ System constant_bands(const std::vector<double>& stencil, long steps, bool perio
   return system;
 }
 
+std::pair<System, Vector> symmetric_system(int half_width, long steps, bool periodic, bool hermitian,
+                                           Kind kind) {
+  System system = make_system(Family::dominant, bands(half_width, half_width), steps, periodic, kind);
+  Vector lower((half_width + 1) * steps, NAN);
+  for (long j = 0; j < steps; ++j) {
+    system.at(j, 0) = kind.round(system.at(j, 0) + 3.0 * half_width);
+    lower[j * (half_width + 1)] = system.at(j, 0) + (hermitian && kind.complex ? Number(0, 5) : 0);
+    for (int d = 1; d <= half_width && system.is_inside(j, d); ++d) {
+      const Number entry = lower[j * (half_width + 1) + d] = system.at((j + d) % steps, -d);
+      system.at(j, d) = hermitian ? std::conj(entry) : entry;
+    }
+  }
+  return {system, lower};
+}
+
+System with_pin(System system, long step) {
+  const int rows = system.widths.rows();
+  for (int diagonal = -system.widths.below; diagonal <= system.widths.above; ++diagonal) {
+    for (int entry = 0; entry < rows * rows; ++entry)
+      system.at(step, diagonal, entry / rows, entry % rows) =
+          diagonal == 0 && entry / rows == entry % rows ? 1 : 0;
+  }
+  std::fill_n(system.f.begin() + step * rows, rows, 0);
+  return system;
+}
+
 System adjoint_of(const System& system) {
   System result = system;
   std::swap(result.widths.below, result.widths.above);

@@ -72,6 +72,13 @@ System make_system(Family family, Widths widths, long steps, bool periodic, Kind
 /// Every row is this stencil, whose middle entry is the diagonal, and f is random.
 System constant_bands(const std::vector<double>& stencil, long steps, bool periodic, Kind kind);
 
+/// A dominant system of symmetric or Hermitian bands, and its lower storage as LAPACK's pbsv has it. What
+/// must not be read of that is NaN.
+std::pair<System, Vector> symmetric_system(int half_width, long steps, bool periodic, bool hermitian,
+                                           Kind kind);
+/// The system whose equations of this step say that its unknowns are zero.
+System with_pin(System system, long step);
+
 /// The system whose matrix is the conjugate transpose of this one's.
 System adjoint_of(const System& system);
 

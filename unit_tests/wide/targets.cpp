@@ -1,4 +1,4 @@
-#include "targets.hpp"
+#include "fixture.hpp"
 
 #include <algorithm>
 #include <support/call_views.hpp>
@@ -77,5 +77,8 @@ std::vector<Target> targets() {
     add_targets<Kokkos::DefaultHostExecutionSpace>(all);
   return all;
 }
+
+INSTANTIATE_TEST_SUITE_P(, Wide, testing::ValuesIn(targets()),
+                         [](const auto& parameter) { return parameter.param.name; });
 
 }  // namespace wide_test

@@ -5,7 +5,7 @@
 #include <map>
 #include <support/batch.hpp>
 
-#include "targets.hpp"
+#include "fixture.hpp"
 
 namespace wide_test {
 namespace {
@@ -13,42 +13,11 @@ namespace {
 using trispike::Method;
 using trispike::Status;
 
-class Wide : public testing::TestWithParam<Target> {
- protected:
-  std::vector<System> batch(Family family, Widths widths, long steps, bool periodic, long count,
-                            bool shared = false) const {
-    std::vector<System> systems;
-    for (long number = 0; number < count; ++number) {
-      systems.push_back(make_system(family, widths, steps, periodic, kind, number + 1));
-      if (shared) systems.back().entries = systems[0].entries;
-    }
-    return systems;
-  }
-
-  testing::AssertionResult solves(const std::vector<System>& systems, const Request& request = {}) const {
-    const std::vector<Answer> answers = target.solve(systems, request);
-    for (std::size_t i = 0; i < systems.size(); ++i) {
-      if (auto result = keeps_contract(systems[i], answers[i], kind); !result)
-        return result << "; system " << i;
-    }
-    return testing::AssertionSuccess();
-  }
-
-  Answer solve(const System& system, Method method = Method::DiagonalPivoting) const {
-    return target.solve({system}, {.options = {.method = method}})[0];
-  }
-
-  const Target& target = GetParam();
-  const Kind kind = target.kind;
-};
-
-INSTANTIATE_TEST_SUITE_P(, Wide, testing::ValuesIn(targets()),
-                         [](const auto& parameter) { return parameter.param.name; });
-
-/// Sizes that give one run, several with a short last one, and two levels above those.
+/// Sizes that give one run; and, in a reproducible solve, several with a long last one, and two levels above
+/// those.
 std::vector<long> lengths_for(const Widths& widths) {
   const long run = widths.block > 0 ? 16 : 64 * std::max({widths.below, widths.above, 1});
-  if (widths.rows() * widths.diagonals() > 30) return {1, 2, 3, 7, widths.block > 0 ? 130 : 100};
+  if (widths.rows() * widths.diagonals() > 30) return {1, 2, 3, 7, widths.block > 0 ? 131 : 100};
   return {1, 2, 3, 4, 5, 6, 9, 40, 8 * run, 8 * run + 1, 17 * run + 3};
 }
 
@@ -60,16 +29,24 @@ TEST_P(Wide, KeepsTheContractForEveryFamilyAndWidth) {
         std::vector<System> systems;
         for (const Family family : regular_families)
           systems.push_back(make_system(family, widths, steps, periodic, kind));
-        EXPECT_TRUE(solves(systems, {.order = static_cast<int>(steps % 3), .in_place = periodic}));
+        EXPECT_TRUE(solves(systems, {.options = {.reproducible = steps > 100 && steps % 2 == 1},
+                                     .order = static_cast<int>(steps % 3),
+                                     .in_place = periodic}));
       }
     }
   }
 }
 
 TEST_P(Wide, TakesTheLargestBlocksAndLongWideBands) {
+  for (const Family family : {Family::dominant, Family::exchanged_rows}) {
+    EXPECT_TRUE(solves(batch(family, blocks(58), 3, false, 1)));
+    EXPECT_TRUE(solves(batch(family, bands(64, 21), 150, false, 3)));
+    for (const bool periodic : {false, true})
+      EXPECT_TRUE(solves(batch(family, bands(20, 1), 4, periodic, 3)));
+  }
   for (const Family family : {Family::dominant, Family::wild_stretch}) {
     EXPECT_TRUE(solves(batch(family, blocks(32), 5, true, 1)));
-    EXPECT_TRUE(solves(batch(family, bands(16, 9), 8300, false, 1)));
+    EXPECT_TRUE(solves(batch(family, bands(16, 9), 8300, false, 1), {.options = {.reproducible = true}}));
   }
 }
 
@@ -77,14 +54,15 @@ TEST_P(Wide, KeepsTheContractInEveryCallLayoutAndForm) {
   std::mt19937_64 random(1);
   const auto below = [&](int end) { return static_cast<int>(random() % end); };
   for (int trial = 0; trial < 150; ++trial) {
-    const Widths widths = below(2) == 0 ? blocks(1 + below(4)) : bands(below(4), below(4));
-    const Request request{below(2) == 0 ? Call::plan : Call::factorisation,
-                          {.method = below(5) == 0 ? Method::Givens : Method::DiagonalPivoting},
-                          below(3),
-                          below(3) == 0,
-                          below(2) == 0,
-                          below(3) == 0};
-    const long steps = below(5) == 0 ? (widths.block > 0 ? 129 : 1600) + below(40) : below(40);
+    const Widths widths = below(2) == 0 ? blocks(1 + below(4)) : bands(below(7), below(7));
+    const Request request{
+        below(2) == 0 ? Call::plan : Call::factorisation,
+        {.method = below(5) == 0 ? Method::Givens : Method::DiagonalPivoting, .reproducible = below(3) > 0},
+        below(3),
+        below(3) == 0,
+        below(2) == 0,
+        below(3) == 0};
+    const long steps = below(5) == 0 ? (widths.block > 0 ? 129 : 3100) + below(40) : below(40);
     const bool periodic = below(2) == 0, is_ragged = !request.shared && below(3) == 0;
     const Family family = std::array{Family::dominant, Family::dominant, Family::wild_stretch}[below(3)];
     std::vector<System> systems =
@@ -176,7 +154,7 @@ TEST_P(Wide, NamesEachFailureAndLeavesTheOtherSystemsTheirBits) {
 
 TEST_P(Wide, KeepsTheSignsOfAnMMatrix) {
   for (const Widths widths : {bands(2, 2), bands(7, 1), blocks(4)}) {
-    for (const long steps : {50, 9000}) {
+    for (const long steps : {50, 17000}) {
       for (const bool periodic : {false, true}) {
         const System system = make_system(Family::m_matrix, widths, steps, periodic, kind);
         for (const Method method : {Method::DiagonalPivoting, Method::Monotone}) {
@@ -196,15 +174,17 @@ TEST_P(Wide, KeepsTheSignsOfAnMMatrix) {
 TEST_P(Wide, GivesASystemTheSameBitsInAnyBatch) {
   for (const Widths widths : {bands(2, 2), blocks(3)}) {
     for (const long steps : {100, 1100}) {
+      const trispike::Options options{.reproducible = steps > 100};
       for (const Family family : {Family::dominant, Family::wild_stretch}) {
         const std::vector<System> systems = batch(family, widths, steps, steps == 100, 19, true);
         for (const Call call : {Call::plan, Call::factorisation}) {
-          const Answer alone = target.solve({systems[0]}, {.call = call})[0];
+          const Answer alone = target.solve({systems[0]}, {.call = call, .options = options})[0];
           for (const bool shared : {false, true}) {
             const std::vector<Answer> answers =
-                target.solve(systems, {.call = call, .order = 1, .shared = shared});
+                target.solve(systems, {.call = call, .options = options, .order = 1, .shared = shared});
             EXPECT_TRUE(support::same_bits(answers[0].x, alone.x)) << widths << ", " << steps;
-            EXPECT_TRUE(support::same_bits(answers[18].x, target.solve({systems[18]}, {.call = call})[0].x));
+            EXPECT_TRUE(support::same_bits(
+                answers[18].x, target.solve({systems[18]}, {.call = call, .options = options})[0].x));
           }
         }
       }
@@ -212,7 +192,7 @@ TEST_P(Wide, GivesASystemTheSameBitsInAnyBatch) {
   }
 }
 
-/// A CPU takes these in several panels. Some of their packs are left to the phases, early or late.
+/// The lanes of a CPU's pack go through different rounds.
 TEST_P(Wide, GivesBandsInLargeBatchesTheirOwnBitsAndStatuses) {
   int turn = 0;
   for (const Widths widths : {bands(2, 2), bands(1, 3), bands(4, 2)}) {
@@ -238,7 +218,6 @@ TEST_P(Wide, GivesBandsInLargeBatchesTheirOwnBitsAndStatuses) {
   }
 }
 
-/// A GPU cuts these into windows of two sizes, or takes them whole.
 TEST_P(Wide, HoldsOnLongSystemsAtEveryRateOfDecay) {
   int turn = 0;
   for (const double rows : {20.0, 80.0, 96.0, 110.0, 700.0, 770.0, 900.0}) {
@@ -248,7 +227,10 @@ TEST_P(Wide, HoldsOnLongSystemsAtEveryRateOfDecay) {
       System source = system;
       std::ranges::fill(source.f, 0);
       source.f[512 + turn * 13] = 1;
-      EXPECT_TRUE(solves({system, source}, {.order = turn % 2, .in_place = turn % 3 == 0})) << rows;
+      EXPECT_TRUE(
+          solves({system, source},
+                 {.options = {.reproducible = turn % 4 < 3}, .order = turn % 2, .in_place = turn % 3 == 0}))
+          << rows;
       ++turn;
     }
   }
@@ -291,9 +273,10 @@ TEST_P(Wide, StaysWithinTheBoundUnderAHillClimber) {
   std::mt19937_64 random(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));
   const auto uniform = [&] { return static_cast<double>(random() >> 11) * 0x1p-52 - 1; };
   double worst = 0;
-  for (const Widths widths : {bands(2, 2), bands(3, 2), blocks(2)}) {
+  for (const Widths widths : {bands(2, 2), bands(3, 2), blocks(2), blocks(5)}) {
     for (const bool periodic : {false, true}) {
       std::vector<System> best = batch(Family::dominant, widths, 7, periodic, 16);
+      for (int i = 0; i < 6; ++i) best[i] = make_system(Family::random, widths, 7, periodic, kind, i);
       std::vector<double> errors(best.size());
       for (int generation = 0; generation < (GTEST_FLAG_GET(shuffle) ? 20000 : 300); ++generation) {
         std::vector<System> changed = best;

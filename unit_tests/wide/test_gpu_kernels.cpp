@@ -1,5 +1,5 @@
 // A GPU's kernels for bands and blocks, on concurrent threads of the host. They must give the bits and
-// statuses of a CPU, unless they cut a system into windows.
+// statuses of a CPU.
 #include <gallery/built_scalars.hpp>
 #include <support/batch.hpp>
 #include <support/fiber_launch.hpp>
@@ -17,21 +17,11 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 using gallery::ComplexIfBuilt;
 using trispike::Status;
 
-/// It tells of each launch. The library finds the two functions below by their second argument.
-struct Gpu : support::Fibers {
-  std::function<void(const std::string& label)> before_launch;
-};
-
-template <class Kernel>
-void launch_host_teams(const std::string& label, const Gpu& gpu, const Kernel& kernel, int league,
-                       detail::HostScratch scratch) {
-  gpu.before_launch(label);
-  support::launch_host_teams(label, support::Fibers(), kernel, league, scratch);
-}
+/// The library finds the function below, and its way to launch teams, by their second argument.
+struct Gpu : support::Fibers {};
 
 template <class Body>
-void for_each_item(const std::string& label, const Gpu& gpu, detail::Index count, const Body& body) {
-  gpu.before_launch(label);
+void for_each_item(const std::string& /*label*/, const Gpu& /*gpu*/, detail::Index count, const Body& body) {
   for (detail::Index item = 0; item < count; ++item)
     body(support::Fibers::reversed ? count - 1 - item : item);
 }
@@ -39,18 +29,18 @@ void for_each_item(const std::string& label, const Gpu& gpu, detail::Index count
 struct Way {
   Order order;
   bool keeps_factors = false, shared = false, adjoint = false, in_place = true, reproducible = false;
-  long planned_systems = 0;  ///< If it is not 0, the workspace is that of this many.
+  bool is_tight = false;  ///< Whether each worker must take several systems
 };
 
-struct Outcome {
+struct Result {
   std::vector<Status> statuses;
   std::vector<Vector> x;
-  long left = 0;  ///< The systems that the kernels for whole systems left to the phases
+  long left = 0;  ///< The systems that the lean stage refused
 };
 
 /// The memory is full of NaN at first.
 template <class Scalar, class Matrix, class X>
-void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Outcome& outcome) {
+void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Result& outcome) {
   using Solver = wide::Solver<Gpu, detail::StrictOf<Scalar>, true>;
   const detail::WideOperands operands = detail::operands_of<Scalar>(A);
   const detail::Operand vector = detail::operand_of(x);
@@ -58,38 +48,34 @@ void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Outcome& o
   const auto problem =
       detail::wide_problem<Scalar>(detail::Indexing(shape, detail::lines_of(shape, vector)), operands,
                                    detail::operand_of(f), vector, outcome.statuses.data());
-  const wide::Settings settings{way.planned_systems > 0 ? way.planned_systems : shape.systems(),
-                                way.reproducible, 0, way.keeps_factors};
-  const wide::Stairs stairs = problem.matrix.stairs;
+  // The outcomes of up to 128 systems take the same room.
+  const wide::Settings settings{way.is_tight ? shape.systems() / 3 : shape.systems(), way.reproducible, 0};
+  const wide::Stairs stairs = problem.matrix.stairs(shape.rows());
   const auto memory = [](std::size_t bytes) {
-    return std::vector<Kokkos::complex<double>>(bytes / 16, {NAN, NAN});
+    const auto nan = std::bit_cast<double>(~0ULL);
+    return std::vector<Kokkos::complex<double>>((bytes + 15) / 16, {nan, nan});
   };
-  auto work = memory(wide::most_workspace_bytes(stairs, shape.rows(), settings, 1, Solver::machine()));
-  auto kept = memory(wide::make_schedule(stairs, shape.rows(), problem.matrix.is_ring, way.shared, settings,
-                                         1, Solver::machine())
-                         .kept_bytes());
+  auto work =
+      memory(wide::most_workspace_bytes(stairs.symmetric(), shape.rows(), settings, 1, Solver::machine()));
+  auto kept = memory(Solver::kept_bytes(wide::shape_of(problem), settings));
   const std::span<char> workspace(reinterpret_cast<char*>(work.data()), 16 * work.size());
-  char* const factors = way.keeps_factors ? reinterpret_cast<char*>(kept.data()) : nullptr;
-  if (way.keeps_factors)
-    Solver::factor(Gpu{{}, [](const std::string& /*label*/) {}}, problem, settings, workspace, factors);
-  const auto count_left = [&](const std::string& label) {
-    if (label != "trispike::solve_wide") return;
-    outcome.left = std::max(outcome.left, std::ranges::count(outcome.statuses, wide::unfinished) +
-                                              std::ranges::count(outcome.statuses, wide::unstable));
-  };
-  Solver::solve(Gpu{{}, count_left}, problem, settings, workspace, factors, nullptr);
+  char* const factors = way.keeps_factors && !kept.empty() ? reinterpret_cast<char*>(kept.data()) : nullptr;
+  if (factors != nullptr) Solver::factor(Gpu(), problem, settings, workspace, factors);
+  Solver::solve(Gpu(), problem, settings, workspace, factors, nullptr);
+  const auto* const outcomes = reinterpret_cast<const detail::Outcome*>(workspace.data());
+  outcome.left = std::count(outcomes, outcomes + shape.systems(), detail::Outcome::refused);
 }
 
 /// The first system is the longest.
 template <class Scalar>
-Outcome solve(const std::vector<System>& systems, Way way, bool as_a_gpu) {
+Result solve(const std::vector<System>& systems, Way way, bool as_a_gpu) {
   const long count = std::ssize(systems);
   const Kokkos::View<long*, Kokkos::HostSpace> lengths("lengths", count);
   for (long number = 0; number < count; ++number) lengths(number) = systems[number].steps;
   const bool is_ragged =
       std::ranges::any_of(systems, [&](const System& own) { return own.steps < lengths(0); });
   const Batch<Scalar, Host> batch(systems, 0, lengths(0), way.order, way.shared);
-  Outcome outcome{std::vector(count, Status::InvalidArgument), {}};
+  Result outcome{std::vector(count, Status::InvalidArgument), {}};
   batch.with_views([&](const auto& stored, const auto& f, const auto& apart) {
     const auto use = [&](const auto& A) {
       const auto x = way.in_place ? f : apart;
@@ -115,7 +101,7 @@ long expect_answers_of_a_cpu(const std::vector<System>& systems, Way way) {
                                   << static_cast<int>(way.order) << ", kept " << way.keeps_factors
                                   << ", shared " << way.shared << ", ring " << systems[0].periodic);
   support::Fibers::reversed = !support::Fibers::reversed;
-  const Outcome expected = solve<Scalar>(systems, way, false), found = solve<Scalar>(systems, way, true);
+  const Result expected = solve<Scalar>(systems, way, false), found = solve<Scalar>(systems, way, true);
   EXPECT_EQ(found.statuses, expected.statuses);
   for (std::size_t number = 0; number < systems.size(); ++number)
     EXPECT_TRUE(expected.statuses[number] != Status::Ok ||
@@ -147,12 +133,10 @@ void expect_whole_in_every_way(Widths widths, long steps) {
   };
   for (const Order order : all_orders) {
     for (const bool keeps_factors : {false, true}) {
-      check(false, {.order = order,
-                    .keeps_factors = keeps_factors,
-                    .planned_systems = order == Order::rows_fastest && !keeps_factors ? 19 : 0});
+      check(false, {.order = order, .keeps_factors = keeps_factors});
       check(false, {order, keeps_factors, true, order == Order::rows_fastest});
     }
-    if (widths.block == 0 && steps > 8) check(true, {order, true, true});
+    if (widths.block == 0 && steps > 1) check(true, {order, true, true});
   }
 }
 
@@ -182,14 +166,26 @@ System hyperdiffusion(double shift, long steps) {
   return constant_bands({1, -4, 6 + shift, -4, 1}, steps, false, real);
 }
 
-TEST(WholeSystems, ThatAreStableButNotDominantAreNotLeftToThePhases) {
+TEST(WholeSystems, ThatAreStableButNotDominantAreLeftOnlyInDoubt) {
   std::vector<System> systems(70, make_system(Family::dominant, bands(2, 2), 200, false, real));
   systems[3] = hyperdiffusion(0.01, 200);
   // Its inverse grows by a quarter in each row.
   systems[69] = constant_bands({0, 0, 1, -1.25, 0}, 200, false, real);
-  const Way way{.order = Order::rows_fastest, .planned_systems = 8};
-  EXPECT_EQ(expect_answers_of_a_cpu<double>(systems, way), 0);
-  EXPECT_EQ(solve<double>(systems, way, true).statuses[69], Status::NearlySingular);
+  const Way way{.order = Order::rows_fastest, .is_tight = true};
+  EXPECT_EQ(expect_answers_of_a_cpu<double>(systems, way), 1);
+  EXPECT_EQ(expect_answers_of_a_cpu<double>(systems, {.order = Order::systems_fastest, .in_place = false}),
+            1);
+  System growing = make_system(Family::dominant, blocks(2), 100, false, real);
+  for (long step = 0; step + 1 < growing.steps; ++step) {
+    for (int entry = 0; entry < 4; ++entry) {
+      if (step > 0) growing.at(step, -1, entry / 2, entry % 2) = 0;
+      if (entry % 3 == 0)
+        growing.at(step, 1, entry / 2, entry % 2) = -2.0 * growing.at(step, 0, entry / 2, entry % 2);
+    }
+  }
+  EXPECT_EQ(expect_answers_of_a_cpu<double>(
+                {growing, make_system(Family::dominant, blocks(2), 100, false, real)}, {Order::rows_fastest}),
+            1);
 }
 
 TEST(WholeSystems, ThatAllFailAreLeftAtOnce) {
@@ -200,12 +196,12 @@ TEST(WholeSystems, ThatAllFailAreLeftAtOnce) {
   }
 }
 
-TEST(Crews, CloseRingsWhoseFactorsAreNotShared) {
+TEST(Phases, CloseRingsWhoseFactorsAreNotShared) {
   expect_answers_of_a_cpu<double>(mixed_systems<double>(bands(2, 2), 70, 4, true, false),
                                   {Order::rows_fastest, true});
 }
 
-TEST(Crews, TakeRunsThatAShortSystemLeavesEmpty) {
+TEST(Phases, TakeRunsThatAShortSystemLeavesEmpty) {
   for (const bool keeps_factors : {false, true}) {
     const auto random = [](long steps) { return make_system(Family::random, blocks(2), steps, false, real); };
     expect_answers_of_a_cpu<double>(
@@ -214,7 +210,7 @@ TEST(Crews, TakeRunsThatAShortSystemLeavesEmpty) {
   }
 }
 
-TEST(Crews, GetTheAnswersOfACpu) {
+TEST(Phases, GetTheAnswersOfACpu) {
   const auto check = [](Widths widths, long steps, bool periodic) {
     expect_answers_of_a_cpu<double>(
         mixed_systems<double>(widths, steps, 4, periodic, !periodic),
@@ -227,98 +223,29 @@ TEST(Crews, GetTheAnswersOfACpu) {
     check(blocks(13), 3, periodic);
   }
   // Its front is too large for scratch.
-  check(blocks(25), 2, false);
+  check(blocks(33), 1, false);
   expect_answers_of_a_cpu<ComplexIfBuilt>(mixed_systems<ComplexIfBuilt>(blocks(6), 4, 4, true, false),
                                           {Order::rows_fastest});
 }
 
-/// Returns how many systems were left to the phases.
-long expect_contract(const std::vector<System>& systems, Way way) {
-  support::Fibers::reversed = !support::Fibers::reversed;
-  const Outcome outcome = solve<double>(systems, way, true);
-  for (std::size_t number = 0; number < systems.size(); ++number)
-    EXPECT_TRUE(keeps_contract(systems[number], {outcome.x[number], outcome.statuses[number]}, real))
-        << systems[number].widths << ", " << systems[number].steps << " steps";
-  return outcome.left;
-}
-
-System with_point_source(System system, long unknown) {
-  std::ranges::fill(system.f, 0);
-  system.f[unknown] = 1;
-  return system;
-}
-
-TEST(Windows, SolveLongSystemsWhoseSpikesDecay) {
-  for (const Widths widths : {bands(2, 2), bands(4, 3), blocks(2), blocks(4)}) {
-    const auto [own, overlap] = (widths.block > 0 ? wide::block_windows : wide::band_windows)[0];
-    const long seam = own + overlap, end = seam + overlap;
-    std::vector<System> systems;
-    for (const long steps : {end + 3 * own + 7, end + own + 1, end + own, end + 1, end, 1L, 0L})
-      systems.push_back(make_system(Family::dominant, widths, steps, false, real, steps));
-    for (const long step : {seam - 1, seam, end - 1, end})
-      systems.push_back(with_point_source(systems[0], step * widths.rows()));
-    for (const Order order :
-         {Order::systems_fastest, widths.block > 0 ? Order::entries_fastest : Order::rows_fastest})
-      EXPECT_EQ(expect_contract(systems, {.order = order,
-                                          .in_place = (order == Order::systems_fastest) ==
-                                                      (widths.rows() * widths.below == 2)}),
-                0);
-  }
-}
-
-TEST(Windows, GoRoundRings) {
-  for (const Widths widths : {bands(2, 2), bands(1, 3), blocks(3)}) {
-    const long own = (widths.block > 0 ? wide::block_windows : wide::band_windows)[0].own_steps;
-    for (const long steps :
-         {widths.block > 0 ? 3L : wide::least_rows_of_a_ring_in_windows, own, own + 1, 2 * own + 77}) {
-      const System ring = make_system(Family::dominant, widths, steps, true, real, steps);
-      const Way way{.order = all_orders[steps % 3], .in_place = steps % 2 == 0};
-      EXPECT_EQ(
-          expect_contract({ring, with_point_source(ring, 0), with_point_source(ring, ring.size() - 1)}, way),
-          0);
-      // A batch of one has a shared matrix.
-      EXPECT_TRUE(support::same_bits(solve<double>({ring}, way, true).x[0],
-                                     solve<double>({ring, ring}, way, true).x[1]));
+TEST(Phases, TakeSystemsThroughEveryRound) {
+  for (const Widths widths : {bands(2, 2), bands(1, 5)}) {
+    for (const bool periodic : {false, true}) {
+      std::vector<System> systems;
+      for (const Family family : {Family::zero_row_sums, Family::near_overflow, Family::scaled_rows,
+                                  Family::m_matrix, Family::zero_diagonal, Family::random})
+        systems.push_back(make_system(family, widths, 12, periodic, real));
+      expect_answers_of_a_cpu<double>(systems, {.order = Order::systems_fastest, .is_tight = periodic});
     }
-    System floating = make_system(Family::zero_row_sums, widths, 70, true, real);
-    std::ranges::fill(floating.f, 0);
-    EXPECT_NE(solve<double>({floating}, {Order::rows_fastest}, true).statuses[0], Status::Ok);
   }
 }
 
-TEST(Windows, GrowForSlowerDecayAndLeaveTheRestUnchanged) {
-  constexpr long steps = 3700;
-  const System lele = constant_bands({0.05, 0.5, 1, 0.5, 0.05}, steps, false, real),
-               spline = constant_bands({1, 26, 66, 26, 1}, steps, false, real),
-               diffusion = constant_bands({0, -1, 2.01, -1, 0}, steps, false, real);
-  for (const bool in_place : {false, true}) {
-    const Way way{.order = Order::rows_fastest, .keeps_factors = in_place, .in_place = in_place};
-    EXPECT_EQ(expect_contract({lele, spline, diffusion, hyperdiffusion(0.01, steps)}, way), 0);
-    EXPECT_EQ(expect_contract({lele, hyperdiffusion(1e-8, steps),
-                               make_system(Family::wild_stretch, bands(2, 2), steps, false, real)},
-                              way),
-              2);
-  }
-}
-
-TEST(Windows, HideNoSingularMatrix) {
-  for (const Widths widths : {bands(2, 2), blocks(2)}) {
-    const long steps = widths.block > 0 ? 1000 : 3700;
-    // With f = 0, all windows agree about x.
-    System floating = make_system(Family::zero_row_sums, widths, steps, false, real);
-    std::ranges::fill(floating.f, 0);
-    System twins = make_system(Family::dominant, widths, steps, false, real);
-    for (int diagonal = -widths.below; diagonal <= widths.above; ++diagonal) {
-      if (widths.block == 0) {
-        twins.at(900, diagonal) = diagonal == -2 ? 0 : twins.at(900, diagonal);
-        twins.at(901, diagonal) = diagonal == 2 ? 0 : 0.7 * twins.at(900, diagonal + 1);
-      }
-      for (int column = 0; column < widths.block; ++column)
-        twins.at(900, diagonal, 1, column) = 0.7 * twins.at(900, diagonal, 0, column);
+TEST(Phases, ReplayOneMatrixThatHasNoKernelOfItsOwn) {
+  for (const bool periodic : {false, true}) {
+    for (const auto& [widths, steps] : {std::pair{bands(6, 2), 20}, {bands(2, 2), 1100}, {blocks(13), 2}}) {
+      const auto systems = mixed_systems<double>(widths, steps, 35, periodic, false);
+      EXPECT_EQ(expect_answers_of_a_cpu<double>(systems, {Order::systems_fastest, periodic, true}), 1);
     }
-    const Outcome outcome = solve<double>({floating, twins}, {Order::rows_fastest}, true);
-    EXPECT_EQ(outcome.left, 2);
-    EXPECT_EQ(std::ranges::count(outcome.statuses, Status::Ok), 0) << widths;
   }
 }
 

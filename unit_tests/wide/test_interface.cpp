@@ -127,17 +127,22 @@ TEST(WideCalls, RefuseBadExtentsBeforeAnythingIsWritten) {
   using Blocks = Kokkos::View<double***>;
   const Table x("x", 10, 3), five("five", 5, 10);
   expect_refusal(banded(five, 2, 1), x, "bands has extents (5, 10), but below is 2 and above is 1");
-  expect_refusal(banded(five, -1, 5), x, "each must be from 0 to 16");
-  expect_refusal(banded(Table("wide", 35, 10), 17, 17), x, "each must be from 0 to 16");
+  expect_refusal(banded(five, -1, 5), x, "each must be from 0 to");
+  expect_refusal(trispike::symmetric_banded(five, 2), x, "the half-width is 2");
+  expect_refusal(pinned(banded(five, 2, 2), 10), x, "the pin is at row 10");
   expect_refusal(banded(five, 2, 2), x, "x has 3 rows along axis 1", {.axis = 1});
   expect_refusal(banded(Blocks("bands", 5, 10, 2), 2, 2), x, "it needs as many, or 1");
   expect_refusal(banded(five, 2, 2), Kokkos::subview(five, 4, Kokkos::ALL), "overlaps bands");
   expect_refusal(periodic(trispike::pentadiagonal(constant(8, 1), 1, 1, 1, 1)), x, "dll has extents (8)");
-  const Blocks square("square", 10, 3, 3), large("large", 10, 33, 33);
+  const Blocks square("square", 10, 3, 3);
   expect_refusal(block_tridiagonal(square, Blocks("D", 10, 3, 2), square), x, "D has extents (10, 3, 2)");
   expect_refusal(block_tridiagonal(square, square, square), Table("x", 10, 4), "L has extents (10, 3, 3)");
   expect_refusal(block_tridiagonal(square, square, square), x, "has the components", {.axis = 1});
-  expect_refusal(block_tridiagonal(large, large, large), Table("x", 10, 33), "must be from 1 to 32");
+  if (!Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible) {
+    const Blocks large("large", 2, 129, 129);
+    expect_refusal(block_tridiagonal(large, large, large), Table("x", 2, 129), "a GPU takes at most 128");
+    expect_refusal(banded(Table("wide", 66, 10), 65, 0), x, "a GPU takes at most 64");
+  }
 }
 
 /// gbsv's storage of a system of bands, with NaN wherever it has no entry.
@@ -178,7 +183,7 @@ TEST(LapackStorage, IsTakenByCAndAsAView) {
   expect_solved();
 
   EXPECT_EQ(trispike_dgbsv(50, 3, 2, 1, ab.data(), 8, b.data(), 50), TRISPIKE_ERROR_ARGUMENT);
-  EXPECT_EQ(trispike_dgbsv(50, 17, 2, 1, ab.data(), 80, b.data(), 50), TRISPIKE_ERROR_ARGUMENT);
+  EXPECT_EQ(trispike_dgbsv(50, -1, 2, 1, ab.data(), 80, b.data(), 50), TRISPIKE_ERROR_ARGUMENT);
   EXPECT_EQ(trispike_dgbsv(50, 3, 2, 1, nullptr, 10, b.data(), 50), TRISPIKE_ERROR_ARGUMENT);
 }
 
@@ -190,7 +195,7 @@ TEST(Blocks, AreTakenByCColumnByColumn) {
       parts[d + 1].push_back(system.at(entry / 9, d, entry % 3, entry / 3 % 3).real());
   }
   trispike_plan* plan = nullptr;
-  EXPECT_EQ(trispike_plan_create_blocks(&plan, TRISPIKE_DOUBLE, 20, 1, 33, 0, nullptr),
+  EXPECT_EQ(trispike_plan_create_blocks(&plan, TRISPIKE_DOUBLE, 20, 1, 0, 0, nullptr),
             TRISPIKE_ERROR_ARGUMENT);
   ASSERT_EQ(trispike_plan_create_blocks(&plan, TRISPIKE_DOUBLE, 20, 1, 3,
                                         TRISPIKE_PERIODIC | TRISPIKE_REPRODUCIBLE, nullptr),

@@ -1,15 +1,10 @@
-// The operations of Attempt on the rows of a band, for a line or a SIMD pack of lines that is solved from end
-// to end. All that the next row needs stays in registers.
+// The operations of a front's diagonal way on the rows of a band, for a line that is solved from end to end.
+// It finishes each row as it enters, so that all that the next row needs stays in few registers.
 #pragma once
 
-#include <trispike/detail/wide/attempt.hpp>
+#include <trispike/detail/wide/certificate.hpp>
 
 namespace trispike::detail::wide {
-
-/// The sweep down must leave nothing larger than this. If the sweep up then comes near overflow, it has
-/// multiplied by far more than 1 / eps, and the matrix is singular to working precision.
-template <class V>
-inline constexpr auto moderate_size = 1 / Limits<V>::negligible;
 
 /// Drops the first of a few values and appends another, or the reverse.
 template <class T, int K>
@@ -33,15 +28,13 @@ struct BandElimination {
   struct Row {
     V upper[K], y, probe;
     R upper_size;
-    R weight;  ///< A bound on the sum of this row's column in the inverse of U
   };
 
   Row last_rows[K];
-  R growth, probe_bound;
+  bool has_grown, may_be_doubtful;
 
-  /// Takes the next row. probe_rhs(sum) adds the probe's entry to what the earlier rows contribute.
-  template <class ProbeRhs>
-  TRISPIKE_INLINE Row down(V (&entries)[2 * K + 1], const V& f, const ProbeRhs& probe_rhs) {
+  /// Takes row i.
+  TRISPIKE_INLINE Row down(int i, V (&entries)[2 * K + 1], const V& f) {
     R size = magnitude(entries[0]);
     TRISPIKE_UNROLL
     for (int d = 1; d <= 2 * K; ++d) size = size + magnitude(entries[d]);
@@ -51,7 +44,7 @@ struct BandElimination {
 
     V sum = times(scale, f), probe = constant<V>(0);
     Row own;
-    own.weight = R(1);
+    R growth(0);
     TRISPIKE_UNROLL
     for (int c = 0; c < K; ++c) {
       const Row& earlier = last_rows[c];
@@ -59,10 +52,9 @@ struct BandElimination {
       TRISPIKE_UNROLL
       for (int k = 0; k < K; ++k)
         entries[c + 1 + k] = mul_add(multiplier, earlier.upper[k], entries[c + 1 + k]);
-      growth = larger(growth, magnitude(multiplier) * earlier.upper_size);
+      growth = mul_add(magnitude(multiplier), earlier.upper_size, growth);
       sum = mul_add(multiplier, earlier.y, sum);
       probe = mul_add(multiplier, earlier.probe, probe);
-      own.weight = mul_add(magnitude(earlier.upper[K - 1 - c]), earlier.weight, own.weight);
     }
     const V inverse = reciprocal(entries[K]);
     TRISPIKE_UNROLL
@@ -71,17 +63,12 @@ struct BandElimination {
       own.upper_size = k == 0 ? magnitude(own.upper[k]) : own.upper_size + magnitude(own.upper[k]);
     }
     own.y = times(inverse, sum);
-    own.probe = times(inverse, V(probe_rhs(probe)));
-    probe_bound = mul_add(own.weight, magnitude(own.probe), probe_bound);
+    own.probe = times(inverse, with_probe_entry(probe, R(probe_size(i))));
+    has_grown = has_grown || !(growth <= R(growth_limit));
+    may_be_doubtful = may_be_doubtful || !is_beyond_doubt(own.probe, own.upper_size);
     push_back(last_rows, own);
     return own;
   }
-
-  TRISPIKE_INLINE MaskOf<V> is_stable() const { return growth <= R(growth_limit<V>); }
-
-  /// The weights make a bound on the sum of the probe's solution. In dominant rows that settles the matter,
-  /// and the probe need not be swept up.
-  TRISPIKE_INLINE MaskOf<V> is_surely_regular() const { return probe_bound <= R(huge_probe<V> / 2); }
 
   /// Turns a row's y into its x, given its K factors and the x after it.
   TRISPIKE_INLINE static V up(V x, const V* upper, const V (&later)[K]) {

@@ -22,9 +22,8 @@ struct BandKernel {
   struct Scratch {
     Tile tiles[stages];
     const N* inputs[arrays][lines];  ///< At the start of each system. f comes first.
-    Index first_steps[lines];
     N* outputs[lines];
-    int steps[lines], first_written[lines], end_written[lines];
+    int steps[lines], written_steps[lines];
   };
 
   Index slot_words() const { return Index{tiles()} * tile_rows * Band::kept_words * batch.live_lines(lines); }
@@ -37,19 +36,16 @@ struct BandKernel {
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
-    bool sweeps_probe = batch.windows.exist();
+    bool sweeps_probe = false;
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
       const int lane = group.partition.part;
       const auto own = batch.line(Index{team} * lines + lane);
-      // No window needs the x of the rows before its first seam, but a chain's first has none.
-      const bool has_first = Index{team} * lines < batch.systems.count() && batch.windows.period == 0;
       Thread<Group>{*this,
                     group,
                     *reinterpret_cast<Scratch*>(memory),
                     own,
-                    Band(source, batch, own),
+                    Band(source, own),
                     lane,
-                    has_first ? 0 : (batch.windows.size.overlap - K) / tile_rows,
                     reinterpret_cast<Piece<N>*>(batch.slots + rank * batch.slot_words) + lane,
                     sweeps_probe}
           .solve();
@@ -58,7 +54,6 @@ struct BandKernel {
 
  private:
   using R = RealOf<N>;
-  static constexpr bool may_be_window = Band::has_probe;
   using Kept = N[tile_rows][Band::kept_words];
 
   TRISPIKE_INLINE int tiles() const { return (batch.steps - 1) / tile_rows + 1; }
@@ -70,33 +65,37 @@ struct BandKernel {
     Scratch& scratch;
     const typename WholeSystems<N>::Own& own;
     Band band;
-    int lane, first_kept_tile;
+    int lane;
     Piece<N>* slot;
     bool& sweeps_probe;  ///< Once some line has needed that, the team's later lines will too.
 
     TRISPIKE_INLINE void solve() {
-      unsigned faults = 0;
+      unsigned findings = 0;
       if (group.vote(own.line.steps > 0)) {
         kernel.describe(scratch, lane, own);
         R size;
         while (!sweep_down(size)) sweeps_probe = true;
-        faults = band.faults() | (size <= R(moderate_size<N>) ? 0U : Fault::Immoderate);
-        const bool holds = (faults & (Fault::Growth | Fault::Immoderate)) == 0 && own.line.steps > 0;
-        scratch.end_written[lane] = holds ? own.end_written : 0;
-        if (group.vote(holds)) faults |= sweep_up(holds);
+        band.finish_down();
+        findings = band.findings() | (size <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
+        for (bool writes = !sweeps_twice(); group.vote(findings == 0 && own.line.steps > 0); writes = true) {
+          scratch.written_steps[lane] = findings == 0 ? static_cast<int>(own.line.steps) : 0;
+          findings |= sweep_up(writes);
+          if (writes) break;
+        }
       }
-      kernel.batch.conclude(own, faults);
+      kernel.batch.conclude(own, findings);
     }
 
     TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
     TRISPIKE_INLINE Tile& staged(int tile) const { return scratch.tiles[tile % stages]; }
 
-    TRISPIKE_INLINE bool is_ring() const {
-      if constexpr (Band::may_be_ring) return band.is_ring();
-      return false;
+    TRISPIKE_INLINE bool sweeps_twice() const {
+      return Band::has_probe && sweeps_probe && kernel.batch.is_in_place();
     }
     /// The last tiles stay in scratch between the sweeps, unless they are swept up twice.
-    TRISPIKE_INLINE bool goes_to_slot(int tile) const { return tile + stages < kernel.tiles() || is_ring(); }
+    TRISPIKE_INLINE bool goes_to_slot(int tile) const {
+      return tile + stages < kernel.tiles() || sweeps_twice();
+    }
     TRISPIKE_INLINE Piece<N>* in_slot(int tile, int piece) const {
       return slot + (tile * Band::kept_words * word_pieces + piece) * kernel.batch.live_lines(lines);
     }
@@ -124,26 +123,17 @@ struct BandKernel {
         refill();
         const auto& rows = staged(tile).rows;
         Kept kept;
-        R probe_entries[tile_rows];
-        TRISPIKE_UNROLL
-        for (int row = 0; row < tile_rows; ++row) probe_entries[row] = 1;
-        if (may_be_window && kernel.batch.windows.exist()) {
-          TRISPIKE_UNROLL
-          for (int row = 0; row < tile_rows; ++row)
-            probe_entries[row] =
-                scrambled_entry(kernel.batch.step_of(own.first_step, tile * tile_rows + row));
-        }
         TRISPIKE_UNROLL
         for (int row = 0; row < tile_rows; ++row) {
           band.down(
               tile * tile_rows + row, [&](int d) { return rows[1 + d][row][lane]; }, rows[0][row][lane],
-              probe_entries[row], kept[row]);
+              kept[row]);
           size = size + magnitude(kept[row][0]);
         }
         keep(tile, kept);
         if constexpr (Band::has_probe) {
           lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
-          return !lacks_probe && group.vote(band.faults() == 0 && own.exists);
+          return !lacks_probe && group.vote(band.findings() == 0 && own.exists);
         }
         return true;
       };
@@ -159,74 +149,58 @@ struct BandKernel {
         TRISPIKE_UNROLL
         for (int k = 0; k < piece_words; ++k) words.words[k] = kept[row + k][word];
         if (!to_slot) staged(tile).kept[piece][lane] = words;
-        if (to_slot && own.exists && tile >= first_kept_tile) *in_slot(tile, piece) = words;
+        if (to_slot && own.exists) *in_slot(tile, piece) = words;
       });
     }
 
-    /// Returns the faults that it finds. A ring is swept up twice, since its x depends on the first rows of
-    /// g.
-    TRISPIKE_INLINE unsigned sweep_up(bool holds) {
+    /// Returns what the probe shows.
+    TRISPIKE_INLINE unsigned sweep_up(bool writes) {
       const int last = kernel.tiles() - 1;
-      SolutionSizes<N> sizes;
-      for (bool writes = !is_ring();; writes = true) {
-        N later[K] = {}, later_probe[K] = {};
-        const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
-          if (!goes_to_slot(last - turn) || !own.exists) return;
-          for_kept_pieces([&](int piece, int /*row*/, int /*word*/) TRISPIKE_INLINE_LAMBDA {
-            start_copy(&staged(last - turn).kept[piece][lane], in_slot(last - turn, piece));
-          });
-        };
-        const auto substitute = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-          refill();
-          const int tile = last - turn, first = tile * tile_rows;
-          Kept kept;
-          for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
-            const Piece<N> words = staged(tile).kept[piece][lane];
-            TRISPIKE_UNROLL
-            for (int k = 0; k < piece_words; ++k) kept[row + k][word] = words.words[k];
-          });
-          N x[tile_rows];
+      bool is_below_doubt = true;
+      N later[K] = {}, later_probe[K] = {};
+      const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
+        if (!goes_to_slot(last - turn) || !own.exists) return;
+        for_kept_pieces([&](int piece, int /*row*/, int /*word*/) TRISPIKE_INLINE_LAMBDA {
+          start_copy(&staged(last - turn).kept[piece][lane], in_slot(last - turn, piece));
+        });
+      };
+      const auto substitute = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+        refill();
+        const int tile = last - turn, first = tile * tile_rows;
+        Kept kept;
+        for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
+          const Piece<N> words = staged(tile).kept[piece][lane];
           TRISPIKE_UNROLL
-          for (int row = tile_rows - 1; row >= 0; --row)
-            push_front(later, x[row] = band.up(first + row, kept[row][0], kept[row], later));
-          if (Band::has_probe && sweeps_probe && holds) {
-            TRISPIKE_UNROLL
-            for (int row = tile_rows - 1; row >= 0; --row) {
-              push_front(later_probe,
-                         band.up(first + row, kept[row][Band::kept_words - 1], kept[row], later_probe));
-              kernel.batch.note(own, first + row, {x[row], later_probe[0]}, own.writes(first + row), sizes);
-            }
+          for (int k = 0; k < piece_words; ++k) kept[row + k][word] = words.words[k];
+        });
+        N x[tile_rows];
+        TRISPIKE_UNROLL
+        for (int row = tile_rows - 1; row >= 0; --row)
+          push_front(later, x[row] = band.up(first + row, kept[row][0], kept[row], later));
+        if (Band::has_probe && sweeps_probe) {
+          TRISPIKE_UNROLL
+          for (int row = tile_rows - 1; row >= 0; --row) {
+            push_front(later_probe,
+                       band.up(first + row, kept[row][Band::kept_words - 1], kept[row], later_probe));
+            is_below_doubt = both(is_below_doubt, magnitude(later_probe[0]) <= R(doubtful_size<N>));
           }
-          if (writes) write(tile, x, sizes);
-          return true;
-        };
-        pipeline<stages - 1>(group, last + 1 - first_kept_tile, fetch, substitute);
-        if (writes) return kernel.batch.faults_of(own, sizes);
-        if constexpr (Band::may_be_ring) band.close(later);
-      }
+        }
+        if (writes) write(tile, x);
+        return true;
+      };
+      pipeline<stages - 1>(group, last + 1, fetch, substitute);
+      return is_below_doubt ? 0U : Finding::Doubt;
     }
 
-    TRISPIKE_INLINE void write(int tile, N (&x)[tile_rows], SolutionSizes<N>& sizes) const {
-      const int first = tile * tile_rows;
-      if constexpr (Band::may_be_ring) {
-        if (is_ring()) {
-          TRISPIKE_UNROLL
-          for (int row = 0; row < tile_rows; ++row) x[row] = band.with_spikes(first + row, x[row]);
-        }
-      }
+    TRISPIKE_INLINE void write(int tile, const N (&x)[tile_rows]) const {
       auto& rows = staged(tile).rows[0];
       barrier();
       TRISPIKE_UNROLL
-      for (int row = 0; row < tile_rows; ++row) {
-        rows[row][lane] = x[row] + N(0);
-        sizes.add(x[row]);
-      }
+      for (int row = 0; row < tile_rows; ++row) rows[row][lane] = x[row] + N(0);
       barrier();
-      kernel.for_each_entry(scratch, lane, tile, [&](int line, int row, Index step) TRISPIKE_INLINE_LAMBDA {
-        if ((!may_be_window || first + row >= scratch.first_written[line]) &&
-            first + row < scratch.end_written[line])
-          store_entry(assume_global(scratch.outputs[line]) + step * kernel.batch.x.array.row,
-                      rows[row][line]);
+      kernel.for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
+        if (i < scratch.written_steps[line])
+          store_entry(assume_global(scratch.outputs[line]) + i * kernel.batch.x.array.row, rows[row][line]);
       });
     }
   };
@@ -243,19 +217,17 @@ struct BandKernel {
     for (int array = 0; array < arrays; ++array)
       scratch.inputs[array][lane] = input(array).at(own.line.at.index, 0);
     scratch.outputs[lane] = batch.x.array.at(own.line.at.index, 0);
-    scratch.first_steps[lane] = own.first_step;
     scratch.steps[lane] = static_cast<int>(own.line.steps);
-    scratch.first_written[lane] = own.first_written;
   }
 
   template <class Rows>
   TRISPIKE_INLINE void stage_inputs(const Scratch& scratch, int lane, int tile, Rows& staged) const {
-    for_each_entry(scratch, lane, tile, [&](int line, int row, Index step) TRISPIKE_INLINE_LAMBDA {
-      const int i = tile * tile_rows + row, steps = scratch.steps[line];
+    for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
+      const int steps = scratch.steps[line];
       const N* sources[arrays];
       TRISPIKE_UNROLL
       for (int array = 0; array < arrays; ++array)
-        sources[array] = scratch.inputs[array][line] + step * input(array).row;
+        sources[array] = scratch.inputs[array][line] + i * input(array).row;
       TRISPIKE_UNROLL
       for (int array = 0; array < arrays; ++array) {
         const int distance = array == 0 ? 0 : array - 1 - K;
@@ -266,20 +238,12 @@ struct BandKernel {
     });
   }
 
-  /// Calls function(line, row, the system's step) for this thread's share of a tile. Neighbouring threads get
-  /// neighbours in memory.
+  /// Calls function(line, row of the tile, row of the line) for this thread's share of a tile. Neighbouring
+  /// threads get neighbours in memory.
   template <class Function>
-  TRISPIKE_INLINE void for_each_entry(const Scratch& scratch, int lane, int tile,
-                                      const Function& function) const {
+  TRISPIKE_INLINE void for_each_entry(int lane, int tile, const Function& function) const {
     const int first = tile * tile_rows;
-    if (may_be_window && batch.windows.exist()) {
-      TRISPIKE_NO_UNROLL
-      for (int turn = 0; turn < tile_rows; ++turn) {
-        const int line = rows_fastest ? (lane + turn * lines) / tile_rows : lane,
-                  row = rows_fastest ? lane % tile_rows : turn;
-        function(line, row, batch.step_of(scratch.first_steps[line], first + row));
-      }
-    } else if (rows_fastest) {
+    if (rows_fastest) {
       TRISPIKE_UNROLL
       for (int turn = 0; turn < tile_rows; ++turn)
         function(lane / tile_rows + turn * (lines / tile_rows), lane % tile_rows, first + lane % tile_rows);

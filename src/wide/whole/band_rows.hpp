@@ -11,30 +11,20 @@ namespace trispike::detail::wide {
 
 template <class N, int K>
 class EliminatedBand {
-  using R = RealOf<N>;
-
  public:
   using Source = Diagonals<N, K>;
   static constexpr int diagonals = 2 * K + 1, kept_words = K + 2, staged_bytes = staged_band_bytes;
-  static constexpr bool has_probe = true, may_be_ring = false;
+  static constexpr bool has_probe = true;
 
-  TRISPIKE_INLINE EliminatedBand(const Source& matrix, const WholeSystems<N>& batch,
-                                 const typename WholeSystems<N>::Own& own)
-      : matrix_(matrix),
-        batch_(batch),
-        shift_(matrix.shift_of(own.line)),
-        steps_(static_cast<int>(own.line.steps)) {}
+  TRISPIKE_INLINE EliminatedBand(const Source& matrix, const typename WholeSystems<N>::Own& own)
+      : matrix_(matrix), shift_(matrix.shift_of(own.line)), steps_(static_cast<int>(own.line.steps)) {}
 
-  TRISPIKE_INLINE void start() {
-    elimination_ = {};
-    probe_sum_ = 0;
-  }
+  TRISPIKE_INLINE void start() { elimination_ = {}; }
 
   /// staged(d) is the row's entry of diagonal d, wherever that is stored. Rows beyond the system are those of
   /// the identity.
   template <class Staged>
-  TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, const R& probe_entry,
-                            N (&kept)[kept_words]) {
+  TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, N (&kept)[kept_words]) {
     N entries[diagonals];
     TRISPIKE_UNROLL
     for (int d = 0; d < diagonals; ++d) {
@@ -43,21 +33,16 @@ class EliminatedBand {
       if (d == K) entry = entry + shift_;
       entries[d] = i + d >= K && i + Kokkos::max(d - K, 0) < steps_ ? entry : N(d == K ? 1 : 0);
     }
-    const auto row = elimination_.down(
-        entries, f, [&](const N& earlier) { return batch_.add_probe_entry(probe_entry, earlier); });
+    const auto row = elimination_.down(i, entries, f);
     kept[0] = row.y;
     TRISPIKE_UNROLL
     for (int k = 0; k < K; ++k) kept[1 + k] = row.upper[k];
     kept[K + 1] = row.probe;
-    probe_sum_ = probe_sum_ + magnitude(row.probe);
   }
 
-  TRISPIKE_INLINE unsigned faults() const {
-    return !elimination_.is_stable()           ? Fault::Growth
-           : probe_sum_ <= R(moderate_size<N>) ? 0U
-                                               : Fault::Immoderate;
-  }
-  TRISPIKE_INLINE bool needs_probe() const { return faults() == 0 && !elimination_.is_surely_regular(); }
+  TRISPIKE_INLINE static void finish_down() {}
+  TRISPIKE_INLINE unsigned findings() const { return elimination_.has_grown ? Finding::Grew : 0U; }
+  TRISPIKE_INLINE bool needs_probe() const { return !elimination_.has_grown && elimination_.may_be_doubtful; }
 
   /// `y` is the row's own, or the probe's.
   TRISPIKE_INLINE static N up(int /*i*/, const N& y, const N (&kept)[kept_words], const N (&later)[K]) {
@@ -66,11 +51,9 @@ class EliminatedBand {
 
  private:
   const Source& matrix_;
-  const WholeSystems<N>& batch_;
   N shift_;
   int steps_;
   BandElimination<N, K> elimination_;
-  R probe_sum_;
 };
 
 /// All systems have one matrix.
@@ -79,70 +62,86 @@ class KeptBand {
  public:
   using Source = KeptMemory;
   static constexpr int diagonals = 0, kept_words = 1, staged_bytes = staged_column_bytes;
-  static constexpr bool has_probe = false, may_be_ring = true;
+  static constexpr bool has_probe = false;
 
-  TRISPIKE_INLINE KeptBand(const Source& memory, const WholeSystems<N>& /*batch*/,
-                           const typename WholeSystems<N>::Own& /*own*/)
+  TRISPIKE_INLINE KeptBand(const Source& memory, const typename WholeSystems<N>::Own& /*own*/)
       : own_(memory.of<N>(0)),
-        faults_(own_.faults()),
-        last_(static_cast<int>(memory.lowest.steps) - 1),
+        findings_(*own_.findings),
+        rows_(static_cast<int>(memory.lowest.steps)),
+        row_words_(memory.lowest.kept_words()),
         is_ring_(memory.lowest.is_open) {}
 
   TRISPIKE_INLINE static void start() {}
 
   template <class Staged>
-  TRISPIKE_INLINE void down(int i, const Staged& /*staged*/, const N& f, const RealOf<N>& /*probe_entry*/,
-                            N (&kept)[1]) {
+  TRISPIKE_INLINE void down(int i, const Staged& /*staged*/, const N& f, N (&kept)[1]) {
+    kept[0] = N(0);
+    if (i >= rows_) return;
+    const Slab<N> words = row(i);
+    if (is_end_of_ring(i)) return take_end_row(i, words, f);
     kept[0] = f;
-    steps(i).down(0, earlier_, kept);
-    if (i > last_) kept[0] = N(0);
-    if (i <= last_) push_back(earlier_, kept[0]);
+    KeptSteps<N, K, 1>{words}.down(0, earlier_, kept);
+    push_back(earlier_, kept[0]);
+    if (!is_ring_) return;
+    TRISPIKE_UNROLL
+    for (int b = 0; b < K; ++b) ends_[b] = mul_add(N(-words[width + 1 + K + b]), kept[0], ends_[b]);
   }
 
-  TRISPIKE_INLINE unsigned faults() const { return faults_; }
-
-  TRISPIKE_INLINE N up(int i, const N& y, const N (&/*kept*/)[1], const N (&later)[K]) const {
-    N x[1] = {y};
-    steps(i).up(0, later, x);
-    return x[0];
-  }
-
-  TRISPIKE_INLINE bool is_ring() const { return is_ring_; }
-
-  /// Solves a ring's tip, given the first rows of g. The last follow from the y that the sweep down ended
-  /// with.
-  TRISPIKE_INLINE void close(const N (&first)[K]) {
-    N later[K] = {};
+  /// Solves a ring's tip, for its first and last unknowns.
+  TRISPIKE_INLINE void finish_down() {
+    if (!is_ring_) return;
     const N none[K] = {};
-    TRISPIKE_UNROLL
-    for (int k = K - 1; k >= 0; --k) push_front(later, up(last_ + 1 - K + k, earlier_[k], {}, later));
-    TRISPIKE_UNROLL
-    for (int k = 0; k < K; ++k) ends_[k] = first[k], ends_[K + k] = later[k];
     const KeptSteps<N, K, 2 * K> tip{own_.ring_factors};
     tip.down(0, none, ends_);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < 2 * K; ++k)
+      findings_ |= magnitude(ends_[k]) <= RealOf<N>(moderate_size<N>) ? 0U : Finding::Immoderate;
     tip.up(0, none, ends_);
   }
 
-  /// The x of a ring that is closed: before its first row come its last unknowns, and after its last its
-  /// first.
-  TRISPIKE_INLINE N with_spikes(int i, N g) const {
-    const Slab<N> spikes = row_of(own_.spikes, i);
-    TRISPIKE_UNROLL
-    for (int k = 0; k < 2 * K; ++k) g = mul_add(spikes[1 + k], ends_[(k + K) % (2 * K)], g);
-    return g;
+  TRISPIKE_INLINE unsigned findings() const { return findings_; }
+
+  TRISPIKE_INLINE N up(int i, const N& y, const N (&/*kept*/)[1], const N (&later)[K]) const {
+    N x[1] = {y};
+    if (i >= rows_) return y;
+    if (is_end_of_ring(i)) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < 2 * K; ++k) x[0] = select(k == place_in_tip(i), ends_[k], x[0]);
+      return x[0];
+    }
+    const Slab<N> words = row(i);
+    if (is_ring_) {
+      TRISPIKE_UNROLL
+      for (int s = 0; s < K; ++s) x[0] = mul_add(N(-words[width + 1 + s]), ends_[s], x[0]);
+    }
+    KeptSteps<N, K, 1>{words}.up(0, later, x);
+    return x[0];
   }
 
  private:
-  /// A row has as many words of factors as of spikes, and those of one matrix are together.
-  /// The rows that pad a tile get the last one's.
-  TRISPIKE_INLINE Slab<N> row_of(const Slab<N>& rows, int i) const {
-    return {rows.data + Kokkos::min(i, last_) * (2 * K + 2), 1};
+  static constexpr int width = 2 * K + 1;
+
+  /// The factors of one matrix are contiguous.
+  TRISPIKE_INLINE Slab<N> row(int i) const { return {own_.factors.data + i * row_words_, 1}; }
+
+  /// A ring has at least 2 K rows, and its first and last K give no pivot.
+  TRISPIKE_INLINE bool is_end_of_ring(int i) const { return is_ring_ && (i < K || i >= rows_ - K); }
+  TRISPIKE_INLINE int place_in_tip(int i) const { return i < K ? i : i - rows_ + 2 * K; }
+
+  TRISPIKE_INLINE void take_end_row(int i, const Slab<N>& words, const N& f) {
+    N sum = times(real_part(words[width]), f);
+    TRISPIKE_UNROLL
+    for (int c = 0; c < K; ++c) {
+      if (i >= K && i + c < rows_) sum = mul_add(N(-words[c]), earlier_[c], sum);
+    }
+    push_back(earlier_, N(0));
+    TRISPIKE_UNROLL
+    for (int k = 0; k < 2 * K; ++k) ends_[k] = select(k == place_in_tip(i), sum, ends_[k]);
   }
-  TRISPIKE_INLINE KeptSteps<N, K, 1> steps(int i) const { return {row_of(own_.factors, i)}; }
 
   KeptMemory::Of<N> own_;
-  unsigned faults_;
-  int last_;
+  unsigned findings_;
+  int rows_, row_words_;
   bool is_ring_;
   N earlier_[K] = {}, ends_[2 * K] = {};
 };

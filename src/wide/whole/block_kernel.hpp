@@ -66,17 +66,22 @@ struct BlockKernel {
         scratch.upper_sizes[row] = 0;
         scratch.known[row] = {};
       }
-      if (row == 0) scratch.faults = 0;
-      sweep_down();
-      const bool holds = scratch.faults == 0;
-      if (group.vote(holds && own.line.steps > 0)) sweep_up(holds);
-      conclude(scratch.faults);
+      if (row == 0) scratch.findings = 0;
+      const bool may_be_doubtful = sweep_down();
+      const bool sweeps_twice = group.vote(may_be_doubtful && kernel.batch.is_in_place() && !is_factoring());
+      for (bool writes = !sweeps_twice;; writes = true) {
+        const bool holds = scratch.findings == 0;
+        if (!group.vote(holds && own.line.steps > 0)) break;
+        sweep_up(holds, writes && !is_factoring());
+        if (writes) break;
+      }
+      conclude(scratch.findings);
     }
 
-    TRISPIKE_INLINE void conclude(unsigned faults) const {
+    TRISPIKE_INLINE void conclude(unsigned findings) const {
       if (row != 0) return;
-      if (!is_factoring()) return kernel.batch.conclude(own, faults);
-      if (own.exists) kernel.kept.template of<N>(own.id).set_faults(faults);
+      if (!is_factoring()) return kernel.batch.conclude(own, findings);
+      if (own.exists) *kernel.kept.template of<N>(own.id).findings = findings;
     }
 
     TRISPIKE_INLINE void barrier() const { group.barrier(warp_team_threads); }
@@ -85,9 +90,8 @@ struct BlockKernel {
     /// Whether the matrix has this row, or column, in a block.
     TRISPIKE_INLINE bool is_used(int c) const { return c < tuning.smallest || c < kernel.block; }
     TRISPIKE_INLINE bool has_row(int step) const { return row < kernel.block && step < own.line.steps; }
-    TRISPIKE_INLINE Index in_system(int step) const { return kernel.batch.step_of(own.first_step, step); }
-    TRISPIKE_INLINE void raise(unsigned faults) const {
-      if (is_working()) report(&scratch.faults, faults);
+    TRISPIKE_INLINE void raise(unsigned findings) const {
+      if (is_working()) report(&scratch.findings, findings);
     }
 
     /// Calls function(piece of scratch, piece of the slot) for this thread's share of a step's pivot rows.
@@ -107,21 +111,25 @@ struct BlockKernel {
     TRISPIKE_INLINE void fetch(int step, N* staged) const {
       if (!is_working()) return;
       const bool by_rows = kernel.matrix.at[1].column < kernel.matrix.at[1].component;
-      const Index at = in_system(step);
       TRISPIKE_UNROLL
       for (int d = 0; d < 3; ++d) {
         const Diagonal<N>& diagonal = kernel.matrix.at[d];
         const bool exists = step + d >= 1 && has_row(step + d / 2);
-        const N* source = prevent_hoisting(diagonal.array.at(own.line.at.index, at)) +
+        const N* source = prevent_hoisting(diagonal.array.at(own.line.at.index, step)) +
                           row * (by_rows ? diagonal.column : diagonal.component);
         N* const target = staged + d * M * column_words + row * (by_rows ? column_words : 1);
         TRISPIKE_UNROLL
         for (int k = 0; k < M; ++k, source += by_rows ? diagonal.component : diagonal.column)
           start_copy_or_clear(target + k * (by_rows ? 1 : column_words), source, exists && is_used(k));
       }
-      start_copy_or_clear(staged + 3 * M * column_words + row, kernel.batch.f.at(own.line, at, row),
+      start_copy_or_clear(staged + 3 * M * column_words + row, kernel.batch.f.at(own.line, step, row),
                           has_row(step) && !is_factoring());
     }
+
+    struct Checks {
+      unsigned findings = 0;
+      bool may_be_doubtful = false;
+    };
 
     struct Row {
       N entries[3 * M];
@@ -148,25 +156,24 @@ struct BlockKernel {
       TRISPIKE_UNROLL
       for (int c = 0; c < 3 * M; ++c) read.entries[c] = times(read.scale, read.entries[c]);
       read.y = {times(read.scale, first[3 * M * column_words]), N(0)};
-      read.probe_entry = has_row(step) ? 1 : 0;
-      if (kernel.batch.windows.exist())
-        read.probe_entry = read.probe_entry * scrambled_entry(in_system(step) * kernel.block + row);
+      read.probe_entry = has_row(step) ? probe_size(step * kernel.block + row) : 0;
       return read;
     }
 
-    /// It ends early if every line has failed.
-    TRISPIKE_INLINE void sweep_down() const {
+    /// Returns whether this thread's rows leave the probe in doubt. It ends early if every line has failed.
+    TRISPIKE_INLINE bool sweep_down() const {
       N shift = kernel.matrix.shift_of(own.line);
       if (kernel.matrix.conjugated) shift = conjugate(shift);
-      R growth(0), sizes(0);
+      Checks checks;
       const auto staged = [&](int step) { return scratch.down.staged[step % tuning.stages]; };
       const auto eliminate = [&](int step, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         Row own_row = read_scaled(step, staged(step), shift);
         barrier();
         refill();
+        R growth(0);
         TRISPIKE_UNROLL
         for (int c = 0; c < M; ++c) {
-          growth = larger(growth, magnitude(own_row.entries[c]) * scratch.upper_sizes[c]);
+          growth = mul_add(magnitude(own_row.entries[c]), scratch.upper_sizes[c], growth);
           subtract(own_row, 0, c, true);
         }
         if (is_factoring()) keep_factors<0, 1>(step, own_row);
@@ -175,18 +182,18 @@ struct BlockKernel {
         if (is_factoring()) keep_factors<1, 3>(step, own_row);
         for_own_pieces(step, scratch.down.pivot_rows,
                        [](const Piece<N>* from, Piece<N>* to) { *to = *from; });
-        measure_own_step(own_row, growth, sizes);
+        measure_own_step(own_row, growth, checks);
         if (step % steps_between_votes != steps_between_votes - 1) return true;
-        raise(growth <= R(growth_limit<N>) ? 0U : Fault::Growth);
+        raise(checks.findings);
         barrier();
-        return group.vote(scratch.faults == 0 && own.exists);
+        return group.vote(scratch.findings == 0 && own.exists);
       };
       pipeline<tuning.stages>(
           group, kernel.batch.steps, [&](int step) TRISPIKE_INLINE_LAMBDA { fetch(step, staged(step)); },
           eliminate);
-      raise((growth <= R(growth_limit<N>) ? 0U : Fault::Growth) |
-            (sizes <= R(moderate_size<N>) || is_factoring() ? 0U : Fault::Immoderate));
+      raise(checks.findings);
       barrier();
+      return checks.may_be_doubtful && is_working() && scratch.findings == 0;
     }
 
     /// Eliminates unknown c of the step whose columns start at `first`, by its pivot row.
@@ -217,15 +224,14 @@ struct BlockKernel {
           }
           Unknown<N>& y = own_row.y;
           pivot[2 * M] = y.x = times(inverse, y.x);
-          pivot[2 * M + 1] = y.probe =
-              times(inverse, kernel.batch.add_probe_entry(own_row.probe_entry, y.probe));
+          pivot[2 * M + 1] = y.probe = times(inverse, with_probe_entry(y.probe, own_row.probe_entry));
         }
         barrier();
         if (c + 1 < M) subtract(own_row, M, c, c < row);
       }
     }
 
-    TRISPIKE_INLINE void measure_own_step(const Row& own_row, R& growth, R& sizes) const {
+    TRISPIKE_INLINE void measure_own_step(const Row& own_row, R growth, Checks& checks) const {
       const N* const entries = own_row.entries + M;
       R size(0);
       TRISPIKE_UNROLL
@@ -233,15 +239,17 @@ struct BlockKernel {
         if (c >= M || c > row) size = size + magnitude(entries[c]);
       }
       if (row < kernel.block) scratch.upper_sizes[row] = size;
-      sizes = sizes + size + magnitude(own_row.y.x) + magnitude(own_row.y.probe);
       barrier();
       TRISPIKE_UNROLL
       for (int c = 0; c + 1 < M; ++c) {
-        if (c < row) growth = larger(growth, magnitude(entries[c]) * scratch.upper_sizes[c]);
+        if (c < row) growth = mul_add(magnitude(entries[c]), scratch.upper_sizes[c], growth);
       }
+      checks.findings |= (growth <= R(growth_limit) ? 0U : Finding::Grew) |
+                         (magnitude(own_row.y.x) <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
+      checks.may_be_doubtful = checks.may_be_doubtful || !is_beyond_doubt(own_row.y.probe, size);
     }
 
-    /// Stores some diagonals of the row's factors, as Attempt does. The scale goes with the first.
+    /// Stores some diagonals of the row's factors, as a front does. The scale goes with the first.
     template <int First, int End>
     TRISPIKE_INLINE void keep_factors(int step, const Row& own_row) const {
       const int size = kernel.block;
@@ -255,10 +263,10 @@ struct BlockKernel {
       if (First == 0) words[3 * size] = from_real<N>(own_row.scale);
     }
 
-    TRISPIKE_INLINE void sweep_up(bool holds) const {
+    TRISPIKE_INLINE void sweep_up(bool holds, bool writes) const {
       constexpr int stages = LineScratch::upward_stages;
       const int last = kernel.batch.steps - 1;
-      SolutionSizes<N> sizes;
+      bool is_below_doubt = true;
       const auto fetch_rows = [&](int turn) TRISPIKE_INLINE_LAMBDA {
         for_own_pieces(last - turn, scratch.kept_rows[turn % stages],
                        [](Piece<N>* to, const Piece<N>* from) { start_copy(to, from); });
@@ -268,15 +276,12 @@ struct BlockKernel {
         const int step = last - turn;
         const Unknown<N> unknown = substitute_step(scratch.kept_rows[turn % stages]);
         if (!holds || !has_row(step)) return true;
-        const bool is_written = own.writes(step) && !is_factoring();
-        if (is_written) store_entry(kernel.batch.x.at(own.line, in_system(step), row), N(unknown.x + N(0)));
-        sizes.add(unknown.x);
-        kernel.batch.note(own, step * kernel.block + row, unknown, is_written, sizes);
+        if (writes) store_entry(kernel.batch.x.at(own.line, step, row), N(unknown.x + N(0)));
+        is_below_doubt = both(is_below_doubt, magnitude(unknown.probe) <= R(doubtful_size<N>));
         return true;
       };
       pipeline<stages - 1>(group, kernel.batch.steps, fetch_rows, substitute);
-      raise(kernel.batch.faults_of(own, sizes) |
-            (is_factoring() && !(sizes.probe_sum <= R(Limits<N>::max)) ? Fault::Immoderate : 0U));
+      raise(is_below_doubt ? 0U : Finding::Doubt);
       barrier();
     }
 

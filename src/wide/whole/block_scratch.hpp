@@ -3,7 +3,7 @@
 
 #include <trispike/detail/backend/scratch_copies.hpp>
 
-#include "windows.hpp"
+#include "systems.hpp"
 
 namespace trispike::detail::wide {
 
@@ -38,7 +38,7 @@ struct BlockArrays {
   };
   Unknown<N> known[M];
   RealOf<N> upper_sizes[M];
-  unsigned faults;
+  unsigned findings;
 };
 
 /// Each line starts on the bank after those that the threads of the line before it read together.

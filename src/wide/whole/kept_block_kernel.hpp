@@ -33,14 +33,14 @@ struct KeptBlockKernel {
  private:
   using R = RealOf<N>;
 
-  /// Returns the line's faults.
+  /// Returns the line's findings.
   TRISPIKE_INLINE unsigned solve(const typename WholeSystems<N>::Own& own, const KeptMemory::Of<N>& factored,
                                  N* slot) const {
-    if (factored.faults() == Fault::Growth) return Fault::Growth;
+    if (*factored.findings != 0) return *factored.findings;
     const Line& line = own.line;
     const int live = batch.live_lines(lines);
     const auto y_at = [&](int step, int row) -> N& { return slot[(step * M + row) * live]; };
-    const KeptSteps<N, M, M> steps{factored.factors, {block, block}};
+    const KeptSteps<N, M, M> steps{factored.factors, {block, block, block}};
     N known[M] = {}, values[M];
     R size(0);
     for (int step = 0; step < line.steps; ++step) {
@@ -55,9 +55,8 @@ struct KeptBlockKernel {
         if (row < block) y_at(step, row) = values[row];
       }
     }
-    if (!(size <= R(moderate_size<N>))) return Fault::Immoderate;
+    if (!(size <= R(moderate_size<N>))) return Finding::Immoderate;
 
-    SolutionSizes<N> sizes;
     TRISPIKE_UNROLL
     for (int row = 0; row < M; ++row) known[row] = N(0);
     for (int step = static_cast<int>(line.steps) - 1; step >= 0; --step) {
@@ -67,11 +66,10 @@ struct KeptBlockKernel {
       TRISPIKE_UNROLL
       for (int row = 0; row < M; ++row) {
         known[row] = values[row];
-        sizes.add(values[row]);
         if (row < block) store_entry(batch.x.at(line, step, row), N(values[row] + N(0)));
       }
     }
-    return factored.faults() | batch.faults_of(own, sizes);
+    return 0;
   }
 };
 

@@ -1,4 +1,4 @@
-// The two sweeps through one step, with the factors that Attempt has kept.
+// The two sweeps through one step, with the factors that a front has kept.
 #pragma once
 
 #include <trispike/detail/backend/intrinsics.hpp>
@@ -7,48 +7,29 @@
 
 namespace trispike::detail::wide {
 
-/// Where the factors of all chunks lie, for the lowest level and for the one that closes a ring.
+/// Where the factors lie, for the lowest level and for the one that closes a ring.
 struct KeptMemory {
   char* memory;
-  std::size_t chunk_bytes, flags;
-  Index lines;  ///< Of a chunk, or 0 if all systems share the factors
+  Index matrices;  ///< 1 if all systems share the factors
   Level lowest, ring;
 
-  KeptMemory(char* kept, const Layout& layout, bool is_shared)
-      : memory(kept),
-        chunk_bytes(layout.matrix_bytes),
-        flags(layout.matrix_flags),
-        lines(is_shared ? 0 : layout.shape.lines),
-        lowest(layout.levels[0]),
-        ring(layout.levels[1]) {}
+  KeptMemory(char* kept, const Layout& layout)
+      : memory(kept), matrices(layout.last_slabs()), lowest(layout.levels[0]), ring(layout.levels[1]) {}
 
-  /// One system's findings, factors and spikes.
   template <class N>
   struct Of {
     unsigned* findings;
-    Slab<N> factors, spikes, ring_factors;
-
-    TRISPIKE_INLINE unsigned faults() const {
-      return (*findings & Finding::Unstable) != 0 ? Fault::Growth : *findings != 0 ? Fault::HugeProbe : 0U;
-    }
-    TRISPIKE_INLINE void set_faults(unsigned faults) const {
-      *findings = (faults & ~Fault::HugeProbe) != 0 ? unsigned{Finding::Unstable}
-                  : faults != 0                     ? unsigned{Finding::ProbeIsHuge}
-                                                    : 0U;
-    }
+    Slab<N> factors, ring_factors;
   };
 
   template <class N>
   TRISPIKE_INLINE Of<N> of(Index id) const {
-    const Index chunk = lines == 0 ? 0 : id / lines, slot = lines == 0 ? 0 : id - chunk * lines;
-    char* const own = memory + chunk * chunk_bytes;
-    const auto slab = [&](const Level& level, std::size_t offset, int words) {
-      return Slab<N>::of(own + offset, slot, Kokkos::max(lines, Index{1}), level.stored_rows() * words)
-          .from(level.stairs.reach * words);
+    const Index slot = matrices == 1 ? 0 : id;
+    const auto slab = [&](const Level& level) {
+      return Slab<N>::of(memory + level.kept, slot, matrices,
+                         level.steps * level.stairs.rows * level.kept_words());
     };
-    return {reinterpret_cast<unsigned*>(own + flags) + slot,
-            slab(lowest, lowest.factors, lowest.factor_words()),
-            slab(lowest, lowest.spikes, lowest.spike_words()), slab(ring, ring.factors, ring.factor_words())};
+    return {reinterpret_cast<unsigned*>(memory) + slot, slab(lowest), slab(ring)};
   }
 };
 
@@ -56,7 +37,7 @@ struct KeptMemory {
 template <class N, int Reach, int Rows>
 struct KeptSteps {
   Slab<N> factors;
-  Stairs stairs{Reach, Rows};
+  Stairs stairs{Reach, Reach, Rows};
 
   /// Turns the step's f into its y, given the y before it.
   TRISPIKE_INLINE void down(int step, const N (&earlier)[Reach], N (&y)[Rows]) const {
@@ -66,10 +47,10 @@ struct KeptSteps {
       const auto word = words_of(step, row);
       N sum = times(real_part(word(stairs.width(), true)), y[row]);
       TRISPIKE_UNROLL
-      for (int c = 0; c < Reach; ++c) sum = mul_add(N(-word(c, c < stairs.reach)), earlier[c], sum);
+      for (int c = 0; c < Reach; ++c) sum = mul_add(N(-word(c, c < stairs.below)), earlier[c], sum);
       TRISPIKE_UNROLL
-      for (int c = 0; c < row; ++c) sum = mul_add(N(-word(stairs.reach + c, true)), y[c], sum);
-      y[row] = times(word(stairs.reach + row, true), sum);
+      for (int c = 0; c < row; ++c) sum = mul_add(N(-word(stairs.below + c, true)), y[c], sum);
+      y[row] = times(word(stairs.below + row, true), sum);
     }
   }
 
@@ -81,10 +62,10 @@ struct KeptSteps {
       const auto word = words_of(step, row);
       TRISPIKE_UNROLL
       for (int c = Reach - 1; c >= 0; --c)
-        x[row] = mul_add(N(-word(stairs.reach + stairs.rows + c, c < stairs.reach)), later[c], x[row]);
+        x[row] = mul_add(N(-word(stairs.below + stairs.rows + c, c < stairs.below)), later[c], x[row]);
       TRISPIKE_UNROLL
       for (int c = Rows - 1; c > row; --c)
-        x[row] = mul_add(N(-word(stairs.reach + c, c < stairs.rows)), x[c], x[row]);
+        x[row] = mul_add(N(-word(stairs.below + c, c < stairs.rows)), x[c], x[row]);
     }
   }
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <trispike/detail/backend/scratch_copies.hpp>
-#include <trispike/detail/wide/tuning.hpp>
+
+#include "../device_tuning.hpp"
 
 namespace trispike::detail::wide {
 

@@ -1,13 +1,12 @@
-// What a GPU's kernels for whole systems share. They take a system, or a window of one, from end to end, and
-// do the operations of Attempt in its order. So a system that is one run gets the bits of the phases. But
-// they hold a step in registers, and make one launch of it all.
-//
-// A kernel writes a system's x only if its guard has held by the end of the sweep down. Any other system is
-// left to the phases of phases.hpp.
+// What a GPU's kernels for whole systems share. They take a system from end to end, and do the operations of
+// a front's diagonal way in its order, so they get its bits. But they hold a step in registers, and stage
+// what they read. A system that is not certified keeps its f, and is left to the rounds of phases.hpp.
 #pragma once
 
+#include <trispike/detail/wide/stage.hpp>
+
+#include "../device_tuning.hpp"
 #include "band_elimination.hpp"
-#include "windows.hpp"
 
 namespace trispike::detail::wide {
 
@@ -17,17 +16,10 @@ bool has_rows_fastest(const Vector<N>& x, const Systems& systems) {
   return x.array.row < x.array.axis[0] || systems.extent[0] == 1;
 }
 
-/// Why a line is not Ok. With one of the first two, its x is not written.
-struct Fault {
-  static constexpr unsigned Growth = 1, Immoderate = 2, HugeProbe = 4, HugeSolution = 8;
-};
-
-/// What the sweep up finds of a line, or of one thread's rows of it. NaN shows in the sums.
+/// The unknown of a row, or what the sweep down makes of its right-hand side; and the same for the probe.
 template <class N>
-struct SolutionSizes {
-  RealOf<N> sum{0}, probe_sum{0}, largest_written{0}, largest_probe{0};
-
-  TRISPIKE_INLINE void add(const N& x) { sum = sum + magnitude(x); }
+struct alignas(2 * sizeof(N) < 16 ? 2 * sizeof(N) : 16) Unknown {
+  N x, probe;
 };
 
 /// The entries that couple each step to the one some distance from it.
@@ -70,18 +62,15 @@ struct Diagonals {
   }
 };
 
-/// The batch, and the slots in which each team keeps its lines between the two sweeps. A line is a system or
-/// a window.
+/// The batch, and the slots in which each team keeps its lines between the two sweeps.
 template <class N>
 struct WholeSystems {
-  using R = RealOf<N>;
-
   Vector<const N> f;
   Vector<N> x;
   Systems systems;
-  Windows<N> windows;
-  Index lines;
-  int steps;  ///< Of the longest line
+  Outcome* outcomes;
+  Index lines = systems.count();
+  int steps = static_cast<int>(systems.rows);  ///< Of the longest line
   N* slots = nullptr;
   Index slot_words = 0;
 
@@ -89,89 +78,30 @@ struct WholeSystems {
     return static_cast<int>(Kokkos::min(lines, Index{of_a_team}));
   }
 
-  /// A line beyond the batch, of an invalid length or not wanted has no steps.
+  /// x may then replace f only once the probe has been swept up.
+  TRISPIKE_INLINE bool is_in_place() const { return f.array.data == x.array.data; }
+
+  /// A line beyond the batch, or of an invalid length, has no steps.
   struct Own {
     Line line;
-    Index id, system, first_step;
-    int first_written, end_written;
+    Index id;
     bool exists, is_invalid;
-
-    TRISPIKE_INLINE bool writes(int step) const { return step >= first_written && step < end_written; }
   };
 
   TRISPIKE_INLINE Own line(Index id) const {
-    if (id >= lines) return {{{}, 0}, id, 0, 0, 0, 0, false, false};
-    const Index window = windows.exist() ? id / systems.count() : 0, system = id - window * systems.count();
-    const Coordinates at = systems.coordinates(system);
-    const Index length = systems.length(at.dot(systems.number_stride)),
-                first = window * windows.size.own_steps;
-    const int overlap = windows.size.overlap;
-    if (windows.period > 0) {
-      const int own_steps = static_cast<int>(Kokkos::min(length - first, Index{windows.size.own_steps}));
-      if (!windows.are_wanted(system)) return {{at, 0}, id, system, 0, 0, 0, true, false};
-      return {
-          {at, own_steps + 2 * overlap}, id,   system, (first + length * overlap - overlap) % length, overlap,
-          overlap + own_steps,           true, false};
-    }
-    // A later window would lie within the one before it.
-    const bool is_wanted = windows.are_wanted(system) && (window == 0 || length - first > 2 * overlap);
-    const int own_steps =
-        is_wanted ? static_cast<int>(Kokkos::clamp(length - first, Index{0}, Index{steps})) : 0;
-    return {{at, own_steps},
-            id,
-            system,
-            first,
-            window == 0 ? 0 : overlap,
-            is_wanted && length - first > steps ? steps - overlap : own_steps,
-            true,
-            length < 0};
+    if (id >= lines) return {{{}, 0}, id, false, false};
+    const Coordinates at = systems.coordinates(id);
+    const Index length = systems.length(at.dot(systems.number_stride));
+    return {{at, Kokkos::max(length, Index{0})}, id, true, length < 0};
   }
 
-  /// The system's step that is this far from the start of a line. A window goes on round a ring.
-  TRISPIKE_INLINE Index step_of(Index first_step, int distance) const {
-    Index step = first_step + distance;
-    TRISPIKE_NO_UNROLL
-    while (windows.period > 0 && step >= windows.period) step -= windows.period;
-    return step;
-  }
-
-  /// The probe's right-hand side, given what the earlier rows contribute. Only a window's entry has its own
-  /// sign.
-  TRISPIKE_INLINE N add_probe_entry(const R& entry, const N& earlier) const {
-    return from_real<N>(windows.exist() ? entry : with_sign_of(entry, real_part(earlier))) + earlier;
-  }
-
-  /// Takes unknown i of a line whose probe is swept up.
-  TRISPIKE_INLINE void note(const Own& own, int i, const Unknown<N>& unknown, bool is_written,
-                            SolutionSizes<N>& sizes) const {
-    sizes.probe_sum = sizes.probe_sum + magnitude(unknown.probe);
-    sizes.largest_probe = larger(sizes.largest_probe, magnitude(unknown.probe));
-    if (!windows.exist()) return;
-    if (is_written) sizes.largest_written = larger(sizes.largest_written, magnitude(unknown.x));
-    windows.note(own.id, own.end_written, i, unknown);
-  }
-
-  /// A window also leaves the size of its x, for the check of the seams.
-  TRISPIKE_INLINE unsigned faults_of(const Own& own, const SolutionSizes<N>& sizes) const {
-    if (windows.exist() && sizes.largest_written > R(0))
-      Kokkos::atomic_max(&windows.verdicts[own.system].largest_x,
-                         Kokkos::bit_cast<std::uint64_t>(double{sizes.largest_written.value}));
-    const bool probe_is_small =
-        sizes.largest_probe <= R(windows.exist() ? large_window_probe<N> : huge_probe<N>) &&
-        sizes.probe_sum <= R(Limits<N>::max);
-    return (probe_is_small ? 0U : Fault::HugeProbe) |
-           (sizes.sum <= R(Limits<N>::max * Limits<N>::eps) ? 0U : Fault::HugeSolution);
-  }
-
-  TRISPIKE_INLINE void conclude(const Own& own, unsigned faults) const {
+  TRISPIKE_INLINE void conclude(const Own& own, unsigned findings) const {
     if (!own.exists) return;
-    if (own.line.steps == 0) faults = 0;
-    if (windows.exist()) return report(&windows.verdicts[own.system].failed, faults);
-    systems.status[own.line.at.dot(systems.number_stride)] = own.is_invalid ? Status::InvalidArgument
-                                                             : (faults & Fault::Growth) != 0     ? unstable
-                                                             : (faults & Fault::Immoderate) != 0 ? unfinished
-                                                             : faults != 0 ? Status::NearlySingular
-                                                                           : Status::Ok;
+    const bool is_solved = findings == 0 || own.line.steps == 0;
+    outcomes[own.id] = is_solved ? Outcome::solved : Outcome::refused;
+    if (is_solved)
+      systems.status[own.line.at.dot(systems.number_stride)] =
+          own.is_invalid ? Status::InvalidArgument : Status::Ok;
   }
 };
 

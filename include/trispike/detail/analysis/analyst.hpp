@@ -18,6 +18,7 @@ struct AnalysisState {
   Array<R> weights, reciprocal_condition, backward_error, forward_error;
   Array<Status> status;
   Array<SystemNorms> norms;
+  Array<Index> unknowns;  ///< Of each system of blocks
   Operand order;  ///< The extents and strides of work and weights
 
   AnalysisState() = default;
@@ -31,7 +32,8 @@ struct AnalysisState {
         forward_error(zeroed_items<R>("trispike::forward_error", exec, shape.systems())),
         status(zeroed_items<Status>("trispike::status", exec, shape.systems())),
         norms(zeroed_items<SystemNorms>("trispike::norms", exec, shape.systems())),
-        order(dense_like(x, x)) {
+        unknowns(zeroed_items<Index>("trispike::unknowns", exec, shape.block > 0 ? shape.systems() : 0)),
+        order(dense_like(x, shape.block > 0 ? with_unknowns_together(x, shape.options.axis) : x)) {
     // The estimator chooses right-hand sides that make x as large as it can be, so a huge x must not be
     // reported by the solver.
     plan.shape.checks_solution_size = false;
@@ -45,75 +47,96 @@ struct AnalysisState {
   Report report(const Exec& exec) const {
     return Reporter<Exec>::summarise(exec, status.data(), plan.shape.systems());
   }
+
+ private:
+  /// The estimator counts the unknowns of a line of blocks as rows, so they must be equally far apart.
+  static Operand with_unknowns_together(Operand x, int axis) {
+    for (Index& stride : x.stride) stride += 3;
+    x.stride[x.rank - 1] = 1;
+    x.stride[axis] = 2;
+    return x;
+  }
 };
 
+/// What the steps of an analysis ask of a tridiagonal matrix. `traits` are toggled in it.
 template <class Exec, class Scalar, class AnyFunctors>
-class Analyst {
-  using R = RealOf<Scalar>;
+struct TridiagonalSubject {
+  const Exec& exec;
+  const AnalysisState<Exec, Scalar>& state;
+  MatrixOperands matrix;
+  AnyFunctors functors;
+  Operand work = state.operand(state.work);
+  Indexing indexing{state.plan.shape, work};
+  AnalysisArrays<Scalar> arrays{indexing.systems(matrix.lengths, state.plan.status.data()),
+                                indexing.rows_fastest(), state.norms.data(), indexing.strided<Scalar>(work),
+                                indexing.strided<RealOf<Scalar>>(state.operand(state.weights))};
 
- public:
-  Analyst(const Exec& exec, const AnalysisState<Exec, Scalar>& state, const MatrixOperands& matrix,
-          const AnyFunctors& functors)
-      : exec_(exec), state_(state), matrix_(matrix), functors_(functors) {}
+  Form<Scalar, AnyFunctors> form(unsigned traits = 0) const {
+    return {make_sources<Scalar>(indexing, matrix.toggled(traits)), functors};
+  }
+  bool is_diffusion() const { return form().is_diffusion(); }
+
+  void solve(unsigned traits, const Operand& f, const Operand& x) const {
+    state.plan.enqueue(exec, Indexing(state.plan.shape, x), matrix.toggled(traits), functors, f, x);
+  }
+  void sum_rows(unsigned traits, bool as_weights) const {
+    measure_rows(exec, arrays, form(traits), as_weights);
+  }
+  void find_residual(const Operand& f, const Operand& x) const {
+    measure_residual(exec, arrays, form(), indexing.strided<const Scalar>(f),
+                     indexing.strided<const Scalar>(x));
+  }
+  void correct(const Operand& x) const { add_correction(exec, arrays, form(), indexing.strided<Scalar>(x)); }
+};
+
+/// `Subject` is a TridiagonalSubject, or its like for bands and blocks.
+template <class Subject>
+struct Analyst {
+  Subject subject;
 
   /// Estimates each system's condition number; that in the 1-norm is the adjoint's in the infinity norm. If
   /// any system then looks singular, the estimate is repeated with the rows scaled, and decides its status.
   void estimate_condition(bool one_norm) const {
-    const bool diffusion = form().is_diffusion();
     const unsigned traits = one_norm ? unsigned{Trait::Adjoint} : 0U;
-    measure_rows(exec_, arrays_, form(traits), false);
+    subject.sum_rows(traits, false);
     estimate(traits, false);
-    store_condition(exec_, arrays_, results_, false, diffusion);
-    if (state_.report(exec_).ok()) return;
-    measure_rows(exec_, arrays_, form(), true);
+    store_condition(subject.exec, subject.arrays, results(), false, subject.is_diffusion());
+    if (subject.state.report(subject.exec).ok()) return;
+    subject.sum_rows(0, true);
     estimate(0, true);
-    store_condition(exec_, arrays_, results_, true, diffusion);
+    store_condition(subject.exec, subject.arrays, results(), true, subject.is_diffusion());
   }
 
   void solve(const Operand& f, const Operand& x) const {
-    state_.plan.enqueue(exec_, Indexing(state_.plan.shape, x), matrix_, functors_, f, x);
-    merge_solve_status(exec_, arrays_, results_);
+    subject.solve(0, f, x);
+    merge_solve_status(subject.exec, subject.arrays, results());
   }
 
   /// Refines x in at most this many steps, and bounds its errors.
   void refine(const Operand& f, const Operand& x, int steps, bool with_status) const {
     for (int step = 0;; ++step) {
-      measure_residual(exec_, arrays_, form(), indexing_.strided<const Scalar>(f),
-                       indexing_.strided<const Scalar>(x));
-      if (step == steps || count_refining(exec_, arrays_, step == 0) == 0) break;
-      solve_for_work(0);
-      add_correction(exec_, arrays_, form(), indexing_.strided<Scalar>(x));
+      subject.find_residual(f, x);
+      if (step == steps || count_refining(subject.exec, subject.arrays, step == 0) == 0) break;
+      subject.solve(0, subject.work, subject.work);
+      subject.correct(x);
     }
-    measure_rows(exec_, arrays_, form(), false);
+    subject.sum_rows(0, false);
     estimate(0, true);
-    store_error_bounds(exec_, arrays_, results_, with_status);
+    store_error_bounds(subject.exec, subject.arrays, results(), with_status);
   }
 
  private:
-  Form<Scalar, AnyFunctors> form(unsigned toggled = 0) const {
-    return {make_sources<Scalar>(indexing_, matrix_.toggled(toggled)), functors_};
-  }
-
-  void solve_for_work(unsigned toggled) const {
-    state_.plan.enqueue(exec_, indexing_, matrix_.toggled(toggled), functors_, work_, work_);
+  auto results() const {
+    const auto& state = subject.state;
+    return AnalysisResults<typename std::remove_cvref_t<decltype(state)>::R>{
+        state.reciprocal_condition.data(), state.backward_error.data(), state.forward_error.data(),
+        state.status.data()};
   }
 
   void estimate(unsigned traits, bool weighted) const {
-    estimate_inverse(exec_, arrays_, weighted, [&](unsigned toggled) { solve_for_work(traits ^ toggled); });
+    estimate_inverse(subject.exec, subject.arrays, weighted,
+                     [&](unsigned toggled) { subject.solve(traits ^ toggled, subject.work, subject.work); });
   }
-
-  const Exec& exec_;
-  const AnalysisState<Exec, Scalar>& state_;
-  MatrixOperands matrix_;
-  AnyFunctors functors_;
-  Operand work_ = state_.operand(state_.work);
-  Indexing indexing_{state_.plan.shape, work_};
-  AnalysisArrays<Scalar> arrays_{indexing_.systems(matrix_.lengths, state_.plan.status.data()),
-                                 indexing_.rows_fastest(), state_.norms.data(),
-                                 indexing_.strided<Scalar>(work_),
-                                 indexing_.strided<R>(state_.operand(state_.weights))};
-  AnalysisResults<R> results_{state_.reciprocal_condition.data(), state_.backward_error.data(),
-                              state_.forward_error.data(), state_.status.data()};
 };
 
 /// Analyst's steps as the library has compiled them, so that the user's file instantiates no kernel.
@@ -123,6 +146,18 @@ struct CompiledAnalyst {
   const AnalysisState<Exec, Scalar>& state;
   MatrixOperands matrix;
   CompiledFunctors<Exec, Scalar> functors;
+
+  void estimate_condition(bool one_norm) const;
+  void solve(const Operand& f, const Operand& x) const;
+  void refine(const Operand& f, const Operand& x, int steps, bool with_status) const;
+};
+
+/// The same for bands and blocks, whose functors have been evaluated.
+template <class Exec, class Scalar>
+struct WideAnalyst {
+  const Exec& exec;
+  const AnalysisState<Exec, Scalar>& state;
+  WideOperands matrix;
 
   void estimate_condition(bool one_norm) const;
   void solve(const Operand& f, const Operand& x) const;

@@ -21,7 +21,10 @@ void check_solve(const CallNames& names, const Shape& shape, const WideOperands&
 /// The same without a matrix.
 void check_vectors(const CallNames& names, const Shape& shape, const Operand& f, const Operand& x);
 
-/// For checked bands with at most one diagonal on either side.
+/// Refuses a matrix that is too wide for a GPU.
+void check_device_widths(const Shape& shape);
+
+/// For checked bands with at most one diagonal on either side, in full storage.
 MatrixOperands as_tridiagonal(const WideOperands& bands);
 
 }  // namespace trispike::detail

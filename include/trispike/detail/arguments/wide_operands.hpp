@@ -7,7 +7,10 @@
 
 namespace trispike::detail {
 
-inline constexpr int max_half_width = 16, max_block = 32;
+/// These keep the counts within a row, and within a step, in an int.
+inline constexpr int max_half_width = 1 << 26, max_block = 1 << 13;
+/// A GPU gives a system one warp, which would take too long beyond these.
+inline constexpr int max_device_half_width = 64, max_device_block = 128;
 
 /// As an Operand, with one more axis. A number has rank 0.
 struct WideArray {
@@ -47,9 +50,15 @@ struct WideOperands {
   WideArray parts[2 * centre + 1];
   WideArray shift, lengths;
   unsigned traits = 0;
+  Pin pin{};
 
   TRISPIKE_INLINE bool has_blocks() const { return kind == WideKind::blocks; }
   TRISPIKE_INLINE int half_width() const { return static_cast<int>(below > above ? below : above); }
+
+  /// A symmetric matrix stores only the lower ones.
+  TRISPIKE_INLINE Index stored_bands() const {
+    return below + 1 + ((traits & Trait::Symmetric) != 0 ? 0 : above);
+  }
 
   /// x without the axis of its components, if it has one. Its axes are those of the rows and the systems.
   TRISPIKE_INLINE WideArray lines_of_vector(const WideArray& x) const {
@@ -77,8 +86,7 @@ TRISPIKE_INLINE WideFault find_fault(const WideOperands& matrix, const WideArray
   const Index block = x.extent[x.rank - 1], rows = lines.extent[axis];
   if (matrix.below < 0 || matrix.above < 0 || matrix.below > max_half_width || matrix.above > max_half_width)
     return {WideFault::half_width};
-  if (matrix.kind == WideKind::bands &&
-      matrix.parts[WideOperands::centre].extent[0] != matrix.below + matrix.above + 1)
+  if (matrix.kind == WideKind::bands && matrix.parts[WideOperands::centre].extent[0] != matrix.stored_bands())
     return {WideFault::band_count, WideOperands::centre};
   if (matrix.has_blocks() && (block < 1 || block > max_block)) return {WideFault::block_size};
   for (int part = 0; part <= 2 * WideOperands::centre; ++part) {

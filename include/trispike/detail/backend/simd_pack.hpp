@@ -241,6 +241,18 @@ TRISPIKE_HOST_INLINE Pack<R> mul_add(Pack<R> a, Pack<R> b, Pack<R> c) {
 #endif
 }
 
+/// The same with one rounding, even where the CPU has no instruction for that.
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> fused_mul_add(Pack<R> a, Pack<R> b, Pack<R> c) {
+  if constexpr (has_fused_multiply_add) {
+    return mul_add(a, b, c);
+  } else {
+    for (int lane = 0; lane < pack_width<R>; ++lane)
+      c.lanes[lane] = Kokkos::fma(a.lanes[lane], b.lanes[lane], c.lanes[lane]);
+    return c;
+  }
+}
+
 template <class R>
 TRISPIKE_HOST_INLINE Pack<R> reciprocal(Pack<R> x) {
   return R(1) / x.lanes;

@@ -1,17 +1,9 @@
 // The one entry of a ring of one row is the sum of its three diagonals and its shift, which may cancel.
 #pragma once
 
-#include <trispike/detail/core/arithmetic.hpp>
+#include <trispike/detail/core/careful_sum.hpp>
 
 namespace trispike::detail {
-
-/// Leaves the rounded sum in `large`, and what its rounding lost in `small` (Knuth's two-sum).
-template <RealNumber R>
-TRISPIKE_INLINE void split_sum(R& small, R& large) {
-  const R sum = small + large, of_large = sum - small;
-  small = (small - (sum - of_large)) + (large - of_large);
-  large = sum;
-}
 
 /// a + b + c + d to rounding, however the terms cancel. Each term is carried through those before it, which
 /// leaves terms that have the same sum, increase in size and share no digit.

@@ -1,7 +1,7 @@
 // What a GPU's lean stage tells the launches that follow it.
 #pragma once
 
-#include <trispike/detail/algebra/outcome.hpp>
+#include <trispike/detail/core/outcome.hpp>
 #include <trispike/detail/core/postcard.hpp>
 #include <trispike/detail/core/tile_grid.hpp>
 

@@ -43,7 +43,7 @@ class DistributedPlanState {
       TeamScratch<Exec>::reserve(exec);
       if (shape.empty() || ranks_.holders() == 1) return;
       if (shape.is_wide) {
-        wide_ = {exec, shape, staged};
+        wide_ = {exec, shape, ranks_.holders(), staged};
         return;
       }
       subset_status_ = zeroed_items<Status>("trispike::status", exec, shape.systems());

@@ -85,7 +85,7 @@ struct PlanState {
   template <std::same_as<WideOperands> Operands>
   void enqueue(const Exec& exec, const Indexing& indexing, const Operands& matrix, const Operand& f,
                const Operand& x) const {
-    if (!matrix.has_blocks() && matrix.half_width() <= 1)
+    if (!matrix.has_blocks() && matrix.half_width() <= 1 && (matrix.traits & Trait::Symmetric) == 0)
       return enqueue(exec, indexing, as_tridiagonal(matrix), NoFunctors{}, f, x);
     wide::Engine<Exec, Scalar>::solve(exec, wide_problem<Scalar>(indexing, matrix, f, x, status.data()),
                                       wide_settings(), room());
@@ -144,6 +144,7 @@ struct PlanState {
   }
 
   std::size_t needed_bytes(int holders) const {
+    if (!runs_on_host<Exec>) check_device_widths(shape);
     if (shape.empty()) return 0;
     const DefaultFloatModes modes(shape);
     const auto bytes_of = shape.options.reproducible ? Engine<Exec, StrictOf<Scalar>>::workspace_bytes

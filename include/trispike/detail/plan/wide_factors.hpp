@@ -1,5 +1,5 @@
 // What a Factorisation keeps of bands or blocks: their factors, and a copy of the matrix. The copy serves the
-// systems that need the fallback, and the solves of a transpose or a subset.
+// systems that the factors do not certify, and the solves of a transpose or a subset.
 #pragma once
 
 #include <trispike/detail/plan/plan_state.hpp>
@@ -43,8 +43,10 @@ class WideFactors {
     auto problem =
         wide_problem<Scalar>(indexing, plan.computed.evaluate(exec, shape, order_, A), {}, {}, nullptr);
     if (kept_.is_shared) std::fill_n(problem.systems.extent, system_axes, 1);
-    Engine::copy(exec, problem, indexing.rows_fastest(), indexing.strided<N>(kept_.rows), kept_.entry_stride);
+    Engine::copy(exec, problem, kept_.stairs, indexing.rows_fastest(), indexing.strided<N>(kept_.rows),
+                 kept_.entry_stride);
     if (kept_.lengths.rank > 0) copy_lengths(exec, problem.systems.lengths);
+    if (kept_.factors == nullptr) return;
     Engine::factor(exec, wide_problem(indexing, matrix_in(indexing), kept_.lengths, {}, {}, nullptr),
                    plan.wide_settings(), plan.room(), kept_.factors);
   }
@@ -65,10 +67,8 @@ class WideFactors {
     matrix.conjugated = selection.transpose == Transpose::Conjugate;
     const bool has_factors =
         selection.transpose == Transpose::No && (kept_.is_shared || (subset.first == 0 && subset.step == 1));
-    wide::Settings settings = plan.wide_settings();
-    settings.is_of_factorisation = true;
-    Engine::solve(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()), settings,
-                  plan.room(), has_factors ? kept_.factors : nullptr);
+    Engine::solve(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()),
+                  plan.wide_settings(), plan.room(), has_factors ? kept_.factors : nullptr);
     return shape.systems();
   }
 
@@ -84,13 +84,15 @@ class WideFactors {
   struct Kept {
     wide::Stairs stairs;
     bool is_ring, is_shared;
+    Pin pin;
     Operand rows, lengths;
     Index entry_stride;
     char* factors;
   };
 
   static bool is_shared(const WideOperands& matrix, int axis) {
-    bool shared = matrix.lengths.rank == 0 && operand_of_array(matrix.shift).size() == 1;
+    bool shared = matrix.lengths.rank == 0 && operand_of_array(matrix.shift).size() == 1 &&
+                  ((matrix.traits & Trait::Pinned) == 0 || matrix.pin.system < 0);
     for (int part = 0; part <= 2 * WideOperands::centre; ++part) {
       const Operand lines = operand_of_array(matrix.lines_of_part(part));
       shared = shared && matrix.parts[part].kind != SourceKind::computed &&
@@ -103,19 +105,28 @@ class WideFactors {
   template <class Allocator>
   Kept lay_out(Allocator& allocator, const Plan& plan, const WideOperands& matrix) const {
     const Shape& shape = plan.shape;
-    Kept kept{wide::stairs_of(matrix.half_width(), shape.block),
-              (matrix.traits & Trait::Periodic) != 0,
+    const bool is_ring = (matrix.traits & Trait::Periodic) != 0,
+               is_transposed = (matrix.traits & Trait::Transposed) != 0;
+    const wide::Stairs stairs = wide::stairs_of(static_cast<int>(is_transposed ? matrix.above : matrix.below),
+                                                static_cast<int>(is_transposed ? matrix.below : matrix.above),
+                                                shape.block, shape.rows());
+    Kept kept{is_ring ? stairs.symmetric() : stairs,
+              is_ring,
               is_shared(matrix, shape.options.axis),
+              (matrix.traits & Trait::Pinned) != 0 ? matrix.pin : Pin{-1, -1},
               {},
               {},
               1,
               nullptr};
     if (shape.empty()) return kept;
-    kept.factors = allocator.template allocate<char>(
-        Engine::kept_bytes(kept.stairs, shape.rows(), kept.is_ring, kept.is_shared, plan.wide_settings()));
+    // The engine takes one system's matrix for a shared one.
+    const bool is_ragged = matrix.lengths.rank > 0;
+    const bool has_one_matrix = kept.is_shared || (shape.systems() == 1 && !is_ragged && kept.pin.system < 0);
+    kept.factors = allocator.template allocate<char>(Engine::kept_bytes(
+        {kept.stairs, shape.rows(), is_ring, is_ragged, has_one_matrix}, plan.wide_settings()));
     kept.rows = kept.is_shared ? Operand{nullptr, sizeof(N), 1, {shape.rows(), 1, 1, 1}, {1}}
                                : dense_like({nullptr, sizeof(N), shape.rank, shape.extent}, order_);
-    const Index entries = kept.stairs.rows * kept.stairs.width();
+    const Index entries = Index{kept.stairs.rows} * kept.stairs.width();
     kept.rows.data = allocator.template allocate<N>(kept.rows.size() * entries);
     if (runs_on_host<Exec> || kept.stairs.rows > 1) {
       for (Index& stride : kept.rows.stride) stride *= entries;
@@ -134,6 +145,7 @@ class WideFactors {
   wide::Matrix<N> matrix_in(const Indexing& indexing) const {
     auto matrix = wide::Matrix<N>::of_rows(kept_.stairs, indexing.address(kept_.rows), kept_.entry_stride);
     matrix.open_before = matrix.open_after = matrix.is_ring = kept_.is_ring;
+    matrix.pin = kept_.pin;
     return matrix;
   }
 

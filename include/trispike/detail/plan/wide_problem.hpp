@@ -10,7 +10,9 @@
 
 namespace trispike::detail {
 
-inline wide::Stairs stairs_of(const Shape& shape) { return wide::stairs_of(shape.half_width, shape.block); }
+inline wide::Stairs stairs_of(const Shape& shape) {
+  return wide::stairs_of(shape.half_width, shape.half_width, shape.block, shape.rows());
+}
 
 /// The problem of a matrix that is already made.
 template <class N>
@@ -19,6 +21,11 @@ wide::Problem<N> wide_problem(const Indexing& indexing, const wide::Matrix<N>& m
   const Shape& shape = indexing.shape();
   const auto address = [&](const WideArray& lines) { return indexing.address(operand_of_array(lines)); };
   wide::Problem<N> problem{matrix, {}, {}, indexing.systems(lengths, status), shape.options.method};
+  // The kernels count systems from the first of a subset.
+  if (Pin& pin = problem.matrix.pin; pin.system >= 0) {
+    pin.system -= indexing.first_number();
+    if (pin.system < 0) pin.row = -1;
+  }
   if (x.rank == 0) return problem;
   problem.f = wide::vector_of<const N>(wide_array_of(f), shape.block > 0, address);
   problem.x = wide::vector_of<N>(wide_array_of(x), shape.block > 0, address);

@@ -185,12 +185,6 @@ template <class Matrix, class F, class X>
 inline constexpr bool is_solvable = solvable_types<void, Matrix, F, X>();
 
 template <class Matrix>
-constexpr bool is_tridiagonal() {
-  static_assert(!WideMatrix<Matrix>, "trispike: this call takes no bands or blocks");
-  return !WideMatrix<Matrix>;
-}
-
-template <class Matrix>
 constexpr bool has_engine() {
   static_assert(has_wide || !WideMatrix<Matrix>,
                 "trispike: this library was built without bands and blocks; turn the CMake option "

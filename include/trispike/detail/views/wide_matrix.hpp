@@ -39,6 +39,7 @@ struct Wide {
   Index below, above;
   Lengths lengths;
   Shift shift;
+  Pin pin;
 };
 
 template <class Matrix>
@@ -50,14 +51,14 @@ concept WideMatrix = requires(const Matrix& A) {
 template <WideKind kind, class P0, class P1, class P2, class P3, class P4>
 KOKKOS_FUNCTION auto make_wide(Index below, Index above, const P0& p0, const P1& p1, const P2& p2,
                                const P3& p3, const P4& p4) {
-  return Wide<kind, WideParts<P0, P1, P2, P3, P4>>{{p0, p1, p2, p3, p4}, below, above, {}, {}};
+  return Wide<kind, WideParts<P0, P1, P2, P3, P4>>{{p0, p1, p2, p3, p4}, below, above, {}, {}, {}};
 }
 
 template <unsigned Traits, WideKind kind, class Parts, unsigned Old, class OldLengths, class OldShift,
           class Lengths, class Shift>
 KOKKOS_FUNCTION auto remake(const Wide<kind, Parts, Old, OldLengths, OldShift>& A, const Lengths& lengths,
                             const Shift& shift) {
-  return Wide<kind, Parts, Traits, Lengths, Shift>{A.parts, A.below, A.above, lengths, shift};
+  return Wide<kind, Parts, Traits, Lengths, Shift>{A.parts, A.below, A.above, lengths, shift, A.pin};
 }
 
 template <class Scalar, class Given>
@@ -83,8 +84,8 @@ TRISPIKE_INLINE WideArray wide_array_of([[maybe_unused]] const Given& given) {
 template <class Scalar, WideMatrix Matrix>
 TRISPIKE_INLINE WideOperands wide_operands_of(const Matrix& A) {
   WideOperands operands{
-      Matrix::kind,  A.below, A.above, {}, wide_array_of<Scalar>(A.shift), wide_array_of<Scalar>(A.lengths),
-      Matrix::traits};
+      Matrix::kind,   A.below, A.above, {}, wide_array_of<Scalar>(A.shift), wide_array_of<Scalar>(A.lengths),
+      Matrix::traits, A.pin};
   A.parts.for_each([&](int index, const auto& part) { operands.parts[index] = wide_array_of<Scalar>(part); });
   return operands;
 }

@@ -29,8 +29,25 @@ struct Settings {
   Index planned_systems;  ///< A solve may have fewer, but with kept factors only if all share one matrix.
   bool reproducible;
   int host_threads;
-  bool is_of_factorisation = false;  ///< Whether other solves of the same matrix may use kept factors
 };
+
+/// What decides it of the matrix.
+struct MatrixShape {
+  Stairs stairs;
+  Index steps;
+  bool is_ring;
+  bool is_ragged = false, is_shared = false;
+  int holders = 1;  ///< The MPI ranks that have rows
+};
+
+template <class N>
+MatrixShape shape_of(const Problem<N>& problem, const RankShare* ranks = nullptr) {
+  const Matrix<N>& matrix = problem.matrix;
+  const Index steps = problem.systems.rows;
+  if (ranks != nullptr) return {matrix.stairs(steps), steps, ranks->is_ring, false, false, ranks->holders};
+  const bool is_ragged = problem.systems.lengths.data != nullptr;
+  return {matrix.stairs(steps), steps, matrix.is_ring, is_ragged, matrix.is_shared() && !is_ragged};
+}
 
 template <class Exec, class Scalar>
 struct Engine {
@@ -43,8 +60,8 @@ struct Engine {
   static void solve(const Exec& exec, const Problem<N>& problem, const Settings& settings,
                     std::span<char> workspace, char* kept = nullptr, const RankShare* share = nullptr);
 
-  static std::size_t kept_bytes(Stairs stairs, Index steps, bool is_ring, bool is_shared,
-                                const Settings& settings);
+  /// It is 0 if factors are not worth keeping.
+  static std::size_t kept_bytes(const MatrixShape& matrix, const Settings& settings);
 
   /// The problem's f, x and statuses are not used.
   static void factor(const Exec& exec, const Problem<N>& problem, const Settings& settings,
@@ -53,9 +70,9 @@ struct Engine {
   /// x = A f.
   static void multiply(const Exec& exec, const Problem<N>& problem, bool rows_fastest);
 
-  /// Stores the matrix as Matrix::of_rows() reads it.
-  static void copy(const Exec& exec, const Problem<N>& problem, bool rows_fastest, const Strided<N>& rows,
-                   Index entry_stride);
+  /// Stores the matrix in rows of these stairs, as Matrix::of_rows() reads it.
+  static void copy(const Exec& exec, const Problem<N>& problem, Stairs stairs, bool rows_fastest,
+                   const Strided<N>& rows, Index entry_stride);
 };
 
 }  // namespace trispike::detail::wide

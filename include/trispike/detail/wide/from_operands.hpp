@@ -6,11 +6,6 @@
 
 namespace trispike::detail::wide {
 
-/// `block` is 0 for bands.
-TRISPIKE_INLINE constexpr Stairs stairs_of(int half_width, int block) {
-  return block > 0 ? Stairs{block, block} : Stairs{half_width > 1 ? half_width : 1, 1};
-}
-
 template <class N>
 TRISPIKE_INLINE typename Matrix<N>::Part part_of(const WideArray& given, const Strided<const void>& array) {
   N constant(given.real);
@@ -27,8 +22,7 @@ TRISPIKE_INLINE Matrix<N> matrix_of(const WideOperands& given, const WideArray& 
   static_assert(Matrix<N>::centre == WideOperands::centre);
   const auto is = [&](unsigned trait) { return (given.traits & trait) != 0; };
   Matrix<N> matrix{};
-  matrix.stairs =
-      stairs_of(given.half_width(), given.has_blocks() ? static_cast<int>(x.extent[x.rank - 1]) : 0);
+  matrix.block = given.has_blocks() ? static_cast<int>(x.extent[x.rank - 1]) : 0;
   matrix.below = static_cast<int>(given.below);
   matrix.above = static_cast<int>(given.above);
   for (int index = 0; index <= 2 * WideOperands::centre; ++index) {
@@ -45,12 +39,15 @@ TRISPIKE_INLINE Matrix<N> matrix_of(const WideOperands& given, const WideArray& 
     } else if (given.kind == WideKind::bands) {
       matrix.is_one_array = true;
       matrix.diagonal_stride = array.stride[0];
-      part.origin = given.below * array.stride[0];
+      part.origin = is(Trait::Symmetric) ? 0 : given.below * array.stride[0];
     }
   }
   matrix.shift = part_of<N>(given.shift, shift);
   matrix.is_shifted = given.shift.kind != SourceKind::absent;
   matrix.open_before = matrix.open_after = matrix.is_ring = is(Trait::Periodic);
+  matrix.is_symmetric = is(Trait::Symmetric);
+  matrix.is_hermitian = is(Trait::Hermitian);
+  if (is(Trait::Pinned)) matrix.pin = given.pin;
   matrix.conjugated = is(Trait::Conjugated);
   matrix.shift_conjugated = is(Trait::ShiftConjugated);
   if (is(Trait::Transposed)) matrix.transpose();

@@ -17,30 +17,45 @@ struct InKernelDriver {
   Chunk chunk;
 
   /// This is called in many places, and is too large to copy to each.
-  [[gnu::noinline]] KOKKOS_FUNCTION void run(Phase phase, int level, int round) const {
-    const Stage<N> stage(problem, layout, chunk, level, !is_of_attempt(phase));
-    const int items = static_cast<int>(items_of(phase, layout, level));
-    // A team factors a few runs of blocks or tips in turn, with a thread for each row of a step.
+  TRISPIKE_APART void run(Phase phase, int level, Round round) const {
+    const Stage<N> stage{problem, layout, chunk, level, round};
+    if (is_for_systems(phase)) {
+      group.for_each(static_cast<int>(layout.shape.lines),
+                     [&](int slot) { work_on_system(stage, phase, slot); });
+      return group.barrier();
+    }
+    const Index items = layout.items(stage.level()), workers = stage.level().workers;
+    // A team takes a few runs of large steps in turn, and shares the rows of each.
     if constexpr (!Group::is_serial) {
-      if (phase == Phase::factor && 2 * items <= stage.level.stairs.rows) {
-        for (int item = 0; item < items; ++item)
-          Attempt<OneRun<N>, Stairs>(stage, item, stage.shape.matrix_lines).factor(group);
-        return group.barrier();
+      if (4 * items <= stage.form().front_rows() && !is_on_host()) {
+        for (Index item = 0; item < items; ++item) {
+          work_on_item<OneLane<N>, AnyForm>(stage, phase, item,
+                                            Together<Group>{group, item % workers, nullptr});
+          group.barrier();
+        }
+        return;
       }
     }
-    group.for_each(items, [&](int item) {
-      is_of_attempt(phase) ? run_attempt<OneRun<N>, Stairs>(stage, phase, item)
-                           : run_checks(stage, phase, round, item);
+    group.for_each(static_cast<int>(workers), [&](int worker) {
+      for (Index item = worker; item < items; item += workers)
+        work_on_item<OneLane<N>, AnyForm>(stage, phase, item, Alone{worker});
     });
     group.barrier();
   }
 
-  TRISPIKE_INLINE bool may_need_residuals() const {
-    const Stage<N> stage(problem, layout, chunk, 0, false);
-    return group.any(static_cast<int>(chunk.live), [&](int slot) { return stage.needs_residual(slot); });
+  TRISPIKE_INLINE bool may_have_work(Phase phase, Round round) const {
+    const Stage<N> stage{problem, layout, chunk, 0, round};
+    return group.any(static_cast<int>(chunk.live), [&](int slot) { return has_work(stage, phase, slot); });
   }
 
   TRISPIKE_INLINE void share(Shared /*what*/, int /*level*/) const {}
+
+ private:
+  /// A barrier between a CPU's threads costs more than a pivot's work.
+  TRISPIKE_INLINE static bool is_on_host() {
+    KOKKOS_IF_ON_HOST((return true;))
+    KOKKOS_IF_ON_DEVICE((return false;))
+  }
 };
 
 template <class Scalar>
@@ -49,15 +64,16 @@ class InKernelCall {
   static constexpr std::size_t alignment = 16;
 
  public:
-  /// Enough for this many columns at once, or for any number of them in turn.
-  TRISPIKE_INLINE static constexpr std::size_t scratch_bytes(Stairs stairs, Index steps, Index columns) {
-    const Index lines = columns > 1 ? columns : 1;
+  /// Enough for this many columns at once, or for any number of them in turn. `block` is 0 for bands.
+  TRISPIKE_INLINE static constexpr std::size_t scratch_bytes(int half_width, int block, Index given_steps,
+                                                             Index columns) {
+    const Index steps = given_steps > 1 ? given_steps : 1;
+    const Stairs widest = stairs_of(half_width, half_width, block, steps);
     std::size_t most = 0;
-    for (int reach = stairs.rows; reach <= stairs.reach; ++reach) {
-      for (int ring = 0; ring < 2; ++ring) {
-        most = Kokkos::max(
-            most, bytes_of(layout_of({reach, stairs.rows}, steps > 1 ? steps : 1, ring != 0, lines, lines)));
-      }
+    for (int reach = widest.rows; reach <= widest.reach(); ++reach) {
+      for (int ring = 0; ring < 2; ++ring)
+        most = Kokkos::max(most, bytes_of(layout_of({reach, reach, widest.rows}, steps, ring != 0,
+                                                    columns > 1 ? columns : 1)));
     }
     return most + alignment;
   }
@@ -76,6 +92,8 @@ class InKernelCall {
     if (columns < 0 || columns > all || (shift.rank > 0 && shift.extent[0] != 1 && shift.extent[0] != all))
       return Status::InvalidArgument;
     if (steps == 0 || columns == 0) return report_empty(caller, columns, asked.statuses);
+    if ((given.traits & Trait::Pinned) != 0 && !given.pin.is_within(steps, all))
+      return Status::InvalidArgument;
 
     const auto address = [&](const WideArray& array) {
       const int own = array.rank == 1 ? 0 : axis;
@@ -93,9 +111,8 @@ class InKernelCall {
     char* memory = reinterpret_cast<char*>(scratch.data());
     const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % alignment,
                       bytes = scratch.size() * sizeof(*scratch.data());
-    const bool is_shared = problem.matrix.is_shared();
     const auto layout_for = [&](Index count) {
-      return layout_of(problem.matrix.stairs, steps, problem.matrix.is_ring, count, is_shared ? 1 : count);
+      return layout_of(problem.matrix.stairs(steps), steps, problem.matrix.is_ring, count);
     };
     Index count = columns;
     while (count > 1 && skipped + bytes_of(layout_for(count)) > bytes) count = (count + 1) / 2;
@@ -105,15 +122,14 @@ class InKernelCall {
     memory += skipped;
 
     const auto group = caller.group({});
-    auto* const statuses = reinterpret_cast<Status*>(memory + layout.matrix_bytes + layout.work_bytes);
+    auto* const statuses = reinterpret_cast<Status*>(memory + layout.work_bytes);
     Status worst = Status::Ok;
     for (Index first = 0; first < columns; first += count) {
-      const Chunk chunk{first, Kokkos::min(count, columns - first), memory, memory + layout.matrix_bytes};
+      const Chunk chunk{first, Kokkos::min(count, columns - first), memory};
       const InKernelDriver<std::remove_const_t<decltype(group)>, N> driver{group, problem, layout, chunk};
       problem.systems.status = statuses - first;
       group.barrier();
-      if (first == 0 || !is_shared) factor_chunk(driver, layout, method);
-      solve_chunk(driver, layout, method);
+      work_on_chunk(driver, layout, method, Task::solve);
       for (Index slot = 0; slot < chunk.live; ++slot) worst = Kokkos::max(worst, statuses[slot]);
       if (asked.statuses != nullptr)
         group.for_each(static_cast<int>(chunk.live),
@@ -124,12 +140,17 @@ class InKernelCall {
   }
 
  private:
-  TRISPIKE_INLINE static constexpr Layout layout_of(Stairs stairs, Index steps, bool is_ring, Index lines,
-                                                    Index matrix_lines) {
-    return Layout({stairs, steps, is_ring, lines, matrix_lines, 1, sizeof(N)});
+  TRISPIKE_INLINE static constexpr Layout layout_of(Stairs stairs, Index steps, bool is_ring, Index lines) {
+    return Layout({.stairs = stairs,
+                   .steps = steps,
+                   .is_ring = is_ring,
+                   .number_bytes = sizeof(N),
+                   .is_whole = is_short(stairs, steps),
+                   .lines = lines,
+                   .workers = lines > in_kernel_workers ? lines : in_kernel_workers});
   }
   TRISPIKE_INLINE static constexpr std::size_t bytes_of(const Layout& layout) {
-    return layout.matrix_bytes + layout.work_bytes + layout.shape.lines * sizeof(Status);
+    return layout.work_bytes + layout.shape.lines * sizeof(Status);
   }
 
   TRISPIKE_INLINE static bool suits(const WideOperands& given, const WideArray& f, const WideArray& x,

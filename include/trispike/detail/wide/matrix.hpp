@@ -1,37 +1,18 @@
-// Bands, blocks and the tips of runs, as one kind of matrix. It is a staircase: each step has some rows,
-// which hold their own unknowns and `reach` more on either side.
+// The entries of a matrix of bands or blocks, in whatever arrays they are stored.
 #pragma once
 
+#include <trispike/detail/core/careful_sum.hpp>
 #include <trispike/detail/core/entries.hpp>
-#include <trispike/detail/core/strict.hpp>
+#include <trispike/detail/core/matrix_kinds.hpp>
+#include <trispike/detail/wide/stairs.hpp>
 
 namespace trispike::detail::wide {
 
-/// A band has one row in a step. Blocks have as many as they reach, and tips twice as many.
-struct Stairs {
-  int reach, rows;
-
-  /// The entries of a row. Entry `reach + a` of a step's row a is on the diagonal.
-  TRISPIKE_INLINE constexpr int width() const { return rows + 2 * reach; }
-};
-
-/// The same with constants, for which the loops are unrolled.
-template <int Reach, int Rows>
-struct FixedStairs {
-  static constexpr int reach = Reach, rows = Rows;
-
-  TRISPIKE_INLINE constexpr FixedStairs(Stairs /*same*/) {}
-  TRISPIKE_INLINE static constexpr int width() { return Rows + 2 * Reach; }
-  static bool suit(Stairs stairs) { return stairs.reach == Reach && stairs.rows == Rows; }
-};
-
-template <class AnyStairs>
-inline constexpr bool is_fixed = !std::is_same_v<AnyStairs, Stairs>;
-
-/// One system, or its tips.
+/// One system.
 struct Line {
   Coordinates at;
   Index steps;
+  Index pinned = -1;  ///< The step whose unknowns are held at zero
 };
 
 /// A vector with a number for each row of each step.
@@ -43,21 +24,6 @@ struct Vector {
   TRISPIKE_INLINE T* at(const Line& line, Index step, int row) const {
     return array.at(line.at.index, step) + row * component;
   }
-};
-
-/// A sum whose error is that of twice the precision.
-template <class N>
-class CarefulSum {
- public:
-  TRISPIKE_INLINE void add(const N& term) {
-    const N total = sum_ + term, of_term = total + -sum_;
-    lost_ = lost_ + ((sum_ + -(total + -of_term)) + (term + -of_term));
-    sum_ = total;
-  }
-  TRISPIKE_INLINE N value() const { return sum_ + lost_; }
-
- private:
-  N sum_{0}, lost_{0};
 };
 
 /// N is a strict number. "Diagonal d" holds the entries that couple a step to the step d after it.
@@ -84,8 +50,8 @@ struct Matrix {
     }
   };
 
-  Stairs stairs;
-  int below, above;
+  int below, above;  ///< The diagonals on each side
+  int block;         ///< 0 for bands
   Part parts[2 * centre + 1];
   bool is_one_array;  ///< Whether the central part holds all diagonals, `diagonal_stride` apart
   Index diagonal_stride;
@@ -94,24 +60,40 @@ struct Matrix {
   bool open_before, open_after;  ///< Whether entries lie beyond each end: in a ring, or a rank's share
   bool is_ring;
   bool is_transposed;  ///< Whether an entry is stored with the step of its column
+  /// Whether only the lower diagonals are stored, each entry with the step of its column; and whether the
+  /// upper ones are their conjugates.
+  bool is_symmetric, is_hermitian;
   bool conjugated, shift_conjugated;
-  /// For the transpose of a rank's share: the rows of the reach_in_steps() steps before it and after it, with
-  /// their entries together.
+  Pin pin{-1, -1};
+  /// For a rank's share whose entries lie on other ranks: the rows of the steps that it reaches before it and
+  /// after it, with their entries together.
   Strided<const N> beyond[2];
 
   /// Rows that are stored whole, `entry_stride` apart, at steps and systems that `array` gives.
   TRISPIKE_INLINE static Matrix of_rows(Stairs stairs, const Strided<const void>& array, Index entry_stride) {
     Matrix matrix{};
-    matrix.stairs = stairs;
-    matrix.below = matrix.above = (stairs.reach - 1) / stairs.rows + 1;
+    matrix.below = stairs.steps_below();
+    matrix.above = stairs.steps_above();
+    matrix.block = stairs.rows > 1 ? stairs.rows : 0;
     matrix.parts[centre] = {
-        array, stairs.reach * entry_stride, stairs.width() * entry_stride, entry_stride, N(0), false};
+        array, stairs.below * entry_stride, stairs.width() * entry_stride, entry_stride, N(0), false};
     matrix.is_one_array = true;
     matrix.diagonal_stride = stairs.rows * entry_stride;
     return matrix;
   }
 
+  TRISPIKE_INLINE int rows() const { return block > 0 ? block : 1; }
+  TRISPIKE_INLINE int reach_in_steps() const { return Kokkos::max(Kokkos::max(below, above), 1); }
+  TRISPIKE_INLINE Stairs stairs(Index steps) const {
+    const Stairs own = stairs_of(below, above, block, steps);
+    return open_before || open_after ? own.symmetric() : own;
+  }
+
   TRISPIKE_INLINE void transpose() {
+    if (is_symmetric) {
+      conjugated = conjugated != is_hermitian;
+      return;
+    }
     for (int d = 1; d <= centre; ++d) Kokkos::kokkos_swap(parts[centre - d], parts[centre + d]);
     for (Part& part : parts) Kokkos::kokkos_swap(part.component, part.column);
     Kokkos::kokkos_swap(below, above);
@@ -119,18 +101,31 @@ struct Matrix {
     is_transposed = !is_transposed;
   }
 
+  TRISPIKE_INLINE bool is_pinned() const { return pin.row >= 0; }
   TRISPIKE_INLINE bool is_shared() const {
-    bool shared = shift.is_shared();
+    bool shared = shift.is_shared() && (!is_pinned() || pin.system < 0);
     for (const Part& part : parts) shared = shared && part.is_shared();
     return shared;
   }
 
+  /// A system of this length and number. Without a valid length it has no steps.
+  TRISPIKE_INLINE Line line(const Coordinates& at, Index length, Index number) const {
+    return {at, Kokkos::max(length, Index{0}), pin.system < 0 || pin.system == number ? pin.row : -1};
+  }
+
   TRISPIKE_INLINE int part_of(int diagonal) const { return is_one_array ? centre : centre + diagonal; }
+  TRISPIKE_INLINE bool is_stored_by_column(int diagonal) const {
+    return is_symmetric ? diagonal < 0 : is_transposed;
+  }
+  TRISPIKE_INLINE bool is_conjugated(int diagonal) const {
+    return conjugated != (is_hermitian && diagonal > 0);
+  }
 
   /// Where a part keeps the first entry that a row has in a diagonal, from that row's own step.
   TRISPIKE_INLINE Index offset_of(int diagonal, int row) const {
     const Part& part = parts[part_of(diagonal)];
-    return row * part.component + diagonal * (diagonal_stride + (is_transposed ? part.array.row : 0));
+    return row * part.component + (is_symmetric && diagonal < 0 ? -diagonal : diagonal) * diagonal_stride +
+           (is_stored_by_column(diagonal) ? diagonal * part.array.row : 0);
   }
 
   TRISPIKE_INLINE N shift_of(const Line& line) const {
@@ -138,66 +133,70 @@ struct Matrix {
     return shift_conjugated ? conjugate(value) : value;
   }
 
-  /// Calls put(column, entry) for every entry of a row, with zero for those outside the matrix. In a ring so
-  /// small that entries meet, the one nearest the diagonal gets their sum.
-  template <class Put>
-  TRISPIKE_INLINE void read_row(const Line& line, Index step, int row, const Put& put) const {
-    if (!entries_meet(line)) return read_distinct(stairs, line, step, row, put);
-    for (int column = 0; column < stairs.width(); ++column) put(column, read_entry(line, step, row, column));
+  /// Whether the system is a ring so short that a row has several entries in one column.
+  TRISPIKE_INLINE bool entries_meet(const Line& line) const {
+    return is_ring && line.steps <= 2 * Index{reach_in_steps()};
   }
 
-  /// One of those entries.
-  TRISPIKE_INLINE N read_entry(const Line& line, Index step, int row, int column) const {
-    const int width = stairs.width();
-    const int unknowns = entries_meet(line) ? static_cast<int>(line.steps) * stairs.rows : width;
-    const int first = Kokkos::max(0, stairs.reach - (unknowns - stairs.rows) / 2);
-    CarefulSum<N> sum;
-    for (int same = column % unknowns; column >= first && column < first + unknowns && same < width;
-         same += unknowns) {
-      const int place = same - stairs.reach + reach_in_steps() * stairs.rows;
-      sum.add(entry(line, step, row, place / stairs.rows - reach_in_steps(), place % stairs.rows));
+  /// A row's entry in a diagonal, at the place `within` of that step. It is zero outside the matrix. Of
+  /// entries that meet, one has their sum; and in a ring no longer than its reach, that one does not wrap.
+  TRISPIKE_INLINE N read_entry(const Line& line, Index step, int row, int diagonal, int within) const {
+    const bool is_main = diagonal == 0 && within == row;
+    if (step == line.pinned) return N(is_main ? 1 : 0);
+    if (!entries_meet(line)) {
+      const N value = stored_entry(line, step, row, diagonal, within);
+      return is_main && is_shifted ? value + shift_of(line) : value;
     }
-    if (column == stairs.reach + row && is_shifted) sum.add(shift_of(line));
+    const Index first = line.steps <= reach_in_steps() ? -step : -((line.steps - 1) / 2);
+    if (diagonal < first || diagonal >= first + line.steps) return N(0);
+    CarefulSum<N> sum;
+    for (Index same = ((diagonal + below) % line.steps + line.steps) % line.steps - below; same <= above;
+         same += line.steps)
+      sum.add(stored_entry(line, step, row, static_cast<int>(same), within));
+    if (is_main && is_shifted) sum.add(shift_of(line));
     return sum.value();
   }
 
-  /// The same for a row whose entries do not meet. `known` is this matrix's stairs, perhaps as constants.
-  template <class AnyStairs, class Put>
-  TRISPIKE_INLINE void read_distinct(const AnyStairs& known, const Line& line, Index step, int row,
-                                     const Put& put) const {
-    const int steps = known.rows == 1 ? known.reach : 1;
-    int diagonal = -steps, within = steps * known.rows - known.reach;
-    for (int column = 0; column < known.width(); ++column) {
-      const N value = entry(line, step, row, diagonal, within);
-      put(column, column == known.reach + row && is_shifted ? value + shift_of(line) : value);
-      if (++within == known.rows) within = 0, ++diagonal;
+  /// The same for a column of these stairs, which are those of bands or blocks.
+  TRISPIKE_INLINE N read_entry(const Stairs& stairs, const Line& line, Index step, int row,
+                               int column) const {
+    return stairs.rows == 1 ? read_entry(line, step, 0, column - stairs.below, 0)
+                            : read_entry(line, step, row, column / stairs.rows - 1, column % stairs.rows);
+  }
+
+  /// Calls put(diagonal, within, entry) for every entry of a row of these stairs, from left to right.
+  template <class Put>
+  TRISPIKE_INLINE void read_row(const Stairs& stairs, const Line& line, Index step, int row,
+                                const Put& put) const {
+    for (int diagonal = -stairs.steps_below(); diagonal <= stairs.steps_above(); ++diagonal) {
+      for (int within = 0; within < stairs.rows; ++within)
+        put(diagonal, within, read_entry(line, step, row, diagonal, within));
     }
   }
 
-  TRISPIKE_INLINE int reach_in_steps() const { return stairs.rows == 1 ? stairs.reach : 1; }
-
  private:
-  TRISPIKE_INLINE bool entries_meet(const Line& line) const {
-    return is_ring && line.steps * stairs.rows < stairs.width();
-  }
-
-  TRISPIKE_INLINE N entry(const Line& line, Index step, int row, int diagonal, int within) const {
+  TRISPIKE_INLINE N stored_entry(const Line& line, Index step, int row, int diagonal, int within) const {
     const Index other = step + diagonal;
     if (diagonal < -below || diagonal > above || (other < 0 && !open_before) ||
         (other >= line.steps && !open_after))
       return N(0);
-    if (is_transposed && (other < 0 || other >= line.steps)) {
-      if (!is_ring) {
-        const N* const rows = other < 0 ? beyond[0].at(line.at.index, other + reach_in_steps())
-                                        : beyond[1].at(line.at.index, other - line.steps);
-        const N value = rows[within * stairs.width() + stairs.reach - diagonal * stairs.rows + row];
-        return conjugated ? conjugate(value) : value;
-      }
+    if (is_stored_by_column(diagonal) && (other < 0 || other >= line.steps)) {
+      if (!is_ring) return entry_beyond(line, other, row, diagonal, within);
       step = (other % line.steps + line.steps) % line.steps - diagonal;
     }
     const Part& part = parts[part_of(diagonal)];
     const N value = part.read(line.at.dot(part.array.axis) + step * part.array.row +
                               offset_of(diagonal, row) + within * part.column);
+    if (is_hermitian && diagonal == 0) return from_real<N>(real_part(value));
+    return is_conjugated(diagonal) ? conjugate(value) : value;
+  }
+
+  /// The rows beyond are those of the stored matrix, without any conjugation.
+  TRISPIKE_INLINE N entry_beyond(const Line& line, Index other, int row, int diagonal, int within) const {
+    const int reach = reach_in_steps();
+    const N* const step = other < 0 ? beyond[0].at(line.at.index, other + reach)
+                                    : beyond[1].at(line.at.index, other - line.steps);
+    const N value = step[(within * (2 * reach + 1) + reach - diagonal) * rows() + row];
     return conjugated ? conjugate(value) : value;
   }
 };

@@ -1,210 +1,216 @@
-// Judges a candidate x by its residual, for the systems that the attempt's guard has not vouched for; and
-// gives every system its status.
+// Measures a candidate x by its residual, in doubled precision; and delivers it.
 #pragma once
 
-#include <trispike/detail/wide/crew.hpp>
+#include <trispike/detail/wide/front.hpp>
+#include <trispike/detail/wide/matrix_rows.hpp>
 
 namespace trispike::detail::wide {
 
-/// A residual above the first of these is refined, and one above the second is refused. They are in eps, of
-/// rows of size 1.
-inline constexpr double residual_to_refine = 3, residual_to_refuse = 12;
-
-/// The larger of a number's parts, which unlike magnitude() cannot overflow. It is NaN if either is.
+/// The first and last `reach` unknowns of the candidate that a rank has.
 template <class N>
-TRISPIKE_INLINE RealOf<N> largest_part(const N& z) {
-  if constexpr (ComplexNumber<N>) {
-    return check_finite(z, larger(magnitude(z.real()), magnitude(z.imag())));
-  } else {
-    return magnitude(z);
-  }
+TRISPIKE_INLINE N* edges_of(const Stage<N>& stage, int holder, Index slot) {
+  return stage.template in_work<N>(stage.layout.edges) +
+         (holder * stage.shape().lines + slot) * 2 * stage.shape().stairs.reach();
 }
 
-/// Reads a row, and multiplies it by two powers of two that bring its size into [2, 4), whatever that was.
+/// An entry of a system's candidate, which may lie beyond the ends of its line.
 template <class N>
-class ScaledRow {
-  using R = RealOf<N>;
+TRISPIKE_APART N candidate_entry(const Stage<N>& stage, Index slot, const Line& line, Index i) {
+  const Vector<N> candidate = stage.by_slot(stage.layout.candidate);
+  const Matrix<N>& matrix = stage.problem.matrix;
+  const Index rows = line.steps * matrix.rows();
+  if (i < 0 || i >= rows) {
+    if (!(i < 0 ? matrix.open_before : matrix.open_after)) return N(0);
+    if (const int holders = stage.shape().holders; holders > 1)
+      return edges_of(stage, (stage.chunk.holder + (i < 0 ? holders - 1 : 1)) % holders,
+                      slot)[i < 0 ? 2 * stage.shape().stairs.reach() + i : i - rows];
+    i = (i % rows + rows) % rows;
+  }
+  return candidate.array.data[slot * candidate.array.axis[0] + i * candidate.component];
+}
+
+template <class N>
+TRISPIKE_INLINE void store_edges(const Stage<N>& stage, Index slot) {
+  const Line line = stage.problem.line(stage.chunk.first + slot);
+  const int reach = stage.shape().stairs.reach();
+  const Index rows = line.steps * stage.shape().stairs.rows;
+  for (int k = 0; k < 2 * reach; ++k)
+    edges_of(stage, stage.chunk.holder, slot)[k] =
+        candidate_entry(stage, slot, line, k < reach ? k : rows - 2 * reach + k);
+}
+
+/// Finds the norms of an item's runs. Unless the candidate is already refined, it also stores the residual,
+/// in the scale that this way gives the rows. Only the stairs of a fixed form matter here.
+template <class Lanes, class Known, class Workers>
+class Residual {
+  using N = typename Lanes::Number;
+  using V = typename Lanes::V;
+  using R = RealOf<V>;
 
  public:
-  template <class AnyStairs>
-  TRISPIKE_INLINE ScaledRow(const Matrix<N>& matrix, const AnyStairs& stairs, const Line& line, Index step,
-                            int row, const Slab<N>& entries) {
-    const int width = stairs.width();
-    const auto put = [&](int column, const N& entry) { entries[column] = entry; };
-    if constexpr (is_fixed<AnyStairs>) {
-      matrix.read_distinct(stairs, line, step, row, put);
-    } else {
-      matrix.read_row(line, step, row, put);
-    }
-    R largest(0), size(0);
-    for (int column = 0; column < width; ++column) {
-      check_ = check_finite(entries[column], check_);
-      largest = larger(largest, largest_part(entries[column]));
-    }
-    lift_ = largest < R(Limits<N>::min)          ? 1 / Limits<N>::eps
-            : largest > R(Limits<N>::max / 1024) ? R(0x1p-10)
-                                                 : R(1);
-    for (int column = 0; column < width; ++column) size = size + magnitude(times(lift_, entries[column]));
-    scale_ = size > R(0) ? scale_for(exponent_bits(size), R(0)) : R(1);
-    for (int column = 0; column < width; ++column) entries[column] = scaled(entries[column]);
+  TRISPIKE_INLINE static void run(const Stage<N>& stage, Index item, const Workers& workers) {
+    const Runs<Lanes> runs(stage, item, Wanted::measured);
+    if (runs.is_empty()) return;
+    Residual residual(stage, runs, workers);
+    residual.load_unknowns();
+    residual.measure_rows();
+    residual.report_norms();
   }
-
-  TRISPIKE_INLINE N scaled(const N& value) const { return times(scale_, times(lift_, value)); }
-  TRISPIKE_INLINE bool is_finite() const { return !saw_nonfinite(check_); }
 
  private:
-  R lift_, scale_, check_{0};
-};
+  /// The largest of some sizes, where NaN counts as infinite.
+  struct Largest {
+    R size{0}, check{0};
 
-/// The work on one run of the lowest level, or on one system. Fixed stairs are for a chain that is one run.
-template <class N, class AnyStairs = Stairs>
-class Judge {
-  using R = RealOf<N>;
+    TRISPIKE_INLINE void see(const R& other) {
+      size = larger(other, size);
+      check = check_finite(other, check);
+    }
+    TRISPIKE_INLINE R value() const { return select(saw_nonfinite(check), R(Limits<V>::infinity), size); }
+  };
 
- public:
-  TRISPIKE_INLINE Judge(const Stage<N>& stage, int round)
-      : stage_(stage), stairs_(stage.level.stairs), round_(round) {}
+  TRISPIKE_INLINE Residual(const Stage<N>& stage, const Runs<Lanes>& runs, const Workers& workers)
+      : stage_(stage),
+        runs_(runs),
+        workers_(workers),
+        form_(stage.form()),
+        change_(runs, stage.by_slot(stage.layout.change), true),
+        unknowns_(workers.template slab<V>(stage.chunk.work + stage.level().triangles, stage.level().workers,
+                                           stage.layout.triangle_words(stage.level()))),
+        is_refined_(stage.round.task == Task::refine) {}
 
-  TRISPIKE_INLINE void clear(Index slot) const {
-    stage_.flags[slot] = 0;
-    stage_.norms[slot] = {};
+  TRISPIKE_INLINE Stairs stairs() const { return Known::of(form_).stairs; }
+  /// An unknown of the run, and then the size of its latest correction.
+  TRISPIKE_INLINE Slab<V> unknown(int k) const { return unknowns_.from(2 * Index{k + stairs().below}); }
+
+  /// The corrections beyond the run are left out, since other rows hold those unknowns too.
+  TRISPIKE_INLINE void load_unknowns() const {
+    const Stairs own = stairs();
+    const int rows = runs_.span() * own.rows;
+    const VectorRows<Lanes> x(runs_, stage_.by_slot(stage_.layout.candidate), true);
+    for_each_row<Known>(workers_, runs_.span(), own.rows, [&](int step, int a) TRISPIKE_INLINE_LAMBDA {
+      const Slab<V> words = unknown(step * own.rows + a);
+      words[0] = x.read(step, a);
+      if (is_refined_) words[1] = change_.read(step, a);
+    });
+    workers_.for_each(own.below + own.above, [&](int c) {
+      const int k = c < own.below ? -1 - c : rows + c - own.below;
+      unknown(k)[0] = runs_.gather([&](const Run& run) {
+        return candidate_entry(stage_, run.slot, run.line, run.first_step * own.rows + k);
+      });
+      unknown(k)[1] = constant<V>(0);
+    });
+    workers_.barrier();
   }
 
-  /// The factor on a system's f and candidate.
-  TRISPIKE_INLINE R unit(Index slot) const {
-    return (stage_.flags[slot] & Finding::ScaledDown) != 0 ? Limits<N>::eps * Limits<N>::eps : 1;
-  }
-
-  /// Whether the fallback works on the system in this round.
-  TRISPIKE_INLINE bool is_active(Index slot) const {
-    return stage_.needs_residual(slot) && (round_ == 0 || !passes(slot, 0, residual_to_refine));
-  }
-
-  /// Looks for input that is not finite, or so large that x may overflow on the way.
-  template <class AnyCrew>
-  TRISPIKE_INLINE void survey(Index item, const AnyCrew& crew) const {
-    const Run run = stage_.run_of(item, stage_.shape.lines);
-    if (!stage_.needs_residual(run.slot)) return;
-    unsigned findings = 0;
-    for_scaled_rows(item, run, crew,
-                    [&](Index step, int row, const ScaledRow<N>& scales, const Slab<N>& /*entries*/) {
-                      const N f = load_entry(stage_.f.at(run.line, step, row));
-                      if (!scales.is_finite() || saw_nonfinite(check_finite(f, R(0))))
-                        findings |= Finding::NonFiniteInput;
-                      const bool is_moderate =
-                          magnitude(scales.scaled(f)) <= R(Limits<N>::max * Limits<N>::eps * Limits<N>::eps);
-                      if (!is_moderate && stage_.method != Method::Monotone) findings |= Finding::ScaledDown;
-                    });
-    report(stage_.flags + run.slot, findings);
-  }
-
-  /// Leaves the first and last unknowns of this rank's candidate for its neighbours.
-  TRISPIKE_INLINE void store_edges(Index slot) const {
-    const Index rows = stage_.shape.steps * stairs_.rows;
-    for (int k = 0; is_active(slot) && k < 2 * stairs_.reach; ++k)
-      edges_of(stage_.chunk.holder, slot)[k] =
-          stage_.candidate_of(slot)[k < stairs_.reach ? k : rows - 2 * stairs_.reach + k];
-  }
-
-  /// Stores the candidate's residual in the scaled rows, and the norms of both.
-  template <class AnyCrew>
-  TRISPIKE_INLINE void measure(Index item, const AnyCrew& crew) const {
-    const Run run = stage_.run_of(item, stage_.shape.lines);
-    if (!is_active(run.slot)) return;
-    Norms own{};
-    const auto raise = [](std::uint64_t& most, const R& size) {
-      most = Kokkos::max(most, Kokkos::bit_cast<std::uint64_t>(Kokkos::abs(static_cast<double>(size.value))));
+  /// Each thread of a team reads into a row of the front.
+  TRISPIKE_INLINE void measure_rows() {
+    const Stairs own = stairs();
+    const Level& level = stage_.level();
+    const FrontMemory<V, Known> front(workers_.template front<V>(
+        stage_.chunk.work + level.fronts, level.workers, level.form(Way::exchanges).front_words()));
+    const MatrixRows<Lanes> matrix(stage_.problem.matrix, runs_);
+    const VectorRows<Lanes> f(runs_, stage_.problem.f, false);
+    const R unit = units_of(stage_, runs_);
+    const auto measure_row = [&](int step, int a, const Slab<V>& entries) TRISPIKE_INLINE_LAMBDA {
+      matrix.template read<Known>(own, step, a, entries);
+      see_row(step, a, entries, f.read(step, a), unit);
     };
-    for_scaled_rows(
-        item, run, crew, [&](Index step, int row, const ScaledRow<N>& scales, const Slab<N>& entries) {
-          const Index first = step * stairs_.rows;
-          N residual = scales.scaled(times(unit(run.slot), load_entry(stage_.f.at(run.line, step, row))));
-          for (int column = 0; column < stairs_.width(); ++column)
-            residual = mul_add(-entries[column], unknown(run, first - stairs_.reach + column), residual);
-          stage_.residual_of(run.slot)[first + row] = residual;
-          raise(own.residual[0], magnitude(residual));
-          raise(own.x[0], largest_part(unknown(run, first + row)));
-        });
-    Kokkos::atomic_max(&stage_.norms[run.slot].residual[round_], own.residual[0]);
-    Kokkos::atomic_max(&stage_.norms[run.slot].x[round_], own.x[0]);
+    if constexpr (Workers::is_serial) {
+      for_each_row<Known>(workers_, runs_.span(), own.rows, [&](int step, int a) TRISPIKE_INLINE_LAMBDA {
+        measure_row(step, a, front.words());
+      });
+    } else {
+      const int together = form_.front_rows();
+      workers_.for_each(together, [&](int thread) TRISPIKE_INLINE_LAMBDA {
+        for (int i = thread; i < runs_.span() * own.rows; i += together)
+          measure_row(i / own.rows, i % own.rows, front.words().from(Index{thread} * form_.row_words()));
+      });
+    }
   }
 
-  /// Stores the candidate as x.
-  template <class AnyCrew>
-  TRISPIKE_INLINE void deliver(Index item, const AnyCrew& crew) const {
-    const Run run = stage_.run_of(item, stage_.shape.lines);
-    if (!stage_.needs_residual(run.slot)) return;
-    const R factor = reciprocal(unit(run.slot));
-    for_each_row(crew, run.steps, stairs_.rows, [&](int own_step, int row) TRISPIKE_INLINE_LAMBDA {
-      const Index step = run.first_step + own_step;
-      store_entry(stage_.x.at(run.line, step, row),
-                  times(factor, stage_.candidate_of(run.slot)[step * stairs_.rows + row]));
+  TRISPIKE_INLINE void see_row(int step, int a, const Slab<V>& entries, const V& f, const R& unit) {
+    const Stairs own = stairs();
+    const int first = step * own.rows - own.below;
+    const RowScale<V> scale(Known(), entries, own.width());
+    input_check_ = check_finite(f, check_finite(scale.size, input_check_));
+    CarefulSum<V> sum;
+    sum.add(scale.scaled(times(unit, f)));
+    repeat<Known>(0, own.width(),
+                  [&](int c) TRISPIKE_INLINE_LAMBDA { sum.add_product(-entries[c], unknown(first + c)[0]); });
+    const V residual = sum.value();
+    residual_.see(magnitude(residual) * reciprocal(larger(R(2), scale.size * scale.scale)));
+    x_.see(largest_part(unknown(step * own.rows + a)[0]));
+    if (!is_refined_) {
+      f_.see(largest_part(scale.scaled(f)));
+      return change_.write(step, a, form_.way == Way::exchanges ? scale.unscaled(residual) : residual);
+    }
+    R terms(0), changed_terms(0);
+    repeat<Known>(0, own.width(), [&](int c) TRISPIKE_INLINE_LAMBDA {
+      const R size = magnitude(entries[c]) * R(0.125);
+      terms = add_magnitude(unknown(first + c)[0], size, terms);
+      changed_terms = add_magnitude(unknown(first + c)[1], size, changed_terms);
     });
+    terms_.see(terms);
+    changed_terms_.see(changed_terms);
   }
 
-  TRISPIKE_INLINE void conclude(Index slot) const {
-    if (slot >= stage_.chunk.live) return;
-    const Index number = stage_.systems.number(stage_.chunk.first + slot),
-                length = stage_.systems.length(number);
-    stage_.systems.status[number] = length < 0    ? Status::InvalidArgument
-                                    : length == 0 ? Status::Ok
-                                                  : status_of(slot);
+  /// The larger of a number's parts, which unlike magnitude() cannot overflow. It is NaN if either is.
+  TRISPIKE_INLINE static R largest_part(const V& z) {
+    if constexpr (ComplexNumber<V>) {
+      return check_finite(z, larger(magnitude(z.real()), magnitude(z.imag())));
+    } else {
+      return magnitude(z);
+    }
   }
 
- private:
-  template <class AnyCrew, class Function>
-  TRISPIKE_INLINE void for_scaled_rows(Index item, const Run& run, const AnyCrew& crew,
-                                       const Function& function) const {
-    const FrontMemory<N, AnyStairs> memory(stage_, item, crew);
-    const Slab<N> entries = memory.own_row();
-    for_each_row(crew, run.steps, stairs_.rows, [&](int own_step, int row) TRISPIKE_INLINE_LAMBDA {
-      const Index step = run.first_step + own_step;
-      function(step, row, ScaledRow<N>(stage_.matrix, stairs_, run.line, step, row, entries), entries);
+  TRISPIKE_INLINE void report_norms() const {
+    const bool is_alone = Workers::is_serial && stage_.level().runs == 1;
+    const R sizes[] = {residual_.value(),
+                       x_.value(),
+                       f_.value(),
+                       terms_.value(),
+                       changed_terms_.value(),
+                       select(saw_nonfinite(input_check_), R(1), R(0))};
+    runs_.for_each([&](int lane, const Run& run) {
+      Norms& norms = stage_.norms(run.slot);
+      double* const largest[] = {
+          &norms.residual, &norms.x, &norms.f, &norms.terms, &norms.changed_terms, &norms.nonfinite_input};
+      for (int k = 0; k < 6; ++k) {
+        const double size = Lanes::lane_of(sizes[k], lane).value;
+        if (is_alone) *largest[k] = size;
+        if (!is_alone && size > 0) Kokkos::atomic_max(largest[k], size);
+      }
     });
-  }
-
-  TRISPIKE_INLINE N* edges_of(int holder, Index slot) const {
-    return stage_.edges + (holder * stage_.shape.lines + slot) * 2 * stairs_.reach;
-  }
-
-  /// An entry of the candidate, which may lie beyond the ends of the line.
-  TRISPIKE_INLINE N unknown(const Run& run, Index i) const {
-    const Index rows = run.line.steps * stairs_.rows;
-    if (i >= 0 && i < rows) return stage_.candidate_of(run.slot)[i];
-    if (is_fixed<AnyStairs> || !(i < 0 ? stage_.matrix.open_before : stage_.matrix.open_after)) return N(0);
-    const int holders = stage_.shape.holders;
-    if (holders == 1) return stage_.candidate_of(run.slot)[(i % rows + rows) % rows];
-    return edges_of((stage_.chunk.holder + (i < 0 ? holders - 1 : 1)) % holders,
-                    run.slot)[i < 0 ? 2 * stairs_.reach + i : i - rows];
-  }
-
-  /// Scaled rows have a size of at least 2. The quotient is taken first, since the product may underflow.
-  TRISPIKE_INLINE bool passes(Index slot, int round, double limit) const {
-    const Norms& norms = stage_.norms[slot];
-    const double x = Kokkos::max(Kokkos::bit_cast<double>(norms.x[round]), double{Limits<N>::min});
-    return Kokkos::bit_cast<double>(norms.residual[round]) / x <= 2 * limit * Limits<N>::eps;
-  }
-
-  TRISPIKE_INLINE Status status_of(Index slot) const {
-    const unsigned findings = stage_.findings(slot);
-    const auto has = [&](unsigned finding) { return (findings & finding) != 0; };
-    if (!stage_.needs_residual(slot)) return has(Finding::ProbeIsHuge) ? Status::NearlySingular : Status::Ok;
-    if (has(Finding::NonFiniteInput)) return Status::NonFiniteInput;
-    if (has(Finding::ZeroPivot)) return Status::Singular;
-    const bool is_monotone = stage_.method == Method::Monotone;
-    const int round = is_monotone || passes(slot, 0, residual_to_refine) ? 0 : 1;
-    const bool is_finite =
-        Kokkos::bit_cast<double>(stage_.norms[slot].x[round]) <= Limits<N>::max * unit(slot).value;
-    const bool is_accurate = is_finite && passes(slot, round, residual_to_refuse);
-    if (is_monotone && !is_accurate) return Status::NeedsPivoting;
-    if (!is_finite) return Status::Overflow;
-    const bool is_singular = has(is_monotone ? Finding::ProbeIsHuge : Finding::RotatedProbeIsHuge);
-    return is_accurate && !is_singular ? Status::Ok : Status::NearlySingular;
   }
 
   const Stage<N>& stage_;
-  AnyStairs stairs_;
-  int round_;  ///< Of the fallback
+  const Runs<Lanes>& runs_;
+  const Workers& workers_;
+  Form form_;
+  VectorRows<Lanes> change_;
+  Slab<V> unknowns_;
+  bool is_refined_;
+  Largest residual_, x_, f_, terms_, changed_terms_;
+  R input_check_{0};
+};
+
+/// Stores the candidates that wait as x.
+template <class Lanes, class Workers>
+struct Delivery {
+  using N = typename Lanes::Number;
+
+  TRISPIKE_INLINE static void run(const Stage<N>& stage, Index item, const Workers& workers) {
+    const Runs<Lanes> runs(stage, item, Wanted::to_deliver);
+    if (runs.is_empty()) return;
+    const VectorRows<Lanes> candidate(runs, stage.by_slot(stage.layout.candidate), true),
+        x(runs, stage.problem.x, false);
+    const auto factor = reciprocal(units_of(stage, runs));
+    for_each_row<AnyForm>(workers, runs.span(), stage.shape().stairs.rows,
+                          [&](int step, int row) TRISPIKE_INLINE_LAMBDA {
+                            x.write(step, row, times(factor, candidate.read(step, row)));
+                          });
+  }
 };
 
 }  // namespace trispike::detail::wide

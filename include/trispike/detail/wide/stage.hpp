@@ -1,8 +1,9 @@
-// The arguments of one kernel: a chunk of systems, at one level.
+// What a worker sees: a chunk of systems, at one level, in one round.
 #pragma once
 
+#include <trispike/detail/core/outcome.hpp>
 #include <trispike/detail/wide/layout.hpp>
-#include <trispike/options.hpp>
+#include <trispike/detail/wide/matrix.hpp>
 
 namespace trispike::detail::wide {
 
@@ -13,193 +14,152 @@ struct Problem {
   Vector<N> x;
   Systems systems;  ///< Its rows are steps.
   Method method;
+
+  TRISPIKE_INLINE Line line(Index id) const {
+    const Coordinates at = systems.coordinates(id);
+    const Index number = at.dot(systems.number_stride);
+    return matrix.line(at, systems.length(number), number);
+  }
 };
 
-/// What is known of a system, or of its matrix.
-struct Finding {
-  enum : unsigned {
-    Unstable = 1U << 0,     ///< The attempt failed its guard.
-    ProbeIsHuge = 1U << 1,  ///< The attempt's probe shows a matrix that is singular to working precision.
-    RotatedProbeIsHuge = 1U << 2,  ///< The fallback's does.
-    ZeroPivot = 1U << 3,
-    NonFiniteInput = 1U << 4,
-    ScaledDown = 1U << 5  ///< x may be near overflow, so the fallback solves for a multiple of it.
-  };
-};
-
-/// A probe's right-hand side has entries of size 1, and its rows are scaled to a size of at least 2. So a
-/// solution this large proves a condition number of 1 / (1000 eps), even as magnitude() measures complex
-/// numbers.
-template <class V>
-inline constexpr auto huge_probe = 1 / (700 * Limits<V>::eps);
-
-/// Systems that are solved together, and their memory.
+/// Systems that are solved together, and their memory. A system's slot is its place in the chunk.
 struct Chunk {
   Index first, live;  ///< The id of the first system, and their number, which may be less than the layout's
-  char *matrix_memory, *work_memory;
+  char* work;
+  char* kept = nullptr;
+  /// For every system, by its id. A replay writes them; a solve skips the systems that are solved.
+  Outcome* outcomes = nullptr;
   int holder = 0;  ///< This rank's place among those that have rows
 };
 
-/// The words of one run or one pack. On a GPU, those of neighbouring runs alternate.
-template <class V>
-struct Slab {
-  V* data;
-  int stride;
-
-  TRISPIKE_INLINE V& operator[](Index word) const {
-    KOKKOS_IF_ON_HOST((return data[word];))
-    KOKKOS_IF_ON_DEVICE((return data[word * stride];))
-  }
-  TRISPIKE_INLINE Slab from(Index word) const { return {&(*this)[word], stride}; }
-
-  /// The slab of one of `count` runs, each of which has this many words.
-  TRISPIKE_INLINE static Slab of(char* memory, Index index, [[maybe_unused]] Index count,
-                                 [[maybe_unused]] Index words) {
-    KOKKOS_IF_ON_HOST((return {reinterpret_cast<V*>(memory) + index * words, 1};))
-    KOKKOS_IF_ON_DEVICE((return {reinterpret_cast<V*>(memory) + index, static_cast<int>(count)};))
-  }
-};
-
-/// to[c] += factor * from[c], for c from `first` up to `end`.
-template <class V>
-TRISPIKE_INLINE void add_multiple(const V factor, const Slab<V> from, const Slab<V> to, int first, int end) {
-  // A GPU's thread would wait for each read that follows a write. So it reads several words first.
-  KOKKOS_IF_ON_DEVICE((for (; first + 4 <= end; first += 4) {
-    V sums[4];
-    for (int k = 0; k < 4; ++k) sums[k] = mul_add(factor, from[first + k], to[first + k]);
-    for (int k = 0; k < 4; ++k) to[first + k] = sums[k];
-  }))
-  for (int c = first; c < end; ++c) to[c] = mul_add(factor, from[c], to[c]);
-}
-
 /// One run of one system.
 struct Run {
-  Index slot;   ///< The system's place in the chunk
+  Index slot;
   Index index;  ///< The run's place in the system
   Line line;
   Index first_step;
   int steps;
+  /// The steps that are eliminated. Those that the system lacks are rows of the identity.
+  int span;
+};
+
+/// The systems that a phase works on.
+enum class Wanted {
+  in_round,
+  not_given_up,
+  measured,
+  to_deliver,
+  with_factors,  ///< In the round, with factors that are certified
+  moderate       ///< The same, and the sweep down has found nothing
 };
 
 template <class N>
 struct Stage {
-  Matrix<N> matrix;
-  Vector<const N> f;
-  Vector<N> x;
-  Systems systems;
-  Method method;
-  ChunkShape shape;
-  Chunk chunk;
-  Level level, above;
-  bool is_lowest;
-  unsigned *matrix_flags, *flags;
-  Norms* norms;
-  N *candidate, *residual, *edges;
+  const Problem<N>& problem;
+  const Layout& layout;
+  const Chunk& chunk;
+  int depth;  ///< The level's index
+  Round round;
 
-  /// `rotated` chooses the fallback's tips, and not the attempt's, as the matrix of a higher level.
-  TRISPIKE_INLINE Stage(const Problem<N>& problem, const Layout& layout, const Chunk& given, int index,
-                        bool rotated)
-      : matrix(problem.matrix),
-        f(problem.f),
-        x(problem.x),
-        systems(problem.systems),
-        method(problem.method),
-        shape(layout.shape),
-        chunk(given),
-        level(layout.levels[index]),
-        above(layout.levels[index + 1]),
-        is_lowest(index == 0),
-        matrix_flags(reinterpret_cast<unsigned*>(chunk.matrix_memory + layout.matrix_flags)),
-        flags(in_work<unsigned>(layout.flags)),
-        norms(in_work<Norms>(layout.norms)),
-        candidate(in_work<N>(layout.candidate)),
-        residual(in_work<N>(layout.residual)),
-        edges(in_work<N>(layout.edges)) {
-    if (is_lowest) return;
-    const Index words = rotated ? level.rotated_tip_words() : level.tip_words();
-    matrix = Matrix<N>::of_rows(level.stairs,
-                                {rotated ? rotated_tip(level, 0, 0) : tip(level, 0, 0),
-                                 words * (rotated ? shape.lines : shape.matrix_lines),
-                                 {words, 0, 0}},
-                                1);
-    bool is_whole = shape.holders == 1;
-    for (int below = 0; below <= index; ++below) is_whole = is_whole || layout.levels[below].spans_ranks;
-    matrix.is_ring = is_whole && shape.is_ring;
-    matrix.open_before = is_whole ? shape.is_ring : problem.matrix.open_before;
-    matrix.open_after = is_whole ? shape.is_ring : problem.matrix.open_after;
-    x = {{rhs(level, 0, 0), shape.lines * level.stairs.rows, {level.stairs.rows, 0, 0}}, 1};
-    f = {{x.array.data, x.array.row, {x.array.axis[0], 0, 0}}, 1};
-  }
+  TRISPIKE_INLINE const ChunkShape& shape() const { return layout.shape; }
+  TRISPIKE_INLINE const Level& level() const { return layout.levels[depth]; }
+  TRISPIKE_INLINE const Level& above() const { return layout.levels[depth + 1]; }
+  TRISPIKE_INLINE Form form() const { return level().form(round.way); }
 
   template <class T>
   TRISPIKE_INLINE T* in_work(std::size_t offset) const {
-    return reinterpret_cast<T*>(chunk.work_memory + offset);
+    return reinterpret_cast<T*>(chunk.work + offset);
+  }
+  TRISPIKE_INLINE unsigned& findings(Index slot) const { return in_work<unsigned>(layout.findings)[slot]; }
+  TRISPIKE_INLINE Progress& progress(Index slot) const { return in_work<Progress>(layout.progress)[slot]; }
+  TRISPIKE_INLINE Norms& norms(Index slot) const { return in_work<Norms>(layout.norms)[slot]; }
+  TRISPIKE_INLINE unsigned& kept_findings(Index slot) const {
+    return reinterpret_cast<unsigned*>(chunk.kept)[shape().shares_factors ? 0 : slot];
   }
 
-  // A level's step, for the system in a slot. All systems' steps from one rank are together, as MPI sends
-  // them. The solutions have a step more at each end, for the unknowns beyond it.
-  TRISPIKE_INLINE N* tip(const Level& of, Index step, Index slot) const {
-    return reinterpret_cast<N*>(chunk.matrix_memory + of.tips) +
-           (step * shape.matrix_lines + slot) * of.tip_words();
-  }
-  TRISPIKE_INLINE N* rhs(const Level& of, Index step, Index slot) const {
-    return in_work<N>(of.rhs) + ((step + 1) * shape.lines + slot) * of.stairs.rows;
-  }
-  TRISPIKE_INLINE N* rotated_tip(const Level& of, Index step, Index slot) const {
-    return in_work<N>(of.rotated_tips) + ((step + 1) * shape.lines + slot) * of.rotated_tip_words();
-  }
-
-  /// The step of the level above that is a run's tip, or the one `offset` from it. A closed ring has one
-  /// step, which is its own neighbour.
-  TRISPIKE_INLINE Index step_above(const Run& run, int offset = 0) const {
-    if (shape.is_ring && !above.is_open) return 0;
-    return (above.spans_ranks ? chunk.holder : run.index) + offset;
-  }
-
-  /// The runs of `lines` systems are counted with the system fastest. Slots beyond the chunk's systems repeat
-  /// its last.
-  TRISPIKE_INLINE Run run_of(Index item, Index lines) const {
-    const Index index = level.runs == 1 ? 0 : item / lines, slot = item - index * lines;
-    Line line{{{slot, 0, 0}}, level.steps};
-    if (is_lowest) {
-      line.at = systems.coordinates(chunk.first + Kokkos::min(slot, chunk.live - 1));
-      line.steps = Kokkos::max(systems.length(line.at.dot(systems.number_stride)), Index{0});
+  TRISPIKE_INLINE bool is_wanted(Wanted wanted, Index slot) const {
+    if (progress(slot).round != (wanted == Wanted::to_deliver ? Progress::to_deliver : round.index))
+      return false;
+    switch (wanted) {
+      case Wanted::not_given_up:
+        return !has_given_up(problem.method, findings(slot));
+      case Wanted::measured:
+        return needs_residual(problem.method, round, findings(slot));
+      case Wanted::with_factors:
+        return kept_findings(slot) == 0;
+      case Wanted::moderate:
+        return (kept_findings(slot) | findings(slot)) == 0;
+      default:
+        return true;
     }
-    const Index first = index * level.run_steps;
-    return {slot, index, line, first,
-            static_cast<int>(Kokkos::clamp(line.steps - first, Index{0}, Index{level.run_steps}))};
   }
 
-  /// Whether a run of a higher level lies at its start (side 0) or its end (1).
-  TRISPIKE_INLINE bool touches_end(const Run& run, int side) const {
-    return !is_lowest && run.index == (side == 0 ? 0 : level.runs - 1);
+  /// A step of a higher level. All systems' tips from one rank are together, as MPI sends them.
+  TRISPIKE_INLINE N* tip(const Level& of, Index step, Index slot) const {
+    return in_work<N>(of.tips) + (step * shape().lines + slot) * layout.tip_words(of);
   }
-  TRISPIKE_INLINE Index step_beyond(int side) const { return side == 0 ? -1 : level.steps; }
-
-  TRISPIKE_INLINE unsigned matrix_findings(Index slot) const {
-    return method == Method::Givens ? unsigned{Finding::Unstable}
-                                    : matrix_flags[shape.matrix_lines == 1 ? 0 : slot];
-  }
-  TRISPIKE_INLINE unsigned findings(Index slot) const { return flags[slot] | matrix_findings(slot); }
-
-  /// Whether a system's x is accepted by its residual. Otherwise the attempt's guard has vouched for it.
-  TRISPIKE_INLINE bool needs_residual(Index slot) const {
-    return slot < chunk.live && (method == Method::Monotone || (findings(slot) & Finding::Unstable) != 0);
+  TRISPIKE_INLINE N* tip_of(const Run& run) const {
+    return tip(above(), above().spans_ranks ? chunk.holder : run.index, run.slot);
   }
 
-  /// The fallback's x, before it is accepted.
-  TRISPIKE_INLINE Slab<N> candidate_of(Index slot) const {
-    return Slab<N>::of(reinterpret_cast<char*>(candidate), slot, shape.lines,
-                       shape.steps * shape.stairs.rows);
+  /// The candidate for x, or its change, as an array by slot.
+  TRISPIKE_INLINE Vector<N> by_slot(std::size_t offset) const {
+    const int rows = shape().stairs.rows;
+    const Index apart = shape().by_teams ? 1 : shape().lines;
+    return {{in_work<N>(offset), rows * apart, {shape().by_teams ? shape().steps * rows : 1, 0, 0}}, apart};
   }
-  TRISPIKE_INLINE Slab<N> residual_of(Index slot) const {
-    return Slab<N>::of(reinterpret_cast<char*>(residual), slot, shape.lines, shape.steps * shape.stairs.rows);
+
+  /// The kept factors of an item, or of the system that all share, at the first row of a run.
+  template <class V>
+  TRISPIKE_INLINE Slab<V> kept_factors(Index item, const Run& run) const {
+    const Level& own = level();
+    const Index step_words = Index{own.stairs.rows} * own.kept_words(), inner = layout.inner_slabs(own);
+    const Index slab = shape().shares_factors ? run.index : item;
+    char* const memory = chunk.kept + own.kept;
+    if (slab < inner) return Slab<V>::of(memory, slab, inner, own.run_steps * step_words);
+    return Slab<V>::of(memory + inner * own.run_steps * step_words * sizeof(V), slab - inner,
+                       layout.last_slabs(), own.last_run_steps() * step_words);
+  }
+
+  /// The runs of a level are counted with the system fastest. Returns those of an item, as a first and a
+  /// count.
+  TRISPIKE_INLINE Kokkos::pair<Index, int> runs_of(Index item) const {
+    const Index inner_items = layout.inner_items(level()), inner_runs = (level().runs - 1) * shape().lines;
+    const int each = shape().item_runs;
+    const Index first = item < inner_items ? item * each : inner_runs + (item - inner_items) * each;
+    const Index end = item < inner_items ? inner_runs : inner_runs + shape().lines;
+    return {first, static_cast<int>(Kokkos::min(end - first, Index{each}))};
+  }
+
+  /// Slots beyond the chunk's systems repeat its last. A run that its system lacks has no span.
+  TRISPIKE_INLINE Run run_at(Index count) const {
+    const Level& own = level();
+    const Index index = own.runs == 1 ? 0 : count / shape().lines, slot = count - index * shape().lines;
+    const Line line = problem.line(chunk.first + Kokkos::min(slot, chunk.live - 1));
+    const Index steps = spanned_steps(line), runs = runs_in(own, steps), first = index * own.run_steps;
+    const Index span = index + 1 < runs ? own.run_steps : index < runs ? steps - first : 0;
+    return {slot,
+            index,
+            line,
+            first,
+            static_cast<int>(depth > 0 ? span : Kokkos::clamp(line.steps - first, Index{0}, span)),
+            static_cast<int>(span)};
+  }
+
+ private:
+  TRISPIKE_INLINE static Index runs_in(const Level& of, Index steps) {
+    return of.runs == 1 ? 1 : steps == of.steps ? of.runs : Kokkos::max(steps / of.run_steps, Index{1});
+  }
+
+  /// A short chain that is cut is padded to the batch's length. A ring must close at its own, unless it is so
+  /// short that none of its entries wraps.
+  TRISPIKE_INLINE Index spanned_steps(const Line& line) const {
+    if (layout.depth == 1) return line.steps;
+    if (!problem.matrix.is_ring || line.steps == shape().steps) return level().steps;
+    Index steps = Kokkos::max(line.steps, Index{layout.levels[0].stairs.steps_above()});
+    for (int index = 0; index < depth; ++index) steps = runs_in(layout.levels[index], steps);
+    return steps;
   }
 };
-
-/// Several runs of a system may report at once.
-TRISPIKE_INLINE void report(unsigned* flags, unsigned finding) {
-  if (finding != 0) Kokkos::atomic_or(flags, finding);
-}
 
 }  // namespace trispike::detail::wide

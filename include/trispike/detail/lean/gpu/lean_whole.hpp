@@ -1,7 +1,7 @@
 // The lean stage on a GPU for a tile of whole systems, which needs no other team.
 #pragma once
 
-#include <trispike/detail/algebra/outcome.hpp>
+#include <trispike/detail/core/outcome.hpp>
 #include <trispike/detail/lean/gpu/lean_tile.hpp>
 
 namespace trispike::detail {

@@ -1,0 +1,83 @@
+// When an elimination vouches for its x, so that no residual is needed; and the scaling and the probe that it
+// takes for that. docs/algorithm.md gives the reasons.
+#pragma once
+
+#include <trispike/detail/core/arithmetic.hpp>
+#include <trispike/detail/wide/workers.hpp>
+
+namespace trispike::detail::wide {
+
+/// The most that all eliminations together may subtract from a scaled row, whose size is in [2, 4). A row of
+/// w entries then has a backward error below 5 w eps.
+inline constexpr double growth_limit = 12;
+
+/// The sweep down must leave nothing larger than this. If the sweep up then comes near overflow, it has
+/// multiplied by far more than 1 / eps, and the probe shows that.
+template <class V>
+inline constexpr auto moderate_size = 1 / Limits<V>::negligible;
+
+/// A probe's solution above this raises the doubt that the matrix is singular. That of a singular matrix is
+/// near 1 / eps.
+template <class V>
+inline constexpr auto doubtful_size = typename Limits<V>::Precision(Limits<V>::eps < 1e-10 ? 0x1p36 : 0x1p11);
+
+/// The size of the probe's entry for an unknown, in [1/2, 1). Equal sizes would cancel against the null
+/// vectors of stencils.
+TRISPIKE_INLINE float probe_size(int unknown) {
+  std::uint32_t bits = static_cast<std::uint32_t>(unknown) * 0x9e3779b1U;
+  bits = (bits ^ (bits >> 15)) * 0x85ebca77U;
+  return Kokkos::bit_cast<float>((bits >> 9) | 0x3f000000U);
+}
+
+/// The probe is a second right-hand side. Each entry takes the sign that adds to what the earlier rows
+/// contribute, so that the solution is huge if the matrix is nearly singular.
+template <class V>
+TRISPIKE_INLINE V with_probe_entry(const V& earlier, const RealOf<V>& size) {
+  using R = RealOf<V>;
+  return earlier + from_real<V>(select(real_part(earlier) < R(0), R(-size), size));
+}
+
+/// Whether the probe's unknown cannot be doubtful unless a later one is, given what the sweep down left of it
+/// and the size of its row's entries after the pivot. If that holds in every row, no sweep up is needed.
+template <class V>
+TRISPIKE_INLINE MaskOf<V> is_beyond_doubt(const V& probe, const RealOf<V>& upper_size) {
+  const RealOf<V> limit(doubtful_size<V> / 2);
+  return mul_add(upper_size, limit, magnitude(probe)) <= limit;
+}
+
+/// The two powers of two that bring a row's size into [2, 4), whatever that was.
+template <class V>
+struct RowScale {
+  using R = RealOf<V>;
+
+  R size;  ///< The sum of the row's magnitudes, times `lift`
+  R lift{1}, scale;
+
+  /// Scales the row.
+  template <class Known>
+  TRISPIKE_INLINE RowScale(Known /*form*/, const Slab<V>& entries, int width)
+      : size(size_of<Known>(entries, width)), scale(scale_for(exponent_bits(size), R(0))) {
+    const R least(Limits<V>::min), most(Limits<V>::max);
+    if (unlikely_branch(!all(least <= size && size <= most))) {
+      lift = select(size < least, R(1 / Limits<V>::eps), select(size <= most, R(1), R(0x1p-32)));
+      repeat<Known>(0, width, [&](int c) TRISPIKE_INLINE_LAMBDA { entries[c] = times(lift, entries[c]); });
+      size = size_of<Known>(entries, width);
+      scale = select(size > R(0), scale_for(exponent_bits(size), R(0)), R(1));
+    }
+    repeat<Known>(0, width, [&](int c) TRISPIKE_INLINE_LAMBDA { entries[c] = times(scale, entries[c]); });
+  }
+
+  TRISPIKE_INLINE V scaled(const V& value) const { return times(scale, times(lift, value)); }
+  TRISPIKE_INLINE V unscaled(const V& value) const {
+    return times(reciprocal(lift), times(reciprocal(scale), value));
+  }
+
+  template <class Known>
+  TRISPIKE_INLINE static R size_of(const Slab<V>& entries, int width) {
+    R sum = magnitude(entries[0]);
+    repeat<Known>(1, width, [&](int c) TRISPIKE_INLINE_LAMBDA { sum = sum + magnitude(entries[c]); });
+    return sum;
+  }
+};
+
+}  // namespace trispike::detail::wide

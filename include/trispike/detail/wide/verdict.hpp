@@ -1,0 +1,177 @@
+// The rounds that a system goes through until it has a status. Each round eliminates it once. Unless the
+// elimination vouches for x, the residual in doubled precision decides whether x is accepted, refined, or
+// sought in the next way.
+#pragma once
+
+#include <trispike/detail/wide/certificate.hpp>
+#include <trispike/detail/wide/stairs.hpp>
+#include <trispike/options.hpp>
+#include <trispike/status.hpp>
+
+namespace trispike::detail::wide {
+
+enum class Task {
+  solve,
+  refine,  ///< Solves for the residual, and adds the result to x.
+  factor,  ///< Keeps the factors of the diagonal way, and solves only for the probe.
+  replay   ///< Solves with those.
+};
+
+struct Round {
+  Way way = Way::diagonal;
+  Task task = Task::solve;
+  int index = 0;
+};
+
+/// A second solve in one way is for an f that must be scaled first.
+TRISPIKE_INLINE constexpr int round_count(Method method) {
+  return method == Method::Givens || method == Method::Monotone ? 3 : 7;
+}
+TRISPIKE_INLINE constexpr Round round_at(Method method, int index) {
+  const Way way = method == Method::Givens || index > 4 ? Way::rotations
+                  : index > 2                           ? Way::exchanges
+                                                        : Way::diagonal;
+  return {way, index > 0 && index % 2 == 0 ? Task::refine : Task::solve, index};
+}
+
+/// What the elimination has found of a system.
+struct Finding {
+  enum : unsigned {
+    Grew = 1U << 0,
+    MixedSigns = 1U << 1,  ///< With Grew, the diagonal way has given up.
+    Immoderate = 1U << 2,
+    Doubt = 1U << 3,
+    ZeroPivot = 1U << 4,
+    TinyPivot = 1U << 5,  ///< Rotations have left a pivot that is no more than their rounding.
+    Written = 1U << 6,    ///< x is stored, and not only a candidate.
+    Uncertified = Grew | Immoderate | Doubt
+  };
+};
+
+/// Several runs of a system may report at once.
+TRISPIKE_INLINE void report(unsigned* findings, unsigned found) {
+  if (found != 0) Kokkos::atomic_or(findings, found);
+}
+
+/// The largest of each over a system's scaled rows. None is negative or NaN, so they also compare as 64-bit
+/// integers.
+struct Norms {
+  double residual;  ///< Over its row's size
+  double x, f;
+  double terms, changed_terms;  ///< |A| |x|, and the same of the latest correction
+  double nonfinite_input;
+};
+
+struct Progress {
+  static constexpr signed char finished = -1, to_deliver = -2;
+
+  signed char round;
+  signed char f_scaling;  ///< The candidate solves for f times eps^(2 f_scaling).
+  bool met_zero_pivot;
+};
+
+template <class N>
+TRISPIKE_INLINE RealOf<N> unit_of(const Progress& progress) {
+  constexpr auto small = Limits<N>::eps * Limits<N>::eps;
+  return progress.f_scaling == 0 ? 1 : progress.f_scaling > 0 ? small : 1 / small;
+}
+
+TRISPIKE_INLINE bool is_certified(const Round& round, unsigned findings) {
+  return round.way == Way::diagonal && round.index == 0 && (findings & Finding::Uncertified) == 0;
+}
+TRISPIKE_INLINE bool has_given_up(Method method, unsigned findings) {
+  constexpr unsigned both = Finding::Grew | Finding::MixedSigns;
+  return method != Method::Monotone && (findings & both) == both;
+}
+TRISPIKE_INLINE bool needs_residual(Method method, const Round& round, unsigned findings) {
+  return !is_certified(round, findings) && !has_given_up(method, findings);
+}
+
+/// Decides what follows a round, for one system.
+template <class N>
+struct Verdict {
+  Method method;
+  Round round;
+  int width;  ///< Of its rows
+  unsigned findings;
+  const Norms& norms;
+  Progress& progress;
+  Status& status;
+
+  TRISPIKE_INLINE void reach() const {
+    if (is_certified(round, findings)) return finish(Status::Ok);
+    if (has_given_up(method, findings)) return try_next_way();
+    if (norms.nonfinite_input > 0) return finish(Status::NonFiniteInput);
+    progress.met_zero_pivot = progress.met_zero_pivot || has(Finding::ZeroPivot);
+    if (round.task == Task::refine) return is_settled() ? finish(Status::Ok) : try_next_way();
+    if (is_within(residual_to_refine()) && !is_in_doubt()) return finish(Status::Ok);
+    if (progress.f_scaling == 0 && wanted_f_scaling() != 0) {
+      progress.f_scaling = wanted_f_scaling();
+      return go_on([](const Round& next) { return next.task == Task::solve; });
+    }
+    if (!is_finite() || has(Finding::ZeroPivot)) return try_next_way();
+    go_on([](const Round& next) { return next.task == Task::refine; });
+  }
+
+ private:
+  static constexpr double eps = Limits<N>::eps, least = Limits<N>::min, most = Limits<N>::max;
+
+  TRISPIKE_INLINE bool has(unsigned finding) const { return (findings & finding) != 0; }
+  TRISPIKE_INLINE double unit() const { return unit_of<N>(progress).value; }
+  TRISPIKE_INLINE bool is_finite() const { return norms.x <= most; }
+
+  /// In eps. The sums of a wide row round more often.
+  TRISPIKE_INLINE double residual_to_refine() const { return Kokkos::max(5.0, width / 16.0); }
+  /// The quotient is taken first, since the product may underflow.
+  TRISPIKE_INLINE bool is_within(double limit) const {
+    return is_finite() && norms.residual / (norms.x > least ? norms.x : least) <= limit * eps;
+  }
+
+  /// Rotations have no probe, and are always refined.
+  TRISPIKE_INLINE bool is_in_doubt() const {
+    return round.way == Way::rotations || has(Finding::Doubt | Finding::ZeroPivot) ||
+           norms.x / doubtful_size<N> > norms.f * unit();
+  }
+
+  /// A residual in doubled precision needs room on both sides of f.
+  TRISPIKE_INLINE signed char wanted_f_scaling() const {
+    if (norms.f > most * eps * eps) return 1;
+    return norms.f > 0 && norms.f < least / (eps * eps) ? -1 : 0;
+  }
+
+  /// Exchanges may meet a zero pivot only because the rows differ in scale. Rotations confirm it.
+  TRISPIKE_INLINE bool is_singular() const { return progress.met_zero_pivot && has(Finding::TinyPivot); }
+
+  /// If the matrix is singular and f has no solution, each correction is as large as the first x. One that is
+  /// below a quarter of that x is below a fifth of their sum.
+  TRISPIKE_INLINE bool is_settled() const {
+    return is_within(2 * residual_to_refine()) && norms.changed_terms <= norms.terms / 5 && !is_singular();
+  }
+
+  TRISPIKE_INLINE Status failure() const {
+    if (is_singular()) return Status::Singular;
+    if (method == Method::Monotone && !is_within(2 * residual_to_refine())) return Status::NeedsPivoting;
+    return is_finite() ? Status::NearlySingular : Status::Overflow;
+  }
+
+  TRISPIKE_INLINE void try_next_way() const {
+    go_on([&](const Round& next) { return next.way != round.way; });
+  }
+  template <class Suits>
+  TRISPIKE_INLINE void go_on(const Suits& suits) const {
+    for (int index = round.index + 1; index < round_count(method); ++index) {
+      if (!suits(round_at(method, index))) continue;
+      progress.round = static_cast<signed char>(index);
+      return;
+    }
+    finish(failure());
+  }
+
+  TRISPIKE_INLINE void finish(Status found) const {
+    const bool overflows = found == Status::Ok && progress.f_scaling > 0 && norms.x / unit() > most;
+    status = !overflows ? found : method == Method::Monotone ? Status::NeedsPivoting : Status::Overflow;
+    progress.round = has(Finding::Written) ? Progress::finished : Progress::to_deliver;
+  }
+};
+
+}  // namespace trispike::detail::wide
