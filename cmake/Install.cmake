@@ -13,9 +13,11 @@ install(FILES ${PROJECT_BINARY_DIR}/TriSpikeConfig.cmake ${PROJECT_BINARY_DIR}/T
         DESTINATION ${trispike_package_dir})
 install(FILES LICENSE TYPE DOC)
 
-foreach(component fortran kokkos_kernels mpi)
+foreach(component c_mpi fortran fortran_mpi kokkos_kernels mpi)
   if(TARGET trispike_${component})
     install(TARGETS trispike_${component} EXPORT TriSpike_${component})
     install(EXPORT TriSpike_${component} NAMESPACE TriSpike:: DESTINATION ${trispike_package_dir})
   endif()
 endforeach()
+
+include(cmake/PkgConfig.cmake)

@@ -9,7 +9,8 @@
 
 namespace trispike::detail::c {
 
-inline thread_local std::string last_error;
+/// The message that trispike_last_error() gives on this thread.
+std::string& last_error();
 
 struct OutOfOrder : std::logic_error {
   using std::logic_error::logic_error;
@@ -23,19 +24,25 @@ template <class Error = std::invalid_argument, class... Words>
   throw Error(message.str());
 }
 
+template <class T>
+T& dereferenced(const char* function, const char* name, T* pointer) {
+  if (pointer == nullptr) refuse(function, name, " is NULL");
+  return *pointer;
+}
+
 /// Gives the code that `body` returns, or that of what it throws.
 template <class Body>
 int guarded(const char* function, const Body& body) noexcept {
   try {
     return body();
   } catch (const std::invalid_argument& error) {
-    last_error = error.what();
+    last_error() = error.what();
     return TRISPIKE_ERROR_ARGUMENT;
   } catch (const OutOfOrder& error) {
-    last_error = error.what();
+    last_error() = error.what();
     return TRISPIKE_ERROR_STATE;
   } catch (const std::exception& error) {
-    last_error = std::string(function) + ": " + error.what();
+    last_error() = std::string(function) + ": " + error.what();
     return TRISPIKE_ERROR_RUNTIME;
   }
 }

@@ -1,5 +1,9 @@
 #include "gpu.hpp"
 
+#include <mutex>
+#include <trispike/detail/backend/compiled_kernels.hpp>
+#include <vector>
+
 #include "errors.hpp"
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -41,8 +45,8 @@ std::optional<int> chosen_device() {
 #endif
 }
 
-CurrentDeviceKeeper::~CurrentDeviceKeeper() {
-  if (device_ && chosen_device() != device_) static_cast<void>(TRISPIKE_GPU(SetDevice)(*device_));
+void restore_device(int device) {
+  if (chosen_device() != device) static_cast<void>(TRISPIKE_GPU(SetDevice)(device));
 }
 
 Kokkos::DefaultExecutionSpace instance_for(const char* function, void* stream) {
@@ -71,11 +75,79 @@ const char* memory_fault(bool on_device, const void* address) {
   return can_read != 0 ? nullptr : "is in host memory, but the solve is on the GPU";
 }
 
+struct BorrowedInstance::Lent {
+  TRISPIKE_GPU(Stream_t) stream = nullptr;
+  TRISPIKE_GPU(Event_t) event = nullptr;
+  std::optional<Kokkos::DefaultExecutionSpace> instance;
+
+  ~Lent() {
+    instance.reset();
+    if (event != nullptr) static_cast<void>(TRISPIKE_GPU(EventDestroy)(event));
+    if (stream != nullptr) static_cast<void>(TRISPIKE_GPU(StreamDestroy)(stream));
+  }
+};
+
+namespace {
+
+using LentInstance = std::unique_ptr<BorrowedInstance::Lent>;
+
+std::mutex idle_mutex;
+
+/// The instances that no call is using. Kokkos frees them when it stops. The list itself is never destroyed,
+/// since the GPU's runtime may be gone when the program's static objects are.
+std::vector<LentInstance>& idle_instances() {
+  static std::vector<LentInstance>* const idle = [] {
+    Kokkos::push_finalize_hook([] { idle_instances().clear(); });
+    return new std::vector<LentInstance>;
+  }();
+  return *idle;
+}
+
+LentInstance take_instance() {
+  const std::lock_guard lock(idle_mutex);
+  std::vector<LentInstance>& idle = idle_instances();
+  if (!idle.empty()) {
+    LentInstance lent = std::move(idle.back());
+    idle.pop_back();
+    return lent;
+  }
+  auto lent = std::make_unique<BorrowedInstance::Lent>();
+  check(TRISPIKE_GPU(SetDevice)(Kokkos::device_id()));
+  check(TRISPIKE_GPU(StreamCreateWithFlags)(&lent->stream, TRISPIKE_GPU(StreamNonBlocking)));
+  check(TRISPIKE_GPU(EventCreateWithFlags)(&lent->event, TRISPIKE_GPU(EventDisableTiming)));
+  TeamScratch<Kokkos::DefaultExecutionSpace>::reserve(lent->instance.emplace(lent->stream));
+  return lent;
+}
+
+}  // namespace
+
+BorrowedInstance::BorrowedInstance(const char* function, void* stream) {
+  if (stream == nullptr) return;
+  lent_ = take_instance();
+  // An event can be recorded only on a stream of its own GPU.
+  if (TRISPIKE_GPU(EventRecord)(lent_->event, static_cast<TRISPIKE_GPU(Stream_t)>(stream)) !=
+      TRISPIKE_GPU(Success)) {
+    refuse(function, "stream is no stream of GPU ", Kokkos::device_id(),
+           ", which Kokkos uses: ", TRISPIKE_GPU(GetErrorString)(TRISPIKE_GPU(GetLastError)()));
+  }
+  check(TRISPIKE_GPU(StreamWaitEvent)(lent_->stream, lent_->event, 0));
+}
+
+BorrowedInstance::~BorrowedInstance() {
+  if (!lent_) return;
+  const std::lock_guard lock(idle_mutex);
+  idle_instances().push_back(std::move(lent_));
+}
+
+Kokkos::DefaultExecutionSpace BorrowedInstance::get() const {
+  return lent_ ? *lent_->instance : Kokkos::DefaultExecutionSpace();
+}
+
 #else
 
 std::optional<int> chosen_device() { return std::nullopt; }
 
-CurrentDeviceKeeper::~CurrentDeviceKeeper() = default;
+void restore_device(int /*device*/) {}
 
 Kokkos::DefaultExecutionSpace instance_for(const char* function, void* stream) {
   if (stream != nullptr) refuse(function, "stream must be NULL, except on CUDA and HIP");
@@ -83,6 +155,14 @@ Kokkos::DefaultExecutionSpace instance_for(const char* function, void* stream) {
 }
 
 const char* memory_fault(bool /*on_device*/, const void* /*address*/) { return nullptr; }
+
+struct BorrowedInstance::Lent {};
+
+BorrowedInstance::BorrowedInstance(const char* function, void* stream) { instance_for(function, stream); }
+
+BorrowedInstance::~BorrowedInstance() = default;
+
+Kokkos::DefaultExecutionSpace BorrowedInstance::get() const { return {}; }
 
 #endif
 

@@ -121,6 +121,10 @@ void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, co
   agree_on_matrix(ranks, names, check, matrix.traits, {}, terms_of(matrix), subset);
 }
 
+void spread_refusal(Ranks& ranks, const CallNames& names, const std::function<void()>& refusal) {
+  agree_on_matrix(ranks, names, refusal, 0, {}, {}, {});
+}
+
 MatrixOperands with_local_pin(MatrixOperands matrix, Index first_row, Index rows) {
   matrix.pin.row -= first_row;
   if (matrix.pin.row < 0 || matrix.pin.row >= rows) matrix.traits &= ~Trait::Pinned;

@@ -44,7 +44,7 @@ contains
     call trispike_dgbsv(3, 1, 1, 1, ab, 4, y, 3, info)
     if (index(trispike_last_error(), "TriSpike_ENABLE_WIDE") > 0) return
     call expect(info == TRISPIKE_OK .and. all(abs(y - x) < 1e-14), "dgbsv")
-    call expect(trispike_plan_create_banded(plan, TRISPIKE_DOUBLE, n, one, one, 17 * one, 0, c_null_ptr) < 0, "above")
+    call expect(trispike_plan_create_banded(plan, TRISPIKE_DOUBLE, n, one, one, -one, 0, c_null_ptr) < 0, "above")
 
     lower = dl
     middle = d

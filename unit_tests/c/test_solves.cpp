@@ -159,6 +159,21 @@ TEST(CSolve, GivesEachSystemsStatusAndTakesStridesOfZero) {
   EXPECT_EQ(trispike_plan_destroy(plan), TRISPIKE_OK);
 }
 
+TEST(CSolve, ReportsAFailureThatLaterSolvesOverwrote) {
+  const auto zero = gallery::to_view<double>({0, 0}), one = gallery::to_view<double>({1, 1}),
+             x = gallery::to_view<double>({0, 0});
+  trispike_plan* plan = nullptr;
+  ASSERT_EQ(
+      trispike_plan_create(&plan, TRISPIKE_DOUBLE, 2, 1, trispike_has_device() * TRISPIKE_DEVICE, nullptr),
+      TRISPIKE_OK);
+  for (const bool first_fails : {true, false}) {
+    for (const double* d : {first_fails ? zero.data() : one.data(), one.data(), one.data()})
+      EXPECT_EQ(trispike_denqueue(plan, zero.data(), d, zero.data(), one.data(), x.data()), TRISPIKE_OK);
+    EXPECT_EQ(trispike_plan_wait(plan, nullptr), first_fails ? TRISPIKE_SINGULAR : TRISPIKE_OK);
+  }
+  EXPECT_EQ(trispike_plan_destroy(plan), TRISPIKE_OK);
+}
+
 TEST(CSolve, OfNothingSucceedsWithoutArrays) {
   EXPECT_EQ(trispike_dgtsv(0, 3, nullptr, nullptr, nullptr, nullptr, 1), TRISPIKE_OK);
   EXPECT_EQ(trispike_dsolve(3, 0, nullptr, nullptr, nullptr, nullptr, 1, 3, 0, nullptr), TRISPIKE_OK);
@@ -216,6 +231,29 @@ TEST(CSolve, IsEnqueuedOnTheCallersStream) {
   cudaGraphExecDestroy(launchable);
   cudaGraphDestroy(graph);
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
+int allocations = 0;
+
+TEST(CSolve, FollowsTheCallersStreamWithOneAllocation) {
+  const Batch batch = Batch{50000, 2, 1, 50000, 0}.filled(false);
+  const Arrays<double, Device> arrays(batch);
+  const auto x = gallery::to_view<double>(Vector(arrays.f.size()));
+  for (const bool is_warm : {false, true}) {
+    cudaStream_t stream = nullptr;
+    ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+    cudaMemcpyAsync(x.data(), arrays.f.data(), x.size() * sizeof(double), cudaMemcpyDeviceToDevice, stream);
+    allocations = 0;
+    Kokkos::Tools::Experimental::set_allocate_data_callback(
+        [](Kokkos::Tools::SpaceHandle, const char*, const void*, uint64_t) { ++allocations; });
+    EXPECT_EQ(trispike_dsolve(50000, 2, arrays.dl.data(), arrays.d.data(), arrays.du.data(), x.data(), 1,
+                              50000, TRISPIKE_DEVICE, stream),
+              TRISPIKE_OK);
+    Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+    EXPECT_TRUE(!is_warm || allocations <= 1) << allocations;
+    expect_near(gallery::to_vector(x), batch.x, 1e-14);
+    EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+  }
 }
 #endif
 

@@ -18,6 +18,10 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const WideOperands& mat
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const WideOperands& matrix,
                     const Operand& f, const Operand& x, const Subset& subset);
 
+/// Takes the place of agree_on_solve() on a rank whose arguments are refused before they become operands.
+/// `refusal` throws the reason, which all ranks then throw.
+void spread_refusal(Ranks& ranks, const CallNames& names, const std::function<void()>& refusal);
+
 /// Returns the matrix with its pinned row counted from this rank's first row, or unpinned if another rank
 /// holds that row.
 MatrixOperands with_local_pin(MatrixOperands matrix, Index first_row, Index rows);

@@ -80,6 +80,7 @@ class DistributedPlanState {
   const auto& status() const { return local_.status; }
   Report report() const { return report_; }
   const Ranks& ranks() const { return ranks_; }
+  Ranks& ranks() { return ranks_; }
   std::size_t workspace_bytes() const {
     return local_.workspace.size() + couplings_.bytes() + neighbours_.bytes() + level_.bytes() +
            wide_.bytes();

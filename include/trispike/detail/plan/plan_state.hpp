@@ -63,7 +63,7 @@ struct PlanState {
   template <class Matrix>
   void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x,
              const Subset& given = {}) const {
-    const MatrixOperands matrix = operands_of<Scalar>(A);
+    const MatrixOperands& matrix = operands_of<Scalar>(A);
     check_solve(names, shape, matrix, f, x);
     const Subset subset = checked_subset(names, shape, given);
     if (!shape.empty() && subset.first < shape.extent[subset.axis])

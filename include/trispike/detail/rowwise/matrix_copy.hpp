@@ -5,6 +5,7 @@
 #include <trispike/detail/arguments/checks.hpp>
 #include <trispike/detail/arguments/indexing.hpp>
 #include <trispike/detail/backend/row_loop.hpp>
+#include <trispike/detail/core/arithmetic.hpp>
 #include <trispike/detail/views/operands_of.hpp>
 
 namespace trispike::detail {
@@ -68,6 +69,7 @@ class MatrixCopy {
     WorkspaceAllocator allocator(memory_.data(), memory_.size());
     operands_ = lay_out(allocator, given);
     if (shape.empty()) return;
+    if constexpr (is_erased<Matrix>) copy_operands(exec, given);
 
     const bool open = (Matrix::traits & Trait::Periodic) == 0;
     const auto copy = [&](const auto& part, const Operand& to, bool skip_first, bool skip_last) {
@@ -89,6 +91,20 @@ class MatrixCopy {
   std::size_t bytes() const { return memory_.size(); }
 
  private:
+  /// Copies the arrays of a matrix whose types are known only at run time.
+  void copy_operands(const Exec& exec, const MatrixOperands& given) const {
+    const auto copy = [&](const DiagonalOperand& from, const Operand& to) {
+      if (from.kind == SourceKind::stored) copy_array<Scalar>(exec, from, to);
+      if (from.kind == SourceKind::real) copy_array<RealOf<Scalar>>(exec, from, to);
+    };
+    if ((given.traits & Trait::Symmetric) == 0) copy(given.dl, operands_.dl);
+    copy(given.d, operands_.d);
+    copy(given.du, operands_.du);
+    copy(given.shift, operands_.shift);
+    if (given.lengths.element_bytes == 4) copy_array<std::int32_t>(exec, given.lengths, operands_.lengths);
+    if (given.lengths.element_bytes == 8) copy_array<std::int64_t>(exec, given.lengths, operands_.lengths);
+  }
+
   template <class Allocator>
   MatrixOperands lay_out(Allocator& allocator, MatrixOperands matrix) const {
     const auto place = [&](Operand& array) {

@@ -3,7 +3,7 @@
 
 #include <trispike/detail/arguments/operands.hpp>
 #include <trispike/detail/backend/float_modes.hpp>
-#include <trispike/detail/views/wide_matrix.hpp>
+#include <trispike/detail/views/erased.hpp>
 
 namespace trispike::detail {
 
@@ -19,6 +19,21 @@ Operand operand_of([[maybe_unused]] const View& view) {
   } else {
     return {};
   }
+}
+
+template <class Scalar>
+const Operand& operand_of(const ErasedVector<Scalar>& vector) {
+  return vector.operand;
+}
+
+template <class Scalar, unsigned Traits>
+const MatrixOperands& operands_of(const ErasedTridiagonal<Traits>& A) {
+  return A.operands;
+}
+
+template <class Scalar>
+const WideOperands& operands_of(const ErasedWide& A) {
+  return A.operands;
 }
 
 template <class Scalar, class Given>

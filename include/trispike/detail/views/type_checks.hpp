@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/core/config.hpp>
-#include <trispike/detail/views/wide_matrix.hpp>
+#include <trispike/detail/views/erased.hpp>
 
 #define TRISPIKE_NOT_BUILT_MESSAGE \
   "trispike: this library was built without x's scalar type; add it to the CMake option TriSpike_SCALARS"
@@ -212,6 +212,8 @@ template <class Exec, class Scalar, class Matrix, class F, class X>
 constexpr bool solvable_on() {
   if constexpr (!Kokkos::is_execution_space_v<Exec>) {
     static_assert(!sizeof(Exec), "trispike: the first argument must be a Kokkos execution space");
+  } else if constexpr (is_erased<X>) {
+    return has_engine<Matrix>();
   } else if constexpr (solvable_types<Scalar, Matrix, F, X>()) {
     constexpr bool accessible = can_access<Exec, F, X> && can_access_matrix<Exec, Matrix>;
     static_assert(accessible, "trispike: the execution space cannot access the memory of A, f or x");

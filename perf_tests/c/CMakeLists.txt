@@ -1,0 +1,10 @@
+trispike_add_benchmark(bench_interfaces bench_interfaces.cpp)
+target_link_libraries(bench_interfaces PRIVATE TriSpike::c)
+if(TARGET TriSpike::fortran)
+  add_library(trispike_fortran_calls STATIC fortran_calls.f90)
+  target_link_libraries(trispike_fortran_calls PRIVATE TriSpike::fortran)
+  target_link_libraries(bench_interfaces PRIVATE trispike_fortran_calls)
+  target_compile_definitions(bench_interfaces PRIVATE TRISPIKE_HAS_FORTRAN)
+  # The precompiled header was made without that definition.
+  set_target_properties(bench_interfaces PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()

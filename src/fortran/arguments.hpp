@@ -1,0 +1,83 @@
+// Turns the optional arguments of the Fortran module into the structs of trispike.h. The lists are in the
+// order of those in argument_lists.inc.
+#pragma once
+
+#include <c/objects.hpp>
+#include <utility>
+
+#include "descriptors.hpp"
+
+#define TRISPIKE_MATRIX_OPTIONS                                                                          \
+  Descriptor form, Descriptor dll, Descriptor duu, Descriptor below, Descriptor above, Descriptor shift, \
+      Descriptor lengths, Descriptor periodic, Descriptor transposed, Descriptor conjugated,             \
+      Descriptor pinned_row, Descriptor pinned_system
+#define TRISPIKE_MATRIX_ARGUMENTS                                                                          \
+  {                                                                                                        \
+    dl, d, du, form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated, pinned_row, \
+        pinned_system                                                                                      \
+  }
+#define TRISPIKE_SOLVE_OPTIONS \
+  Descriptor method, Descriptor reproducible, Descriptor device, void *const *stream
+#define TRISPIKE_SOLVE_ARGUMENTS \
+  { dim, method, reproducible, device, stream }
+
+namespace trispike::detail::fortran {
+
+struct MatrixArguments {
+  Descriptor dl, d, du, form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated,
+      pinned_row, pinned_system;
+};
+
+struct SolveArguments {
+  Descriptor dim, method, reproducible, device;
+  void* const* stream;
+};
+
+trispike_matrix matrix_of(const char* function, const MatrixArguments& given);
+/// A matrix of which only the form and the widths are given.
+trispike_matrix form_of(const char* function, Descriptor form, Descriptor below, Descriptor above);
+trispike_options options_of(const char* function, const SolveArguments& given, int form,
+                            const trispike_array& x);
+
+/// The systems that a solve takes.
+class Selection {
+ public:
+  Selection(const char* function, Descriptor first, Descriptor step, Descriptor along, int rank) {
+    if (first != nullptr || step != nullptr || along != nullptr) read(function, first, step, along, rank);
+  }
+
+  const trispike_subset* get() const { return &subset_; }
+
+ private:
+  void read(const char* function, Descriptor first, Descriptor step, Descriptor along, int rank);
+
+  trispike_subset subset_{0, 1, -1};
+};
+
+/// Returns the code, and fills `report` unless it is null. Both count solves and systems from 1.
+inline int code_of(const char* function, const c::Outcome& outcome, trispike_report* report) {
+  if (report != nullptr) {
+    *report = outcome.report;
+    ++report->first_solve;
+    ++report->first_failed;
+  }
+  return outcome.code(function, 1);
+}
+
+template <class Object>
+Object& created(const char* function, Object* handle) {
+  if (handle == nullptr) refuse<c::OutOfOrder>(function, "the object has not been created");
+  return *handle;
+}
+
+/// The body of a subroutine that creates an object. It first frees the one that the handle had.
+template <class Object, class Make>
+void recreate(const char* function, Object** handle, Descriptor info, const Make& make) {
+  answer(function, info, [&] {
+    delete std::exchange(*handle, nullptr);
+    *handle = make().release();
+    return TRISPIKE_OK;
+  });
+}
+
+}  // namespace trispike::detail::fortran
