@@ -29,7 +29,8 @@ def wrap(language: str, code: str, page: Path, line: int, name: str) -> tuple[st
         case "c":
             return "c.c", f"{includes}\n#include <names.h>\nvoid {name}(void) {{\n{body}}}\n"
         case "fortran":
-            return "fortran.f90", f'subroutine {name}\nuse trispike\ninclude "names.inc"\n{code}end\n'
+            context = 'use trispike\nuse trispike_elliptic\ninclude "names.inc"'
+            return "fortran.f90", f"subroutine {name}\n{context}\n{code}end\n"
         case "cmake":
             return f"{target}.cmake", re.sub(r"\bapp\b", f"check_{target}", code)
     sys.exit(f"{page}:{line}: label this block cpp, c, fortran, cmake or one of {NOT_COMPILED[1:]}")
