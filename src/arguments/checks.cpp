@@ -36,13 +36,6 @@ void each_array(const MatrixOperands& matrix, const Check& check) {
   check("lengths", matrix.lengths);
 }
 
-bool same_elements(const Operand& f, const Operand& x) {
-  bool same = f.data == x.data;
-  for (int axis = 0; axis < x.rank; ++axis)
-    same = same && (x.extent[axis] == 1 || f.stride[axis] == x.stride[axis]);
-  return same;
-}
-
 void check_extents(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
   each_array(matrix, [&](const char* name, const Operand& array) {
     if (&array == &matrix.shift || &array == &matrix.lengths) return;

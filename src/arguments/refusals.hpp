@@ -53,6 +53,14 @@ void check_apart(const CallNames& names, const Array& x, const char* name, const
     refuse(names, names.output, " ", placement(x), " overlaps ", name, " ", placement(input));
 }
 
+/// Whether two arrays with equal extents are the same elements in the same order.
+inline bool same_elements(const Operand& f, const Operand& x) {
+  bool same = f.data == x.data;
+  for (int axis = 0; axis < x.rank; ++axis)
+    same = same && (x.extent[axis] == 1 || f.stride[axis] == x.stride[axis]);
+  return same;
+}
+
 /// The extents of f and x, which `planned` gives.
 void check_vector_extents(const CallNames& names, const Operand& planned, const Operand& f, const Operand& x);
 

@@ -22,8 +22,7 @@ class CoilCall {
   CoilCall(const char* function, std::span<const NamedArray> vectors, std::span<const NamedArray> numbers,
            const trispike_array* points, const NamedArray& result, const trispike_array* own)
       : function_(function) {
-    if (in_parallel_region())
-      refuse<OutOfOrder>(function, "it was called in an OpenMP parallel region; call it outside");
+    check_outside_parallel_region(function);
     result_.read(function, result, true);
     read(points_, {"points", points}, true, points_);
     check_extents(result_, true, points_);

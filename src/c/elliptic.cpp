@@ -43,13 +43,6 @@ std::string extents_text(const Operand& array) {
   return text.str();
 }
 
-bool same_elements(const Operand& one, const Operand& other) {
-  bool same = one.data == other.data;
-  for (int axis = 0; axis < one.rank; ++axis)
-    same = same && (one.extent[axis] == 1 || one.stride[axis] == other.stride[axis]);
-  return same;
-}
-
 /// The checked arguments of one call.
 template <class Real>
 class Elementwise {

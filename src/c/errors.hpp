@@ -16,8 +16,9 @@ struct OutOfOrder : std::logic_error {
   using std::logic_error::logic_error;
 };
 
+/// It is kept out of line, so that the checks of a small solve stay short.
 template <class Error = std::invalid_argument, class... Words>
-[[noreturn]] void refuse(const char* function, const Words&... words) {
+[[noreturn, gnu::noinline]] void refuse(const char* function, Words... words) {
   std::ostringstream message;
   message << function << ": ";
   (message << ... << words);

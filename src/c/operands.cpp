@@ -10,18 +10,17 @@
 namespace trispike::detail::c {
 namespace {
 
-/// The array has been checked.
+/// Sets an Operand or a WideArray from an array that has been checked. The loop has a fixed length, since a
+/// compiler would otherwise call memcpy, which takes longer.
 template <class Result>
-Result erased(const trispike_array& array) {
-  Result result;
+void erase(const trispike_array& array, Result& result) {
   result.data = array.data;
   result.element_bytes = facts_of(array.type).bytes;
   result.rank = array.rank;
-  for (int axis = 0; axis < array.rank; ++axis) {
-    result.extent[axis] = array.extents[axis];
-    result.stride[axis] = array.strides[axis];
+  for (int axis = 0; axis < std::ssize(result.extent); ++axis) {
+    result.extent[axis] = axis < array.rank ? array.extents[axis] : 1;
+    result.stride[axis] = axis < array.rank ? array.strides[axis] : 0;
   }
-  return result;
 }
 
 /// Rounds a number as C++ does for this precision.
@@ -67,23 +66,23 @@ class MatrixReader {
       refuse(function, "below and above are given, but the form is not banded");
   }
 
-  MatrixOperands tridiagonal() const {
-    const Pin pin = has(TRISPIKE_PINNED) ? Pin{A_.pinned_row, A_.pinned_system} : Pin{};
-    if (A_.form == TRISPIKE_TRIDIAGONAL) {
-      return {diagonal("dl", A_.dl),
-              diagonal("d", A_.d),
-              diagonal("du", A_.du),
-              shift(),
-              lengths(),
-              traits(),
-              pin};
-    }
-    check_absent("dl", A_.dl);
+  /// Fills a matrix that has no parts yet.
+  void read_tridiagonal(MatrixOperands& matrix) const {
     const Need need{.is_real = A_.form == TRISPIKE_DIFFUSION};
-    const DiagonalOperand e = diagonal("du", A_.du, need);
-    const unsigned form = Trait::Symmetric | (A_.form == TRISPIKE_HERMITIAN ? Trait::Hermitian : 0U) |
-                          (A_.form == TRISPIKE_DIFFUSION ? Trait::Diffusion : 0U);
-    return {e, diagonal("d", A_.d, need), e, shift(need), lengths(), traits() | form, pin};
+    matrix.traits = traits();
+    if (A_.form == TRISPIKE_TRIDIAGONAL) {
+      read_diagonal("dl", A_.dl, need, matrix.dl);
+    } else {
+      check_absent("dl", A_.dl);
+      read_diagonal("du", A_.du, need, matrix.dl);
+      matrix.traits |= Trait::Symmetric | (A_.form == TRISPIKE_HERMITIAN ? Trait::Hermitian : 0U) |
+                       (A_.form == TRISPIKE_DIFFUSION ? Trait::Diffusion : 0U);
+    }
+    read_diagonal("d", A_.d, need, matrix.d);
+    read_diagonal("du", A_.du, need, matrix.du);
+    if (!is_absent(A_.shift)) read_diagonal("shift", A_.shift, need, matrix.shift);
+    if (!is_absent(A_.lengths)) matrix.lengths = lengths();
+    if (has(TRISPIKE_PINNED)) matrix.pin = {A_.pinned_row, A_.pinned_system};
   }
 
   WideOperands wide() const {
@@ -155,9 +154,14 @@ class MatrixReader {
                                                            : constant_in<double>(number);
   }
 
-  DiagonalOperand diagonal(const char* name, const trispike_array& array, const Need& need = {}) const {
-    const SourceKind kind = checked_kind(name, array, need);
-    return kind == SourceKind::constant ? constant(array) : DiagonalOperand{erased<Operand>(array), kind};
+  void read_diagonal(const char* name, const trispike_array& array, const Need& need,
+                     DiagonalOperand& diagonal) const {
+    diagonal.kind = checked_kind(name, array, need);
+    if (diagonal.kind == SourceKind::constant) {
+      diagonal.constant = constant(array).constant;
+    } else {
+      erase(array, diagonal);
+    }
   }
 
   WideArray part(const char* name, const trispike_array& array, const Need& need = {}) const {
@@ -166,13 +170,10 @@ class MatrixReader {
       const auto [real, imaginary] = constant(array).constant;
       return {.kind = kind, .real = real, .imaginary = imaginary};
     }
-    auto result = erased<WideArray>(array);
+    WideArray result;
+    erase(array, result);
     result.kind = kind;
     return result;
-  }
-
-  DiagonalOperand shift(const Need& need = {}) const {
-    return is_absent(A_.shift) ? DiagonalOperand{} : diagonal("shift", A_.shift, need);
   }
 
   /// The solver takes lengths of rank 1.
@@ -268,7 +269,9 @@ Operand vector_of(const char* function, const char* name, const trispike_array& 
     refuse(function, name, " holds ", facts_of(array.type).name, ", but needs ",
            facts_of(target.scalar).name);
   check_array(function, name, array, 1, max_rank, target.on_device);
-  return erased<Operand>(array);
+  Operand result;
+  erase(array, result);
+  return result;
 }
 
 AnyMatrix::AnyMatrix(const char* function, const trispike_matrix& A, Target target)
@@ -277,7 +280,7 @@ AnyMatrix::AnyMatrix(const char* function, const trispike_matrix& A, Target targ
   if (is_wide_) {
     new (&wide_) WideOperands(reader.wide());
   } else {
-    new (&tridiagonal_) MatrixOperands(reader.tridiagonal());
+    reader.read_tridiagonal(*new (&tridiagonal_) MatrixOperands);
   }
 }
 

@@ -17,12 +17,6 @@ void check_not_finalized(const char* function) {
     refuse<OutOfOrder>(function, "Kokkos has been finalized, and cannot start again");
 }
 
-/// Kokkos cannot start or stop in one.
-void check_outside_parallel_region(const char* function) {
-  if (in_parallel_region())
-    refuse<OutOfOrder>(function, "it was called in an OpenMP parallel region; call it outside");
-}
-
 }  // namespace
 
 const bool has_device = !runs_on_host<Kokkos::DefaultExecutionSpace>;
@@ -30,6 +24,11 @@ const bool has_device = !runs_on_host<Kokkos::DefaultExecutionSpace>;
 std::string& last_error() {
   thread_local std::string message;
   return message;
+}
+
+void check_outside_parallel_region(const char* function) {
+  if (in_parallel_region())
+    refuse<OutOfOrder>(function, "it was called in an OpenMP parallel region; call it outside");
 }
 
 CallScope::CallScope(const char* function) {

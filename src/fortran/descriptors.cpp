@@ -30,12 +30,14 @@ void describe(const char* function, const char* name, Descriptor given, trispike
   for (int dimension = 0; dimension < array.rank; ++dimension) {
     const CFI_index_t extent = given->dim[dimension].extent,
                       bytes = extent > 1 ? given->dim[dimension].sm : 0;
-    if (extent < 0) refuse(function, name, " has an assumed size; pass a section with an upper bound");
+    if (extent == -1 && dimension == array.rank - 1)
+      refuse(function, name, " has an assumed size; pass a section with an upper bound");
     if (bytes < 0) refuse(function, name, " runs backwards along dimension ", dimension + 1, "; pass a copy");
     if ((bytes >> size_bits << size_bits) != bytes)
       refuse(function, "the elements of ", name, " are ", bytes,
              " bytes apart, which is no multiple of their size; pass a copy");
-    array.extents[array.rank - 1 - dimension] = extent;
+    // gfortran may give an empty dimension a negative extent.
+    array.extents[array.rank - 1 - dimension] = std::max<CFI_index_t>(extent, 0);
     array.strides[array.rank - 1 - dimension] =
         std::max<CFI_index_t>(given->dim[dimension].sm, 0) >> size_bits;
   }

@@ -89,7 +89,8 @@ const void* Sections::locate(Which which, const char* name, const trispike_array
   const Descriptor given = given_[which];
   const int64_t reach = reach_of(wanted);
   // An element stands for all that follow it, and so does an array of assumed size. Their ends are not known.
-  if (reach == 0 || given->base_addr == nullptr || given->rank == 0 || given->dim[given->rank - 1].extent < 0)
+  if (reach == 0 || given->base_addr == nullptr || given->rank == 0 ||
+      given->dim[given->rank - 1].extent == -1)
     return given->base_addr;
   const Section section(given);
   const bool fits_packed = reach <= section.size();

@@ -62,6 +62,9 @@ contains
     call trispike_solve(-1, d(1, :, 1), 0.5, x, info, dim=2, method=TRISPIKE_GIVENS, reproducible=.true.)
     call expect_solved(maxval(abs(x - exact)), "numbers, and a shared diagonal")
 
+    call trispike_solve(0, 0, 0, x(nx:lbound(x, 1) - 1, :, :), info, dim=2)
+    call expect(info == TRISPIKE_OK, "an empty section")
+
     cells = cell(7, 0, 7)
     cells%value = f(1, :, 1)
     call trispike_solve(dl(1, :, 1), d(1, :, 1), du(1, :, 1), cells%value, info)
