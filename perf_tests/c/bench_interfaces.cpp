@@ -1,11 +1,12 @@
 // What a call from C or Fortran costs beside the same call from C++, on the host. Each solve ends with its
 // summary. The languages take turns in short bursts, so that a change in the machine's speed affects all
 // alike.
-#include <trispike/trispike.h>
+#include <trispike/trispike_elliptic.h>
 
 #include <chrono>
 #include <functional>
 #include <support/case.hpp>
+#include <trispike/complete_elliptic.hpp>
 #include <trispike/solve.hpp>
 
 extern "C" int solve_from_fortran(trispike_plan* plan, int64_t repeats, int64_t rows, int64_t systems,
@@ -97,6 +98,22 @@ void interfaces(benchmark::State& state) {
   trispike_plan_destroy(plan);
 }
 
+/// K is the cheapest function of the elliptic module, and so shows the most overhead.
+void elliptic_interfaces(benchmark::State& state) {
+  const int64_t n = state.range(0);
+  const Kokkos::View<double*, Kokkos::HostSpace> k("k", n), result("result", n);
+  for (int64_t i = 0; i < n; ++i) k(i) = static_cast<double>(i) / n;
+  const trispike_array input{k.data(), TRISPIKE_DOUBLE, 1, {n}, {1}},
+      output{result.data(), TRISPIKE_DOUBLE, 1, {n}, {1}};
+  const Kokkos::DefaultHostExecutionSpace exec;
+  const Burst cxx = burst_of([&] {
+    trispike::comp_ellint_1(exec, k, result);
+    return true;
+  });
+  const Burst c = burst_of([&] { return trispike_comp_ellint_1(&input, &output) == TRISPIKE_OK; });
+  compare(state, {{"cxx_seconds", cxx}, {"c_ratio", c}}, std::max<int64_t>(1, 10000 / (n + 100)));
+}
+
 }  // namespace
 
 void perf::register_benchmarks() {
@@ -108,4 +125,9 @@ void perf::register_benchmarks() {
   for (const int64_t has_plan : {1, 0}) {
     for (const auto& [rows, systems] : shapes) family->Args({has_plan, rows, systems});
   }
+  benchmark::RegisterBenchmark("interfaces_K", elliptic_interfaces)
+      ->ArgName("n")
+      ->Arg(64)
+      ->Arg(1000000)
+      ->UseRealTime();
 }

@@ -18,7 +18,7 @@ struct OutOfOrder : std::logic_error {
 
 /// It is kept out of line, so that the checks of a small solve stay short.
 template <class Error = std::invalid_argument, class... Words>
-[[noreturn, gnu::noinline]] void refuse(const char* function, Words... words) {
+[[noreturn, gnu::noinline]] void refuse(const char* function, const Words&... words) {
   std::ostringstream message;
   message << function << ": ";
   (message << ... << words);

@@ -78,7 +78,8 @@ int in_precision_of(const char* function, const NamedArray& result, const Body& 
                "this library was built without that precision; add it to the CMake option TriSpike_SCALARS");
       }
     };
-    type == TRISPIKE_FLOAT ? in(float()) : in(double());
+    if (type == TRISPIKE_FLOAT) in(float());
+    if (type == TRISPIKE_DOUBLE) in(double());
     return TRISPIKE_OK;
   });
 }

@@ -33,7 +33,8 @@ void expect_call(const char* name, int (*function)(Arrays...), std::initializer_
 
 template <class Result>
 auto as_array(const Result& result) {
-  return std::bit_cast<std::array<double, sizeof(Result) / sizeof(double)>>(result);
+  constexpr std::size_t bytes = sizeof(Result);
+  return std::bit_cast<std::array<double, bytes / sizeof(double)>>(result);
 }
 
 #define EXPECT_CALL_OF(name, ...) \
