@@ -9,18 +9,26 @@
 
 namespace trispike::detail::c {
 
-inline thread_local std::string last_error;
+/// The message that trispike_last_error() gives on this thread.
+std::string& last_error();
 
 struct OutOfOrder : std::logic_error {
   using std::logic_error::logic_error;
 };
 
+/// It is kept out of line, so that the checks of a small solve stay short.
 template <class Error = std::invalid_argument, class... Words>
-[[noreturn]] void refuse(const char* function, const Words&... words) {
+[[noreturn, gnu::noinline]] void refuse(const char* function, const Words&... words) {
   std::ostringstream message;
   message << function << ": ";
   (message << ... << words);
   throw Error(message.str());
+}
+
+template <class T>
+T& dereferenced(const char* function, const char* name, T* pointer) {
+  if (pointer == nullptr) refuse(function, name, " is NULL");
+  return *pointer;
 }
 
 /// Gives the code that `body` returns, or that of what it throws.
@@ -29,13 +37,13 @@ int guarded(const char* function, const Body& body) noexcept {
   try {
     return body();
   } catch (const std::invalid_argument& error) {
-    last_error = error.what();
+    last_error() = error.what();
     return TRISPIKE_ERROR_ARGUMENT;
   } catch (const OutOfOrder& error) {
-    last_error = error.what();
+    last_error() = error.what();
     return TRISPIKE_ERROR_STATE;
   } catch (const std::exception& error) {
-    last_error = std::string(function) + ": " + error.what();
+    last_error() = std::string(function) + ": " + error.what();
     return TRISPIKE_ERROR_RUNTIME;
   }
 }
