@@ -84,14 +84,16 @@ enum {
 
 /// The forms of a #trispike_matrix. Each names the members that it reads; its other diagonals must be absent.
 enum {
-  TRISPIKE_TRIDIAGONAL = 0,       ///< trispike::tridiagonal() of `dl`, `d` and `du`
-  TRISPIKE_SYMMETRIC = 1,         ///< trispike::symmetric() of `d`, with `du` as e
-  TRISPIKE_HERMITIAN = 2,         ///< trispike::hermitian() of `d`, with `du` as e
-  TRISPIKE_DIFFUSION = 3,         ///< trispike::diffusion(), with `du` as G and `d` as H
-  TRISPIKE_PENTADIAGONAL = 4,     ///< trispike::pentadiagonal() of `dll`, `dl`, `d`, `du` and `duu`
-  TRISPIKE_BANDED = 5,            ///< trispike::banded() of `d`, `below` and `above`
-  TRISPIKE_LAPACK_BANDED = 6,     ///< trispike::lapack_banded() of `d`, `below` and `above`
-  TRISPIKE_BLOCK_TRIDIAGONAL = 7  ///< trispike::block_tridiagonal() of `dl`, `d` and `du`
+  TRISPIKE_TRIDIAGONAL = 0,        ///< trispike::tridiagonal() of `dl`, `d` and `du`
+  TRISPIKE_SYMMETRIC = 1,          ///< trispike::symmetric() of `d`, with `du` as e
+  TRISPIKE_HERMITIAN = 2,          ///< trispike::hermitian() of `d`, with `du` as e
+  TRISPIKE_DIFFUSION = 3,          ///< trispike::diffusion(), with `du` as G and `d` as H
+  TRISPIKE_PENTADIAGONAL = 4,      ///< trispike::pentadiagonal() of `dll`, `dl`, `d`, `du` and `duu`
+  TRISPIKE_BANDED = 5,             ///< trispike::banded() of `d`, `below` and `above`
+  TRISPIKE_LAPACK_BANDED = 6,      ///< trispike::lapack_banded() of `d`, `below` and `above`
+  TRISPIKE_BLOCK_TRIDIAGONAL = 7,  ///< trispike::block_tridiagonal() of `dl`, `d` and `du`
+  TRISPIKE_SYMMETRIC_BANDED = 8,   ///< trispike::symmetric_banded() of `d`; `below` and `above` are equal
+  TRISPIKE_HERMITIAN_BANDED = 9    ///< trispike::hermitian_banded() of the same
 };
 
 /// The matrix norms in which a condition number is estimated.

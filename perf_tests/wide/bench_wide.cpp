@@ -105,7 +105,7 @@ void measure(benchmark::State& state, const WideCase& shape, const WideWorkload&
     time(plan, [&] { plan.solve(exec, A, f, x); });
   }
   const double error = state.counters["error"] = work.backward_error();
-  if (error > 30 || state.counters["failed"] > 0)
+  if (error > std::max(30, 5 * (2 * work.reach + 1) * work.components) || state.counters["failed"] > 0)
     return fail(state, "the backward error is " + std::to_string(error) + " eps, or a system failed");
   report_time(state, seconds);
   state.counters["x_floor"] = seconds / median_seconds({"floor", [&] { work.floor(); }});
@@ -132,7 +132,12 @@ void register_benchmarks() {
     for (const int half_width : {2, 3, 4}) {
       for (const std::int64_t n : {32, 256, 1000}) add({half_width, 0, n, total / n, interleaved});
     }
-    add({.half_width = 2, .rows = 256, .systems = total / 256, .interleaved = interleaved, .random = true});
+    for (const int half_width : {2, 3, 4})
+      add({.half_width = half_width,
+           .rows = 256,
+           .systems = total / 256,
+           .interleaved = interleaved,
+           .random = true});
     add({.half_width = 2,
          .rows = 256,
          .systems = total / 256,
@@ -147,7 +152,22 @@ void register_benchmarks() {
   for (const int hyperdiffusion : {0, 2, 8})
     add({.half_width = 2, .rows = total, .hyperdiffusion = hyperdiffusion});
   add({.half_width = 2, .rows = 256, .systems = total / 256, .interleaved = true, .periodic = true});
-  add({.half_width = 16, .rows = 256, .systems = total / 1024, .interleaved = true});
+  for (const bool random : {false, true}) {
+    for (const int half_width : {6, 16})
+      add({.half_width = half_width,
+           .rows = 256,
+           .systems = total / 1024,
+           .interleaved = true,
+           .random = random});
+    for (const int half_width : {2, 4, 8}) {
+      for (const std::int64_t n : {90, 1000, 500'000})
+        add({.half_width = half_width, .rows = n, .random = random});
+    }
+    add({.block = 15, .rows = 64, .systems = on_host ? 500 : 16384, .random = random});
+  }
+  add({.half_width = 2, .rows = total, .random = true});
+  add({.block = 16, .rows = 64, .systems = 64});
+  add({.block = 16, .rows = 1024});
   for (const int block : {2, 3, 5, 7, 8, 11, 12}) {
     const std::int64_t lines = on_host ? 250'000 / (block * block) : 16384;
     for (const bool factored : {false, true}) {

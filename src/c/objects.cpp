@@ -72,27 +72,31 @@ class TypedAnalysis final : public trispike_analysis {
   using Vector = ErasedVector<Scalar>;
 
  public:
-  TypedAnalysis(const Exec& exec, const Settings& settings, const MatrixOperands& A, const Operand& x)
-      : trispike_analysis(settings.target, x, std::make_unique<TypedReader<Exec>>(exec)),
-        exec_(exec),
-        analysis_(exec, ErasedTridiagonal<>{{}, A}, Vector{x}, settings.options) {}
+  TypedAnalysis(const Exec& exec, const Settings& settings, const AnyMatrix& matrix, const Operand& x)
+      : trispike_analysis(settings.target, x, std::make_unique<TypedReader<Exec>>(exec)), exec_(exec) {
+    with_matrix(matrix, [&](const auto& A) { analysis_ = {exec, A, Vector{x}, settings.options}; });
+  }
 
   StatusSpan statuses() const override { return span_of(analysis_.status()); }
 
  private:
   static Norm norm_of(int norm) { return norm == TRISPIKE_NORM_ONE ? Norm::One : Norm::Infinity; }
 
-  Report estimate_condition(const MatrixOperands& A, int norm) override {
-    return analysis_.estimate_condition(exec_, ErasedTridiagonal<>{{}, A}, norm_of(norm));
+  Report estimate_condition(const AnyMatrix& matrix, int norm) override {
+    return with_matrix(matrix,
+                       [&](const auto& A) { return analysis_.estimate_condition(exec_, A, norm_of(norm)); });
   }
 
-  Report judge(Step step, const MatrixOperands& matrix, const Vectors& vectors, int norm) override {
-    const ErasedTridiagonal<> A{{}, matrix};
+  Report judge(Step step, const AnyMatrix& matrix, const Vectors& vectors, int norm) override {
     const Vector f{vectors.f}, x{vectors.x};
-    if (step == Step::bound_errors) return analysis_.bound_errors(exec_, A, f, x);
-    if (step == Step::refine) return analysis_.refine(exec_, A, f, x);
-    if ((matrix.traits & Trait::Diffusion) == 0) return analysis_.solve(exec_, A, f, x, norm_of(norm));
-    return analysis_.solve(exec_, ErasedTridiagonal<Trait::Diffusion>{{}, matrix}, f, x, norm_of(norm));
+    if (step == Step::solve && !matrix.is_wide() && (matrix.tridiagonal().traits & Trait::Diffusion) != 0)
+      return analysis_.solve(exec_, ErasedTridiagonal<Trait::Diffusion>{{}, matrix.tridiagonal()}, f, x,
+                             norm_of(norm));
+    return with_matrix(matrix, [&](const auto& A) {
+      if (step == Step::bound_errors) return analysis_.bound_errors(exec_, A, f, x);
+      if (step == Step::refine) return analysis_.refine(exec_, A, f, x);
+      return analysis_.solve(exec_, A, f, x, norm_of(norm));
+    });
   }
 
   Figures figures() const override {
@@ -112,11 +116,6 @@ Result with_types_once(const char* function, const Settings& settings, const Bod
     return with_scalar<Result>(function, Kokkos::DefaultHostExecutionSpace(), scalar, body);
   const BorrowedInstance instance(function, settings.stream);
   return with_scalar<Result>(function, instance.get(), scalar, body);
-}
-
-const MatrixOperands& analysable(const char* function, const AnyMatrix& matrix) {
-  if (matrix.is_wide()) refuse(function, "an analysis takes no bands or blocks");
-  return matrix.tridiagonal();
 }
 
 }  // namespace
@@ -183,8 +182,7 @@ std::unique_ptr<trispike_analysis> make_analysis(const char* function, const tri
   const AnyMatrix matrix(function, A, like, settings.options);
   return with_types<std::unique_ptr<trispike_analysis>>(
       function, settings, [&]<class Exec, class Scalar>(const Exec& exec, Scalar) {
-        return std::make_unique<TypedAnalysis<Exec, Scalar>>(exec, settings, analysable(function, matrix),
-                                                             like);
+        return std::make_unique<TypedAnalysis<Exec, Scalar>>(exec, settings, matrix, like);
       });
 }
 
@@ -209,8 +207,7 @@ Outcome trispike_analysis::take(const char* function, Step step, const trispike_
                                 const trispike_array* f, const trispike_array* x, int norm) {
   if (norm != TRISPIKE_NORM_ONE && norm != TRISPIKE_NORM_INFINITY)
     refuse(function, "norm is ", norm, ", which is no norm");
-  const AnyMatrix any(function, A, target());
-  const trispike::detail::MatrixOperands& matrix = analysable(function, any);
+  const AnyMatrix matrix(function, A, target());
   const auto systems = static_cast<int64_t>(statuses().size());
   if (step == Step::estimate_condition) return {report_of(estimate_condition(matrix, norm)), systems};
   const Vectors vectors({function}, &dereferenced(function, "f", f), dereferenced(function, "x", x),

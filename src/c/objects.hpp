@@ -129,8 +129,8 @@ struct trispike_analysis : trispike::detail::c::Batch {
   };
 
  private:
-  virtual trispike::Report estimate_condition(const trispike::detail::MatrixOperands& A, int norm) = 0;
-  virtual trispike::Report judge(Step step, const trispike::detail::MatrixOperands& A,
+  virtual trispike::Report estimate_condition(const trispike::detail::c::AnyMatrix& A, int norm) = 0;
+  virtual trispike::Report judge(Step step, const trispike::detail::c::AnyMatrix& A,
                                  const trispike::detail::c::Vectors& vectors, int norm) = 0;
   virtual Figures figures() const = 0;
 };

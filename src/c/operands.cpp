@@ -62,7 +62,7 @@ class MatrixReader {
       check_absent("dll", A.dll);
       check_absent("duu", A.duu);
     }
-    if (A.form != TRISPIKE_BANDED && A.form != TRISPIKE_LAPACK_BANDED && (A.below != 0 || A.above != 0))
+    if (!has_bands(A.form) && (A.below != 0 || A.above != 0))
       refuse(function, "below and above are given, but the form is not banded");
   }
 
@@ -75,18 +75,15 @@ class MatrixReader {
     } else {
       check_absent("dl", A_.dl);
       read_diagonal("du", A_.du, need, matrix.dl);
-      matrix.traits |= Trait::Symmetric | (A_.form == TRISPIKE_HERMITIAN ? Trait::Hermitian : 0U) |
-                       (A_.form == TRISPIKE_DIFFUSION ? Trait::Diffusion : 0U);
     }
     read_diagonal("d", A_.d, need, matrix.d);
     read_diagonal("du", A_.du, need, matrix.du);
     if (!is_absent(A_.shift)) read_diagonal("shift", A_.shift, need, matrix.shift);
     if (!is_absent(A_.lengths)) matrix.lengths = lengths();
-    if (has(TRISPIKE_PINNED)) matrix.pin = {A_.pinned_row, A_.pinned_system};
+    matrix.pin = pin();
   }
 
   WideOperands wide() const {
-    if (has(TRISPIKE_PINNED)) refuse(function_, "only a tridiagonal matrix can be pinned");
     const WideArray own_shift = is_absent(A_.shift) ? WideArray{} : part("shift", A_.shift);
     const WideArray own_lengths = wide_array_of(lengths());
     if (A_.form == TRISPIKE_PENTADIAGONAL) {
@@ -97,7 +94,8 @@ class MatrixReader {
           {part("dll", A_.dll), part("dl", A_.dl), part("d", A_.d), part("du", A_.du), part("duu", A_.duu)},
           own_shift,
           own_lengths,
-          traits()};
+          traits(),
+          pin()};
     }
     if (A_.form == TRISPIKE_BLOCK_TRIDIAGONAL) {
       constexpr Need need{3, WideArray::max_rank};
@@ -107,7 +105,8 @@ class MatrixReader {
               {{}, part("dl", A_.dl, need), part("d", A_.d, need), part("du", A_.du, need), {}},
               own_shift,
               own_lengths,
-              traits()};
+              traits(),
+              pin()};
     }
     check_absent("dl", A_.dl);
     check_absent("du", A_.du);
@@ -119,14 +118,22 @@ class MatrixReader {
             {{}, {}, part("d", A_.d, {2, WideArray::max_rank}), {}, {}},
             own_shift,
             own_lengths,
-            traits() ^ (by_columns ? Trait::Transposed : 0U)};
+            traits() ^ (by_columns ? Trait::Transposed : 0U),
+            pin()};
   }
 
  private:
   bool has(int flag) const { return (A_.flags & flag) != 0; }
 
+  Pin pin() const { return has(TRISPIKE_PINNED) ? Pin{A_.pinned_row, A_.pinned_system} : Pin{}; }
+
   unsigned traits() const {
-    return (has(TRISPIKE_PERIODIC) ? Trait::Periodic : 0U) |
+    const bool is_hermitian = A_.form == TRISPIKE_HERMITIAN || A_.form == TRISPIKE_HERMITIAN_BANDED,
+               is_diffusion = A_.form == TRISPIKE_DIFFUSION,
+               is_symmetric = is_hermitian || is_diffusion || A_.form == TRISPIKE_SYMMETRIC ||
+                              A_.form == TRISPIKE_SYMMETRIC_BANDED;
+    return (is_symmetric ? Trait::Symmetric : 0U) | (is_hermitian ? Trait::Hermitian : 0U) |
+           (is_diffusion ? Trait::Diffusion : 0U) | (has(TRISPIKE_PERIODIC) ? Trait::Periodic : 0U) |
            (has(TRISPIKE_TRANSPOSED) ? Trait::Transposed : 0U) |
            (has(TRISPIKE_CONJUGATED) ? Trait::Conjugated : 0U) | (has(TRISPIKE_PINNED) ? Trait::Pinned : 0U);
   }
@@ -199,13 +206,15 @@ class MatrixReader {
 };
 
 bool is_wide_form(const char* function, const trispike_matrix& A) {
-  if (A.form < TRISPIKE_TRIDIAGONAL || A.form > TRISPIKE_BLOCK_TRIDIAGONAL)
+  if (A.form < TRISPIKE_TRIDIAGONAL || A.form > TRISPIKE_HERMITIAN_BANDED)
     refuse(function, "form is ", A.form, ", which is no form of a matrix");
   if (A.form < TRISPIKE_PENTADIAGONAL) return false;
   if (!has_wide)
     refuse(function,
            "this library was built without bands and blocks; turn the CMake option TriSpike_ENABLE_WIDE on");
   check_half_widths(function, A.below, A.above);
+  if (has_halved_bands(A.form) && A.below != A.above)
+    refuse(function, "below is ", A.below, " and above is ", A.above, ", but the form is symmetric");
   return true;
 }
 

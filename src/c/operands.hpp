@@ -11,6 +11,14 @@ inline constexpr int method_flags = TRISPIKE_GIVENS | TRISPIKE_SPIKE_CR | TRISPI
 inline constexpr int option_flags = TRISPIKE_DEVICE | TRISPIKE_REPRODUCIBLE | method_flags;
 inline constexpr int matrix_flags = TRISPIKE_PERIODIC | TRISPIKE_TRANSPOSED | TRISPIKE_CONJUGATED;
 
+inline bool has_halved_bands(int form) {
+  return form == TRISPIKE_SYMMETRIC_BANDED || form == TRISPIKE_HERMITIAN_BANDED;
+}
+
+inline bool has_bands(int form) {
+  return form == TRISPIKE_BANDED || form == TRISPIKE_LAPACK_BANDED || has_halved_bands(form);
+}
+
 /// Throws if `flags` has a bit outside `known`, or two that exclude one another.
 void check_flags(const char* function, const char* name, int flags, int known);
 

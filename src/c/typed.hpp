@@ -38,11 +38,11 @@ Result with_types(const char* function, const Settings& settings, const Body& bo
 
 /// Calls body(A) with a matrix that the C++ interface takes.
 template <class Body>
-void with_matrix(const AnyMatrix& matrix, const Body& body) {
+auto with_matrix(const AnyMatrix& matrix, const Body& body) {
   if constexpr (has_wide) {
     if (matrix.is_wide()) return body(ErasedWide{{}, matrix.wide()});
   }
-  body(ErasedTridiagonal<>{{}, matrix.tridiagonal()});
+  return body(ErasedTridiagonal<>{{}, matrix.tridiagonal()});
 }
 
 inline Shape shape_for(const CallNames& names, const AnyMatrix& A, const Operand& x, const Options& options) {

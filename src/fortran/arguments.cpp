@@ -3,7 +3,7 @@
 namespace trispike::detail::fortran {
 namespace {
 
-bool has_bands(int form) { return form == TRISPIKE_BANDED || form == TRISPIKE_LAPACK_BANDED; }
+using c::has_bands;
 
 void read_form(const char* function, Descriptor form, Descriptor below, Descriptor above, int otherwise,
                trispike_matrix& A) {

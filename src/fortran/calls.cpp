@@ -141,12 +141,14 @@ void trispike_fortran_factorisation_wait(trispike_factorisation* factorisation, 
 }
 
 void trispike_fortran_analysis_create(trispike_analysis** analysis, Descriptor x, Descriptor info,
-                                      Descriptor dim, TRISPIKE_SOLVE_OPTIONS) {
+                                      Descriptor dim, Descriptor form, Descriptor below, Descriptor above,
+                                      TRISPIKE_SOLVE_OPTIONS) {
   const char* const function = "trispike_analysis%create";
   recreate(function, analysis, info, [&] {
+    const trispike_matrix A = form_of(function, form, below, above);
     const Array like(function, "x", x);
-    return c::make_analysis(function, nullptr, *like,
-                            options_of(function, TRISPIKE_SOLVE_ARGUMENTS, TRISPIKE_TRIDIAGONAL, *like));
+    return c::make_analysis(function, &A, *like,
+                            options_of(function, TRISPIKE_SOLVE_ARGUMENTS, A.form, *like));
   });
 }
 

@@ -216,12 +216,13 @@ module trispike
       type(c_ptr), value :: factorisation
     end function
 
-    subroutine trispike_fortran_analysis_create(analysis, x, info, dim, SOLVE_OPTIONS, stream) bind(c)
+    subroutine trispike_fortran_analysis_create(analysis, x, info, dim, form, below, above, &
+        SOLVE_OPTIONS, stream) bind(c)
       import
       type(c_ptr), intent(inout) :: analysis
       type(*), dimension(..) :: x
       OUTPUT :: info
-      INPUT, optional :: dim, SOLVE_OPTIONS
+      INPUT, optional :: dim, form, below, above, SOLVE_OPTIONS
       type(c_ptr), intent(in), optional :: stream
     end subroutine
 
@@ -341,14 +342,15 @@ contains
     if (trispike_factorisation_destroy(factorisation%handle) == TRISPIKE_OK) factorisation%handle = c_null_ptr
   end subroutine
 
-  ! Allocates an analysis for the type and the shape of x. x is not read.
-  subroutine analysis_create(analysis, x, info, dim, SOLVE_OPTIONS, stream)
+  ! Allocates an analysis for the type and the shape of x, and for the form if it has bands or blocks. x is not read.
+  subroutine analysis_create(analysis, x, info, dim, form, below, above, SOLVE_OPTIONS, stream)
     class(trispike_analysis), intent(inout) :: analysis
     type(*), dimension(..) :: x
     OUTPUT :: info
-    INPUT, optional :: dim, SOLVE_OPTIONS
+    INPUT, optional :: dim, form, below, above, SOLVE_OPTIONS
     type(c_ptr), intent(in), optional :: stream
-    call trispike_fortran_analysis_create(analysis%handle, x, info, dim, SOLVE_OPTIONS, stream)
+    call trispike_fortran_analysis_create(analysis%handle, x, info, dim, form, below, above, &
+      SOLVE_OPTIONS, stream)
   end subroutine
 
   ! Estimates the reciprocal of each system's condition number, as LAPACK's gtcon does.

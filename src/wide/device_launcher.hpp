@@ -10,19 +10,19 @@ namespace trispike::detail::wide {
 
 template <class Exec, class N>
 struct DeviceLauncher : ChunkWork<N> {
+  using ChunkWork<N>::layout;
+
   const Exec& exec;
 
   /// Whether no system has several runs, so that one launch can do all the work of all chunks.
-  bool has_lone_runs() const { return this->layout.levels[0].runs == 1 && this->ranks == nullptr; }
+  bool has_lone_runs() const { return layout.levels[0].runs == 1 && this->ranks == nullptr; }
 
   void run_all(Task task) const {
-    const Layout& layout = this->layout;
     const Index front_words = std::max(front_words_of(0), front_words_of(layout.depth - 1));
     launch(Phase::begin, 0, {.task = task}, true, layout.shape.lines, layout.shape.by_teams, front_words);
   }
 
   void run(Phase phase, int level, Round round) const {
-    const Layout& layout = this->layout;
     if (is_for_systems(phase)) return launch(phase, level, round, false, layout.shape.lines, false, 0);
     const Level& own = layout.levels[level];
     const bool by_teams =
@@ -34,13 +34,11 @@ struct DeviceLauncher : ChunkWork<N> {
   static bool may_have_work(Phase /*phase*/, Round /*round*/) { return true; }
 
  private:
-  Index front_words_of(int level) const {
-    return this->layout.levels[level].form(Way::exchanges).front_words();
-  }
+  Index front_words_of(int level) const { return layout.levels[level].form(Way::exchanges).front_words(); }
 
   void launch(Phase phase, int level, Round round, bool takes_systems, Index workers, bool by_teams,
               Index front_words) const {
-    const Job<N> job{this->problem, this->layout, this->chunk};
+    const Job<N> job{this->problem, layout, this->chunk};
     if (!by_teams)
       return launch(PhaseKernel<N, false>{job, phase, level, round, takes_systems, workers},
                     (workers - 1) / warp_team_threads + 1, 0);

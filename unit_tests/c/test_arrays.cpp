@@ -156,6 +156,13 @@ TEST_F(CArrays, TakeBandsAndBlocks) {
   expect_same(shifted(banded(bands, 1, 2), d(0, 0, 0)), A, f);
   A.form = TRISPIKE_LAPACK_BANDED;
   expect_same(shifted(lapack_banded(bands, 1, 2), d(0, 0, 0)), A, f);
+  trispike_matrix halved = A;
+  halved.form = TRISPIKE_SYMMETRIC_BANDED;
+  halved.below = halved.above = 3;
+  halved.flags = TRISPIKE_PINNED;
+  halved.pinned_row = 7;
+  halved.pinned_system = -1;
+  expect_same(pinned(shifted(symmetric_banded(bands, 3), d(0, 0, 0)), 7), halved, f);
 
   const auto L = drawn<double***>(0, 19, 3, 3), D = drawn<double***>(0, 20, 3, 3),
              U = drawn<double***>(0, 20, 3, 3);
@@ -272,7 +279,7 @@ TEST_F(CArrays, AreRefusedIfTheirDescriptionIsBad) {
   expect_refusal_of("d is a number, but has no memory", [](A a, X) {
     a.d = {nullptr, TRISPIKE_DOUBLE, 0, {}, {}};
   });
-  expect_refusal_of("form is 8", [](A a, X) { a.form = 8; });
+  expect_refusal_of("form is 10", [](A a, X) { a.form = 10; });
   expect_refusal_of("dl is given", [](A a, X) { a.form = TRISPIKE_SYMMETRIC; });
   expect_refusal_of("duu is given", [](A a, X) { a.duu = a.du; });
   expect_refusal_of("not banded", [](A a, X) { a.below = 1; });
@@ -285,8 +292,7 @@ TEST_F(CArrays, AreRefusedIfTheirDescriptionIsBad) {
   expect_refusal(trispike_solve(nullptr, &input, &output, &options, nullptr), "A is NULL");
   expect_refusal(trispike_solve(&plain, &input, nullptr, &options, nullptr), "x is NULL");
   if (!TRISPIKE_HAS_WIDE) return;
-  expect_refusal_of("can be pinned",
-                    [](A a, X) { a.form = TRISPIKE_BLOCK_TRIDIAGONAL, a.flags = TRISPIKE_PINNED; });
+  expect_refusal_of("the form is symmetric", [](A a, X) { a.form = TRISPIKE_SYMMETRIC_BANDED, a.below = 1; });
   expect_refusal_of("du has rank 1, but needs 3", [](A a, X) { a.form = TRISPIKE_BLOCK_TRIDIAGONAL; });
   expect_refusal_of("half-widths are -1", [](A a, X) { a.form = TRISPIKE_BANDED, a.below = -1; });
 }

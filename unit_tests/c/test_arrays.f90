@@ -134,6 +134,8 @@ contains
     real(real64) :: bands(4, nx, n, nz), ab(4, n), L(nx, nx, n, nz), B(nx, nx, n), U(nx, nx, n, nz), wide(nx, n, nz)
     type(trispike_plan) :: plan
     type(trispike_factorisation) :: factors
+    type(trispike_analysis) :: analysis
+    real(real64) :: rcond(nx, nz), ferr(nx, nz)
     integer :: i, k
     wide = f + 0.25 * eoshift(exact, 2, dim=2)
     call trispike_solve(dl, d, du, x, info, dim=2, f=wide, dll=0, duu=0.25)
@@ -148,6 +150,12 @@ contains
     call plan%create(x, info, dim=2, form=TRISPIKE_BANDED, below=1, above=2)
     call plan%solve(d=bands, x=x, info=info, form=TRISPIKE_BANDED, below=1, above=2)
     call expect_solved(maxval(abs(x - exact)), "bands")
+
+    call analysis%create(x, info, dim=2, form=TRISPIKE_BANDED, below=1, above=2)
+    call analysis%solve(d=bands, f=wide, x=x, info=info, rcond=rcond, ferr=ferr, form=TRISPIKE_BANDED, below=1, above=2)
+    call expect_solved(maxval(abs(x - exact)), "bands that are analysed")
+    call expect(all(rcond > 0.01 .and. rcond < 1 .and. ferr > 0 .and. ferr < 1e-12), "the figures of bands")
+    call analysis%destroy()
 
     do k = 1, 4
       ab(5 - k, :) = eoshift(bands(k, 1, :, 1), 2 - k)

@@ -4,6 +4,7 @@
 #include <trispike/analysis.hpp>
 #include <trispike/factorisation.hpp>
 #include <trispike/multiply.hpp>
+#include <trispike/solve.hpp>
 
 #include "batch.hpp"
 

@@ -87,7 +87,7 @@ class RunSolver {
       is_lowest() ? take_rows(front, input, step, keeps_factors ? &kept : nullptr)
                   : take_tip(front, tips, step, keeps_factors ? &kept : nullptr);
       if (form().is_open && step * stairs.rows < 2 * stairs.above) front.set_start_aside(step * stairs.rows);
-      repeat<Known>(0, stairs.rows, [&](int j) TRISPIKE_INLINE_LAMBDA {
+      repeat<Known>(0, form().stairs.rows, [&](int j) TRISPIKE_INLINE_LAMBDA {
         const int k = step * stairs.rows - stairs.below + j;
         front.take_pivot(j, probe_size(k), checks);
         if (keeps_triangle)
@@ -115,7 +115,7 @@ class RunSolver {
       });
       workers_.barrier();
     }
-    share_out<Known>(workers_, stairs.rows, [&](int a) TRISPIKE_INLINE_LAMBDA {
+    share_out<Known>(workers_, form().stairs.rows, [&](int a) TRISPIKE_INLINE_LAMBDA {
       const Slab<V> own = front.row(stairs.below + a);
       if (step >= runs_.span()) return front.make_unit(own, stairs.below + a);
       if constexpr (Workers::is_serial)
