@@ -104,22 +104,28 @@ TEST_P(Wide, SolvesTheStencilsOfApplications) {
   }
 }
 
+// The left null vector has one sign, or alternates, so an f with its signs has no solution. But with a drift,
+// or in a long random medium, it is negligible at most rows. A source there is within rounding of having one.
 TEST_P(Wide, ReportsSingularMatrices) {
   for (const Widths widths : {bands(2, 2), bands(3, 1), blocks(3)}) {
     for (const long steps : {6, 100, 3000, 100000}) {
       for (const bool periodic : {false, true}) {
         if (widths.block > 0 && steps > 3000) continue;
         for (const Family family : {Family::zero_row_sums, Family::alternating_sums}) {
-          const System system = make_system(family, widths, steps, periodic, kind);
+          const System source = make_system(family, widths, steps, periodic, kind);
+          System spread = source;
+          for (long i = 0; i < spread.size(); ++i)
+            spread.f[i] = family == Family::alternating_sums && i / widths.rows() % 2 == 1 ? -1 : 1;
           for (const Method method : {Method::DiagonalPivoting, Method::Givens}) {
-            const Answer answer = solve(system, method);
-            // Where the drift carries all away from the source, f is within rounding of having a solution.
-            if (widths.below != widths.above && !periodic && answer.status == Status::Ok) {
-              EXPECT_TRUE(keeps_contract(system, answer, kind));
-            } else {
-              EXPECT_NE(answer.status, Status::Ok) << widths << ", " << steps << " steps, periodic "
-                                                   << periodic << ", method " << static_cast<int>(method);
-            }
+            SCOPED_TRACE(testing::Message() << widths << ", " << steps << " steps, periodic " << periodic
+                                            << ", method " << static_cast<int>(method));
+            EXPECT_NE(solve(spread, method).status, Status::Ok);
+            const Answer answer = solve(source, method);
+            if (answer.status != Status::Ok) continue;
+            EXPECT_TRUE(steps > 100 || (widths.below != widths.above && !periodic));
+            EXPECT_TRUE(keeps_contract(source, answer, kind));
+            EXPECT_LE(gallery::forward_error(product(source, answer.x, kind), source.f),
+                      std::sqrt(kind.eps()));
           }
         }
       }

@@ -51,7 +51,7 @@ struct Level {
   }
   /// A triangle also has rows for the unknowns before its run and after it.
   TRISPIKE_INLINE constexpr Index triangle_rows() const {
-    return (runs > 1 ? 2 * run_steps - 1 : steps) * stairs.rows + stairs.width() + stairs.below;
+    return (runs > 1 ? 2 * run_steps - 1 : steps) * stairs.rows + stairs.width() + stairs.reach();
   }
   /// A kept row has its multipliers, its pivot's inverse, its entries after that, and its scale. In an open
   /// run, its spikes and its unknown's entries in the border follow.

@@ -66,14 +66,14 @@ struct Progress {
   static constexpr signed char finished = -1, to_deliver = -2;
 
   signed char round;
-  signed char f_scaling;  ///< The candidate solves for f times eps^(2 f_scaling).
+  signed char f_scaling;  ///< The candidate solves for f times eps^2 if this is 1, or over eps^3 if it is -1.
   bool met_zero_pivot;
 };
 
 template <class N>
 TRISPIKE_INLINE RealOf<N> unit_of(const Progress& progress) {
   constexpr auto small = Limits<N>::eps * Limits<N>::eps;
-  return progress.f_scaling == 0 ? 1 : progress.f_scaling > 0 ? small : 1 / small;
+  return progress.f_scaling == 0 ? 1 : progress.f_scaling > 0 ? small : 1 / (small * Limits<N>::eps);
 }
 
 TRISPIKE_INLINE bool is_certified(const Round& round, unsigned findings) {
@@ -133,10 +133,10 @@ struct Verdict {
            norms.x / doubtful_size<N> > norms.f * unit();
   }
 
-  /// A residual in doubled precision needs room on both sides of f.
+  /// A residual in doubled precision needs room on both sides of f, and a correction needs more below.
   TRISPIKE_INLINE signed char wanted_f_scaling() const {
     if (norms.f > most * eps * eps) return 1;
-    return norms.f > 0 && norms.f < least / (eps * eps) ? -1 : 0;
+    return norms.f > 0 && norms.f < least / (eps * eps * eps) ? -1 : 0;
   }
 
   /// Exchanges may meet a zero pivot only because the rows differ in scale. Rotations confirm it.
