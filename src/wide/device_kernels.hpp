@@ -17,6 +17,12 @@ inline Grid warp_grid(Index teams) {
   return grid;
 }
 
+/// The teams that a multiprocessor is asked to hold. Only a GPU like the one that was tuned for can promise
+/// many.
+constexpr int resident_teams_for(int tuned) {
+  return compiled_traits.shared_bytes >= tuned_shared_bytes ? tuned : 1;
+}
+
 template <class Group>
 struct Warp {
   const Group& group;
@@ -137,8 +143,9 @@ struct PhaseKernel {
     const auto is_left = [=](Index id) { return outcomes == nullptr || outcomes[id] != Outcome::solved; };
     if (!worker.team_has_work(count, lines, is_left)) return;
     const Job<N>& own = worker.copy_to(scratch, job);
-    for (Index first = 0; worker.index < lines && first + worker.index < count; first += lines) {
-      if (!is_left(first + worker.index)) continue;
+    const Index slot = worker.index;
+    for (Index first = 0; slot < lines && first + slot < count; first += lines) {
+      if (!is_left(first + slot)) continue;
       Chunk chunk = own.chunk;
       chunk.first = first;
       chunk.live = Kokkos::min(lines, count - first);
@@ -155,7 +162,8 @@ struct PhaseKernel {
     };
     if (!worker.team_has_work(items, workers, is_left)) return;
     const Job<N>& own = worker.copy_to(scratch, job);
-    for (Index item = worker.index; worker.index < workers && item < items; item += workers)
+    if (worker.index >= workers) return;
+    for (Index item = worker.index; item < items; item += workers)
       worker.work({own.problem, own.layout, own.chunk, level, round}, phase, item);
   }
 };

@@ -55,8 +55,8 @@ struct DeviceLauncher : ChunkWork<N> {
     kernel.grid = warp_grid(teams);
     kernel.scratch_plan.template allocate<Job<N>>(1);
     kernel.scratch_plan.template allocate<N>(front_words);
-    launch_teams<warp_team_threads, resident_phase_teams * warp_team_threads>(label, exec, kernel,
-                                                                              kernel.grid.teams);
+    launch_teams<warp_team_threads, resident_teams_for(resident_phase_teams) * warp_team_threads>(
+        label, exec, kernel, kernel.grid.teams);
   }
 };
 

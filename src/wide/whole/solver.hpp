@@ -117,7 +117,7 @@ struct WholeSolver {
   bool run(Kernel kernel) const {
     static const std::string label = "trispike::solve_whole";
     constexpr std::size_t scratch_bytes = sizeof(typename Kernel::Scratch);
-    constexpr int resident = compiled_traits.shared_bytes >= tuned_shared_bytes ? Kernel::resident_teams : 1;
+    constexpr int resident = resident_teams_for(Kernel::resident_teams);
     static_assert(scratch_bytes <=
                   team_scratch_limit(warp_team_threads, warp_team_threads, resident, compiled_traits));
     if (scratch_bytes >
