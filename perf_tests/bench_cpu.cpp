@@ -99,8 +99,10 @@ void perf::register_benchmarks() {
   for (const bool interleaved : {false, true}) {
     for (const std::int64_t n : {3, 5, 10, 32, 72, 128, 256, 1000, 1100, 2100})
       compare("cpu_batch", Type::Double, {Matrix::dominant, n, total / n, interleaved}, Where::Host);
-    compare("cpu_batch", Type::Double, {Matrix::random, 256, total / 256, interleaved}, Where::Host);
+    for (const std::int64_t n : {256, 1100, 2100})
+      compare("cpu_batch", Type::Double, {Matrix::random, n, total / n, interleaved}, Where::Host);
   }
+  compare("cpu_batch", Type::Double, {Matrix::Poisson, 50'000, total / 50'000}, Where::Host);
   add_grid(180, 3);
   add_grid(2400, 2);
   for (const std::int64_t n : {10, 30, 100, 300, 1000}) add_small_call({.rows = n});

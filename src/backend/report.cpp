@@ -25,7 +25,7 @@ template <class Exec>
 Report Reporter<Exec>::summarise(const Exec& exec, const Status* status, Index systems) {
   FailureTally sum;
   const FailureCount count{status};
-  if (runs_on_calling_thread<Exec>()) {
+  if (loops_on_calling_thread<Exec>(systems)) {
     for (Index number = 0; number < systems; ++number) count(number, sum);
   } else {
     Kokkos::parallel_reduce("trispike::report", ItemRange<Exec>(exec, 0, systems), count, sum);

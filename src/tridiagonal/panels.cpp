@@ -71,6 +71,10 @@ PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,
                   int threads) {
   const int width = limits.pack_width;
+  if (grid.lines() == 1) {
+    grid.lanes = width;
+    return;
+  }
   grid.lane_axis = lane_axis_of(grid, interleaved, width);
   grid.interleaved = interleaved && grid.lane_axis == 0;
   const Index along = grid.extent[grid.lane_axis];

@@ -30,8 +30,8 @@ void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item, Alone w
     if (stage.shape().lanes == 1)
       return work_alone<OneLane<N>, Unrolled<2, 1>, Unrolled<3, 1>, Unrolled<4, 1>>(stage, phase, item,
                                                                                     worker);
-    work_alone<PackLanes<N>, Pentadiagonal, Unrolled<3, 1>, Unrolled<4, 1>, Unrolled<2, 2>>(stage, phase,
-                                                                                            item, worker);
+    work_alone<PackLanes<N>, Pentadiagonal, Unrolled<3, 1>, Unrolled<4, 1>, Unrolled<2, 2>, Unrolled<3, 3>>(
+        stage, phase, item, worker);
   } else {
     if (stage.shape().lanes == 1) return work_alone<OneLane<N>>(stage, phase, item, worker);
     work_alone<PackLanes<N>, Unrolled<2, 1>>(stage, phase, item, worker);

@@ -123,7 +123,7 @@ class Solver {
       };
       if (layout.shape.workers == 1 && ranks_ == nullptr)
         return parallel_for_shares(label, exec_, chunks, own.copies, take);
-      if (!runs_on_calling_thread<Exec>()) exec_.fence(label);
+      if (!host_launches_are_synchronous && !runs_on_calling_thread<Exec>()) exec_.fence(label);
       const DefaultFloatModes modes(problem);
       for (Index index = 0; index < chunks; ++index) take(index, 0);
     }

@@ -74,8 +74,8 @@ void expect_accurate(const Target& target, long n, double ratio, double spread, 
 }
 
 TEST_P(Diffusion, EveryUnknownIsWithin50EpsIfEveryRowHasASource) {
-  for (const long n : {1, 2, 3, 7, 16, 17, 72, 1000, 1025, 5001}) {
-    for (const double ratio : {0.0, 1e-3, 1.0, 1e4, 1e8, 1e20}) {
+  for (const long n : {1, 2, 3, 7, 16, 17, 31, 72, 1000, 1025, 5001}) {
+    for (const double ratio : {0.0, 1e-3, 1.0, 30.0, 300.0, 700.0, 1000.0, 1e4, 1e8, 1e20}) {
       for (const double spread : {0, 4}) {
         for (const Form& form : {chain, ring}) expect_accurate(target, n, ratio, spread, form);
       }

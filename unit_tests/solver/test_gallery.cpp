@@ -82,6 +82,43 @@ TEST_P(Gallery, IsAsAccurateAsLapackForTheConditioning) {
 }
 
 // Under partial pivoting, the fill-in of some grows like the Fibonacci numbers.
+// Entries of unlike size, zeros and small integers make exchanges of every pattern, ties and exact
+// cancellation.
+TEST_P(Gallery, KeepsTheContractOnChainsThatNeedExchanges) {
+  std::mt19937_64 random(29);
+  for (int trial = 0; trial < 4000; ++trial) {
+    const long n = 2 + static_cast<long>(random() % (trial % 50 == 0 ? 400 : 14));
+    const gallery::Draw draw{n, kind, random};
+    const auto part = [&] {
+      if (trial % 4 == 0) return std::round(2.6 * draw.u());
+      const double size = std::pow(kind.eps(), std::array{0.0, 0.1, 0.3, 0.7}[trial % 4] * draw.u());
+      return random() % 20 == 0 ? 0 : size * draw.u();
+    };
+    gallery::System system;
+    for (gallery::Vector* values : {&system.a, &system.b, &system.c, &system.f}) {
+      for (long i = 0; i < n; ++i) values->push_back(kind.round({part(), trial % 3 == 0 ? 0 : part()}));
+    }
+    ASSERT_TRUE(keeps_contract(system, solve(target, system), kind)) << "trial " << trial;
+  }
+}
+
+// Each column sums to zero, so a point source has no solution.
+TEST_P(Gallery, ReportsSingularChainsThatNeedExchanges) {
+  std::mt19937_64 random(30);
+  const auto entry = [&] { return static_cast<double>(random() % 15) - 7; };
+  for (int trial = 0; trial < 2000; ++trial) {
+    const long n = 2 + static_cast<long>(random() % 12);
+    const gallery::Vector zeros(n);
+    gallery::System system{zeros, zeros, zeros, zeros, {}};
+    for (long i = 0; i + 1 < n; ++i) {
+      system.b[i] -= system.a[i + 1] = entry();
+      system.b[i + 1] -= system.c[i] = entry();
+    }
+    system.f[random() % n] = 1;
+    ASSERT_NE(solve(target, system).status, trispike::Status::Ok) << "trial " << trial;
+  }
+}
+
 TEST_P(Gallery, SolvesThousandsOfConstantMatrices) {
   for (const Method method : methods_of(target)) {
     EXPECT_TRUE(solves(target, gallery::family("random constants"),

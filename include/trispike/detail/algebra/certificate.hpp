@@ -52,6 +52,10 @@ class Certificate {
     pivot_range_ = add_square(row.inverse, add_square(row.pivot, pivot_range_));
   }
 
+  TRISPIKE_INLINE void require(const MaskOf<V>& condition) {
+    largest_coupling_ = select(condition, largest_coupling_, R(Limits<V>::infinity));
+  }
+
   /// The bounds on the run's first and last unknown, if every row has a source of its pivot's size.
   TRISPIKE_INLINE const R& first_bound() const { return first_bound_; }
   TRISPIKE_INLINE const R& last_bound() const { return z_; }

@@ -3,6 +3,7 @@
 
 #include <trispike/detail/backend/float_modes.hpp>
 #include <trispike/detail/core/problem.hpp>
+#include <trispike/detail/core/tuning.hpp>
 #include <trispike/detail/core/workspace.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -40,13 +41,25 @@ inline constexpr bool host_launches_are_synchronous =
     true;
 #endif
 
+/// Whether work for one thread can do without a launch. A profiling tool sees only what is launched.
+inline bool may_skip_launch() {
+  return host_launches_are_synchronous && !Kokkos::Tools::profileLibraryLoaded();
+}
+
+/// Whether the calling thread takes a loop over this many items, each of which is a few instructions.
+template <class Exec>
+bool loops_on_calling_thread(Index count) {
+  return runs_on_host<Exec> &&
+         ((count <= loop_tuning::items_of_a_launch && may_skip_launch()) || in_parallel_region());
+}
+
 template <class Body>
 struct Shares {
   Body body;
   Index count, shares;
 
   void operator()(Index share) const {
-    const Index each = count / shares, longer = count % shares;
+    const Index each = shares == 1 ? count : count / shares, longer = count - each * shares;
     const Index first = share * each + std::min(share, longer), end = first + each + (share < longer ? 1 : 0);
     const DefaultFloatModes modes(body);
     for (Index item = first; item < end; ++item) body(item, share);
@@ -60,10 +73,7 @@ void parallel_for_shares(const std::string& label, const Exec& exec, Index count
                          const Body& body) {
   assert(threads > 0 || count == 0);
   const Shares<Body> work{body, count, std::min<Index>(count, threads)};
-  // A profiling tool sees only what is launched.
-  const bool needs_no_launch =
-      work.shares == 1 && host_launches_are_synchronous && !Kokkos::Tools::profileLibraryLoaded();
-  if (needs_no_launch || in_parallel_region()) {
+  if ((work.shares == 1 && may_skip_launch()) || in_parallel_region()) {
     for (Index share = 0; share < work.shares; ++share) work(share);
   } else {
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, 0, work.shares),

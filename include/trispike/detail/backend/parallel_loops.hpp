@@ -54,7 +54,7 @@ Index count_items(const std::string& label, const Exec& exec, Index count, const
 
 template <class Exec, class View>
 void fill_items(const Exec& exec, const View& view, const typename View::value_type& value) {
-  if (runs_on_calling_thread<Exec>()) {
+  if (loops_on_calling_thread<Exec>(static_cast<Index>(view.size()))) {
     std::fill_n(view.data(), view.size(), value);
   } else {
     Kokkos::deep_copy(exec, view, value);
@@ -66,7 +66,7 @@ template <class T, class Exec>
 Kokkos::View<T*, typename Exec::memory_space> zeroed_items(const std::string& label, const Exec& exec,
                                                            Index count) {
   using View = Kokkos::View<T*, typename Exec::memory_space>;
-  if (!runs_on_calling_thread<Exec>()) return View(Kokkos::view_alloc(exec, label), count);
+  if (!loops_on_calling_thread<Exec>(count)) return View(Kokkos::view_alloc(exec, label), count);
   View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
   std::fill_n(view.data(), count, T{});
   return view;

@@ -55,6 +55,9 @@ namespace loop_tuning {
 inline constexpr int device_rows = 16;
 inline constexpr int host_rows = 1024;
 
+/// A CPU's thread fills or counts this many items in the time of a launch.
+inline constexpr int items_of_a_launch = 2048;
+
 /// How many neighbouring threads read neighbouring rows, in systems up to and beyond `long_rows`.
 inline constexpr int narrow_threads = 8, wide_threads = 32, long_rows = 256;
 

@@ -22,6 +22,7 @@ class CpuEngine {
     PanelGrid grid = cut_tiles({rows, {systems, 1, 1}}, limits, is_share);
     std::size_t slot = 0;
     for (const bool interleaved : {false, true}) {
+      if (interleaved && systems == 1) break;
       for (const auto& [with_spikes, with_factors] : {std::pair{true, true}, {false, true}, {false, false}}) {
         if (!with_spikes && !grid.has_whole_systems) continue;
         choose_lanes(grid, interleaved, limits, lane_bytes(grid, with_spikes, with_factors), threads);
@@ -49,15 +50,16 @@ class CpuEngine {
     const auto row_pass = [&](Pass pass, const Level<Scalar>& level, const LevelStack& levels) {
       HostScratch scratch = levels.host_scratch();
       const bool whole = pass == Pass::Whole, with_spikes = !whole || form.has_corners();
-      Attempt attempt =
-          has_guard(elimination) && level.round == Round::First ? Attempt::packs : Attempt::none;
+      const bool has_sweep =
+          has_guard(elimination) || (elimination == Elimination::diffusion && !with_spikes);
+      Attempt attempt = has_sweep && level.round == Round::First ? Attempt::packs : Attempt::none;
       if (attempt == Attempt::packs && whole && given.systems.lengths.data == nullptr) {
         if (batch.count() <= host_scalar_systems) attempt = Attempt::scalars;
         if (batch.count() >= host_columns_to_share && batch.one_matrix) attempt = Attempt::shared_factors;
       }
       std::optional<SharedFactors> factors;
       if (attempt == Attempt::shared_factors && !factor(exec, problem, scratch, factors))
-        attempt = Attempt::none;
+        attempt = Attempt::packs;
 
       const bool with_factors = attempt != Attempt::shared_factors;
       if (attempt != Attempt::scalars)

@@ -1,7 +1,8 @@
-// What a CPU's thread does with one panel in one pass: the attempt, and the fallback where that fails.
+// What a CPU's thread does with one panel in one pass: the attempts, and the fallback where those fail.
 #pragma once
 
 #include <trispike/detail/dispatch/pack_fallback.hpp>
+#include <trispike/detail/lean/cpu/exchanging_chains.hpp>
 #include <trispike/detail/lean/cpu/one_system.hpp>
 #include <trispike/detail/lean/cpu/tile_passes.hpp>
 #include <trispike/detail/lean/cpu/whole_systems.hpp>
@@ -10,13 +11,13 @@ namespace trispike::detail {
 
 /// How the attempt at a solve's lines is made.
 enum class Attempt {
-  none,            ///< The method, the round or the shared matrix needs the fallback.
+  none,            ///< The method or the round needs the fallback.
   packs,           ///< A line in each lane
   scalars,         ///< One system at a time
   shared_factors,  ///< A right-hand side in each lane
 };
 
-/// One thread's scratch. The fallback's takes the place of the attempt's arrays, which are then done with.
+/// One thread's scratch. The arrays of the two attempts and of the fallback take the same place in turn.
 template <class Scalar>
 struct PanelScratch {
   using Lines = PanelRows<Scalar>;
@@ -41,9 +42,11 @@ struct PanelScratch {
   static std::size_t bytes(int packs, int rows, bool with_spikes, bool with_factors) {
     ByteCounter counter;
     PanelScratch(counter, packs);
+    ByteCounter exchanging = counter;
     Fallback<Scalar>(counter, rows);
+    if (with_factors && !with_spikes) ExchangeArrays<V, Lines::M>(exchanging, packs, rows);
     return HostScratch::rounded(
-        std::max(counter.used(), attempt_bytes(packs, rows, with_spikes, with_factors)));
+        std::max({counter.used(), exchanging.used(), attempt_bytes(packs, rows, with_spikes, with_factors)}));
   }
 };
 
@@ -88,6 +91,21 @@ struct PanelKernel {
     EndToEnd<OneSystem<Scalar>> solver(system, factors, {allocator, 1, system.tile_rows()}, ring);
     attempt_whole_systems(solver, 1, ring, guard_of(given), stores);
     return solver.rhs(0).wanted;
+  }
+
+  bool may_exchange() const {
+    return pass == Pass::Whole && has_guard(problem->elimination) && !problem->form.has_corners();
+  }
+
+  [[gnu::noinline]] bool exchange_in_one_system(const Panel& panel, WorkspaceAllocator allocator) const {
+    OneSystem<Scalar> system(*problem, panel);
+    bool is_unsolved = true;
+    ExchangingChains(system, allocator).solve(&is_unsolved);
+    return !is_unsolved;
+  }
+
+  [[gnu::noinline]] static void exchange_in_packs(Lines& lines, WorkspaceAllocator allocator, Mask* failed) {
+    ExchangingChains(lines, allocator).solve(failed);
   }
 
   /// Sets the lanes that failed, and the statuses of whole systems that did not.
@@ -141,7 +159,8 @@ void PanelKernel<Scalar>::operator()(Index panel_number, Index slot) const {
   if (panel_number == 0 && pass == Pass::Reduce && level.round == Round::First) level.needs.of_any() = 0;
   if (attempt == Attempt::scalars) {
     WorkspaceAllocator own = allocator;
-    if (attempt_one_system(*problem, panel, {own, 1, rows, problem->form.has_corners(), false}, own, true)) {
+    if (attempt_one_system(*problem, panel, {own, 1, rows, problem->form.has_corners(), false}, own, true) ||
+        (may_exchange() && exchange_in_one_system(panel, allocator))) {
       problem->systems.status[problem->systems.number(problem->grid.line_of(panel, 0).system)] = Status::Ok;
       return;
     }
@@ -151,6 +170,10 @@ void PanelKernel<Scalar>::operator()(Index panel_number, Index slot) const {
   Lines lines(*problem, panel, scratch.facts, attempt != Attempt::shared_factors);
   if (attempt == Attempt::packs || attempt == Attempt::shared_factors) {
     attempt_packs(lines, allocator, scratch.failed);
+    if (attempt == Attempt::packs && may_exchange() &&
+        std::any_of(scratch.failed, scratch.failed + lines.packs(),
+                    [](const Mask& lanes) { return any(lanes); }))
+      exchange_in_packs(lines, allocator, scratch.failed);
   } else {
     for (int pack = 0; pack < lines.packs(); ++pack) {
       scratch.failed[pack] = Mask(false);

@@ -47,8 +47,8 @@ struct PlanState {
   /// `holders` counts the MPI ranks that have rows.
   PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent, int holders = 1)
       : shape(checked), planned_threads(host_threads(exec)) {
-    if (runs_on_host<Exec> ? statuses != Statuses::lent && runs_on_calling_thread<Exec>()
-                           : statuses == Statuses::of_one_solve) {
+    const bool is_brief = statuses == Statuses::of_one_solve && (!runs_on_host<Exec> || may_skip_launch());
+    if (is_brief || (statuses != Statuses::lent && runs_on_calling_thread<Exec>())) {
       allocate_without_views(exec, needed_bytes(holders));
       return;
     }
@@ -113,7 +113,7 @@ struct PlanState {
     static const std::string name = "trispike::solve";
     // Kokkos's profiling tools expect calls from one thread only.
     std::optional<Kokkos::Profiling::ScopedRegion> region;
-    if (!runs_on_calling_thread<Exec>()) region.emplace(name);
+    if (Kokkos::Tools::profileLibraryLoaded() && !runs_on_calling_thread<Exec>()) region.emplace(name);
     const DefaultFloatModes modes(problem);  // Tile shapes are chosen in floating point.
     if (!shape.options.reproducible) return enqueue_numbers(exec, problem, sources, functors, memory);
     enqueue_numbers(exec, std::bit_cast<Problem<StrictOf<Scalar>>>(problem),

@@ -39,7 +39,7 @@ struct PackLanes {
         is_dense_ = is_dense_ && offsets_[lane] == offsets_[0] + lane;
       }
       const Index apart = offsets_[1] - offsets_[0];
-      to_next_pack_ = apart <= longest_prefetched_line ? count * apart : 0;
+      ahead_ = apart <= longest_prefetched_line ? count * apart : prefetched_entries;
     }
 
     Index operator[](int lane) const { return offsets_[lane]; }
@@ -49,10 +49,9 @@ struct PackLanes {
       if constexpr (RealNumber<Scalar>) {
         if (is_dense_) return LaneWindow<R>::whole().load(prefetched(array + offsets_[0]));
       }
-      // Consecutive calls take turns to ask for what each lane will read in the next pack.
+      // Consecutive calls take turns to ask for what each lane will read later.
       const auto address = reinterpret_cast<std::uintptr_t>(array);
-      if (to_next_pack_ > 0)
-        prefetch(address + (offsets_[address / sizeof(Scalar) % count] + to_next_pack_) * sizeof(Scalar));
+      prefetch(address + (offsets_[address / sizeof(Scalar) % count] + ahead_) * sizeof(Scalar));
       return gather(array, std::make_index_sequence<count>{});
     }
 
@@ -92,7 +91,7 @@ struct PackLanes {
       }
     }
 
-    Index offsets_[count], to_next_pack_;
+    Index offsets_[count], ahead_;
     bool is_dense_;
   };
 };

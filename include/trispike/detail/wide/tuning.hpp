@@ -28,8 +28,9 @@ inline constexpr int widest_packed_reach = 20;
 /// A CPU takes up to this many runs one at a time, and more in SIMD packs.
 inline constexpr int host_scalar_runs = 2;
 
-/// A CPU foresees the reads along a longer line by itself.
-inline constexpr int longest_prefetched_line = 128;
+/// A CPU prefetches the next pack's lines if they have up to this many entries of an array. In longer lines
+/// it prefetches so many entries ahead, since a pack reads more streams than the hardware follows.
+inline constexpr int longest_prefetched_line = 128, prefetched_entries = 64;
 
 /// The runs that a call inside a kernel has in work at once, unless it has more columns.
 inline constexpr int in_kernel_workers = 32;

@@ -12,21 +12,27 @@ namespace trispike::detail {
 
 static_assert(host_whole_rows <= most_rows_of_a_sweep);
 
+/// The roundings of a running sum add up. Beyond this many terms, the diffusion form takes the tree of the
+/// general stage, whose error grows only with their logarithm.
+inline constexpr int most_diffusion_terms = 32;
+
 /// The matrix's side of an elimination, for one pack of lines.
 template <class V>
 struct LineFactors {
   Certificate<V> guard;
-  V upper;               ///< Of the row last eliminated
+  V upper;               ///< Of the row last eliminated; in the diffusion form, 1 plus that
   CarriedSpike<V> w, v;  ///< w on its way down the rows, and v on its way up
   V solved_w;            ///< w on its way back
   RealOf<V> first_w;     ///< The size of w in the first row, on its way down, or 1 if that is less
   FarSpikes<V> far;      ///< Only in a tile that has heads
   RealOf<V> spike_size;  ///< The largest |w| + |v|
+  RealOf<V> terms;       ///< Only in the diffusion form: how many rows have a share in the latest
   int w_end, v_start;    ///< Beyond these rows a spike is zero in every lane, and is not stored.
 
   TRISPIKE_HOST_INLINE void start(bool with_spikes, int rows) {
     guard = {};
     upper = constant<V>(0);
+    terms = RealOf<V>(0);
     if (!with_spikes) return;
     w.start();
     v.start();
@@ -121,6 +127,7 @@ class EndToEnd {
       rhs(pack).start(with_spikes_);
       if constexpr (!shares_factors) factors(pack).start(with_spikes_, rows_);
     }
+    [[maybe_unused]] const bool is_diffusion = lines_.problem().form.is_diffusion();
     Rows<V, M> rows{};
     Column<V, M> f{};
     for (int first = 0; first < rows_; first += M) {
@@ -135,7 +142,8 @@ class EndToEnd {
           lines_.read_rows(pack, first, count, rows);
           const bool is_padded = has_corners && any(rows.count < CountOf<V>(count));
           if (is_padded) PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
-          eliminate_block(pack, first, count, rows, f, is_padded);
+          is_diffusion ? eliminate_diffusion_block(pack, first, count, rows, f)
+                       : eliminate_block(pack, first, count, rows, f, is_padded);
           inspect(pack, first, rows, f);
           any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
         }
@@ -263,10 +271,7 @@ class EndToEnd {
       if (has_heads) is_padded ? far.see(row, CountOf<V>(k) < rows.count) : far.see(row);
       if (is_in_head) line.w.see_solution(row.lower, y);
       if (spikes != nullptr) spikes->at[k] = spike = times(V(-row.lower), spike);
-      if constexpr (std::is_same_v<MaskOf<V>, bool>) {
-        if (factors_.inverse != nullptr)
-          factors_.inverse[block].at[k] = row.inverse, factors_.lower[block].at[k] = row.lower;
-      }
+      keep(block, k, row);
     }
     if (has_heads) line.far = far.after_block(line.w.is_cut);
     if (spikes != nullptr) {
@@ -278,6 +283,47 @@ class EndToEnd {
     line.upper = upper;
     rhs(pack).carried = y;
     rhs(pack).size = size;
+  }
+
+  /// For a chain whose rows hold G[k-1], H[k] and G[k]. It carries the slack, 1 + upper, so that nothing is
+  /// subtracted.
+  TRISPIKE_HOST_INLINE void eliminate_diffusion_block(int pack, int first, int count, const Rows<V, M>& rows,
+                                                      const Column<V, M>& f) {
+    const int block = factor_block(pack, first);
+    LineFactors<V>& line = factors(pack);
+    Certificate<V> guard = line.guard;
+    V slack = line.upper, y = rhs(pack).carried;
+    R size = rhs(pack).size, least(0), terms = line.terms, most_terms(0);
+    Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
+    for (int k = 0; k < count; ++k) {
+      const V row_sum = mul_add(rows.a[k], slack, rows.b[k]);
+      const ThomasRow<V> row(-rows.a[k], row_sum + rows.c[k], -rows.c[k]);
+      slack = times(row.inverse, row_sum);
+      least =
+          smaller(smaller(least, real_part(rows.b[k])), smaller(real_part(rows.a[k]), real_part(rows.c[k])));
+      terms = mul_add(magnitude(row.upper), terms, R(1));
+      most_terms = larger(terms, most_terms);
+      guard.see_pivot(row);
+      forward_step(row.inverse, row.lower, f.at[k], y, size);
+      uppers.at[k] = row.upper;
+      ys.at[k] = y;
+      keep(block, k, row);
+    }
+    guard.require(both(R(0) <= least, most_terms <= R(most_diffusion_terms)));
+    line.guard = guard;
+    line.upper = slack;
+    line.terms = terms;
+    rhs(pack).carried = y;
+    rhs(pack).size = size;
+  }
+
+  /// Only the factors of one matrix are kept.
+  TRISPIKE_HOST_INLINE void keep([[maybe_unused]] int block, [[maybe_unused]] int k,
+                                 [[maybe_unused]] const ThomasRow<V>& row) const {
+    if constexpr (std::is_same_v<MaskOf<V>, bool>) {
+      if (factors_.inverse != nullptr)
+        factors_.inverse[block].at[k] = row.inverse, factors_.lower[block].at[k] = row.lower;
+    }
   }
 
   TRISPIKE_HOST_INLINE void replay_block(int pack, int first, int count, const Column<V, M>& f) {

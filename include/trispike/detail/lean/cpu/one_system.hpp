@@ -21,6 +21,7 @@ class OneSystem {
     line_ = problem.form.describe(own, own.dot(systems.number_stride), systems.rows, 0, tile_rows());
   }
 
+  const HostProblem<Scalar>& problem() const { return problem_; }
   int tile_rows() const { return problem_.grid.tile_rows; }
   static constexpr int packs() { return 1; }
   static constexpr bool live(int /*pack*/) { return true; }

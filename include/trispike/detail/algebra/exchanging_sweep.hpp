@@ -1,0 +1,99 @@
+// Gaussian elimination of a whole chain that exchanges two rows only where it must, and the proof that its
+// result can be trusted.
+//
+// Let the last row have become p x[k-1] + q x[k], and let the next be a x[k-1] + b x[k] + c x[k+1], of size
+// s. They are exchanged if |a q| > s |p|. Otherwise at most s is subtracted from the next row; and an
+// exchange subtracts at most |q| from the last. So a row of |L| |U| is at most three times that of A. An
+// M-matrix has a q < b p, and so keeps its rows and its signs.
+#pragma once
+
+#include <trispike/detail/algebra/certificate.hpp>
+
+namespace trispike::detail {
+
+/// x[k-1] + next x[k] + after_next x[k+1] = y
+template <class V>
+struct SolvedRow {
+  V y, next, after_next;
+};
+
+template <class V>
+class ExchangingSweep {
+  using R = RealOf<V>;
+  using Mask = MaskOf<V>;
+
+ public:
+  /// Takes row k, and returns the equation for x[k-1]. The first row's a must be zero.
+  TRISPIKE_INLINE SolvedRow<V> step(const V& given_a, const V& given_b, const V& given_c, const V& given_f) {
+    // A row whose size is not a normal number gets a scale that makes NaN.
+    const R given_size = magnitude(given_a) + magnitude(given_c) + magnitude(given_b);
+    const R scale = scale_for(exponent_bits(given_size), R(0)), size = scale * given_size;
+    V a = times(scale, given_a), b = times(scale, given_b), c = times(scale, given_c),
+      f = times(scale, given_f);
+    rhs_size_ = rhs_size_ + magnitude(f);
+
+    // A second exchange in succession could only be due to rounding.
+    const Mask exchanges = both(!has_exchanged_, magnitude(a) * magnitude(q_) > size * magnitude(p_));
+    V pivot = p_, next = q_, after_next = constant<V>(0), rhs = rhs_;
+    R source = source_, other_source = size;
+    exchange_if(exchanges, pivot, a);
+    exchange_if(exchanges, next, b);
+    exchange_if(exchanges, after_next, c);
+    exchange_if(exchanges, rhs, f);
+    exchange_if(exchanges, source, other_source);
+
+    const V inverse = reciprocal(pivot);
+    const SolvedRow<V> row{times(inverse, rhs), times(inverse, next), times(inverse, after_next)};
+    p_ = mul_add(V(-a), row.next, b);
+    q_ = mul_add(V(-a), row.after_next, c);
+    rhs_ = mul_add(V(-a), row.y, f);
+
+    source_ = mul_add(moderate_modulus(V(times(inverse, a))), source, other_source);
+    condition_ = mul_add(weight_, magnitude(inverse) * source, condition_);
+    see_weight(row, exchanges);
+    return row;
+  }
+
+  /// Takes the row of the identity that follows a chain, and so returns its last unknown.
+  TRISPIKE_INLINE V finish() {
+    const V zero = constant<V>(0);
+    return step(zero, constant<V>(1), zero, zero).y;
+  }
+
+  /// Whether the matrix is not singular to working precision, and x cannot overflow. NaN fails.
+  TRISPIKE_INLINE Mask holds() const {
+    return both(condition_ <= R(largest_certified_condition<V>),
+                condition_ * rhs_size_ <= R(Limits<V>::max / 8));
+  }
+
+  TRISPIKE_INLINE Mask keeps_order() const { return !has_ever_exchanged_; }
+
+ private:
+  /// After an exchange, two entries of U lead to the same unknown. They are added with their signs, or the
+  /// bound would grow with every exchange.
+  TRISPIKE_INLINE void see_weight(const SolvedRow<V>& row, const Mask& exchanges) {
+    const V coupling =
+        select(has_exchanged_, V(mul_add(V(-last_next_), row.next, last_after_next_)), row.next);
+    const R own = weight_;
+    weight_ = mul_add(moderate_modulus(coupling), select(has_exchanged_, last_weight_, own), R(1));
+    last_weight_ = own;
+    last_next_ = row.next;
+    last_after_next_ = row.after_next;
+    has_exchanged_ = exchanges;
+    has_ever_exchanged_ = has_ever_exchanged_ || exchanges;
+  }
+
+  // The row that awaits the next. At first it is one of the identity.
+  V p_ = constant<V>(1), q_ = constant<V>(0), rhs_ = constant<V>(0);
+
+  // The sum of all entries of |inverse(U)| |inverse(L)|, with each row's size for its source, is at least the
+  // row-scaled condition number. `source_` is the waiting row's sum in the second factor, and `weight_` the
+  // next pivot's column sum in the first.
+  R source_{0}, weight_{1}, condition_{0}, rhs_size_{0};
+
+  Mask has_exchanged_{false}, has_ever_exchanged_{false};
+  V last_next_ = constant<V>(0), last_after_next_ = constant<V>(0);
+  R last_weight_{0};
+};
+
+}  // namespace trispike::detail

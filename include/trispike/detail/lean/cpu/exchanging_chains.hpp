@@ -1,0 +1,126 @@
+// A CPU's second attempt at whole chains: from end to end, with exchanges of rows.
+#pragma once
+
+#include <trispike/detail/algebra/elimination.hpp>
+#include <trispike/detail/algebra/exchanging_sweep.hpp>
+#include <trispike/detail/algebra/rows.hpp>
+
+namespace trispike::detail {
+
+/// The equations of a panel's lines, by block and then by pack. Row k has the equation for x[k-1].
+template <class V, int M>
+struct ExchangeArrays {
+  struct Line {
+    ExchangingSweep<V> sweep;
+    V x, after;  ///< The unknowns on their way back
+    MaskOf<V> wanted;
+  };
+  struct Block {
+    SolvedRow<V> rows[M];
+  };
+
+  Line* lines;
+  Block* blocks;
+
+  template <class Allocator>
+  ExchangeArrays(Allocator& allocator, int packs, int rows)
+      : lines(allocator.template allocate<Line>(packs)),
+        blocks(allocator.template allocate<Block>(Index{packs} * ((rows - 1) / M + 1))) {}
+};
+
+/// `Lines` is PanelRows or OneSystem.
+template <class Lines>
+class ExchangingChains {
+  using V = typename Lines::V;
+  using Mask = MaskOf<V>;
+  static constexpr int M = Lines::M;
+  using Arrays = ExchangeArrays<V, M>;
+
+ public:
+  template <class Allocator>
+  ExchangingChains(Lines& lines, Allocator& allocator) : lines_(lines), arrays_(allocator, packs_, rows_) {}
+
+  /// Stores x in those lanes of each pack's `unsolved` that it can certify, and clears them there. Other
+  /// lanes are untouched.
+  void solve(Mask* unsolved) {
+    for (int pack = 0; pack < packs_; ++pack) {
+      arrays_.lines[pack].sweep = {};
+      arrays_.lines[pack].wanted = unsolved[pack];
+    }
+    if (!eliminate()) return;
+    for (int pack = 0; pack < packs_; ++pack) {
+      auto& line = arrays_.lines[pack];
+      line.x = line.sweep.finish();
+      line.after = constant<V>(0);
+      line.wanted = both(line.wanted, holds(line.sweep));
+      unsolved[pack] = both(unsolved[pack], !line.wanted);
+    }
+    substitute_and_store();
+  }
+
+ private:
+  typename Arrays::Block& block(int pack, int first) const {
+    return arrays_.blocks[first / M * packs_ + pack];
+  }
+
+  /// Method::Monotone takes the same steps, and so gets the same bits, but refuses an exchange.
+  TRISPIKE_HOST_INLINE Mask holds(const ExchangingSweep<V>& sweep) const {
+    return lines_.problem().elimination == Elimination::monotone ? both(sweep.holds(), sweep.keeps_order())
+                                                                 : sweep.holds();
+  }
+
+  /// Returns false as soon as no line can be certified.
+  bool eliminate() {
+    Rows<V, M> rows{};
+    Column<V, M> f{};
+    for (int first = 0; first < rows_; first += M) {
+      const int count = std::min(M, rows_ - first);
+      bool any_holds = false;
+      for (int pack = 0; pack < packs_; ++pack) {
+        auto& line = arrays_.lines[pack];
+        if (!any(line.wanted)) continue;
+        lines_.sweep_at(pack, first, 1);
+        lines_.read_rhs(pack, first, count, f);
+        lines_.read_rows(pack, first, count, rows);
+        ExchangingSweep<V> sweep = line.sweep;
+        SolvedRow<V>* const solved = block(pack, first).rows;
+        for (int k = 0; k < count; ++k) solved[k] = sweep.step(rows.a[k], rows.b[k], rows.c[k], f.at[k]);
+        line.sweep = sweep;
+        line.wanted = both(line.wanted, holds(sweep));
+        any_holds = any_holds || any(line.wanted);
+      }
+      if (!any_holds) return false;
+    }
+    return true;
+  }
+
+  /// The signs of zeros depend on the rows that pad a ragged line. Adding zero to x hides them.
+  void substitute_and_store() {
+    Column<V, M> out{};
+    for (int first = (rows_ - 1) / M * M; first >= 0; first -= M) {
+      const int count = std::min(M, rows_ - first);
+      for (int pack = 0; pack < packs_; ++pack) {
+        auto& line = arrays_.lines[pack];
+        if (!any(line.wanted)) continue;
+        lines_.sweep_at(pack, first, -1);
+        const SolvedRow<V>* const solved = block(pack, first).rows;
+        V x = line.x, after = line.after;
+        for (int k = count - 1; k >= 0; --k) {
+          out.at[k] = x + constant<V>(0);
+          const V partial = mul_add(V(-solved[k].after_next), after, solved[k].y);
+          after = x;
+          x = mul_add(V(-solved[k].next), x, partial);
+        }
+        line.x = x;
+        line.after = after;
+        lines_.write(pack, first, count, line.wanted, out);
+      }
+    }
+  }
+
+  Lines& lines_;
+  int packs_ = lines_.packs(), rows_ = lines_.tile_rows();
+  Arrays arrays_;
+};
+
+}  // namespace trispike::detail
