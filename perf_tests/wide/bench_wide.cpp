@@ -69,7 +69,13 @@ void time_peers(benchmark::State& state, const WideCase& shape, const WideWorklo
   }
 #endif
   if (shape.shared || shape.factored) return;
-  if (on_host || shape.systems == 1) report("LAPACK", lapack_seconds(work));
+  if (on_host || shape.systems == 1) {
+    // The first pass over a small case finds the caches cold.
+    std::vector<double> times(std::clamp<std::size_t>(1'000'000 / work.matrix_memory.size(), 1, 101));
+    std::ranges::generate(times, [&] { return lapack_seconds(work); });
+    std::ranges::sort(times);
+    report("LAPACK", times[times.size() / 2]);
+  }
 #if defined(TRISPIKE_HAS_VENDOR_PEERS) && defined(KOKKOS_ENABLE_CUDA)
   if (shape.half_width != 2 || !shape.interleaved) return;
   const Kokkos::View<double*> copy("copy", work.matrix_memory.size());

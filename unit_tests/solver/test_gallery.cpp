@@ -1,5 +1,6 @@
 // One system of every family, at every awkward size.
 #include <gallery/judge.hpp>
+#include <gallery/m_matrices.hpp>
 #include <numeric>
 #include <set>
 #include <support/batch.hpp>
@@ -102,20 +103,28 @@ TEST_P(Gallery, KeepsTheContractOnChainsThatNeedExchanges) {
   }
 }
 
-// Each column sums to zero, so a point source has no solution.
-TEST_P(Gallery, ReportsSingularChainsThatNeedExchanges) {
+// The rows of a short stretch add up to zero, so a point source there has no solution. The other rows are
+// dominant, and may depend on the stretch.
+TEST_P(Gallery, ReportsAShortSingularStretchAnywhere) {
   std::mt19937_64 random(30);
-  const auto entry = [&] { return static_cast<double>(random() % 15) - 7; };
-  for (int trial = 0; trial < 2000; ++trial) {
-    const long n = 2 + static_cast<long>(random() % 12);
-    const gallery::Vector zeros(n);
-    gallery::System system{zeros, zeros, zeros, zeros, {}};
-    for (long i = 0; i + 1 < n; ++i) {
-      system.b[i] -= system.a[i + 1] = entry();
-      system.b[i + 1] -= system.c[i] = entry();
+  const auto below = [&](long end) { return static_cast<long>(random() % end); };
+  const auto entry = [&] { return static_cast<double>(below(15) - 7); };
+  for (int trial = 0; trial < 3000; ++trial) {
+    const long rows = 2 + below(trial % 2 == 0 ? 3 : 12),
+               n = rows + below(trial % 100 == 0 ? 6000
+                                : trial % 3 == 0 ? 2
+                                                 : 60),
+               first = below(n - rows + 1);
+    gallery::System system = gallery::system_of(n, kind, [&](long i) {
+      return i >= first && i < first + rows ? gallery::Row{} : gallery::Row{entry(), 20, entry()};
+    });
+    for (long i = first; i + 1 < first + rows; ++i) {
+      system.b[i] -= system.a[i + 1] = trial % 5 == 0 ? -1 - std::abs(entry()) : entry();
+      system.b[i + 1] -= system.c[i] = trial % 5 == 0 ? -1 - std::abs(entry()) : entry();
     }
-    system.f[random() % n] = 1;
-    ASSERT_NE(solve(target, system).status, trispike::Status::Ok) << "trial " << trial;
+    system.f[first + below(rows)] = 1;
+    for (const Method method : {Method::DiagonalPivoting, Method::Monotone})
+      ASSERT_NE(solve(target, system, method).status, trispike::Status::Ok) << "trial " << trial;
   }
 }
 

@@ -39,12 +39,13 @@ class Certificate {
   /// For a sweep that checks its spike later, or has none.
   TRISPIKE_INLINE void see(const ThomasRow<V>& row) {
     largest_coupling_ = larger(largest_coupling_, square(row.upper));
-    see_condition(row, R(1));
+    see_condition(row);
   }
   /// `weight` is the factor by which this row's y enters the run's first unknown.
   TRISPIKE_INLINE void see(const ThomasRow<V>& row, const V& spike, const V& weight) {
     largest_coupling_ = larger(largest_coupling_, rough_modulus(row.upper) + rough_modulus(spike));
-    see_condition(row, magnitude(weight));
+    see_condition(row);
+    first_bound_ = mul_add(magnitude(weight), z_, first_bound_);
   }
 
   /// For the diffusion form, which is stable whatever its condition.
@@ -66,17 +67,18 @@ class Certificate {
     // The slack on the couplings compounds to less than 2 over a run. It is for the rounding that gathers
     // where rows sum to zero, and lets short runs be not quite dominant.
     return largest_coupling_ <= R(1 + 0.5 / MostRows) && pivot_range_ <= R(1 / (negligible * negligible)) &&
-           first_bound_ * growth <= R(largest_certified_condition<V>);
+           any_bound_ * growth <= R(largest_certified_condition<V>);
   }
 
  private:
-  TRISPIKE_INLINE void see_condition(const ThomasRow<V>& row, const R& weight) {
+  TRISPIKE_INLINE void see_condition(const ThomasRow<V>& row) {
     see_pivot(row);
     z_ = mul_add(rough_modulus(row.lower), z_, R(1));
-    first_bound_ = mul_add(weight, z_, first_bound_);
+    any_bound_ = any_bound_ + z_;
   }
 
   R largest_coupling_{0}, pivot_range_{0}, z_{0}, first_bound_{0};
+  R any_bound_{0};  ///< On every unknown. A singular stretch need not reach the first or the last.
 };
 
 }  // namespace trispike::detail

@@ -63,8 +63,8 @@ class LeanPartition {
       }
     }
     tip.first.after = weight;
-    const bool holds = certificate.holds() && certificate.last_bound() <= largest_certified_condition<V> &&
-                       least_entry.value() >= 0 && rhs_size <= Limits<V>::max * scale_down_factor<V>;
+    const bool holds =
+        certificate.holds() && least_entry.value() >= 0 && rhs_size <= Limits<V>::max * scale_down_factor<V>;
     tip.rhs.upper = certified_if(holds, tip.rhs.upper);
     return tip;
   }
