@@ -244,10 +244,10 @@ TEST_P(Wide, HoldsOnLongSystemsAtEveryRateOfDecay) {
 
 // These hashes must be the same on every CPU and GPU, and under any compiler.
 TEST_P(Wide, GivesAReproducibleSolveTheBitsThatAreStored) {
-  const std::map<std::string, std::uint64_t> stored{{"float", 0xd0168b865adc4396},
-                                                    {"double", 0x4b0bc34e236ab848},
-                                                    {"complex_float", 0x43c1101c55a304d2},
-                                                    {"complex_double", 0xc4489390c045dc38}};
+  const std::map<std::string, std::uint64_t> stored{{"float", 0x8f3fd6837dd3257c},
+                                                    {"double", 0x3f9ff2b22780f487},
+                                                    {"complex_float", 0x6ff41b1d7915df5c},
+                                                    {"complex_double", 0x0c7159306f8fca24}};
   gallery::BitHash hash;
   for (const Widths widths : {bands(2, 2), bands(3, 1), blocks(3)}) {
     for (const long steps : {2, 77, 1700}) {

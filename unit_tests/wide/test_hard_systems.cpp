@@ -66,6 +66,16 @@ TEST_P(Wide, ReportsSingularIntegerMatrices) {
   }
 }
 
+// Such a medium has several modes that are nearly null, and their part of x can hide that of the null vector.
+TEST_P(Wide, ReportsLongSingularRandomMedia) {
+  for (int seed = 0; seed < (kind.single ? 400 : 40); ++seed) {
+    const long steps = (kind.single ? 500 : 3000) * (1 + seed % 8);
+    System system = make_system(Family::zero_row_sums, bands(2, 2), steps, seed % 3 == 0, kind, seed);
+    std::ranges::fill(system.f, 1);
+    EXPECT_NE(solve(system, Method::DiagonalPivoting, seed % 5 == 0).status, Status::Ok) << "seed " << seed;
+  }
+}
+
 TEST_P(Wide, ReportsEqualRowsAndAnInsulatedStretch) {
   System twins = make_system(Family::dominant, bands(2, 2), 3, false, kind);
   const double rows[3][3] = {{2, -1, -3}, {2, -1, -3}, {3, 3, -2}};

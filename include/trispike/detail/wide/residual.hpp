@@ -141,10 +141,9 @@ class Residual {
     const V residual = sum.value();
     residual_.see(magnitude(residual) * reciprocal(larger(R(2), scale.size * scale.scale)));
     x_.see(largest_part(unknown(step * own.rows + a)[0]));
-    if (!is_refined_) {
-      f_.see(largest_part(scale.scaled(f)));
+    f_.see(largest_part(scale.scaled(f)));
+    if (!is_refined_)
       return change_.write(step, a, form_.way == Way::exchanges ? scale.unscaled(residual) : residual);
-    }
     R terms(0), changed_terms(0);
     repeat<Known>(0, own.width(), [&](int c) TRISPIKE_INLINE_LAMBDA {
       const R size = magnitude(entries[c]) * R(0.125);

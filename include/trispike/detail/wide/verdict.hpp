@@ -58,7 +58,7 @@ TRISPIKE_INLINE void report(unsigned* findings, unsigned found) {
 struct Norms {
   double residual;  ///< Over its row's size
   double x, f;
-  double terms, changed_terms;  ///< |A| |x|, and the same of the latest correction
+  double terms, changed_terms;  ///< |A| |x| / 8, and the same of the latest correction
   double nonfinite_input;
 };
 
@@ -143,9 +143,12 @@ struct Verdict {
   TRISPIKE_INLINE bool is_singular() const { return progress.met_zero_pivot && has(Finding::TinyPivot); }
 
   /// If the matrix is singular and f has no solution, each correction is as large as the first x. One that is
-  /// below a quarter of that x is below a fifth of their sum.
+  /// below a quarter of that x is below a fifth of their sum. But if f is lost in the rounding of A x, other
+  /// modes may be nearly null too, and make up most of x. The correction must then leave x two digits.
   TRISPIKE_INLINE bool is_settled() const {
-    return is_within(2 * residual_to_refine()) && norms.changed_terms <= norms.terms / 5 && !is_singular();
+    const bool hides_f = norms.terms * (8 * eps) > norms.f * unit();
+    return is_within(2 * residual_to_refine()) && norms.changed_terms <= norms.terms / (hides_f ? 100 : 5) &&
+           !is_singular();
   }
 
   TRISPIKE_INLINE Status failure() const {
