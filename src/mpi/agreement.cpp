@@ -117,7 +117,10 @@ void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, co
     check_same_engine(names, true, shape.is_wide);
     check_solve(names, shape, as_checked(matrix), f, x);
     checked_subset(names, shape, subset);
-    check_pin(names, {.traits = matrix.traits, .pin = matrix.pin}, ranks.total_rows(), shape.systems());
+    MatrixOperands pinned{};
+    pinned.traits = matrix.traits;
+    pinned.pin = matrix.pin;
+    check_pin(names, pinned, ranks.total_rows(), shape.systems());
   };
   agree_on_matrix(ranks, names, check, matrix.traits, matrix.pin, terms_of(matrix), subset);
 }

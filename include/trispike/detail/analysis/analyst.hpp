@@ -19,7 +19,7 @@ struct AnalysisState {
   Array<Status> status;
   Array<SystemNorms> norms;
   Array<Index> unknowns;  ///< Of each system of blocks
-  Operand order;  ///< The extents and strides of work and weights
+  Operand order;          ///< The extents and strides of work and weights
 
   AnalysisState() = default;
 
