@@ -84,7 +84,8 @@ TEST(WideOverRanks, TakesLowerStorageAndAPin) {
   const Kokkos::View<double**, Kokkos::LayoutLeft> ab(stored.data(), 4, steps);
   const auto A = pinned(periodic(trispike::symmetric_banded(ab, 3)), all - 2);
   const trispike::mpi::Plan plan(Exec(), MPI_COMM_WORLD, A, own);
-  EXPECT_TRUE(plan.solve(Exec(), A, own).ok());
+  plan.solve(Exec(), A, own);
+  EXPECT_TRUE(plan.report(Exec()).ok());
   Vector x(all);
   std::ranges::copy(gallery::to_vector(own), x.begin() + first);
   MPI_Allreduce(MPI_IN_PLACE, x.data(), 2 * static_cast<int>(all), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);

@@ -42,11 +42,10 @@ struct PanelScratch {
   static std::size_t bytes(int packs, int rows, bool with_spikes, bool with_factors) {
     ByteCounter counter;
     PanelScratch(counter, packs);
-    ByteCounter exchanging = counter;
+    const std::size_t exchanging = counter.used() + ExchangeArrays<V, Lines::M>::bytes_of_a_pack(rows);
     Fallback<Scalar>(counter, rows);
-    if (with_factors && !with_spikes) ExchangeArrays<V, Lines::M>(exchanging, packs, rows);
     return HostScratch::rounded(
-        std::max({counter.used(), exchanging.used(), attempt_bytes(packs, rows, with_spikes, with_factors)}));
+        std::max({counter.used(), exchanging, attempt_bytes(packs, rows, with_spikes, with_factors)}));
   }
 };
 
@@ -100,12 +99,19 @@ struct PanelKernel {
   [[gnu::noinline]] bool exchange_in_one_system(const Panel& panel, WorkspaceAllocator allocator) const {
     OneSystem<Scalar> system(*problem, panel);
     bool is_unsolved = true;
-    ExchangingChains(system, allocator).solve(&is_unsolved);
+    ExchangingChains(system, {0, 1}, allocator).solve(&is_unsolved);
     return !is_unsolved;
   }
 
-  [[gnu::noinline]] static void exchange_in_packs(Lines& lines, WorkspaceAllocator allocator, Mask* failed) {
-    ExchangingChains(lines, allocator).solve(failed);
+  /// This keeps more of a row than the first attempt, and so takes as many packs at a time as fit.
+  [[gnu::noinline]] void exchange_in_packs(Lines& lines, const WorkspaceAllocator& allocator,
+                                           Mask* failed) const {
+    const int packs = lines.packs(),
+              most = static_cast<int>((slot_bytes - allocator.used()) /
+                                      ExchangeArrays<V, M>::bytes_of_a_pack(lines.tile_rows()));
+    const int turns = (packs - 1) / most + 1;
+    for (int turn = 0; turn < turns; ++turn)
+      ExchangingChains(lines, {turn * packs / turns, (turn + 1) * packs / turns}, allocator).solve(failed);
   }
 
   /// Sets the lanes that failed, and the statuses of whole systems that did not.

@@ -77,7 +77,7 @@ class WideShare {
   }
 
   void join(const Exec& exec, Ranks& ranks, wide::Joining how, std::span<char> array) const {
-    const bool is_staged = staged_.size() > 0;
+    const bool is_staged = staged_.is_allocated();
     const Kokkos::View<char*, typename Exec::memory_space> own(array.data(), array.size());
     const decltype(staged_) copy(staged_.data(), is_staged ? array.size() : 0);
     char* const message = is_staged ? copy.data() : own.data();

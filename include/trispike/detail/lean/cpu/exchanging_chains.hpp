@@ -4,6 +4,7 @@
 #include <trispike/detail/algebra/elimination.hpp>
 #include <trispike/detail/algebra/exchanging_sweep.hpp>
 #include <trispike/detail/algebra/rows.hpp>
+#include <trispike/detail/core/workspace.hpp>
 
 namespace trispike::detail {
 
@@ -26,6 +27,12 @@ struct ExchangeArrays {
   ExchangeArrays(Allocator& allocator, int packs, int rows)
       : lines(allocator.template allocate<Line>(packs)),
         blocks(allocator.template allocate<Block>(Index{packs} * ((rows - 1) / M + 1))) {}
+
+  static std::size_t bytes_of_a_pack(int rows) { return sizeof(Line) + ((rows - 1) / M + 1) * sizeof(Block); }
+};
+
+struct PackRange {
+  int first, end;
 };
 
 /// `Lines` is PanelRows or OneSystem.
@@ -37,19 +44,20 @@ class ExchangingChains {
   using Arrays = ExchangeArrays<V, M>;
 
  public:
-  template <class Allocator>
-  ExchangingChains(Lines& lines, Allocator& allocator) : lines_(lines), arrays_(allocator, packs_, rows_) {}
+  /// It takes only these packs of the lines.
+  ExchangingChains(Lines& lines, PackRange packs, WorkspaceAllocator allocator)
+      : lines_(lines), packs_(packs), arrays_(allocator, packs.end - packs.first, rows_) {}
 
   /// Stores x in those lanes of each pack's `unsolved` that it can certify, and clears them there. Other
   /// lanes are untouched.
   void solve(Mask* unsolved) {
-    for (int pack = 0; pack < packs_; ++pack) {
-      arrays_.lines[pack].sweep = {};
-      arrays_.lines[pack].wanted = unsolved[pack];
+    for (int pack = packs_.first; pack < packs_.end; ++pack) {
+      line_of(pack).sweep = {};
+      line_of(pack).wanted = unsolved[pack];
     }
     if (!eliminate()) return;
-    for (int pack = 0; pack < packs_; ++pack) {
-      auto& line = arrays_.lines[pack];
+    for (int pack = packs_.first; pack < packs_.end; ++pack) {
+      auto& line = line_of(pack);
       line.x = line.sweep.finish();
       line.after = constant<V>(0);
       line.wanted = both(line.wanted, holds(line.sweep));
@@ -59,8 +67,9 @@ class ExchangingChains {
   }
 
  private:
+  typename Arrays::Line& line_of(int pack) const { return arrays_.lines[pack - packs_.first]; }
   typename Arrays::Block& block(int pack, int first) const {
-    return arrays_.blocks[first / M * packs_ + pack];
+    return arrays_.blocks[first / M * (packs_.end - packs_.first) + pack - packs_.first];
   }
 
   /// Method::Monotone takes the same steps, and so gets the same bits, but refuses an exchange.
@@ -76,8 +85,8 @@ class ExchangingChains {
     for (int first = 0; first < rows_; first += M) {
       const int count = std::min(M, rows_ - first);
       bool any_holds = false;
-      for (int pack = 0; pack < packs_; ++pack) {
-        auto& line = arrays_.lines[pack];
+      for (int pack = packs_.first; pack < packs_.end; ++pack) {
+        auto& line = line_of(pack);
         if (!any(line.wanted)) continue;
         lines_.sweep_at(pack, first, 1);
         lines_.read_rhs(pack, first, count, f);
@@ -99,8 +108,8 @@ class ExchangingChains {
     Column<V, M> out{};
     for (int first = (rows_ - 1) / M * M; first >= 0; first -= M) {
       const int count = std::min(M, rows_ - first);
-      for (int pack = 0; pack < packs_; ++pack) {
-        auto& line = arrays_.lines[pack];
+      for (int pack = packs_.first; pack < packs_.end; ++pack) {
+        auto& line = line_of(pack);
         if (!any(line.wanted)) continue;
         lines_.sweep_at(pack, first, -1);
         const SolvedRow<V>* const solved = block(pack, first).rows;
@@ -119,7 +128,8 @@ class ExchangingChains {
   }
 
   Lines& lines_;
-  int packs_ = lines_.packs(), rows_ = lines_.tile_rows();
+  PackRange packs_;
+  int rows_ = lines_.tile_rows();
   Arrays arrays_;
 };
 
