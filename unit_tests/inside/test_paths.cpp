@@ -17,10 +17,12 @@ bool is_rotated(const Target& target, const char* family, long n, Method method)
 }
 
 TEST_P(Paths, OnlyRowsThatFailTheGuardAreRotated) {
-  for (const long n : {300L, 3 * target.boundaries.long_tile_rows}) {
+  for (const long n : {300L, 9 * target.boundaries.long_tile_rows}) {
     for (const Method method : {Method::DiagonalPivoting, Method::SpikeCR}) {
       EXPECT_FALSE(is_rotated(target, "dominant", n, method)) << n;
-      EXPECT_TRUE(is_rotated(target, "random", n, method)) << n;
+      // A CPU exchanges the rows of a whole chain instead.
+      const bool is_exchanged = !target.runs_team_kernels && n == 300;
+      EXPECT_EQ(is_rotated(target, "random", n, method), !is_exchanged) << n;
     }
   }
   EXPECT_FALSE(is_rotated(target, "Poisson", 300, Method::DiagonalPivoting));

@@ -65,12 +65,12 @@ TEST(CpuStages, TheLeanStageReadsAWholeSystemOnce) {
   }
 }
 
-TEST(CpuStages, TheGeneralStageTakesWhatTheLeanStageRefuses) {
+TEST(CpuStages, TheSweepWithExchangesTakesWhatTheLeanStageRefuses) {
   CountedSystem system(3000, 0.5);
   system.f(7) = 1;
-  // The lean stage gives up within its first block, and so does diagonal pivoting within a few partitions.
+  // The lean stage gives up within its first block.
   const std::vector<int>& reads = system.solve();
-  EXPECT_EQ(reads.front(), 3);
+  EXPECT_EQ(reads.front(), 2);
   EXPECT_EQ(reads.back(), 1);
 }
 

@@ -60,13 +60,13 @@ TEST(WideOverRanks, KeepsTheContractAndSignsAndReportsOnEveryRank) {
                                     Family::near_overflow, Family::dominant, Family::zero_row_sums})
           systems.push_back(make_system(family, widths, steps, periodic, kind));
         systems[4].f.back() = NAN;
+        // In a long random medium, a point source may be within rounding of having a solution. This f is not.
+        std::ranges::fill(systems[5].f, 1);
         const std::vector<Answer> answers = solve_over_ranks(systems, least, each, adjoint);
         for (int i = 0; i < 4; ++i) EXPECT_TRUE(keeps_contract(systems[i], answers[i], kind)) << i;
         for (const Number entry : answers[0].x) EXPECT_GE(entry.real(), 0);
         EXPECT_EQ(answers[4].status, Status::NonFiniteInput);
-        if (widths.below == widths.above) {
-          EXPECT_NE(answers[5].status, Status::Ok) << widths << ", " << steps;
-        }
+        EXPECT_NE(answers[5].status, Status::Ok) << widths << ", " << steps;
       }
     }
   }
