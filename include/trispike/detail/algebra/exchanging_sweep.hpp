@@ -13,7 +13,7 @@ namespace trispike::detail {
 
 /// x[k-1] + next x[k] + after_next x[k+1] = y
 template <class V>
-struct SolvedRow {
+struct SweptRow {
   V y, next, after_next;
 };
 
@@ -24,7 +24,7 @@ class ExchangingSweep {
 
  public:
   /// Takes row k, and returns the equation for x[k-1]. The first row's a must be zero.
-  TRISPIKE_INLINE SolvedRow<V> step(const V& given_a, const V& given_b, const V& given_c, const V& given_f) {
+  TRISPIKE_INLINE SweptRow<V> step(const V& given_a, const V& given_b, const V& given_c, const V& given_f) {
     // A row whose size is not a normal number gets a scale that makes NaN.
     const R given_size = magnitude(given_a) + magnitude(given_c) + magnitude(given_b);
     const R scale = scale_for(exponent_bits(given_size), R(0)), size = scale * given_size;
@@ -43,7 +43,7 @@ class ExchangingSweep {
     exchange_if(exchanges, source, other_source);
 
     const V inverse = reciprocal(pivot);
-    const SolvedRow<V> row{times(inverse, rhs), times(inverse, next), times(inverse, after_next)};
+    const SweptRow<V> row{times(inverse, rhs), times(inverse, next), times(inverse, after_next)};
     p_ = mul_add(V(-a), row.next, b);
     q_ = mul_add(V(-a), row.after_next, c);
     rhs_ = mul_add(V(-a), row.y, f);
@@ -71,7 +71,7 @@ class ExchangingSweep {
  private:
   /// After an exchange, two entries of U lead to the same unknown. They are added with their signs, or the
   /// bound would grow with every exchange.
-  TRISPIKE_INLINE void see_weight(const SolvedRow<V>& row, const Mask& exchanges) {
+  TRISPIKE_INLINE void see_weight(const SweptRow<V>& row, const Mask& exchanges) {
     const V coupling =
         select(has_exchanged_, V(mul_add(V(-last_next_), row.next, last_after_next_)), row.next);
     const R own = weight_;

@@ -17,7 +17,7 @@ struct ExchangeArrays {
     MaskOf<V> wanted;
   };
   struct Block {
-    SolvedRow<V> rows[M];
+    SweptRow<V> rows[M];
   };
 
   Line* lines;
@@ -92,7 +92,7 @@ class ExchangingChains {
         lines_.read_rhs(pack, first, count, f);
         lines_.read_rows(pack, first, count, rows);
         ExchangingSweep<V> sweep = line.sweep;
-        SolvedRow<V>* const solved = block(pack, first).rows;
+        SweptRow<V>* const solved = block(pack, first).rows;
         for (int k = 0; k < count; ++k) solved[k] = sweep.step(rows.a[k], rows.b[k], rows.c[k], f.at[k]);
         line.sweep = sweep;
         line.wanted = both(line.wanted, holds(sweep));
@@ -112,7 +112,7 @@ class ExchangingChains {
         auto& line = line_of(pack);
         if (!any(line.wanted)) continue;
         lines_.sweep_at(pack, first, -1);
-        const SolvedRow<V>* const solved = block(pack, first).rows;
+        const SweptRow<V>* const solved = block(pack, first).rows;
         V x = line.x, after = line.after;
         for (int k = count - 1; k >= 0; --k) {
           out.at[k] = x + constant<V>(0);
