@@ -6,14 +6,15 @@
 #include "row_kernels.hpp"
 
 namespace trispike::detail {
+namespace wide {
 
 template <class Scalar>
-struct WideAnalysisKernel {
+struct AnalysisKernel {
   using N = StrictOf<Scalar>;
   using R = RealOf<Scalar>;
   enum class Duty { row_sums, weights, residual, correction };
 
-  wide::Problem<N> problem;
+  Problem<N> problem;
   AnalysisArrays<Scalar> arrays;
   Duty duty;
 
@@ -21,7 +22,7 @@ struct WideAnalysisKernel {
     SystemNorms& norms = arrays.norms[range.number];
     if (duty == Duty::correction && (!norms.refining || arrays.systems.status[range.number] != Status::Ok))
       return;
-    const wide::Line line = problem.matrix.line(range.system, range.length, range.number);
+    const Line line = problem.matrix.line(range.system, range.length, range.number);
     const int rows = problem.matrix.rows();
     RunningMax row_sum, x_norm, error;
     for (Index step = range.first; step < range.end; step += range.step) {
@@ -56,7 +57,7 @@ struct WideAnalysisKernel {
   }
   TRISPIKE_INLINE static R size_of(const N& number) { return modulus(plain(number)); }
 
-  TRISPIKE_INLINE R size_of_row(const wide::Line& line, Index step, int row, R factor) const {
+  TRISPIKE_INLINE R size_of_row(const Line& line, Index step, int row, R factor) const {
     R sum = 0;
     problem.matrix.read_row(problem.matrix.stairs(problem.systems.rows), line, step, row,
                             [&](int /*diagonal*/, int /*within*/, const N& entry) {
@@ -67,8 +68,7 @@ struct WideAnalysisKernel {
 
   /// As measure_residual(), but the sum has twice the precision, and so W needs only one eps. Returns the
   /// row's backward error.
-  TRISPIKE_INLINE R find_residual(const wide::Line& line, Index step, int row, Scalar& residual,
-                                  R& weight) const {
+  TRISPIKE_INLINE R find_residual(const Line& line, Index step, int row, Scalar& residual, R& weight) const {
     constexpr R least = Limits<R>::min, eps = Limits<R>::eps;
     R size = size_of_row(line, step, row, 1);
     if (!(size <= Limits<R>::max)) size = Limits<R>::max;
@@ -78,11 +78,11 @@ struct WideAnalysisKernel {
     sum.add(rhs);
     R terms = size_of(rhs) + least;
     const Strided<N>& x = problem.x.array;
-    wide::for_each_term(problem, {{x.data, x.row, {x.axis[0], x.axis[1], x.axis[2]}}, problem.x.component},
-                        line, step, row, [&](const N& entry, const N& unknown) {
-                          sum.add_product(-times(scale, entry), unknown);
-                          terms += size_of(times(scale, entry)) * size_of(unknown);
-                        });
+    for_each_term(problem, {{x.data, x.row, {x.axis[0], x.axis[1], x.axis[2]}}, problem.x.component}, line,
+                  step, row, [&](const N& entry, const N& unknown) {
+                    sum.add_product(-times(scale, entry), unknown);
+                    terms += size_of(times(scale, entry)) * size_of(unknown);
+                  });
     const Scalar scaled = plain(sum.value());
     residual = scaled / scale.value;
     weight = (modulus(scaled) + eps * terms) / weight_unit<R> / scale.value + least;
@@ -91,7 +91,7 @@ struct WideAnalysisKernel {
 };
 
 /// Clears the norms that a kernel will raise; and counts the unknowns of systems of blocks.
-struct PrepareWideAnalysis {
+struct PrepareAnalysis {
   Systems systems;
   SystemNorms* norms;
   Index* unknowns;
@@ -106,9 +106,11 @@ struct PrepareWideAnalysis {
 };
 
 /// It offers what TridiagonalSubject does.
+}  // namespace wide
+
 template <class Exec, class Scalar>
 struct WideSubject {
-  using Duty = typename WideAnalysisKernel<Scalar>::Duty;
+  using Duty = typename wide::AnalysisKernel<Scalar>::Duty;
 
   const Exec& exec;
   const AnalysisState<Exec, Scalar>& state;
@@ -152,10 +154,10 @@ struct WideSubject {
     const auto problem = wide_problem<Scalar>(indexing, toggled(traits), f, x, state.plan.status.data());
     if (duty != Duty::correction)
       arrays.for_each_system("trispike::clear", exec,
-                             PrepareWideAnalysis{problem.systems, arrays.norms, state.unknowns.data(),
-                                                 shape.block, duty == Duty::residual});
+                             wide::PrepareAnalysis{problem.systems, arrays.norms, state.unknowns.data(),
+                                                   shape.block, duty == Duty::residual});
     for_each_row_range(label, exec, problem.systems, arrays.rows_fastest,
-                       WideAnalysisKernel<Scalar>{problem, arrays, duty});
+                       wide::AnalysisKernel<Scalar>{problem, arrays, duty});
   }
 };
 

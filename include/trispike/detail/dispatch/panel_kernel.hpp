@@ -110,8 +110,11 @@ struct PanelKernel {
               most = static_cast<int>((slot_bytes - allocator.used()) /
                                       ExchangeArrays<V, M>::bytes_of_a_pack(lines.tile_rows()));
     const int turns = (packs - 1) / most + 1;
-    for (int turn = 0; turn < turns; ++turn)
-      ExchangingChains(lines, {turn * packs / turns, (turn + 1) * packs / turns}, allocator).solve(failed);
+    for (int turn = 0; turn < turns; ++turn) {
+      const PackRange range{turn * packs / turns, (turn + 1) * packs / turns};
+      lines.narrow_sweeps(range);
+      ExchangingChains(lines, range, allocator).solve(failed);
+    }
   }
 
   /// Sets the lanes that failed, and the statuses of whole systems that did not.

@@ -5,6 +5,7 @@
 #include <trispike/detail/algebra/exchanging_sweep.hpp>
 #include <trispike/detail/algebra/rows.hpp>
 #include <trispike/detail/core/workspace.hpp>
+#include <trispike/detail/lean/cpu/panels.hpp>
 
 namespace trispike::detail {
 
@@ -31,10 +32,6 @@ struct ExchangeArrays {
   static std::size_t bytes_of_a_pack(int rows) { return sizeof(Line) + ((rows - 1) / M + 1) * sizeof(Block); }
 };
 
-struct PackRange {
-  int first, end;
-};
-
 /// `Lines` is PanelRows or OneSystem.
 template <class Lines>
 class ExchangingChains {
@@ -46,7 +43,7 @@ class ExchangingChains {
  public:
   /// It takes only these packs of the lines.
   ExchangingChains(Lines& lines, PackRange packs, WorkspaceAllocator allocator)
-      : lines_(lines), packs_(packs), arrays_(allocator, packs.end - packs.first, rows_) {}
+      : lines_(lines), packs_(packs), arrays_(allocator, packs.count(), rows_) {}
 
   /// Stores x in those lanes of each pack's `unsolved` that it can certify, and clears them there. Other
   /// lanes are untouched.
@@ -69,7 +66,7 @@ class ExchangingChains {
  private:
   typename Arrays::Line& line_of(int pack) const { return arrays_.lines[pack - packs_.first]; }
   typename Arrays::Block& block(int pack, int first) const {
-    return arrays_.blocks[first / M * (packs_.end - packs_.first) + pack - packs_.first];
+    return arrays_.blocks[first / M * packs_.count() + pack - packs_.first];
   }
 
   /// Method::Monotone takes the same steps, and so gets the same bits, but refuses an exchange.

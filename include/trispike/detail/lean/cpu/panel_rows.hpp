@@ -149,14 +149,21 @@ class PanelRows {
   /// Aims the prefetches of the moves that follow, for a sweep that takes all packs of a block before the
   /// next block. `direction` is 1 down the rows and -1 up them. A sweep goes on into the next panel.
   TRISPIKE_HOST_INLINE void sweep_at(int pack, int first, int direction) {
-    const bool wraps = pack + packs_ahead_ >= packs();
-    next_ = {(packs_ahead_ - (wraps ? packs() : 0)) * width,
+    const bool wraps = pack + packs_ahead_ >= swept_.end;
+    next_ = {(packs_ahead_ - (wraps ? swept_.count() : 0)) * width,
              direction * (blocks_ahead_ + (wraps ? 1 : 0)) * M};
     if (first + next_.rows < 0 || first + next_.rows >= tile_rows())
       next_ = {next_.lanes + panel_.lanes, next_.rows - direction * ((tile_rows() - 1) / M + 1) * M};
   }
 
-  /// The same for a sweep down one pack.
+  /// Later sweeps take only these packs.
+  void narrow_sweeps(PackRange range) {
+    swept_ = range;
+    blocks_ahead_ = host_lookahead / range.count();
+    packs_ahead_ = host_lookahead % range.count();
+  }
+
+  /// Aims the prefetches for a sweep down one pack.
   void sweep_one_pack() {
     next_ = problem_.grid.interleaved ? Lookahead{width, 0} : Lookahead{0, host_lookahead * M};
   }
@@ -241,6 +248,7 @@ class PanelRows {
   bool with_matrix_, has_facts_;
   bool is_plain_ = problem_.form.is_plain();
   Index shared_pin_ = problem_.form.pinned_row(0);
+  PackRange swept_{0, packs()};
   int blocks_ahead_ = host_lookahead / packs(), packs_ahead_ = host_lookahead % packs();
   Lookahead next_;
 };

@@ -17,6 +17,13 @@ struct Panel {
   int lanes;
 };
 
+/// Some neighbouring packs of a panel.
+struct PackRange {
+  int first, end;
+
+  int count() const { return end - first; }
+};
+
 struct PanelGrid {
   Index extent[system_axes + 1];
   int tile_rows;
