@@ -26,13 +26,15 @@ struct LineFactors {
   RealOf<V> first_w;     ///< The size of w in the first row, on its way down, or 1 if that is less
   FarSpikes<V> far;      ///< Only in a tile that has heads
   RealOf<V> spike_size;  ///< The largest |w| + |v|
-  RealOf<V> terms;       ///< Only in the diffusion form: how many rows have a share in the latest
   int w_end, v_start;    ///< Beyond these rows a spike is zero in every lane, and is not stored.
+
+  /// In a chain of the diffusion form, which has no spikes: how many rows have a share in the latest.
+  TRISPIKE_HOST_INLINE RealOf<V>& terms() { return spike_size; }
 
   TRISPIKE_HOST_INLINE void start(bool with_spikes, int rows) {
     guard = {};
     upper = constant<V>(0);
-    terms = RealOf<V>(0);
+    terms() = RealOf<V>(0);
     if (!with_spikes) return;
     w.start();
     v.start();
@@ -293,7 +295,7 @@ class EndToEnd {
     LineFactors<V>& line = factors(pack);
     Certificate<V> guard = line.guard;
     V slack = line.upper, y = rhs(pack).carried;
-    R size = rhs(pack).size, least(0), terms = line.terms, most_terms(0);
+    R size = rhs(pack).size, least(0), terms = line.terms(), most_terms(0);
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
     for (int k = 0; k < count; ++k) {
       const V row_sum = mul_add(rows.a[k], slack, rows.b[k]);
@@ -312,7 +314,7 @@ class EndToEnd {
     guard.require(both(R(0) <= least, most_terms <= R(most_diffusion_terms)));
     line.guard = guard;
     line.upper = slack;
-    line.terms = terms;
+    line.terms() = terms;
     rhs(pack).carried = y;
     rhs(pack).size = size;
   }
