@@ -45,7 +45,7 @@ function(trispike_add_benchmark name)
   install(TARGETS ${name} DESTINATION ${suite_folder} OPTIONAL)  # One may build only some.
 endfunction()
 
-foreach(name accuracy_table bench_batch bench_columns bench_cpu bench_forms bench_long bench_shapes bench_team)
+foreach(name accuracy_table bench_batch bench_columns bench_cpu bench_forms bench_long bench_shapes bench_steps bench_team)
   trispike_add_benchmark(${name} ${name}.cpp)
 endforeach()
 add_subdirectory(c)

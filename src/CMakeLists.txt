@@ -7,6 +7,7 @@ add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,CrayClang>:
 add_library(trispike arguments/checks.cpp arguments/indexing.cpp arguments/wide_checks.cpp
                      backend/first_launch.cpp backend/host_threads.cpp backend/report.cpp
                      backend/schedule.cpp backend/team_scratch.cpp reduction/level_stack.cpp tridiagonal/route.cpp
+                     tridiagonal/lone_chain.cpp
                      tridiagonal/panels.cpp)
 add_library(TriSpike::trispike ALIAS trispike)
 target_include_directories(trispike PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -51,7 +52,7 @@ endif()
 file(CONFIGURE OUTPUT ${generated}/trispike/detail/dispatch/tuning_file.hpp CONTENT "@tuning@" @ONLY)
 
 # A translation unit for each group of kernels and each scalar type, so that they compile in parallel.
-set(kernel_groups tridiagonal/host_engine tridiagonal/reproducible_engine rowwise)
+set(kernel_groups tridiagonal/host_engine tridiagonal/reproducible_engine one_matrix/engine rowwise)
 if(trispike_has_gpu)
   list(PREPEND kernel_groups tridiagonal/device_engine)
 endif()
@@ -79,7 +80,7 @@ if(TriSpike_ENABLE_FORTRAN)
 endif()
 
 if(trispike_has_mpi)
-  add_library(trispike_mpi mpi/agreement.cpp mpi/edges.cpp reduction/ranks.cpp)
+  add_library(trispike_mpi mpi/agreement.cpp mpi/edges.cpp mpi/halos.cpp reduction/ranks.cpp)
   add_library(TriSpike::mpi ALIAS trispike_mpi)
   target_include_directories(trispike_mpi PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(trispike_mpi PUBLIC trispike MPI::MPI_CXX)

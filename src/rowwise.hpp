@@ -5,6 +5,7 @@
 #include <trispike/detail/analysis/analyst.hpp>
 
 #include "spaces.hpp"
+#include "stencil_product.hpp"
 
 namespace trispike::detail {
 
@@ -13,6 +14,13 @@ void CompiledProduct<Exec, Scalar>::enqueue(const Exec& exec, const Systems& sys
                                             const Form<Scalar, CompiledFunctors<Exec, Scalar>>& form,
                                             const Strided<const Scalar>& x, const Strided<Scalar>& y) {
   multiply_rows(exec, systems, rows_fastest, form, x, y);
+}
+
+template <class Exec, class Scalar>
+void CompiledProduct<Exec, Scalar>::enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,
+                                            const Stencil<Scalar>& stencil, const Strided<const Scalar>& x,
+                                            const Strided<Scalar>& y) {
+  multiply_by_stencil<1>(exec, systems, rows_fastest, stencil, x, y);
 }
 
 template <class Exec, class Scalar>

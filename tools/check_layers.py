@@ -13,11 +13,12 @@ LAYERS = (
     ("dispatch/tuning", "elliptic/", "wide/"),
     ("algebra/",),
     ("form/",),
-    ("dispatch/engine.hpp",),
+    ("dispatch/engine.hpp", "dispatch/one_matrix_engine.hpp"),
     ("general/",),
     ("lean/gpu/", "lean/cpu/"),
     ("dispatch/",),
-    ("plan/", "rowwise/", "in_kernel/", "kokkos_kernels/"),
+    ("rowwise/",),
+    ("plan/", "in_kernel/", "kokkos_kernels/"),
     ("analysis/", "mpi/"),
 )
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}

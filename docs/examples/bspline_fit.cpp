@@ -56,8 +56,8 @@ double fit(const Spline spline) {
         for (int set = 0; set < data_sets; ++set) weights(i, set) = signal(spline.site(i), set);
       });
   const auto A = trispike::banded(bands, half_width, half_width);
-  const auto factors = spline.periodic ? trispike::Factorisation(Exec(), periodic(A), weights)
-                                       : trispike::Factorisation(Exec(), A, weights);
+  using Factors = trispike::Factorisation<Exec, double>;
+  const auto factors = spline.periodic ? Factors(Exec(), periodic(A)) : Factors(Exec(), A);
   factors.solve(Exec(), weights);
   if (!factors.report(Exec()).ok()) return INFINITY;
 

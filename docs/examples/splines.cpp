@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
           d(i) = 2 * (width(i - 1) + width(i));
           e(i) = width(i);
         });
-    factors = trispike::Factorisation(exec, trispike::periodic(trispike::symmetric(d, e)), m, {.axis = 1});
+    factors = {exec, trispike::periodic(trispike::symmetric(d, e))};
   }
 
   // The error of a cubic spline is at most 5/384 h^4 times the fourth derivative.
@@ -49,7 +49,7 @@ int main(int argc, char** argv) {
           m(set, i) = 6 * ((data(set, time, knot(i + 1)) - y) / width(i) -
                            (y - data(set, time, knot(i - 1))) / width(i - 1));
         });
-    factors.solve(exec, m);
+    factors.solve(exec, m, {.axis = 1});
 
     double error = 0;
     Kokkos::parallel_reduce(

@@ -2,8 +2,7 @@
 /// Many solves with one stored matrix, as with LAPACK's `gttrf` and `gttrs`.
 #pragma once
 
-#include <trispike/detail/plan/wide_factors.hpp>
-#include <trispike/detail/rowwise/matrix_copy.hpp>
+#include <trispike/detail/plan/factorisation_state.hpp>
 #include <trispike/plan.hpp>
 
 namespace trispike {
@@ -17,10 +16,10 @@ namespace trispike {
 
 /// Owns all that its solves need, so the matrix's Views and functors may afterwards change or be freed.
 ///
-/// Of bands and blocks it keeps the factors, and a copy. Of a tridiagonal matrix it stores only a copy,
-/// because computing the factors again in registers is faster than reading them. There a Plan is just as
-/// fast, if the matrix's Views stay alive. A singular matrix is reported by each solve, and not by the
-/// constructor.
+/// One matrix for all systems, of a half-width up to 4, is factored once, with pivoting, and so is its
+/// transpose. Of other bands and of blocks it keeps the factors, and a copy. Of other tridiagonal matrices it
+/// stores only a copy, because computing the factors again in registers is faster than reading them. A
+/// singular matrix is reported by each solve, and not by the constructor.
 ///
 /// It runs one call at a time, and its copies share its memory, as those of a Plan do. The constructor that
 /// takes x deduces both template arguments.
@@ -35,7 +34,26 @@ class Factorisation {
   /// Makes an empty factorisation, to be assigned to later. Moving from one also leaves it empty.
   Factorisation() = default;
 
-  /// Allocates the memory, and enqueues the copy of the matrix.
+  /// Allocates the memory, and stores a matrix that all systems share, for an x of any rank and size.
+  /// @param exec  The execution space instance that does the work. The call may wait for it.
+  /// @param A  The matrix. Its Views have no axes of systems, and its main diagonal is a View. It is not
+  /// ragged.
+  /// @param options  The method of every solve, and the axis unless a solve names another.
+  /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
+  template <class Matrix>
+  Factorisation(const ExecSpace& exec, const Matrix& A, const Options& options = {}) {
+    static_assert(std::is_same_v<decltype(A.lengths), detail::None>,
+                  "trispike::Factorisation: a ragged matrix needs an x");
+    if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>()) {
+      Options of_column = options;
+      of_column.axis = 0;
+      allocate(exec, A, detail::checked_column(names, detail::operands_of<Scalar>(A), sizeof(Scalar)),
+               of_column, true);
+      state_->default_axis = options.axis;
+    }
+  }
+
+  /// Allocates the memory, and enqueues the copy of the matrix. If all systems share that, it may wait.
   /// @param exec  The execution space instance that does the work.
   /// @param A  The matrix, in any @ref matrices "form". Its functors are evaluated and stored. Its Views must
   ///   stay valid until `exec` has made the copy.
@@ -44,7 +62,8 @@ class Factorisation {
   /// @param options  The axis and the method of every solve.
   /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix, class X>
-  Factorisation(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
+  requires(!std::is_same_v<X, Options>)
+      Factorisation(const ExecSpace& exec, const Matrix& A, const X& x, const Options& options = {}) {
     if constexpr (detail::solvable_on<ExecSpace, Scalar, Matrix, X, X>()) {
       allocate(exec, A, detail::operand_of(x), options);
     }
@@ -59,11 +78,11 @@ class Factorisation {
   template <class Matrix>
   Factorisation(const ExecSpace& exec, const Matrix& A, const Extents& extents, const Options& options = {}) {
     if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>())
-      allocate(exec, A, detail::checked_extents({"trispike::Factorisation"}, extents, sizeof(Scalar)),
-               options);
+      allocate(exec, A, detail::checked_extents(names, extents, sizeof(Scalar)), options);
   }
 
-  /// Enqueues the change to another matrix. It allocates nothing and does not wait.
+  /// Enqueues the change to another matrix. It does not wait, and allocates only if the first matrix was
+  /// factored once for all systems and this one cannot be.
   /// @param exec  The execution space instance that does the work.
   /// @param A  A matrix that fits the first x, and whose copy takes no more memory than that of the first
   ///   matrix. It is tridiagonal if and only if that was.
@@ -71,54 +90,35 @@ class Factorisation {
   ///   The stored matrix is then unchanged.
   template <class Matrix>
   void refactor(const ExecSpace& exec, const Matrix& A) const {
-    if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>()) {
-      constexpr detail::CallNames names{"trispike::Factorisation::refactor"};
-      detail::check_not_empty(names, state_->plan.shape);
-      detail::check_same_engine(names, detail::WideMatrix<Matrix>, static_cast<bool>(state_->wide));
-      assign(names, exec, A);
-    }
+    if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>())
+      state_->refactor({"trispike::Factorisation::refactor"}, exec, A);
   }
 
-  /// Enqueues the solve with the stored matrix. It allocates nothing and does not wait.
+  /// Enqueues the solve with the stored matrix. It does not wait, and allocates only if x has more systems
+  /// than any before it.
   ///
   /// Systems outside the subset keep their x and their status. Read the statuses with report() or status().
   /// @param exec  The execution space instance that does the work.
-  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const;
+  /// or
+  ///   a product().
   /// @param x  The solutions: a View with the rank and the number of rows of the first x. Where the matrix is
-  ///   shared, it may have fewer systems. It may be f itself, but must not otherwise @ref aliasing "overlap"
-  ///   f.
-  /// @param selection  Whether to transpose the matrix, and which systems to solve.
+  ///   shared, it may have fewer systems. If there was no first x, only its rows count. It may be f itself,
+  ///   but must not otherwise @ref aliasing "overlap" f.
+  /// @param selection  Whether to transpose the matrix, which systems to solve, and along which axis.
   /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class F, class X>
   requires(!std::is_same_v<X, Selection>) void solve(const ExecSpace& exec, const F& f, const X& x,
                                                      const Selection& selection = {}) const {
-    if constexpr (detail::solvable_on<ExecSpace, Scalar, detail::Tridiagonal<int, int, int>, F, X>()) {
-      using detail::Trait;
-      constexpr detail::CallNames names{"trispike::Factorisation::solve"};
-      const detail::Operand input = detail::operand_of(f), output = detail::operand_of(x);
-      if constexpr (detail::has_wide) {
-        if (state_->wide) {
-          state_->systems = state_->wide.solve(names, exec, state_->plan, input, output, selection);
-          return;
-        }
-      }
-      const detail::Shape shape = detail::checked_shape_within(names, state_->plan.shape, output);
-      const detail::MatrixOperands matrix =
-          state_->matrix.operands().toggled(selection.transpose == Transpose::No    ? 0U
-                                            : selection.transpose == Transpose::Yes ? Trait::Transposed
-                                                                                    : Trait::Adjoint);
-      detail::check_solve(names, shape, matrix, input, output);
-      const Subset subset = detail::checked_subset(names, shape, selection.subset);
-      state_->systems = shape.systems();
-      if (shape.empty() || subset.first >= shape.extent[subset.axis]) return;
-      state_->plan.enqueue(exec, {shape, output, subset}, matrix, detail::NoFunctors{}, input, output);
-    }
+    if constexpr (detail::solvable_on<ExecSpace, Scalar, detail::Tridiagonal<int, int, int>, F, X>())
+      state_->solve({"trispike::Factorisation::solve"}, exec, detail::operand_of(f), detail::operand_of(x),
+                    selection);
   }
 
   /// Enqueues the solve in place, and is otherwise like the overload that takes f.
   /// @param exec  The execution space instance that does the work.
   /// @param x  A View that holds the right-hand sides, which the solutions replace.
-  /// @param selection  Whether to transpose the matrix, and which systems to solve.
+  /// @param selection  Whether to transpose the matrix, which systems to solve, and along which axis.
   /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class X>
   void solve(const ExecSpace& exec, const X& x, const Selection& selection = {}) const {
@@ -141,41 +141,19 @@ class Factorisation {
 
   /// Tells how much memory the workspace, the copy of the matrix and any factors take.
   /// @return The size in bytes, without the statuses.
-  std::size_t workspace_bytes() const {
-    return state_->plan.workspace.size() + state_->plan.computed.bytes() + state_->matrix.bytes() +
-           state_->wide.bytes();
-  }
+  std::size_t workspace_bytes() const { return state_->bytes(); }
 
  private:
-  struct State {
-    detail::PlanState<ExecSpace, Scalar> plan;
-    detail::MatrixCopy<ExecSpace, Scalar> matrix;
-    detail::WideFactors<ExecSpace, Scalar> wide;
-    std::int64_t systems = 0;
-  };
+  using State = detail::FactorisationState<ExecSpace, Scalar>;
+  static constexpr detail::CallNames names{"trispike::Factorisation"};
 
   template <class Matrix>
-  void allocate(const ExecSpace& exec, const Matrix& A, const detail::Operand& x, const Options& options) {
-    constexpr detail::CallNames names{"trispike::Factorisation"};
-    const auto matrix = detail::operands_of<Scalar>(A);
-    const detail::Shape shape = detail::checked_shape(names, matrix, x, options);
-    state_ = detail::SharedState<State>(std::in_place, State{{exec, shape}, {}, {}, shape.systems()});
-    if constexpr (detail::WideMatrix<Matrix>) {
-      state_->wide = {exec, state_->plan, matrix, detail::lines_of(shape, x)};
-    } else {
-      state_->matrix = {exec, matrix, x};
-    }
-    assign(names, exec, A);
-    detail::TeamScratch<ExecSpace>::reserve(exec);
-  }
-
-  template <class Matrix>
-  void assign(const detail::CallNames& names, const ExecSpace& exec, const Matrix& A) const {
-    if constexpr (detail::WideMatrix<Matrix>) {
-      state_->wide.assign(names, exec, state_->plan, A);
-    } else {
-      state_->matrix.assign(names, exec, state_->plan.shape, A);
-    }
+  void allocate(const ExecSpace& exec, const Matrix& A, const detail::Operand& x, const Options& options,
+                bool takes_any_x = false) {
+    state_ = detail::SharedState<State>(
+        std::in_place,
+        State{detail::checked_shape(names, detail::operands_of<Scalar>(A), x, options), takes_any_x});
+    state_->start(names, exec, A, x);
   }
 
   detail::SharedState<State> state_;

@@ -40,6 +40,14 @@ KOKKOS_FUNCTION auto tridiagonal(const DL& dl, const D& d, const DU& du) {
   return detail::make_matrix<0>(dl, d, du);
 }
 
+/// Makes a diagonal matrix, as for `product(diagonal(H), u)`.
+/// @param H  The @ref diagonals "diagonal". A View has n rows.
+/// @return A matrix that holds it.
+template <class D>
+KOKKOS_FUNCTION auto diagonal(const D& H) {
+  return detail::make_matrix<detail::Trait::Diagonal>(0, H, 0);
+}
+
 /// Makes a symmetric matrix. Complex entries are not conjugated.
 /// @param d  The main @ref diagonals "diagonal". A View has n rows.
 /// @param e  The off-diagonal, where `e[i]` couples rows i and i+1. A View has n or n-1 rows.
@@ -166,6 +174,19 @@ KOKKOS_FUNCTION auto ragged(const Matrix& A, const Lengths& lengths) {
         "trispike::ragged: lengths must be a rank-1 View of 32- or 64-bit integers" TRISPIKE_OTHER_ARRAYS);
     return detail::RefusedMatrix{};
   }
+}
+
+/// Stands for the right-hand side B u, as the f of solve(), Plan::solve() or Factorisation::solve().
+///
+/// Where all systems share a narrow A, a B that is diagonal, or shared and of a half-width up to 4, is
+/// applied as u is read. Otherwise the solve first stores B u in x. If A is ragged, B takes its lengths.
+/// @param B  A matrix in any form. It has blocks if A has, or is diagonal().
+/// @param u  A View with the rank, extents and scalar type of x. It must share no element with x; but if B is
+///   diagonal(), it may be x itself.
+/// @return A right-hand side that holds B and u.
+template <class Matrix, class U>
+auto product(const Matrix& B, const U& u) {
+  return detail::ProductOf<Matrix, U>{B, u};
 }
 
 /// @}

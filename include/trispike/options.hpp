@@ -103,6 +103,9 @@ struct Subset {
 struct Selection {
   Transpose transpose = Transpose::No;  ///< Whether to solve with the matrix or with a transpose of it.
   Subset subset{};                      ///< The systems to solve, which by default are all of them.
+  /// The axis of x along which rows run. The default, -1, means that of the Factorisation's options, and only
+  /// one that was made without an x takes another.
+  int axis = -1;
 };
 
 /// @}

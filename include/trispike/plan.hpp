@@ -73,7 +73,9 @@ class Plan {
   /// rewrites the status of each system that it solves; read them with report() or status().
   /// @param exec  The execution space instance that does the work.
   /// @param A  The matrix, in any @ref matrices "form".
-  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+  /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const;
+  /// or
+  ///   a product().
   /// @param x  The solutions: a View with the extents that the plan was made for. It may be f itself, but
   ///   must not otherwise @ref aliasing "overlap" f or A.
   /// @param subset  The systems to solve, which by default are all. The others keep their x and their status.
@@ -119,7 +121,8 @@ class Plan {
   template <class Matrix>
   void allocate(const ExecSpace& exec, const Matrix& A, const detail::Operand& x, const Options& options) {
     state_ = detail::SharedState<State>(
-        std::in_place, exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), x, options));
+        std::in_place, exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), x, options),
+        detail::Statuses::lent, 1, detail::Sharing::products);
     if constexpr (detail::WideMatrix<Matrix>) state_->computed.reserve(exec, state_->shape, A);
     detail::TeamScratch<ExecSpace>::reserve(exec);
   }

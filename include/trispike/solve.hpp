@@ -50,7 +50,9 @@ namespace trispike {
 /// Each call allocates a workspace. To solve repeatedly, or to see the status of every system, use a Plan.
 /// @param exec  The execution space instance that does the work.
 /// @param A  The matrix, in any @ref matrices "form".
-/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x. It may be const.
+/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const; or
+/// a
+///   product().
 /// @param x  The solutions: a View of rank 1 to 4. It may be f itself, but must not otherwise
 ///   @ref aliasing "overlap" f or A.
 /// @param options  The axis along which rows run, and the method.
@@ -62,10 +64,14 @@ requires(!std::is_same_v<X, Options>) [[nodiscard]] Report
   if constexpr (detail::solvable_on<ExecSpace, void, Matrix, F, X>()) {
     using Scalar = detail::ScalarOf<X>;
     constexpr detail::CallNames names{"trispike::solve"};
+    const auto& matrix = detail::operands_of<Scalar>(A);
+    const auto& rhs = detail::operand_of(f);
+    const detail::Operand& solution = detail::operand_of(x);
+    if (detail::solves_as_lone_chain<ExecSpace, Scalar>(matrix, rhs, solution, options)) return {};
     const detail::PlanState<ExecSpace, Scalar> plan(
-        exec, detail::checked_shape(names, detail::operands_of<Scalar>(A), detail::operand_of(x), options),
-        detail::Statuses::of_one_solve);
-    plan.solve(names, exec, A, detail::operand_of(f), detail::operand_of(x));
+        exec, detail::checked_shape(names, matrix, solution, options), detail::Statuses::of_one_solve, 1,
+        detail::is_product<F> ? detail::Sharing::products : detail::Sharing::plain);
+    plan.solve(names, exec, A, rhs, solution);
     return plan.report(exec);
   } else {
     return {};

@@ -93,7 +93,8 @@ enum {
   TRISPIKE_LAPACK_BANDED = 6,      ///< trispike::lapack_banded() of `d`, `below` and `above`
   TRISPIKE_BLOCK_TRIDIAGONAL = 7,  ///< trispike::block_tridiagonal() of `dl`, `d` and `du`
   TRISPIKE_SYMMETRIC_BANDED = 8,   ///< trispike::symmetric_banded() of `d`; `below` and `above` are equal
-  TRISPIKE_HERMITIAN_BANDED = 9    ///< trispike::hermitian_banded() of the same
+  TRISPIKE_HERMITIAN_BANDED = 9,   ///< trispike::hermitian_banded() of the same
+  TRISPIKE_DIAGONAL = 10           ///< trispike::diagonal() of `d`
 };
 
 /// The matrix norms in which a condition number is estimated.
@@ -269,6 +270,17 @@ int trispike_plan_create_for(trispike_plan** plan, const trispike_matrix* A, con
 int trispike_plan_enqueue(trispike_plan* plan, const trispike_matrix* A, const trispike_array* f,
                           const trispike_array* x, const trispike_subset* subset);
 
+/// Enqueues the solve of A x = B u, as trispike::product() describes it, and is otherwise like
+/// trispike_plan_enqueue().
+/// @param plan, A, x, subset  As for trispike_plan_enqueue().
+/// @param B  The matrix of the right-hand side.
+/// @param u  An array with the type and the extents of x, apart from x; or NULL, if B is diagonal and x holds
+/// u.
+/// @return As for trispike_plan_enqueue().
+int trispike_plan_enqueue_product(trispike_plan* plan, const trispike_matrix* A, const trispike_matrix* B,
+                                  const trispike_array* u, const trispike_array* x,
+                                  const trispike_subset* subset);
+
 /// Waits for a plan, and reports the failures of all its solves since the last wait.
 ///
 /// If there has been no solve since, it reports the latest one again. A system that a subset leaves out
@@ -305,6 +317,15 @@ int trispike_factorisation_refactor(trispike_factorisation* factorisation, const
 int trispike_factorisation_enqueue(trispike_factorisation* factorisation, const trispike_array* f,
                                    const trispike_array* x, const trispike_subset* subset, int flags);
 
+/// Enqueues the solve for the right-hand side B u, and is otherwise like trispike_factorisation_enqueue().
+/// @param factorisation, x, subset, flags  As for trispike_factorisation_enqueue(). The flags do not apply to
+/// B.
+/// @param B, u  As for trispike_plan_enqueue_product().
+/// @return As for trispike_factorisation_enqueue().
+int trispike_factorisation_enqueue_product(trispike_factorisation* factorisation, const trispike_matrix* B,
+                                           const trispike_array* u, const trispike_array* x,
+                                           const trispike_subset* subset, int flags);
+
 /// Waits for a factorisation, and reports the failures of all its solves since the last wait.
 /// @param factorisation  The factorisation.
 /// @param report, statuses  As for trispike_plan_report().
@@ -317,7 +338,7 @@ int trispike_factorisation_report(trispike_factorisation* factorisation, trispik
 /// @return #TRISPIKE_OK or a negative @ref c_codes "code".
 int trispike_factorisation_destroy(trispike_factorisation* factorisation);
 
-/// Allocates an analysis. Each of its calls waits for the result. It takes no bands or blocks.
+/// Allocates an analysis. Each of its calls waits for the result.
 /// @param analysis  Receives it, or NULL if the call fails. Free it with trispike_analysis_destroy().
 /// @param A, x, options  As for trispike_plan_create_for().
 /// @return #TRISPIKE_OK or a negative @ref c_codes "code".

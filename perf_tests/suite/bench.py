@@ -32,6 +32,7 @@ PARTS = {
     "batch": Part("bench_batch", r"^batch/double/dominant/\w+/n:(72|1000)$"),
     "shapes": Part("bench_shapes", r"^shapes/double/D0.1/n"),
     "forms": Part("bench_forms", r"^(periodic|diffusion)/.*/contiguous/n:72$"),
+    "steps": Part("bench_steps", r"^steps/(compact|hermite)/\w+/factorisation"),
     "team": Part("bench_team", "DiagonalPivoting/n:72"),
     "factored": Part("bench_factored", r"Poisson/\w+/n:72"),
     "wide": Part("bench_wide", r"^bands/k:2/dominant/\w+/lines:\d+/n:256|^blocks/m:5/dominant/contiguous"),

@@ -136,6 +136,43 @@ Shape checked_shape_within(const CallNames& names, const Shape& planned, const O
   return shape;
 }
 
+Shape checked_columns(const CallNames& names, const Shape& column, const Operand& x, int axis) {
+  Shape shape = column;
+  shape.options.axis = axis;
+  shape.rank = x.rank - (column.block > 0 ? 1 : 0);
+  if (axis < 0 || axis >= shape.rank)
+    refuse(names, "the axis is ", axis, ", but x has ", shape.rank, " axes of rows and systems");
+  std::copy_n(x.extent.begin(), shape.rank, shape.extent.begin());
+  if (shape.rows() != column.extent[0])
+    refuse(names, "x has extents ", extents(x), ", but the matrix has ", column.extent[0], " rows for axis ",
+           axis);
+  return shape;
+}
+
+void check_same_axis(const CallNames& names, const Shape& planned, int axis) {
+  if (axis != -1 && axis != planned.options.axis)
+    refuse(names, "the axis is ", axis, ", but it was made for axis ", planned.options.axis, " of an x");
+}
+
+Operand checked_column(const CallNames& names, const MatrixOperands& matrix, int element_bytes) {
+  // An off-diagonal of a chain may lack a row.
+  const bool is_ring = (matrix.traits & Trait::Periodic) != 0;
+  for (const DiagonalOperand* diagonal : {&matrix.d, &matrix.dl, &matrix.du}) {
+    if (diagonal->rank > 0 && (is_ring || diagonal == &matrix.d))
+      return checked_extents(names, {diagonal->extent[0]}, element_bytes);
+  }
+  refuse(names,
+         "A does not say how many rows it has; make its main diagonal a View, or give x or its extents");
+}
+
+void check_product(const CallNames& names, const Shape& of_A, const Operand& lengths_of_A, const Shape& of_B,
+                   const Operand& lengths_of_B, bool is_diagonal) {
+  if (of_A.block != of_B.block && (!is_diagonal || lengths_of_A.rank > 0))
+    refuse(names, of_A.block > 0 ? "A has blocks, but B has none" : "B has blocks, but A has none");
+  if (lengths_of_B.rank > 0 && (lengths_of_A.rank == 0 || !same_elements(lengths_of_B, lengths_of_A)))
+    refuse(names, "B is ragged, but not by the same View as A; a B that is not takes the lengths of A");
+}
+
 Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset) {
   const int row_axis = shape.options.axis;
   if (subset.axis == -1) {

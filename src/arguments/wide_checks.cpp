@@ -143,6 +143,15 @@ void check_solve(const CallNames& names, const Shape& shape, const WideOperands&
   check_apart(names, output, "lengths", Placed(matrix.lengths));
 }
 
+Operand checked_column(const CallNames& names, const WideOperands& matrix, int element_bytes) {
+  const WideArray& centre = matrix.parts[WideOperands::centre];
+  if (matrix.has_blocks())
+    return checked_extents(names, {centre.extent[0], centre.extent[centre.rank - 1]}, element_bytes);
+  MatrixOperands main;
+  main.d = diagonal_of(matrix.lines_of_part(WideOperands::centre));
+  return checked_column(names, main, element_bytes);
+}
+
 void check_device_widths(const Shape& shape) {
   const CallNames names{"trispike"};
   if (shape.half_width > max_device_half_width)

@@ -82,6 +82,21 @@ int trispike_plan_enqueue(trispike_plan* plan, const trispike_matrix* A, const t
   });
 }
 
+int trispike_plan_enqueue_product(trispike_plan* plan, const trispike_matrix* A, const trispike_matrix* B,
+                                  const trispike_array* u, const trispike_array* x,
+                                  const trispike_subset* subset) {
+  const char* const function = __func__;
+  return while_running(function, [&] {
+    dereferenced(function, "plan", plan).together({function}, [&] {
+      dereferenced(function, "A", A);
+      dereferenced(function, "B", B);
+      dereferenced(function, "x", x);
+    });
+    plan->enqueue({function}, *A, u, *x, subset, B);
+    return TRISPIKE_OK;
+  });
+}
+
 int trispike_plan_report(trispike_plan* plan, trispike_report* report, const trispike_array* statuses) {
   return wait_for(__func__, "plan", plan, report, statuses);
 }
@@ -111,6 +126,17 @@ int trispike_factorisation_enqueue(trispike_factorisation* factorisation, const 
   return while_running(function, [&] {
     dereferenced(function, "factorisation", factorisation)
         .enqueue(function, f, dereferenced(function, "x", x), subset, flags);
+    return TRISPIKE_OK;
+  });
+}
+
+int trispike_factorisation_enqueue_product(trispike_factorisation* factorisation, const trispike_matrix* B,
+                                           const trispike_array* u, const trispike_array* x,
+                                           const trispike_subset* subset, int flags) {
+  const char* const function = __func__;
+  return while_running(function, [&] {
+    dereferenced(function, "factorisation", factorisation)
+        .enqueue(function, u, dereferenced(function, "x", x), subset, flags, &dereferenced(function, "B", B));
     return TRISPIKE_OK;
   });
 }

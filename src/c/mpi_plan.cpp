@@ -22,13 +22,15 @@ class MpiPlan final : public trispike_plan {
   StatusSpan statuses() const override { return span_of(state_.status()); }
 
  private:
-  void solve(const CallNames& names, const AnyMatrix& matrix, const Vectors& vectors,
+  void solve(const CallNames& names, const AnyMatrix& matrix, const AnyMatrix* B, const Vectors& vectors,
              const Subset& subset) override {
     together(names, [&] {
       if ((matrix.is_wide() ? matrix.wide().lengths.rank : matrix.tridiagonal().lengths.rank) > 0)
         refuse(names.function, "a batch over ranks cannot be ragged");
     });
-    with_matrix(matrix, [&](const auto& A) { state_.solve(names, exec_, A, vectors.f, vectors.x, subset); });
+    with_rhs(B, vectors.f, [&](const auto& f) {
+      with_matrix(matrix, [&](const auto& A) { state_.solve(names, exec_, A, f, vectors.x, subset); });
+    });
   }
 
   void share_refusal(const CallNames& names, const std::exception_ptr& refusal) override {

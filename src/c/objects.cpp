@@ -19,16 +19,18 @@ class TypedPlan final : public trispike_plan {
   TypedPlan(const Exec& exec, Target given, const Operand& x, const Shape& shape)
       : trispike_plan(given, x, TypedReader<Exec>::with_log(exec)),
         exec_(exec),
-        state_(exec, shape, Statuses::kept_private) {
+        state_(exec, shape, Statuses::kept_private, 1, Sharing::products) {
     TeamScratch<Exec>::reserve(exec);
   }
 
   StatusSpan statuses() const override { return span_of(state_.status); }
 
  private:
-  void solve(const CallNames& names, const AnyMatrix& matrix, const Vectors& vectors,
+  void solve(const CallNames& names, const AnyMatrix& matrix, const AnyMatrix* B, const Vectors& vectors,
              const Subset& subset) override {
-    with_matrix(matrix, [&](const auto& A) { state_.solve(names, exec_, A, vectors.f, vectors.x, subset); });
+    with_rhs(B, vectors.f, [&](const auto& f) {
+      with_matrix(matrix, [&](const auto& A) { state_.solve(names, exec_, A, f, vectors.x, subset); });
+    });
   }
 
   Exec exec_;
@@ -37,34 +39,32 @@ class TypedPlan final : public trispike_plan {
 
 template <class Exec, class Scalar>
 class TypedFactorisation final : public trispike_factorisation {
-  using Vector = ErasedVector<Scalar>;
-
  public:
   TypedFactorisation(const Exec& exec, const Settings& settings, const AnyMatrix& matrix, const Operand& x)
-      : trispike_factorisation(settings.target, x, TypedReader<Exec>::with_log(exec)), exec_(exec) {
-    with_matrix(matrix, [&](const auto& A) { factors_ = {exec, A, Vector{x}, settings.options}; });
-    statuses_ = span_of(factors_.status());
+      : trispike_factorisation(settings.target, x, TypedReader<Exec>::with_log(exec)),
+        exec_(exec),
+        state_{shape_for({"trispike::Factorisation"}, matrix, x, settings.options), false} {
+    with_matrix(matrix, [&](const auto& A) { state_.start({"trispike::Factorisation"}, exec, A, x); });
     finish(exec);
   }
 
-  StatusSpan statuses() const override { return statuses_; }
+  StatusSpan statuses() const override { return span_of(state_.plan.status).first(state_.systems); }
 
  private:
   void assign(const AnyMatrix& matrix) override {
-    with_matrix(matrix, [&](const auto& A) { factors_.refactor(exec_, A); });
+    with_matrix(matrix,
+                [&](const auto& A) { state_.refactor({"trispike::Factorisation::refactor"}, exec_, A); });
     finish(exec_);
   }
 
-  void solve(const Vectors& vectors, const Selection& selection) override {
-    factors_.solve(exec_, Vector{vectors.f}, Vector{vectors.x}, selection);
-    // Asking takes a subview, so it is done only when the number of systems may have changed.
-    if (std::exchange(extents_, vectors.x.extent) != vectors.x.extent) statuses_ = span_of(factors_.status());
+  void solve(const AnyMatrix* B, const Vectors& vectors, const Selection& selection) override {
+    with_rhs(B, vectors.f, [&](const auto& f) {
+      state_.solve({"trispike::Factorisation::solve"}, exec_, f, vectors.x, selection);
+    });
   }
 
   Exec exec_;
-  Factorisation<Exec, Scalar> factors_;
-  StatusSpan statuses_;
-  std::array<Index, max_rank> extents_{-1};  ///< Of the last x
+  FactorisationState<Exec, Scalar> state_;
 };
 
 template <class Exec, class Scalar>
@@ -125,11 +125,17 @@ Outcome solve_once(const CallNames& names, const trispike_matrix& A, const trisp
   const Settings settings = settings_of(names, x, options);
   const AnyMatrix matrix(names.function, A, settings.target);
   const Vectors vectors(names, f, x, settings.target);
+  const auto is_lone_chain = [&]<class Exec, class Scalar>(const Exec& /*exec*/, Scalar) {
+    return solves_as_lone_chain<Exec, Scalar>(matrix.tridiagonal(), vectors.f, vectors.x, settings.options);
+  };
+  if (statuses == nullptr && !settings.target.on_device && !matrix.is_wide() &&
+      with_types_once<bool>(names.function, settings, is_lone_chain))
+    return {report_of({}), 1};
   const Shape shape = shape_for(names, matrix, vectors.x, settings.options);
   check_statuses(names.function, statuses, shape.systems());
   return with_types_once<Outcome>(
       names.function, settings, [&]<class Exec, class Scalar>(const Exec& exec, Scalar) {
-        const PlanState<Exec, Scalar> plan(exec, shape, Statuses::of_one_solve);
+        const PlanState<Exec, Scalar> plan(exec, shape, Statuses::of_one_solve, 1, Sharing::plain);
         with_matrix(matrix,
                     [&](const auto& erased) { plan.solve(names, exec, erased, vectors.f, vectors.x); });
         if (statuses != nullptr) write_statuses(TypedReader<Exec>(exec), span_of(plan.status), statuses);
@@ -191,7 +197,7 @@ std::unique_ptr<trispike_analysis> make_analysis(const char* function, const tri
 using namespace trispike::detail::c;
 
 void trispike_factorisation::enqueue(const char* function, const trispike_array* f, const trispike_array& x,
-                                     const trispike_subset* subset, int flags) {
+                                     const trispike_subset* subset, int flags, const trispike_matrix* B) {
   using trispike::Transpose;
   check_flags(function, "flags", flags, TRISPIKE_TRANSPOSED | TRISPIKE_CONJUGATED);
   if (flags == TRISPIKE_CONJUGATED)
@@ -200,7 +206,12 @@ void trispike_factorisation::enqueue(const char* function, const trispike_array*
                               : flags == TRISPIKE_TRANSPOSED ? Transpose::Yes
                                                              : Transpose::Conjugate;
   const Vectors vectors({function}, f, x, target());
-  recorded([&] { solve(vectors, {transpose, subset_of(subset)}); });
+  const auto solve_with = [&](const AnyMatrix* multiplier) {
+    recorded([&] { solve(multiplier, vectors, {transpose, subset_of(subset)}); });
+  };
+  if (B == nullptr) return solve_with(nullptr);
+  const AnyMatrix multiplier(function, *B, target());
+  solve_with(&multiplier);
 }
 
 Outcome trispike_analysis::take(const char* function, Step step, const trispike_matrix& A,

@@ -66,11 +66,17 @@ struct trispike_plan : trispike::detail::c::Solver {
   /// Only a plan for the calls with a letter has this.
   std::optional<trispike::detail::c::LetteredLayout> layout;
 
+  /// If there is a B, the right-hand side is its product with f.
   void enqueue(const CallNames& names, const trispike_matrix& A, const trispike_array* f,
-               const trispike_array& x, const trispike_subset* subset) {
+               const trispike_array& x, const trispike_subset* subset, const trispike_matrix* B = nullptr) {
     const AnyMatrix matrix = together(names, [&] { return AnyMatrix(names.function, A, target()); });
     const Vectors vectors = together(names, [&] { return Vectors(names, f, x, target()); });
-    recorded([&] { solve(names, matrix, vectors, trispike::detail::c::subset_of(subset)); });
+    const auto solve_with = [&](const AnyMatrix* multiplier) {
+      recorded([&] { solve(names, matrix, multiplier, vectors, trispike::detail::c::subset_of(subset)); });
+    };
+    if (B == nullptr) return solve_with(nullptr);
+    const AnyMatrix multiplier = together(names, [&] { return AnyMatrix(names.function, *B, target()); });
+    solve_with(&multiplier);
   }
 
   /// Takes a step that reads the arguments of a solve. If it throws on one MPI rank, the solve throws on all.
@@ -88,7 +94,7 @@ struct trispike_plan : trispike::detail::c::Solver {
   using Solver::Solver;
 
  private:
-  virtual void solve(const CallNames& names, const AnyMatrix& A, const Vectors& vectors,
+  virtual void solve(const CallNames& names, const AnyMatrix& A, const AnyMatrix* B, const Vectors& vectors,
                      const trispike::Subset& subset) = 0;
   virtual void share_refusal(const CallNames& /*names*/, const std::exception_ptr& /*refusal*/) {}
 };
@@ -96,14 +102,15 @@ struct trispike_plan : trispike::detail::c::Solver {
 struct trispike_factorisation : trispike::detail::c::Solver {
   void refactor(const char* function, const trispike_matrix& A) { assign({function, A, target()}); }
   void enqueue(const char* function, const trispike_array* f, const trispike_array& x,
-               const trispike_subset* subset, int flags);
+               const trispike_subset* subset, int flags, const trispike_matrix* B = nullptr);
 
  protected:
   using Solver::Solver;
 
  private:
   virtual void assign(const trispike::detail::c::AnyMatrix& A) = 0;
-  virtual void solve(const trispike::detail::c::Vectors& vectors, const trispike::Selection& selection) = 0;
+  virtual void solve(const trispike::detail::c::AnyMatrix* B, const trispike::detail::c::Vectors& vectors,
+                     const trispike::Selection& selection) = 0;
 };
 
 struct trispike_analysis : trispike::detail::c::Batch {

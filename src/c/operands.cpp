@@ -70,14 +70,16 @@ class MatrixReader {
   void read_tridiagonal(MatrixOperands& matrix) const {
     const Need need{.is_real = A_.form == TRISPIKE_DIFFUSION};
     matrix.traits = traits();
-    if (A_.form == TRISPIKE_TRIDIAGONAL) {
-      read_diagonal("dl", A_.dl, need, matrix.dl);
+    if (A_.form != TRISPIKE_TRIDIAGONAL) check_absent("dl", A_.dl);
+    if (A_.form == TRISPIKE_DIAGONAL) {
+      check_absent("du", A_.du);
+      matrix.dl.kind = matrix.du.kind = SourceKind::constant;
     } else {
-      check_absent("dl", A_.dl);
-      read_diagonal("du", A_.du, need, matrix.dl);
+      A_.form == TRISPIKE_TRIDIAGONAL ? read_diagonal("dl", A_.dl, need, matrix.dl)
+                                      : read_diagonal("du", A_.du, need, matrix.dl);
+      read_diagonal("du", A_.du, need, matrix.du);
     }
     read_diagonal("d", A_.d, need, matrix.d);
-    read_diagonal("du", A_.du, need, matrix.du);
     if (!is_absent(A_.shift)) read_diagonal("shift", A_.shift, need, matrix.shift);
     if (!is_absent(A_.lengths)) matrix.lengths = lengths();
     matrix.pin = pin();
@@ -133,7 +135,8 @@ class MatrixReader {
                is_symmetric = is_hermitian || is_diffusion || A_.form == TRISPIKE_SYMMETRIC ||
                               A_.form == TRISPIKE_SYMMETRIC_BANDED;
     return (is_symmetric ? Trait::Symmetric : 0U) | (is_hermitian ? Trait::Hermitian : 0U) |
-           (is_diffusion ? Trait::Diffusion : 0U) | (has(TRISPIKE_PERIODIC) ? Trait::Periodic : 0U) |
+           (is_diffusion ? Trait::Diffusion : 0U) | (A_.form == TRISPIKE_DIAGONAL ? Trait::Diagonal : 0U) |
+           (has(TRISPIKE_PERIODIC) ? Trait::Periodic : 0U) |
            (has(TRISPIKE_TRANSPOSED) ? Trait::Transposed : 0U) |
            (has(TRISPIKE_CONJUGATED) ? Trait::Conjugated : 0U) | (has(TRISPIKE_PINNED) ? Trait::Pinned : 0U);
   }
@@ -206,9 +209,9 @@ class MatrixReader {
 };
 
 bool is_wide_form(const char* function, const trispike_matrix& A) {
-  if (A.form < TRISPIKE_TRIDIAGONAL || A.form > TRISPIKE_HERMITIAN_BANDED)
+  if (A.form < TRISPIKE_TRIDIAGONAL || A.form > TRISPIKE_DIAGONAL)
     refuse(function, "form is ", A.form, ", which is no form of a matrix");
-  if (A.form < TRISPIKE_PENTADIAGONAL) return false;
+  if (A.form < TRISPIKE_PENTADIAGONAL || A.form == TRISPIKE_DIAGONAL) return false;
   if (!has_wide)
     refuse(function,
            "this library was built without bands and blocks; turn the CMake option TriSpike_ENABLE_WIDE on");

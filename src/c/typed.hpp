@@ -45,6 +45,13 @@ auto with_matrix(const AnyMatrix& matrix, const Body& body) {
   return body(ErasedTridiagonal<>{{}, matrix.tridiagonal()});
 }
 
+/// Calls body(rhs) with f, or with its product with B if there is one.
+template <class Body>
+void with_rhs(const AnyMatrix* B, const Operand& f, const Body& body) {
+  if (B == nullptr) return body(f);
+  with_matrix(*B, [&]<class Matrix>(const Matrix& erased) { body(Product<Matrix>{erased, f}); });
+}
+
 inline Shape shape_for(const CallNames& names, const AnyMatrix& A, const Operand& x, const Options& options) {
   return A.is_wide() ? checked_shape(names, A.wide(), x, options)
                      : checked_shape(names, A.tridiagonal(), x, options);

@@ -16,6 +16,14 @@
     dl, d, du, form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated, pinned_row, \
         pinned_system                                                                                      \
   }
+#define TRISPIKE_PRODUCT_OPTIONS                                                                 \
+  Descriptor bl, Descriptor b, Descriptor bu, Descriptor bll, Descriptor buu, Descriptor b_form, \
+      Descriptor b_below, Descriptor b_above, Descriptor b_periodic
+#define TRISPIKE_PRODUCT_ARGUMENTS                                                                          \
+  {                                                                                                         \
+    bl, b, bu, b_form, bll, buu, b_below, b_above, nullptr, nullptr, b_periodic, nullptr, nullptr, nullptr, \
+        nullptr                                                                                             \
+  }
 #define TRISPIKE_SOLVE_OPTIONS \
   Descriptor method, Descriptor reproducible, Descriptor device, void *const *stream
 #define TRISPIKE_SOLVE_ARGUMENTS \
@@ -38,6 +46,27 @@ trispike_matrix matrix_of(const char* function, const MatrixArguments& given);
 trispike_matrix form_of(const char* function, Descriptor form, Descriptor below, Descriptor above);
 trispike_options options_of(const char* function, const SolveArguments& given, int form,
                             const trispike_array& x);
+
+/// The B of a product, if any part of one is given.
+class Multiplier {
+ public:
+  Multiplier(const char* function, const MatrixArguments& given) {
+    for (Descriptor part : {given.dl, given.d, given.du, given.dll, given.duu, given.form, given.below,
+                            given.above, given.periodic})
+      exists_ = exists_ || part != nullptr;
+    if (!exists_) return;
+    matrix_ = matrix_of(function, given);
+    if (given.form == nullptr && matrix_.form == TRISPIKE_TRIDIAGONAL && given.dl == nullptr &&
+        given.du == nullptr)
+      matrix_.form = TRISPIKE_DIAGONAL;
+  }
+
+  const trispike_matrix* get() const { return exists_ ? &matrix_ : nullptr; }
+
+ private:
+  trispike_matrix matrix_;
+  bool exists_ = false;
+};
 
 /// The systems that a solve takes.
 class Selection {

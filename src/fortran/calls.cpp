@@ -70,13 +70,15 @@ void trispike_fortran_plan_create(trispike_plan** plan, Descriptor x, Descriptor
 
 void trispike_fortran_plan_solve(trispike_plan* handle, Descriptor dl, Descriptor d, Descriptor du,
                                  Descriptor x, Descriptor info, Descriptor f, TRISPIKE_MATRIX_OPTIONS,
-                                 Descriptor first, Descriptor step, Descriptor along, Descriptor wait) {
+                                 Descriptor first, Descriptor step, Descriptor along, Descriptor wait,
+                                 TRISPIKE_PRODUCT_OPTIONS) {
   const char* const function = "trispike_plan%solve";
   struct Arguments {
     trispike_matrix A;
     Array f, x;
     Selection selection;
     Waiting waiting;
+    Multiplier B;
   };
   answer(function, info, [&] {
     trispike_plan& plan = created(function, handle);
@@ -85,9 +87,10 @@ void trispike_fortran_plan_solve(trispike_plan* handle, Descriptor dl, Descripto
                        {function, "f", f},
                        {function, "x", x},
                        {function, first, step, along, plan.rank()},
-                       {function, wait}};
+                       {function, wait},
+                       {function, TRISPIKE_PRODUCT_ARGUMENTS}};
     });
-    plan.enqueue({function}, read.A, read.f.get(), *read.x, read.selection.get());
+    plan.enqueue({function}, read.A, read.f.get(), *read.x, read.selection.get(), read.B.get());
     return read.waiting.finish(plan);
   });
 }
@@ -122,7 +125,7 @@ void trispike_fortran_factorisation_refactor(trispike_factorisation* factorisati
 void trispike_fortran_factorisation_solve(trispike_factorisation* handle, Descriptor x, Descriptor info,
                                           Descriptor f, Descriptor transposed, Descriptor conjugated,
                                           Descriptor first, Descriptor step, Descriptor along,
-                                          Descriptor wait) {
+                                          Descriptor wait, TRISPIKE_PRODUCT_OPTIONS) {
   const char* const function = "trispike_factorisation%solve";
   answer(function, info, [&] {
     trispike_factorisation& factorisation = created(function, handle);
@@ -130,7 +133,8 @@ void trispike_fortran_factorisation_solve(trispike_factorisation* handle, Descri
     factorisation.enqueue(function, Array(function, "f", f).get(), *Array(function, "x", x),
                           Selection(function, first, step, along, factorisation.rank()).get(),
                           flag_if(function, "transposed", transposed, TRISPIKE_TRANSPOSED) |
-                              flag_if(function, "conjugated", conjugated, TRISPIKE_CONJUGATED));
+                              flag_if(function, "conjugated", conjugated, TRISPIKE_CONJUGATED),
+                          Multiplier(function, TRISPIKE_PRODUCT_ARGUMENTS).get());
     return waiting.finish(factorisation);
   });
 }

@@ -158,10 +158,12 @@ module trispike
 
     subroutine trispike_fortran_plan_solve(plan, dl, d, du, x, info, f, &
         MATRIX_OPTIONS, &
-        first, step, along, wait) bind(c)
+        first, step, along, wait, &
+        PRODUCT_OPTIONS) bind(c)
       import
       type(c_ptr), value :: plan
       INPUT, optional :: dl, d, du, f, first, step, along, wait, &
+        PRODUCT_OPTIONS, &
         MATRIX_OPTIONS
       OUTPUT :: x, info
     end subroutine
@@ -196,11 +198,13 @@ module trispike
     end subroutine
 
     subroutine trispike_fortran_factorisation_solve(factorisation, x, info, f, transposed, conjugated, &
-        first, step, along, wait) bind(c)
+        first, step, along, wait, &
+        PRODUCT_OPTIONS) bind(c)
       import
       type(c_ptr), value :: factorisation
       OUTPUT :: x, info
-      INPUT, optional :: f, transposed, conjugated, first, step, along, wait
+      INPUT, optional :: f, transposed, conjugated, first, step, along, wait, &
+        PRODUCT_OPTIONS
     end subroutine
 
     subroutine trispike_fortran_factorisation_wait(factorisation, info, report, statuses) bind(c)
@@ -268,16 +272,20 @@ contains
   end subroutine
 
   ! Solves without allocating. Unless wait is false, it then waits, and info covers all solves since the last wait.
+  ! If a matrix B is given, the right-hand side is B f.
   subroutine plan_solve(plan, dl, d, du, x, info, f, &
       MATRIX_OPTIONS, &
-      first, step, along, wait)
+      first, step, along, wait, &
+      PRODUCT_OPTIONS)
     class(trispike_plan), intent(in) :: plan
     INPUT, optional :: dl, d, du, f, first, step, along, wait, &
+      PRODUCT_OPTIONS, &
       MATRIX_OPTIONS
     OUTPUT :: x, info
     call trispike_fortran_plan_solve(plan%handle, dl, d, du, x, info, f, &
       MATRIX_OPTIONS, &
-      first, step, along, wait)
+      first, step, along, wait, &
+      PRODUCT_OPTIONS)
   end subroutine
 
   ! Waits, and reports the failures of all solves since the last wait. The statuses are those of the latest solve.
@@ -321,12 +329,15 @@ contains
   end subroutine
 
   ! Solves with the stored matrix, and waits as a plan does.
-  subroutine factorisation_solve(factorisation, x, info, f, transposed, conjugated, first, step, along, wait)
+  subroutine factorisation_solve(factorisation, x, info, f, transposed, conjugated, first, step, along, wait, &
+      PRODUCT_OPTIONS)
     class(trispike_factorisation), intent(in) :: factorisation
     OUTPUT :: x, info
-    INPUT, optional :: f, transposed, conjugated, first, step, along, wait
+    INPUT, optional :: f, transposed, conjugated, first, step, along, wait, &
+        PRODUCT_OPTIONS
     call trispike_fortran_factorisation_solve(factorisation%handle, x, info, f, transposed, conjugated, &
-      first, step, along, wait)
+      first, step, along, wait, &
+      PRODUCT_OPTIONS)
   end subroutine
 
   subroutine factorisation_wait(factorisation, info, report, statuses)

@@ -76,6 +76,7 @@ void agree_on_matrix(Ranks& ranks, const CallNames& names, const std::function<v
                {"A's half-width", wide.half_width},
                {"whether A is periodic", is(Trait::Periodic)},
                {"whether A is a diffusion matrix", is(Trait::Diffusion)},
+               {"whether A is diagonal", is(Trait::Diagonal)},
                {"whether A is symmetric", is(Trait::Symmetric)},
                {"whether A is Hermitian", is(Trait::Hermitian)},
                {"whether A is transposed", is(Trait::Transposed)},
@@ -124,6 +125,28 @@ void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, co
   };
   agree_on_matrix(ranks, names, check, matrix.traits, matrix.pin, terms_of(matrix), subset);
 }
+
+template <class Operands>
+void agree_on_product(Ranks& ranks, const CallNames& names, const Shape& shape, const Operands& B,
+                      const Operand& u, const Operand& x, const std::function<bool()>& is_stencil) {
+  const CallNames own{names.function, "u", "x", (B.traits & Trait::Diagonal) != 0};
+  const auto check = [&] {
+    const Shape of_B = checked_shape(own, as_checked(B), x, shape.options);
+    check_solve(own, of_B, as_checked(B), u, x);
+    check_share(own, of_B);
+    if (shape.block > 0 || (B.traits & Trait::Pinned) != 0 || !is_stencil())
+      throw std::invalid_argument(
+          std::string(names.function) +
+          ": a product over ranks needs bands of a half-width up to 4, of Views and numbers; "
+          "B cannot be pinned, ragged, Hermitian bands or a diffusion matrix");
+  };
+  // The terms are as many as those of a solve, in case another rank has refused its arguments already.
+  agree_on_matrix(ranks, names, check, B.traits, {}, terms_of(B), {});
+}
+template void agree_on_product(Ranks&, const CallNames&, const Shape&, const MatrixOperands&, const Operand&,
+                               const Operand&, const std::function<bool()>&);
+template void agree_on_product(Ranks&, const CallNames&, const Shape&, const WideOperands&, const Operand&,
+                               const Operand&, const std::function<bool()>&);
 
 void spread_refusal(Ranks& ranks, const CallNames& names, const std::function<void()>& refusal) {
   agree_on_matrix(ranks, names, refusal, 0, {}, {}, {});

@@ -35,6 +35,16 @@ std::size_t Engine<Exec, Scalar>::workspace_bytes(Index rows, Index systems,
 }
 
 template <class Exec, class Scalar>
+std::size_t Engine<Exec, Scalar>::leftover_bytes(Index rows, Index systems,
+                                                 [[maybe_unused]] int host_threads) {
+  if constexpr (is_strict<Scalar> || runs_on_host<Exec>) {
+    return workspace_bytes(rows, systems, host_threads, false);
+  } else {
+    return KernelsOf<Exec, Scalar>::leftover_bytes(rows, systems);
+  }
+}
+
+template <class Exec, class Scalar>
 void Engine<Exec, Scalar>::enqueue(const Exec& exec, const Problem<Scalar>& problem,
                                    const Sources<Scalar>& sources, const ErasedFunctors<Scalar>& functors,
                                    Elimination elimination, const Workspace& workspace) {

@@ -167,7 +167,27 @@ std::size_t bytes_of(const Route& route, Index systems, bool is_share, const Ker
   return std::max(counter.used(), memory.bytes_before_levels + of_levels);
 }
 
+Route general_route(KernelKind kind, const Grid& grid) { return {{Exchange::whole, grid}, kind, kind, grid}; }
+
+Route route_of_longest_tiles(Batch batch, const KernelSet& set) {
+  KernelLimits limits = set.kernels[KernelKind::direct];
+  limits.tuning.threads = limits.tuning.max_threads;
+  batch.interleaved = false;
+  return general_route(KernelKind::direct, cut_rows(batch, limits));
+}
+
 }  // namespace
+
+Route route_of_leftovers(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes) {
+  const KernelKind kind = general_kind_for(batch, set);
+  const Route route = general_route(kind, cut_rows(batch, set.kernels[kind]));
+  return bytes_of(route, batch.count(), false, set) <= workspace_bytes ? route
+                                                                       : route_of_longest_tiles(batch, set);
+}
+
+std::size_t workspace_for_leftovers(Index rows, Index systems, const KernelSet& set) {
+  return bytes_of(route_of_longest_tiles({rows, {systems, 1, 1}}, set), systems, false, set);
+}
 
 Route choose_route(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes) {
   Route route = best_route(batch, set);

@@ -8,11 +8,11 @@
 
 namespace trispike::detail::wide {
 
-/// The grid of this many teams of one warp.
-inline Grid warp_grid(Index teams) {
+/// The grid of this many teams, by default of one warp.
+inline Grid warp_grid(Index teams, int threads = warp_team_threads) {
   Grid grid{};
-  grid.shape = {1, warp_team_threads};
-  grid.threads = warp_team_threads;
+  grid.shape = {1, threads};
+  grid.threads = threads;
   grid.teams = static_cast<int>(teams);
   return grid;
 }
@@ -114,6 +114,7 @@ struct PhaseKernel {
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* scratch, int rank, int /*league*/) const {
+    if (job.problem.leftovers.are_none()) return;
     const auto worker = DeviceWorker<Group, N, ByTeams>::of(group, scratch, rank, has_front);
     takes_systems ? take_systems(worker, scratch) : take_items(worker, scratch);
   }

@@ -34,6 +34,10 @@ struct DeviceLauncher : ChunkWork<N> {
   static bool may_have_work(Phase /*phase*/, Round /*round*/) { return true; }
 
  private:
+  /// The kernels are bounded as one team of this size, which caps their registers. A bound on the number of
+  /// small teams would cap their scratch too.
+  static constexpr int most_threads = resident_phase_teams * warp_team_threads;
+
   Index front_words_of(int level) const { return layout.levels[level].form(Way::exchanges).front_words(); }
 
   void launch(Phase phase, int level, Round round, bool takes_systems, Index workers, bool by_teams,
@@ -44,7 +48,7 @@ struct DeviceLauncher : ChunkWork<N> {
                     (workers - 1) / warp_team_threads + 1, 0);
     const bool fits =
         sizeof(job) + front_words * sizeof(N) <=
-        team_scratch_limit(warp_team_threads, warp_team_threads, least_resident_teams, device_traits(exec));
+        team_scratch_limit(warp_team_threads, most_threads, least_resident_teams, device_traits(exec));
     launch(PhaseKernel<N, true>{job, phase, level, round, takes_systems, workers, fits}, workers,
            fits ? front_words : 0);
   }
@@ -55,8 +59,7 @@ struct DeviceLauncher : ChunkWork<N> {
     kernel.grid = warp_grid(teams);
     kernel.scratch_plan.template allocate<Job<N>>(1);
     kernel.scratch_plan.template allocate<N>(front_words);
-    launch_teams<warp_team_threads, resident_teams_for(resident_phase_teams) * warp_team_threads>(
-        label, exec, kernel, kernel.grid.teams);
+    launch_teams<most_threads, most_threads>(label, exec, kernel, kernel.grid.teams);
   }
 };
 

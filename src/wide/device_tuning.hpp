@@ -29,8 +29,8 @@ inline constexpr std::size_t most_device_bytes = std::size_t{4} << 30;
 
 // The kernels for whole systems
 
-/// A team stages this many bytes of each of its lines at a time: of each diagonal and f, and of f alone.
-inline constexpr int staged_band_bytes = 64, staged_column_bytes = 128;
+/// A team stages this many bytes of each of its lines at a time, of each diagonal and f.
+inline constexpr int staged_band_bytes = 64;
 
 /// The tiles that it has in scratch. More take room from L1, which must hold every copy that is under way.
 inline constexpr int band_stages = 2;
@@ -41,16 +41,32 @@ struct BlockTuning {
   int stages;          ///< The steps that are on their way from memory
   int resident_teams;
 };
-inline constexpr BlockTuning block_tunings[] = {
-    {2, 2, 3, 1}, {3, 3, 2, 16}, {2, 5, 1, 12}, {6, 8, 1, 12}, {9, 12, 1, 12}};
+inline constexpr BlockTuning block_tunings[] = {{2, 2, 3, 1},   {3, 3, 2, 16},  {2, 5, 1, 12}, {6, 8, 1, 12},
+                                                {9, 12, 1, 12}, {13, 16, 1, 8}, {17, 24, 1, 1}};
+
+/// A kernel that keeps the front in registers.
+struct FrontTuning {
+  bool has_blocks;
+  int size;     ///< The largest half-width or block that it takes
+  int buffers;  ///< The chunks of each line that it has in scratch
+  bool takes_complex = false;
+};
+inline constexpr FrontTuning front_tunings[] = {
+    {false, 2, 2, true},  {false, 4, 2, true}, {false, 6, 2}, {false, 8, 2, true}, {false, 12, 2},
+    {false, 16, 2, true}, {false, 32, 2},      {true, 2, 3},  {true, 3, 3},        {true, 5, 2, true},
+    {true, 8, 2, true},   {true, 12, 2},       {true, 16, 2}, {true, 32, 1}};
+
+/// The rows of a band's chunk
+inline constexpr int staged_front_rows = 8;
 
 /// A multiprocessor with less scratch than this is not asked to hold those teams.
 inline constexpr int tuned_shared_bytes = 228 * 1024;
 
-/// After this many steps of blocks, a team asks whether all its lines have failed.
+/// After its second step of blocks, and then after this many, a team asks whether all its lines are hopeless.
 inline constexpr int steps_between_votes = 8;
 
-/// Fewer lines of blocks than this are eliminated again, though their factors were kept.
+/// Larger blocks, and fewer lines than this, are eliminated again at each solve.
+inline constexpr int largest_replayed_block = 12;
 constexpr int least_lines_to_replay(int block) { return block <= 3 ? 1 : busy_threads; }
 
 /// A solve from kept factors of blocks of at least that size prefetches this many rows ahead.

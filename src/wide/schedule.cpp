@@ -8,7 +8,7 @@ namespace {
 /// On a CPU, and in a reproducible solve, this depends on nothing but the size of a system.
 bool is_whole(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   const Index unknowns = matrix.steps * matrix.stairs.rows;
-  if (is_short(matrix.stairs, matrix.steps)) return true;
+  if (is_short(matrix.stairs, matrix.steps) || settings.takes_leftovers) return true;
   if (settings.reproducible || unknowns > longest_run) return false;
   if (machine.is_gpu())
     return matrix.steps <= longest_whole_line &&
@@ -22,7 +22,9 @@ std::size_t data_bytes(const MatrixShape& matrix, Index systems, const Machine& 
   return systems * matrix.steps * stairs.rows * (stairs.width() + Index{1}) * machine.number_bytes;
 }
 
-std::size_t device_budget(const MatrixShape& matrix, Index systems, const Machine& machine) {
+std::size_t device_budget(const MatrixShape& matrix, Index systems, const Settings& settings,
+                          const Machine& machine) {
+  if (settings.expects_few) return data_bytes(matrix, std::min<Index>(systems, warp_team_threads), machine);
   const std::size_t data = data_bytes(matrix, systems, machine);
   return std::clamp(data + data / 8, least_device_bytes, most_device_bytes);
 }
@@ -89,7 +91,7 @@ bool needs_teams(const Level& level, Index items) {
 }
 
 bool factors_once(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  return matrix.is_shared &&
+  return matrix.is_shared && !settings.takes_leftovers &&
          settings.planned_systems > (machine.is_gpu() ? warp_team_threads : 2 * machine.pack_lanes);
 }
 
@@ -106,7 +108,7 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
   if (!machine.is_gpu()) return on_cpu(shape, systems, matrix.is_ragged, settings, machine);
   if (task == Task::solve || matrix.is_shared)
-    return on_gpu(shape, systems, device_budget(matrix, systems, machine));
+    return on_gpu(shape, systems, device_budget(matrix, systems, settings, machine));
   // Only the kernels for whole systems keep factors for each, and those need no other memory of the layout.
   shape.lines = systems;
   return {Layout(shape), 1, 0};
@@ -133,7 +135,7 @@ std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& set
     // The kernels for whole systems keep less than the matrix between their sweeps, but pad it.
     const MatrixShape matrix{widest, steps, false}, padded{widest, steps + 32, false};
     most = std::max(most, std::min(2 * data_bytes(padded, settings.planned_systems, machine),
-                                   device_budget(matrix, settings.planned_systems, machine)));
+                                   device_budget(matrix, settings.planned_systems, settings, machine)));
   }
   return outcome_bytes(settings) + most;
 }

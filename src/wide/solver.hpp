@@ -41,7 +41,8 @@ class Solver {
                     std::span<char> workspace, char* kept, const RankShare* ranks) {
     const Solver solver(exec, problem, settings, workspace, ranks);
     const bool has_outcomes =
-        problem.method != Method::Givens && ranks == nullptr && solver.run_lean_stage(kept);
+        (problem.method != Method::Givens && ranks == nullptr && solver.run_lean_stage(kept)) ||
+        problem.leftovers;
     solver.run(Task::solve, problem, solver.room_, nullptr, has_outcomes ? solver.outcomes_ : nullptr);
   }
 
@@ -53,15 +54,20 @@ class Solver {
         settings_(settings),
         ranks_(ranks),
         matrix_(shape_of(problem, ranks)),
-        outcomes_(reinterpret_cast<Outcome*>(workspace.data())),
+        outcomes_(problem.leftovers ? problem.leftovers.outcomes
+                                    : reinterpret_cast<Outcome*>(workspace.data())),
         room_(workspace.subspan(outcome_bytes(settings))) {}
 
   Schedule schedule(Task task) const { return make_schedule(task, matrix_, settings_, machine()); }
 
+  WholeSolver<Exec, N> whole_solver(char* kept) const {
+    return {exec_, problem_, schedule(Task::factor).layout, room_, kept, outcomes_, settings_.reproducible};
+  }
+
   void factor(char* kept, std::size_t skipped = 0) const {
     if constexpr (on_gpu) {
       if (!matrix_.is_shared) {
-        WholeSolver<Exec, N>{exec_, problem_, schedule(Task::factor).layout, room_, kept, outcomes_}.factor();
+        whole_solver(kept).factor();
         return;
       }
     }
@@ -73,9 +79,7 @@ class Solver {
   /// Returns whether there was one.
   bool run_lean_stage(char* kept) const {
     if constexpr (on_gpu) {
-      if (WholeSolver<Exec, N>{exec_, problem_, schedule(Task::factor).layout, room_, kept, outcomes_}
-              .solve())
-        return true;
+      if (whole_solver(kept).solve()) return true;
       if (!matrix_.is_shared) return false;
     }
     std::size_t skipped = 0;

@@ -71,6 +71,9 @@ class CArrays : public testing::Test {
     ASSERT_EQ(trispike_plan_create_for(&plan, &A, &out, &options), TRISPIKE_OK) << trispike_last_error();
     EXPECT_EQ(trispike_plan_enqueue(plan, &A, &in, &out, nullptr), TRISPIKE_OK);
     expect_found(trispike_plan_report(plan, nullptr, nullptr));
+    ASSERT_TRUE(trispike::solve(exec, cxx, product(cxx, rhs), exact, {.axis = 1}).ok());
+    EXPECT_EQ(trispike_plan_enqueue_product(plan, &A, &A, &in, &out, nullptr), TRISPIKE_OK);
+    expect_found(trispike_plan_report(plan, nullptr, nullptr));
     trispike_plan_destroy(plan);
 
     const trispike::Factorisation factors(exec, cxx, exact, {.axis = 1});
@@ -80,6 +83,13 @@ class CArrays : public testing::Test {
     trispike_factorisation* stored = nullptr;
     ASSERT_EQ(trispike_factorisation_create(&stored, &A, &out, &options), TRISPIKE_OK);
     EXPECT_EQ(trispike_factorisation_enqueue(stored, &in, &out, &subset, TRISPIKE_TRANSPOSED), TRISPIKE_OK);
+    expect_found(trispike_factorisation_report(stored, nullptr, nullptr));
+    const double two = 2;
+    trispike_matrix twice{};
+    twice.form = TRISPIKE_DIAGONAL;
+    twice.d = number(two);
+    factors.solve(exec, product(trispike::diagonal(two), rhs), exact);
+    EXPECT_EQ(trispike_factorisation_enqueue_product(stored, &twice, &in, &out, nullptr, 0), TRISPIKE_OK);
     expect_found(trispike_factorisation_report(stored, nullptr, nullptr));
     trispike_factorisation_destroy(stored);
   }
@@ -279,7 +289,7 @@ TEST_F(CArrays, AreRefusedIfTheirDescriptionIsBad) {
   expect_refusal_of("d is a number, but has no memory", [](A a, X) {
     a.d = {nullptr, TRISPIKE_DOUBLE, 0, {}, {}};
   });
-  expect_refusal_of("form is 10", [](A a, X) { a.form = 10; });
+  expect_refusal_of("form is 11", [](A a, X) { a.form = 11; });
   expect_refusal_of("dl is given", [](A a, X) { a.form = TRISPIKE_SYMMETRIC; });
   expect_refusal_of("duu is given", [](A a, X) { a.duu = a.du; });
   expect_refusal_of("not banded", [](A a, X) { a.below = 1; });

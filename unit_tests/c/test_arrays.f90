@@ -26,6 +26,7 @@ program test_arrays
   call check_bands_and_blocks()
   call check_plan()
   call check_factorisation()
+  call check_products()
   call check_analysis()
   call check_refusals()
   call check_elliptic()
@@ -232,6 +233,25 @@ contains
     call factors%wait(info, report, statuses)
     call expect_solved(maxval(abs(x(:2, :, :) - exact(:2, :, :))), "a transposed solve of fewer systems")
     call expect(report%first_solve == 0 .and. all(statuses == TRISPIKE_OK), "a report without failures")
+    call factors%destroy()
+  end subroutine
+
+  subroutine check_products()
+    type(trispike_plan) :: plan
+    type(trispike_factorisation) :: factors
+    call plan%create(x, info, dim=2)
+    call plan%solve(dl, d, du, x, info, f=exact, bl=dl, b=d, bu=du)
+    call expect_solved(maxval(abs(x - exact)), "a product with the matrix itself")
+    x = f / d
+    call plan%solve(dl, d, du, x, info, b=d)
+    call expect_solved(maxval(abs(x - exact)), "a diagonal product in place")
+    call plan%solve(dl, d, du, x, info, bl=dl, b=d, bu=du)
+    call expect_refusal("overlaps")
+    call plan%destroy()
+
+    call factors%create(1, d(1, :, 1), 2, x, info, dim=2, periodic=.true.)
+    call factors%solve(x, info, f=exact, bl=1, b=d(1, :, 1), bu=2, b_periodic=.true.)
+    call expect_solved(maxval(abs(x - exact)), "a product through kept factors")
     call factors%destroy()
   end subroutine
 

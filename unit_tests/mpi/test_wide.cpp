@@ -48,6 +48,42 @@ std::vector<Answer> solve_over_ranks(std::vector<System> systems, long least, lo
   return answers;
 }
 
+TEST(WideOverRanks, ExchangesTheRowsThatAProductNeeds) {
+  const int rank = world(MPI_Comm_rank);
+  for (const Widths widths : {bands(0, 0), bands(2, 2), bands(1, 4)}) {
+    for (const auto& [periodic, adjoint] :
+         {std::pair{false, false}, {true, false}, {false, true}, {true, true}}) {
+      const long least = widths.above, first = first_step(rank, least + 1, 11),
+                 all = first_step(world(MPI_Comm_size), least + 1, 11);
+      const System B = make_system(Family::dominant, widths, all, periodic, kind);
+      System stored = adjoint ? adjoint_of(B) : B, A = constant_bands({1, 4, 1}, all, false, kind);
+      stored.f = B.f;
+      A.f = product(B, B.f, kind);
+      const Batch<double> batch({stored, stored}, first, first_step(rank + 1, least + 1, 11) - first,
+                                all_orders[rank % 3], false);
+      const auto [u, x] = batch.vectors();
+      const auto solve = [&, u = u, x = x](const auto& multiplier) {
+        EXPECT_TRUE(trispike::mpi::solve(Exec(), MPI_COMM_WORLD, trispike::tridiagonal(1, 4, 1),
+                                         product(multiplier, u), x)
+                        .ok());
+      };
+      const auto solve_stored = [&, adjoint = adjoint](const auto& own) {
+        adjoint ? solve(transposed(own)) : solve(own);
+      };
+      periodic ? solve_stored(trispike::periodic(batch.bands())) : solve_stored(batch.bands());
+      Vector whole(all);
+      std::ranges::copy(batch.solutions(false)[1], whole.begin() + first);
+      MPI_Allreduce(MPI_IN_PLACE, whole.data(), 2 * static_cast<int>(all), MPI_DOUBLE, MPI_SUM,
+                    MPI_COMM_WORLD);
+      EXPECT_LE(backward_error(A, whole, kind), 8) << widths << periodic << adjoint;
+    }
+  }
+  const Kokkos::View<double*> u("u", 5), x("x", 5);
+  EXPECT_THROW((void)trispike::mpi::solve(Exec(), MPI_COMM_WORLD, trispike::tridiagonal(1, 4, 1),
+                                          product(trispike::diffusion(1, 1), u), x),
+               std::invalid_argument);
+}
+
 TEST(WideOverRanks, KeepsTheContractAndSignsAndReportsOnEveryRank) {
   for (const Widths widths : {bands(2, 2), bands(1, 3), blocks(3)}) {
     const long least = std::max(widths.below, widths.above);

@@ -64,14 +64,19 @@ class Batch {
   template <class Use>
   void with_views(const Use& use) const {
     const auto stride = strides(count_, widths_.rows());
-    const auto lines = [&](const auto& memory) {
-      return View<Scalar**>(memory.data(), Kokkos::LayoutStride(steps_, stride[0], count_, stride[1]));
-    };
     const auto components = [&](const auto& memory) {
       return View<Scalar***>(memory.data(), Kokkos::LayoutStride(steps_, stride[0], count_, stride[1],
                                                                  widths_.block, stride[2]));
     };
-    widths_.block > 0 ? use(blocks(), components(f_), components(x_)) : use(bands(), lines(f_), lines(x_));
+    widths_.block > 0 ? use(blocks(), components(f_), components(x_))
+                      : use(bands(), vectors().first, vectors().second);
+  }
+
+  /// The f and x of bands.
+  std::pair<View<Scalar**>, View<Scalar**>> vectors() const {
+    const auto stride = strides(count_, 1);
+    const Kokkos::LayoutStride layout(steps_, stride[0], count_, stride[1]);
+    return {View<Scalar**>(f_.data(), layout), View<Scalar**>(x_.data(), layout)};
   }
 
   /// Each system's x, or what its f now holds.

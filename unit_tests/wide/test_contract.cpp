@@ -184,13 +184,17 @@ TEST_P(Wide, GivesASystemTheSameBitsInAnyBatch) {
       for (const Family family : {Family::dominant, Family::wild_stretch}) {
         const std::vector<System> systems = batch(family, widths, steps, steps == 100, 19, true);
         for (const Call call : {Call::plan, Call::factorisation}) {
-          const Answer alone = target.solve({systems[0]}, {.call = call, .options = options})[0];
           for (const bool shared : {false, true}) {
             const std::vector<Answer> answers =
                 target.solve(systems, {.call = call, .options = options, .order = 1, .shared = shared});
-            EXPECT_TRUE(support::same_bits(answers[0].x, alone.x)) << widths << ", " << steps;
-            EXPECT_TRUE(support::same_bits(
-                answers[18].x, target.solve({systems[18]}, {.call = call, .options = options})[0].x));
+            // To a Factorisation, the matrix of a single system is one for all.
+            const std::size_t fewest = call == Call::factorisation && !shared ? 2 : 1;
+            for (const int place : {0, 18}) {
+              const std::vector<System> few(fewest, systems[place]);
+              EXPECT_TRUE(support::same_bits(answers[place].x,
+                                             target.solve(few, {.call = call, .options = options})[0].x))
+                  << widths << ", " << steps;
+            }
           }
         }
       }

@@ -1,12 +1,12 @@
-// A GPU's kernels for bands and blocks, on concurrent threads of the host. They must give the bits and
-// statuses of a CPU.
+// A GPU's kernels for bands and blocks, on concurrent threads of the host. They must give the statuses of a
+// CPU, and in a reproducible solve its bits.
 #include <gallery/built_scalars.hpp>
 #include <support/batch.hpp>
-#include <support/fiber_launch.hpp>
 #include <trispike/plan.hpp>
 #include <wide/solver.hpp>
 
 #include "batch.hpp"
+#include "fiber_gpu.hpp"
 
 namespace wide_test {
 namespace {
@@ -17,18 +17,9 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 using gallery::ComplexIfBuilt;
 using trispike::Status;
 
-/// The library finds the function below, and its way to launch teams, by their second argument.
-struct Gpu : support::Fibers {};
-
-template <class Body>
-void for_each_item(const std::string& /*label*/, const Gpu& /*gpu*/, detail::Index count, const Body& body) {
-  for (detail::Index item = 0; item < count; ++item)
-    body(support::Fibers::reversed ? count - 1 - item : item);
-}
-
 struct Way {
   Order order;
-  bool keeps_factors = false, shared = false, adjoint = false, in_place = true, reproducible = false;
+  bool keeps_factors = false, shared = false, adjoint = false, in_place = true, reproducible = true;
   bool is_tight = false;  ///< Whether each worker must take several systems
 };
 
@@ -63,7 +54,7 @@ void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Result& ou
   if (factors != nullptr) Solver::factor(Gpu(), problem, settings, workspace, factors);
   Solver::solve(Gpu(), problem, settings, workspace, factors, nullptr);
   const auto* const outcomes = reinterpret_cast<const detail::Outcome*>(workspace.data());
-  outcome.left = std::count(outcomes, outcomes + shape.systems(), detail::Outcome::refused);
+  outcome.left = shape.systems() - std::count(outcomes, outcomes + shape.systems(), detail::Outcome::solved);
 }
 
 /// The first system is the longest.
@@ -103,10 +94,22 @@ long expect_answers_of_a_cpu(const std::vector<System>& systems, Way way) {
   support::Fibers::reversed = !support::Fibers::reversed;
   const Result expected = solve<Scalar>(systems, way, false), found = solve<Scalar>(systems, way, true);
   EXPECT_EQ(found.statuses, expected.statuses);
-  for (std::size_t number = 0; number < systems.size(); ++number)
-    EXPECT_TRUE(expected.statuses[number] != Status::Ok ||
-                support::same_bits(found.x[number], expected.x[number]))
-        << number;
+  for (std::size_t number = 0; number < systems.size(); ++number) {
+    if (expected.statuses[number] != Status::Ok) continue;
+    if (way.reproducible) {
+      EXPECT_TRUE(support::same_bits(found.x[number], expected.x[number])) << number;
+      continue;
+    }
+    System solved = systems[number];
+    if (way.adjoint) {
+      solved = adjoint_of(solved);
+      for (long i = 0; i < solved.size(); ++i) {
+        const int row = static_cast<int>(i % solved.widths.rows());
+        solved.at(i / solved.widths.rows(), 0, row, row) += 0x1p-10;
+      }
+    }
+    EXPECT_TRUE(keeps_contract(solved, {found.x[number], Status::Ok}, gallery::kind_of<Scalar>())) << number;
+  }
   return found.left;
 }
 
@@ -136,7 +139,6 @@ void expect_whole_in_every_way(Widths widths, long steps) {
       check(false, {.order = order, .keeps_factors = keeps_factors});
       check(false, {order, keeps_factors, true, order == Order::rows_fastest});
     }
-    if (widths.block == 0 && steps > 1) check(true, {order, true, true});
   }
 }
 
@@ -196,6 +198,48 @@ TEST(WholeSystems, ThatAllFailAreLeftAtOnce) {
   }
 }
 
+/// Only the system with a NaN is left.
+template <class Scalar>
+void expect_fronts_to_solve(Widths widths, long steps, long count) {
+  const int kind = widths.below + widths.above + widths.block;
+  for (const Order order : all_orders) {
+    const int turn = kind + static_cast<int>(order);
+    const bool adjoint = turn % 3 == 0;
+    std::vector<System> systems = mixed_systems<Scalar>(widths, steps, count, false, !adjoint);
+    systems[0] = make_system(Family::random, widths, steps, false, gallery::kind_of<Scalar>(), turn);
+    EXPECT_EQ(
+        expect_answers_of_a_cpu<Scalar>(
+            systems, {.order = order, .adjoint = adjoint, .in_place = turn % 2 == 0, .reproducible = false}),
+        1);
+  }
+}
+
+TEST(Fronts, SolveDominantAndRandomBands) {
+  for (const Widths widths : {bands(2, 2), bands(3, 3), bands(4, 3), bands(5, 6), bands(8, 8), bands(11, 9),
+                              bands(16, 16), bands(19, 19)})
+    expect_fronts_to_solve<double>(widths, 21 + widths.below, widths.below == 2 ? 19 : 6);
+  expect_fronts_to_solve<double>(bands(7, 7), 3, 6);
+  expect_fronts_to_solve<ComplexIfBuilt>(bands(3, 3), 13, 5);
+}
+
+TEST(Fronts, SolveDominantAndRandomBlocks) {
+  for (const int block : {2, 3, 4, 5, 7, 11, 13, 16, 19})
+    expect_fronts_to_solve<double>(blocks(block), block < 7 ? 9 : 3, 5);
+  expect_fronts_to_solve<ComplexIfBuilt>(blocks(6), 4, 5);
+}
+
+TEST(Fronts, LeaveWhatTheyCannotVouchFor) {
+  for (const Widths widths : {bands(2, 2), bands(5, 5), blocks(3), blocks(13)}) {
+    std::vector<System> systems;
+    for (const Family family :
+         {Family::zero_row_sums, Family::alternating_sums, Family::near_overflow, Family::scaled_rows,
+          Family::m_matrix, Family::zero_diagonal, Family::exchanged_rows, Family::wild_stretch})
+      systems.push_back(make_system(family, widths, widths.block > 3 ? 4 : 24, false, real));
+    EXPECT_GE(expect_answers_of_a_cpu<double>(systems, {.order = Order::rows_fastest, .reproducible = false}),
+              3);
+  }
+}
+
 TEST(Phases, CloseRingsWhoseFactorsAreNotShared) {
   expect_answers_of_a_cpu<double>(mixed_systems<double>(bands(2, 2), 70, 4, true, false),
                                   {Order::rows_fastest, true});
@@ -204,17 +248,15 @@ TEST(Phases, CloseRingsWhoseFactorsAreNotShared) {
 TEST(Phases, TakeRunsThatAShortSystemLeavesEmpty) {
   for (const bool keeps_factors : {false, true}) {
     const auto random = [](long steps) { return make_system(Family::random, blocks(2), steps, false, real); };
-    expect_answers_of_a_cpu<double>(
-        {random(130), random(16), random(3)},
-        {.order = Order::rows_fastest, .keeps_factors = keeps_factors, .reproducible = true});
+    expect_answers_of_a_cpu<double>({random(130), random(16), random(3)},
+                                    {.order = Order::rows_fastest, .keeps_factors = keeps_factors});
   }
 }
 
 TEST(Phases, GetTheAnswersOfACpu) {
   const auto check = [](Widths widths, long steps, bool periodic) {
-    expect_answers_of_a_cpu<double>(
-        mixed_systems<double>(widths, steps, 4, periodic, !periodic),
-        {.order = Order::entries_fastest, .keeps_factors = steps % 2 == 0, .reproducible = true});
+    expect_answers_of_a_cpu<double>(mixed_systems<double>(widths, steps, 4, periodic, !periodic),
+                                    {.order = Order::entries_fastest, .keeps_factors = steps % 2 == 0});
   };
   for (const bool periodic : {false, true}) {
     check(bands(5, 2), 13, periodic);

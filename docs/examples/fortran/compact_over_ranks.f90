@@ -38,30 +38,20 @@ contains
     h = 2 * pi / points
     first = rank * points / ranks
     n = (rank + 1) * points / ranks - first
-    allocate(u(nx, -1:n + 2, nz))
     phase = reshape([(((2 * (first + j) * h + i + 0.1_real64 * k, i = 1, nx), j = 1, n), k = 1, nz)], [nx, n, nz])
-    u(:, 1:n, :) = sin(phase)
-    call pass_on(u(:, n - 1:n, :), u(:, -1:0, :), 1)
-    call pass_on(u(:, 1:2, :), u(:, n + 1:n + 2, :), -1)
-    slope = (28 * (u(:, 2:n + 1, :) - u(:, 0:n - 1, :)) + u(:, 3:n + 2, :) - u(:, -1:n - 2, :)) / (36 * h)
+    u = sin(phase)
+    allocate(slope, mold=u)
 
     call trispike_mpi_create(plan, MPI_COMM_WORLD, slope, info, dim=2)
     call check(info)
-    call plan%solve(third, 1, third, slope, info, periodic=.true.)
+    ! The right-hand side is B u. The plan fetches the rows of u that the neighbouring ranks hold.
+    call plan%solve(third, 1, third, slope, info, f=u, periodic=.true., b_periodic=.true., &
+                    bll=-1 / (36 * h), bl=-7 / (9 * h), b=0, bu=7 / (9 * h), buu=1 / (36 * h))
     call check(info)
     call plan%destroy()
 
     call MPI_Allreduce(maxval(abs(slope - 2 * cos(phase))), largest_error, 1, MPI_DOUBLE_PRECISION, MPI_MAX, MPI_COMM_WORLD)
   end function
-
-  ! Sends two planes to the next rank (step 1) or the previous (-1), and fills a halo from the other side.
-  subroutine pass_on(planes, halo, step)
-    real(real64), intent(in) :: planes(nx, 2, nz)
-    real(real64), intent(out) :: halo(nx, 2, nz)
-    integer, intent(in) :: step
-    call MPI_Sendrecv(planes, size(planes), MPI_DOUBLE_PRECISION, modulo(rank + step, ranks), 0, &
-                      halo, size(halo), MPI_DOUBLE_PRECISION, modulo(rank - step, ranks), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
-  end subroutine
 
   subroutine check(code)
     integer, intent(in) :: code

@@ -20,14 +20,11 @@ KOKKOS_FUNCTION double phase(const Point& first, int i, int j, int k) {
 double differentiate(MPI_Comm grid, const Point& first, const Point& size, int axis) {
   const Kokkos::DefaultExecutionSpace exec;
   const Kokkos::MDRangePolicy<Kokkos::Rank<3>> block({0, 0, 0}, {size[0], size[1], size[2]});
-  const Kokkos::View<double***> du("du", size[0], size[1], size[2]);
+  const Kokkos::View<double***> u("u", size[0], size[1], size[2]), du("du", u.layout());
   const int wave = axis + 1;
-  // An application reads u from its halo here.
   Kokkos::parallel_for(
-      "differences", block, KOKKOS_LAMBDA(int i, int j, int k) {
-        const double own = phase(first, i, j, k);
-        du(i, j, k) = 3 * (Kokkos::sin(own + wave * h) - Kokkos::sin(own - wave * h)) / (4 * h);
-      });
+      "field", block,
+      KOKKOS_LAMBDA(int i, int j, int k) { u(i, j, k) = Kokkos::sin(phase(first, i, j, k)); });
 
   const int along[3] = {axis == 0, axis == 1, axis == 2};
   MPI_Comm line = MPI_COMM_NULL;
@@ -35,7 +32,8 @@ double differentiate(MPI_Comm grid, const Point& first, const Point& size, int a
   const auto A = trispike::periodic(0.25, 1.0, 0.25);
   trispike::mpi::Plan plan(exec, line, A, du, {.axis = axis});
   MPI_Comm_free(&line);
-  plan.solve(exec, A, du);
+  // The plan fetches the rows of u that the neighbouring ranks hold.
+  plan.solve(exec, A, trispike::product(trispike::periodic(-0.75 / h, 0.0, 0.75 / h), u), du);
 
   double error = 0;
   Kokkos::parallel_reduce(

@@ -31,7 +31,7 @@ struct BandElimination {
   };
 
   Row last_rows[K];
-  bool has_grown, may_be_doubtful;
+  bool has_grown, has_mixed_signs, may_be_doubtful;
 
   /// Takes row i.
   TRISPIKE_INLINE Row down(int i, V (&entries)[2 * K + 1], const V& f) {
@@ -61,6 +61,7 @@ struct BandElimination {
     for (int k = 0; k < K; ++k) {
       own.upper[k] = times(inverse, entries[K + 1 + k]);
       own.upper_size = k == 0 ? magnitude(own.upper[k]) : own.upper_size + magnitude(own.upper[k]);
+      has_mixed_signs |= !(real_part(own.upper[k]) <= R(0));
     }
     own.y = times(inverse, sum);
     own.probe = times(inverse, with_probe_entry(probe, R(probe_size(i))));

@@ -7,11 +7,11 @@
 
 namespace trispike::detail::wide {
 
-/// `Band` is EliminatedBand or KeptBand, of half-width K.
-template <class N, int K, class Band>
+template <class N, int K>
 struct BandKernel {
+  using Band = EliminatedBand<N, K>;
   static constexpr int lines = warp_team_threads, resident_teams = 1, arrays = Band::diagonals + 1;
-  static constexpr int stages = band_stages, tile_rows = Band::staged_bytes / std::max<int>(sizeof(N), 8);
+  static constexpr int stages = band_stages, tile_rows = staged_band_bytes / std::max<int>(sizeof(N), 8);
   static constexpr int piece_words = Piece<N>::size, word_pieces = tile_rows / piece_words;
 
   union Tile {
@@ -29,13 +29,14 @@ struct BandKernel {
   Index slot_words() const { return Index{tiles()} * tile_rows * Band::kept_words * batch.live_lines(lines); }
 
   WholeSystems<N> batch;
-  typename Band::Source source;
+  Diagonals<N, K> source;
   Grid grid{};
   ScratchPlan scratch_plan{};
   bool rows_fastest = has_rows_fastest(batch.x, batch.systems);
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
+    if (batch.leftovers.are_none()) return;
     bool sweeps_probe = false;
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
       const int lane = group.partition.part;
@@ -75,7 +76,6 @@ struct BandKernel {
         kernel.describe(scratch, lane, own);
         R size;
         while (!sweep_down(size)) sweeps_probe = true;
-        band.finish_down();
         findings = band.findings() | (size <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
         for (bool writes = !sweeps_twice(); group.vote(findings == 0 && own.line.steps > 0); writes = true) {
           scratch.written_steps[lane] = findings == 0 ? static_cast<int>(own.line.steps) : 0;
@@ -89,9 +89,7 @@ struct BandKernel {
     TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
     TRISPIKE_INLINE Tile& staged(int tile) const { return scratch.tiles[tile % stages]; }
 
-    TRISPIKE_INLINE bool sweeps_twice() const {
-      return Band::has_probe && sweeps_probe && kernel.batch.is_in_place();
-    }
+    TRISPIKE_INLINE bool sweeps_twice() const { return sweeps_probe && kernel.batch.is_in_place(); }
     /// The last tiles stay in scratch between the sweeps, unless they are swept up twice.
     TRISPIKE_INLINE bool goes_to_slot(int tile) const {
       return tile + stages < kernel.tiles() || sweeps_twice();
@@ -106,12 +104,12 @@ struct BandKernel {
       TRISPIKE_UNROLL
       for (int piece = 0; piece < Band::kept_words * word_pieces; ++piece) {
         const int word = piece / word_pieces;
-        if (!Band::has_probe || word + 1 < Band::kept_words || sweeps_probe)
+        if (word + 1 < Band::kept_words || sweeps_probe)
           function(piece, piece % word_pieces * piece_words, word);
       }
     }
 
-    /// Returns false if it must be done again, for the probe. It ends early if every line has failed.
+    /// Returns false if it must be done again, for the probe. It ends early if every line is hopeless.
     TRISPIKE_INLINE bool sweep_down(R& size) {
       bool lacks_probe = false;
       band.start();
@@ -131,11 +129,8 @@ struct BandKernel {
           size = size + magnitude(kept[row][0]);
         }
         keep(tile, kept);
-        if constexpr (Band::has_probe) {
-          lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
-          return !lacks_probe && group.vote(band.findings() == 0 && own.exists);
-        }
-        return true;
+        lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
+        return !lacks_probe && group.vote(!is_hopeless(band.findings()) && own.exists);
       };
       pipeline<stages - 1>(group, kernel.tiles(), fetch, eliminate);
       return !lacks_probe;
@@ -166,7 +161,7 @@ struct BandKernel {
       };
       const auto substitute = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         refill();
-        const int tile = last - turn, first = tile * tile_rows;
+        const int tile = last - turn;
         Kept kept;
         for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
           const Piece<N> words = staged(tile).kept[piece][lane];
@@ -176,12 +171,11 @@ struct BandKernel {
         N x[tile_rows];
         TRISPIKE_UNROLL
         for (int row = tile_rows - 1; row >= 0; --row)
-          push_front(later, x[row] = band.up(first + row, kept[row][0], kept[row], later));
-        if (Band::has_probe && sweeps_probe) {
+          push_front(later, x[row] = band.up(kept[row][0], kept[row], later));
+        if (sweeps_probe) {
           TRISPIKE_UNROLL
           for (int row = tile_rows - 1; row >= 0; --row) {
-            push_front(later_probe,
-                       band.up(first + row, kept[row][Band::kept_words - 1], kept[row], later_probe));
+            push_front(later_probe, band.up(kept[row][Band::kept_words - 1], kept[row], later_probe));
             is_below_doubt = both(is_below_doubt, magnitude(later_probe[0]) <= R(doubtful_size<N>));
           }
         }
@@ -206,10 +200,7 @@ struct BandKernel {
   };
 
   TRISPIKE_INLINE const Strided<const N>& input(int array) const {
-    if constexpr (Band::diagonals > 0) {
-      if (array > 0) return source.at[array - 1].array;
-    }
-    return batch.f.array;
+    return array > 0 ? source.at[array - 1].array : batch.f.array;
   }
 
   TRISPIKE_INLINE void describe(Scratch& scratch, int lane, const typename WholeSystems<N>::Own& own) const {

@@ -70,12 +70,12 @@ struct BlockKernel {
       const bool may_be_doubtful = sweep_down();
       const bool sweeps_twice = group.vote(may_be_doubtful && kernel.batch.is_in_place() && !is_factoring());
       for (bool writes = !sweeps_twice;; writes = true) {
-        const bool holds = scratch.findings == 0;
+        const bool holds = lasting(scratch.findings) == 0;
         if (!group.vote(holds && own.line.steps > 0)) break;
         sweep_up(holds, writes && !is_factoring());
         if (writes) break;
       }
-      conclude(scratch.findings);
+      conclude(lasting(scratch.findings));
     }
 
     TRISPIKE_INLINE void conclude(unsigned findings) const {
@@ -86,12 +86,14 @@ struct BlockKernel {
 
     TRISPIKE_INLINE void barrier() const { group.barrier(warp_team_threads); }
     TRISPIKE_INLINE bool is_working() const { return lines * M == warp_team_threads || row < M; }
-    TRISPIKE_INLINE bool is_factoring() const { return kernel.kept.memory != nullptr; }
+    TRISPIKE_INLINE bool is_factoring() const {
+      return M <= largest_replayed_block && kernel.kept.memory != nullptr;
+    }
     /// Whether the matrix has this row, or column, in a block.
     TRISPIKE_INLINE bool is_used(int c) const { return c < tuning.smallest || c < kernel.block; }
     TRISPIKE_INLINE bool has_row(int step) const { return row < kernel.block && step < own.line.steps; }
     TRISPIKE_INLINE void raise(unsigned findings) const {
-      if (is_working()) report(&scratch.findings, findings);
+      if (is_working() && findings != 0) or_in_scratch(&scratch.findings, findings);
     }
 
     /// Calls function(piece of scratch, piece of the slot) for this thread's share of a step's pivot rows.
@@ -160,7 +162,7 @@ struct BlockKernel {
       return read;
     }
 
-    /// Returns whether this thread's rows leave the probe in doubt. It ends early if every line has failed.
+    /// Returns whether this thread's rows leave the probe in doubt. It ends early if every line is hopeless.
     TRISPIKE_INLINE bool sweep_down() const {
       N shift = kernel.matrix.shift_of(own.line);
       if (kernel.matrix.conjugated) shift = conjugate(shift);
@@ -183,17 +185,17 @@ struct BlockKernel {
         for_own_pieces(step, scratch.down.pivot_rows,
                        [](const Piece<N>* from, Piece<N>* to) { *to = *from; });
         measure_own_step(own_row, growth, checks);
-        if (step % steps_between_votes != steps_between_votes - 1) return true;
+        if (step % steps_between_votes != 1) return true;
         raise(checks.findings);
         barrier();
-        return group.vote(scratch.findings == 0 && own.exists);
+        return group.vote(!is_hopeless(scratch.findings) && own.exists);
       };
       pipeline<tuning.stages>(
           group, kernel.batch.steps, [&](int step) TRISPIKE_INLINE_LAMBDA { fetch(step, staged(step)); },
           eliminate);
       raise(checks.findings);
       barrier();
-      return checks.may_be_doubtful && is_working() && scratch.findings == 0;
+      return checks.may_be_doubtful && is_working() && lasting(scratch.findings) == 0;
     }
 
     /// Eliminates unknown c of the step whose columns start at `first`, by its pivot row.
@@ -234,9 +236,12 @@ struct BlockKernel {
     TRISPIKE_INLINE void measure_own_step(const Row& own_row, R growth, Checks& checks) const {
       const N* const entries = own_row.entries + M;
       R size(0);
+      bool keeps_signs = true;
       TRISPIKE_UNROLL
       for (int c = 1; c < 2 * M; ++c) {
-        if (c >= M || c > row) size = size + magnitude(entries[c]);
+        if (c < M && c <= row) continue;
+        size = size + magnitude(entries[c]);
+        keeps_signs = both(keeps_signs, real_part(entries[c]) <= R(0));
       }
       if (row < kernel.block) scratch.upper_sizes[row] = size;
       barrier();
@@ -245,6 +250,7 @@ struct BlockKernel {
         if (c < row) growth = mul_add(magnitude(entries[c]), scratch.upper_sizes[c], growth);
       }
       checks.findings |= (growth <= R(growth_limit) ? 0U : Finding::Grew) |
+                         (keeps_signs ? 0U : Finding::MixedSigns) |
                          (magnitude(own_row.y.x) <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
       checks.may_be_doubtful = checks.may_be_doubtful || !is_beyond_doubt(own_row.y.probe, size);
     }

@@ -7,29 +7,27 @@
 
 namespace trispike::detail::wide {
 
-/// Where the factors lie, for the lowest level and for the one that closes a ring.
+/// Where the factors of whole chains lie.
 struct KeptMemory {
   char* memory;
   Index matrices;  ///< 1 if all systems share the factors
-  Level lowest, ring;
+  Level lowest;
 
   KeptMemory(char* kept, const Layout& layout)
-      : memory(kept), matrices(layout.last_slabs()), lowest(layout.levels[0]), ring(layout.levels[1]) {}
+      : memory(kept), matrices(layout.last_slabs()), lowest(layout.levels[0]) {}
 
   template <class N>
   struct Of {
     unsigned* findings;
-    Slab<N> factors, ring_factors;
+    Slab<N> factors;
   };
 
   template <class N>
   TRISPIKE_INLINE Of<N> of(Index id) const {
     const Index slot = matrices == 1 ? 0 : id;
-    const auto slab = [&](const Level& level) {
-      return Slab<N>::of(memory + level.kept, slot, matrices,
-                         level.steps * level.stairs.rows * level.kept_words());
-    };
-    return {reinterpret_cast<unsigned*>(memory) + slot, slab(lowest), slab(ring)};
+    return {reinterpret_cast<unsigned*>(memory) + slot,
+            Slab<N>::of(memory + lowest.kept, slot, matrices,
+                        lowest.steps * lowest.stairs.rows * lowest.kept_words())};
   }
 };
 

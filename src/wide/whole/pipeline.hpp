@@ -10,23 +10,23 @@ namespace trispike::detail::wide {
 /// Calls use(turn, refill) for each turn, once the copies that fetch(turn) started have arrived, until that
 /// returns false. `use` calls refill() once, as soon as the scratch of the turn `Ahead` after its own is
 /// free.
-template <int Ahead, class Group, class Fetch, class Use>
+template <int Ahead, int Threads = warp_team_threads, class Group, class Fetch, class Use>
 TRISPIKE_INLINE void pipeline(const Group& group, int turns, const Fetch& fetch, const Use& use) {
   const auto start = [&](int turn) TRISPIKE_INLINE_LAMBDA {
     if (turn < turns) fetch(turn);
     close_copies();
   };
-  group.barrier(warp_team_threads);
+  group.barrier(Threads);
   TRISPIKE_NO_UNROLL
   for (int turn = 0; turn < Ahead; ++turn) start(turn);
   TRISPIKE_NO_UNROLL
   for (int turn = 0; turn < turns; ++turn) {
     finish_copies_but<Ahead - 1>();
-    group.barrier(warp_team_threads);
+    group.barrier(Threads);
     if (!use(turn, [&]() TRISPIKE_INLINE_LAMBDA { start(turn + Ahead); })) break;
   }
   finish_copies();
-  group.barrier(warp_team_threads);
+  group.barrier(Threads);
 }
 
 }  // namespace trispike::detail::wide

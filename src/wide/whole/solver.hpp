@@ -6,6 +6,7 @@
 #include "../device_kernels.hpp"
 #include "band_kernel.hpp"
 #include "block_kernel.hpp"
+#include "front_kernel.hpp"
 #include "kept_block_kernel.hpp"
 
 namespace trispike::detail::wide {
@@ -16,11 +17,11 @@ inline constexpr int widest_whole_band = RealNumber<N> ? 4 : 2;
 template <class N>
 inline constexpr int smallest_whole_block = RealNumber<N> ? 2 : 5;
 template <class N>
-inline constexpr int largest_whole_block = RealNumber<N> ? 12 : 5;
+inline constexpr int largest_whole_block = RealNumber<N> ? 24 : 5;
 
-/// Whether a kernel for whole systems has these stairs, and the layout leaves systems whole.
+/// Whether BandKernel or BlockKernel has these stairs, and the layout leaves systems whole.
 template <class N>
-bool suits_whole_kernel(const Layout& layout) {
+bool suits_unrolled_kernel(const Layout& layout) {
   const Stairs stairs = layout.shape.stairs;
   return layout.levels[0].runs == 1 && stairs.reach() >= 2 &&
          stairs.reach() <= (stairs.rows == 1 ? widest_whole_band<N> : largest_whole_block<N>);
@@ -30,8 +31,8 @@ bool suits_whole_kernel(const Layout& layout) {
 template <class N>
 bool replays_each_line(const Layout& layout, Index lines) {
   const int block = layout.shape.stairs.rows;
-  return suits_whole_kernel<N>(layout) && block > 1 && !layout.shape.is_ring &&
-         lines >= least_lines_to_replay(block);
+  return suits_unrolled_kernel<N>(layout) && block > 1 && block <= largest_replayed_block &&
+         !layout.shape.is_ring && lines >= least_lines_to_replay(block);
 }
 
 struct Distrust {
@@ -44,57 +45,80 @@ template <class Exec, class N>
 struct WholeSolver {
   const Exec& exec;
   const Problem<N>& problem;
-  const Layout& layout;       ///< That of the kept factors
+  Layout layout;              ///< That of the kept factors
   std::span<char> workspace;  ///< It is the memory that the refused systems use afterwards.
   char* kept;                 ///< The memory of Engine::factor(), or null
   Outcome* outcomes;
+  bool reproducible;
 
   /// If it cannot, no system's factors will be trusted.
   void factor() const {
-    if (has_kernel() && launch(Duty::factor)) return;
+    if (has_plain_entries() && suits_unrolled_kernel<N>(layout) && launch(Duty::factor)) return;
     for_each_item("trispike::factor", exec, problem.systems.count(),
                   Distrust{reinterpret_cast<unsigned*>(kept)});
   }
 
   /// Returns false if no kernel takes the problem, or if the workspace is too small for it.
   bool solve() const {
-    if (!has_kernel()) return false;
-    const bool is_ring = problem.matrix.is_ring;
-    const bool replays = stairs().rows == 1 ? layout.shape.shares_factors &&
-                                                  (!is_ring || problem.systems.rows >= 2 * stairs().reach())
-                                            : replays_each_line<N>(layout, problem.systems.count());
-    if (kept != nullptr && replays) return launch(Duty::replay);
-    return !is_ring && launch(Duty::eliminate);
+    if (!has_plain_entries() || layout.levels[0].runs > 1 || stairs().reach() < 2) return false;
+    const bool takes_fronts = !reproducible && !problem.matrix.is_ring;
+    if (!(suits_unrolled_kernel<N>(layout) ? solve_unrolled()
+                                           : takes_fronts && launch_front<Way::diagonal>()))
+      return false;
+    if (takes_fronts && problem.method != Method::Monotone) launch_front<Way::exchanges>();
+    return true;
   }
 
  private:
   enum class Duty { eliminate, factor, replay };
 
   Stairs stairs() const { return layout.shape.stairs; }
+  WholeSystems<N> whole_systems() const {
+    return {problem.f, problem.x, problem.systems, outcomes, problem.leftovers};
+  }
 
-  bool has_kernel() const {
+  bool has_plain_entries() const {
     const Matrix<N>& matrix = problem.matrix;
-    if (!suits_whole_kernel<N>(layout) || matrix.is_pinned() || (ComplexNumber<N> && matrix.is_hermitian))
-      return false;
+    if (matrix.is_pinned() || (ComplexNumber<N> && matrix.is_hermitian)) return false;
     return std::ranges::none_of(matrix.parts,
                                 [](const auto& part) { return ComplexNumber<N> && part.is_real; });
   }
 
+  bool solve_unrolled() const {
+    if (kept != nullptr && replays_each_line<N>(layout, problem.systems.count())) return launch(Duty::replay);
+    return !problem.matrix.is_ring && launch(Duty::eliminate);
+  }
+
+  template <Way way, std::size_t Entry = 0>
+  bool launch_front() const {
+    if constexpr (Entry == std::size(front_tunings)) {
+      return false;
+    } else {
+      constexpr FrontTuning tuning = front_tunings[Entry];
+      constexpr int unrolled = tuning.has_blocks ? largest_whole_block<N> : widest_whole_band<N>;
+      if constexpr ((RealNumber<N> || tuning.takes_complex) &&
+                    (way == Way::exchanges || tuning.size > unrolled)) {
+        if (tuning.has_blocks == (stairs().rows > 1) && stairs().reach() <= tuning.size)
+          return run<FrontShape<N, tuning>::threads>(
+              FrontKernel<N, tuning, way>{whole_systems(), {problem.matrix, stairs()}});
+      }
+      return launch_front<way, Entry + 1>();
+    }
+  }
+
   bool launch(Duty duty) const {
-    const WholeSystems<N> batch{problem.f, problem.x, problem.systems, outcomes};
-    return stairs().rows == 1 ? launch_band(duty, batch) : launch_blocks(duty, batch);
+    const WholeSystems<N> batch = whole_systems();
+    return stairs().rows == 1 ? launch_band(batch) : launch_blocks(duty, batch);
   }
 
   KeptMemory kept_if(bool wanted) const { return {wanted ? kept : nullptr, layout}; }
 
   template <int K = 2>
-  bool launch_band(Duty duty, const WholeSystems<N>& batch) const {
+  bool launch_band(const WholeSystems<N>& batch) const {
     if constexpr (K < widest_whole_band<N>) {
-      if (stairs().reach() > K) return launch_band<K + 1>(duty, batch);
+      if (stairs().reach() > K) return launch_band<K + 1>(batch);
     }
-    return duty == Duty::replay
-               ? run(BandKernel<N, K, KeptBand<N, K>>{batch, kept_if(true)})
-               : run(BandKernel<N, K, EliminatedBand<N, K>>{batch, Diagonals<N, K>(problem.matrix)});
+    return run(BandKernel<N, K>{batch, Diagonals<N, K>(problem.matrix)});
   }
 
   template <int Size = 0>
@@ -107,34 +131,32 @@ struct WholeSolver {
       if constexpr (tuning.size < largest_whole_block<N>) {
         if (block > tuning.size) return launch_blocks<Size + 1>(duty, batch);
       }
-      return duty == Duty::replay ? run(KeptBlockKernel<N, tuning.size>{batch, kept_if(true), block})
-                                  : run(BlockKernel<N, tuning>{batch, Diagonals<N, 1>(problem.matrix), block,
-                                                               kept_if(duty == Duty::factor)});
+      if constexpr (tuning.size <= largest_replayed_block) {
+        if (duty == Duty::replay) return run(KeptBlockKernel<N, tuning.size>{batch, kept_if(true), block});
+      }
+      return run(BlockKernel<N, tuning>{batch, Diagonals<N, 1>(problem.matrix), block,
+                                        kept_if(duty == Duty::factor)});
     }
   }
 
-  template <class Kernel>
+  template <int Threads = warp_team_threads, class Kernel>
   bool run(Kernel kernel) const {
     static const std::string label = "trispike::solve_whole";
     constexpr std::size_t scratch_bytes = sizeof(typename Kernel::Scratch);
     constexpr int resident = resident_teams_for(Kernel::resident_teams);
-    static_assert(scratch_bytes <=
-                  team_scratch_limit(warp_team_threads, warp_team_threads, resident, compiled_traits));
-    if (scratch_bytes >
-        team_scratch_limit(warp_team_threads, warp_team_threads, resident, device_traits(exec)))
-      return false;
+    static_assert(scratch_bytes <= team_scratch_limit(Threads, Threads, resident, compiled_traits));
+    if (scratch_bytes > team_scratch_limit(Threads, Threads, resident, device_traits(exec))) return false;
     kernel.batch.slots = reinterpret_cast<N*>(workspace.data());
     kernel.batch.slot_words = kernel.slot_words();
     const Index teams = (kernel.batch.lines - 1) / Kernel::lines + 1;
     const Index league =
         std::min(teams, std::ssize(workspace) / (kernel.batch.slot_words * Index{sizeof(N)}));
     if (league == 0 || teams >= std::numeric_limits<int>::max()) return false;
-    kernel.grid = warp_grid(teams);
+    kernel.grid = warp_grid(teams, Threads);
     kernel.scratch_plan.template allocate<typename Kernel::Scratch>(1);
     // Each team takes the same number of turns, or one fewer.
     const Index turns = (teams - 1) / league + 1;
-    launch_teams<warp_team_threads, resident * warp_team_threads>(label, exec, kernel,
-                                                                  static_cast<int>((teams - 1) / turns + 1));
+    launch_teams<Threads, resident * Threads>(label, exec, kernel, static_cast<int>((teams - 1) / turns + 1));
     return true;
   }
 };

@@ -1,6 +1,6 @@
-// What a GPU's kernels for whole systems share. They take a system from end to end, and do the operations of
-// a front's diagonal way in its order, so they get its bits. But they hold a step in registers, and stage
-// what they read. A system that is not certified keeps its f, and is left to the rounds of phases.hpp.
+// What a GPU's kernels for whole systems share. They take a system from end to end, hold a step in registers,
+// and stage what they read. All but FrontKernel do the operations of a front's diagonal way in its order, and
+// so get its bits. A system that is not certified keeps its f, and is left to the rounds of phases.hpp.
 #pragma once
 
 #include <trispike/detail/wide/stage.hpp>
@@ -69,6 +69,7 @@ struct WholeSystems {
   Vector<N> x;
   Systems systems;
   Outcome* outcomes;
+  Leftovers leftovers;
   Index lines = systems.count();
   int steps = static_cast<int>(systems.rows);  ///< Of the longest line
   N* slots = nullptr;
@@ -81,7 +82,7 @@ struct WholeSystems {
   /// x may then replace f only once the probe has been swept up.
   TRISPIKE_INLINE bool is_in_place() const { return f.array.data == x.array.data; }
 
-  /// A line beyond the batch, or of an invalid length, has no steps.
+  /// A line that is beyond the batch, is solved already, or has an invalid length, has no steps.
   struct Own {
     Line line;
     Index id;
@@ -89,7 +90,8 @@ struct WholeSystems {
   };
 
   TRISPIKE_INLINE Own line(Index id) const {
-    if (id >= lines) return {{{}, 0}, id, false, false};
+    if (id >= lines || (leftovers.outcomes != nullptr && outcomes[id] == Outcome::solved))
+      return {{{}, 0}, id, false, false};
     const Coordinates at = systems.coordinates(id);
     const Index length = systems.length(at.dot(systems.number_stride));
     return {{at, Kokkos::max(length, Index{0})}, id, true, length < 0};
@@ -97,8 +99,10 @@ struct WholeSystems {
 
   TRISPIKE_INLINE void conclude(const Own& own, unsigned findings) const {
     if (!own.exists) return;
-    const bool is_solved = findings == 0 || own.line.steps == 0;
-    outcomes[own.id] = is_solved ? Outcome::solved : Outcome::refused;
+    const bool is_solved = (findings & Finding::Uncertified) == 0 || own.line.steps == 0;
+    outcomes[own.id] = is_solved               ? Outcome::solved
+                       : is_hopeless(findings) ? Outcome::hopeless
+                                               : Outcome::refused;
     if (is_solved)
       systems.status[own.line.at.dot(systems.number_stride)] =
           own.is_invalid ? Status::InvalidArgument : Status::Ok;

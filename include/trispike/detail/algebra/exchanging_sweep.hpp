@@ -15,6 +15,13 @@ namespace trispike::detail {
 template <class V>
 struct SweptRow {
   V y, next, after_next;
+
+  /// Turns x[k] and x[k+1] into x[k-1] and x[k].
+  TRISPIKE_INLINE void substitute(V& x, V& after) const {
+    const V partial = mul_add(V(-after_next), after, y);
+    after = x;
+    x = mul_add(V(-next), x, partial);
+  }
 };
 
 template <class V>

@@ -27,6 +27,14 @@ void check_solve(const CallNames& names, const Shape& shape, const MatrixOperand
                  const Operand& x);
 /// Returns the shape of x, which must have the planned rank and rows, and no more systems than planned.
 Shape checked_shape_within(const CallNames& names, const Shape& planned, const Operand& x);
+/// Returns the shape of any x that has the rows of this one column along `axis`.
+Shape checked_columns(const CallNames& names, const Shape& column, const Operand& x, int axis);
+void check_same_axis(const CallNames& names, const Shape& planned, int axis);
+/// One column that suits a matrix whose systems all share it.
+Operand checked_column(const CallNames& names, const MatrixOperands& matrix, int element_bytes);
+/// Whether a B of this shape and these lengths suits an A of those.
+void check_product(const CallNames& names, const Shape& of_A, const Operand& lengths_of_A, const Shape& of_B,
+                   const Operand& lengths_of_B, bool is_diagonal);
 /// Returns the subset, with an axis of -1 replaced by the default axis.
 Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset);
 /// `is_wide` and `was_wide` say whether the new and the first matrix are bands or blocks.

@@ -25,6 +25,7 @@ class Indexing {
   Strided<const void> address(const Operand& array) const;
 
   const Shape& shape() const { return shape_; }
+  bool takes_all() const { return subset_.first == 0 && subset_.step == 1; }
   /// The number of the subset's first system.
   Index first_number() const { return first_number_; }
 
@@ -32,7 +33,6 @@ class Indexing {
   bool rows_fastest() const { return rows_fastest_; }
 
  private:
-  bool takes_all() const { return subset_.first == 0 && subset_.step == 1; }
   Operand narrowed(Operand array) const;
   Strided<const void> in_memory_order(const Operand& array) const;
   Index number_stride(int axis) const;

@@ -21,6 +21,11 @@ void check_solve(const CallNames& names, const Shape& shape, const WideOperands&
 /// The same without a matrix.
 void check_vectors(const CallNames& names, const Shape& shape, const Operand& f, const Operand& x);
 
+Operand checked_column(const CallNames& names, const WideOperands& matrix, int element_bytes);
+
+inline const Operand& lengths_of(const MatrixOperands& matrix) { return matrix.lengths; }
+inline Operand lengths_of(const WideOperands& matrix) { return operand_of_array(matrix.lengths); }
+
 /// Refuses a matrix that is too wide for a GPU.
 void check_device_widths(const Shape& shape);
 

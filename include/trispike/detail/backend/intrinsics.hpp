@@ -78,6 +78,20 @@ TRISPIKE_INLINE void store_global(T* global, const T& value) {
   store_entry(assume_global(global), value);
 }
 
+/// The same, for an entry that should push nothing out of L1.
+template <class T>
+TRISPIKE_INLINE void store_past_cache(T* global, const T& value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  if constexpr (sizeof(T) == 8 && alignof(T) == 8) {
+    asm volatile("st.global.L1::no_allocate.b64 [%0], %1;" ::"l"(global),
+                 "l"(Kokkos::bit_cast<std::uint64_t>(value)));
+  } else
+#endif
+  {
+    store_global(global, value);
+  }
+}
+
 inline constexpr bool can_prefetch =
 #ifdef __CUDA_ARCH__
     true;
@@ -110,6 +124,22 @@ struct CudaWarp {
   }
 };
 #endif
+
+/// Whether warp_maximum() may be called.
+inline constexpr bool has_warp_maximum =
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    true;
+#else
+    false;
+#endif
+
+/// The largest value among the threads of a warp, all of which call this.
+TRISPIKE_INLINE unsigned warp_maximum(unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  value = __reduce_max_sync(~0U, value);
+#endif
+  return value;
+}
 
 /// Among the threads of a team, makes words[0] the union of their bits, and words[1] the largest of their
 /// sizes.

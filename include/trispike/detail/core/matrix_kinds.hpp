@@ -21,6 +21,7 @@ struct Trait {
     ShiftConjugated = 1U << 6,
     Pinned = 1U << 7,
     RankShare = 1U << 8,  ///< The rows are one MPI rank's share of longer systems.
+    Diagonal = 1U << 9,   ///< The off-diagonals are zero, and a product does not read their unknowns.
     Refused =
         1U << 30,  ///< Marks a matrix that already failed a static_assert, so that no second message follows.
     Adjoint = Transposed | Conjugated | ShiftConjugated

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <trispike/detail/core/compiler.hpp>
+#include <trispike/detail/core/outcome.hpp>
 #include <trispike/status.hpp>
 
 #include <cstdint>
@@ -39,6 +40,7 @@ struct Lengths {
   const void* data = nullptr;
   Index stride = 0;
   bool wide = false;
+  bool are_outcomes = false;  ///< Only on a CPU. A system that is solved then has no rows, and any other all.
 
   TRISPIKE_INLINE Index operator[](Index number) const {
     return wide ? static_cast<const std::int64_t*>(data)[number * stride]
@@ -71,6 +73,10 @@ struct Systems {
   /// The rows of this system, or a negative value if the user's length is out of range.
   TRISPIKE_INLINE Index length(Index number) const {
     if (lengths.data == nullptr) return rows;
+#ifndef __CUDA_ARCH__
+    if (lengths.are_outcomes)
+      return static_cast<const Outcome*>(lengths.data)[number] == Outcome::solved ? 0 : rows;
+#endif
     const Index given = lengths[number];
     return given > rows ? -1 : given;
   }

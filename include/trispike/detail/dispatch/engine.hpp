@@ -41,6 +41,9 @@ struct Engine {
   /// `is_share` tells whether the systems continue on other ranks.
   static std::size_t workspace_bytes(Index rows, Index systems, int host_threads, bool is_share);
 
+  /// The least workspace for a solve that has Leftovers.
+  static std::size_t leftover_bytes(Index rows, Index systems, int host_threads);
+
   /// The problem must not be empty. Only a CPU calls the functors.
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
                       const ErasedFunctors<Scalar>& functors, Elimination elimination,

@@ -29,6 +29,12 @@ struct Route {
 /// The workspace must have the bytes of workspace_for().
 Route choose_route(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes = SIZE_MAX);
 
+/// The route of the general stage alone, for Leftovers. In a small workspace it takes the longest tiles,
+/// which read interleaved systems slowly.
+Route route_of_leftovers(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes);
+/// The least workspace for that.
+std::size_t workspace_for_leftovers(Index rows, Index systems, const KernelSet& set);
+
 /// The limits of the levels, where they run in the teams of a general kernel.
 LevelLimits levels_within(const Route& route, const KernelSet& set);
 
@@ -58,8 +64,5 @@ struct LeanMemory {
 
 /// A workspace size that suffices for the route of any layout.
 std::size_t workspace_for(Index rows, Index systems, bool is_share, const KernelSet& set);
-
-/// The host's part of a solve's stamp; see Ledger.
-Signal fresh_salt();
 
 }  // namespace trispike::detail

@@ -19,6 +19,10 @@ struct TeamKernels {
     return workspace_for(rows, systems, is_share, Built::on(device_traits(Exec())));
   }
 
+  static std::size_t leftover_bytes(Index rows, Index systems) {
+    return workspace_for_leftovers(rows, systems, Built::on(device_traits(Exec())));
+  }
+
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const LeanForm& lean_form,
                       const GeneralForm& general_form, Elimination elimination, const Workspace& workspace) {
     // These kernels are compiled without cyclic reduction. Diagonal pivoting takes its place, and exchanges
@@ -64,6 +68,10 @@ struct TeamEngine {
     return std::max(
         {Plain::workspace_bytes(rows, systems, is_share), Ring::workspace_bytes(rows, systems, is_share),
          TeamKernels<Exec, Scalar, typename General::Diffusive>::workspace_bytes(rows, systems, is_share)});
+  }
+
+  static std::size_t leftover_bytes(Index rows, Index systems) {
+    return std::max(Plain::leftover_bytes(rows, systems), Ring::leftover_bytes(rows, systems));
   }
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,

@@ -26,7 +26,8 @@ class TeamSolver {
     const LeanMemory memory(allocator, route_.lean.exchange, batch_.count(), tiles, sizeof(Scalar));
     // Rotations take no lean stage.
     const bool has_lean_stage = elimination_ != Elimination::givens;
-    if (route_.lean.exchange == Exchange::whole) {
+    const Leftovers& leftovers = workspace_.leftovers;
+    if (route_.lean.exchange == Exchange::whole && !leftovers) {
       Outcome* const outcomes = has_lean_stage ? memory.outcomes : nullptr;
       return Built::with_whole_kernel(
           route_.general_kind, [&]<KernelKind kind>() { this->template launch_whole<kind>(outcomes); });
@@ -45,7 +46,9 @@ class TeamSolver {
 
     Level<Scalar> level = level_above<Scalar>(levels, {Step::rows, Pass::Reduce, Round::First});
     level.tile_rows = route_.general_grid.tile_rows;
-    if (has_lean_stage) {
+    if (leftovers) {
+      level.redo = {leftovers.ledger, leftovers.outcomes};
+    } else if (has_lean_stage) {
       level.redo = {memory.ledger, memory.outcomes, route_.lean.exchange == Exchange::tails ? tiles : 0};
       launch_lean(route_.lean.exchange, memory, level);
     }
@@ -154,7 +157,7 @@ class TeamSolver {
   const Workspace& workspace_;
   Batch batch_ = joined_batch();
   KernelSet set_ = Built::on(device_traits(exec_));
-  Route route_ = choose_route(batch_, set_, workspace_.bytes);
+  Route route_ = (workspace_.leftovers ? route_of_leftovers : choose_route)(batch_, set_, workspace_.bytes);
 };
 
 }  // namespace trispike::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/core/entries.hpp>
-#include <trispike/detail/core/problem.hpp>
+#include <trispike/detail/core/join_axes.hpp>
 
 namespace trispike::detail {
 
@@ -20,25 +20,13 @@ struct Problem {
   Systems systems;
 };
 
-/// Joins neighbouring axes of the arrays where that changes no address.
+/// Joins the axes of the arrays, and finds whether the systems have one matrix.
 template <class Scalar, class AnyForm>
 Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
   Arrays<Scalar>& arrays = problem.arrays;
   const Systems& systems = problem.systems;
-  Batch batch{systems.rows, {systems.extent[0], systems.extent[1], systems.extent[2]}};
-  Index* const strides[] = {arrays.a.axis, arrays.b.axis, arrays.c.axis, arrays.f.axis, arrays.x.axis};
-  for (int axis = system_axes - 2; axis >= 0; --axis) {
-    bool follows = batch.extent[axis + 1] > 1;
-    for (const Index* stride : strides)
-      follows = follows && stride[axis + 1] == stride[axis] * batch.extent[axis];
-    if (!follows) continue;
-    batch.extent[axis] *= batch.extent[axis + 1];
-    for (int later = axis + 1; later < system_axes; ++later) {
-      const bool last = later + 1 == system_axes;
-      batch.extent[later] = last ? 1 : batch.extent[later + 1];
-      for (Index* stride : strides) stride[later] = last ? 0 : stride[later + 1];
-    }
-  }
+  Batch batch =
+      join_axes(systems, {arrays.a.axis, arrays.b.axis, arrays.c.axis, arrays.f.axis, arrays.x.axis});
   // Systems of different lengths have different matrices, shared arrays or not.
   if (systems.lengths.data != nullptr || form.varies_outside_arrays()) return batch;
   batch.one_matrix = true;

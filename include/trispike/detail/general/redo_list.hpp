@@ -1,23 +1,10 @@
 // What a GPU's lean stage tells the launches that follow it.
 #pragma once
 
-#include <trispike/detail/core/outcome.hpp>
-#include <trispike/detail/core/postcard.hpp>
+#include <trispike/detail/core/ledger.hpp>
 #include <trispike/detail/core/tile_grid.hpp>
 
 namespace trispike::detail {
-
-/// These words pass from launch to launch, and need no initial value.
-///
-/// Nothing is ever cleared. A signal counts only if it holds the stamp of the current solve, which is the
-/// seed plus a random even number from the host. The stamp plus 1 is the next seed, so a replayed graph has
-/// new stamps too. A launch never writes the seed or the stamp that its own teams read.
-struct alignas(128) Ledger {
-  Signal seed, stamp;
-  Signal last_refusal, last_deferral;  ///< The stamp of the last solve that had that Outcome
-  Signal expects_refusals;             ///< A hint that affects only the time
-  Signal taken, done;                  ///< The tasks of the general stage's queue
-};
 
 /// The scratch in which a team keeps its place in the general stage's queue
 inline constexpr int queue_place_bytes = 96;

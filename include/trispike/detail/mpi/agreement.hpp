@@ -18,6 +18,11 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const WideOperands& mat
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const WideOperands& matrix,
                     const Operand& f, const Operand& x, const Subset& subset);
 
+/// The checks on a product B u, which come before those. `is_stencil` is asked once B has passed the others.
+template <class Operands>
+void agree_on_product(Ranks& ranks, const CallNames& names, const Shape& shape, const Operands& B,
+                      const Operand& u, const Operand& x, const std::function<bool()>& is_stencil);
+
 /// Takes the place of agree_on_solve() on a rank whose arguments are refused before they become operands.
 /// `refusal` throws the reason, which all ranks then throw.
 void spread_refusal(Ranks& ranks, const CallNames& names, const std::function<void()>& refusal);

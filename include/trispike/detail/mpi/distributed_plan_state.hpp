@@ -3,6 +3,7 @@
 
 #include <trispike/detail/mpi/agreement.hpp>
 #include <trispike/detail/mpi/couplings.hpp>
+#include <trispike/detail/mpi/halo_product.hpp>
 #include <trispike/detail/mpi/neighbour_exchange.hpp>
 #include <trispike/detail/mpi/tip_reducer.hpp>
 #include <trispike/detail/mpi/wide_share.hpp>
@@ -34,7 +35,7 @@ class DistributedPlanState {
   template <class Operands>
   DistributedPlanState(const CallNames& names, const Exec& exec, MPI_Comm communicator,
                        const Operands& matrix, const Operand& x, const Options& options, bool staged)
-      : ranks_(names, communicator) {
+      : ranks_(names, communicator), halos_(staged) {
     const Shape shape = agreed_shape(ranks_, names, matrix, x, is_complex<Scalar>, options);
     ranks_.distribute(shape.rows(), shape.systems());
     ranks_.agree(names, [&] {
@@ -66,6 +67,18 @@ class DistributedPlanState {
     }
   }
 
+  template <class Matrix, class Multiplier>
+  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Product<Multiplier>& f,
+             const Operand& x, const Subset& given = {}) {
+    const Shape& shape = local_.shape;
+    halos_.agree(names, exec, ranks_, shape, f, x);
+    agree_on_solve(ranks_, names, shape, distributed_operands_of<Scalar>(A), x, x, given);
+    const Subset subset = checked_subset(names, shape, given);
+    if (!shape.empty() && subset.first < shape.extent[subset.axis])
+      halos_.multiply(exec, ranks_, Indexing(shape, x, subset), f, x);
+    solve(names, exec, A, x, x, given);
+  }
+
   template <class AnyFunctors>
   void solve(const CallNames& names, const Exec& exec, const MatrixOperands& matrix,
              const AnyFunctors& functors, const Operand& f, const Operand& x, const Subset& given = {}) {
@@ -83,7 +96,7 @@ class DistributedPlanState {
   Ranks& ranks() { return ranks_; }
   std::size_t workspace_bytes() const {
     return local_.workspace.size() + couplings_.bytes() + neighbours_.bytes() + level_.bytes() +
-           wide_.bytes();
+           wide_.bytes() + halos_.bytes();
   }
 
  private:
@@ -161,6 +174,7 @@ class DistributedPlanState {
   }
 
   Ranks ranks_;
+  HaloProduct<Exec, Scalar> halos_;
   PlanState<Exec, Scalar> local_;
   typename decltype(local_.status)::host_mirror_type host_status_;
   decltype(local_.status) subset_status_;

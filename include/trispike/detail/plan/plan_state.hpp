@@ -8,7 +8,9 @@
 #include <trispike/detail/dispatch/engine.hpp>
 #include <trispike/detail/form/compiled_functors.hpp>
 #include <trispike/detail/form/from_operands.hpp>
-#include <trispike/detail/plan/wide_problem.hpp>
+#include <trispike/detail/plan/lone_chain.hpp>
+#include <trispike/detail/plan/one_matrix_room.hpp>
+#include <trispike/detail/plan/product.hpp>
 #include <trispike/detail/views/type_checks.hpp>
 
 // The user's file compiles solver kernels only if it passes functors to a GPU.
@@ -40,80 +42,126 @@ struct PlanState {
   Kokkos::View<Status*, typename Exec::memory_space> status;
   Kokkos::View<char*, typename Exec::memory_space> workspace;
   int planned_threads = 0;
+  OneMatrixRoom<Exec, Scalar> shared;
   mutable ComputedDiagonals<Exec, Scalar> computed;
 
   PlanState() = default;
 
   /// `holders` counts the MPI ranks that have rows.
-  PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent, int holders = 1)
-      : shape(checked), planned_threads(host_threads(exec)) {
+  PlanState(const Exec& exec, const Shape& checked, Statuses statuses = Statuses::lent, int holders = 1,
+            Sharing sharing = Sharing::none)
+      : shape(checked),
+        planned_threads(host_threads(exec)),
+        shared(shape, sharing),
+        is_used_once_(statuses == Statuses::of_one_solve) {
     const bool is_brief = statuses == Statuses::of_one_solve && (!runs_on_host<Exec> || may_skip_launch());
     if (is_brief || (statuses != Statuses::lent && runs_on_calling_thread<Exec>())) {
       allocate_without_views(exec, needed_bytes(holders));
+    } else {
+      status = zeroed_items<Status>("trispike::status", exec, shape.systems());
+      if (const std::size_t bytes = needed_bytes(holders)) {
+        workspace = decltype(workspace)(
+            Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
+      }
+    }
+    if (const std::span<char> factors = shared.factors(all()); !factors.empty() && !is_used_once_)
+      fill_items(exec, decltype(workspace)(factors.data(), cache_line_bytes), 0);
+  }
+
+  /// Checks the arguments and enqueues the solve. Error messages use `names`. `f` is an Operand or a Product.
+  template <class Matrix, class Rhs>
+  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Rhs& f, const Operand& x,
+             const Subset& given = {}) const {
+    const auto& matrix = operands_of<Scalar>(A);
+    const bool is_whole_shape = x.rank == shape.rank && x.extent == shape.extent && shape.block == 0 &&
+                                given.first == 0 && given.step == 1 && given.axis == Subset{}.axis;
+    // A solve without a plan has tried this already.
+    if (is_whole_shape && !is_used_once_ && solves_as_lone_chain<Exec, Scalar>(matrix, f, x, shape.options)) {
+      *status.data() = Status::Ok;
       return;
     }
-    status = zeroed_items<Status>("trispike::status", exec, shape.systems());
-    if (const std::size_t bytes = needed_bytes(holders)) {
-      workspace = decltype(workspace)(
-          Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::workspace"), bytes);
-    }
-  }
-
-  /// Checks the arguments and enqueues the solve. Error messages use `names`.
-  template <class Matrix>
-  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x,
-             const Subset& given = {}) const {
-    const MatrixOperands& matrix = operands_of<Scalar>(A);
-    check_solve(names, shape, matrix, f, x);
-    const Subset subset = checked_subset(names, shape, given);
-    if (!shape.empty() && subset.first < shape.extent[subset.axis])
-      enqueue(exec, Indexing(shape, x, subset), matrix, functors_of(A), f, x);
-  }
-
-  template <WideMatrix Matrix>
-  void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Operand& f, const Operand& x,
-             const Subset& given = {}) const {
-    check_solve(names, shape, operands_of<Scalar>(A), f, x);
+    check_solve(names, shape, matrix, operand_or(f, x), x);
+    const auto& rhs = checked_rhs<Scalar>(names, f, x, shape, lengths_of(matrix));
     const Subset subset = checked_subset(names, shape, given);
     if (shape.empty() || subset.first >= shape.extent[subset.axis]) return;
-    const Operand lines = lines_of(shape, x);
-    enqueue(exec, Indexing(shape, lines, subset), computed.evaluate(exec, shape, lines, A), f, x);
+    const Indexing indexing(shape, shape.block > 0 ? lines_of(shape, x) : x, subset);
+    const auto by_engine = [&](const Operand& stored, const Leftovers& leftovers) {
+      if constexpr (WideMatrix<Matrix>) {
+        enqueue(exec, indexing, computed.evaluate(exec, shape, lines_of(shape, x), A), stored, x, leftovers);
+      } else {
+        enqueue(exec, indexing, matrix, functors_of(A), stored, x, leftovers);
+      }
+    };
+    if (const auto factors = factor_for(exec, matrix, x, is_product<Rhs>))
+      return enqueue_columns(exec, indexing, subset, *factors, false, rhs, x, by_engine);
+    by_engine(stored_rhs(exec, rhs, x, subset), {});
+  }
+
+  /// Takes the columns through these factors, and then calls by_engine(f, leftovers) for what may be left.
+  template <class Rhs, class ByEngine>
+  void enqueue_columns(const Exec& exec, const Indexing& indexing, const Subset& subset,
+                       const one_matrix::Factors& factors, bool conjugated, const Rhs& rhs, const Operand& x,
+                       const ByEngine& by_engine) const {
+    const Leftovers leftovers{shared.outcomes(all()),
+                              runs_on_host<Exec> ? nullptr : reinterpret_cast<Ledger*>(all().data())};
+    const auto take = [&](const Operand& input, const Stencil<Scalar>* multiplier) {
+      const Region region;
+      if (one_matrix::Engine<Exec, Scalar>::solve(
+              exec, factors, {multiplier, shared.multiplier(all())},
+              {indexing.strided<const Scalar>(input), indexing.strided<Scalar>(x),
+               indexing.systems({}, status.data()), conjugated, leftovers},
+              of_engines()))
+        by_engine(multiplier != nullptr ? x : input, leftovers);
+    };
+    if constexpr (!std::is_same_v<Rhs, Operand>) {
+      if (const auto multiplier = rhs.fused_with(indexing, factors.is_real))
+        return take(rhs.input(), &*multiplier);
+    }
+    take(stored_rhs(exec, rhs, x, subset), nullptr);
   }
 
   /// Bands that are no wider than a tridiagonal matrix go to the engine for those. This is a template so that
   /// only a call with bands or blocks needs their engine.
   template <std::same_as<WideOperands> Operands>
   void enqueue(const Exec& exec, const Indexing& indexing, const Operands& matrix, const Operand& f,
-               const Operand& x) const {
+               const Operand& x, const Leftovers& leftovers = {}) const {
     if (!matrix.has_blocks() && matrix.half_width() <= 1 && (matrix.traits & Trait::Symmetric) == 0)
-      return enqueue(exec, indexing, as_tridiagonal(matrix), NoFunctors{}, f, x);
-    wide::Engine<Exec, Scalar>::solve(exec, wide_problem<Scalar>(indexing, matrix, f, x, status.data()),
-                                      wide_settings(), room());
+      return enqueue(exec, indexing, as_tridiagonal(matrix), NoFunctors{}, f, x, leftovers);
+    enqueue_wide(exec, wide_problem<Scalar>(indexing, matrix, f, x, status.data()), nullptr, leftovers);
+  }
+
+  template <class N>
+  void enqueue_wide(const Exec& exec, wide::Problem<N> problem, char* kept,
+                    const Leftovers& leftovers) const {
+    problem.leftovers = pass_on(leftovers, problem.systems);
+    wide::Engine<Exec, Scalar>::solve(exec, problem, wide_settings(static_cast<bool>(leftovers)), room(),
+                                      kept);
   }
 
   /// A subset's chunks are laid out as those of the whole batch, so that they fit the workspace.
-  wide::Settings wide_settings() const {
-    return {shape.systems(), shape.options.reproducible, planned_threads};
+  wide::Settings wide_settings(bool has_leftovers = false) const {
+    const bool takes_leftovers = has_leftovers && !runs_on_host<Exec>;
+    return {shape.systems(), shape.options.reproducible, planned_threads, takes_leftovers,
+            takes_leftovers && shared.is_certified()};
   }
-  std::span<char> room() const {
-    return std::span(workspace.data(), workspace.size()).subspan(std::min(workspace.size(), ledger_room));
-  }
+  std::span<char> room() const { return of_engines().subspan(std::min(of_engines().size(), ledger_room)); }
 
   template <class AnyFunctors>
   void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
-               const AnyFunctors& functors, const Operand& f, const Operand& x) const {
+               const AnyFunctors& functors, const Operand& f, const Operand& x,
+               const Leftovers& leftovers = {}) const {
     const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
-    enqueue(exec, make_problem(indexing, sources, matrix.lengths, f, x, status.data()), sources, functors,
-            {workspace.data(), workspace.size()});
+    Problem<Scalar> problem = make_problem(indexing, sources, matrix.lengths, f, x, status.data());
+    const Workspace memory{.memory = workspace.data(),
+                           .bytes = of_engines().size(),
+                           .leftovers = pass_on(leftovers, problem.systems)};
+    enqueue(exec, problem, sources, functors, memory);
   }
 
   template <class AnyFunctors>
   void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Sources<Scalar>& sources,
                const AnyFunctors& functors, const Workspace& memory) const {
-    static const std::string name = "trispike::solve";
-    // Kokkos's profiling tools expect calls from one thread only.
-    std::optional<Kokkos::Profiling::ScopedRegion> region;
-    if (Kokkos::Tools::profileLibraryLoaded() && !runs_on_calling_thread<Exec>()) region.emplace(name);
+    const Region region;
     const DefaultFloatModes modes(problem);  // Tile shapes are chosen in floating point.
     if (!shape.options.reproducible) return enqueue_numbers(exec, problem, sources, functors, memory);
     enqueue_numbers(exec, std::bit_cast<Problem<StrictOf<Scalar>>>(problem),
@@ -127,6 +175,43 @@ struct PlanState {
  private:
   /// Bands and blocks stay off a GPU's Ledger. If they reset it, a replayed graph would repeat its stamps.
   static constexpr std::size_t ledger_room = runs_on_host<Exec> ? 0 : 256;
+
+  /// Kokkos's profiling tools expect calls from one thread only.
+  struct Region {
+    std::optional<Kokkos::Profiling::ScopedRegion> scoped;
+
+    Region() {
+      static const std::string name = "trispike::solve";
+      if (Kokkos::Tools::profileLibraryLoaded() && !runs_on_calling_thread<Exec>()) scoped.emplace(name);
+    }
+  };
+
+  std::span<char> all() const { return {workspace.data(), workspace.size()}; }
+  std::span<char> of_engines() const { return all().first(workspace.size() - shared.bytes()); }
+
+  /// To a CPU's engines, the columns that are solved have no rows.
+  static Leftovers pass_on(const Leftovers& leftovers, Systems& systems) {
+    if (!runs_on_host<Exec>) return leftovers;
+    if (leftovers) systems.lengths = {.data = leftovers.outcomes, .are_outcomes = true};
+    return {};
+  }
+
+  /// Enqueues the factorisation of the matrix, if the solver for one matrix is to take this solve.
+  template <class Operands>
+  std::optional<one_matrix::Factors> factor_for(const Exec& exec, const Operands& matrix, const Operand& x,
+                                                bool has_product) const {
+    if (!shared.exists() || !(shared.takes(shape, 1, has_product) || shared.takes(shape, 2, has_product)))
+      return std::nullopt;
+    const auto stencil = shared_stencil_of<Scalar>(shape, x, matrix);
+    if (!stencil) return std::nullopt;
+    one_matrix::Factors factors = factors_for(*stencil, shape.rows());
+    if (factors.reach > padded_reach(shape.half_width) || !shared.takes(shape, factors.reach, has_product))
+      return std::nullopt;
+    factors.memory = shared.factors(all()).data();
+    factors.is_unwritten = is_used_once_;
+    one_matrix::Engine<Exec, Scalar>::factor(exec, {&*stencil, 1}, factors);
+    return factors;
+  }
 
   template <class Number, class AnyFunctors>
   void enqueue_numbers(const Exec& exec, const Problem<Number>& problem, const Sources<Number>& sources,
@@ -149,13 +234,25 @@ struct PlanState {
     const DefaultFloatModes modes(shape);
     const auto bytes_of = shape.options.reproducible ? Engine<Exec, StrictOf<Scalar>>::workspace_bytes
                                                      : Engine<Exec, Scalar>::workspace_bytes;
-    const std::size_t bytes = bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1);
-    if constexpr (has_wide) {
-      if (shape.is_wide)
-        return std::max(bytes, ledger_room + wide::Engine<Exec, Scalar>::workspace_bytes(
-                                                 stairs_of(shape), shape.rows(), wide_settings(), holders));
-    }
-    return bytes;
+    const auto wide_bytes = [&]([[maybe_unused]] bool has_leftovers) -> std::size_t {
+      if constexpr (has_wide) {
+        if (shape.is_wide)
+          return ledger_room + wide::Engine<Exec, Scalar>::workspace_bytes(
+                                   stairs_of(shape), shape.rows(), wide_settings(has_leftovers), holders);
+      }
+      return 0;
+    };
+    const std::size_t bytes =
+        shared.is_certified()
+            ? 0
+            : std::max(bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1),
+                       wide_bytes(false));
+    if (!shared.exists()) return bytes;
+    const std::size_t most = std::max(
+        {bytes, wide_bytes(true),
+         Engine<Exec, Scalar>::leftover_bytes(shape.rows(), shape.systems(), planned_threads),
+         one_matrix::Engine<Exec, Scalar>::scratch_bytes(shape.rows(), shape.systems(), planned_threads)});
+    return (most + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes + shared.bytes();
   }
 
   /// One block for the statuses and the workspace. To free a View, Kokkos locks and fences
@@ -181,6 +278,7 @@ struct PlanState {
     }
   }
 
+  bool is_used_once_ = false;
   std::shared_ptr<void> own_memory_;
 };
 

@@ -16,60 +16,75 @@ class WideFactors {
   WideFactors() = default;
 
   /// Makes room for this matrix. Systems are ordered as in `lines`.
-  WideFactors(const Exec& exec, const Plan& plan, const WideOperands& matrix, const Operand& lines)
-      : order_(lines) {
+  WideFactors(const Exec& exec, const Shape& shape, const WideOperands& matrix, const Operand& lines)
+      : order_(lines), threads_(host_threads(exec)) {
+    if (!runs_on_host<Exec>) check_device_widths(shape);
     ByteCounter counter;
-    lay_out(counter, plan, matrix);
+    lay_out(counter, shape, matrix);
     memory_ = decltype(memory_)(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::factors"),
                                 counter.used());
   }
 
   explicit operator bool() const { return order_.rank > 0; }
-  std::size_t bytes() const { return memory_.size(); }
+  std::size_t bytes() const { return memory_.size() + computed_.bytes(); }
+  bool is_shared() const { return kept_.is_shared; }
+  const Operand& lengths() const { return kept_.lengths; }
 
+  /// Enqueues the copy of a matrix.
   template <class Matrix>
-  void assign(const CallNames& names, const Exec& exec, const Plan& plan, const Matrix& A) {
-    const Shape& shape = plan.shape;
+  void assign(const CallNames& names, const Exec& exec, const Shape& shape, const Matrix& A) {
     const WideOperands given = operands_of<Scalar>(A);
     check_matrix(names, given, shape);
     ByteCounter counter;
-    lay_out(counter, plan, given);
+    lay_out(counter, shape, given);
     check_room(names, counter.used(), memory_.size());
     WorkspaceAllocator allocator(memory_.data(), memory_.size());
-    kept_ = lay_out(allocator, plan, given);
+    kept_ = lay_out(allocator, shape, given);
     if (shape.empty()) return;
 
     const Indexing indexing(shape, order_);
     auto problem =
-        wide_problem<Scalar>(indexing, plan.computed.evaluate(exec, shape, order_, A), {}, {}, nullptr);
+        wide_problem<Scalar>(indexing, computed_.evaluate(exec, shape, order_, A), {}, {}, nullptr);
     if (kept_.is_shared) std::fill_n(problem.systems.extent, system_axes, 1);
     Engine::copy(exec, problem, kept_.stairs, indexing.rows_fastest(), indexing.strided<N>(kept_.rows),
                  kept_.entry_stride);
     if (kept_.lengths.rank > 0) copy_lengths(exec, problem.systems.lengths);
-    if (kept_.factors == nullptr) return;
+  }
+
+  /// Enqueues the factorisation of that copy, for solves by this plan.
+  void factor(const Exec& exec, const Shape& shape, const Plan& plan) {
+    has_factors_ = !shape.empty() && kept_.factors != nullptr;
+    if (!has_factors_) return;
+    const Indexing indexing(shape, order_);
     Engine::factor(exec, wide_problem(indexing, matrix_in(indexing), kept_.lengths, {}, {}, nullptr),
                    plan.wide_settings(), plan.room(), kept_.factors);
   }
+  void forget_factors() { has_factors_ = false; }
 
-  /// Returns the number of x's systems.
-  Index solve(const CallNames& names, const Exec& exec, const Plan& plan, const Operand& f, const Operand& x,
-              const Selection& selection) const {
-    Shape shape = plan.shape;
-    if (kept_.is_shared && x.rank == shape.rank + (shape.block > 0 ? 1 : 0))
-      shape.extent = checked_shape_within(names, shape, lines_of(shape, x)).extent;
-    check_vectors(names, shape, f, x);
-    const Subset subset = checked_subset(names, shape, selection.subset);
-    if (shape.empty() || subset.first >= shape.extent[subset.axis]) return shape.systems();
+  std::optional<Stencil<Scalar>> shared_stencil(const Shape& shape, bool is_transposed) const {
+    if (kept_.lengths.rank > 0) return std::nullopt;
+    wide::Matrix<N> matrix = matrix_in(Indexing(shape, order_));
+    if (is_transposed) matrix.transpose();
+    auto stencil = stencil_of(matrix, shape.rows());
+    if (!stencil || !stencil->is_shared()) return std::nullopt;
+    stencil->is_known_real = kept_.is_real;
+    return stencil;
+  }
 
-    const Indexing indexing(shape, kept_.is_shared ? lines_of(shape, x) : order_, subset);
+  /// The array whose order the systems of a solve follow.
+  Operand lines_for(const Shape& shape, const Operand& x) const {
+    return kept_.is_shared ? lines_of(shape, x) : order_;
+  }
+
+  void solve(const Exec& exec, const Plan& plan, const Indexing& indexing, const Operand& f, const Operand& x,
+             Transpose transpose, const Leftovers& leftovers) const {
     wide::Matrix<N> matrix = matrix_in(indexing);
-    if (selection.transpose != Transpose::No) matrix.transpose();
-    matrix.conjugated = selection.transpose == Transpose::Conjugate;
-    const bool has_factors =
-        selection.transpose == Transpose::No && (kept_.is_shared || (subset.first == 0 && subset.step == 1));
-    Engine::solve(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()),
-                  plan.wide_settings(), plan.room(), has_factors ? kept_.factors : nullptr);
-    return shape.systems();
+    if (transpose != Transpose::No) matrix.transpose();
+    matrix.conjugated = transpose == Transpose::Conjugate;
+    const bool replays =
+        has_factors_ && transpose == Transpose::No && (kept_.is_shared || indexing.takes_all());
+    plan.enqueue_wide(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()),
+                      replays ? kept_.factors : nullptr, leftovers);
   }
 
   /// This is public because nvcc requires it of a function that holds a kernel's lambda.
@@ -83,14 +98,14 @@ class WideFactors {
  private:
   struct Kept {
     wide::Stairs stairs;
-    bool is_ring, is_shared;
+    bool is_ring, is_shared, is_real;
     Pin pin;
     Operand rows, lengths;
     Index entry_stride;
     char* factors;
   };
 
-  static bool is_shared(const WideOperands& matrix, int axis) {
+  static bool is_one_for_all(const WideOperands& matrix, int axis) {
     bool shared = matrix.lengths.rank == 0 && operand_of_array(matrix.shift).size() == 1 &&
                   ((matrix.traits & Trait::Pinned) == 0 || matrix.pin.system < 0);
     for (int part = 0; part <= 2 * WideOperands::centre; ++part) {
@@ -101,10 +116,16 @@ class WideFactors {
     return shared;
   }
 
+  static bool has_real_entries(const WideOperands& matrix) {
+    const auto is_real = [](const WideArray& part) {
+      return part.kind != SourceKind::stored && part.kind != SourceKind::computed && part.imaginary == 0;
+    };
+    return is_real(matrix.shift) && std::ranges::all_of(matrix.parts, is_real);
+  }
+
   /// The entries of a step are together, but for bands on a GPU. There a team reads each diagonal by itself.
   template <class Allocator>
-  Kept lay_out(Allocator& allocator, const Plan& plan, const WideOperands& matrix) const {
-    const Shape& shape = plan.shape;
+  Kept lay_out(Allocator& allocator, const Shape& shape, const WideOperands& matrix) const {
     const bool is_ring = (matrix.traits & Trait::Periodic) != 0,
                is_transposed = (matrix.traits & Trait::Transposed) != 0;
     const wide::Stairs stairs = wide::stairs_of(static_cast<int>(is_transposed ? matrix.above : matrix.below),
@@ -112,7 +133,8 @@ class WideFactors {
                                                 shape.block, shape.rows());
     Kept kept{is_ring ? stairs.symmetric() : stairs,
               is_ring,
-              is_shared(matrix, shape.options.axis),
+              is_one_for_all(matrix, shape.options.axis),
+              has_real_entries(matrix),
               (matrix.traits & Trait::Pinned) != 0 ? matrix.pin : Pin{-1, -1},
               {},
               {},
@@ -122,8 +144,13 @@ class WideFactors {
     // The engine takes one system's matrix for a shared one.
     const bool is_ragged = matrix.lengths.rank > 0;
     const bool has_one_matrix = kept.is_shared || (shape.systems() == 1 && !is_ragged && kept.pin.system < 0);
-    kept.factors = allocator.template allocate<char>(Engine::kept_bytes(
-        {kept.stairs, shape.rows(), is_ring, is_ragged, has_one_matrix}, plan.wide_settings()));
+    const auto kept_bytes = [&](Index systems) {
+      return Engine::kept_bytes({kept.stairs, shape.rows(), is_ring, is_ragged, has_one_matrix},
+                                {systems, shape.options.reproducible, threads_});
+    };
+    // A GPU cuts a long matrix only for few columns, and a later x may have any number.
+    kept.factors = allocator.template allocate<char>(
+        std::max(kept_bytes(shape.systems()), has_one_matrix ? kept_bytes(INT32_MAX) : 0));
     kept.rows = kept.is_shared ? Operand{nullptr, sizeof(N), 1, {shape.rows(), 1, 1, 1}, {1}}
                                : dense_like({nullptr, sizeof(N), shape.rank, shape.extent}, order_);
     const Index entries = Index{kept.stairs.rows} * kept.stairs.width();
@@ -150,7 +177,10 @@ class WideFactors {
   }
 
   Operand order_;  ///< Only its extents and strides are used
+  int threads_ = 0;
   Kept kept_{};
+  bool has_factors_ = false;
+  ComputedDiagonals<Exec, Scalar> computed_;
   Kokkos::View<char*, typename Exec::memory_space> memory_;
 };
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <trispike/detail/backend/schedule.hpp>
+#include <trispike/detail/core/ledger.hpp>
 #include <trispike/detail/reduction/rounds.hpp>
 
 #include <array>
@@ -26,6 +27,7 @@ struct Workspace {
   /// How often a team of a GPU looks for another one's tip before it finds that tip itself. No bit depends on
   /// it.
   int patience = 256;
+  Leftovers leftovers{};  ///< Only on a GPU
 };
 
 /// One step of a solve: a grid of independent tiles, which may start once the step before it is complete.

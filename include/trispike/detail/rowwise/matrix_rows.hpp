@@ -3,6 +3,7 @@
 
 #include <trispike/detail/arguments/indexing.hpp>
 #include <trispike/detail/backend/row_loop.hpp>
+#include <trispike/detail/core/stencil.hpp>
 #include <trispike/detail/form/compiled_functors.hpp>
 #include <trispike/detail/form/form.hpp>
 
@@ -37,7 +38,7 @@ class MatrixRows {
   /// The unknowns that row i holds, and zero for those that it lacks.
   TRISPIKE_INLINE Row<Scalar> unknowns(const Strided<const Scalar>& x, Index i) const {
     const Index last = place_.length - 1;
-    const bool ring = form_.is_periodic(), free = !is_pinned(i);
+    const bool ring = form_.is_periodic(), free = !is_pinned(i) && !form_.is(Trait::Diagonal);
     return {free && (i > 0 || ring) ? range_.at(x, i > 0 ? i - 1 : last) : Scalar(0), range_.at(x, i),
             free && (i < last || ring) ? range_.at(x, i < last ? i + 1 : 0) : Scalar(0)};
   }
@@ -81,6 +82,10 @@ struct CompiledProduct {
   static void enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,
                       const Form<Scalar, CompiledFunctors<Exec, Scalar>>& form,
                       const Strided<const Scalar>& x, const Strided<Scalar>& y);
+  /// A faster kernel, for a stencil without a pin.
+  static void enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,
+                      const Stencil<Scalar>& stencil, const Strided<const Scalar>& x,
+                      const Strided<Scalar>& y);
 };
 
 }  // namespace trispike::detail

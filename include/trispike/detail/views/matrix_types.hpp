@@ -23,6 +23,18 @@ struct Tridiagonal {
   Pin pin;
 };
 
+/// A right-hand side B u. U is a View; or, once its types are checked, an Operand.
+template <class Matrix, class U, class Public = Options>
+struct ProductOf {
+  Matrix B;
+  U u;
+};
+
+template <class T>
+inline constexpr bool is_product = false;
+template <class Matrix, class U>
+inline constexpr bool is_product<ProductOf<Matrix, U>> = true;
+
 template <class T>
 inline constexpr bool holds_lengths = false;
 template <class T>

@@ -26,6 +26,14 @@ const Operand& operand_of(const ErasedVector<Scalar>& vector) {
   return vector.operand;
 }
 
+template <class Matrix>
+using Product = ProductOf<Matrix, Operand>;
+
+template <class Matrix, class U>
+Product<Matrix> operand_of(const ProductOf<Matrix, U>& product) {
+  return {product.B, operand_of(product.u)};
+}
+
 template <class Scalar, unsigned Traits>
 const MatrixOperands& operands_of(const ErasedTridiagonal<Traits>& A) {
   return A.operands;

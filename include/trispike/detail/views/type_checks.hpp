@@ -208,6 +208,9 @@ constexpr bool solvable_on() {
     static_assert(!sizeof(Exec), "trispike: the first argument must be a Kokkos execution space");
   } else if constexpr (is_erased<X>) {
     return has_engine<Matrix>();
+  } else if constexpr (is_product<F>) {
+    if constexpr (solvable_on<Exec, Scalar, Matrix, decltype(F::u), X>())
+      return solvable_on<Exec, Scalar, decltype(F::B), decltype(F::u), X>();
   } else if constexpr (solvable_types<Scalar, Matrix, F, X>()) {
     constexpr bool accessible = can_access<Exec, F, X> && can_access_matrix<Exec, Matrix>;
     static_assert(accessible, "trispike: the execution space cannot access the memory of A, f or x");

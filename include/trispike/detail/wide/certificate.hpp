@@ -11,6 +11,14 @@ namespace trispike::detail::wide {
 /// w entries then has a backward error below 5 w eps.
 inline constexpr double growth_limit = 12;
 
+/// A border row is rounded once for each pivot, until its entry in the pivot's column has decayed. Those
+/// errors add up as a random walk does, with steps of the size of its spikes. This is one pivot's growth.
+template <class V>
+TRISPIKE_INLINE RealOf<V> drift_of_border(const V& entry, const RealOf<V>& size) {
+  using R = RealOf<V>;
+  return smaller(magnitude(entry) * R(1 / (16 * Limits<V>::eps)), size * size * R(0x1p-8));
+}
+
 /// The sweep down must leave nothing larger than this. If the sweep up then comes near overflow, it has
 /// multiplied by far more than 1 / eps, and the probe shows that.
 template <class V>

@@ -29,6 +29,9 @@ struct Settings {
   Index planned_systems;  ///< A solve may have fewer, but with kept factors only if all share one matrix.
   bool reproducible;
   int host_threads;
+  /// Whether a GPU takes only Leftovers, and so cuts no system: that would take many launches.
+  bool takes_leftovers = false;
+  bool expects_few = false;  ///< Whether it has workspace for only a few systems at a time
 };
 
 /// What decides it of the matrix.

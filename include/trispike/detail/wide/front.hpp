@@ -287,13 +287,11 @@ class Front {
     checks.is_moderate = both(checks.is_moderate, magnitude(top[rhs_word()]) <= R(moderate_size<V>));
   }
 
-  /// A border row is rounded once for each pivot of its run, until its entry has decayed. Those errors add up
-  /// as a random walk does, with steps of the size of its spikes.
   TRISPIKE_INLINE void add_growth(const Slab<V>& own, const V& entry, bool is_border) const {
     R growth = mul_add(magnitude(entry), upper_size_, real_part(own[gauge_word()]));
     if (is_border) {
       const R size = RowScale<V>::template size_of<Known>(own.from(spike_word()), form().pivot_spikes());
-      growth = growth + smaller(magnitude(entry) * R(1 / (16 * Limits<V>::eps)), size * size * R(0x1p-8));
+      growth = growth + drift_of_border(entry, size);
     }
     own[gauge_word()] = from_real<V>(growth);
   }

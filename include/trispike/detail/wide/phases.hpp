@@ -65,7 +65,7 @@ template <class N>
 TRISPIKE_INLINE void decide_on_system(const Stage<N>& stage, Index slot) {
   const unsigned findings = stage.findings(slot);
   if (stage.round.task == Task::factor) {
-    stage.kept_findings(slot) = findings & Finding::Uncertified;
+    stage.kept_findings(slot) = lasting(findings);
     return;
   }
   const Index id = stage.chunk.first + slot;

@@ -1,7 +1,7 @@
 // What a worker sees: a chunk of systems, at one level, in one round.
 #pragma once
 
-#include <trispike/detail/core/outcome.hpp>
+#include <trispike/detail/core/ledger.hpp>
 #include <trispike/detail/wide/layout.hpp>
 #include <trispike/detail/wide/matrix.hpp>
 
@@ -14,6 +14,7 @@ struct Problem {
   Vector<N> x;
   Systems systems;  ///< Its rows are steps.
   Method method;
+  Leftovers leftovers{};  ///< Only on a GPU
 
   TRISPIKE_INLINE Line line(Index id) const {
     const Coordinates at = systems.coordinates(id);

@@ -79,13 +79,23 @@ TRISPIKE_INLINE RealOf<N> unit_of(const Progress& progress) {
 TRISPIKE_INLINE bool is_certified(const Round& round, unsigned findings) {
   return round.way == Way::diagonal && round.index == 0 && (findings & Finding::Uncertified) == 0;
 }
-TRISPIKE_INLINE bool has_given_up(Method method, unsigned findings) {
+TRISPIKE_INLINE bool is_hopeless(unsigned findings) {
   constexpr unsigned both = Finding::Grew | Finding::MixedSigns;
-  return method != Method::Monotone && (findings & both) == both;
+  return (findings & both) == both;
+}
+/// What is kept of a factorisation's findings. It is 0 if the factors are certified.
+TRISPIKE_INLINE unsigned lasting(unsigned findings) {
+  return findings & (Finding::Uncertified | (is_hopeless(findings) ? Finding::MixedSigns : 0U));
+}
+TRISPIKE_INLINE bool has_given_up(Method method, unsigned findings) {
+  return method != Method::Monotone && is_hopeless(findings);
 }
 TRISPIKE_INLINE bool needs_residual(Method method, const Round& round, unsigned findings) {
   return !is_certified(round, findings) && !has_given_up(method, findings);
 }
+
+/// In eps, for rows of this many entries. The sums of a wide row round more often.
+TRISPIKE_INLINE double residual_to_refine(int width) { return Kokkos::max(5.0, width / 16.0); }
 
 /// Decides what follows a round, for one system.
 template <class N>
@@ -104,7 +114,7 @@ struct Verdict {
     if (norms.nonfinite_input > 0) return finish(Status::NonFiniteInput);
     progress.met_zero_pivot = progress.met_zero_pivot || has(Finding::ZeroPivot);
     if (round.task == Task::refine) return is_settled() ? finish(Status::Ok) : try_next_way();
-    if (is_within(residual_to_refine()) && !is_in_doubt()) return finish(Status::Ok);
+    if (is_within(residual_to_refine(width)) && !is_in_doubt()) return finish(Status::Ok);
     if (progress.f_scaling == 0 && wanted_f_scaling() != 0) {
       progress.f_scaling = wanted_f_scaling();
       return go_on([](const Round& next) { return next.task == Task::solve; });
@@ -120,8 +130,6 @@ struct Verdict {
   TRISPIKE_INLINE double unit() const { return unit_of<N>(progress).value; }
   TRISPIKE_INLINE bool is_finite() const { return norms.x <= most; }
 
-  /// In eps. The sums of a wide row round more often.
-  TRISPIKE_INLINE double residual_to_refine() const { return Kokkos::max(5.0, width / 16.0); }
   /// The quotient is taken first, since the product may underflow.
   TRISPIKE_INLINE bool is_within(double limit) const {
     return is_finite() && norms.residual / (norms.x > least ? norms.x : least) <= limit * eps;
@@ -147,13 +155,13 @@ struct Verdict {
   /// modes may be nearly null too, and make up most of x. The correction must then leave x two digits.
   TRISPIKE_INLINE bool is_settled() const {
     const bool hides_f = norms.terms * (8 * eps) > norms.f * unit();
-    return is_within(2 * residual_to_refine()) && norms.changed_terms <= norms.terms / (hides_f ? 100 : 5) &&
-           !is_singular();
+    return is_within(2 * residual_to_refine(width)) &&
+           norms.changed_terms <= norms.terms / (hides_f ? 100 : 5) && !is_singular();
   }
 
   TRISPIKE_INLINE Status failure() const {
     if (is_singular()) return Status::Singular;
-    if (method == Method::Monotone && !is_within(2 * residual_to_refine())) return Status::NeedsPivoting;
+    if (method == Method::Monotone && !is_within(2 * residual_to_refine(width))) return Status::NeedsPivoting;
     return is_finite() ? Status::NearlySingular : Status::Overflow;
   }
 

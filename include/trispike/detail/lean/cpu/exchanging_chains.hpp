@@ -113,9 +113,7 @@ class ExchangingChains {
         V x = line.x, after = line.after;
         for (int k = count - 1; k >= 0; --k) {
           out.at[k] = x + constant<V>(0);
-          const V partial = mul_add(V(-solved[k].after_next), after, solved[k].y);
-          after = x;
-          x = mul_add(V(-solved[k].next), x, partial);
+          solved[k].substitute(x, after);
         }
         line.x = x;
         line.after = after;

@@ -1,0 +1,91 @@
+// When a plan gives its columns to the solver for one matrix, and the memory that it keeps for that.
+#pragma once
+
+#include <trispike/detail/arguments/operands.hpp>
+#include <trispike/detail/backend/host_threads.hpp>
+#include <trispike/detail/dispatch/one_matrix_engine.hpp>
+
+namespace trispike::detail {
+
+/// What that solver may be asked to do.
+enum class Sharing {
+  none,
+  plain,     ///< It factors the matrix of a solve.
+  products,  ///< The same, and the right-hand side may be a product.
+  kept,      ///< A Factorisation has the factors.
+  certified  ///< The same, and they take every solve. The engines then need room only for a few columns.
+};
+
+/// The rounding of that solver differs from the engines'. So no choice here depends on the number of columns,
+/// except where item 9 of the contract allows that.
+template <class Exec, class Scalar>
+class OneMatrixRoom {
+  using Engine = one_matrix::Engine<Exec, Scalar>;
+  static constexpr bool on_host = runs_on_host<Exec>;
+
+ public:
+  OneMatrixRoom() = default;
+  OneMatrixRoom(const Shape& shape, Sharing sharing) : sharing_(sharing) {
+    if (sharing == Sharing::none || (sharing == Sharing::plain && on_host)) return;
+    const bool may_have_product = sharing != Sharing::plain;
+    for (int reach = 1; reach <= padded_reach(shape.half_width); reach *= 2) {
+      if (!takes(shape, reach, may_have_product)) continue;
+      outcome_bytes_ = (shape.systems() + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes;
+      if (may_have_product) multiplier_bytes_ = Engine::multiplier_bytes(shape.rows());
+      if (sharing < Sharing::kept) factor_bytes_ = Engine::factor_bytes(shape.rows(), reach, false);
+    }
+  }
+
+  /// Whether there can be factors of a matrix with this padded half-width.
+  static bool suits(const Shape& shape, int reach) {
+    const Method method = shape.options.method;
+    return !shape.empty() && shape.block == 0 && !shape.options.reproducible &&
+           (method == Method::DiagonalPivoting || method == Method::SpikeCR) &&
+           reach <= one_matrix::widest_reach<Scalar> && shape.rows() <= one_matrix::most_rows(reach);
+  }
+
+  /// Whether kept factors are faster than the engines. A team takes long columns tile by tile, so there must
+  /// be enough of them.
+  static bool are_worth_using(const Shape& shape, int reach) {
+    using namespace one_matrix;
+    return on_host || reach > 1 || shape.rows() <= longest_lone_column ||
+           shape.systems() >= least_long_columns;
+  }
+
+  bool takes(const Shape& shape, int reach, bool has_product) const {
+    using namespace one_matrix;
+    if (sharing_ == Sharing::none || !suits(shape, reach) || shape.rows() <= 2 * reach) return false;
+    if (sharing_ >= Sharing::kept) return sharing_ == Sharing::certified || are_worth_using(shape, reach);
+    if (on_host) return has_product && shape.rows() <= longest_host_product;
+    if (shape.rows() <= rows_with_fixed_bits) return has_product;
+    return shape.systems() >= (reach == 1 ? least_long_columns : least_long_bands);
+  }
+
+  bool exists() const { return outcome_bytes_ > 0; }
+  bool is_certified() const { return sharing_ == Sharing::certified; }
+
+  /// The room is the end of a workspace.
+  std::size_t bytes() const { return outcome_bytes_ + multiplier_bytes_ + factor_bytes_; }
+  std::span<char> factors(std::span<char> workspace) const { return workspace.last(factor_bytes_); }
+  char* multiplier(std::span<char> workspace) const {
+    return workspace.last(multiplier_bytes_ + factor_bytes_).data();
+  }
+  Outcome* outcomes(std::span<char> workspace) const {
+    return reinterpret_cast<Outcome*>(workspace.last(bytes()).data());
+  }
+
+ private:
+  Sharing sharing_ = Sharing::none;
+  std::size_t outcome_bytes_ = 0, multiplier_bytes_ = 0, factor_bytes_ = 0;
+};
+
+/// The factors that a stencil would have, without their memory.
+template <class Scalar>
+one_matrix::Factors factors_for(const Stencil<Scalar>& stencil, Index rows) {
+  const DefaultFloatModes modes(stencil);
+  return {nullptr, static_cast<int>(std::min<Index>(rows, INT32_MAX)),
+          padded_reach(std::max(stencil.reach(), 1)), modes.computed_here(stencil.has_real_entries()),
+          stencil.is_ring && stencil.reach() > 0};
+}
+
+}  // namespace trispike::detail

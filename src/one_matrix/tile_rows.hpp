@@ -1,0 +1,161 @@
+// Moves a partition of each of a team's columns between memory and its threads' registers, and multiplies it
+// by B on the way. Where columns are contiguous, a group of threads reads along one column at a time, and
+// then transposes its square through scratch.
+#pragma once
+
+#include <trispike/detail/backend/intrinsics.hpp>
+#include <trispike/detail/core/tile_index.hpp>
+
+#include "factors.hpp"
+
+namespace trispike::detail::one_matrix {
+
+template <class V, class C, bool HasProduct, class Group>
+struct TileRows {
+  static constexpr int L = team_columns<V>, M = partition_rows<V>;
+
+  const Group& group;
+  const Columns<V>& columns;
+  const MultiplierRows<C>& multiplier;
+  TileIndex tile;
+  bool is_staged;
+  int line, rows;
+  V* square;  ///< The scratch of this thread's group, with L + 1 words for each thread
+
+  TRISPIKE_INLINE static unsigned low_bits(int count) {
+    return count <= 0 ? 0U : count >= L ? ~0U >> (32 - L) : (1U << count) - 1;
+  }
+  TRISPIKE_INLINE bool is_live() const { return line < tile.live_lines(); }
+
+  TRISPIKE_INLINE const V* input_row(int row) const {
+    return tile.origin(columns.input, line) + row * columns.input.row;
+  }
+  TRISPIKE_INLINE V rhs_of(int row) const {
+    if (!is_live() || row >= rows) return V(0);
+    return rhs_of_row<V, C>(multiplier, {tile.origin(columns.input, line), columns.input.row},
+                            {tile.origin(multiplier.weights, line), multiplier.weights.row}, row, rows);
+  }
+  TRISPIKE_INLINE void store_row(int row, const V& value) const {
+    if (row < rows) store_global(tile.origin(columns.x, line) + row * columns.x.row, value);
+  }
+
+  /// Reads the right-hand sides from row `first` on. Beyond the column they are zero.
+  TRISPIKE_INLINE void load(int first, V (&values)[M]) const {
+    const unsigned live = low_bits(tile.live_lines());
+    for_each_entry(columns.input, first, 0, live,
+                   [&](int i, const V* entry, bool exists)
+                       TRISPIKE_INLINE_LAMBDA { values[i] = exists ? load_global(entry) : V(0); });
+    if (HasProduct && multiplier.weights.data != nullptr) {
+      for_each_entry(multiplier.weights, first, 0, live,
+                     [&](int i, const C* entry, bool exists) TRISPIKE_INLINE_LAMBDA {
+                       values[i] = times(exists ? *assume_global(entry) : C(0), values[i]);
+                     });
+    }
+    if (is_staged) transpose(values);
+    if (HasProduct && multiplier.is_shared() && first < rows) {
+      if (multiplier.is_ring && first + M > rows) {
+        TRISPIKE_UNROLL
+        for (int i = 0; i < M; ++i) {
+          if (static_cast<unsigned>(first + i - rows) < static_cast<unsigned>(multiplier.reach))
+            values[i] = input_at(first + i);
+        }
+      }
+      if (multiplier.reach == 0) multiply<0>(first, values);
+      if (multiplier.reach == 1) multiply<1>(first, values);
+      if (multiplier.reach == 2) multiply<2>(first, values);
+      if (multiplier.reach > 2) multiply<widest_stencil>(first, values);
+    }
+    conjugate_if_wanted(values);
+  }
+
+  /// Asks L2 for a partition of contiguous columns.
+  TRISPIKE_INLINE void prefetch(int first) const {
+    TRISPIKE_UNROLL
+    for (int row = first; row < first + M; row += L) {
+      if (is_live() && row < rows) prefetch_global(input_row(row));
+    }
+  }
+
+  /// Writes x from row `first` on, in the columns whose bits are set, but skips some rows at the start.
+  TRISPIKE_INLINE void store(int first, int skipped, V (&values)[M], unsigned chosen) const {
+    conjugate_if_wanted(values);
+    if (is_staged) transpose(values);
+    for_each_entry(columns.x, first, skipped, chosen,
+                   [&](int i, V* entry, bool exists) TRISPIKE_INLINE_LAMBDA {
+                     if (exists) store_past_cache(entry, values[i]);
+                   });
+  }
+
+ private:
+  /// Calls function(i, address, whether it is an entry of a chosen column).
+  template <class T, class Function>
+  TRISPIKE_INLINE void for_each_entry(const Strided<T>& array, int first, int skipped, unsigned chosen,
+                                      const Function& function) const {
+    const Index step = is_staged ? array.axis[0] : array.row;
+    T* const start = tile.origin(array) + first * array.row + line * (is_staged ? array.row : array.axis[0]);
+    TRISPIKE_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      const unsigned of_rows = low_bits(rows - first - half * L) & ~low_bits(half == 0 ? skipped : 0);
+      const unsigned wanted = ((is_staged ? of_rows : chosen) >> line) % 2 == 0 ? 0U
+                              : is_staged                                       ? chosen
+                                                                                : of_rows;
+      T* entry = prevent_hoisting(start + half * L * array.row);
+      TRISPIKE_UNROLL
+      for (int k = 0; k < L; ++k, entry = prevent_hoisting(entry + step))
+        function(half * L + k, entry, (wanted >> k) % 2 != 0);
+    }
+  }
+
+  TRISPIKE_INLINE void transpose(V (&values)[M]) const {
+    TRISPIKE_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      group.barrier(compiled_traits.warp_threads);
+      TRISPIKE_UNROLL
+      for (int k = 0; k < L; ++k) square[k * (L + 1) + line] = values[half * L + k];
+      group.barrier(compiled_traits.warp_threads);
+      TRISPIKE_UNROLL
+      for (int k = 0; k < L; ++k) values[half * L + k] = square[line * (L + 1) + k];
+    }
+  }
+
+  /// An entry of this thread's column. Beyond its ends it is zero, unless B is a ring that reaches it.
+  TRISPIKE_INLINE V input_at(int row) const {
+    const bool exists = multiplier.is_ring ? row < rows + multiplier.reach : row >= 0 && row < rows;
+    return exists && is_live() ? load_global(input_row(static_cast<int>(Stencil<C>::wrapped(row, rows))))
+                               : V(0);
+  }
+
+  template <int Reach>
+  TRISPIKE_INLINE void multiply(int first, V (&values)[M]) const {
+    constexpr int width = 2 * Reach + 1;
+    V inputs[M + 2 * Reach];
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M + 2 * Reach; ++k)
+      inputs[k] = k < Reach || k >= M + Reach ? input_at(first + k - Reach) : values[(k - Reach) & (M - 1)];
+    const auto apply = [&](const auto& entry) TRISPIKE_INLINE_LAMBDA {
+      TRISPIKE_UNROLL
+      for (int i = 0; i < M; ++i) {
+        values[i] = V(0);
+        TRISPIKE_UNROLL
+        for (int c = 0; c < width; ++c) values[i] = mul_add(entry(i, c), inputs[i + c], values[i]);
+      }
+    };
+    if (multiplier.is_constant)
+      return apply([&](int /*i*/, int c) { return multiplier.constants[widest_stencil - Reach + c]; });
+    struct alignas(16) Rows {
+      C entries[M][width];
+    };
+    const Rows& own = *assume_global(reinterpret_cast<const Rows*>(multiplier.entries + first * width));
+    apply([&](int i, int c) { return own.entries[i][c]; });
+  }
+
+  /// The conjugate of A solves for the conjugates of f and x.
+  TRISPIKE_INLINE void conjugate_if_wanted(V (&values)[M]) const {
+    if (ComplexNumber<C> && columns.conjugated) {
+      TRISPIKE_UNROLL
+      for (int i = 0; i < M; ++i) values[i] = conjugate(values[i]);
+    }
+  }
+};
+
+}  // namespace trispike::detail::one_matrix
