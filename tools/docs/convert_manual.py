@@ -106,7 +106,8 @@ def main() -> None:
     table = re.findall(r"^\| \[.*?\]\(docs/(\w+\.md)\)", README.read_text(encoding="utf-8"), re.MULTILINE)
     names = dict.fromkeys(table + sorted(page.name for page in ROOT.glob("docs/*.md")))
     pages = {f"{number:02}_{name}": ROOT / "docs" / name for number, name in enumerate(names)}
-    pages[f"{len(pages)}_CHANGELOG.md"] = ROOT / "CHANGELOG.md"
+    for name in ("CONTRIBUTING.md", "CHANGELOG.md"):
+        pages[f"{len(pages)}_{name}"] = ROOT / name
     linked_sources: set[Path] = set()
     for name, page in {"README.md": README, **pages}.items():
         (folder / name).write_text(convert_page(page, linked_sources), encoding="utf-8")
