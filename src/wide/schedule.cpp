@@ -29,6 +29,22 @@ std::size_t device_budget(const MatrixShape& matrix, Index systems, const Settin
   return std::clamp(data + data / 8, least_device_bytes, most_device_bytes);
 }
 
+/// The most workers that fit the budget. Half of it is theirs, however much the systems' own arrays take.
+Index workers_within(std::size_t budget, ChunkShape shape, Index most) {
+  const auto bytes_with = [&](Index workers) {
+    shape.workers = workers;
+    return Layout(shape).work_bytes;
+  };
+  const std::size_t limit = std::max(budget, bytes_with(1) + budget / 2);
+  if (bytes_with(most) <= limit) return most;
+  Index fitting = 1;
+  while (most - fitting > 1) {
+    const Index middle = (fitting + most) / 2;
+    (bytes_with(middle) <= limit ? fitting : most) = middle;
+  }
+  return fitting;
+}
+
 Schedule on_gpu(ChunkShape shape, Index systems, std::size_t budget) {
   const Layout of_one(shape);
   const Level& lowest = of_one.levels[0];
@@ -40,14 +56,8 @@ Schedule on_gpu(ChunkShape shape, Index systems, std::size_t budget) {
     const Index turns = (systems - 1) / room + 1;
     shape.workers = shape.lines = (systems - 1) / turns + 1;
   } else {
-    std::size_t worker_bytes = 0;
-    for (int index = 0; index < of_one.depth; ++index) {
-      const Level& level = of_one.levels[index];
-      worker_bytes +=
-          (of_one.triangle_words(level) + level.form(Way::exchanges).front_words()) * shape.number_bytes;
-    }
     shape.lines = shape.holders > 1 ? systems : std::clamp<Index>(budget / 2 / of_one.work_bytes, 1, systems);
-    shape.workers = std::clamp<Index>(budget / 2 / worker_bytes, 1, most_workers);
+    shape.workers = workers_within(budget, shape, most_workers);
   }
   return {Layout(shape), (systems - 1) / shape.lines + 1, 1};
 }
