@@ -54,7 +54,7 @@ std::unique_ptr<trispike_plan> make_mpi_plan(const char* function, MPI_Comm comm
     given = read();
     settings =
         settings_of(names, given.x, given.options, option_flags | TRISPIKE_MPI_DIRECT | TRISPIKE_MPI_STAGED);
-    x = vector_of(function, "x", given.x, settings.target);
+    x = layout_of_x(function, given.x, settings.target);
     [[maybe_unused]] const AnyMatrix tried(function, &given.A, x, settings.options);
     with_types<void>(function, settings, [](const auto& /*exec*/, auto /*scalar*/) {});
   });

@@ -161,7 +161,7 @@ void multiply_once(const char* function, const trispike_matrix& A, const trispik
 std::unique_ptr<trispike_plan> make_plan(const char* function, const trispike_matrix* A,
                                          const trispike_array& x, const trispike_options& options) {
   const Settings settings = settings_of({function}, x, options);
-  const Operand like = vector_of(function, "x", x, settings.target);
+  const Operand like = layout_of_x(function, x, settings.target);
   const Shape shape = shape_for({function}, {function, A, like, settings.options}, like, settings.options);
   return with_types<std::unique_ptr<trispike_plan>>(
       function, settings, [&]<class Exec, class Scalar>(const Exec& exec, Scalar) {
@@ -174,7 +174,7 @@ std::unique_ptr<trispike_factorisation> make_factorisation(const char* function,
                                                            const trispike_options& options) {
   const Settings settings = settings_of({function}, x, options);
   const AnyMatrix matrix(function, A, settings.target);
-  const Operand like = vector_of(function, "x", x, settings.target);
+  const Operand like = layout_of_x(function, x, settings.target);
   return with_types<std::unique_ptr<trispike_factorisation>>(
       function, settings, [&]<class Exec, class Scalar>(const Exec& exec, Scalar) {
         return std::make_unique<TypedFactorisation<Exec, Scalar>>(exec, settings, matrix, like);
@@ -184,7 +184,7 @@ std::unique_ptr<trispike_factorisation> make_factorisation(const char* function,
 std::unique_ptr<trispike_analysis> make_analysis(const char* function, const trispike_matrix* A,
                                                  const trispike_array& x, const trispike_options& options) {
   const Settings settings = settings_of({function}, x, options);
-  const Operand like = vector_of(function, "x", x, settings.target);
+  const Operand like = layout_of_x(function, x, settings.target);
   const AnyMatrix matrix(function, A, like, settings.options);
   return with_types<std::unique_ptr<trispike_analysis>>(
       function, settings, [&]<class Exec, class Scalar>(const Exec& exec, Scalar) {

@@ -44,6 +44,12 @@ Settings settings_of(const CallNames& names, const trispike_array& x, const tris
 
 Operand vector_of(const char* function, const char* name, const trispike_array& array, Target target);
 
+/// The x from which an object is made. Only its layout counts, so it may be the host's copy of a GPU's array.
+inline Operand layout_of_x(const char* function, trispike_array x, Target target) {
+  x.data = nullptr;
+  return vector_of(function, "x", x, target);
+}
+
 /// A call's input and output. A null f stands for x.
 struct Vectors {
   Operand x, f;

@@ -41,10 +41,7 @@ program openacc_heat
         end do
       end do
     end do
-    !$acc host_data use_device(u, d)
-    call plan%solve(-rate, d, -rate, u(1:nx, 1:ny, :), info)
-    !$acc end host_data
-    call check(info)
+    call solve(d, u)
   end do
   !$acc end data
 
@@ -58,6 +55,16 @@ program openacc_heat
   if (.not. error < 1e-12_real64) error stop 'the answer is wrong'
 
 contains
+
+  ! gfortran 12 takes no allocatable array in use_device, so these have explicit shapes.
+  subroutine solve(diagonal, field)
+    real(real64), intent(in) :: diagonal(nz)
+    real(real64), intent(inout) :: field(0:nx + 1, 0:ny + 1, nz)
+    !$acc host_data use_device(diagonal, field)
+    call plan%solve(-rate, diagonal, -rate, field(1:nx, 1:ny, :), info)
+    !$acc end host_data
+    call check(info)
+  end subroutine
 
   subroutine check(code)
     integer, intent(in) :: code
