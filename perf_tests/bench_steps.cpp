@@ -104,7 +104,7 @@ struct Field {
 
   /// Reads u and any conductances once, and writes x.
   void floor() const {
-    const double *in = u.data(), *more = conductances.size() > 0 ? conductances.data() : nullptr;
+    const double *in = u.data(), *more = step.kind == Kind::diffusion ? conductances.data() : nullptr;
     double* const out = x.data();
     constexpr Index piece = on_host ? 1024 : 2;
     Kokkos::parallel_for(

@@ -36,7 +36,7 @@ struct DeviceLauncher : ChunkWork<N> {
  private:
   /// The kernels are bounded as one team of this size, which caps their registers. A bound on the number of
   /// small teams would cap their scratch too.
-  static constexpr int most_threads = resident_phase_teams * warp_team_threads;
+  static constexpr int most_threads = resident_teams_for(resident_phase_teams) * warp_team_threads;
 
   Index front_words_of(int level) const { return layout.levels[level].form(Way::exchanges).front_words(); }
 

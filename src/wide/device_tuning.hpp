@@ -52,7 +52,7 @@ struct FrontTuning {
   bool takes_complex = false;
 };
 inline constexpr FrontTuning front_tunings[] = {
-    {false, 2, 2, true},  {false, 4, 2, true}, {false, 6, 2}, {false, 8, 2, true}, {false, 12, 2},
+    {false, 2, 2},        {false, 4, 2, true}, {false, 6, 2}, {false, 8, 2, true}, {false, 12, 2},
     {false, 16, 2, true}, {false, 32, 2},      {true, 2, 3},  {true, 3, 3},        {true, 5, 2, true},
     {true, 8, 2, true},   {true, 12, 2},       {true, 16, 2}, {true, 32, 1}};
 
@@ -71,6 +71,10 @@ constexpr int least_lines_to_replay(int block) { return block <= 3 ? 1 : busy_th
 
 /// A solve from kept factors of blocks of at least that size prefetches this many rows ahead.
 inline constexpr int least_prefetched_block = 8, prefetched_block_rows = 3;
+
+/// Chains that the phases would cut first try these kernels, if they have up to this many steps, and their
+/// number times the cube of their reach is at least this.
+inline constexpr int longest_line_of_few = 8192, least_band_work = 4096, least_block_work = 8192;
 
 /// The offsets of a line's words fit an int up to this many steps.
 inline constexpr int longest_whole_line = 1 << 20;

@@ -119,11 +119,11 @@ TEST(Factorisation, ASharedMatrixStaysSharedAndTakesFewerRightHandSides) {
   trispike::Factorisation factors(Exec(), trispike::symmetric(e, 0), Kokkos::View<double**>("x", 2, 0));
   factors =
       trispike::Factorisation(Exec(), trispike::symmetric(d, e), Kokkos::View<double**>(nullptr, 3, 100000));
-  // A plan holds no matrix, but only the scratch of a CPU's threads and a byte for each system. The factors
-  // of the matrix and of its transpose fill a partition each.
+  // A plan holds no matrix, but only the scratch of a CPU's threads and up to two bytes for each system. The
+  // factors of the matrix and of its transpose fill a partition each.
   const trispike::Plan<Exec, double> plan(Exec(), trispike::symmetric(d, e), {3, 100000});
   EXPECT_LE(factors.workspace_bytes(), plan.workspace_bytes() + 2 * 2560);
-  EXPECT_LE(plan.workspace_bytes(), 200000U * trispike::detail::host_threads(Exec()) + 110000);
+  EXPECT_LE(plan.workspace_bytes(), 200000U * trispike::detail::host_threads(Exec()) + 210000);
   const Tables<double> tables({System{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {6, 17, 22}, {}}});
   factors.solve(Exec(), tables.f, tables.x);
   EXPECT_EQ(factors.status().size(), 1U);

@@ -228,6 +228,13 @@ TEST(Fronts, SolveDominantAndRandomBlocks) {
   expect_fronts_to_solve<ComplexIfBuilt>(blocks(6), 4, 5);
 }
 
+TEST(Fronts, TakeAFewChainsThatThePhasesWouldCut) {
+  const long left = expect_answers_of_a_cpu<double>(mixed_systems<double>(blocks(12), 131, 5, false, false),
+                                                    {.order = Order::rows_fastest, .reproducible = false});
+  EXPECT_GE(left, 1);
+  EXPECT_LE(left, 2);
+}
+
 TEST(Fronts, LeaveWhatTheyCannotVouchFor) {
   for (const Widths widths : {bands(2, 2), bands(5, 5), blocks(3), blocks(13)}) {
     std::vector<System> systems;

@@ -60,10 +60,12 @@ TEST(Products, GiveTheCompactDerivativeAlongEachAxis) {
   constexpr long n = 38;
   const double step = 2 * M_PI / n, a = 7 / (9 * step), b = 1 / (36 * step);
   const Kokkos::View<double***> u("u", n, n, n), x("x", n, n, n);
+  const auto phase = [&](long k) {
+    const long steps = k / n / n + 2 * (k / n % n) + 3 * (k % n);
+    return step * static_cast<double>(steps);
+  };
   const auto host = Kokkos::create_mirror_view(u);
-  for (long k = 0; k < n * n * n; ++k)
-    host(k / n / n, k / n % n, k % n) =
-        std::sin(step * static_cast<double>(k / n / n + 2 * (k / n % n) + 3 * (k % n)));
+  for (long k = 0; k < n * n * n; ++k) host(k / n / n, k / n % n, k % n) = std::sin(phase(k));
   Kokkos::deep_copy(u, host);
   for (int axis = 0; axis < 3; ++axis) {
     const trispike::Plan<Exec, double> plan(Exec(), {n, n, n}, {.axis = axis});
@@ -74,9 +76,7 @@ TEST(Products, GiveTheCompactDerivativeAlongEachAxis) {
     const double angle = (axis + 1) * step,
                  factor = 2 * (a * std::sin(angle) + b * std::sin(2 * angle)) / (1 + 2 * std::cos(angle) / 3);
     for (long k = 0; k < n * n * n; ++k)
-      ASSERT_NEAR(found(k / n / n, k / n % n, k % n),
-                  factor * std::cos(step * static_cast<double>(k / n / n + 2 * (k / n % n) + 3 * (k % n))),
-                  1e-12);
+      ASSERT_NEAR(found(k / n / n, k / n % n, k % n), factor * std::cos(phase(k)), 1e-12);
   }
 }
 

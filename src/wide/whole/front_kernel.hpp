@@ -189,7 +189,9 @@ struct FrontKernel {
         };
         TRISPIKE_UNROLL_BY_4
         for (int i = count - 1 + kernel.upper_entries(count - 1); i >= count; --i) subtract(i);
+#ifdef __CUDA_ARCH__  // HIP's compiler does not unroll a loop that has a barrier.
         TRISPIKE_UNROLL_BY_4
+#endif
         for (int i = count - 1; i >= 0; --i) {
           if (lane == i) known(i) = own;
           rows.barrier();

@@ -59,13 +59,14 @@ struct FrontShape {
   /// The latest unknowns lie in a ring, at their own index modulo this.
   static constexpr int ring = static_cast<int>(std::bit_ceil(0U + columns + (has_blocks ? 0 : chunk_rows)));
 
+  struct Down {
+    Row pivots[2];
+    alignas(16) unsigned keys[lanes];
+  };
   struct LineArrays {
     Row chunks[buffers][chunk_rows];
     union {
-      struct {
-        Row pivots[2];
-        alignas(16) unsigned keys[lanes];
-      } down;
+      Down down;
       Unknown<V> known[ring];
       Norms norms[lanes];
     };

@@ -19,12 +19,17 @@ inline constexpr int smallest_whole_block = RealNumber<N> ? 2 : 5;
 template <class N>
 inline constexpr int largest_whole_block = RealNumber<N> ? 24 : 5;
 
-/// Whether BandKernel or BlockKernel has these stairs, and the layout leaves systems whole.
+/// Whether BandKernel or BlockKernel has these stairs.
+template <class N>
+bool has_unrolled_kernel(const Stairs& stairs) {
+  return stairs.reach() >= 2 &&
+         stairs.reach() <= (stairs.rows == 1 ? widest_whole_band<N> : largest_whole_block<N>);
+}
+
+/// The same, if the layout also leaves systems whole.
 template <class N>
 bool suits_unrolled_kernel(const Layout& layout) {
-  const Stairs stairs = layout.shape.stairs;
-  return layout.levels[0].runs == 1 && stairs.reach() >= 2 &&
-         stairs.reach() <= (stairs.rows == 1 ? widest_whole_band<N> : largest_whole_block<N>);
+  return layout.levels[0].runs == 1 && has_unrolled_kernel<N>(layout.shape.stairs);
 }
 
 /// Whether lines of blocks are solved from kept factors. With fewer lines, that kernel has too few threads.
@@ -60,9 +65,10 @@ struct WholeSolver {
 
   /// Returns false if no kernel takes the problem, or if the workspace is too small for it.
   bool solve() const {
-    if (!has_plain_entries() || layout.levels[0].runs > 1 || stairs().reach() < 2) return false;
+    if (!has_plain_entries() || stairs().reach() < 2) return false;
     const bool takes_fronts = !reproducible && !problem.matrix.is_ring;
-    if (!(suits_unrolled_kernel<N>(layout) ? solve_unrolled()
+    if (layout.levels[0].runs > 1 && !(takes_fronts && is_faster_than_cutting())) return false;
+    if (!(has_unrolled_kernel<N>(stairs()) ? solve_unrolled()
                                            : takes_fronts && launch_front<Way::diagonal>()))
       return false;
     if (takes_fronts && problem.method != Method::Monotone) launch_front<Way::exchanges>();
@@ -75,6 +81,15 @@ struct WholeSolver {
   Stairs stairs() const { return layout.shape.stairs; }
   WholeSystems<N> whole_systems() const {
     return {problem.f, problem.x, problem.systems, outcomes, problem.leftovers};
+  }
+
+  /// These kernels take as long for one line as for many, and the runs of cut systems take a time that grows
+  /// with their number and with about the cube of the reach.
+  bool is_faster_than_cutting() const {
+    const Index reach = stairs().reach();
+    return layout.shape.steps <= longest_line_of_few &&
+           problem.systems.count() * reach * reach * reach >=
+               (stairs().rows == 1 ? least_band_work : least_block_work);
   }
 
   bool has_plain_entries() const {

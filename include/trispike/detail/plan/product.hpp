@@ -95,6 +95,7 @@ class ProductCall {
 };
 
 // A solve's right-hand side is an Operand or a Product. These take either.
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): the operands outlive the solve
 
 /// The array to check beside x. A product checks its own.
 inline const Operand& operand_or(const Operand& f, const Operand& /*x*/) { return f; }
@@ -124,5 +125,6 @@ const Operand& stored_rhs(const auto& exec, const ProductCall<Scalar, Matrix>& f
   f.enqueue(exec, subset);
   return x;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 }  // namespace trispike::detail
