@@ -23,7 +23,8 @@ struct LoneChain {
 
 /// The rows of an array that is one contiguous line along this axis, or else zero.
 inline Index rows_of_line(const Operand& array, int axis) {
-  return array.stride[axis] == 1 && array.size() == array.extent[axis] ? array.extent[axis] : 0;
+  const bool is_line = array.data != nullptr && array.stride[axis] == 1 && array.size() == array.extent[axis];
+  return is_line ? array.extent[axis] : 0;
 }
 
 /// Returns whether this call has been solved. Its arguments need not have been checked.
