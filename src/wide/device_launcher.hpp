@@ -1,66 +1,203 @@
-// The driver that runs the phases of one chunk on a GPU.
+// The driver that runs the phases of one chunk on a GPU. It cannot know which rounds are needed without a
+// fence, so it lists them all, and gives consecutive steps of one kernel to one launch, which skips the rest.
 #pragma once
 
 #include "chunk_work.hpp"
-#include "device_kernels.hpp"
-#include "device_tuning.hpp"
+#include "cut/merge_kernel.hpp"
+#include "cut/open_band_kernel.hpp"
+#include "phase_kernel.hpp"
 #include "schedule.hpp"
+#include "team_launches.hpp"
 
 namespace trispike::detail::wide {
 
 template <class Exec, class N>
-struct DeviceLauncher : ChunkWork<N> {
-  using ChunkWork<N>::layout;
-
-  const Exec& exec;
+class DeviceLauncher {
+ public:
+  DeviceLauncher(const ChunkWork<N>& work, const Exec& exec, Task task)
+      : work_(work), layout_(work.layout), exec_(exec), steps_{.task = task} {}
 
   /// Whether no system has several runs, so that one launch can do all the work of all chunks.
-  bool has_lone_runs() const { return layout.levels[0].runs == 1 && this->ranks == nullptr; }
+  bool has_lone_runs() const { return layout_.shape.queue_bytes == 0; }
 
-  void run_all(Task task) const {
-    const Index front_words = std::max(front_words_of(0), front_words_of(layout.depth - 1));
-    launch(Phase::begin, 0, {.task = task}, true, layout.shape.lines, layout.shape.by_teams, front_words);
+  void run_lone_runs() const {
+    const Index lines = layout_.shape.lines;
+    launch_phases(layout_.shape.by_teams,
+                  layout_.shape.by_teams ? lines : (lines - 1) / warp_team_threads + 1);
   }
+
+  void run_chunk() const {
+    for_each_item(label(), exec_, Queues::most, ResetQueues{&Queues::of(work_.stage(0, {}))});
+    work_on_chunk(*this, layout_, work_.problem.method, steps_.task);
+    launch_steps();
+  }
+
+  // What work_on_chunk() calls
 
   void run(Phase phase, int level, Round round) const {
-    if (is_for_systems(phase)) return launch(phase, level, round, false, layout.shape.lines, false, 0);
-    const Level& own = layout.levels[level];
-    const bool by_teams =
-        level == 0 ? layout.shape.by_teams : !layout.shape.replays && needs_teams(own, layout.items(own));
-    launch(phase, level, round, false, own.workers, by_teams, front_words_of(level));
+    const Kernel kernel = kernel_for(phase, level, round);
+    if (kernel != kernel_ || steps_.count == Steps::most) launch_steps();
+    kernel_ = kernel;
+    const Stage<N> stage = work_.stage(level, round);
+    if (kernel == Kernel::open_bands)
+      return phase == Phase::reduce ? launch_open_bands<Phase::reduce>(stage)
+                                    : launch_open_bands<Phase::expand>(stage);
+    const auto byte = [](auto value) { return static_cast<unsigned char>(value); };
+    const int need = need_of(phase, round);
+    steps_.of[steps_.count++] = {byte(phase), byte(level), byte(round.index), byte(need),
+                                 tasks_of(stage, phase)};
+    steps_.needs |= 1U << need;
   }
 
-  /// Always true on a GPU: checking would need a fence.
   static bool may_have_work(Phase /*phase*/, Round /*round*/) { return true; }
 
+  void share(Shared what, int level) const {
+    if (work_.ranks == nullptr) return;
+    launch_steps();
+    work_.share(what, level);
+  }
+
  private:
-  /// The kernels are bounded as one team of this size, which caps their registers. A bound on the number of
+  enum class Kernel { threads, teams, merges, open_bands };
+
+  static const std::string& label() {
+    static const std::string text = "trispike::solve_wide";
+    return text;
+  }
+
+  Job<N> job() const { return {work_.problem, layout_, work_.chunk}; }
+
+  /// Phases for systems suit every kernel but that for open bands. A rank's share may be shorter than a tip.
+  Kernel kernel_for(Phase phase, int level, Round round) const {
+    const ChunkShape& shape = layout_.shape;
+    if (!shape.merges) {
+      if (is_for_systems(phase))
+        return steps_.count > 0 ? kernel_ : shape.by_teams ? Kernel::teams : Kernel::threads;
+      const Level& own = layout_.levels[level];
+      const bool by_teams =
+          level == 0 ? shape.by_teams : !shape.replays && needs_teams(own, layout_.items(own));
+      return by_teams ? Kernel::teams : Kernel::threads;
+    }
+    if (phase == Phase::deliver) return Kernel::merges;
+    if (round.way == Way::rotations) return Kernel::teams;
+    if (is_for_systems(phase) || level > 0) return Kernel::merges;
+    if (shape.steps * shape.stairs.rows < 2 * shape.stairs.reach()) return Kernel::teams;
+    return round.index == 0 && phase != Phase::measure && suits_open_band_kernel() ? Kernel::open_bands
+                                                                                   : Kernel::merges;
+  }
+
+  /// Where a kernel for whole systems has run, those that it left are few, or need exchanges.
+  bool suits_open_band_kernel() const {
+    const Matrix<N>& matrix = work_.problem.matrix;
+    const bool wraps =
+        (matrix.is_transposed || matrix.is_symmetric) && (matrix.open_before || matrix.open_after);
+    return has_narrow_runs(shape_of(work_.problem, work_.ranks), widest_whole_band<N>) && !wraps &&
+           layout_.levels[0].is_open && work_.chunk.outcomes == nullptr &&
+           !matrix.entries_meet({{}, layout_.shape.steps}) &&
+           has_room_for<typename BandTiles<N, widest_whole_band<N>>::Scratch>(exec_);
+  }
+
+  int need_of(Phase phase, Round round) const {
+    if (phase == Phase::begin) return Agenda::always;
+    if (phase == Phase::deliver) return Agenda::deliver;
+    const bool is_reported = layout_.shape.merges && round.way == Way::diagonal && work_.ranks == nullptr;
+    return phase == Phase::measure && round.index == 0 && is_reported ? +Agenda::first_measure : round.index;
+  }
+
+  int tasks_of(const Stage<N>& stage, Phase phase) const {
+    Index tasks = stage.level().workers;
+    if (kernel_ == Kernel::merges) {
+      with_merge_kernel(
+          [&]<class Merges>() { tasks = std::min<Index>(Merges::pieces_of(stage, phase), merge_tasks); });
+    } else if (is_for_systems(phase)) {
+      tasks = std::min<Index>((layout_.shape.lines - 1) / warp_team_threads + 1, device_teams);
+    } else if (kernel_ == Kernel::threads) {
+      tasks = (tasks - 1) / warp_team_threads + 1;
+    }
+    return static_cast<int>(tasks);
+  }
+
+  void launch_steps() const {
+    if (steps_.count == 0) return;
+    int teams = 1;
+    for (int index = 0; index < steps_.count; ++index) teams = std::max(teams, steps_.of[index].tasks);
+    assert(steps_.launch < Queues::most);
+    kernel_ == Kernel::merges ? launch_merges(teams) : launch_phases(kernel_ == Kernel::teams, teams);
+    steps_ = {.task = steps_.task, .launch = steps_.launch + (steps_.count > 1 ? 1 : 0)};
+  }
+
+  /// The kernel is bounded as one team of `most_threads`, which caps its registers. A bound on the number of
   /// small teams would cap their scratch too.
-  static constexpr int most_threads = resident_teams_for(resident_phase_teams) * warp_team_threads;
-
-  Index front_words_of(int level) const { return layout.levels[level].form(Way::exchanges).front_words(); }
-
-  void launch(Phase phase, int level, Round round, bool takes_systems, Index workers, bool by_teams,
-              Index front_words) const {
-    const Job<N> job{this->problem, layout, this->chunk};
-    if (!by_teams)
-      return launch(PhaseKernel<N, false>{job, phase, level, round, takes_systems, workers},
-                    (workers - 1) / warp_team_threads + 1, 0);
-    const bool fits =
-        sizeof(job) + front_words * sizeof(N) <=
-        team_scratch_limit(warp_team_threads, most_threads, least_resident_teams, device_traits(exec));
-    launch(PhaseKernel<N, true>{job, phase, level, round, takes_systems, workers, fits}, workers,
-           fits ? front_words : 0);
+  void launch_phases(bool by_teams, Index teams) const {
+    constexpr int most_threads =
+        std::max(resident_teams_for(resident_phase_teams) * warp_team_threads, large_team_threads);
+    const auto launch = [&](auto kernel, int threads, Index front_words) {
+      kernel.grid = warp_grid(teams, threads);
+      kernel.scratch_plan.template allocate<QueuePlace<N>>(1);
+      kernel.scratch_plan.template allocate<N>(front_words);
+      launch_teams<most_threads, most_threads>(label(), exec_, kernel, kernel.grid.teams);
+    };
+    if (!by_teams) return launch(PhaseKernel<N, false>{job(), steps_}, warp_team_threads, 0);
+    const auto front_of = [&](int level) { return layout_.levels[level].form(Way::exchanges).front_words(); };
+    const Index words = std::max(front_of(0), front_of(std::min(1, layout_.depth - 1)));
+    const int threads = words > warp_front_words ? large_team_threads : warp_team_threads;
+    const bool fits = sizeof(QueuePlace<N>) + words * sizeof(N) <=
+                      team_scratch_limit(threads, most_threads, 1, device_traits(exec_));
+    launch(PhaseKernel<N, true>{job(), steps_, fits}, threads, fits ? words : 0);
   }
 
-  template <class Kernel>
-  void launch(Kernel kernel, Index teams, Index front_words) const {
-    static const std::string label = "trispike::solve_wide";
-    kernel.grid = warp_grid(teams);
-    kernel.scratch_plan.template allocate<Job<N>>(1);
-    kernel.scratch_plan.template allocate<N>(front_words);
-    launch_teams<most_threads, most_threads>(label, exec, kernel, kernel.grid.teams);
+  template <std::size_t Entry = 0, class Function>
+  void with_merge_kernel(const Function& function) const {
+    constexpr MergeTuning tuning = merge_tunings[Entry];
+    if constexpr (RealNumber<N> || tuning.takes_complex) {
+      if (layout_.shape.stairs.reach() <= tuning.reach)
+        return function.template operator()<MergeKernel<N, tuning>>();
+    }
+    if constexpr (tuning.reach < widest_merged<N>) with_merge_kernel<Entry + 1>(function);
   }
+
+  void launch_merges(int teams) const {
+    Index rows = 0;
+    for (int index = 0; index < layout_.depth; ++index) {
+      const Level& level = layout_.levels[index];
+      rows = std::max(rows, Index{level.last_run_steps()} * level.stairs.rows);
+    }
+    const Index words = merged_triangle_words(layout_.shape.stairs.reach(), rows);
+    with_merge_kernel([&]<class Merges>() {
+      const Index room = layout_.pool_bytes / (words * Merges::lines * sizeof(N));
+      const Index resident = Index{Merges::resident_teams} * device_traits(exec_).multiprocessors;
+      launch_in_turns<Merges::threads>(label(), exec_, Merges{job(), steps_, words},
+                                       std::min<Index>({teams, room, resident}));
+    });
+  }
+
+  template <Phase phase, int K = 2>
+  void launch_open_bands(const Stage<N>& stage) const {
+    if constexpr (K < widest_whole_band<N>) {
+      if (layout_.shape.stairs.reach() > K) return launch_open_bands<phase, K + 1>(stage);
+    }
+    const Problem<N>& problem = work_.problem;
+    const Index items = layout_.items(stage.level()), teams = (items - 1) / warp_team_threads + 1;
+    const WholeSystems<N> batch{.f = problem.f,
+                                .x = stores_x_at_once(stage) ? problem.x : stage.by_slot(layout_.candidate),
+                                .systems = problem.systems,
+                                .outcomes = nullptr,
+                                .leftovers = {},
+                                .lines = items,
+                                .steps = stage.level().last_run_steps(),
+                                .slots = stage.template in_work<N>(layout_.pool)};
+    OpenBandKernel<N, K, phase> kernel{{batch, Diagonals<N, K>(problem.matrix)}, job()};
+    kernel.rows_fastest = !work_.chunk.is_interleaved;
+    kernel.batch.slot_words = phase == Phase::expand ? kernel.slot_words() : 0;
+    launch_in_turns(label(), exec_, kernel, teams,
+                    phase == Phase::expand ? layout_.pool_bytes / (kernel.slot_words() * sizeof(N)) : teams);
+  }
+
+  ChunkWork<N> work_;
+  const Layout& layout_;
+  const Exec& exec_;
+  mutable Steps steps_;  ///< Those that wait for their launch
+  mutable Kernel kernel_ = Kernel::threads;
 };
 
 }  // namespace trispike::detail::wide

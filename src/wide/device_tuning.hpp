@@ -13,9 +13,11 @@ inline constexpr int busy_threads = 4096;
 
 // The phases
 
-/// The teams that a multiprocessor should hold, which limits their registers; and the least that it must hold
-/// with their fronts in scratch.
-inline constexpr int resident_phase_teams = 14, least_resident_teams = 5;
+/// The teams that a multiprocessor should hold, which limits their registers.
+inline constexpr int resident_phase_teams = 16;
+
+/// A front of more words than this gets a team of that many threads.
+inline constexpr int warp_front_words = 1500, large_team_threads = 256;
 
 /// The teams that have workspace. The device holds about as many at once.
 inline constexpr int device_teams = 2048;
@@ -26,6 +28,30 @@ inline constexpr int thread_front_words = 200;
 /// The workspace is about as large as the matrix and f, but within these sizes unless one system needs more.
 inline constexpr std::size_t least_device_bytes = std::size_t{32} << 20;
 inline constexpr std::size_t most_device_bytes = std::size_t{4} << 30;
+
+// Cut systems and rings
+
+/// A kernel that merges tips in registers.
+struct MergeTuning {
+  int reach;  ///< The largest half-width or block that it takes
+  int resident_teams;
+  bool takes_complex = false;
+};
+inline constexpr MergeTuning merge_tunings[] = {{2, 20},       {4, 16, true}, {6, 12},
+                                                {8, 10, true}, {12, 4},       {16, 4}};
+
+/// The most tasks of one of its steps
+inline constexpr int merge_tasks = 4096;
+
+/// The rows of a narrow band's run are within these, and are fitted to fill this many threads.
+inline constexpr int shortest_narrow_run = 32, longest_narrow_run = 256, narrow_threads = 32768;
+
+/// Any other run has this many chunks of 2K rows, fitted to give this many runs. A longer border than that of
+/// `longest_narrow_run` would seem to grow.
+inline constexpr int least_run_chunks = 4, most_run_chunks = 16, wanted_runs = 4096;
+
+/// A system of up to this many steps is solved alike in every batch.
+inline constexpr int fixed_band_rows = 512, fixed_block_steps = 128;
 
 // The kernels for whole systems
 
@@ -71,10 +97,6 @@ constexpr int least_lines_to_replay(int block) { return block <= 3 ? 1 : busy_th
 
 /// A solve from kept factors of blocks of at least that size prefetches this many rows ahead.
 inline constexpr int least_prefetched_block = 8, prefetched_block_rows = 3;
-
-/// Chains that the phases would cut first try these kernels, if they have up to this many steps, and their
-/// number times the cube of their reach is at least this.
-inline constexpr int longest_line_of_few = 8192, least_band_work = 4096, least_block_work = 8192;
 
 /// The offsets of a line's words fit an int up to this many steps.
 inline constexpr int longest_whole_line = 1 << 20;

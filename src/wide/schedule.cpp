@@ -1,6 +1,7 @@
 #include "schedule.hpp"
 
 #include "device_tuning.hpp"
+#include "queues.hpp"
 
 namespace trispike::detail::wide {
 namespace {
@@ -29,37 +30,121 @@ std::size_t device_budget(const MatrixShape& matrix, Index systems, const Settin
   return std::clamp(data + data / 8, least_device_bytes, most_device_bytes);
 }
 
-/// The most workers that fit the budget. Half of it is theirs, however much the systems' own arrays take.
-Index workers_within(std::size_t budget, ChunkShape shape, Index most) {
-  const auto bytes_with = [&](Index workers) {
-    shape.workers = workers;
-    return Layout(shape).work_bytes;
+bool is_plain_chain(const MatrixShape& matrix) {
+  return !matrix.is_ring && matrix.holders == 1 && matrix.has_plain_entries;
+}
+
+bool has_fixed_bits(const MatrixShape& matrix) {
+  return matrix.steps <= (matrix.stairs.rows == 1 ? fixed_band_rows : fixed_block_steps);
+}
+
+bool may_fit_runs(const Settings& settings, const Machine& machine) {
+  return machine.is_gpu() && !settings.reproducible && !settings.takes_leftovers;
+}
+
+/// A ring closes at its own length, and a merge needs 2K rows of it.
+bool can_merge(const MatrixShape& matrix, const Machine& machine) {
+  const int reach = matrix.stairs.reach();
+  const bool is_tiny = matrix.is_ragged ? matrix.is_ring : matrix.steps * matrix.stairs.rows < 2 * reach;
+  return reach <= machine.widest_merged && (!is_tiny || matrix.holders > 1);
+}
+
+/// The kernels for whole systems take as long for one line as for many. Cutting takes a time for its levels,
+/// and more for each row. These are microseconds on an H100.
+bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& machine) {
+  const double reach = matrix.stairs.reach(), rows = static_cast<double>(matrix.steps * matrix.stairs.rows);
+  const bool is_narrow = has_narrow_runs(matrix, machine.widest_narrow), merges = can_merge(matrix, machine);
+  const double whole_row = is_narrow ? 0.15 : 0.35, levels = merges ? 60 + 25 * reach : 8 * reach * reach;
+  const double cut_row = is_narrow ? 3e-5 * reach
+                         : merges  ? 1e-5 * (reach + 3) * (reach + 3)
+                                   : 5e-5 * reach * reach;
+  return matrix.steps > longest_whole_line ||
+         levels + cut_row * rows * static_cast<double>(systems) < whole_row * rows;
+}
+
+int fitted_run_steps(const MatrixShape& matrix, Index systems, const Machine& machine) {
+  const Index rows = systems * matrix.steps * matrix.stairs.rows;
+  if (has_narrow_runs(matrix, machine.widest_narrow)) {
+    if (has_fixed_bits(matrix)) return fixed_band_rows;
+    const Index multiple = staged_band_bytes / 8, filling = (rows / narrow_threads / multiple + 1) * multiple;
+    return static_cast<int>(std::clamp<Index>(filling, shortest_narrow_run, longest_narrow_run));
+  }
+  const int chunk_rows = 2 * matrix.stairs.reach();
+  const Index most = std::clamp(longest_narrow_run / chunk_rows, least_run_chunks, most_run_chunks);
+  const Index chunks = has_fixed_bits(matrix) ? 2 * least_run_chunks : rows / chunk_rows / wanted_runs;
+  return static_cast<int>(std::clamp<Index>(chunks, least_run_chunks, most)) * chunk_rows /
+         matrix.stairs.rows;
+}
+
+/// A plain chain that is short, or one of many, stays whole: the phases then get only what other kernels
+/// leave.
+void fit_runs(ChunkShape& shape, const MatrixShape& matrix, Index systems, const Machine& machine) {
+  const bool stays_whole = has_fixed_bits(matrix) || (matrix.steps <= longest_whole_line &&
+                                                      systems * matrix.stairs.rows >= busy_threads);
+  const bool is_left_over =
+      is_plain_chain(matrix) && (has_fixed_bits(matrix) || !is_faster_cut(matrix, systems, machine));
+  shape.merges = can_merge(matrix, machine) && !(stays_whole && is_left_over);
+  shape.is_whole = stays_whole && !shape.merges;
+  // All ranks must cut the levels above their shares alike.
+  if (!shape.is_whole || matrix.holders > 1) shape.fitted_run = fitted_run_steps(matrix, systems, machine);
+  if (shape.merges) shape.stairs = shape.stairs.symmetric();
+}
+
+/// The largest value of a member of the shape, from 1 up to `most`, with which the workspace is within a
+/// limit.
+Index most_within(std::size_t limit, ChunkShape shape, Index ChunkShape::*member, Index most) {
+  const auto fits = [&](Index value) {
+    shape.*member = value;
+    return Layout(shape).work_bytes <= limit;
   };
-  const std::size_t limit = std::max(budget, bytes_with(1) + budget / 2);
-  if (bytes_with(most) <= limit) return most;
+  if (fits(most)) return most;
   Index fitting = 1;
   while (most - fitting > 1) {
     const Index middle = (fitting + most) / 2;
-    (bytes_with(middle) <= limit ? fitting : most) = middle;
+    (fits(middle) ? fitting : most) = middle;
   }
   return fitting;
 }
 
+/// The triangles of all the runs that the device holds at once, as far as the room allows, and at least of
+/// one team's. A run may be twice as long as the others, and has up to 4K + 1 words a row.
+std::size_t merges_pool_bytes(const Layout& layout, std::size_t room) {
+  const int reach = layout.shape.stairs.reach();
+  Index rows = 0;
+  for (int index = 0; index < layout.depth; ++index)
+    rows = std::max(rows, Index{layout.levels[index].last_run_steps()} * layout.levels[index].stairs.rows);
+  const std::size_t of_run = (rows + std::max(2 * reach, 8)) * (4 * reach + 1) * layout.shape.number_bytes;
+  const bool is_narrow = reach <= widest_unrolled_band;
+  const Index team = is_narrow ? warp_team_threads / 2 : 1,
+              resident = is_narrow ? narrow_threads / 2 : device_teams;
+  return std::max(team * of_run,
+                  std::min(room, (std::min(layout.items(layout.levels[0]), resident) + team) * of_run));
+}
+
+/// The systems' own arrays may take 3/5 of the budget, and the workers have the rest.
 Schedule on_gpu(ChunkShape shape, Index systems, std::size_t budget) {
   const Layout of_one(shape);
   const Level& lowest = of_one.levels[0];
-  shape.by_teams = !shape.replays && needs_teams(lowest, lowest.runs * systems);
+  shape.by_teams = shape.merges || (!shape.replays && needs_teams(lowest, lowest.runs * systems));
   const Index most_workers = Index{device_teams} * (shape.by_teams ? 1 : warp_team_threads);
-  if (lowest.runs == 1 && shape.holders == 1) {
+  if (lowest.runs == 1 && shape.holders == 1 && !shape.merges) {
     // A worker takes a system through all its rounds, and then a later one.
     const Index room = std::clamp<Index>(budget / of_one.work_bytes, 1, most_workers);
     const Index turns = (systems - 1) / room + 1;
     shape.workers = shape.lines = (systems - 1) / turns + 1;
-  } else {
-    shape.lines = shape.holders > 1 ? systems : std::clamp<Index>(budget / 2 / of_one.work_bytes, 1, systems);
-    shape.workers = workers_within(budget, shape, most_workers);
+    return {Layout(shape), turns, 1};
   }
-  return {Layout(shape), (systems - 1) / shape.lines + 1, 1};
+  shape.queue_bytes = sizeof(Queues);
+  const Index room =
+      shape.holders > 1 ? systems : most_within(budget / 5 * 3, shape, &ChunkShape::lines, systems);
+  const Index chunks = (systems - 1) / room + 1;
+  shape.lines = (systems - 1) / chunks + 1;
+  const Layout of_lines(shape);
+  const std::size_t own_bytes = of_lines.work_bytes - of_lines.pool_bytes;
+  std::size_t pool = budget - std::min(own_bytes, budget / 5 * 3);
+  if (shape.merges) pool = shape.pool_bytes = merges_pool_bytes(of_lines, pool);
+  shape.workers = most_within(own_bytes + pool + 128, shape, &ChunkShape::workers, most_workers);
+  return {Layout(shape), chunks, 1};
 }
 
 Schedule on_cpu(ChunkShape shape, Index systems, bool is_ragged, const Settings& settings,
@@ -95,6 +180,23 @@ std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings,
 
 }  // namespace
 
+bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!is_plain_chain(matrix) || matrix.stairs.reach() < 2) return false;
+  if (!may_fit_runs(settings, machine)) return is_whole(matrix, settings, machine);
+  return has_fixed_bits(matrix) || !is_faster_cut(matrix, settings.planned_systems, machine);
+}
+
+bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow) {
+  const int reach = matrix.stairs.reach();
+  return matrix.stairs.rows == 1 && reach >= 2 && reach <= widest_narrow && matrix.has_plain_entries &&
+         !matrix.is_ragged;
+}
+
+bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  return may_fit_runs(settings, machine) && !has_fixed_bits(matrix) &&
+         settings.planned_systems <= warp_team_threads;
+}
+
 bool needs_teams(const Level& level, Index items) {
   if (level.stairs == Stairs{2, 2, 1}) return false;
   return items < busy_threads || level.form(Way::exchanges).front_words() > thread_front_words;
@@ -117,8 +219,10 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
                    .replays = task == Task::replay};
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
   if (!machine.is_gpu()) return on_cpu(shape, systems, matrix.is_ragged, settings, machine);
+  if (task == Task::solve && may_fit_runs(settings, machine)) fit_runs(shape, matrix, systems, machine);
   if (task == Task::solve || matrix.is_shared)
-    return on_gpu(shape, systems, device_budget(matrix, systems, settings, machine));
+    return on_gpu(shape, systems,
+                  device_budget({shape.stairs, matrix.steps, false}, systems, settings, machine));
   // Only the kernels for whole systems keep factors for each, and those need no other memory of the layout.
   shape.lines = systems;
   return {Layout(shape), 1, 0};
@@ -132,14 +236,19 @@ std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& set
       !machine.is_gpu() && holders == 1 && is_whole({{1, 1, widest.rows}, steps, true}, settings, machine);
   for (int reach = widest.rows; reach <= widest.reach(); ++reach) {
     if (is_never_cut && reach != widest.reach() && reach != widest_packed_reach) continue;
-    const auto see = [&](bool is_ring, bool is_ragged) {
-      const MatrixShape matrix{{reach, reach, widest.rows}, steps,  is_ring, is_ragged,
-                               holders == 1 && !is_ragged,  holders};
+    const auto see = [&](bool is_ring, bool is_ragged, bool has_plain_entries = true) {
+      const MatrixShape matrix{{reach, reach, widest.rows}, steps,   is_ring,          is_ragged,
+                               holders == 1 && !is_ragged,  holders, has_plain_entries};
       most = std::max(most, workspace_bytes(matrix, settings, machine));
     };
     if (!is_never_cut) see(false, false);
     see(true, false);
     if (!machine.is_gpu() && holders == 1 && settings.planned_systems > 1) see(true, true);
+    if (!may_fit_runs(settings, machine)) continue;
+    for (const bool is_ring : {false, true}) {
+      see(is_ring, false, false);
+      if (holders == 1) see(is_ring, true);
+    }
   }
   if (machine.is_gpu()) {
     // The kernels for whole systems keep less than the matrix between their sweeps, but pad it.

@@ -10,6 +10,8 @@ struct Machine {
   int number_bytes;
   int pack_lanes;          ///< 0 on a GPU
   bool packs_round_alike;  ///< Whether a lane of a pack rounds as a strict number does
+  /// The largest reaches for which a GPU has MergeKernel and OpenBandKernel
+  int widest_merged = 0, widest_narrow = 0;
 
   bool is_gpu() const { return pack_lanes == 0; }
 };
@@ -23,9 +25,19 @@ struct Schedule {
   std::size_t kept_bytes() const { return (layout.shape.shares_factors ? 1 : chunks) * layout.kept_bytes; }
 };
 
-/// The three tasks cut a system alike, and the last two agree on where its factors lie.
+/// Factoring and replaying agree on where the factors lie. A solve cuts a system as they do, unless a GPU
+/// fits its runs.
 Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& settings,
                        const Machine& machine);
+
+/// Whether a GPU first tries its kernels for whole systems.
+bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
+
+/// Whether a GPU's runs are fitted to OpenBandKernel, which has this many diagonals on each side.
+bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow);
+
+/// Whether a GPU solves faster by merging tips than from the factors that all systems share.
+bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
 /// Whether a GPU gives each item of this level to a team, and not to a thread.
 bool needs_teams(const Level& level, Index items);

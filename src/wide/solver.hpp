@@ -15,7 +15,7 @@ class Solver {
  public:
   static Machine machine() {
     if constexpr (on_gpu) {
-      return {sizeof(N), 0, true};
+      return {sizeof(N), 0, true, widest_merged<N>, widest_whole_band<N>};
     } else {
       return {sizeof(N), HostKernels<N>::pack_lanes(), HostKernels<N>::packs_round_alike()};
     }
@@ -24,9 +24,9 @@ class Solver {
   /// See Engine::kept_bytes().
   static std::size_t kept_bytes(const MatrixShape& matrix, const Settings& settings) {
     const Schedule schedule = make_schedule(Task::factor, matrix, settings, machine());
-    const bool are_used =
-        matrix.is_shared || (on_gpu ? replays_each_line<N>(schedule.layout, settings.planned_systems)
-                                    : !(matrix.is_ragged && matrix.is_ring));
+    const bool are_used = matrix.is_shared ? !outruns_kept_factors(matrix, settings, machine())
+                          : on_gpu         ? replays_each_line<N>(schedule.layout, settings.planned_systems)
+                                           : !(matrix.is_ragged && matrix.is_ring);
     return are_used ? schedule.kept_bytes() : 0;
   }
 
@@ -79,7 +79,7 @@ class Solver {
   /// Returns whether there was one.
   bool run_lean_stage(char* kept) const {
     if constexpr (on_gpu) {
-      if (whole_solver(kept).solve()) return true;
+      if (tries_whole_kernels(matrix_, settings_, machine()) && whole_solver(kept).solve()) return true;
       if (!matrix_.is_shared) return false;
     }
     std::size_t skipped = 0;
@@ -106,14 +106,15 @@ class Solver {
           layout,
           {index * lines, std::min(lines, count - index * lines), work + copy * layout.work_bytes,
            has_own_factors ? kept + index * layout.kept_bytes : kept, outcomes,
-           ranks_ != nullptr ? ranks_->holder : 0},
+           ranks_ != nullptr ? ranks_->holder : 0,
+           layout.shape.merges && !has_rows_fastest(problem.x, problem.systems)},
           ranks_};
     };
     if constexpr (on_gpu) {
       for (Index index = 0; index < chunks; ++index) {
-        const DeviceLauncher<Exec, N> launcher{chunk_at(index, 0), exec_};
-        if (launcher.has_lone_runs()) return launcher.run_all(task);
-        work_on_chunk(launcher, layout, problem.method, task);
+        const DeviceLauncher<Exec, N> launcher(chunk_at(index, 0), exec_, task);
+        if (launcher.has_lone_runs()) return launcher.run_lone_runs();
+        launcher.run_chunk();
       }
     } else {
       static const std::string label = "trispike::solve_wide";

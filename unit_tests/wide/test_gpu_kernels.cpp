@@ -27,6 +27,7 @@ struct Result {
   std::vector<Status> statuses;
   std::vector<Vector> x;
   long left = 0;  ///< The systems that the lean stage refused
+  unsigned agenda = 0;  ///< The steps that the last chunk needed, if its tips were merged
 };
 
 /// The memory is full of NaN at first.
@@ -55,6 +56,12 @@ void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Result& ou
   Solver::solve(Gpu(), problem, settings, workspace, factors, nullptr);
   const auto* const outcomes = reinterpret_cast<const detail::Outcome*>(workspace.data());
   outcome.left = shape.systems() - std::count(outcomes, outcomes + shape.systems(), detail::Outcome::solved);
+  const wide::Layout layout =
+      wide::make_schedule(wide::Task::solve, wide::shape_of(problem), settings, Solver::machine()).layout;
+  if (layout.shape.merges)
+    outcome.agenda =
+        reinterpret_cast<const wide::Queues*>(workspace.data() + wide::outcome_bytes(settings) + layout.queue)
+            ->agenda;
 }
 
 /// The first system is the longest.
@@ -229,7 +236,7 @@ TEST(Fronts, SolveDominantAndRandomBlocks) {
 }
 
 TEST(Fronts, TakeAFewChainsThatThePhasesWouldCut) {
-  const long left = expect_answers_of_a_cpu<double>(mixed_systems<double>(blocks(12), 131, 5, false, false),
+  const long left = expect_answers_of_a_cpu<double>(mixed_systems<double>(blocks(2), 131, 5, false, false),
                                                     {.order = Order::rows_fastest, .reproducible = false});
   EXPECT_GE(left, 1);
   EXPECT_LE(left, 2);
@@ -244,6 +251,83 @@ TEST(Fronts, LeaveWhatTheyCannotVouchFor) {
       systems.push_back(make_system(family, widths, widths.block > 3 ? 4 : 24, false, real));
     EXPECT_GE(expect_answers_of_a_cpu<double>(systems, {.order = Order::rows_fastest, .reproducible = false}),
               3);
+  }
+}
+
+/// Systems that are too long for the kernels for whole lines, or are rings.
+template <class Scalar>
+void expect_merges_to_solve(Widths widths, long steps, bool periodic) {
+  const int turn = widths.below + widths.block + static_cast<int>(steps) + (periodic ? 1 : 0);
+  const bool adjoint = !periodic && turn % 4 == 0;
+  expect_answers_of_a_cpu<Scalar>(
+      mixed_systems<Scalar>(widths, steps, 4, periodic, !periodic && !adjoint && turn % 3 == 0),
+      {.order = all_orders[turn % 3], .adjoint = adjoint, .in_place = turn % 2 == 0, .reproducible = false});
+}
+
+TEST(Merges, SolveRingsOfEveryLengthAroundAChunk) {
+  for (const Widths widths : {bands(1, 1), bands(2, 2), bands(3, 1), bands(5, 5)}) {
+    for (long steps = 2 * widths.below - 1; steps <= 4 * widths.below + 1; ++steps)
+      expect_merges_to_solve<double>(widths, steps, true);
+  }
+  for (long steps = 1; steps <= 5; ++steps) expect_merges_to_solve<double>(blocks(3), steps, true);
+}
+
+TEST(Merges, SolveRingsInEveryKernel) {
+  for (const Widths widths : {bands(4, 4), bands(6, 3), bands(7, 8), bands(11, 11), bands(16, 16)})
+    expect_merges_to_solve<double>(widths, 5 * widths.below + 1, true);
+  for (const int block : {2, 5, 9, 14})
+    expect_merges_to_solve<double>(blocks(block), block < 6 ? 37 : 5, true);
+  for (const Widths widths : {bands(2, 2), bands(3, 4), blocks(5)})
+    expect_merges_to_solve<ComplexIfBuilt>(widths, 19, true);
+}
+
+TEST(Merges, SolveLongSystemsThroughSeveralLevels) {
+  for (const bool periodic : {false, true}) {
+    for (const long steps : {1001, 1002, 1003}) expect_merges_to_solve<double>(bands(2, 2), steps, periodic);
+    expect_merges_to_solve<double>(bands(4, 3), 1300, periodic);
+    expect_merges_to_solve<double>(bands(5, 5), 601, periodic);
+    expect_merges_to_solve<double>(blocks(3), 150, periodic);
+  }
+}
+
+/// A fault in the first round would otherwise hide behind the later ones.
+TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
+  constexpr unsigned first = 1U << 0 | 1U << wide::Agenda::always, delivery = 1U << wide::Agenda::deliver;
+  constexpr unsigned exchanges = 1U << 3 | 1U << wide::Agenda::first_measure;
+  for (const auto& [widths, steps] : {std::pair{bands(2, 2), 1301},
+                                      {bands(3, 3), 1203},
+                                      {bands(4, 4), 1400},
+                                      {bands(6, 5), 803},
+                                      {blocks(2), 201},
+                                      {blocks(9), 19}}) {
+    for (const bool periodic : {false, true}) {
+      if (steps < 100 && !periodic) continue;
+      const auto agenda_of = [&, widths = widths, steps = steps](Family family, bool in_place) {
+        const System system = make_system(family, widths, steps, periodic, real);
+        const Result result = solve<double>(
+            {system}, {.order = Order::rows_fastest, .in_place = in_place, .reproducible = false}, true);
+        EXPECT_TRUE(keeps_contract(system, {result.x[0], result.statuses[0]}, real));
+        return result.agenda;
+      };
+      SCOPED_TRACE(testing::Message() << widths << ", ring " << periodic);
+      EXPECT_EQ(agenda_of(Family::dominant, periodic), first | (periodic ? delivery : 0));
+      // Some random systems are refined, in round 4.
+      EXPECT_EQ(agenda_of(Family::random, !periodic) & ~(1U << 4), first | exchanges | delivery);
+    }
+  }
+}
+
+TEST(Merges, TakeSystemsThroughEveryRound) {
+  for (const Widths widths : {bands(2, 2), bands(1, 5), blocks(2)}) {
+    for (const bool in_place : {false, true}) {
+      std::vector<System> systems;
+      for (const Family family :
+           {Family::zero_row_sums, Family::alternating_sums, Family::near_overflow, Family::scaled_rows,
+            Family::m_matrix, Family::zero_diagonal, Family::exchanged_rows, Family::wild_stretch})
+        systems.push_back(make_system(family, widths, 42, true, real));
+      expect_answers_of_a_cpu<double>(
+          systems, {.order = Order::systems_fastest, .in_place = in_place, .reproducible = false});
+    }
   }
 }
 

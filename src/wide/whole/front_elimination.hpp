@@ -7,7 +7,6 @@
 
 namespace trispike::detail::wide {
 
-/// As in Front, a row's gauge is its growth; or, with exchanges, its size.
 template <class Rows, Way way>
 class FrontElimination {
   using Shape = typename Rows::Shape;
@@ -27,7 +26,7 @@ class FrontElimination {
                                                                                 : -1) {
     TRISPIKE_UNROLL
     for (int column = 0; column < Shape::size; ++column)
-      own_[Shape::word_of(column)] = V(rows.lane == column ? 1 : 0);
+      own_[Row::word_of(column)] = V(rows.lane == column ? 1 : 0);
   }
 
   /// Takes a staged chunk, and calls release() once its buffer is free. keep(index, row, inverse, probe) gets
@@ -49,13 +48,13 @@ class FrontElimination {
       const int entered = chunk * rows_.chunk_rows() + index;
       Row& pivot = give_pivot(entered, index, staged[index]);
       rows_.barrier();
-      const V inverse = reciprocal(pivot[Shape::lead]);
-      const R gauge = real_part(pivot[Shape::gauge]);
+      const V inverse = reciprocal(pivot[Row::lead]);
+      const R gauge = real_part(pivot[Row::gauge]);
       const V probe =
-          with_probe_entry(pivot[Shape::probe], R(probe_size(entered)) * (exchanges ? gauge : R(1)));
+          with_probe_entry(pivot[Row::probe], R(probe_size(entered)) * (exchanges ? gauge : R(1)));
       has_grown_ = has_grown_ || (!exchanges && !(gauge <= R(growth_limit)));
       keep(index, pivot, inverse, probe);
-      subtract(pivot, V(-times(inverse, own_[Shape::lead])), probe);
+      own_.template eliminate<last_column, !exchanges>(pivot, V(-times(inverse, own_[Row::lead])), probe);
     }
     if constexpr (!Shape::has_blocks) {
       rows_.barrier();
@@ -68,44 +67,23 @@ class FrontElimination {
  private:
   TRISPIKE_INLINE void prepare(Row& row, int chunk, int index) const {
     const R size = rows_.complete(row, chunk, index);
-    row[Shape::probe] = V(0);
-    row[Shape::gauge] = V(exchanges ? size : R(0));
+    row[Row::probe] = V(0);
+    row[Row::gauge] = V(exchanges ? size : R(0));
     if constexpr (!exchanges) {
       const R scale = scale_for(exponent_bits(size), R(0));
       TRISPIKE_UNROLL
-      for (int word = 0; word < Shape::probe + Shape::columns; ++word) row[word] = times(scale, row[word]);
+      for (int word = 0; word < Row::probe + Shape::columns; ++word) row[word] = times(scale, row[word]);
     }
-  }
-
-  /// Keys compare as the magnitudes of entries do, to four digits. Their lowest bits name a lane.
-  static constexpr unsigned lane_bits = 127;
-  TRISPIKE_INLINE static unsigned key_of(const V& entry) { return high_word(magnitude(entry)) & ~lane_bits; }
-
-  TRISPIKE_INLINE unsigned largest_key(unsigned key) const {
-    unsigned largest = 0;
-    if constexpr (has_warp_maximum && Shape::threads == warp_team_threads && Shape::lines <= 3) {
-      TRISPIKE_UNROLL
-      for (int line = 0; line < Shape::lines; ++line) {
-        const unsigned of_line = warp_maximum(line == rows_.line_index ? key : 0);
-        if (line == rows_.line_index) largest = of_line;
-      }
-    } else {
-      unsigned* const keys = rows_.own().down.keys;
-      if (rows_.is_working()) keys[rows_.lane] = key;
-      rows_.barrier();
-      TRISPIKE_UNROLL
-      for (int lane = 0; lane < Shape::lanes; ++lane) largest = larger(largest, keys[lane]);
-    }
-    return largest;
   }
 
   /// Returns where the pivot's row will be after a barrier. `newest` is the row that enters a band's front.
   TRISPIKE_INLINE Row& give_pivot(int entered, int index, Row& newest) {
     bool gives = false;
     if constexpr (exchanges) {
-      const unsigned key = is_active_ ? key_of(own_[Shape::lead]) | (lane_bits - rows_.lane) : 0;
-      const unsigned largest = largest_key(key);
-      if (!Shape::has_blocks && key_of(newest[Shape::lead]) > largest) return newest;
+      const unsigned key = is_active_ ? PivotKey::of(own_[Row::lead], rows_.lane) : 0;
+      const unsigned largest =
+          PivotKey::largest<Shape>(rows_.group, key, rows_.line_index, rows_.lane, rows_.own().down.keys);
+      if (!Shape::has_blocks && PivotKey::of(newest[Row::lead]) > largest) return newest;
       gives = key == largest;
     } else {
       gives = rows_.lane == next_lane_;
@@ -113,7 +91,7 @@ class FrontElimination {
     }
     Row& pivot = rows_.own().down.pivots[entered % 2];
     if (gives) {
-      pivot.template copy<Shape::pieces_to(last_column)>(own_);
+      pivot.template copy<Row::pieces_to(last_column)>(own_);
       if constexpr (Shape::has_blocks) {
         is_active_ = false, awaited_ = index;
       } else {
@@ -121,22 +99,6 @@ class FrontElimination {
       }
     }
     return pivot;
-  }
-
-  TRISPIKE_INLINE void subtract(Row& pivot, const V& multiplier, const V& probe) {
-    own_[Shape::rhs] = mul_add(multiplier, pivot[Shape::rhs], own_[Shape::rhs]);
-    own_[Shape::probe] = mul_add(multiplier, probe, own_[Shape::probe]);
-    R upper_size(0);
-    TRISPIKE_UNROLL
-    for (int column = 1; column < Shape::columns; ++column) {
-      const V entry = column <= last_column ? pivot[Shape::word_of(column)] : V(0),
-              own = own_[Shape::word_of(column)];
-      own_[Shape::word_of(column - 1)] = column <= last_column ? mul_add(multiplier, entry, own) : own;
-      if (!exchanges && column <= last_column) upper_size += magnitude(entry);
-    }
-    own_[Shape::word_of(Shape::columns - 1)] = V(0);
-    if constexpr (!exchanges)
-      own_[Shape::gauge] = V(mul_add(magnitude(multiplier), upper_size, real_part(own_[Shape::gauge])));
   }
 
   const Rows& rows_;

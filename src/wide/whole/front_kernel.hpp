@@ -65,7 +65,7 @@ struct FrontKernel {
     return stairs.width() - 1 - (exchanges ? 0 : stairs.below) - (Shape::has_blocks ? index : 0);
   }
   TRISPIKE_INLINE int kept_pieces() const {
-    return Shape::pieces_to(upper_entries(0)) - Shape::first_kept_piece;
+    return Row::pieces_to(upper_entries(0)) - Shape::first_kept_piece;
   }
 
   template <class Group>
@@ -97,11 +97,11 @@ struct FrontKernel {
     /// Calls function(piece, its place in the slot) for this thread's share of a row of the triangle.
     template <class Function>
     TRISPIKE_INLINE void for_own_pieces(int chunk, int index, const Function& function) const {
-      const int stride = kernel.batch.live_lines(lines), end = Shape::pieces_to(kernel.upper_entries(index));
+      const int stride = kernel.batch.live_lines(lines), end = Row::pieces_to(kernel.upper_entries(index));
       Piece<V>* const row =
           slot + Index{chunk * kernel.chunk_rows() + index} * (kernel.kept_pieces() * stride);
       TRISPIKE_UNROLL
-      for (int first = 0; first + Shape::first_kept_piece < Shape::row_pieces; first += Shape::lanes) {
+      for (int first = 0; first + Shape::first_kept_piece < Row::used_pieces; first += Shape::lanes) {
         const int kept = first + rows.lane, piece = kept + Shape::first_kept_piece;
         if (both(both(piece < end, rows.is_working()), rows.line.steps > 0))
           function(piece, assume_global(row + kept * stride));
@@ -120,9 +120,8 @@ struct FrontKernel {
                        TRISPIKE_UNROLL
                        for (int k = 0; k < Shape::piece_words; ++k) {
                          const int word = piece * Shape::piece_words + k;
-                         kept.words[k] = times(inverse, word == Shape::probe ? probe : kept.words[k]);
-                         keeps_signs =
-                             both(keeps_signs, word <= Shape::probe || real_part(kept.words[k]) <= 0);
+                         kept.words[k] = times(inverse, word == Row::probe ? probe : kept.words[k]);
+                         keeps_signs = both(keeps_signs, word <= Row::probe || real_part(kept.words[k]) <= 0);
                        }
                        *place = kept;
                      });
@@ -180,11 +179,11 @@ struct FrontKernel {
         const auto known = [&](int i) -> Unknown<V>& {
           return rows.own().known[(entered + i) & (Shape::ring - 1)];
         };
-        Unknown<V> own{row[Shape::rhs], row[Shape::probe]};
+        Unknown<V> own{row[Row::rhs], row[Row::probe]};
         const auto subtract = [&](int i) TRISPIKE_INLINE_LAMBDA {
           if (i <= lane || i - lane > entries) return;
           const Unknown<V> later = known(i);
-          const V entry = -row[Shape::probe + i - lane];
+          const V entry = -row[Row::probe + i - lane];
           own = {mul_add(entry, later.x, own.x), mul_add(entry, later.probe, own.probe)};
         };
         TRISPIKE_UNROLL_BY_4
@@ -248,11 +247,11 @@ struct FrontKernel {
       rows.for_own_rows(buffer, [&](Row& row, int index) TRISPIKE_INLINE_LAMBDA {
         const R size = rows.complete(row, chunk, index), scale = scale_for(exponent_bits(size), R(0));
         const int first = chunk * kernel.chunk_rows() + (Shape::has_blocks ? 0 : index);
-        const V f = times(scale, row[Shape::rhs]);
+        const V f = times(scale, row[Row::rhs]);
         V residual = f;
         TRISPIKE_UNROLL
         for (int column = 0; column < Shape::columns; ++column)
-          residual = mul_add(times(-scale, row[Shape::word_of(column)]),
+          residual = mul_add(times(-scale, row[Row::word_of(column)]),
                              rows.own().known[(first + column) & (Shape::ring - 1)].x, residual);
         const R unit = reciprocal(scale * size), own = unit * magnitude(residual);
         is_finite &= own <= Limits<V>::max;

@@ -47,7 +47,7 @@ struct FrontRows {
                                                            0,
                                                            0,
                                                            0};
-      const int word = column < Shape::columns ? Shape::word_of(column) : Shape::rhs;
+      const int word = column < Shape::columns ? Row::word_of(column) : Row::rhs;
       source.place = static_cast<std::uint16_t>(own().chunks[0][0].words() + word - words());
       scratch.sources[matrix.closest == Neighbour::systems ? column * Shape::lines + line_index
                                                            : line_index * (Shape::columns + 1) + column] =
@@ -94,20 +94,20 @@ struct FrontRows {
         const int other = step + column - Shape::size;
         if (!entries.is_one_array && entries.parts[column].array.data == nullptr && other >= 0 &&
             Kokkos::max(other, step) < line.steps)
-          row[Shape::word_of(column)] = Kokkos::bit_cast<V>(entries.parts[column].constant);
+          row[Row::word_of(column)] = Kokkos::bit_cast<V>(entries.parts[column].constant);
       }
     }
     if constexpr (ComplexNumber<V>) {
       for (int column = 0; entries.conjugated && column < Shape::columns; ++column)
-        row.words()[Shape::word_of(column)] = conjugate(row.words()[Shape::word_of(column)]);
+        row.words()[Row::word_of(column)] = conjugate(row.words()[Row::word_of(column)]);
     }
     if (step >= line.steps || entries.is_shifted) {
-      V& diagonal = row.words()[Shape::probe + lag() + (Shape::has_blocks ? index : 0)];
+      V& diagonal = row.words()[Row::probe + lag() + (Shape::has_blocks ? index : 0)];
       diagonal = diagonal + (step < line.steps ? shift : V(1));
     }
     R size(0);
     TRISPIKE_UNROLL
-    for (int column = 0; column < Shape::columns; ++column) size += magnitude(row[Shape::word_of(column)]);
+    for (int column = 0; column < Shape::columns; ++column) size += magnitude(row[Row::word_of(column)]);
     return size;
   }
 

@@ -25,31 +25,8 @@ struct FrontShape {
   /// The rows of a band that the sweep up takes together, with a thread for each.
   static constexpr int rows_at_once = std::min(static_cast<int>(std::bit_floor(0U + lanes)), chunk_rows);
 
-  /// The words of a row. `lead` is its entry in the pivot's column, and its later entries follow `probe`.
-  enum Word { lead, gauge, rhs, probe };
-  TRISPIKE_INLINE static constexpr int word_of(int column) {
-    return column == 0 ? int{lead} : probe + column;
-  }
-
-  static constexpr int piece_words = Piece<V>::size, first_kept_piece = rhs / piece_words;
-  /// The pieces that hold a row's words up to this column.
-  TRISPIKE_INLINE static constexpr int pieces_to(int column) { return (probe + column) / piece_words + 1; }
-  static constexpr int row_pieces = pieces_to(columns - 1);
-
-  /// Neighbouring rows start on different banks.
-  struct Row {
-    Piece<V> pieces[row_pieces | 1];
-
-    /// For a row in registers, the word must be a constant.
-    TRISPIKE_INLINE V& operator[](int word) { return pieces[word / piece_words].words[word % piece_words]; }
-    TRISPIKE_INLINE V* words() { return reinterpret_cast<V*>(pieces); }
-
-    template <int Pieces = row_pieces>
-    TRISPIKE_INLINE void copy(const Row& from) {
-      TRISPIKE_UNROLL
-      for (int piece = 0; piece < Pieces; ++piece) pieces[piece] = from.pieces[piece];
-    }
-  };
+  using Row = RegisterRow<V, columns>;
+  static constexpr int piece_words = Piece<V>::size, first_kept_piece = Row::rhs / piece_words;
 
   /// The largest of each over the rows that a thread has seen, which are scaled to size 1.
   struct Norms {

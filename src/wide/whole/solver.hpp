@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "../device_kernels.hpp"
+#include "../team_launches.hpp"
 #include "band_kernel.hpp"
 #include "block_kernel.hpp"
 #include "front_kernel.hpp"
@@ -12,8 +12,6 @@
 namespace trispike::detail::wide {
 
 /// Every size costs build time, so complex numbers have fewer.
-template <class N>
-inline constexpr int widest_whole_band = RealNumber<N> ? 4 : 2;
 template <class N>
 inline constexpr int smallest_whole_block = RealNumber<N> ? 2 : 5;
 template <class N>
@@ -58,16 +56,15 @@ struct WholeSolver {
 
   /// If it cannot, no system's factors will be trusted.
   void factor() const {
-    if (has_plain_entries() && suits_unrolled_kernel<N>(layout) && launch(Duty::factor)) return;
+    if (problem.matrix.has_plain_entries() && suits_unrolled_kernel<N>(layout) && launch(Duty::factor))
+      return;
     for_each_item("trispike::factor", exec, problem.systems.count(),
                   Distrust{reinterpret_cast<unsigned*>(kept)});
   }
 
-  /// Returns false if no kernel takes the problem, or if the workspace is too small for it.
+  /// For chains with plain entries. Returns false if no kernel takes them, or the workspace is too small.
   bool solve() const {
-    if (!has_plain_entries() || stairs().reach() < 2) return false;
-    const bool takes_fronts = !reproducible && !problem.matrix.is_ring;
-    if (layout.levels[0].runs > 1 && !(takes_fronts && is_faster_than_cutting())) return false;
+    const bool takes_fronts = !reproducible;
     if (!(has_unrolled_kernel<N>(stairs()) ? solve_unrolled()
                                            : takes_fronts && launch_front<Way::diagonal>()))
       return false;
@@ -83,25 +80,9 @@ struct WholeSolver {
     return {problem.f, problem.x, problem.systems, outcomes, problem.leftovers};
   }
 
-  /// These kernels take as long for one line as for many, and the runs of cut systems take a time that grows
-  /// with their number and with about the cube of the reach.
-  bool is_faster_than_cutting() const {
-    const Index reach = stairs().reach();
-    return layout.shape.steps <= longest_line_of_few &&
-           problem.systems.count() * reach * reach * reach >=
-               (stairs().rows == 1 ? least_band_work : least_block_work);
-  }
-
-  bool has_plain_entries() const {
-    const Matrix<N>& matrix = problem.matrix;
-    if (matrix.is_pinned() || (ComplexNumber<N> && matrix.is_hermitian)) return false;
-    return std::ranges::none_of(matrix.parts,
-                                [](const auto& part) { return ComplexNumber<N> && part.is_real; });
-  }
-
   bool solve_unrolled() const {
     if (kept != nullptr && replays_each_line<N>(layout, problem.systems.count())) return launch(Duty::replay);
-    return !problem.matrix.is_ring && launch(Duty::eliminate);
+    return launch(Duty::eliminate);
   }
 
   template <Way way, std::size_t Entry = 0>
@@ -133,7 +114,7 @@ struct WholeSolver {
     if constexpr (K < widest_whole_band<N>) {
       if (stairs().reach() > K) return launch_band<K + 1>(batch);
     }
-    return run(BandKernel<N, K>{batch, Diagonals<N, K>(problem.matrix)});
+    return run(BandKernel<N, K>{{batch, Diagonals<N, K>(problem.matrix)}});
   }
 
   template <int Size = 0>
@@ -157,21 +138,13 @@ struct WholeSolver {
   template <int Threads = warp_team_threads, class Kernel>
   bool run(Kernel kernel) const {
     static const std::string label = "trispike::solve_whole";
-    constexpr std::size_t scratch_bytes = sizeof(typename Kernel::Scratch);
-    constexpr int resident = resident_teams_for(Kernel::resident_teams);
-    static_assert(scratch_bytes <= team_scratch_limit(Threads, Threads, resident, compiled_traits));
-    if (scratch_bytes > team_scratch_limit(Threads, Threads, resident, device_traits(exec))) return false;
+    if (!has_room_for<typename Kernel::Scratch>(exec, Threads, Kernel::resident_teams)) return false;
     kernel.batch.slots = reinterpret_cast<N*>(workspace.data());
     kernel.batch.slot_words = kernel.slot_words();
     const Index teams = (kernel.batch.lines - 1) / Kernel::lines + 1;
-    const Index league =
-        std::min(teams, std::ssize(workspace) / (kernel.batch.slot_words * Index{sizeof(N)}));
-    if (league == 0 || teams >= std::numeric_limits<int>::max()) return false;
-    kernel.grid = warp_grid(teams, Threads);
-    kernel.scratch_plan.template allocate<typename Kernel::Scratch>(1);
-    // Each team takes the same number of turns, or one fewer.
-    const Index turns = (teams - 1) / league + 1;
-    launch_teams<Threads, resident * Threads>(label, exec, kernel, static_cast<int>((teams - 1) / turns + 1));
+    const Index room = std::ssize(workspace) / (kernel.batch.slot_words * Index{sizeof(N)});
+    if (room == 0 || teams >= std::numeric_limits<int>::max()) return false;
+    launch_in_turns<Threads>(label, exec, kernel, teams, room);
     return true;
   }
 };

@@ -5,7 +5,7 @@
 
 #include <trispike/detail/wide/stage.hpp>
 
-#include "../device_tuning.hpp"
+#include "../register_row.hpp"
 #include "band_elimination.hpp"
 
 namespace trispike::detail::wide {
@@ -15,12 +15,6 @@ template <class N>
 bool has_rows_fastest(const Vector<N>& x, const Systems& systems) {
   return x.array.row < x.array.axis[0] || systems.extent[0] == 1;
 }
-
-/// The unknown of a row, or what the sweep down makes of its right-hand side; and the same for the probe.
-template <class N>
-struct alignas(2 * sizeof(N) < 16 ? 2 * sizeof(N) : 16) Unknown {
-  N x, probe;
-};
 
 /// The entries that couple each step to the one some distance from it.
 template <class N>
@@ -59,6 +53,14 @@ struct Diagonals {
   TRISPIKE_INLINE N shift_of(const Line& line) const {
     const N value = is_shifted ? shift.read(line.at.dot(shift.array.axis)) : N(0);
     return shift_conjugated ? conjugate(value) : value;
+  }
+
+  /// A band's entry of diagonal d. stored(d) reads it, and is called only if that diagonal has an array.
+  template <class Stored>
+  TRISPIKE_INLINE N entry(int d, const Stored& stored, const N& own_shift) const {
+    N value = at[d].array.data != nullptr ? stored(d) : at[d].constant;
+    if (conjugated) value = conjugate(value);
+    return d == Steps ? N(value + own_shift) : value;
   }
 };
 

@@ -53,6 +53,12 @@ TRISPIKE_INLINE MaskOf<V> is_beyond_doubt(const V& probe, const RealOf<V>& upper
   return mul_add(upper_size, limit, magnitude(probe)) <= limit;
 }
 
+/// A correction near underflow has no digits, and could change the sign of an entry.
+template <class V>
+TRISPIKE_INLINE V as_correction(const V& value) {
+  return select(magnitude(value) < RealOf<V>(Limits<V>::min / Limits<V>::eps), constant<V>(0), value);
+}
+
 /// The two powers of two that bring a row's size into [2, 4), whatever that was.
 template <class V>
 struct RowScale {

@@ -41,15 +41,19 @@ struct MatrixShape {
   bool is_ring;
   bool is_ragged = false, is_shared = false;
   int holders = 1;  ///< The MPI ranks that have rows
+  bool has_plain_entries = true;
 };
 
 template <class N>
 MatrixShape shape_of(const Problem<N>& problem, const RankShare* ranks = nullptr) {
   const Matrix<N>& matrix = problem.matrix;
   const Index steps = problem.systems.rows;
-  if (ranks != nullptr) return {matrix.stairs(steps), steps, ranks->is_ring, false, false, ranks->holders};
+  const bool is_plain = matrix.has_plain_entries();
+  if (ranks != nullptr)
+    return {matrix.stairs(steps), steps, ranks->is_ring, false, false, ranks->holders, is_plain};
   const bool is_ragged = problem.systems.lengths.data != nullptr;
-  return {matrix.stairs(steps), steps, matrix.is_ring, is_ragged, matrix.is_shared() && !is_ragged};
+  return {
+      matrix.stairs(steps), steps, matrix.is_ring, is_ragged, matrix.is_shared() && !is_ragged, 1, is_plain};
 }
 
 template <class Exec, class Scalar>

@@ -40,6 +40,20 @@ struct PivotChecks {
   RealOf<V> least_pivot{1};
 };
 
+/// A zero pivot counts as a negligible one. A complex pivot is scaled first, since its square may not be a
+/// normal number.
+template <class V>
+TRISPIKE_INLINE V guarded_inverse(const V& given) {
+  using R = RealOf<V>;
+  const V pivot = select(magnitude(given) <= R(0), constant<V>(Limits<V>::negligible), given);
+  if constexpr (ComplexNumber<V>) {
+    const R scale = scale_for(exponent_bits(magnitude(pivot)), R(0));
+    return times(scale, reciprocal(times(scale, pivot)));
+  } else {
+    return reciprocal(pivot);
+  }
+}
+
 /// A row's gauge is the sum of all that has been subtracted from it; or, with exchanges, its first size.
 template <class V, class Known, class Workers>
 class Front {
@@ -130,8 +144,9 @@ class Front {
     if (form().way == Way::exchanges) exchange(j);
     if (form().way == Way::rotations) rotate(j);
     const Slab<V> top = row(0);
-    const V inverse =
-        form().way == Way::diagonal ? reciprocal(entries(top)[0]) : guarded_inverse(entries(top)[0], checks);
+    const V pivot = entries(top)[0];
+    if (form().way != Way::diagonal) checks.least_pivot = smaller(magnitude(pivot), checks.least_pivot);
+    const V inverse = form().way == Way::diagonal ? reciprocal(pivot) : guarded_inverse(pivot);
     inverse_ = inverse;
     const R gauge = real_part(top[gauge_word()]);
     const V probe = with_probe_entry(
@@ -163,6 +178,7 @@ class Front {
   TRISPIKE_INLINE void eliminate(int j, bool with_border, const Note& note) {
     const int live = height() - j;
     const Slab<V> top = row(0);
+    const int end = live + (with_border ? form().border_rows() : 0);
     in_parallel(live - 1 + form().border_rows(), [&](int other) TRISPIKE_INLINE_LAMBDA {
       const int r = other + 1;
       if (r >= live && !with_border) return;
@@ -170,8 +186,13 @@ class Front {
       const V entry = r < live ? entries(own)[0] : unless_subnormal(entries(own)[0]);
       note(r < live ? r : live - 1 - r, entry);
       if (form().way == Way::diagonal) add_growth(own, entry, r >= live);
-      subtract(j, V(-entry), top, own);
+      if constexpr (Workers::is_serial) {
+        subtract(j, V(-entry), top, own);
+      } else {
+        entries(own)[0] = entry;
+      }
     });
+    if constexpr (!Workers::is_serial) subtract_together(j, end);
     workers_.barrier();
     ++pivot_column_;
     if constexpr (Known::is_fixed) {
@@ -205,19 +226,6 @@ class Front {
   /// Spikes decay, and some CPUs are slow with subnormal numbers.
   TRISPIKE_INLINE static V unless_subnormal(const V& value) {
     return select(magnitude(value) < R(Limits<V>::min), constant<V>(0), value);
-  }
-
-  /// A zero pivot counts as a negligible one. A complex pivot is scaled first, since its square may not be a
-  /// normal number.
-  TRISPIKE_INLINE static V guarded_inverse(const V& given, PivotChecks<V>& checks) {
-    checks.least_pivot = smaller(magnitude(given), checks.least_pivot);
-    const V pivot = select(magnitude(given) <= R(0), constant<V>(Limits<V>::negligible), given);
-    if constexpr (ComplexNumber<V>) {
-      const R scale = scale_for(exponent_bits(magnitude(pivot)), R(0));
-      return times(scale, reciprocal(times(scale, pivot)));
-    } else {
-      return reciprocal(pivot);
-    }
   }
 
   /// Calls function(word) for the words that a row has at a step's pivot j.
@@ -327,6 +335,29 @@ class Front {
     own[probe_word()] = reduced(probe_word());
     in_turn(spike_word(), spike_word() + form().pivot_spikes(),
             [&](int c) TRISPIKE_INLINE_LAMBDA { own[c] = reduced(c); });
+  }
+
+  /// The same for the rows from 1 up to `end`. A thread takes one word of a few rows, and loads all before it
+  /// stores any, so that it waits for memory only once.
+  TRISPIKE_INLINE void subtract_together(int j, int end) const {
+    constexpr int group = 8;
+    const int live = height() - j, upper = form().upper_entries(j), words = upper + 2 + form().pivot_spikes();
+    workers_.barrier();
+    workers_.for_each(words * ((end + group - 2) / group), [&](int index) TRISPIKE_INLINE_LAMBDA {
+      const int first = 1 + index / words * group, c = index % words;
+      const int word = c < upper ? pivot_column_ + 1 + c : rhs_word() + c - upper;
+      const V top = row(0)[word];
+      V values[group];
+      TRISPIKE_UNROLL
+      for (int k = 0; k < group; ++k) {
+        const Slab<V> own = candidate(first + k < end ? first + k : first, live);
+        values[k] = mul_add(V(-entries(own)[0]), top, own[word]);
+      }
+      TRISPIKE_UNROLL
+      for (int k = 0; k < group; ++k) {
+        if (first + k < end) candidate(first + k, live)[word] = values[k];
+      }
+    });
   }
 
   Form form_;

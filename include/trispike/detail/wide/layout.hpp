@@ -24,6 +24,10 @@ struct ChunkShape {
   bool by_teams = false;
   bool shares_factors = false;  ///< Whether kept factors are those of one system, and serve all
   bool replays = false;         ///< Whether only right-hand sides are swept, through kept factors
+  int fitted_run = 0;   ///< If it is not 0, a GPU has fitted the steps of the lowest runs to this batch.
+  bool merges = false;  ///< Whether a GPU merges tips in registers, in all rounds but those of rotations
+  std::size_t pool_bytes = 0;   ///< The least room for all triangles and fronts together
+  std::size_t queue_bytes = 0;  ///< For the counters by which a GPU's teams share out the phases
 };
 
 TRISPIKE_INLINE constexpr int first_run_steps(const Stairs& stairs) {
@@ -37,8 +41,8 @@ TRISPIKE_INLINE constexpr bool is_short(const Stairs& stairs, Index steps) {
 /// The members that name arrays are offsets in bytes: in a chunk's workspace, or in its kept factors.
 struct Level {
   Index steps = 0, runs = 0;
-  Index workers = 0;
   std::size_t tips = 0, triangles = 0, fronts = 0, kept = 0;
+  int workers = 0;
   Stairs stairs{};
   int run_steps = 0;         ///< The last run also takes what remains, and so has fewer than twice as many.
   bool is_open = false;      ///< Otherwise it is the top level, and has one run.
@@ -61,13 +65,16 @@ struct Level {
 };
 
 struct Layout {
-  /// Enough for 2^40 steps, and 2^20 ranks above them.
-  static constexpr int max_levels = 22;
+  /// Enough for 2^40 steps, or 2^34 in fitted runs, and 2^20 ranks above them.
+  static constexpr int max_levels = 24;
 
   ChunkShape shape{};
   int depth = 0;
   Level levels[max_levels] = {};
   std::size_t findings = 0, progress = 0, norms = 0, candidate = 0, change = 0, edges = 0, work_bytes = 0;
+  /// The triangles and fronts of all levels lie together. A kernel that keeps nothing from one phase to the
+  /// next may use all of that pool.
+  std::size_t pool = 0, pool_bytes = 0, queue = 0;
   std::size_t kept_bytes = 0;  ///< Kept factors start with the findings of each matrix.
 
   TRISPIKE_INLINE constexpr explicit Layout(const ChunkShape& given) : shape(given) {
@@ -110,12 +117,17 @@ struct Layout {
     return shape.item_runs == 1 ? runs : (runs + shape.item_runs - 1) / shape.item_runs;
   }
 
+  TRISPIKE_INLINE constexpr int run_steps_of_next_level(Index steps) const {
+    if (shape.fitted_run == 0) return depth == 0 ? first_run_steps(shape.stairs) : tip_run_steps;
+    return depth == 0 ? shape.fitted_run : steps > few_tips ? tip_run_steps : short_tip_run_steps;
+  }
+
   TRISPIKE_INLINE constexpr void cut_into_levels() {
     const int reach = shape.stairs.reach();
     bool on_one_rank = shape.holders > 1, spans_ranks = false, closes_ring = false;
     for (Index steps = shape.steps;;) {
       Level& level = levels[depth];
-      const int run = depth == 0 ? first_run_steps(shape.stairs) : tip_run_steps;
+      const int run = run_steps_of_next_level(steps);
       level.steps = steps;
       level.runs = (depth == 0 && shape.is_whole) || steps < 2 * run ? 1 : steps / run;
       level.run_steps = level.runs > 1 ? run : static_cast<int>(steps);
@@ -125,7 +137,7 @@ struct Layout {
       level.stairs = depth > 0       ? Stairs{reach, reach, 2 * reach}
                      : level.is_open ? shape.stairs.symmetric()
                                      : shape.stairs;
-      level.workers = items(level) < shape.workers ? items(level) : shape.workers;
+      level.workers = static_cast<int>(items(level) < shape.workers ? items(level) : shape.workers);
       ++depth;
       if (!level.is_open) return;
       spans_ranks = on_one_rank && level.runs == 1;
@@ -142,12 +154,20 @@ struct Layout {
     findings = counter.reserve(shape.lines * sizeof(unsigned), alignment);
     progress = counter.reserve(shape.lines * sizeof(Progress), alignof(Progress));
     norms = counter.reserve(shape.lines * sizeof(Norms), alignof(Norms));
+    queue = counter.reserve(shape.queue_bytes, alignment);
+    for (int index = 1; index < depth; ++index)
+      levels[index].tips = numbers(levels[index].steps * shape.lines * tip_words(levels[index]));
+    pool = numbers(0);
     for (int index = 0; index < depth; ++index) {
       Level& level = levels[index];
-      level.tips = numbers(index > 0 ? level.steps * shape.lines * tip_words(level) : 0);
-      level.triangles = numbers(level.workers * shape.lanes * triangle_words(level));
-      level.fronts =
-          numbers(shape.replays ? 0 : level.workers * shape.lanes * level.form(Way::exchanges).front_words());
+      const Index slabs = Index{level.workers} * shape.lanes;
+      level.triangles = numbers(slabs * triangle_words(level));
+      level.fronts = numbers(shape.replays ? 0 : slabs * level.form(Way::exchanges).front_words());
+    }
+    pool_bytes = numbers(0) - pool;
+    if (pool_bytes < shape.pool_bytes) {
+      counter.reserve(shape.pool_bytes - pool_bytes, 1);
+      pool_bytes = shape.pool_bytes;
     }
     const Index unknowns = shape.replays ? 0 : shape.lines * shape.steps * shape.stairs.rows;
     candidate = numbers(unknowns);

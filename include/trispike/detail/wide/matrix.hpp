@@ -108,6 +108,13 @@ struct Matrix {
     return shared;
   }
 
+  /// Whether every entry is a stored number or a constant, but for a shift and a conjugation of all.
+  TRISPIKE_INLINE bool has_plain_entries() const {
+    bool plain = !is_pinned() && !(ComplexNumber<N> && is_hermitian);
+    for (const Part& part : parts) plain = plain && !(ComplexNumber<N> && part.is_real);
+    return plain;
+  }
+
   /// A system of this length and number. Without a valid length it has no steps.
   TRISPIKE_INLINE Line line(const Coordinates& at, Index length, Index number) const {
     return {at, Kokkos::max(length, Index{0}), pin.system < 0 || pin.system == number ? pin.row : -1};

@@ -3,6 +3,7 @@
 
 #include <trispike/detail/wide/front.hpp>
 #include <trispike/detail/wide/matrix_rows.hpp>
+#include <trispike/detail/wide/row_norms.hpp>
 
 namespace trispike::detail::wide {
 
@@ -58,17 +59,6 @@ class Residual {
   }
 
  private:
-  /// The largest of some sizes, where NaN counts as infinite.
-  struct Largest {
-    R size{0}, check{0};
-
-    TRISPIKE_INLINE void see(const R& other) {
-      size = larger(other, size);
-      check = check_finite(other, check);
-    }
-    TRISPIKE_INLINE R value() const { return select(saw_nonfinite(check), R(Limits<V>::infinity), size); }
-  };
-
   TRISPIKE_INLINE Residual(const Stage<N>& stage, const Runs<Lanes>& runs, const Workers& workers)
       : stage_(stage),
         runs_(runs),
@@ -132,54 +122,16 @@ class Residual {
   TRISPIKE_INLINE void see_row(int step, int a, const Slab<V>& entries, const V& f, const R& unit) {
     const Stairs own = stairs();
     const int first = step * own.rows - own.below;
-    const RowScale<V> scale(Known(), entries, own.width());
-    input_check_ = check_finite(f, check_finite(scale.size, input_check_));
-    CarefulSum<V> sum;
-    sum.add(scale.scaled(times(unit, f)));
-    repeat<Known>(0, own.width(),
-                  [&](int c) TRISPIKE_INLINE_LAMBDA { sum.add_product(-entries[c], unknown(first + c)[0]); });
-    const V residual = sum.value();
-    residual_.see(magnitude(residual) * reciprocal(larger(R(2), scale.size * scale.scale)));
-    x_.see(largest_part(unknown(step * own.rows + a)[0]));
-    f_.see(largest_part(scale.scaled(f)));
-    if (!is_refined_)
-      return change_.write(step, a, form_.way == Way::exchanges ? scale.unscaled(residual) : residual);
-    R terms(0), changed_terms(0);
-    repeat<Known>(0, own.width(), [&](int c) TRISPIKE_INLINE_LAMBDA {
-      const R size = magnitude(entries[c]) * R(0.125);
-      terms = add_magnitude(unknown(first + c)[0], size, terms);
-      changed_terms = add_magnitude(unknown(first + c)[1], size, changed_terms);
-    });
-    terms_.see(terms);
-    changed_terms_.see(changed_terms);
-  }
-
-  /// The larger of a number's parts, which unlike magnitude() cannot overflow. It is NaN if either is.
-  TRISPIKE_INLINE static R largest_part(const V& z) {
-    if constexpr (ComplexNumber<V>) {
-      return check_finite(z, larger(magnitude(z.real()), magnitude(z.imag())));
-    } else {
-      return magnitude(z);
-    }
+    const V residual = norms_.template see<Known>(
+        entries, own.width(), own.below + a, [&](int c) TRISPIKE_INLINE_LAMBDA { return unknown(first + c); },
+        f, unit, stage_.round);
+    if (!is_refined_) change_.write(step, a, residual);
   }
 
   TRISPIKE_INLINE void report_norms() const {
     const bool is_alone = Workers::is_serial && stage_.level().runs == 1;
-    const R sizes[] = {residual_.value(),
-                       x_.value(),
-                       f_.value(),
-                       terms_.value(),
-                       changed_terms_.value(),
-                       select(saw_nonfinite(input_check_), R(1), R(0))};
     runs_.for_each([&](int lane, const Run& run) {
-      Norms& norms = stage_.norms(run.slot);
-      double* const largest[] = {
-          &norms.residual, &norms.x, &norms.f, &norms.terms, &norms.changed_terms, &norms.nonfinite_input};
-      for (int k = 0; k < 6; ++k) {
-        const double size = Lanes::lane_of(sizes[k], lane).value;
-        if (is_alone) *largest[k] = size;
-        if (!is_alone && size > 0) Kokkos::atomic_max(largest[k], size);
-      }
+      norms_.template report<Lanes>(lane, stage_.norms(run.slot), is_alone);
     });
   }
 
@@ -190,8 +142,7 @@ class Residual {
   VectorRows<Lanes> change_;
   Slab<V> unknowns_;
   bool is_refined_;
-  Largest residual_, x_, f_, terms_, changed_terms_;
-  R input_check_{0};
+  RowNorms<V> norms_;
 };
 
 /// Stores the candidates that wait as x.

@@ -27,7 +27,8 @@ class RunSolver {
     const Runs<Lanes> runs(stage, item, may_be_in_vain ? Wanted::not_given_up : Wanted::in_round);
     if (runs.is_empty()) return;
     RunSolver solver(stage, runs, item, workers);
-    const bool has_own_triangle = stage.layout.items(stage.level()) <= stage.level().workers;
+    const bool has_own_triangle =
+        stage.layout.items(stage.level()) <= stage.level().workers && !stage.shape().merges;
     if ((!may_be_in_vain || !has_own_triangle) && !solver.descend(makes_tip, !makes_tip || has_own_triangle))
       return;
     if (!makes_tip) solver.ascend();
@@ -267,13 +268,11 @@ class RunSolver {
     });
   }
 
-  /// A correction near underflow has no digits, and could change the sign of an entry.
   TRISPIKE_INLINE void add_correction() const {
     const VectorRows<Lanes> x(runs_, stage_.by_slot(stage_.layout.candidate), true),
         change(runs_, stage_.by_slot(stage_.layout.change), true);
     for_each_unknown([&](int step, int a, const V& value) TRISPIKE_INLINE_LAMBDA {
-      const V correction =
-          select(magnitude(value) < R(Limits<V>::min / Limits<V>::eps), constant<V>(0), value);
+      const V correction = as_correction(value);
       change.write(step, a, correction);
       x.write(step, a, x.read(step, a) + correction);
     });

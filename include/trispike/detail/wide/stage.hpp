@@ -31,6 +31,7 @@ struct Chunk {
   /// For every system, by its id. A replay writes them; a solve skips the systems that are solved.
   Outcome* outcomes = nullptr;
   int holder = 0;  ///< This rank's place among those that have rows
+  bool is_interleaved = false;  ///< Whether teams should store candidates with their systems fastest, as x is
 };
 
 /// One run of one system.
@@ -106,8 +107,9 @@ struct Stage {
   /// The candidate for x, or its change, as an array by slot.
   TRISPIKE_INLINE Vector<N> by_slot(std::size_t offset) const {
     const int rows = shape().stairs.rows;
-    const Index apart = shape().by_teams ? 1 : shape().lines;
-    return {{in_work<N>(offset), rows * apart, {shape().by_teams ? shape().steps * rows : 1, 0, 0}}, apart};
+    const bool rows_fastest = shape().by_teams && !chunk.is_interleaved;
+    const Index apart = rows_fastest ? 1 : shape().lines;
+    return {{in_work<N>(offset), rows * apart, {rows_fastest ? shape().steps * rows : 1, 0, 0}}, apart};
   }
 
   /// The kept factors of an item, or of the system that all share, at the first row of a run.

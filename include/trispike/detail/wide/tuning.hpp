@@ -3,11 +3,15 @@
 
 namespace trispike::detail::wide {
 
-// The lengths of runs decide the bits of x, so they depend on nothing but the matrix's size.
+// The lengths of runs decide the bits of x. On a CPU and in a reproducible solve they depend on nothing but
+// the matrix's size.
 
 /// The rows of a run of bands, for each unit of half-width; the blocks of a run of blocks; and the tips that
 /// a run of a higher level takes.
 inline constexpr int band_run_rows = 64, block_run_steps = 16, tip_run_steps = 8;
+
+/// Above fitted runs, a level with up to this many has shorter runs, since its time is all latency.
+inline constexpr int few_tips = 4096, short_tip_run_steps = 4;
 
 /// A system that would have no more runs than this is never cut.
 inline constexpr int runs_solved_whole = 8;

@@ -50,7 +50,7 @@ struct Finding {
 
 /// Several runs of a system may report at once.
 TRISPIKE_INLINE void report(unsigned* findings, unsigned found) {
-  if (found != 0) Kokkos::atomic_or(findings, found);
+  if (found != 0 && (found & ~Kokkos::atomic_load(findings)) != 0) Kokkos::atomic_or(findings, found);
 }
 
 /// The largest of each over a system's scaled rows. None is negative or NaN, so they also compare as 64-bit

@@ -1,0 +1,77 @@
+// The phases of cut systems and of rings, without rotations, for reaches that fit a GPU's registers. It reads
+// and leaves the same tips, findings and candidates as PhaseKernel, but rounds differently.
+//
+// Code that is out of line gets a copy of the stage, so that the kernel's own stays in registers.
+#pragma once
+
+#include "delivery.hpp"
+#include "merged_residual.hpp"
+#include "merged_run.hpp"
+
+namespace trispike::detail::wide {
+
+template <class N>
+inline constexpr int widest_merged = RealNumber<N> ? 16 : 8;
+
+template <class N, MergeTuning tuning>
+struct MergeKernel {
+  using Shape = MergeShape<N, 2 * tuning.reach>;
+  using Scratch = typename Shape::Scratch;
+  static constexpr int lines = Shape::lines, threads = Shape::threads;
+  /// A complex row takes twice the registers.
+  static constexpr int resident_teams = RealNumber<N> ? tuning.resident_teams : tuning.resident_teams / 2;
+  static constexpr bool is_indexed = true;
+
+  Job<N> job;
+  Steps steps;
+  Index triangle_words;  ///< Of each line of lanes
+  Grid grid{};
+  ScratchPlan scratch_plan{};
+
+  /// A task is some of these pieces, each of which is one team's work.
+  TRISPIKE_INLINE static Index pieces_of(const Stage<N>& stage, Phase phase) {
+    if (is_for_systems(phase)) return (stage.shape().lines - 1) / Shape::threads + 1;
+    if (phase == Phase::deliver) return DeliveryTiles(stage, Shape::threads).count;
+    return (stage.layout.items(stage.level()) - 1) / Shape::lines + 1;
+  }
+
+  template <class Group>
+  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
+    Scratch& scratch = *reinterpret_cast<Scratch*>(memory);
+    const auto work = [&](const Stage<N>& stage, Phase phase, int task, int tasks) TRISPIKE_INLINE_LAMBDA {
+      const Index pieces = pieces_of(stage, phase);
+      TRISPIKE_NO_UNROLL
+      for (Index piece = task; piece < pieces; piece += tasks)
+        work_on(group, scratch, stage, phase, piece, rank);
+    };
+    scratch.place.take_tasks(group, job, steps, rank, league, work);
+  }
+
+ private:
+  template <class Group>
+  TRISPIKE_INLINE void work_on(const Group& group, Scratch& scratch, const Stage<N>& stage, Phase phase,
+                               Index piece, int rank) const {
+    const int thread = group.partition.part;
+    if (is_for_systems(phase)) {
+      const Index slot = piece * Shape::threads + thread;
+      if (slot < stage.shape().lines) work_and_note(Stage<N>(stage), phase, slot);
+      return;
+    }
+    if (phase == Phase::deliver)
+      return DeliveryTiles(stage, Shape::threads).deliver(Stage<N>(stage), piece, thread);
+
+    const int line = Kokkos::min(thread / Shape::lanes, Shape::lines - 1);
+    MergeRows<Shape, Group> rows{group, stage, scratch.of_lines[line], line,
+                                 Kokkos::min(thread - line * Shape::lanes, int{Shape::lanes})};
+    // The last runs are the longest, and so go first.
+    rows.take(stage.layout.items(stage.level()) - 1 - (piece * Shape::lines + line),
+              phase == Phase::measure ? Wanted::measured : Wanted::not_given_up);
+    if (!group.vote(rows.rows > 0)) return;
+    if (phase == Phase::measure) return measure_run(rows);
+    N* const triangle =
+        stage.template in_work<N>(stage.layout.pool) + (Index{rank} * Shape::lines + line) * triangle_words;
+    MergedRun<Shape, Group>(rows, triangle).run(phase == Phase::reduce);
+  }
+};
+
+}  // namespace trispike::detail::wide

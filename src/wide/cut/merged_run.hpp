@@ -1,0 +1,187 @@
+// Takes a run through its merges. As in RunSolver, an open run is eliminated once for its tip, and again for
+// its triangle when the level above has found its ends. The top level finds its own ends in between.
+#pragma once
+
+#include "../whole/pipeline.hpp"
+#include "merge.hpp"
+
+namespace trispike::detail::wide {
+
+template <class Shape, class Group>
+class MergedRun {
+  using N = typename Shape::Number;
+  using R = RealOf<N>;
+
+ public:
+  TRISPIKE_INLINE MergedRun(MergeRows<Shape, Group>& rows, N* triangle)
+      : rows_(rows), stage_(rows.stage), own_(rows.own), triangle_(triangle) {}
+
+  TRISPIKE_INLINE void run(bool makes_tip) {
+    rows_.describe(stage_.round.task == Task::refine);
+    bool has_ends = !makes_tip && stage_.level().is_open;
+    if (has_ends) take_ends();
+    for (;; has_ends = true) {
+      sweep_down(has_ends, !has_ends && !makes_tip);
+      if (has_given_up(stage_.problem.method, own_.findings)) rows_.rows = 0;
+      if (makes_tip) break;
+      sweep_up(!has_ends);
+      if (has_ends) break;
+    }
+    if (makes_tip) store_tip();
+    if (rows_.lane > 0 || own_.run.span == 0) return;
+    const bool has_written = !makes_tip && rows_.is_lowest() && stores_x_at_once(stage_);
+    report_and_note(stage_, own_.run.slot, own_.findings | (has_written ? Finding::Written : 0U));
+  }
+
+ private:
+  TRISPIKE_INLINE int size() const { return rows_.chunk_rows(); }
+  /// Whether this lane has a place among the first `count`.
+  TRISPIKE_INLINE bool is_among(int count) const { return rows_.rows > 0 && rows_.lane < count; }
+  TRISPIKE_INLINE N* triangle_of(int chunk) const { return triangle_ + chunk * size() * (2 * size() + 1); }
+  /// The unknowns of a run are counted from the first that it eliminates.
+  TRISPIKE_INLINE Unknown<N>& known(int index) const { return own_.known[index & (Shape::ring - 1)]; }
+
+  TRISPIKE_INLINE void raise(unsigned findings) {
+    if ((findings & ~raised_) != 0) or_in_scratch(&own_.findings, raised_ |= findings);
+  }
+
+  TRISPIKE_INLINE void take_ends() const {
+    if (!is_among(2 * size())) return;
+    const N* const tip = stage_.tip_of(own_.run);
+    own_.ends[rows_.lane] = {tip[rows_.lane], tip[2 * size() + rows_.lane]};
+  }
+
+  /// The first chunk has no pivots, so the closing merge takes its place in the triangle. The sweep ends
+  /// early if the diagonal way has given up every line.
+  TRISPIKE_INLINE void sweep_down(bool keeps_triangle, bool closes) {
+    const int chunks = rows_.chunks(), end = chunks > 0 && closes ? chunks + 1 : chunks;
+    rows_.barrier();
+    rows_.fetch(0, own_.rows[1]);
+    TRISPIKE_NO_UNROLL
+    for (int chunk = 0;; ++chunk) {
+      finish_copies();
+      rows_.complete(chunk, own_.rows[1]);
+      rows_.barrier();
+      if (!rows_.group.vote(chunk < end && !has_given_up(stage_.problem.method, own_.findings))) break;
+      const bool is_closing = chunk == chunks && chunk < end;
+      Merge<Shape, Group> merge(rows_, chunk, is_closing);
+      rows_.barrier();
+      rows_.fetch(chunk + 1, own_.rows[1]);
+      if (chunk > 0)
+        stage_.round.way == Way::exchanges ? merge.template eliminate<true>()
+                                           : merge.template eliminate<false>();
+      raise(merge.finish(is_closing ? triangle_ : keeps_triangle ? triangle_of(chunk) : nullptr));
+    }
+  }
+
+  /// A tip's columns have the unknowns around the start first.
+  TRISPIKE_INLINE void store_tip() const {
+    const int words = 2 * size() + 3;
+    if (!is_among(Shape::lanes)) return;
+    N* const tip = stage_.tip_of(own_.run);
+    TRISPIKE_NO_UNROLL
+    for (int word = rows_.lane; word < words; word += Shape::lanes) {
+      const int from = word < size() ? word + size() : word < 2 * size() ? word - size() : word;
+      TRISPIKE_UNROLL_BY_4
+      for (int row = 0; row < size(); ++row) store_global(tip + row * words + word, own_.rows[0][row][from]);
+    }
+  }
+
+  /// Substitutes back through all merges; or, if it `closes`, through the closing one, which gives the ends.
+  TRISPIKE_INLINE void sweep_up(bool closes) {
+    const int lane = rows_.lane,
+              last = rows_.rows == 0 ? -1
+                     : closes        ? 0
+                                     : rows_.chunks() - 1,
+              first = closes ? 0 : 1;
+    if (!closes && is_among(size())) known(rows_.rows - size() + lane) = own_.ends[size() + lane];
+    fetch_triangle(last, first);
+    TRISPIKE_NO_UNROLL
+    for (int chunk = last;; --chunk) {
+      finish_copies();
+      if (!rows_.group.vote(chunk >= first)) break;
+      fetch_triangle(chunk - 1, first);
+      substitute(chunk, chunk < first ? 0 : closes ? size() : rows_.rows_of(chunk));
+      if (!closes && chunk >= first) hand_down(chunk);
+    }
+    if (!closes) return hand_down_ends();
+    if (is_among(size())) own_.ends[lane] = own_.ends[size() + lane] = known(lane - size());
+  }
+
+  /// The unknowns in the rows of a chunk's pivots.
+  TRISPIKE_INLINE int columns_of(int chunk) const { return size() + (chunk == 0 ? 0 : rows_.rows_of(chunk)); }
+
+  TRISPIKE_INLINE void fetch_triangle(int chunk, int first) const {
+    const int row = rows_.lane % Shape::size;
+    if (chunk < first || rows_.lane >= Shape::lanes || row >= rows_.rows_of(chunk)) return;
+    const N* const words = triangle_of(chunk) + row;
+    TRISPIKE_UNROLL_BY_4
+    for (int word = rows_.lane / Shape::size; word <= columns_of(chunk) - row; word += 2)
+      start_copy(&own_.rows[chunk % 2][row][word], words + word * size());
+  }
+
+  /// A lane takes a pivot's row, and the unknowns are subtracted from the last to the first.
+  TRISPIKE_INLINE void substitute(int chunk, int pivots) {
+    const int lane = rows_.lane, base = (chunk - 1) * size();
+    const bool has_row = lane < pivots;
+    const N* const row = own_.rows[chunk & 1][has_row ? lane : 0];
+    Unknown<N> unknown{};
+    const auto subtract = [&](int column) TRISPIKE_INLINE_LAMBDA {
+      const Unknown<N> later = known(base + column);
+      const N entry = -row[1 + column - lane];
+      unknown = {mul_add(entry, later.x, unknown.x), mul_add(entry, later.probe, unknown.probe)};
+    };
+    if (has_row) {
+      unknown = {row[0], row[1]};
+      TRISPIKE_UNROLL_BY_4
+      for (int column = columns_of(chunk) - 1; column >= pivots; --column) subtract(column);
+    }
+    TRISPIKE_NO_UNROLL
+    for (int column = size() - 1; column >= 0; --column) {
+      if (has_row && lane == column) known(base + column) = unknown;
+      rows_.barrier();
+      if (lane < column && column < pivots) subtract(column);
+    }
+    if (has_row && !(magnitude(unknown.probe) <= R(doubtful_size<N>))) raise(Finding::Doubt);
+  }
+
+  /// Stores the unknowns that a chunk's merge has eliminated. A tip also gets those around its end.
+  TRISPIKE_INLINE void hand_down(int chunk) const {
+    const int index = (chunk - 1) * size() + rows_.lane;
+    if (!rows_.is_lowest()) return hand_to_tip(chunk, known(index));
+    if (rows_.lane < rows_.rows_of(chunk)) store(rows_.reach + index, known(index).x);
+  }
+
+  TRISPIKE_INLINE void hand_down_ends() const {
+    const int lane = rows_.lane, reach = rows_.reach;
+    if (!is_among(2 * size())) return;
+    if (!rows_.is_lowest()) return hand_to_tip(0, lane < size() ? own_.ends[lane] : known(lane - size()));
+    if (lane < size()) store(lane < reach ? lane : rows_.rows - size() + lane, own_.ends[reach + lane].x);
+  }
+
+  TRISPIKE_INLINE void hand_to_tip(int step, const Unknown<N>& unknown) const {
+    if (rows_.lane >= 2 * size()) return;
+    N* const tip = stage_.tip(stage_.level(), own_.run.first_step + step, own_.run.slot);
+    store_global(tip + rows_.lane, unknown.x);
+    store_global(tip + 2 * size() + rows_.lane, unknown.probe);
+  }
+
+  TRISPIKE_INLINE void store(int row, const N& found) const {
+    N* const x = rows_.entry(stores_x_at_once(stage_), stage_.layout.candidate, row);
+    if (x == nullptr) return;
+    N value = rows_.is_pinned(row) ? N(0) : N(found + N(0));
+    if (stage_.round.task == Task::refine) {
+      value = *rows_.entry(false, stage_.layout.change, row) = as_correction(value);
+      value = *x + value;
+    }
+    store_global(x, value);
+  }
+
+  MergeRows<Shape, Group>& rows_;
+  const Stage<N>& stage_;
+  typename Shape::LineScratch& own_;
+  N* triangle_;
+  unsigned raised_ = 0;
+};
+
+}  // namespace trispike::detail::wide

@@ -1,0 +1,232 @@
+// Sweeps down and up narrow bands, with a thread for each line or run. A team stages a few rows of its lines
+// at a time, so that it reads and writes them along whichever way they lie in memory, and the next rows
+// arrive while it works on these.
+#pragma once
+
+#include "pipeline.hpp"
+#include "systems.hpp"
+
+namespace trispike::detail::wide {
+
+/// Every size costs build time, so complex numbers have fewer.
+template <class N>
+inline constexpr int widest_whole_band = RealNumber<N> ? 4 : 2;
+
+template <class N, int K>
+struct BandTiles {
+  /// Between the sweeps, a row keeps its y, its factors and the probe's y.
+  static constexpr int kept_words = K + 2;
+  static constexpr int lines = warp_team_threads, resident_teams = 1, arrays = 2 * K + 2;
+  static constexpr int stages = band_stages, tile_rows = staged_band_bytes / std::max<int>(sizeof(N), 8);
+  static constexpr int piece_words = Piece<N>::size, word_pieces = tile_rows / piece_words;
+
+  union Tile {
+    /// By array, row and line. The padding keeps the rows of a line on different banks.
+    N rows[arrays][tile_rows][lines + 1];
+    Piece<N> kept[kept_words * word_pieces][lines];
+  };
+  struct Scratch {
+    Tile tiles[stages];
+    const N* inputs[arrays][lines];  ///< At the start of each system. f comes first.
+    N* outputs[lines];
+    int steps[lines], written_steps[lines];
+  };
+
+  using R = RealOf<N>;
+  using Kept = N[tile_rows][kept_words];
+
+  TRISPIKE_INLINE static int tiles_of(int steps) { return (steps - 1) / tile_rows + 1; }
+  Index slot_words() const {
+    return Index{tiles_of(batch.steps)} * tile_rows * kept_words * batch.live_lines(lines);
+  }
+
+  WholeSystems<N> batch;
+  Diagonals<N, K> source;
+  Grid grid{};
+  ScratchPlan scratch_plan{};
+  bool rows_fastest = has_rows_fastest(batch.x, batch.systems);
+
+  /// `Band` eliminates one thread's rows.
+  template <class Band, class Group>
+  struct Sweeps {
+    const BandTiles& kernel;
+    const Group& group;
+    Scratch& scratch;
+    Band& band;
+    bool exists;  ///< Whether this thread has rows
+    int tiles;    ///< Of the team's longest line
+    int rank;
+    bool& sweeps_probe;  ///< Once some line has needed that, the team's later lines will too.
+    int lane = group.partition.part;
+    Piece<N>* slot = reinterpret_cast<Piece<N>*>(kernel.batch.slots + rank * kernel.batch.slot_words) + lane;
+
+    /// Notes where this thread's rows lie.
+    TRISPIKE_INLINE void describe(const Line& line, Index first_step, int steps, N* output) const {
+      TRISPIKE_UNROLL
+      for (int array = 0; array < arrays; ++array)
+        scratch.inputs[array][lane] = kernel.input(array).at(line.at.index, first_step);
+      scratch.outputs[lane] = output;
+      scratch.steps[lane] = steps;
+    }
+
+    TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
+    TRISPIKE_INLINE Tile& staged(int tile) const { return scratch.tiles[tile % stages]; }
+
+    TRISPIKE_INLINE bool sweeps_twice() const { return sweeps_probe && kernel.batch.is_in_place(); }
+    /// The last tiles stay in scratch between the sweeps, unless they are swept up twice.
+    TRISPIKE_INLINE bool goes_to_slot(int tile) const { return tile + stages < tiles || sweeps_twice(); }
+    TRISPIKE_INLINE Piece<N>* in_slot(int tile, int piece) const {
+      return slot + (tile * kept_words * word_pieces + piece) * kernel.batch.live_lines(lines);
+    }
+
+    /// Calls function(piece, its first row, its word) for what a tile keeps of this thread's line.
+    template <class Function>
+    TRISPIKE_INLINE void for_kept_pieces(const Function& function) const {
+      TRISPIKE_UNROLL
+      for (int piece = 0; piece < kept_words * word_pieces; ++piece) {
+        const int word = piece / word_pieces;
+        if (word + 1 < kept_words || sweeps_probe) function(piece, piece % word_pieces * piece_words, word);
+      }
+    }
+
+    /// Returns the findings. It ends early if every line has given up.
+    template <bool Keeps = true>
+    TRISPIKE_INLINE unsigned sweep_down() {
+      R size;
+      while (!try_sweep_down<Keeps>(size)) sweeps_probe = true;
+      return band.findings() | (size <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
+    }
+
+    /// Returns false if it must be done again, for the probe. `size` is the sum of all |y|.
+    template <bool Keeps>
+    TRISPIKE_INLINE bool try_sweep_down(R& size) {
+      bool lacks_probe = false;
+      band.start();
+      size = 0;
+      const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA {
+        kernel.stage_inputs(scratch, lane, tile, staged(tile).rows);
+      };
+      const auto eliminate = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+        refill();
+        const auto& rows = staged(tile).rows;
+        Kept kept;
+        TRISPIKE_UNROLL
+        for (int row = 0; row < tile_rows; ++row) {
+          band.down(
+              tile * tile_rows + row, [&](int d) { return rows[1 + d][row][lane]; }, rows[0][row][lane],
+              kept[row]);
+          size = size + magnitude(kept[row][0]);
+        }
+        if constexpr (Keeps) {
+          keep(tile, kept);
+          lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
+        }
+        return !lacks_probe && group.vote(!band.has_given_up() && exists);
+      };
+      pipeline<stages - 1>(group, tiles, fetch, eliminate);
+      return !lacks_probe;
+    }
+
+    TRISPIKE_INLINE void keep(int tile, const Kept& kept) const {
+      const bool to_slot = goes_to_slot(tile);
+      barrier();
+      for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
+        Piece<N> words;
+        TRISPIKE_UNROLL
+        for (int k = 0; k < piece_words; ++k) words.words[k] = kept[row + k][word];
+        if (!to_slot) staged(tile).kept[piece][lane] = words;
+        if (to_slot && exists) *in_slot(tile, piece) = words;
+      });
+    }
+
+    /// Returns what the probe shows.
+    TRISPIKE_INLINE unsigned sweep_up(bool writes) {
+      const int last = tiles - 1;
+      bool is_below_doubt = true;
+      N later[K] = {}, later_probe[K] = {};
+      const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
+        if (!goes_to_slot(last - turn) || !exists) return;
+        for_kept_pieces([&](int piece, int /*row*/, int /*word*/) TRISPIKE_INLINE_LAMBDA {
+          start_copy(&staged(last - turn).kept[piece][lane], in_slot(last - turn, piece));
+        });
+      };
+      const auto substitute = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+        refill();
+        const int tile = last - turn;
+        Kept kept;
+        for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
+          const Piece<N> words = staged(tile).kept[piece][lane];
+          TRISPIKE_UNROLL
+          for (int k = 0; k < piece_words; ++k) kept[row + k][word] = words.words[k];
+        });
+        N x[tile_rows];
+        TRISPIKE_UNROLL
+        for (int row = tile_rows - 1; row >= 0; --row)
+          push_front(later, x[row] = BandElimination<N, K>::up(kept[row][0], kept[row] + 1, later));
+        if (sweeps_probe) {
+          TRISPIKE_UNROLL
+          for (int row = tile_rows - 1; row >= 0; --row) {
+            push_front(later_probe,
+                       BandElimination<N, K>::up(kept[row][kept_words - 1], kept[row] + 1, later_probe));
+            is_below_doubt = both(is_below_doubt, magnitude(later_probe[0]) <= R(doubtful_size<N>));
+          }
+        }
+        if (writes) write(tile, x);
+        return true;
+      };
+      pipeline<stages - 1>(group, last + 1, fetch, substitute);
+      return is_below_doubt ? 0U : Finding::Doubt;
+    }
+
+    TRISPIKE_INLINE void write(int tile, const N (&x)[tile_rows]) const {
+      auto& rows = staged(tile).rows[0];
+      barrier();
+      TRISPIKE_UNROLL
+      for (int row = 0; row < tile_rows; ++row) rows[row][lane] = x[row] + N(0);
+      barrier();
+      kernel.for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
+        if (i < scratch.written_steps[line])
+          store_entry(assume_global(scratch.outputs[line]) + i * kernel.batch.x.array.row, rows[row][line]);
+      });
+    }
+  };
+
+  TRISPIKE_INLINE const Strided<const N>& input(int array) const {
+    return array > 0 ? source.at[array - 1].array : batch.f.array;
+  }
+
+  template <class Rows>
+  TRISPIKE_INLINE void stage_inputs(const Scratch& scratch, int lane, int tile, Rows& staged) const {
+    for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
+      const int steps = scratch.steps[line];
+      const N* sources[arrays];
+      TRISPIKE_UNROLL
+      for (int array = 0; array < arrays; ++array)
+        sources[array] = scratch.inputs[array][line] + i * input(array).row;
+      TRISPIKE_UNROLL
+      for (int array = 0; array < arrays; ++array) {
+        const int distance = array == 0 ? 0 : array - 1 - K;
+        start_copy_or_clear(
+            &staged[array][row][line], sources[array],
+            input(array).data != nullptr && i + distance >= 0 && i + Kokkos::max(distance, 0) < steps);
+      }
+    });
+  }
+
+  /// Calls function(line, row of the tile, row of the line) for this thread's share of a tile. Neighbouring
+  /// threads get neighbours in memory.
+  template <class Function>
+  TRISPIKE_INLINE void for_each_entry(int lane, int tile, const Function& function) const {
+    const int first = tile * tile_rows;
+    if (rows_fastest) {
+      TRISPIKE_UNROLL
+      for (int turn = 0; turn < tile_rows; ++turn)
+        function(lane / tile_rows + turn * (lines / tile_rows), lane % tile_rows, first + lane % tile_rows);
+    } else {
+      TRISPIKE_UNROLL
+      for (int row = 0; row < tile_rows; ++row) function(lane, row, first + row);
+    }
+  }
+};
+
+}  // namespace trispike::detail::wide
