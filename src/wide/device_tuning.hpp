@@ -17,7 +17,7 @@ inline constexpr int busy_threads = 4096;
 inline constexpr int resident_phase_teams = 16;
 
 /// A front of more words than this gets a team of that many threads.
-inline constexpr int warp_front_words = 1500, large_team_threads = 256;
+inline constexpr int warp_front_words = 1500, large_team_threads = 128;
 
 /// The teams that have workspace. The device holds about as many at once.
 inline constexpr int device_teams = 2048;
@@ -37,7 +37,7 @@ struct MergeTuning {
   int resident_teams;
   bool takes_complex = false;
 };
-inline constexpr MergeTuning merge_tunings[] = {{2, 20},       {4, 16, true}, {6, 12},
+inline constexpr MergeTuning merge_tunings[] = {{2, 16},       {4, 16, true}, {6, 12},
                                                 {8, 10, true}, {12, 4},       {16, 4}};
 
 /// The most tasks of one of its steps
@@ -78,9 +78,9 @@ struct FrontTuning {
   bool takes_complex = false;
 };
 inline constexpr FrontTuning front_tunings[] = {
-    {false, 2, 2},        {false, 4, 2, true}, {false, 6, 2}, {false, 8, 2, true}, {false, 12, 2},
-    {false, 16, 2, true}, {false, 32, 2},      {true, 2, 3},  {true, 3, 3},        {true, 5, 2, true},
-    {true, 8, 2, true},   {true, 12, 2},       {true, 16, 2}, {true, 32, 1}};
+    {false, 4, 2, true}, {false, 6, 2}, {false, 8, 2, true}, {false, 12, 2},     {false, 16, 2, true},
+    {false, 32, 2},      {true, 2, 3},  {true, 3, 3},        {true, 5, 2, true}, {true, 8, 2, true},
+    {true, 12, 2},       {true, 16, 2}, {true, 32, 1}};
 
 /// The rows of a band's chunk
 inline constexpr int staged_front_rows = 8;

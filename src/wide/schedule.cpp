@@ -54,10 +54,11 @@ bool can_merge(const MatrixShape& matrix, const Machine& machine) {
 bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& machine) {
   const double reach = matrix.stairs.reach(), rows = static_cast<double>(matrix.steps * matrix.stairs.rows);
   const bool is_narrow = has_narrow_runs(matrix, machine.widest_narrow), merges = can_merge(matrix, machine);
-  const double whole_row = is_narrow ? 0.15 : 0.35, levels = merges ? 60 + 25 * reach : 8 * reach * reach;
+  const double whole_row = is_narrow ? 0.15 : 0.2 + 0.02 * reach,
+               levels = merges ? 60 + 25 * reach : 2.6 * reach * reach * reach;
   const double cut_row = is_narrow ? 3e-5 * reach
                          : merges  ? 1e-5 * (reach + 3) * (reach + 3)
-                                   : 5e-5 * reach * reach;
+                                   : 1.5e-5 * reach * reach * reach;
   return matrix.steps > longest_whole_line ||
          levels + cut_row * rows * static_cast<double>(systems) < whole_row * rows;
 }
@@ -79,15 +80,13 @@ int fitted_run_steps(const MatrixShape& matrix, Index systems, const Machine& ma
 /// A plain chain that is short, or one of many, stays whole: the phases then get only what other kernels
 /// leave.
 void fit_runs(ChunkShape& shape, const MatrixShape& matrix, Index systems, const Machine& machine) {
-  const bool stays_whole = has_fixed_bits(matrix) || (matrix.steps <= longest_whole_line &&
-                                                      systems * matrix.stairs.rows >= busy_threads);
-  const bool is_left_over =
-      is_plain_chain(matrix) && (has_fixed_bits(matrix) || !is_faster_cut(matrix, systems, machine));
-  shape.merges = can_merge(matrix, machine) && !(stays_whole && is_left_over);
-  shape.is_whole = stays_whole && !shape.merges;
-  // All ranks must cut the levels above their shares alike.
-  if (!shape.is_whole || matrix.holders > 1) shape.fitted_run = fitted_run_steps(matrix, systems, machine);
-  if (shape.merges) shape.stairs = shape.stairs.symmetric();
+  const bool stays_whole = has_fixed_bits(matrix) || (systems * matrix.stairs.rows >= busy_threads &&
+                                                      !is_faster_cut(matrix, systems, machine));
+  if (!can_merge(matrix, machine) || (stays_whole && is_plain_chain(matrix))) return;
+  shape.merges = true;
+  shape.is_whole = false;
+  shape.fitted_run = fitted_run_steps(matrix, systems, machine);
+  shape.stairs = shape.stairs.symmetric();
 }
 
 /// The largest value of a member of the shape, from 1 up to `most`, with which the workspace is within a

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <trispike/detail/backend/signals.hpp>
+#include <trispike/detail/backend/team_launch.hpp>
 #include <trispike/detail/wide/phases.hpp>
 
 #include "queues.hpp"
@@ -74,7 +75,7 @@ struct QueuePlace {
   TRISPIKE_INLINE void take_tasks(const Group& group, const Job<N>& given, const Steps& steps, int rank,
                                   int league, const Work& work) {
     Queues& queues = *reinterpret_cast<Queues*>(given.chunk.work + given.layout.queue);
-    if ((Kokkos::atomic_load(&queues.agenda) & steps.needs) == 0) return;
+    if ((peek(&queues.agenda) & steps.needs) == 0) return;
     const bool leads = group.partition.part == 0;
     if (leads) step = earlier_tasks = awaited = 0, ticket = rank - league, has_task = false;
     for (;;) {
@@ -116,7 +117,7 @@ struct QueuePlace {
       if (steps.of[at].need != need) {
         need = steps.of[at].need;
         await_earlier();
-        is_needed = (Kokkos::atomic_load(&queues.agenda) >> need) % 2 != 0;
+        is_needed = (peek(&queues.agenda) >> need) % 2 != 0;
       }
       if (!is_needed) continue;
       if (drawn - earlier < steps.of[at].tasks) break;

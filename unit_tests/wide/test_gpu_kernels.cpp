@@ -229,6 +229,26 @@ TEST(Fronts, SolveDominantAndRandomBands) {
   expect_fronts_to_solve<ComplexIfBuilt>(bands(3, 3), 13, 5);
 }
 
+template <class Scalar>
+void expect_constants_to_count(Scalar outer) {
+  constexpr long steps = 20;
+  const Kokkos::View<Scalar*, Kokkos::HostSpace> main("main", steps), f("f", steps), x("x", steps),
+      found("found", steps);
+  for (long i = 0; i < steps; ++i)
+    main(i) = 0.01 * static_cast<double>(i % 3), f(i) = 1.0 + static_cast<double>(i);
+  const auto A = trispike::pentadiagonal(outer, Scalar(0.7), main, Scalar(-1.1), Scalar(0.4));
+  ASSERT_TRUE(trispike::solve(Host(), A, f, x).ok());
+  Result result{{Status::InvalidArgument}, {}};
+  solve_as_a_gpu<Scalar>(A, f, found, {.order = Order::rows_fastest, .reproducible = false}, result);
+  EXPECT_EQ(result.left, 0);
+  for (long i = 0; i < steps; ++i) EXPECT_LT(Kokkos::abs(found(i) - x(i)), 1e-10) << i;
+}
+
+TEST(Fronts, ExchangeRowsWhoseDiagonalsAreNumbers) {
+  expect_constants_to_count(1.3);
+  if constexpr (!std::is_same_v<ComplexIfBuilt, double>) expect_constants_to_count(ComplexIfBuilt(1.3));
+}
+
 TEST(Fronts, SolveDominantAndRandomBlocks) {
   for (const int block : {2, 3, 4, 5, 7, 11, 13, 16, 19})
     expect_fronts_to_solve<double>(blocks(block), block < 7 ? 9 : 3, 5);

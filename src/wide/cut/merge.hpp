@@ -13,8 +13,8 @@ template <class Shape, class Group>
 class Merge {
   using N = typename Shape::Number;
   using R = RealOf<N>;
-  using Row = typename Shape::Row;
-  static constexpr int columns = 3 * Shape::size;
+  using Unrolled = FixedForm<1, 1, true, Way::diagonal>;
+  static constexpr int size = Shape::size, piece_words = Piece<N>::size;
 
  public:
   /// Loads this thread's row. The first chunk has no tip before it, and gives no pivots. A merge that
@@ -26,57 +26,45 @@ class Merge {
         pivots_(closes       ? rows.chunk_rows()
                 : chunk == 0 ? 0
                              : new_rows_) {
-    const int size = rows.chunk_rows(), index = rows.lane - (rows.lane < Shape::size ? 0 : Shape::size);
-    const bool is_new = rows.lane >= Shape::size;
-    is_active_ = is_new ? index < new_rows_ : index < size && pivots_ > 0;
-    rank_ = is_new && chunk > 0 ? size + index : index;
-    turn_ = rank_ - rows.reach + (closes && rank_ < rows.reach ? size : 0);
+    const bool is_new = rows.lane >= size;
+    const int count = rows.chunk_rows(), index = rows.lane - (is_new ? size : 0);
+    is_active_ = is_new ? index < new_rows_ : index < count && pivots_ > 0;
+    rank_ = is_new && chunk > 0 ? count + index : index;
+    turn_ = rank_ - rows.reach + (closes && rank_ < rows.reach ? count : 0);
     if (!is_active_) return;
     N* const stored = rows.own.rows[is_new ? 1 : 0][index];
-    if (is_new && rows.is_lowest()) prepare(stored);
     if (closes) join_ends(stored);
-    if (turn_ < 0)
-      border_size_ = RowScale<N>::template size_of<AnyForm>({stored + size + rows.reach, 1}, rows.reach);
-    const int offset = rows.offset_of(index), end = offset + rows.width();
-    load(stored,
-         !is_new      ? Span{0, size, 0}
-         : chunk == 0 ? Span{0, end - size, size - offset}
-                      : Span{offset, end, -offset},
-         !is_new      ? Span{size + new_rows_, 2 * size + new_rows_, -new_rows_}
-         : chunk == 0 ? Span{size + offset, 2 * size, -size - offset}
-                      : Span{0, 0, 0});
+    is_new ? load_new_row(stored, index) : load_tip_row(stored);
   }
 
   template <bool Exchanges>
   TRISPIKE_INLINE void eliminate() {
+    const R border_size = RowScale<N>::template size_of<Unrolled>({own_ + Shape::first_spike, 1}, size / 2);
     TRISPIKE_NO_UNROLL
     for (int turn = 0; turn < rows_.chunk_rows(); ++turn) {
-      const bool takes_part = is_active_ && turn < pivots_;
-      bool gives = takes_part && turn == turn_, follows = turn < turn_;
+      const bool takes_part = both(is_active_, turn < pivots_);
+      bool gives = both(takes_part, turn == turn_), follows = turn < turn_;
       if constexpr (Exchanges) {
-        const unsigned key = takes_part ? PivotKey::of(own_[Row::lead], rows_.lane) : 0;
+        const unsigned key = takes_part ? PivotKey::of(own_[0], rows_.lane) : 0;
         const unsigned largest =
             PivotKey::largest<Shape>(rows_.group, key, rows_.line, rows_.lane, rows_.own.keys);
-        gives = takes_part && key == largest;
+        gives = both(takes_part, key == largest);
         follows = PivotKey::lane_of(largest) < rows_.lane;
       }
-      Row& pivot = rows_.own.pivots[turn % 2];
+      Piece<N>* const pivot = rows_.own.pivots[turn % 2];
       if (gives) give<Exchanges>(turn, pivot);
       rows_.barrier();
       if (!takes_part || gives) continue;
       if (follows) --rank_;
-      const N entry = own_[Row::lead];
-      own_.template eliminate<columns - 1, !Exchanges>(pivot, N(-times(pivot[Row::lead], entry)),
-                                                       pivot[Row::probe]);
-      if (!Exchanges && turn_ < 0)
-        own_[Row::gauge] = from_real<N>(real_part(own_[Row::gauge]) + drift_of_border(entry, border_size_));
+      if (!Exchanges && turn_ < 0) add_to_gauge(drift_of_border(own_[0], border_size));
+      subtract<Exchanges>(pivot);
     }
   }
 
   /// Stores the new tip, and the pivots' rows if there is a triangle for them. Returns this thread's
   /// findings.
   TRISPIKE_INLINE unsigned finish(N* triangle) {
-    if (is_active_) store_in_tip();
+    if (is_active_) chunk_ == 0 ? store_first_tip() : store_tip();
     if (!has_given_) return 0;
     if (triangle != nullptr) keep(triangle + turn_);
     if (rows_.stage.round.way == Way::exchanges) return is_zero_ ? Finding::ZeroPivot : 0U;
@@ -84,108 +72,189 @@ class Merge {
   }
 
  private:
-  /// The columns from `first` up to `end` are a stored row's words, `shift` further on.
-  struct Span {
-    int first, end, shift;
+  /// Whether a pivot's row can have this word. Without exchanges, it holds no unknown from before the run.
+  template <bool Exchanges>
+  TRISPIKE_INLINE static constexpr bool is_in_pivots(int word) {
+    return word < Shape::words - 1 && (Exchanges || word < Shape::spikes || word >= Shape::first_spike);
+  }
 
-    TRISPIKE_INLINE bool has(int column) const { return both(column >= first, column < end); }
-  };
-
-  /// A residual is stored in the scale of the rows.
-  TRISPIKE_INLINE void prepare(N* stored) const {
-    const Stage<N>& stage = rows_.stage;
-    const bool is_refining = stage.round.task == Task::refine;
-    N* const sides = stored + rows_.rhs_word();
-    N rhs = sides[0];
-    R gauge(0);
-    if (stage.round.index > 0 && !is_refining)
-      rhs = times(unit_of<N>(stage.progress(rows_.own.run.slot)), rhs);
-    if (stage.round.way == Way::exchanges) {
-      gauge = RowScale<N>::template size_of<AnyForm>({stored, 1}, rows_.width());
-    } else {
-      const RowScale<N> scale(AnyForm(), {stored, 1}, rows_.width());
-      if (!is_refining) rhs = scale.scaled(rhs);
-    }
-    sides[0] = rhs, sides[1] = N(0), sides[2] = from_real<N>(gauge);
+  TRISPIKE_INLINE void add_to_gauge(const R& growth) {
+    own_[Shape::gauge] = from_real<N>(real_part(own_[Shape::gauge]) + growth);
   }
 
   /// In the tip of a whole ring, the unknowns beyond each end are those at the other. A chain has no entries
   /// for them.
   TRISPIKE_INLINE void join_ends(N* stored) const {
-    const int size = rows_.chunk_rows();
+    N* const spikes = stored + size + rows_.spike_padding();
     TRISPIKE_NO_UNROLL
-    for (int c = 0; c < size; ++c) stored[c] = stored[c] + stored[size + c], stored[size + c] = N(0);
+    for (int c = 0; c < rows_.chunk_rows(); ++c) stored[c] = stored[c] + spikes[c], spikes[c] = N(0);
   }
 
-  TRISPIKE_INLINE void load(const N* stored, Span one, Span other) {
+  TRISPIKE_INLINE void load_sides(const N* stored) {
     TRISPIKE_UNROLL
-    for (int column = 0; column < columns; ++column) {
-      if (one.has(column) || other.has(column))
-        own_[Row::word_of(column)] = stored[column + (one.has(column) ? one.shift : other.shift)];
-    }
-    const N* const sides = stored + rows_.rhs_word();
-    own_[Row::rhs] = sides[0], own_[Row::probe] = sides[1], own_[Row::gauge] = sides[2];
+    for (int side = 0; side < 3; ++side) own_[Shape::rhs + side] = stored[Shape::stored_rhs + side];
   }
 
-  /// The lead becomes its own inverse.
+  TRISPIKE_INLINE void load_tip_row(const N* stored) {
+    TRISPIKE_UNROLL
+    for (int c = 0; c < size; ++c)
+      own_[Shape::window + c] = stored[c], own_[Shape::spikes + c] = stored[size + c];
+    load_sides(stored);
+  }
+
+  /// A residual is stored in the scale of the rows.
+  TRISPIKE_INLINE void load_new_row(const N* stored, int index) {
+    const int count = rows_.chunk_rows(), offset = rows_.offset_of(index);
+    const auto bits_below = [](int end) { return static_cast<unsigned>((std::uint64_t{1} << end) - 1); };
+    const unsigned of_window = bits_below(count) & ~bits_below(offset),
+                   of_later = bits_below(offset + rows_.step_rows);
+    TRISPIKE_UNROLL
+    for (int c = 0; c < size; ++c) {
+      if ((of_window >> c) % 2 != 0) own_[Shape::window + c] = stored[c - offset];
+      if ((of_later >> c) % 2 != 0) own_[Shape::later + c] = stored[c + count - offset];
+    }
+    if (!rows_.is_lowest()) return load_sides(stored);
+    const Round round = rows_.stage.round;
+    const bool is_refining = round.task == Task::refine;
+    N rhs = times(is_refining ? R(1) : rows_.own.place.unit, stored[Shape::stored_rhs]);
+    if (round.way == Way::exchanges) {
+      own_[Shape::gauge] = from_real<N>(RowScale<N>::template size_of<Unrolled>({own_, 1}, 2 * size));
+    } else {
+      const RowScale<N> scale(Unrolled(), {own_, 1}, 2 * size);
+      if (!is_refining) rhs = scale.scaled(rhs);
+    }
+    own_[Shape::rhs] = rhs;
+  }
+
+  /// The pivot becomes its own inverse. The piece that has it goes last, so the others need not wait for
+  /// that.
   template <bool Exchanges>
-  TRISPIKE_INLINE void give(int turn, Row& pivot) {
-    const R size(probe_size(chunk_ * rows_.chunk_rows() + turn));
-    own_[Row::probe] =
-        with_probe_entry(own_[Row::probe], Exchanges ? R(size * real_part(own_[Row::gauge])) : size);
-    const N lead = own_[Row::lead];
-    pivot.copy(own_);
-    pivot[Row::lead] = own_[Row::lead] = Exchanges ? guarded_inverse(lead) : reciprocal(lead);
-    is_zero_ = magnitude(lead) <= R(0);
+  TRISPIKE_INLINE void give(int turn, Piece<N>* pivot) {
+    const R entry(probe_size(chunk_ * rows_.chunk_rows() + turn));
+    own_[Shape::probe] =
+        with_probe_entry(own_[Shape::probe], Exchanges ? R(entry * real_part(own_[Shape::gauge])) : entry);
+    TRISPIKE_UNROLL
+    for (int first = Shape::words - piece_words; first >= 0; first -= piece_words) {
+      if (first == 0) {
+        is_zero_ = magnitude(own_[0]) <= R(0);
+        own_[0] = Exchanges ? guarded_inverse(own_[0]) : reciprocal(own_[0]);
+      }
+      Piece<N> piece;
+      TRISPIKE_UNROLL
+      for (int k = 0; k < piece_words; ++k) piece.words[k] = own_[first + k];
+      if (has_piece<Exchanges>(first)) pivot[first / piece_words] = piece;
+    }
     is_active_ = false, has_given_ = true, turn_ = turn;
   }
 
-  TRISPIKE_INLINE void store_in_tip() {
-    N* const stored = rows_.own.rows[0][rank_];
-    TRISPIKE_UNROLL
-    for (int column = 0; column < 2 * Shape::size; ++column) stored[column] = own_[Row::word_of(column)];
-    N* const sides = stored + rows_.rhs_word();
-    sides[0] = own_[Row::rhs], sides[1] = own_[Row::probe], sides[2] = own_[Row::gauge];
+  template <bool Exchanges>
+  TRISPIKE_INLINE static constexpr bool has_piece(int first) {
+    return first < Shape::gauge &&
+           (is_in_pivots<Exchanges>(first) || is_in_pivots<Exchanges>(first + piece_words - 1));
   }
 
-  /// The words of a chunk's pivots alternate. Each has y, the probe's y, and its entries after the pivot. The
-  /// unknowns around the run's start are known, so their terms go into y.
-  TRISPIKE_INLINE void keep(N* words) {
-    const int size = rows_.chunk_rows(), start = size + new_rows_ - turn_;
-    const N inverse = own_[Row::lead];
-    Unknown<N> y{times(inverse, own_[Row::rhs]), times(inverse, own_[Row::probe])};
+  template <bool Exchanges>
+  TRISPIKE_INLINE void subtract(const Piece<N>* pivot) {
+    // Several partial sums shorten the chain of additions.
+    constexpr int sums = size >= 12 ? 4 : 1;
+    R upper_size[sums] = {};
+    N multiplier(0);
     TRISPIKE_UNROLL
-    for (int column = 1; column < columns; ++column) {
-      const N entry = times(inverse, own_[Row::word_of(column)]);
-      if (column < 2 * Shape::size && column < start) store_global(words + (1 + column) * size, entry);
-      if (both(column >= start, column < start + size) && new_rows_ > 0) {
-        const Unknown<N> known = rows_.own.ends[column - start];
-        y = {mul_add(N(-entry), known.x, y.x), mul_add(N(-entry), known.probe, y.probe)};
+    for (int first = 0; first < Shape::gauge; first += piece_words) {
+      if (!has_piece<Exchanges>(first)) continue;
+      const Piece<N> piece = pivot[first / piece_words];
+      TRISPIKE_UNROLL
+      for (int k = 0; k < piece_words; ++k) {
+        const int word = first + k;
+        if (word == 0) multiplier = -times(piece.words[k], own_[0]);
+        if (word == 0 || word >= Shape::gauge || !is_in_pivots<Exchanges>(word)) continue;
+        own_[word < size ? word - 1 : word] = mul_add(multiplier, piece.words[k], own_[word]);
+        if (!Exchanges && word < Shape::rhs)
+          upper_size[word % sums] = upper_size[word % sums] + magnitude(piece.words[k]);
       }
     }
-    store_global(words, y.x);
-    store_global(words + size, y.probe);
+    own_[size - 1] = N(0);
+    TRISPIKE_UNROLL
+    for (int k = 1; k < sums; ++k) upper_size[0] = upper_size[0] + upper_size[k];
+    if (!Exchanges) add_to_gauge(magnitude(multiplier) * upper_size[0]);
   }
 
-  TRISPIKE_INLINE unsigned certify() {
-    const N inverse = own_[Row::lead];
+  /// Stores `size` words. Where they reach beyond their own part of a row, they are zeros.
+  template <int First>
+  TRISPIKE_INLINE void store_part(N* stored) const {
+    TRISPIKE_UNROLL
+    for (int c = 0; c < size; ++c) stored[c] = own_[First + c];
+  }
+  TRISPIKE_INLINE void store_sides(N* stored) const {
+    TRISPIKE_UNROLL
+    for (int side = 0; side < 3; ++side) stored[Shape::stored_rhs + side] = own_[Shape::rhs + side];
+  }
+
+  /// The new window is what remains of the old one, and then the later unknowns.
+  TRISPIKE_INLINE void store_tip() const {
+    N* const stored = rows_.own.rows[0][rank_];
+    if (new_rows_ < rows_.chunk_rows()) store_part<Shape::window>(stored);
+    store_part<Shape::later>(stored + rows_.chunk_rows() - new_rows_);
+    store_part<Shape::spikes>(stored + size);
+    store_sides(stored);
+  }
+
+  /// The window of the first chunk is around the run's start, and so becomes the spikes.
+  TRISPIKE_INLINE void store_first_tip() const {
+    N* const stored = rows_.own.rows[0][rank_];
+    const int padding = rows_.spike_padding();
+    store_part<Shape::later>(stored);
+    TRISPIKE_UNROLL
+    for (int c = 0; c < size; ++c) {
+      if (c < padding) stored[size + c] = N(0);
+      if (c + padding < size) stored[size + padding + c] = own_[Shape::window + c];
+    }
+    store_sides(stored);
+  }
+
+  /// The words of a chunk's pivots alternate. Each has y, the probe's y, and then its entries by their
+  /// columns from 1 on. The unknowns around the run's start are known, so their terms go into y.
+  TRISPIKE_INLINE void keep(N* words) const {
+    const int count = rows_.chunk_rows();
+    const N inverse = own_[0];
+    Unknown<N> y{times(inverse, own_[Shape::rhs]), times(inverse, own_[Shape::probe])};
+    N* place = assume_global(words + (2 + turn_) * count);
+    TRISPIKE_UNROLL
+    for (int c = 1; c < size; ++c, place += count) {
+      if (c < count - turn_) *place = times(inverse, own_[Shape::window + c]);
+    }
+    place = assume_global(words + (1 + count) * count);
+    TRISPIKE_UNROLL
+    for (int c = 0; c < size; ++c, place += count) {
+      if (c < new_rows_) *place = times(inverse, own_[Shape::later + c]);
+      const N spike = -times(inverse, own_[Shape::spikes + c]);
+      const Unknown<N> known = rows_.own.ends[c];
+      y = {mul_add(spike, known.x, y.x), mul_add(spike, known.probe, y.probe)};
+    }
+    store_global(words, y.x);
+    store_global(words + count, y.probe);
+  }
+
+  TRISPIKE_INLINE unsigned certify() const {
+    const N inverse = own_[0];
     bool keeps_signs = true;
     TRISPIKE_UNROLL
-    for (int column = 1; column < columns; ++column)
-      keeps_signs = both(keeps_signs, real_part(times(inverse, own_[Row::word_of(column)])) <= R(0));
-    return (real_part(own_[Row::gauge]) <= R(growth_limit) ? 0U : Finding::Grew) |
+    for (int word = 1; word < Shape::rhs; ++word) {
+      if (is_in_pivots<false>(word))
+        keeps_signs = both(keeps_signs, real_part(times(inverse, own_[word])) <= R(0));
+    }
+    return (real_part(own_[Shape::gauge]) <= R(growth_limit) ? 0U : Finding::Grew) |
            (keeps_signs ? 0U : Finding::MixedSigns) |
-           (magnitude(times(inverse, own_[Row::rhs])) <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
+           (magnitude(times(inverse, own_[Shape::rhs])) <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
   }
 
   const MergeRows<Shape, Group>& rows_;
   int chunk_, new_rows_, pivots_;
-  Row own_{};
+  N own_[Shape::words] = {};
   bool is_active_;  ///< Whether this thread has a row that has given no pivot
   bool has_given_ = false, is_zero_ = false;
   int rank_;  ///< The row's place among the active ones
   int turn_;  ///< The pivot that it gives. Without exchanges, it is negative in the border.
-  R border_size_{0};
 };
 
 }  // namespace trispike::detail::wide

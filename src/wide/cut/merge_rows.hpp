@@ -22,10 +22,13 @@ struct MergeRows {
   int rows = 0;  ///< Of the run. It is 0 if the line has nothing to do.
 
   TRISPIKE_INLINE void barrier() const { group.barrier(Shape::threads); }
+  TRISPIKE_INLINE bool is_working() const {
+    return Shape::lines * Shape::lanes == Shape::threads || lane < Shape::lanes;
+  }
   TRISPIKE_INLINE bool is_lowest() const { return stage.depth == 0; }
   TRISPIKE_INLINE int chunk_rows() const { return 2 * reach; }
   TRISPIKE_INLINE int width() const { return 2 * reach + step_rows; }
-  TRISPIKE_INLINE int rhs_word() const { return 4 * reach; }
+  TRISPIKE_INLINE int tip_row_words() const { return 4 * reach + 3; }
   TRISPIKE_INLINE int chunks() const { return (rows + chunk_rows() - 1) / chunk_rows(); }
   TRISPIKE_INLINE int rows_of(int chunk) const {
     return Kokkos::clamp(rows - chunk * chunk_rows(), 0, chunk_rows());
@@ -34,109 +37,129 @@ struct MergeRows {
   TRISPIKE_INLINE int offset_of(int row) const {
     return step_rows == 1 ? row : row < step_rows ? 0 : step_rows;
   }
+  /// The spikes that are not in use, before those that are.
+  TRISPIKE_INLINE int spike_padding() const { return Shape::size / 2 - reach; }
 
   /// Takes the run of this item, if the level has it and its system is wanted. Findings may change at any
   /// time, so one lane decides. Rows of the identity bring a short run to the size of a tip.
   TRISPIKE_INLINE void take(Index item, Wanted wanted) {
     barrier();
     if (lane == 0) {
-      own.run = find_run(Stage<N>(stage), item, wanted);
+      find_place(item, wanted);
       own.findings = 0;
     }
+    if (is_working()) own.ends[lane] = {};
     barrier();
-    rows = own.run.span > 0 ? Kokkos::max(own.run.span * step_rows, chunk_rows()) : 0;
-  }
-
-  /// An entry of x, or of a vector of the workspace, at a row that is counted from the run's start. It is
-  /// null if the system has no such row.
-  TRISPIKE_INLINE N* entry(bool of_x, std::size_t in_work, int row) const {
-    const Run& run = own.run;
-    const int step = step_rows == 1 ? row : (row + step_rows) / step_rows - 1;
-    if (run.first_step + step < 0 || run.first_step + step >= run.line.steps) return nullptr;
-    if (of_x) return stage.problem.x.at(run.line, run.first_step + step, row - step * step_rows);
-    return stage.by_slot(in_work).at({{{run.slot}}, 0}, run.first_step + step, row - step * step_rows);
-  }
-  TRISPIKE_INLINE bool is_pinned(int row) const {
-    const Run& run = own.run;
-    return run.line.pinned >= 0 && run.first_step + row / step_rows == run.line.pinned;
+    rows = own.place.run.span > 0 ? Kokkos::max(own.place.run.span * step_rows, chunk_rows()) : 0;
   }
 
   /// Notes where this lane's column lies. The right-hand side is f, or the residual.
   TRISPIKE_INLINE void describe(bool of_residual) const {
-    if (is_lowest() && rows > 0 && lane <= width())
-      own.sources[lane] = source_of(Stage<N>(stage), own.run, lane, of_residual);
+    if (!is_lowest() || rows == 0 || lane > width()) return;
+    const MergedPlace<N>& place = own.place;
+    if (lane < width()) {
+      own.sources[lane] = column_of(stage.problem.matrix, stage.shape().stairs, place.run, lane);
+      return;
+    }
+    const RunVector<const N> change{place.change.data, place.change.half, place.change.row};
+    own.sources[lane] = {of_residual ? change : in_run(stage.problem.f, place.run.line), 0,
+                         place.run.steps * step_rows};
   }
 
   /// Starts this thread's copies of a chunk.
   TRISPIKE_INLINE void fetch(int chunk, typename Shape::StoredRows& staged) const {
     const int count = rows_of(chunk);
-    if (count == 0 || lane >= Shape::lanes) return;
-    if (!is_lowest()) {
-      const int words = rhs_word() + 3;
-      const N* const tip = stage.tip(stage.level(), own.run.first_step + chunk, own.run.slot);
-      TRISPIKE_NO_UNROLL
-      for (int word = lane; word < words; word += Shape::lanes) {
-        TRISPIKE_UNROLL_BY_4
-        for (int row = 0; row < count; ++row) start_copy(&staged[row][word], tip + row * words + word);
-      }
-      return;
-    }
+    if (count == 0 || !is_working()) return;
+    if (!is_lowest()) return fetch_tip(chunk, staged);
     if (lane > width()) return;
     const typename Shape::Source source = own.sources[lane];
-    const int word = lane < width() ? lane : rhs_word();
-    TRISPIKE_UNROLL_BY_4
-    for (int row = 0; row < count; ++row) {
-      const int step = step_of(chunk, row);
-      start_copy_or_clear(&staged[row][word],
-                          source.data + step * source.step + (row - offset_of(row)) * source.component,
-                          both(step >= source.first, step < source.end));
+    const int first = source.first - chunk * chunk_rows(),
+              end = Kokkos::min(source.end - chunk * chunk_rows(), count);
+    const N* from = source.entries.data + 2 * chunk * source.entries.half;
+    N* const to = &staged[0][lane < width() ? lane : Shape::stored_rhs];
+    TRISPIKE_NO_UNROLL
+    for (int row = 0; row < reach; ++row, from += source.entries.row) {
+      TRISPIKE_UNROLL
+      for (int half = 0; half < 2; ++half) {
+        const int own_row = row + half * reach;
+        start_copy_or_clear(to + own_row * (Shape::stored_rhs + 3), from + half * source.entries.half,
+                            both(own_row >= first, own_row < end));
+      }
     }
   }
 
   /// Fills in the entries of a chunk that no copy brings. The copies must have arrived.
   TRISPIKE_INLINE void complete(int chunk, typename Shape::StoredRows& staged) const {
-    const int count = rows_of(chunk);
+    const int count = rows_of(chunk), start = chunk * chunk_rows();
     if (!is_lowest() || count == 0 || lane > width()) return;
+    const MergedPlace<N>& place = own.place;
     const int first = own.sources[lane].first, end = own.sources[lane].end;
-    if (step_of(chunk, 0) >= first && step_of(chunk, count - 1) < end && own.run.line.pinned < 0) return;
+    if (both(both(start >= first, start + count <= end), place.end_pinned == 0)) return;
     TRISPIKE_NO_UNROLL
-    for (int row = 0; row < count; ++row) {
-      const int step = step_of(chunk, row);
-      if (step >= first && step < end && own.run.first_step + step != own.run.line.pinned) continue;
+    for (int row = start; row < start + count; ++row) {
+      if (row >= first && row < end && !place.is_pinned(row)) continue;
       if (lane == width()) {
-        staged[row][rhs_word()] = N(0);
+        staged[row - start][Shape::stored_rhs] = N(0);
       } else {
-        staged[row][lane] = read_apart(Stage<N>(stage), own.run, step, row - offset_of(row), lane);
+        staged[row - start][lane] =
+            read_apart(stage.problem.matrix, stage.shape().stairs, place.run, row, lane);
       }
     }
   }
 
  private:
-  TRISPIKE_INLINE int step_of(int chunk, int row) const {
-    return step_rows == 1 ? chunk * chunk_rows() + row : 2 * chunk + (row < step_rows ? 0 : 1);
+  template <class T>
+  TRISPIKE_INLINE RunVector<T> in_run(const Vector<T>& vector, const Line& of) const {
+    return RunVector<T>::of(vector.at(of, own.place.run.first_step, 0), vector.array.row, vector.component,
+                            stage.shape().stairs);
   }
 
-  TRISPIKE_APART static Run find_run(const Stage<N>& stage, Index item, Wanted wanted) {
-    if (item < 0 || !stage.is_wanted(wanted, item % stage.shape().lines)) return {};
-    return stage.run_at(item);
-  }
-
-  TRISPIKE_APART static N read_apart(const Stage<N>& stage, const Run& run, int step, int row, int column) {
-    return read_padded_entry(stage.problem.matrix, stage.shape().stairs, run, step, row, column);
-  }
-
-  TRISPIKE_APART static typename Shape::Source source_of(const Stage<N>& stage, const Run& run, int column,
-                                                         bool of_residual) {
-    const Stairs stairs = stage.shape().stairs;
-    if (column == stairs.width()) {
-      const Vector<N> change = stage.by_slot(stage.layout.change);
-      const Vector<const N>& f = stage.problem.f;
-      if (of_residual)
-        return {change.at({{{run.slot}}, 0}, run.first_step, 0), change.array.row, change.component, 0,
-                run.steps};
-      return {f.at(run.line, run.first_step, 0), f.array.row, f.component, 0, run.steps};
+  TRISPIKE_INLINE void find_place(Index item, Wanted wanted) const {
+    MergedPlace<N>& place = own.place;
+    const Run run = stage.run_at(Kokkos::max(item, Index{0}));
+    place.run = run;
+    if (item < 0 || !stage.is_wanted(wanted, run.slot)) place.run.span = 0;
+    if (stage.level().is_open) place.tip_above = stage.tip_of(run);
+    if (!is_lowest()) {
+      place.tips = stage.tip(stage.level(), run.first_step, run.slot);
+      return;
     }
-    const Matrix<N>& matrix = stage.problem.matrix;
+    const Line of_slot{{{run.slot}}, 0};
+    place.change = in_run(stage.by_slot(stage.layout.change), of_slot);
+    place.candidate = in_run(stage.by_slot(stage.layout.candidate), of_slot);
+    place.unknowns = stores_x_at_once(stage) ? in_run(stage.problem.x, run.line) : place.candidate;
+    const auto row_of = [&](Index step) {
+      return static_cast<int>(
+                 Kokkos::clamp(step - run.first_step, Index{-reach}, Index{run.span + 2 * reach})) *
+             step_rows;
+    };
+    place.first_row = row_of(0), place.end_row = row_of(run.line.steps);
+    const bool has_pin = run.line.pinned >= run.first_step && run.line.pinned < run.first_step + run.span;
+    place.first_pinned = has_pin ? row_of(run.line.pinned) : 0;
+    place.end_pinned = has_pin ? place.first_pinned + step_rows : 0;
+    place.unit = unit_of<N>(stage.progress(run.slot));
+  }
+
+  TRISPIKE_INLINE void fetch_tip(int chunk, typename Shape::StoredRows& staged) const {
+    const int words = tip_row_words();
+    const N* const tip = own.place.tips + chunk * stage.shape().lines * (chunk_rows() * words);
+    TRISPIKE_NO_UNROLL
+    for (int word = lane; word < words; word += Shape::lanes) {
+      const int to = word < 4 * reach ? word : Shape::stored_rhs + word - 4 * reach;
+      const N* from = tip + word;
+      TRISPIKE_NO_UNROLL
+      for (int row = 0; row < chunk_rows(); row += 2, from += 2 * words)
+        start_copy(&staged[row][to], from), start_copy(&staged[row + 1][to], from + words);
+    }
+  }
+
+  TRISPIKE_APART static N read_apart(const Matrix<N>& matrix, const Stairs& stairs, const Run& run, int row,
+                                     int column) {
+    return read_padded_entry(matrix, stairs, run, row / stairs.rows, row % stairs.rows, column);
+  }
+
+  TRISPIKE_INLINE static typename Shape::Source column_of(const Matrix<N>& matrix, const Stairs& stairs,
+                                                          const Run& run, int column) {
     const int diagonal = stairs.rows == 1 ? column - stairs.below : column / stairs.rows - 1;
     if (diagonal < -matrix.below || diagonal > matrix.above) return {};
     const auto& part = matrix.parts[matrix.part_of(diagonal)];
@@ -150,9 +173,10 @@ struct MergeRows {
     const Index end = by_row && matrix.open_after ? run.steps : run.line.steps - diagonal - run.first_step;
     const Index offset = part.origin + run.line.at.dot(part.array.axis) + run.first_step * part.array.row +
                          matrix.offset_of(diagonal, 0) + column % stairs.rows * part.column;
-    return {static_cast<const N*>(part.array.data) + offset, part.array.row, part.component,
-            static_cast<int>(Kokkos::max(first, Index{0})),
-            static_cast<int>(Kokkos::clamp(end, Index{0}, Index{run.steps}))};
+    return {RunVector<const N>::of(static_cast<const N*>(part.array.data) + offset, part.array.row,
+                                   part.component, stairs),
+            static_cast<int>(Kokkos::max(first, Index{0})) * stairs.rows,
+            static_cast<int>(Kokkos::clamp(end, Index{0}, Index{run.steps})) * stairs.rows};
   }
 };
 

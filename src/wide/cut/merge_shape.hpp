@@ -7,10 +7,42 @@
 
 #include <bit>
 
-#include "../register_row.hpp"
+#include "../register_fronts.hpp"
 #include "../step_queue.hpp"
 
 namespace trispike::detail::wide {
+
+/// A number for each row of a run. Half a chunk is a step of blocks, or K steps of a band.
+template <class T>
+struct RunVector {
+  T* data;
+  Index half, row;
+
+  /// For an array whose `first` entry is the run's.
+  TRISPIKE_INLINE static RunVector of(T* first, Index step, Index component, const Stairs& stairs) {
+    return {first, step * stairs.steps_above(), stairs.rows == 1 ? step : component};
+  }
+
+  /// The row is counted from the chunk's first, and is from -K up to 3K.
+  TRISPIKE_INLINE T* at(int chunk, int within, int reach) const {
+    const int halves = within < 0 ? -1 : within < reach ? 0 : within < 2 * reach ? 1 : 2;
+    return data + (2 * chunk + halves) * half + (within - halves * reach) * row;
+  }
+};
+
+/// Where a run lies. Its rows are counted from its first.
+template <class N>
+struct MergedPlace {
+  Run run;
+  N *tips, *tip_above;
+  RunVector<N> unknowns, candidate, change;  ///< The unknowns are in x or in the candidate.
+  int first_row, end_row;                    ///< The system has these, as far as they are within reach.
+  int first_pinned, end_pinned;
+  RealOf<N> unit;  ///< The factor on f
+
+  TRISPIKE_INLINE bool has(int row) const { return both(row >= first_row, row < end_row); }
+  TRISPIKE_INLINE bool is_pinned(int row) const { return both(row >= first_pinned, row < end_pinned); }
+};
 
 /// `Size` is the most rows that a tip may have. A line of lanes takes a run.
 template <class N, int Size>
@@ -20,30 +52,42 @@ struct MergeShape {
   static constexpr int threads = (lanes + warp_team_threads - 1) / warp_team_threads * warp_team_threads;
   static constexpr int lines = threads / lanes;
 
-  /// Its columns are the window, the unknowns that the new rows bring, and those around the run's start.
-  using Row = RegisterRow<N, 3 * Size>;
+  /// The words of a row in a merge. The window's entries move one column to the left with each pivot. `later`
+  /// is for the unknowns that the new rows bring. The spikes are for those around the run's start, which lies
+  /// at `first_spike`.
+  enum Word {
+    window = 0,
+    later = Size,
+    spikes = 2 * Size,
+    first_spike = spikes + Size / 2,
+    rhs = 3 * Size,
+    probe,
+    gauge,
+    words = rhs + 4
+  };
 
-  /// A stored row has the columns of a tip, and then f, the probe and the gauge.
-  using StoredRows = N[Size][2 * Size + 3];
+  /// A stored row has 2 Size entries, and then f, the probe and the gauge. In the tip so far, those entries
+  /// are the window and the spikes.
+  static constexpr int stored_rhs = 2 * Size;
+  using StoredRows = N[Size][stored_rhs + 3];
 
   /// The latest unknowns lie in a ring, at their own index modulo this.
   static constexpr int ring = static_cast<int>(std::bit_ceil(2U * Size));
 
-  /// Where a lane finds one column of the matrix, or f. Outside these steps its entries are not plain copies.
+  /// Where a lane finds one column of the matrix, or f. Outside these rows its entries are not plain copies.
   struct Source {
-    const N* data;
-    Index step, component;
+    RunVector<const N> entries;
     int first, end;
   };
 
   struct LineScratch {
     StoredRows rows[2];  ///< On the way down, the tip so far and the rows that come next
-    Row pivots[2];
+    Piece<N> pivots[2][words / Piece<N>::size];
     Unknown<N> known[ring];
-    Unknown<N> ends[2 * Size];  ///< Around the run's start, and around its end
+    Unknown<N> ends[2 * Size];  ///< Around the run's start, at the places of their spikes; and around its end
     Source sources[lanes];
     alignas(16) unsigned keys[lanes];
-    Run run;
+    MergedPlace<N> place;
     unsigned findings;
   };
 

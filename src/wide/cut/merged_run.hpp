@@ -2,7 +2,6 @@
 // its triangle when the level above has found its ends. The top level finds its own ends in between.
 #pragma once
 
-#include "../whole/pipeline.hpp"
 #include "merge.hpp"
 
 namespace trispike::detail::wide {
@@ -28,9 +27,9 @@ class MergedRun {
       if (has_ends) break;
     }
     if (makes_tip) store_tip();
-    if (rows_.lane > 0 || own_.run.span == 0) return;
+    if (rows_.lane > 0 || own_.place.run.span == 0) return;
     const bool has_written = !makes_tip && rows_.is_lowest() && stores_x_at_once(stage_);
-    report_and_note(stage_, own_.run.slot, own_.findings | (has_written ? Finding::Written : 0U));
+    report_and_note(stage_, own_.place.run.slot, own_.findings | (has_written ? Finding::Written : 0U));
   }
 
  private:
@@ -41,20 +40,23 @@ class MergedRun {
   /// The unknowns of a run are counted from the first that it eliminates.
   TRISPIKE_INLINE Unknown<N>& known(int index) const { return own_.known[index & (Shape::ring - 1)]; }
 
+  /// The unknown of a column of the run's tip.
+  TRISPIKE_INLINE Unknown<N>& end(int column) const { return own_.ends[rows_.spike_padding() + column]; }
+
   TRISPIKE_INLINE void raise(unsigned findings) {
     if ((findings & ~raised_) != 0) or_in_scratch(&own_.findings, raised_ |= findings);
   }
 
   TRISPIKE_INLINE void take_ends() const {
     if (!is_among(2 * size())) return;
-    const N* const tip = stage_.tip_of(own_.run);
-    own_.ends[rows_.lane] = {tip[rows_.lane], tip[2 * size() + rows_.lane]};
+    const N* const tip = own_.place.tip_above;
+    end(rows_.lane) = {tip[rows_.lane], tip[2 * size() + rows_.lane]};
   }
 
   /// The first chunk has no pivots, so the closing merge takes its place in the triangle. The sweep ends
   /// early if the diagonal way has given up every line.
   TRISPIKE_INLINE void sweep_down(bool keeps_triangle, bool closes) {
-    const int chunks = rows_.chunks(), end = chunks > 0 && closes ? chunks + 1 : chunks;
+    const int chunks = rows_.chunks(), merges = chunks > 0 && closes ? chunks + 1 : chunks;
     rows_.barrier();
     rows_.fetch(0, own_.rows[1]);
     TRISPIKE_NO_UNROLL
@@ -62,8 +64,8 @@ class MergedRun {
       finish_copies();
       rows_.complete(chunk, own_.rows[1]);
       rows_.barrier();
-      if (!rows_.group.vote(chunk < end && !has_given_up(stage_.problem.method, own_.findings))) break;
-      const bool is_closing = chunk == chunks && chunk < end;
+      if (!rows_.group.vote(chunk < merges && !has_given_up(stage_.problem.method, own_.findings))) break;
+      const bool is_closing = chunk == chunks && chunk < merges;
       Merge<Shape, Group> merge(rows_, chunk, is_closing);
       rows_.barrier();
       rows_.fetch(chunk + 1, own_.rows[1]);
@@ -76,12 +78,14 @@ class MergedRun {
 
   /// A tip's columns have the unknowns around the start first.
   TRISPIKE_INLINE void store_tip() const {
-    const int words = 2 * size() + 3;
+    const int words = rows_.tip_row_words();
     if (!is_among(Shape::lanes)) return;
-    N* const tip = stage_.tip_of(own_.run);
+    N* const tip = own_.place.tip_above;
     TRISPIKE_NO_UNROLL
     for (int word = rows_.lane; word < words; word += Shape::lanes) {
-      const int from = word < size() ? word + size() : word < 2 * size() ? word - size() : word;
+      const int from = word < size()       ? Shape::size + rows_.spike_padding() + word
+                       : word < 2 * size() ? word - size()
+                                           : Shape::stored_rhs + word - 2 * size();
       TRISPIKE_UNROLL_BY_4
       for (int row = 0; row < size(); ++row) store_global(tip + row * words + word, own_.rows[0][row][from]);
     }
@@ -94,7 +98,7 @@ class MergedRun {
                      : closes        ? 0
                                      : rows_.chunks() - 1,
               first = closes ? 0 : 1;
-    if (!closes && is_among(size())) known(rows_.rows - size() + lane) = own_.ends[size() + lane];
+    if (!closes && is_among(size())) known(rows_.rows - size() + lane) = end(size() + lane);
     fetch_triangle(last, first);
     TRISPIKE_NO_UNROLL
     for (int chunk = last;; --chunk) {
@@ -105,7 +109,7 @@ class MergedRun {
       if (!closes && chunk >= first) hand_down(chunk);
     }
     if (!closes) return hand_down_ends();
-    if (is_among(size())) own_.ends[lane] = own_.ends[size() + lane] = known(lane - size());
+    if (is_among(size())) end(lane) = end(size() + lane) = known(lane - size());
   }
 
   /// The unknowns in the rows of a chunk's pivots.
@@ -114,10 +118,14 @@ class MergedRun {
   TRISPIKE_INLINE void fetch_triangle(int chunk, int first) const {
     const int row = rows_.lane % Shape::size;
     if (chunk < first || rows_.lane >= Shape::lanes || row >= rows_.rows_of(chunk)) return;
+    const int half = rows_.lane / Shape::size, last = columns_of(chunk);
     const N* const words = triangle_of(chunk) + row;
-    TRISPIKE_UNROLL_BY_4
-    for (int word = rows_.lane / Shape::size; word <= columns_of(chunk) - row; word += 2)
-      start_copy(&own_.rows[chunk % 2][row][word], words + word * size());
+    N* const stored = own_.rows[chunk % 2][row];
+    start_copy(stored + half, words + half * size());
+    const N* from = words + (2 + row + half) * size();
+    TRISPIKE_NO_UNROLL
+    for (int word = 2 + row + half; word <= last; word += 2, from += 2 * size())
+      start_copy(stored + word, from);
   }
 
   /// A lane takes a pivot's row, and the unknowns are subtracted from the last to the first.
@@ -128,7 +136,7 @@ class MergedRun {
     Unknown<N> unknown{};
     const auto subtract = [&](int column) TRISPIKE_INLINE_LAMBDA {
       const Unknown<N> later = known(base + column);
-      const N entry = -row[1 + column - lane];
+      const N entry = -row[1 + column];
       unknown = {mul_add(entry, later.x, unknown.x), mul_add(entry, later.probe, unknown.probe)};
     };
     if (has_row) {
@@ -149,29 +157,34 @@ class MergedRun {
   TRISPIKE_INLINE void hand_down(int chunk) const {
     const int index = (chunk - 1) * size() + rows_.lane;
     if (!rows_.is_lowest()) return hand_to_tip(chunk, known(index));
-    if (rows_.lane < rows_.rows_of(chunk)) store(rows_.reach + index, known(index).x);
+    if (rows_.lane < rows_.rows_of(chunk)) store(chunk, rows_.lane - rows_.reach, known(index).x);
   }
 
   TRISPIKE_INLINE void hand_down_ends() const {
-    const int lane = rows_.lane, reach = rows_.reach;
+    const int lane = rows_.lane, reach = rows_.reach, last = rows_.chunks() - 1;
     if (!is_among(2 * size())) return;
-    if (!rows_.is_lowest()) return hand_to_tip(0, lane < size() ? own_.ends[lane] : known(lane - size()));
-    if (lane < size()) store(lane < reach ? lane : rows_.rows - size() + lane, own_.ends[reach + lane].x);
+    if (!rows_.is_lowest()) return hand_to_tip(0, lane < size() ? end(lane) : known(lane - size()));
+    if (lane < size())
+      store(lane < reach ? 0 : last, lane < reach ? lane : rows_.rows_of(last) - size() + lane,
+            end(reach + lane).x);
   }
 
   TRISPIKE_INLINE void hand_to_tip(int step, const Unknown<N>& unknown) const {
     if (rows_.lane >= 2 * size()) return;
-    N* const tip = stage_.tip(stage_.level(), own_.run.first_step + step, own_.run.slot);
+    N* const tip = own_.place.tips + step * stage_.shape().lines * (size() * rows_.tip_row_words());
     store_global(tip + rows_.lane, unknown.x);
     store_global(tip + 2 * size() + rows_.lane, unknown.probe);
   }
 
-  TRISPIKE_INLINE void store(int row, const N& found) const {
-    N* const x = rows_.entry(stores_x_at_once(stage_), stage_.layout.candidate, row);
-    if (x == nullptr) return;
-    N value = rows_.is_pinned(row) ? N(0) : N(found + N(0));
+  TRISPIKE_INLINE void store(int chunk, int within, const N& found) const {
+    const MergedPlace<N>& place = own_.place;
+    const int row = chunk * size() + within;
+    if (!place.has(row)) return;
+    N* const x = assume_global(place.unknowns.at(chunk, within, rows_.reach));
+    N value = place.is_pinned(row) ? N(0) : N(found + N(0));
     if (stage_.round.task == Task::refine) {
-      value = *rows_.entry(false, stage_.layout.change, row) = as_correction(value);
+      value = as_correction(value);
+      store_global(place.change.at(chunk, within, rows_.reach), value);
       value = *x + value;
     }
     store_global(x, value);

@@ -5,25 +5,18 @@
 
 namespace trispike::detail::wide {
 
-/// One thread's elimination of its line.
+/// One thread's elimination of its line, without exchanges.
 template <class N, int K>
 class WholeBand {
  public:
-  TRISPIKE_INLINE WholeBand(const Diagonals<N, K>& matrix, const Line& line)
-      : matrix_(matrix), shift_(matrix.shift_of(line)), steps_(static_cast<int>(line.steps)) {}
+  TRISPIKE_INLINE WholeBand(const Diagonals<N, K>& matrix, const Line& line) : rows_(matrix, line) {}
 
   TRISPIKE_INLINE void start() { elimination_ = {}; }
 
-  /// staged(d) is the row's entry of diagonal d, wherever that is stored. Rows beyond the system are those of
-  /// the identity.
   template <class Staged>
   TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, N (&kept)[K + 2]) {
     N entries[2 * K + 1];
-    TRISPIKE_UNROLL
-    for (int d = 0; d <= 2 * K; ++d) {
-      const N entry = matrix_.entry(d, staged, shift_);
-      entries[d] = i + d >= K && i + Kokkos::max(d - K, 0) < steps_ ? entry : N(d == K ? 1 : 0);
-    }
+    rows_.read(i, staged, entries);
     elimination_.down(i, entries, f).keep(kept);
   }
 
@@ -35,9 +28,7 @@ class WholeBand {
   TRISPIKE_INLINE bool needs_probe() const { return !elimination_.has_grown && elimination_.may_be_doubtful; }
 
  private:
-  const Diagonals<N, K>& matrix_;
-  N shift_;
-  int steps_;
+  ChainRows<N, K> rows_;
   BandElimination<N, K> elimination_;
 };
 

@@ -12,10 +12,11 @@ namespace trispike::detail::wide {
 template <class N>
 inline constexpr int widest_whole_band = RealNumber<N> ? 4 : 2;
 
-template <class N, int K>
+/// `Upper` is the entries after the pivot in a row of the triangle.
+template <class N, int K, int Upper = K>
 struct BandTiles {
   /// Between the sweeps, a row keeps its y, its factors and the probe's y.
-  static constexpr int kept_words = K + 2;
+  static constexpr int kept_words = Upper + 2;
   static constexpr int lines = warp_team_threads, resident_teams = 1, arrays = 2 * K + 2;
   static constexpr int stages = band_stages, tile_rows = staged_band_bytes / std::max<int>(sizeof(N), 8);
   static constexpr int piece_words = Piece<N>::size, word_pieces = tile_rows / piece_words;
@@ -73,8 +74,10 @@ struct BandTiles {
     TRISPIKE_INLINE Tile& staged(int tile) const { return scratch.tiles[tile % stages]; }
 
     TRISPIKE_INLINE bool sweeps_twice() const { return sweeps_probe && kernel.batch.is_in_place(); }
-    /// The last tiles stay in scratch between the sweeps, unless they are swept up twice.
-    TRISPIKE_INLINE bool goes_to_slot(int tile) const { return tile + stages < tiles || sweeps_twice(); }
+    /// The last tiles stay in scratch between the sweeps, unless they are swept up twice or with the matrix.
+    TRISPIKE_INLINE bool goes_to_slot(int tile) const {
+      return tile + stages < tiles || sweeps_twice() || Upper > K;
+    }
     TRISPIKE_INLINE Piece<N>* in_slot(int tile, int piece) const {
       return slot + (tile * kept_words * word_pieces + piece) * kernel.batch.live_lines(lines);
     }
@@ -139,47 +142,60 @@ struct BandTiles {
       });
     }
 
+    /// What the sweep up has found after the tile in hand.
+    struct Later {
+      N x[Upper] = {}, probe[Upper] = {};
+      bool is_below_doubt = true;
+
+      TRISPIKE_INLINE unsigned findings() const { return is_below_doubt ? 0U : Finding::Doubt; }
+    };
+
     /// Returns what the probe shows.
     TRISPIKE_INLINE unsigned sweep_up(bool writes) {
       const int last = tiles - 1;
-      bool is_below_doubt = true;
-      N later[K] = {}, later_probe[K] = {};
-      const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
-        if (!goes_to_slot(last - turn) || !exists) return;
-        for_kept_pieces([&](int piece, int /*row*/, int /*word*/) TRISPIKE_INLINE_LAMBDA {
-          start_copy(&staged(last - turn).kept[piece][lane], in_slot(last - turn, piece));
-        });
-      };
-      const auto substitute = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
+      Later later;
+      const auto use = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         refill();
-        const int tile = last - turn;
-        Kept kept;
-        for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
-          const Piece<N> words = staged(tile).kept[piece][lane];
-          TRISPIKE_UNROLL
-          for (int k = 0; k < piece_words; ++k) kept[row + k][word] = words.words[k];
-        });
         N x[tile_rows];
-        TRISPIKE_UNROLL
-        for (int row = tile_rows - 1; row >= 0; --row)
-          push_front(later, x[row] = BandElimination<N, K>::up(kept[row][0], kept[row] + 1, later));
-        if (sweeps_probe) {
-          TRISPIKE_UNROLL
-          for (int row = tile_rows - 1; row >= 0; --row) {
-            push_front(later_probe,
-                       BandElimination<N, K>::up(kept[row][kept_words - 1], kept[row] + 1, later_probe));
-            is_below_doubt = both(is_below_doubt, magnitude(later_probe[0]) <= R(doubtful_size<N>));
-          }
-        }
-        if (writes) write(tile, x);
+        substitute(staged(last - turn), later, x);
+        if (writes) write(last - turn, staged(last - turn), x);
         return true;
       };
-      pipeline<stages - 1>(group, last + 1, fetch, substitute);
-      return is_below_doubt ? 0U : Finding::Doubt;
+      pipeline<stages - 1>(
+          group, tiles,
+          [&](int turn) TRISPIKE_INLINE_LAMBDA { fetch_kept(last - turn, staged(last - turn)); }, use);
+      return later.findings();
     }
 
-    TRISPIKE_INLINE void write(int tile, const N (&x)[tile_rows]) const {
-      auto& rows = staged(tile).rows[0];
+    TRISPIKE_INLINE void fetch_kept(int tile, Tile& buffer) const {
+      if (!goes_to_slot(tile) || !exists) return;
+      for_kept_pieces([&](int piece, int /*row*/, int /*word*/) TRISPIKE_INLINE_LAMBDA {
+        start_copy(&buffer.kept[piece][lane], in_slot(tile, piece));
+      });
+    }
+
+    TRISPIKE_INLINE void substitute(const Tile& buffer, Later& later, N (&x)[tile_rows]) const {
+      Kept kept;
+      for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
+        const Piece<N> words = buffer.kept[piece][lane];
+        TRISPIKE_UNROLL
+        for (int k = 0; k < piece_words; ++k) kept[row + k][word] = words.words[k];
+      });
+      TRISPIKE_UNROLL
+      for (int row = tile_rows - 1; row >= 0; --row)
+        push_front(later.x, x[row] = BandElimination<N, Upper>::up(kept[row][0], kept[row] + 1, later.x));
+      if (!sweeps_probe) return;
+      TRISPIKE_UNROLL
+      for (int row = tile_rows - 1; row >= 0; --row) {
+        push_front(later.probe,
+                   BandElimination<N, Upper>::up(kept[row][kept_words - 1], kept[row] + 1, later.probe));
+        later.is_below_doubt = both(later.is_below_doubt, magnitude(later.probe[0]) <= R(doubtful_size<N>));
+      }
+    }
+
+    /// The buffer is overwritten.
+    TRISPIKE_INLINE void write(int tile, Tile& buffer, const N (&x)[tile_rows]) const {
+      auto& rows = buffer.rows[0];
       barrier();
       TRISPIKE_UNROLL
       for (int row = 0; row < tile_rows; ++row) rows[row][lane] = x[row] + N(0);

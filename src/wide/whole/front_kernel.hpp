@@ -1,7 +1,5 @@
 // Whole lines of wide bands or of blocks, in the diagonal way or with exchanges. The triangle goes to memory
-// and comes back. With exchanges no certificate is at hand, so the sweep up also reads the matrix again, and
-// accepts x by its residual. That is computed in working precision, which may hide w/2 eps in a row of w
-// entries: a tenth of the bound.
+// and comes back.
 #pragma once
 
 #include "front_elimination.hpp"
@@ -32,9 +30,8 @@ struct FrontKernel {
     if (batch.leftovers.are_none()) return;
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
       const int thread = group.partition.part, line = Kokkos::min(thread / Shape::lanes, lines - 1);
-      auto own = batch.line(Index{team} * lines + line);
-      if (exchanges && own.exists && batch.outcomes[own.id] != Outcome::hopeless)
-        own.exists = false, own.line.steps = 0;
+      const Index id = Index{team} * lines + line;
+      const auto own = exchanges ? batch.hopeless_line(id) : batch.line(id);
       const int lane = Kokkos::min(thread - line * Shape::lanes, int{Shape::lanes});
       const FrontRows<N, tuning, Group> rows{
           group, matrix, *reinterpret_cast<Scratch*>(memory), own.line, thread, line, lane};
@@ -142,7 +139,7 @@ struct FrontKernel {
       const auto chunk_of = [&](int turn) { return kernel.chunks() - 1 - turn / turns_of_a_chunk; };
       for (int i = rows.lane; rows.is_working() && i < Shape::ring; i += Shape::lanes)
         rows.own().known[i] = {};
-      typename Shape::Norms norms{};
+      RoughNorms<V> norms{};
       bool is_sound = true;
       const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
         if (turn % turns_of_a_chunk == 1) return rows.fetch(chunk_of(turn), turn % Shape::buffers);
@@ -168,7 +165,7 @@ struct FrontKernel {
 
     /// A thread takes a row of each batch of rows, and the unknowns are subtracted from the last to the
     /// first. Returns whether this thread's are moderate, and the probe's below doubt.
-    TRISPIKE_INLINE bool substitute(int chunk, int buffer, typename Shape::Norms& norms) const {
+    TRISPIKE_INLINE bool substitute(int chunk, int buffer, RoughNorms<V>& norms) const {
       const int count = Shape::has_blocks ? kernel.chunk_rows() : int{Shape::rows_at_once}, lane = rows.lane;
       const int entries = lane < count ? kernel.upper_entries(lane) : 0;
       bool is_sound = true;
@@ -242,35 +239,25 @@ struct FrontKernel {
     }
 
     /// Returns whether the residuals of this thread's rows are numbers.
-    TRISPIKE_INLINE bool measure(int chunk, int buffer, typename Shape::Norms& norms) const {
+    TRISPIKE_INLINE bool measure(int chunk, int buffer, RoughNorms<V>& norms) const {
       bool is_finite = true;
       rows.for_own_rows(buffer, [&](Row& row, int index) TRISPIKE_INLINE_LAMBDA {
-        const R size = rows.complete(row, chunk, index), scale = scale_for(exponent_bits(size), R(0));
+        const R size = rows.complete(row, chunk, index);
         const int first = chunk * kernel.chunk_rows() + (Shape::has_blocks ? 0 : index);
-        const V f = times(scale, row[Row::rhs]);
-        V residual = f;
-        TRISPIKE_UNROLL
-        for (int column = 0; column < Shape::columns; ++column)
-          residual = mul_add(times(-scale, row[Row::word_of(column)]),
-                             rows.own().known[(first + column) & (Shape::ring - 1)].x, residual);
-        const R unit = reciprocal(scale * size), own = unit * magnitude(residual);
-        is_finite &= own <= Limits<V>::max;
-        norms.residual = larger(norms.residual, own);
-        norms.f = larger(norms.f, unit * magnitude(f));
+        is_finite &= norms.template see<Shape::columns>(
+            [&](int column) { return row[Row::word_of(column)]; },
+            [&](int column) { return rows.own().known[(first + column) & (Shape::ring - 1)].x; },
+            row[Row::rhs], size);
       });
       return is_finite;
     }
 
-    /// As Verdict accepts a candidate without refining it.
-    TRISPIKE_INLINE bool is_accepted(typename Shape::Norms norms) const {
+    TRISPIKE_INLINE bool is_accepted(RoughNorms<V> norms) const {
       if (rows.is_working()) rows.own().norms[rows.lane] = norms;
       rows.barrier();
       TRISPIKE_NO_UNROLL
-      for (const auto& other : rows.own().norms)
-        norms = {larger(norms.x, other.x), larger(norms.residual, other.residual), larger(norms.f, other.f)};
-      const R limit = R(residual_to_refine(kernel.matrix.stairs.width())) * Limits<V>::eps;
-      return norms.residual / larger(norms.x, R(Limits<V>::min)) <= limit &&
-             norms.x / doubtful_size<V> <= norms.f;
+      for (const auto& other : rows.own().norms) norms.join(other);
+      return norms.are_accepted(kernel.matrix.stairs.width());
     }
   };
 };

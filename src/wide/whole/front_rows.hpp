@@ -88,13 +88,15 @@ struct FrontRows {
   TRISPIKE_INLINE R complete(Row& row, int chunk, int index) const {
     const Matrix<N>& entries = matrix.entries;
     const int step = Shape::has_blocks ? chunk : chunk * Shape::chunk_rows + index;
-    if constexpr (!Shape::has_blocks && Shape::size == Matrix<N>::centre) {
+    // Only a pentadiagonal matrix can have constants.
+    if constexpr (!Shape::has_blocks && Shape::size <= widest_unrolled_band) {
+      constexpr int centre = Matrix<N>::centre;
       TRISPIKE_UNROLL
-      for (int column = 0; column < Shape::columns; ++column) {
-        const int other = step + column - Shape::size;
-        if (!entries.is_one_array && entries.parts[column].array.data == nullptr && other >= 0 &&
-            Kokkos::max(other, step) < line.steps)
-          row[Row::word_of(column)] = Kokkos::bit_cast<V>(entries.parts[column].constant);
+      for (int d = -centre; d <= centre; ++d) {
+        const auto& part = entries.parts[centre + d];
+        if (!entries.is_one_array && part.array.data == nullptr && step + d >= 0 &&
+            step + Kokkos::max(d, 0) < line.steps)
+          row[Row::word_of(Shape::size + d)] = Kokkos::bit_cast<V>(part.constant);
       }
     }
     if constexpr (ComplexNumber<V>) {

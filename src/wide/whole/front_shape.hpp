@@ -4,9 +4,57 @@
 #include <bit>
 #include <trispike/detail/backend/scratch_copies.hpp>
 
+#include "rough_norms.hpp"
 #include "systems.hpp"
 
 namespace trispike::detail::wide {
+
+/// Its entries move one column to the left with each pivot, so that every index is a constant.
+template <class V, int Columns>
+struct RegisterRow {
+  /// `lead` is the entry in the pivot's column, and the later entries follow `probe`. As in Front, the gauge
+  /// is the row's growth; or, with exchanges, its size.
+  enum Word { lead, gauge, rhs, probe };
+  TRISPIKE_INLINE static constexpr int word_of(int column) {
+    return column == 0 ? int{lead} : probe + column;
+  }
+  /// The pieces that hold the words up to this column.
+  TRISPIKE_INLINE static constexpr int pieces_to(int column) { return (probe + column) / Piece<V>::size + 1; }
+  static constexpr int used_pieces = pieces_to(Columns - 1);
+
+  /// In scratch, neighbouring rows start on different banks.
+  Piece<V> pieces[used_pieces | 1];
+
+  /// For a row in registers, the word must be a constant.
+  TRISPIKE_INLINE V& operator[](int word) {
+    return pieces[word / Piece<V>::size].words[word % Piece<V>::size];
+  }
+  TRISPIKE_INLINE V* words() { return reinterpret_cast<V*>(pieces); }
+
+  template <int Pieces = used_pieces>
+  TRISPIKE_INLINE void copy(const RegisterRow& from) {
+    TRISPIKE_UNROLL
+    for (int piece = 0; piece < Pieces; ++piece) pieces[piece] = from.pieces[piece];
+  }
+
+  /// Adds a multiple of the pivot's row, which has no entries after `LastColumn`, and drops the lead.
+  template <int LastColumn, bool MeasuresGrowth>
+  TRISPIKE_INLINE void eliminate(RegisterRow& pivot, const V& multiplier, const V& pivot_probe) {
+    RegisterRow& own = *this;
+    own[rhs] = mul_add(multiplier, pivot[rhs], own[rhs]);
+    own[probe] = mul_add(multiplier, pivot_probe, own[probe]);
+    RealOf<V> upper_size(0);
+    TRISPIKE_UNROLL
+    for (int column = 1; column < Columns; ++column) {
+      const V entry = column <= LastColumn ? pivot[word_of(column)] : V(0), later = own[word_of(column)];
+      own[word_of(column - 1)] = column <= LastColumn ? mul_add(multiplier, entry, later) : later;
+      if (MeasuresGrowth && column <= LastColumn) upper_size += magnitude(entry);
+    }
+    own[word_of(Columns - 1)] = V(0);
+    if constexpr (MeasuresGrowth)
+      own[gauge] = V(mul_add(magnitude(multiplier), upper_size, real_part(own[gauge])));
+  }
+};
 
 /// Narrower bands and smaller blocks are padded with zeros in registers, but not in memory.
 template <class N, FrontTuning tuning>
@@ -28,11 +76,6 @@ struct FrontShape {
   using Row = RegisterRow<V, columns>;
   static constexpr int piece_words = Piece<V>::size, first_kept_piece = Row::rhs / piece_words;
 
-  /// The largest of each over the rows that a thread has seen, which are scaled to size 1.
-  struct Norms {
-    RealOf<V> x, residual, f;
-  };
-
   /// The latest unknowns lie in a ring, at their own index modulo this.
   static constexpr int ring = static_cast<int>(std::bit_ceil(0U + columns + (has_blocks ? 0 : chunk_rows)));
 
@@ -45,7 +88,7 @@ struct FrontShape {
     union {
       Down down;
       Unknown<V> known[ring];
-      Norms norms[lanes];
+      RoughNorms<V> norms[lanes];
     };
     unsigned findings;
   };

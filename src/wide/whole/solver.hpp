@@ -8,6 +8,7 @@
 #include "block_kernel.hpp"
 #include "front_kernel.hpp"
 #include "kept_block_kernel.hpp"
+#include "pivoted_band_kernel.hpp"
 
 namespace trispike::detail::wide {
 
@@ -68,7 +69,7 @@ struct WholeSolver {
     if (!(has_unrolled_kernel<N>(stairs()) ? solve_unrolled()
                                            : takes_fronts && launch_front<Way::diagonal>()))
       return false;
-    if (takes_fronts && problem.method != Method::Monotone) launch_front<Way::exchanges>();
+    if (takes_fronts && problem.method != Method::Monotone) launch_exchanges();
     return true;
   }
 
@@ -83,6 +84,17 @@ struct WholeSolver {
   bool solve_unrolled() const {
     if (kept != nullptr && replays_each_line<N>(layout, problem.systems.count())) return launch(Duty::replay);
     return launch(Duty::eliminate);
+  }
+
+  bool launch_exchanges() const {
+    if constexpr (RealNumber<N>) {
+      if (stairs() == Stairs{2, 2, 1}) {
+        WholeSystems<N> batch = whole_systems();
+        batch.steps += 2;
+        return run(PivotedBandKernel<N, 2>{{batch, Diagonals<N, 2>(problem.matrix)}});
+      }
+    }
+    return launch_front<Way::exchanges>();
   }
 
   template <Way way, std::size_t Entry = 0>

@@ -3,9 +3,10 @@
 // so get its bits. A system that is not certified keeps its f, and is left to the rounds of phases.hpp.
 #pragma once
 
+#include <trispike/detail/backend/team_launch.hpp>
 #include <trispike/detail/wide/stage.hpp>
 
-#include "../register_row.hpp"
+#include "../register_fronts.hpp"
 #include "band_elimination.hpp"
 
 namespace trispike::detail::wide {
@@ -64,6 +65,29 @@ struct Diagonals {
   }
 };
 
+/// The rows of one chain of bands. Beyond it they are those of the identity.
+template <class N, int K>
+class ChainRows {
+ public:
+  TRISPIKE_INLINE ChainRows(const Diagonals<N, K>& matrix, const Line& line)
+      : matrix_(matrix), shift_(matrix.shift_of(line)), steps_(static_cast<int>(line.steps)) {}
+
+  /// staged(d) is row i's entry of diagonal d, wherever that is stored.
+  template <class Staged>
+  TRISPIKE_INLINE void read(int i, const Staged& staged, N* entries) const {
+    TRISPIKE_UNROLL
+    for (int d = 0; d <= 2 * K; ++d) {
+      const N entry = matrix_.entry(d, staged, shift_);
+      entries[d] = i + d >= K && i + Kokkos::max(d - K, 0) < steps_ ? entry : N(d == K ? 1 : 0);
+    }
+  }
+
+ private:
+  const Diagonals<N, K>& matrix_;
+  N shift_;
+  int steps_;
+};
+
 /// The batch, and the slots in which each team keeps its lines between the two sweeps.
 template <class N>
 struct WholeSystems {
@@ -97,6 +121,11 @@ struct WholeSystems {
     const Coordinates at = systems.coordinates(id);
     const Index length = systems.length(at.dot(systems.number_stride));
     return {{at, Kokkos::max(length, Index{0})}, id, true, length < 0};
+  }
+
+  /// The same for a kernel with exchanges, which takes only what the diagonal way has given up.
+  TRISPIKE_INLINE Own hopeless_line(Index id) const {
+    return id < lines && outcomes[id] == Outcome::hopeless ? line(id) : Own{{{}, 0}, id, false, false};
   }
 
   TRISPIKE_INLINE void conclude(const Own& own, unsigned findings) const {

@@ -1,6 +1,7 @@
 // What an analysis knows of each system, and the arrays that its kernels share.
 #pragma once
 
+#include <trispike/detail/backend/intrinsics.hpp>
 #include <trispike/detail/rowwise/matrix_rows.hpp>
 
 namespace trispike::detail {
@@ -19,11 +20,9 @@ class RunningMax {
   TRISPIKE_INLINE void see_key(std::uint64_t other) { bits_ = other > bits_ ? other : bits_; }
 
   /// A million GPU threads may share one maximum, so each reads it first and skips a needless atomic. The
-  /// maximum only grows, so a stale value does no harm. Kokkos's atomic_load is a compare-and-swap, and would
-  /// contend too.
+  /// maximum only grows, so a stale value does no harm.
   TRISPIKE_INLINE void merge_into(RunningMax& shared) const {
-    KOKKOS_IF_ON_DEVICE((if (bits_ <= static_cast<volatile std::uint64_t&>(shared.bits_)) return;))
-    Kokkos::atomic_max(&shared.bits_, bits_);
+    if (bits_ > peek(&shared.bits_)) Kokkos::atomic_max(&shared.bits_, bits_);
   }
 
   TRISPIKE_INLINE double value() const { return Kokkos::bit_cast<double>(bits_); }

@@ -92,6 +92,17 @@ TRISPIKE_INLINE void store_past_cache(T* global, const T& value) {
   }
 }
 
+/// Reads a word that other teams change atomically, and orders nothing. On a GPU, Kokkos's atomic_load is a
+/// compare-and-swap, so all its readers would queue up.
+template <class T>
+TRISPIKE_INLINE T peek(const T* word) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return *static_cast<const volatile T*>(word);
+#else
+  return Kokkos::atomic_load(word);
+#endif
+}
+
 inline constexpr bool can_prefetch =
 #ifdef __CUDA_ARCH__
     true;

@@ -41,7 +41,7 @@ TRISPIKE_INLINE bool collect(Postcard* cards, int stride, Signal stamp, T& conte
                  : "l"(cards)
                  : "memory");
 #else
-    low = Kokkos::atomic_load(&cards->halves[0]), high = Kokkos::atomic_load(&cards->halves[1]);
+    low = peek(&cards->halves[0]), high = peek(&cards->halves[1]);
 #endif
     words[k] = static_cast<std::uint32_t>(low);
     if (k + 1 < count) words[(k + 1) % count] = static_cast<std::uint32_t>(high);
@@ -56,9 +56,9 @@ TRISPIKE_INLINE bool collect(Postcard* cards, int stride, Signal stamp, T& conte
 /// before their fences.
 TRISPIKE_INLINE void await_signal(Signal* counter, Signal value) {
   // A load that acquires empties L1 each time, and so would slow the teams that are working.
-  while (Kokkos::atomic_load(counter) < value) {
+  while (peek(counter) < value) {
 #ifdef __CUDA_ARCH__
-    __nanosleep(200);
+    __nanosleep(100);
 #endif
   }
   Kokkos::memory_fence();
@@ -80,7 +80,7 @@ TRISPIKE_INLINE Signal get_hint(Signal* word) {
   asm volatile("ld.relaxed.cta.u64 %0, [%1];" : "=l"(value) : "l"(word));
   return value;
 #else
-  return Kokkos::atomic_load(word);
+  return peek(word);
 #endif
 }
 

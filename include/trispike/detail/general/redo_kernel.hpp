@@ -159,7 +159,7 @@ struct RedoKernel {
     const auto round = static_cast<Round>(step.round);
     if (round != Round::First && step_count > 1) {
       if (step.level == Step::rows) await_earlier_tasks(place);
-      if (!has(Kokkos::atomic_load(&row_kernel.level.needs.of_any()), Need::of(round))) return 0;
+      if (!has(peek(&row_kernel.level.needs.of_any()), Need::of(round))) return 0;
     }
     if (has_no_rows(step, place)) return place.step == 0 ? 1 : 0;
     return tiles_of(step.level) - (step.long_task - 1) * league;

@@ -24,8 +24,8 @@ struct ChunkShape {
   bool by_teams = false;
   bool shares_factors = false;  ///< Whether kept factors are those of one system, and serve all
   bool replays = false;         ///< Whether only right-hand sides are swept, through kept factors
-  int fitted_run = 0;   ///< If it is not 0, a GPU has fitted the steps of the lowest runs to this batch.
   bool merges = false;  ///< Whether a GPU merges tips in registers, in all rounds but those of rotations
+  int fitted_run = 0;   ///< The steps that it has then chosen for the lowest runs
   std::size_t pool_bytes = 0;   ///< The least room for all triangles and fronts together
   std::size_t queue_bytes = 0;  ///< For the counters by which a GPU's teams share out the phases
 };
@@ -118,7 +118,7 @@ struct Layout {
   }
 
   TRISPIKE_INLINE constexpr int run_steps_of_next_level(Index steps) const {
-    if (shape.fitted_run == 0) return depth == 0 ? first_run_steps(shape.stairs) : tip_run_steps;
+    if (!shape.merges) return depth == 0 ? first_run_steps(shape.stairs) : tip_run_steps;
     return depth == 0 ? shape.fitted_run : steps > few_tips ? tip_run_steps : short_tip_run_steps;
   }
 

@@ -44,7 +44,7 @@ class RowNorms {
     const auto raise = [&](double& largest, const R& sizes) TRISPIKE_INLINE_LAMBDA {
       const double size = Lanes::lane_of(sizes, lane).value;
       if (is_alone) largest = size;
-      if (!is_alone && size > 0 && size > Kokkos::atomic_load(&largest)) Kokkos::atomic_max(&largest, size);
+      if (!is_alone && size > 0 && size > peek(&largest)) Kokkos::atomic_max(&largest, size);
     };
     raise(norms.residual, residual_.value());
     raise(norms.x, x_.value());

@@ -3,6 +3,7 @@
 // sought in the next way.
 #pragma once
 
+#include <trispike/detail/backend/intrinsics.hpp>
 #include <trispike/detail/wide/certificate.hpp>
 #include <trispike/detail/wide/stairs.hpp>
 #include <trispike/options.hpp>
@@ -50,7 +51,7 @@ struct Finding {
 
 /// Several runs of a system may report at once.
 TRISPIKE_INLINE void report(unsigned* findings, unsigned found) {
-  if (found != 0 && (found & ~Kokkos::atomic_load(findings)) != 0) Kokkos::atomic_or(findings, found);
+  if (found != 0 && (found & ~peek(findings)) != 0) Kokkos::atomic_or(findings, found);
 }
 
 /// The largest of each over a system's scaled rows. None is negative or NaN, so they also compare as 64-bit
