@@ -1,4 +1,4 @@
-trispike_add_benchmark(bench_interfaces bench_interfaces.cpp)
+trispike_add_benchmark(bench_interfaces bench_interfaces.cpp lapack_calls.cpp)
 target_link_libraries(bench_interfaces PRIVATE TriSpike::c)
 if(TARGET TriSpike::fortran)
   add_library(trispike_fortran_calls STATIC fortran_calls.f90)

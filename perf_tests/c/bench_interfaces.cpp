@@ -1,15 +1,12 @@
-// What a call from C or Fortran costs beside the same call from C++, on the host; and beside LAPACK's. Each
-// solve ends with its summary. The languages take turns in short bursts, so that a change in the machine's
-// speed affects all alike.
+// What a call from C or Fortran costs beside the same call from C++, on the host. Each solve ends with its
+// summary.
 #include <trispike/trispike_elliptic.h>
 
-#include <chrono>
-#include <functional>
-#include <gallery/lapack.hpp>
-#include <random>
-#include <support/case.hpp>
 #include <trispike/complete_elliptic.hpp>
 #include <trispike/solve.hpp>
+
+#include "bursts.hpp"
+#include "lapack_calls.hpp"
 
 extern "C" int solve_from_fortran(trispike_plan* plan, int64_t repeats, int64_t rows, int64_t systems,
                                   const double* dl, const double* d, const double* du, const double* f,
@@ -17,39 +14,7 @@ extern "C" int solve_from_fortran(trispike_plan* plan, int64_t repeats, int64_t 
 
 namespace {
 
-/// Solves so many times, and tells whether all solves succeeded.
-using Burst = std::function<bool(int64_t repeats)>;
-
-template <class Solve>
-Burst burst_of(const Solve& solve) {
-  return [=](int64_t repeats) {
-    bool ok = true;
-    for (int64_t i = 0; i < repeats; ++i) ok = solve() && ok;
-    return ok;
-  };
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-/// The counters are the median seconds of the first language's solve, and the median ratio of each other's to
-/// that.
-void compare(benchmark::State& state, const std::vector<std::pair<std::string, Burst>>& languages,
-             int64_t repeats) {
-  std::vector<std::vector<double>> figures(languages.size());
-  for ([[maybe_unused]] auto iteration : state) {
-    for (std::size_t i = 0; i < languages.size(); ++i) {
-      const auto start = std::chrono::steady_clock::now();
-      if (!languages[i].second(repeats)) return perf::fail(state, "a solve failed");
-      const double seconds =
-          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
-      figures[i].push_back(i == 0 ? seconds : seconds / figures[0].back());
-    }
-  }
-  for (std::size_t i = 0; i < languages.size(); ++i) state.counters[languages[i].first] = median(figures[i]);
-}
+using perf::Burst, perf::burst_of, perf::compare;
 
 void interfaces(benchmark::State& state) {
   const bool has_plan = state.range(0) != 0;
@@ -100,40 +65,6 @@ void interfaces(benchmark::State& state) {
   trispike_plan_destroy(plan);
 }
 
-/// One system a call. Each call first copies one of many systems, so that no branch can be learnt.
-void drop_in(benchmark::State& state) {
-  const int n = static_cast<int>(state.range(0)), systems = 20000 / n;
-  const std::size_t words = std::size_t{4} * n;
-  std::mt19937_64 random(1);
-  std::vector<double> all(words * systems), own(words);
-  for (std::size_t i = 0; i < all.size(); ++i)
-    all[i] =
-        std::uniform_real_distribution(-1.0, 1.0)(random) + (state.range(1) == 0 && i / n % 4 == 1 ? 3.5 : 0);
-  double *const a = own.data(), *const b = a + n, *const c = b + n, *const x = c + n;
-  using Array = Kokkos::View<double*, Kokkos::HostSpace>;
-  const auto A = trispike::tridiagonal(Array(a, n), Array(b, n), Array(c, n));
-  const Array solution(x, n);
-  const Kokkos::DefaultHostExecutionSpace exec;
-  // The burst ends by checking the last answer.
-  const auto burst = [&](const auto& solve) -> Burst {
-    return [&, solve](int64_t repeats) {
-      bool ok = true;
-      for (int64_t system = 0; system < repeats; ++system) {
-        std::copy_n(&all[system * words], words, a);
-        ok = solve() && ok;
-      }
-      const double* const row = &all[(repeats - 1) * words + n / 2];
-      const std::array terms{row[0] * x[n / 2 - 1], row[n] * x[n / 2], row[words / 2] * x[n / 2 + 1]};
-      return ok && std::abs(terms[0] + terms[1] + terms[2] - row[words - n]) < 1e-9;
-    };
-  };
-  compare(state,
-          {{"lapack_seconds", burst([&] { return gallery::gtsv(n, a, b, c, x) == 0; })},
-           {"cxx_ratio", burst([&] { return trispike::solve(exec, A, solution).ok(); })},
-           {"c_ratio", burst([&] { return trispike_dgtsv(n, 1, a + 1, b, c, x, n) == TRISPIKE_OK; })}},
-          systems);
-}
-
 /// K is the cheapest function of the elliptic module, and so shows the most overhead.
 void elliptic_interfaces(benchmark::State& state) {
   const int64_t n = state.range(0);
@@ -153,18 +84,15 @@ void elliptic_interfaces(benchmark::State& state) {
 }  // namespace
 
 void perf::register_benchmarks() {
-  constexpr std::array<std::array<int64_t, 2>, 6> shapes{
-      {{8, 1}, {64, 1}, {512, 1}, {64, 64}, {128, 16384}, {2000000, 1}}};
+  constexpr std::array<std::array<int64_t, 2>, 7> shapes{
+      {{8, 1}, {64, 1}, {512, 1}, {8, 8}, {64, 64}, {128, 16384}, {2000000, 1}}};
   auto* const family = benchmark::RegisterBenchmark("interfaces", interfaces)
                            ->ArgNames({"plan", "n", "systems"})
                            ->UseRealTime();
   for (const int64_t has_plan : {1, 0}) {
     for (const auto& [rows, systems] : shapes) family->Args({has_plan, rows, systems});
   }
-  benchmark::RegisterBenchmark("drop_in", drop_in)
-      ->ArgNames({"n", "random"})
-      ->ArgsProduct({{20, 90, 700}, {0, 1}})
-      ->UseRealTime();
+  register_lapack_calls();
   benchmark::RegisterBenchmark("interfaces_K", elliptic_interfaces)
       ->ArgName("n")
       ->Arg(64)
