@@ -74,6 +74,15 @@ inline int64_t integer_at(const trispike_array& array, int64_t number) {
                                       : elements_of<int64_t>(array)[offset];
 }
 
+/// A GPU's kernels read a complex number in one piece, and need it aligned to its whole size.
+inline int alignment_of(int type, bool on_device) {
+  return facts_of(on_device ? type : facts_of(type).part).bytes;
+}
+
+inline bool is_aligned(const void* data, int alignment) {
+  return (reinterpret_cast<std::uintptr_t>(data) & (alignment - 1)) == 0;
+}
+
 /// Throws unless the GPU, or else the host, can use the memory at an array's first element.
 void check_place(const char* function, const char* name, const void* data, bool on_device);
 
@@ -94,9 +103,7 @@ inline void check_array(const char* function, const char* name, const trispike_a
     is_empty = is_empty || extent == 0;
   }
   if (is_empty || array.data == nullptr) return;
-  // A GPU's kernels read a complex number in one piece, and need it aligned to its whole size.
-  const int alignment = facts_of(on_device ? array.type : facts_of(array.type).part).bytes;
-  if ((reinterpret_cast<std::uintptr_t>(array.data) & (alignment - 1)) != 0)
+  if (const int alignment = alignment_of(array.type, on_device); !is_aligned(array.data, alignment))
     refuse(function, name, " is at ", array.data, ", which is not aligned to ", alignment, " bytes");
   if (has_device) check_place(function, name, array.data, on_device);
 }

@@ -21,9 +21,19 @@ class TypedPlan final : public trispike_plan {
         exec_(exec),
         state_(exec, shape, Statuses::kept_private, 1, Sharing::products) {
     TeamScratch<Exec>::reserve(exec);
+    if (runs_on_host<Exec> && shape.systems() == 1 && shape.block == 0) lone_axis_ = shape.options.axis;
   }
 
   StatusSpan statuses() const override { return span_of(state_.status); }
+
+  bool solves_lone(const LoneLines& lines) override {
+    const Shape& shape = state_.shape;
+    if (lines.column.x.rows != shape.rows() || !allows_short_cut(shape.options) ||
+        !solves_as_lone_chain<Scalar>(lines))
+      return false;
+    recorded([&] { *state_.status.data() = Status::Ok; });
+    return true;
+  }
 
  private:
   void solve(const CallNames& names, const AnyMatrix& matrix, const AnyMatrix* B, const Vectors& vectors,
@@ -120,8 +130,19 @@ Result with_types_once(const char* function, const Settings& settings, const Bod
 
 }  // namespace
 
+bool solves_lone_once(const char* function, int scalar, const LoneLines& lines) {
+  // No execution space instance is needed, and making one would count its owners.
+  return lines.column.x.rows > 0 && allows_short_cut({}) &&
+         with_scalar<bool>(function, nullptr, scalar, [&]<class Scalar>(std::nullptr_t /*exec*/, Scalar) {
+           return solves_as_lone_chain<Scalar>(lines);
+         });
+}
+
 Outcome solve_once(const CallNames& names, const trispike_matrix& A, const trispike_array* f,
                    const trispike_array& x, const trispike_options& options, const trispike_array* statuses) {
+  if (statuses == nullptr && options.flags == 0 && options.stream == nullptr &&
+      solves_lone_once(names.function, x.type, lone_lines_of(A, f, x, options.axis)))
+    return lone_success();
   const Settings settings = settings_of(names, x, options);
   const AnyMatrix matrix(names.function, A, settings.target);
   const Vectors vectors(names, f, x, settings.target);
@@ -130,7 +151,7 @@ Outcome solve_once(const CallNames& names, const trispike_matrix& A, const trisp
   };
   if (statuses == nullptr && !settings.target.on_device && !matrix.is_wide() &&
       with_types_once<bool>(names.function, settings, is_lone_chain))
-    return {report_of({}), 1};
+    return lone_success();
   const Shape shape = shape_for(names, matrix, vectors.x, settings.options);
   check_statuses(names.function, statuses, shape.systems());
   return with_types_once<Outcome>(

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "lettered_layout.hpp"
+#include "lone_lines.hpp"
 #include "operands.hpp"
 #include "outcomes.hpp"
 
@@ -69,6 +70,9 @@ struct trispike_plan : trispike::detail::c::Solver {
   /// If there is a B, the right-hand side is its product with f.
   void enqueue(const CallNames& names, const trispike_matrix& A, const trispike_array* f,
                const trispike_array& x, const trispike_subset* subset, const trispike_matrix* B = nullptr) {
+    if (subset == nullptr && B == nullptr && is_for_lone(x.type, x.rank) &&
+        solves_lone(trispike::detail::c::lone_lines_of(A, f, x, lone_axis())))
+      return;
     const AnyMatrix matrix = together(names, [&] { return AnyMatrix(names.function, A, target()); });
     const Vectors vectors = together(names, [&] { return Vectors(names, f, x, target()); });
     const auto solve_with = [&](const AnyMatrix* multiplier) {
@@ -78,6 +82,14 @@ struct trispike_plan : trispike::detail::c::Solver {
     const AnyMatrix multiplier = together(names, [&] { return AnyMatrix(names.function, *B, target()); });
     solve_with(&multiplier);
   }
+
+  /// Whether the plan is for one system on the host, whose x has this type and rank.
+  bool is_for_lone(int scalar, int rank_of_x) const {
+    return lone_axis_ >= 0 && scalar == target().scalar && rank_of_x == rank();
+  }
+  int lone_axis() const { return lone_axis_; }
+  /// Returns whether the short cut has solved the lines of such an x.
+  virtual bool solves_lone(const trispike::detail::LoneLines& /*lines*/) { return false; }
 
   /// Takes a step that reads the arguments of a solve. If it throws on one MPI rank, the solve throws on all.
   template <class Step>
@@ -92,6 +104,8 @@ struct trispike_plan : trispike::detail::c::Solver {
 
  protected:
   using Solver::Solver;
+
+  int lone_axis_ = -1;
 
  private:
   virtual void solve(const CallNames& names, const AnyMatrix& A, const AnyMatrix* B, const Vectors& vectors,
@@ -143,6 +157,9 @@ struct trispike_analysis : trispike::detail::c::Batch {
 };
 
 namespace trispike::detail::c {
+
+/// Returns whether the short cut has solved these lines, by the default method on the host.
+bool solves_lone_once(const char* function, int scalar, const LoneLines& lines);
 
 /// `statuses` may be null.
 Outcome solve_once(const CallNames& names, const trispike_matrix& A, const trispike_array* f,

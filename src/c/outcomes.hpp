@@ -44,6 +44,8 @@ struct Outcome {
   void describe(const char* function, int first_index) const;
 };
 
+inline Outcome lone_success() { return {report_of({}), 1}; }
+
 /// These throw unless the array, which may be null, can receive a status or a figure for each system.
 void check_statuses(const char* function, const trispike_array* array, int64_t systems);
 void check_figures(const char* function, const char* name, const trispike_array* array, int64_t systems);

@@ -11,11 +11,10 @@
   Descriptor form, Descriptor dll, Descriptor duu, Descriptor below, Descriptor above, Descriptor shift, \
       Descriptor lengths, Descriptor periodic, Descriptor transposed, Descriptor conjugated,             \
       Descriptor pinned_row, Descriptor pinned_system
-#define TRISPIKE_MATRIX_ARGUMENTS                                                                          \
-  {                                                                                                        \
-    dl, d, du, form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated, pinned_row, \
-        pinned_system                                                                                      \
-  }
+#define TRISPIKE_MATRIX_OPTION_NAMES \
+  form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated, pinned_row, pinned_system
+#define TRISPIKE_MATRIX_ARGUMENTS \
+  { dl, d, du, TRISPIKE_MATRIX_OPTION_NAMES }
 #define TRISPIKE_PRODUCT_OPTIONS                                                                 \
   Descriptor bl, Descriptor b, Descriptor bu, Descriptor bll, Descriptor buu, Descriptor b_form, \
       Descriptor b_below, Descriptor b_above, Descriptor b_periodic

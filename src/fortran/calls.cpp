@@ -1,5 +1,6 @@
 // The procedures of trispike.F90 that take arrays as they are.
 #include "arguments.hpp"
+#include "lone_lines.hpp"
 
 namespace trispike::detail::fortran {
 namespace {
@@ -36,7 +37,11 @@ void trispike_fortran_solve(Descriptor dl, Descriptor d, Descriptor du, Descript
                             Descriptor dim, Descriptor f, TRISPIKE_MATRIX_OPTIONS, TRISPIKE_SOLVE_OPTIONS,
                             trispike_report* report, Descriptor statuses) {
   const char* const function = "trispike_solve";
+  const bool is_plain =
+      are_absent(dim, TRISPIKE_MATRIX_OPTION_NAMES, method, reproducible, device, stream, statuses);
   answer(function, info, [&] {
+    if (is_plain && c::solves_lone_once(function, type_of(x), lone_lines_of(dl, d, du, f, x, x->rank - 1)))
+      return code_of(function, c::lone_success(), report);
     const trispike_matrix A = matrix_of(function, TRISPIKE_MATRIX_ARGUMENTS);
     const Array input(function, "f", f), output(function, "x", x), each(function, "statuses", statuses);
     const trispike_options options = options_of(function, TRISPIKE_SOLVE_ARGUMENTS, A.form, *output);
@@ -80,8 +85,14 @@ void trispike_fortran_plan_solve(trispike_plan* handle, Descriptor dl, Descripto
     Waiting waiting;
     Multiplier B;
   };
+  const bool is_plain = are_absent(TRISPIKE_MATRIX_OPTION_NAMES, first, step, along, bl, b, bu, bll, buu,
+                                   b_form, b_below, b_above, b_periodic);
   answer(function, info, [&] {
     trispike_plan& plan = created(function, handle);
+    if (is_plain && plan.is_for_lone(type_of(x), x->rank)) {
+      const Waiting waiting(function, wait);
+      if (plan.solves_lone(lone_lines_of(dl, d, du, f, x, plan.lone_axis()))) return waiting.finish(plan);
+    }
     const Arguments read = plan.together({function}, [&] {
       return Arguments{matrix_of(function, TRISPIKE_MATRIX_ARGUMENTS),
                        {function, "f", f},

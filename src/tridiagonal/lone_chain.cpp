@@ -1,67 +1,84 @@
 // The two attempts of a CPU's engine at a whole chain, for one system and without its panels.
-#include <trispike/detail/algebra/exchanging_sweep.hpp>
-#include <trispike/detail/core/entries.hpp>
 #include <trispike/detail/plan/lone_chain.hpp>
+
+// A device compiler's pass cannot hold the SIMD vectors of the engine's headers.
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#include <trispike/detail/lean/cpu/exchanging_chains.hpp>
+#include <trispike/detail/lean/cpu/one_system.hpp>
+#include <trispike/detail/lean/cpu/whole_systems.hpp>
 
 namespace trispike::detail {
 namespace {
 
-/// Calls step(k, a, b, c, f) for each row, until it returns false. Returns whether it took all rows.
-template <class Scalar, class Step>
-[[gnu::always_inline]] inline bool for_each_row(const LoneChain<Scalar>& chain, const Step& step) {
-  for (int k = 0; k < chain.rows; ++k) {
-    const Scalar a = k > 0 ? load_entry(chain.below + (k - 1)) : Scalar(0),
-                 c = k + 1 < chain.rows ? load_entry(chain.above + k) : Scalar(0);
-    if (!step(k, a, load_entry(chain.diagonal + k), c, load_entry(chain.f + k))) return false;
+/// What the attempts ask about a problem. These answers are constants, so no code for others is compiled.
+struct PlainProblem {
+  static constexpr Elimination elimination = Elimination::diagonal_pivoting;
+  struct {
+    static constexpr bool is_diffusion() { return false; }
+  } form;
+};
+
+/// Its blocks have one row, so no row is copied.
+template <class Scalar>
+struct PlainChain : StoredChain<Scalar, 1> {
+  explicit PlainChain(const LoneChain<Scalar>& chain)
+      : StoredChain<Scalar, 1>(static_cast<int>(chain.rows), {{chain.below, chain.stride},
+                                                              {chain.diagonal, chain.stride},
+                                                              {chain.above, chain.stride},
+                                                              {chain.f, 1},
+                                                              {chain.x, 1}}) {}
+
+  static constexpr PlainProblem problem() { return {}; }
+};
+
+/// Hands out the state of a sweep apart from the arrays of its rows, so that the state can stay in registers.
+template <class State>
+struct SweepAllocator {
+  State& state;
+  BumpAllocator& rows;
+
+  template <class T>
+  T* allocate([[maybe_unused]] Index count) const {
+    if constexpr (std::is_same_v<T, State>) {
+      return &state;
+    } else {
+      return rows.allocate<T>(count);
+    }
   }
-  return true;
+};
+
+template <class Scalar>
+[[gnu::flatten]] bool solve_in_order(PlainChain<Scalar> chain, BumpAllocator memory) {
+  LineFactors<Scalar> factors{};
+  LineRhs<Scalar> rhs{};
+  const SweepAllocator<LineFactors<Scalar>> for_factors{factors, memory};
+  const SweepAllocator<LineRhs<Scalar>> for_rhs{rhs, memory};
+  const int rows = chain.tile_rows();
+  EndToEnd<PlainChain<Scalar>> solver(chain, {for_factors, 1, rows, false, false}, {for_rhs, 1, rows}, false);
+  // Only a ring uses the guard.
+  attempt_whole_systems(solver, 1, false, {PlainProblem::elimination, rows, false});
+  return rhs.wanted;
 }
 
 template <class Scalar>
-bool solve_in_order(const LoneChain<Scalar> chain, SweptRow<Scalar>* swept) {
-  Certificate<Scalar> certificate;
-  Scalar upper(0), y(0);
-  RealOf<Scalar> size(0);
-  const auto eliminate = [&](int k, const Scalar& a, const Scalar& b, const Scalar& c, const Scalar& f) {
-    const ThomasRow<Scalar> row(a, b, c, upper);
-    certificate.see(row);
-    forward_step(row.inverse, row.lower, f, y, size);
-    swept[k].y = y, swept[k].next = upper = row.upper;
-    return k % 4 != 3 || certificate.holds();
-  };
-  if (!for_each_row(chain, eliminate) || !certificate.holds() || !(size <= Limits<Scalar>::max / 4))
-    return false;
-  Scalar x(0);
-  for (int k = chain.rows - 1; k >= 0; --k)
-    store_entry(chain.x + k, x = mul_add(Scalar(-swept[k].next), x, swept[k].y));
-  return true;
-}
-
-template <class Scalar>
-bool solve_with_exchanges(const LoneChain<Scalar> chain, SweptRow<Scalar>* swept) {
-  ExchangingSweep<Scalar> sweep;
-  for_each_row(chain, [&](int k, const auto&... row) TRISPIKE_INLINE_LAMBDA {
-    swept[k] = sweep.step(row...);
-    return true;
-  });
-  Scalar x = sweep.finish(), after(0);
-  if (!sweep.holds()) return false;
-  for (int k = chain.rows - 1; k >= 0; --k) {
-    store_entry(chain.x + k, Scalar(x + Scalar(0)));
-    swept[k].substitute(x, after);
-  }
-  return true;
+[[gnu::flatten]] bool solve_with_exchanges(PlainChain<Scalar> chain, BumpAllocator memory) {
+  typename ExchangeArrays<Scalar, 1>::Line line{};
+  bool is_unsolved = true;
+  ExchangingChains(chain, {0, 1}, SweepAllocator<decltype(line)>{line, memory}).solve(&is_unsolved);
+  return !is_unsolved;
 }
 
 }  // namespace
 
 template <class Scalar>
 bool LoneChain<Scalar>::solve() const {
+  if (rows > most_rows) return false;
   const DefaultFloatModes modes(*this);
-  // An array of complex numbers would be set to zero.
-  alignas(SweptRow<Scalar>) std::byte memory[most_rows * sizeof(SweptRow<Scalar>)];
-  auto* const swept = reinterpret_cast<SweptRow<Scalar>*>(memory);
-  return modes.computed_here(solve_in_order(*this, swept) || solve_with_exchanges(*this, swept));
+  // The second attempt keeps more of a row than the first.
+  alignas(SweptRow<Scalar>) char memory[most_rows * sizeof(SweptRow<Scalar>)];
+  const PlainChain<Scalar> chain(*this);
+  return modes.computed_here(solve_in_order(chain, BumpAllocator(memory)) ||
+                             solve_with_exchanges(chain, BumpAllocator(memory)));
 }
 
 template struct LoneChain<float>;
@@ -70,3 +87,4 @@ template struct LoneChain<Kokkos::complex<float>>;
 template struct LoneChain<Kokkos::complex<double>>;
 
 }  // namespace trispike::detail
+#endif

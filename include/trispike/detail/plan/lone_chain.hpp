@@ -1,74 +1,71 @@
-// A CPU's short cut for one small system of plain, contiguous arrays, whose arithmetic takes less time than
+// A CPU's short cut for one small tridiagonal system of plain arrays, whose arithmetic takes less time than
 // the checks and the dispatch of a batch. It gives the bits of the CPU's engine. Whatever it does not solve,
 // bad arguments included, it leaves untouched for that engine.
 #pragma once
 
-#include <trispike/detail/arguments/operands.hpp>
+#include <trispike/detail/arguments/lone_lines.hpp>
 #include <trispike/detail/backend/host_threads.hpp>
 
 namespace trispike::detail {
+
+inline bool allows_short_cut(const Options& options) {
+  return options.method == Method::DiagonalPivoting && !options.reproducible && may_skip_launch();
+}
 
 template <class Scalar>
 struct LoneChain {
   /// Its factors are on the stack.
   static constexpr int most_rows = 1024;
 
-  int rows;
-  const Scalar *below, *diagonal, *above, *f;  ///< below[0] is in row 1.
+  Index rows;
+  const Scalar *below, *diagonal, *above;  ///< below[0] is in row 1.
+  Index stride;                            ///< Of those three
+  const Scalar* f;
   Scalar* x;
 
   /// Returns whether it has stored x. The library has compiled this.
   bool solve() const;
 };
 
-/// The rows of an array that is one contiguous line along this axis, or else zero.
-inline Index rows_of_line(const Operand& array, int axis) {
-  const bool is_line = array.data != nullptr && array.stride[axis] == 1 && array.size() == array.extent[axis];
-  return is_line ? array.extent[axis] : 0;
+/// Returns whether these lines have been solved. They need not have been checked.
+template <class Scalar>
+bool solves_as_lone_chain(const LoneLines& lines) {
+  const auto start = [](const LoneLine& line) { return static_cast<const Scalar*>(line.data); };
+  const LoneLine& x = lines.column.x;
+  const auto is_apart = [&](const LoneLine& line) { return x.is_apart_from(start(line), line.rows); };
+  const Index off = lines.dl.rows;
+  return x.rows >= 2 && lines.column.is_valid<Scalar>() && lines.d.rows == x.rows &&
+         (off == x.rows || off == x.rows - 1) && lines.du.rows == off && is_apart(lines.dl) &&
+         is_apart(lines.d) && is_apart(lines.du) &&
+         LoneChain<Scalar>{x.rows,
+                           start(lines.dl) + (off - (x.rows - 1)),
+                           start(lines.d),
+                           start(lines.du),
+                           1,
+                           start(lines.column.f),
+                           const_cast<Scalar*>(start(x))}
+             .solve();
 }
 
-/// Returns whether this call has been solved. Its arguments need not have been checked.
-template <class Exec, class Scalar>
-bool solves_as_lone_chain(const MatrixOperands& A, const Operand& f, const Operand& x,
-                          const Options& options) {
-  if constexpr (runs_on_host<Exec>) {
-    if (options.axis < 0 || options.axis >= x.rank || f.rank != x.rank) return false;
-    const Index rows = rows_of_line(x, options.axis);
-    if (rows < 2 || rows > LoneChain<Scalar>::most_rows || rows_of_line(f, options.axis) != rows ||
-        A.traits != 0 || A.shift.kind != SourceKind::absent || A.lengths.rank > 0 ||
-        options.method != Method::DiagonalPivoting || options.reproducible || !may_skip_launch())
-      return false;
-    const auto start = [](const Operand& array) { return static_cast<const Scalar*>(array.data); };
-    const auto is_apart = [&](const Operand& array, Index count) {
-      return std::less_equal()(start(array) + count, start(x)) ||
-             std::less_equal()(start(x) + rows, start(array));
-    };
-    const auto rows_of = [&](const DiagonalOperand& diagonal) {
-      if (diagonal.kind != SourceKind::stored || (diagonal.rank != 1 && diagonal.rank != x.rank))
-        return Index{0};
-      const Index count = rows_of_line(diagonal, diagonal.own_axis(options.axis));
-      return is_apart(diagonal, count) ? count : 0;
-    };
-    const Index off = rows_of(A.dl);
-    return (off == rows || off == rows - 1) && rows_of(A.du) == off && rows_of(A.d) == rows &&
-           (f.data == x.data || is_apart(f, rows)) &&
-           LoneChain<Scalar>{static_cast<int>(rows),
-                             start(A.dl) + (off - (rows - 1)),
-                             start(A.d),
-                             start(A.du),
-                             start(f),
-                             const_cast<Scalar*>(start(x))}
-               .solve();
+/// The same for a call's operands.
+template <class Scalar>
+bool solves_as_lone_chain(const MatrixOperands& A, const Operand& f, const Operand& x, int axis) {
+  const auto is_stored = [](const DiagonalOperand& diagonal) { return diagonal.kind == SourceKind::stored; };
+  return A.traits == 0 && A.shift.kind == SourceKind::absent && A.lengths.rank == 0 && is_stored(A.dl) &&
+         is_stored(A.d) && is_stored(A.du) &&
+         solves_as_lone_chain<Scalar>(lone_lines_of<Operand>(A.dl, A.d, A.du, f, x, axis, line_along));
+}
+
+/// Returns whether this call has been solved. Bands, blocks and products take the engines.
+template <class Exec, class Scalar, class Operands, class Rhs>
+bool solves_as_lone_chain([[maybe_unused]] const Operands& A, [[maybe_unused]] const Rhs& f,
+                          [[maybe_unused]] const Operand& x, [[maybe_unused]] const Options& options) {
+  if constexpr (runs_on_host<Exec> && std::is_same_v<Operands, MatrixOperands> &&
+                std::is_same_v<Rhs, Operand>) {
+    return allows_short_cut(options) && solves_as_lone_chain<Scalar>(A, f, x, options.axis);
   } else {
     return false;
   }
-}
-
-/// Bands, blocks and products take the engines.
-template <class Exec, class Scalar>
-constexpr bool solves_as_lone_chain(const auto& /*A*/, const auto& /*f*/, const Operand& /*x*/,
-                                    const Options& /*options*/) {
-  return false;
 }
 
 }  // namespace trispike::detail

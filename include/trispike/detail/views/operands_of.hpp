@@ -10,12 +10,15 @@ namespace trispike::detail {
 template <class View>
 Operand operand_of([[maybe_unused]] const View& view) {
   if constexpr (Kokkos::is_view_v<View>) {
-    Operand operand{view.data(), sizeof(typename View::value_type), static_cast<int>(View::rank)};
-    for (int axis = 0; axis < operand.rank; ++axis) {
-      operand.extent[axis] = static_cast<Index>(view.extent(axis));
-      operand.stride[axis] = static_cast<Index>(view.stride(axis));
-    }
-    return operand;
+    // A loop would go through memory, and a small solve would notice the wait for that.
+    constexpr int rank = View::rank;
+    const auto extent = [&](int axis) { return axis < rank ? static_cast<Index>(view.extent(axis)) : 1; };
+    const auto stride = [&](int axis) { return axis < rank ? static_cast<Index>(view.stride(axis)) : 0; };
+    return {view.data(),
+            sizeof(typename View::value_type),
+            rank,
+            {extent(0), extent(1), extent(2), extent(3)},
+            {stride(0), stride(1), stride(2), stride(3)}};
   } else {
     return {};
   }

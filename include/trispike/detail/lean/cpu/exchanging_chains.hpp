@@ -4,6 +4,7 @@
 #include <trispike/detail/algebra/elimination.hpp>
 #include <trispike/detail/algebra/exchanging_sweep.hpp>
 #include <trispike/detail/algebra/rows.hpp>
+#include <trispike/detail/backend/simd_pack.hpp>
 #include <trispike/detail/core/workspace.hpp>
 #include <trispike/detail/lean/cpu/panels.hpp>
 
@@ -42,7 +43,8 @@ class ExchangingChains {
 
  public:
   /// It takes only these packs of the lines.
-  ExchangingChains(Lines& lines, PackRange packs, WorkspaceAllocator allocator)
+  template <class Allocator>
+  ExchangingChains(Lines& lines, PackRange packs, Allocator allocator)
       : lines_(lines), packs_(packs), arrays_(allocator, packs.count(), rows_) {}
 
   /// Stores x in those lanes of each pack's `unsolved` that it can certify, and clears them there. Other

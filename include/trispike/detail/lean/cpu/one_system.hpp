@@ -6,32 +6,91 @@
 
 namespace trispike::detail {
 
-/// It offers what EndToEnd uses of PanelRows, for a panel of one pack of one lane.
-template <class Scalar>
-class OneSystem {
+/// A chain whose entries are all stored. With problem(), it offers what EndToEnd and ExchangingChains use of
+/// PanelRows, for a panel of one pack of one lane.
+template <class Scalar, int BlockRows = block_rows_of<Scalar>>
+class StoredChain {
  public:
   using V = Scalar;
-  static constexpr int M = block_rows_of<Scalar>;
+  static constexpr int M = BlockRows;
 
-  OneSystem(const HostProblem<Scalar>& problem, const Panel& panel)
-      : problem_(problem), system_(panel.system) {
-    if (is_plain_) return;
-    const Systems& systems = problem.systems;
-    const Coordinates own = systems.coordinates(problem.grid.line_of(panel, 0).system);
-    line_ = problem.form.describe(own, own.dot(systems.number_stride), systems.rows, 0, tile_rows());
-  }
+  /// `a` starts at row 1, and the others at row 0.
+  struct Arrays {
+    StridedRows<const Scalar> a, b, c, f;
+    StridedRows<Scalar> x;
+  };
 
-  const HostProblem<Scalar>& problem() const { return problem_; }
-  int tile_rows() const { return problem_.grid.tile_rows; }
+  StoredChain(int rows, const Arrays& arrays) : rows_(rows), arrays_(arrays) {}
+
+  int tile_rows() const { return rows_; }
   static constexpr int packs() { return 1; }
   static constexpr bool live(int /*pack*/) { return true; }
 
   TRISPIKE_HOST_INLINE void read_rows(int /*pack*/, int first, int count, Rows<V, M>& rows) const {
+    read_a(first, count, rows);
+    read_b(first, count, rows);
+    read_c(first, count, rows);
+    rows.count = rows_ - first;
+  }
+
+  TRISPIKE_HOST_INLINE void read_rhs(int /*pack*/, int first, int count, Column<V, M>& f) const {
+    copy(arrays_.f, first, {0, count}, f.at);
+  }
+
+  TRISPIKE_HOST_INLINE void write(int /*pack*/, int first, int count, bool /*wanted*/,
+                                  const Column<V, M>& x) const {
+    for (int k = 0; k < count; ++k) arrays_.x.set(first + k, x.at[k]);
+  }
+
+  void sweep_at(int /*pack*/, int /*first*/, int /*direction*/) const {}
+
+ protected:
+  TRISPIKE_HOST_INLINE void read_a(int first, int count, Rows<V, M>& rows) const {
+    copy(arrays_.a, first - 1, {first == 0 ? 1 : 0, count}, rows.a);
+  }
+  TRISPIKE_HOST_INLINE void read_b(int first, int count, Rows<V, M>& rows) const {
+    copy(arrays_.b, first, {0, count}, rows.b);
+  }
+  TRISPIKE_HOST_INLINE void read_c(int first, int count, Rows<V, M>& rows) const {
+    copy(arrays_.c, first, {0, std::min(count, rows_ - first - 1)}, rows.c);
+  }
+
+ private:
+  TRISPIKE_HOST_INLINE static void copy(const StridedRows<const Scalar>& array, int first, IndexRange rows,
+                                        Scalar (&out)[M]) {
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k)
+      out[k] = rows.contains(k) ? load_entry(array.first + (first + k) * array.stride) : Scalar(0);
+  }
+
+  int rows_;
+  Arrays arrays_;
+};
+
+/// A system of a batch, in any form.
+template <class Scalar>
+class OneSystem : public StoredChain<Scalar> {
+  using Stored = StoredChain<Scalar>;
+
+ public:
+  using Stored::M;
+
+  OneSystem(const HostProblem<Scalar>& problem, const Panel& panel)
+      : Stored(problem.grid.tile_rows, arrays_of(problem, panel.system)), problem_(problem) {
+    if (is_plain_) return;
+    const Systems& systems = problem.systems;
+    const Coordinates own = systems.coordinates(problem.grid.line_of(panel, 0).system);
+    line_ = problem.form.describe(own, own.dot(systems.number_stride), systems.rows, 0, this->tile_rows());
+  }
+
+  const HostProblem<Scalar>& problem() const { return problem_; }
+
+  TRISPIKE_HOST_INLINE void read_rows(int /*pack*/, int first, int count, Rows<Scalar, M>& rows) const {
     const Form<Scalar>& form = problem_.form;
-    const int left = tile_rows() - first;
-    if (form.a.is_stored()) copy(problem_.arrays.a, first, {first == 0 ? 1 : 0, count}, rows.a);
-    if (form.b.is_stored()) copy(problem_.arrays.b, first, {0, count}, rows.b);
-    if (form.c.is_stored()) copy(problem_.arrays.c, first, {0, std::min(count, left - 1)}, rows.c);
+    const int left = this->tile_rows() - first;
+    if (form.a.is_stored()) this->read_a(first, count, rows);
+    if (form.b.is_stored()) this->read_b(first, count, rows);
+    if (form.c.is_stored()) this->read_c(first, count, rows);
     if (!is_plain_) form.fetch(line_, first, rows);
     if (first == 0) rows.a[0] = Scalar(0);
     if (left <= M) rows.c[left - 1] = Scalar(0);
@@ -39,29 +98,21 @@ class OneSystem {
     if (!is_plain_) form.complete(rows, line_.terms, first, first == 0);
   }
 
-  TRISPIKE_HOST_INLINE void read_rhs(int /*pack*/, int first, int count, Column<V, M>& f) const {
-    copy(problem_.arrays.f, first, {0, count}, f.at);
+  TRISPIKE_HOST_INLINE void read_rhs(int pack, int first, int count, Column<Scalar, M>& f) const {
+    Stored::read_rhs(pack, first, count, f);
     if (!is_plain_) problem_.form.at_pin(f.at, line_.terms, first, 0);
   }
 
-  TRISPIKE_HOST_INLINE void write(int /*pack*/, int first, int count, bool /*wanted*/,
-                                  const Column<V, M>& x) const {
-    const StridedRows<Scalar> out{problem_.arrays.x.at(system_.index, first), problem_.arrays.x.row};
-    for (int k = 0; k < count; ++k) out.set(k, x.at[k]);
-  }
-
-  void sweep_at(int /*pack*/, int /*first*/, int /*direction*/) const {}
-
  private:
-  TRISPIKE_HOST_INLINE void copy(const Strided<const Scalar>& array, int first, IndexRange rows,
-                                 Scalar (&out)[M]) const {
-    const Scalar* const entries = array.at(system_.index, first);
-    TRISPIKE_UNROLL
-    for (int k = 0; k < M; ++k) out[k] = rows.contains(k) ? load_entry(entries + k * array.row) : Scalar(0);
+  static typename Stored::Arrays arrays_of(const HostProblem<Scalar>& problem, const Coordinates& system) {
+    const auto from = [&]<class T>(const Strided<T>& array, int row) {
+      return StridedRows<T>{array.at(system.index, row), array.row};
+    };
+    const auto& all = problem.arrays;
+    return {from(all.a, 1), from(all.b, 0), from(all.c, 0), from(all.f, 0), from(all.x, 0)};
   }
 
   const HostProblem<Scalar>& problem_;
-  Coordinates system_;
   bool is_plain_ = problem_.form.is_plain();
   LineForm<Scalar> line_{};
 };
