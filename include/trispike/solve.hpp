@@ -67,7 +67,7 @@ requires(!std::is_same_v<X, Options>) [[nodiscard]] Report
     const auto& matrix = detail::operands_of<Scalar>(A);
     const auto& rhs = detail::operand_of(f);
     const detail::Operand& solution = detail::operand_of(x);
-    if (detail::solves_as_lone_chain<ExecSpace, Scalar>(matrix, rhs, solution, options)) return {};
+    if (detail::solves_lone_system<ExecSpace, Scalar>(matrix, rhs, solution, options)) return {};
     const detail::PlanState<ExecSpace, Scalar> plan(
         exec, detail::checked_shape(names, matrix, solution, options), detail::Statuses::of_one_solve, 1,
         detail::is_product<F> ? detail::Sharing::products : detail::Sharing::plain);

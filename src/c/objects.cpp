@@ -146,11 +146,14 @@ Outcome solve_once(const CallNames& names, const trispike_matrix& A, const trisp
   const Settings settings = settings_of(names, x, options);
   const AnyMatrix matrix(names.function, A, settings.target);
   const Vectors vectors(names, f, x, settings.target);
-  const auto is_lone_chain = [&]<class Exec, class Scalar>(const Exec& /*exec*/, Scalar) {
-    return solves_as_lone_chain<Exec, Scalar>(matrix.tridiagonal(), vectors.f, vectors.x, settings.options);
+  const auto solves_lone = [&]<class Scalar>(std::nullptr_t /*exec*/, Scalar) {
+    return with_matrix(matrix, [&](const auto& erased) {
+      return solves_lone_system<Kokkos::DefaultHostExecutionSpace, Scalar>(erased.operands, vectors.f,
+                                                                           vectors.x, settings.options);
+    });
   };
-  if (statuses == nullptr && !settings.target.on_device && !matrix.is_wide() &&
-      with_types_once<bool>(names.function, settings, is_lone_chain))
+  if (statuses == nullptr && !settings.target.on_device &&
+      with_scalar<bool>(names.function, nullptr, x.type, solves_lone))
     return lone_success();
   const Shape shape = shape_for(names, matrix, vectors.x, settings.options);
   check_statuses(names.function, statuses, shape.systems());

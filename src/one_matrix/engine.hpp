@@ -46,6 +46,12 @@ bool Engine<Exec, Scalar>::solve(const Exec& exec, const Factors& factors,
   return Solver<Exec, Scalar>::solve(exec, factors, multiplier, columns, scratch);
 }
 
+template <class Exec, class Scalar>
+bool Engine<Exec, Scalar>::solve_column(const Factors& factors, const Scalar* f, Scalar* x,
+                                        std::span<char> scratch) {
+  return Solver<Exec, Scalar>::solve_column(factors, f, x, scratch);
+}
+
 #define TRISPIKE_INSTANTIATE(Exec) template struct Engine<Exec, TRISPIKE_SCALAR>;
 TRISPIKE_FOR_DEVICE_SPACE(TRISPIKE_INSTANTIATE)
 // A device compiler's pass cannot hold the SIMD vectors of a CPU's panels.

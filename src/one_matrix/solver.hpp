@@ -129,6 +129,31 @@ class Solver {
     });
   }
 
+  static bool solve_column([[maybe_unused]] const Factors& factors, [[maybe_unused]] const Scalar* f,
+                           [[maybe_unused]] Scalar* x, [[maybe_unused]] std::span<char> scratch) {
+    if constexpr (on_gpu) {
+      return false;
+    } else {
+      if (scratch.size() < PackScratch<Scalar>::bytes(factors.rows)) return false;
+      Status status{};
+      Outcome outcome{};
+      const Columns<Scalar> columns{
+          {f, 1, {}}, {x, 1, {}}, {factors.rows, {1, 1, 1}, {}, {}, &status}, false, {&outcome}};
+      const DefaultFloatModes modes(columns);
+      return modes.computed_here(with_types(factors, [&]<class C, int K>() {
+        static constexpr MultiplierRows<C> none{};
+        return ColumnPanels<Scalar, Scalar, C, K>{columns,
+                                                  none,
+                                                  table_of<C, K>(factors),
+                                                  factors.is_ring,
+                                                  false,
+                                                  {{}, 0, 1},
+                                                  reinterpret_cast<Scalar*>(scratch.data())}
+            .solve();
+      }));
+    }
+  }
+
  private:
   /// Calls function.template operator()<C, K>() with the type of the factors' entries and their half-width.
   template <class Function>

@@ -68,6 +68,9 @@ struct Engine {
   /// always returns true, since checking would need a fence.
   static bool solve(const Exec& exec, const Factors& factors, const Multiplier<Scalar>& multiplier,
                     const Columns<Scalar>& columns, std::span<char> scratch);
+
+  /// The same for one contiguous column, on a CPU's calling thread. Returns whether it has stored x.
+  static bool solve_column(const Factors& factors, const Scalar* f, Scalar* x, std::span<char> scratch);
 };
 
 }  // namespace trispike::detail::one_matrix

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <trispike/detail/plan/kept_columns.hpp>
+#include <trispike/detail/plan/kept_lone_band.hpp>
 #include <trispike/detail/plan/wide_factors.hpp>
 #include <trispike/detail/rowwise/matrix_copy.hpp>
 
@@ -16,6 +17,7 @@ struct FactorisationState {
   MatrixCopy<Exec, Scalar> matrix{};
   WideFactors<Exec, Scalar> wide{};
   KeptColumns<Exec, Scalar> columns{};
+  KeptLoneBand<Exec, Scalar> band{};
   Index systems = shape.systems();  ///< Of the last x
 
   template <class Matrix>
@@ -27,6 +29,8 @@ struct FactorisationState {
     }
     copy(names, exec, A);
     columns = {exec, shape, stencils()};
+    band = {exec, lone_band()};
+    band.assign(lone_band());
     plan_for(exec, shape);
     TeamScratch<Exec>::reserve(exec);
   }
@@ -37,6 +41,7 @@ struct FactorisationState {
     check_same_engine(names, WideMatrix<Matrix>, static_cast<bool>(wide));
     copy(names, exec, A);
     if (columns.bytes() > 0) columns.assign(exec, shape, stencils());
+    band.assign(lone_band());
     // A plan that counted on those factors has too little room without them.
     !columns&& plan.shared.is_certified() ? plan_for(exec, plan.shape) : factor_bands(exec);
   }
@@ -46,6 +51,13 @@ struct FactorisationState {
   void solve(const CallNames& names, const Exec& exec, const Rhs& f, const Operand& x,
              const Selection& selection) {
     const Shape own = shape_of(names, x, selection.axis);
+    if constexpr (runs_on_host<Exec> && std::is_same_v<Rhs, Operand>) {
+      if (solves_lone_column(own, f, x, selection)) {
+        systems = 1;
+        *plan.status.data() = Status::Ok;
+        return;
+      }
+    }
     const MatrixOperands tridiagonal =
         matrix.operands().toggled(selection.transpose == Transpose::No    ? 0U
                                   : selection.transpose == Transpose::Yes ? Trait::Transposed
@@ -73,10 +85,33 @@ struct FactorisationState {
   }
 
   std::size_t bytes() const {
-    return plan.workspace.size() + matrix.bytes() + wide.bytes() + columns.bytes();
+    return plan.workspace.size() + matrix.bytes() + wide.bytes() + columns.bytes() + band.bytes();
   }
 
  private:
+  /// A CPU's short cuts serve a factorisation that was made for one column.
+  bool has_short_cuts() const {
+    return runs_on_host<Exec> && shape.systems() == 1 && shape.block == 0 && allows_short_cut(shape.options);
+  }
+
+  typename KeptLoneBand<Exec, Scalar>::Band lone_band() const {
+    return wide && !columns && has_short_cuts() ? wide.lone_band(shape) : std::nullopt;
+  }
+
+  /// Returns whether a short cut has stored x. Otherwise nothing is written, whatever is wrong with the call.
+  bool solves_lone_column(const Shape& own, const Operand& f, const Operand& x,
+                          const Selection& selection) const {
+    const LoneColumn column = lone_column_of(f, x, own.options.axis, line_along);
+    if (!has_short_cuts() || !column.is_valid<Scalar>() || x.rank != own.rank || x.extent != own.extent ||
+        !takes_all(selection.subset) ||
+        (selection.transpose == Transpose::Conjugate && ComplexNumber<Scalar>))
+      return false;
+    const auto* const input = static_cast<const Scalar*>(f.data);
+    auto* const output = static_cast<Scalar*>(const_cast<void*>(x.data));
+    if (columns) return plan.solves_column(columns.factors(selection.transpose), input, output);
+    return selection.transpose == Transpose::No && band.solves(input, output);
+  }
+
   template <class Matrix>
   void copy(const CallNames& names, const Exec& exec, const Matrix& A) {
     if constexpr (WideMatrix<Matrix>) {

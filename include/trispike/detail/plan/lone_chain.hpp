@@ -12,6 +12,11 @@ inline bool allows_short_cut(const Options& options) {
   return options.method == Method::DiagonalPivoting && !options.reproducible && may_skip_launch();
 }
 
+/// Whether it is the default subset, which needs no check.
+inline bool takes_all(const Subset& subset) {
+  return subset.first == 0 && subset.step == 1 && subset.axis == Subset{}.axis;
+}
+
 template <class Scalar>
 struct LoneChain {
   /// Its factors are on the stack.
@@ -54,18 +59,6 @@ bool solves_as_lone_chain(const MatrixOperands& A, const Operand& f, const Opera
   return A.traits == 0 && A.shift.kind == SourceKind::absent && A.lengths.rank == 0 && is_stored(A.dl) &&
          is_stored(A.d) && is_stored(A.du) &&
          solves_as_lone_chain<Scalar>(lone_lines_of<Operand>(A.dl, A.d, A.du, f, x, axis, line_along));
-}
-
-/// Returns whether this call has been solved. Bands, blocks and products take the engines.
-template <class Exec, class Scalar, class Operands, class Rhs>
-bool solves_as_lone_chain([[maybe_unused]] const Operands& A, [[maybe_unused]] const Rhs& f,
-                          [[maybe_unused]] const Operand& x, [[maybe_unused]] const Options& options) {
-  if constexpr (runs_on_host<Exec> && std::is_same_v<Operands, MatrixOperands> &&
-                std::is_same_v<Rhs, Operand>) {
-    return allows_short_cut(options) && solves_as_lone_chain<Scalar>(A, f, x, options.axis);
-  } else {
-    return false;
-  }
 }
 
 }  // namespace trispike::detail

@@ -8,7 +8,7 @@
 #include <trispike/detail/dispatch/engine.hpp>
 #include <trispike/detail/form/compiled_functors.hpp>
 #include <trispike/detail/form/from_operands.hpp>
-#include <trispike/detail/plan/lone_chain.hpp>
+#include <trispike/detail/plan/lone_system.hpp>
 #include <trispike/detail/plan/one_matrix_room.hpp>
 #include <trispike/detail/plan/product.hpp>
 #include <trispike/detail/views/type_checks.hpp>
@@ -53,7 +53,9 @@ struct PlanState {
       : shape(checked),
         planned_threads(host_threads(exec)),
         shared(shape, sharing),
-        is_used_once_(statuses == Statuses::of_one_solve) {
+        is_used_once_(statuses == Statuses::of_one_solve),
+        lone_bytes_(sharing == Sharing::products && !is_used_once_ ? lone_band_bytes<Exec, Scalar>(shape)
+                                                                   : 0) {
     const bool is_brief = statuses == Statuses::of_one_solve && (!runs_on_host<Exec> || may_skip_launch());
     if (is_brief || (statuses != Statuses::lent && runs_on_calling_thread<Exec>())) {
       allocate_without_views(exec, needed_bytes(holders));
@@ -73,10 +75,12 @@ struct PlanState {
   void solve(const CallNames& names, const Exec& exec, const Matrix& A, const Rhs& f, const Operand& x,
              const Subset& given = {}) const {
     const auto& matrix = operands_of<Scalar>(A);
-    const bool is_whole_shape = x.rank == shape.rank && x.extent == shape.extent && shape.block == 0 &&
-                                given.first == 0 && given.step == 1 && given.axis == Subset{}.axis;
+    const bool is_whole_shape =
+        x.rank == shape.rank && x.extent == shape.extent && shape.block == 0 && takes_all(given);
     // A solve without a plan has tried this already.
-    if (is_whole_shape && !is_used_once_ && solves_as_lone_chain<Exec, Scalar>(matrix, f, x, shape.options)) {
+    if (const PlannedRoom planned{shape.half_width, of_engines()};
+        is_whole_shape && !is_used_once_ &&
+        solves_lone_system<Exec, Scalar>(matrix, f, x, shape.options, &planned)) {
       *status.data() = Status::Ok;
       return;
     }
@@ -168,6 +172,11 @@ struct PlanState {
                     std::bit_cast<Sources<StrictOf<Scalar>>>(sources), functors, memory);
   }
 
+  /// Takes one column through these factors on a CPU. Returns whether it has stored x.
+  bool solves_column(const one_matrix::Factors& factors, const Scalar* f, Scalar* x) const {
+    return one_matrix::Engine<Exec, Scalar>::solve_column(factors, f, x, of_engines());
+  }
+
   Report report(const Exec& exec) const {
     return Reporter<Exec>::summarise(exec, status.data(), static_cast<Index>(status.extent(0)));
   }
@@ -245,8 +254,8 @@ struct PlanState {
     const std::size_t bytes =
         shared.is_certified()
             ? 0
-            : std::max(bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1),
-                       wide_bytes(false));
+            : std::max({bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1),
+                        wide_bytes(false), lone_bytes_});
     if (!shared.exists()) return bytes;
     const std::size_t most = std::max(
         {bytes, wide_bytes(true),
@@ -279,6 +288,7 @@ struct PlanState {
   }
 
   bool is_used_once_ = false;
+  std::size_t lone_bytes_ = 0;
   std::shared_ptr<void> own_memory_;
 };
 

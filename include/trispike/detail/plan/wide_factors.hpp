@@ -71,6 +71,17 @@ class WideFactors {
     return stencil;
   }
 
+  /// The copy, if it is one band without corners or a pin.
+  std::optional<wide::LoneBand<Scalar>> lone_band(const Shape& shape) const {
+    if (shape.empty() || shape.block > 0 || !kept_.is_shared || kept_.is_ring || kept_.pin.row >= 0)
+      return std::nullopt;
+    const wide::Stairs& stairs = kept_.stairs;
+    return wide::LoneBand<Scalar>{
+        shape.rows(),       stairs.below,
+        stairs.above,       static_cast<const Scalar*>(kept_.rows.data) + stairs.below,
+        stairs.width() - 1, 1};
+  }
+
   /// The array whose order the systems of a solve follow.
   Operand lines_for(const Shape& shape, const Operand& x) const {
     return kept_.is_shared ? lines_of(shape, x) : order_;

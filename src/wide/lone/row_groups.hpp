@@ -1,0 +1,88 @@
+// A band and its vectors in SIMD packs. A pack holds the entries that a group of neighbouring rows has in one
+// column. Every load and store is then a whole aligned pack, which a CPU can pass from a store to the next
+// load.
+#pragma once
+
+#include <trispike/detail/backend/simd_shuffles.hpp>
+#include <trispike/detail/wide/lone_band.hpp>
+#include <trispike/detail/wide/slab.hpp>
+
+namespace trispike::detail::wide::lone {
+
+template <class R>
+struct Groups {
+  static constexpr int width = pack_width<R>;
+
+  static int of(int row) { return static_cast<int>(static_cast<unsigned>(row) / width); }
+  static int lane_of(int row) { return static_cast<int>(static_cast<unsigned>(row) % width); }
+  static int count(int rows) { return of(rows - 1) + 1; }
+
+  /// The index of each lane's row.
+  TRISPIKE_HOST_INLINE static Pack<R> rows(int group) {
+    return []<int... Lane>(std::integer_sequence<int, Lane...>) {
+      return Pack<R>(typename Pack<R>::Vector{Lane...});
+    }
+    (std::make_integer_sequence<int, width>()) + Pack<R>(group * width);
+  }
+};
+
+/// A number for each row. The lanes beyond the last row are zero.
+template <class R>
+struct GroupedVector {
+  Pack<R>* packs;
+
+  Pack<R>& operator[](int group) const { return packs[group]; }
+  R at(int row) const { return packs[Groups<R>::of(row)].lanes[Groups<R>::lane_of(row)]; }
+};
+
+template <class R>
+class GroupedBand {
+  using V = Pack<R>;
+  static constexpr int width = Groups<R>::width;
+
+ public:
+  template <class Allocator>
+  GroupedBand(Allocator& allocator, int rows, int below, int above)
+      : rows_(rows),
+        below_(below),
+        above_(above),
+        packs_(allocator.template allocate<V>(Index{Groups<R>::count(rows)} * (below + above + width))) {}
+
+  /// The columns in which a group has packs
+  IndexRange columns(int group) const {
+    return {std::max(group * width - below_, 0), std::min((group + 1) * width + above_, rows_)};
+  }
+  /// A group's packs, from a column on
+  V* from(int group, int column) const {
+    return packs_ + (Index{group} * (below_ + above_) + below_ + column);
+  }
+
+  /// The same as the entries of a row of packs.
+  Slab<V> entries(int group) const { return {from(group, columns(group).from), 1}; }
+  int entry_count(int group) const { return columns(group).to - columns(group).from; }
+
+  /// Entries outside the given band are zero, and are not read.
+  TRISPIKE_HOST_INLINE void load(const LoneBand<R>& band, int group) const {
+    const int first = group * width, lanes = std::min(width, rows_ - first);
+    const auto [begin, end] = columns(group);
+    V* pack = from(group, begin);
+    for (int column = begin; column < end; ++column, ++pack) {
+      const IndexRange inside{std::max(column - band.above - first, 0),
+                              std::min(column + band.below + 1 - first, lanes)};
+      const R* const entries = band.first + (first * band.row_stride + column * band.column_stride);
+      if (band.row_stride == 1) {
+        *pack = LaneWindow<R>(inside).load(entries);
+      } else {
+        *pack = V(0);
+        for (int lane = inside.from; lane < inside.to; ++lane)
+          pack->lanes[lane] = entries[lane * band.row_stride];
+      }
+    }
+  }
+
+ private:
+  int rows_, below_, above_;
+  V* packs_;
+};
+
+}  // namespace trispike::detail::wide::lone
