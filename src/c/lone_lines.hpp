@@ -28,6 +28,8 @@ inline LoneLine line_along(const trispike_array& array, int axis, int scalar) {
 /// A null f stands for x. The lines hold the type of x.
 inline LoneLines lone_lines_of(const trispike_matrix& A, const trispike_array* f, const trispike_array& x,
                                int axis) {
+  static_assert(sizeof(trispike_matrix) == 2 * sizeof(int) + 7 * sizeof(trispike_array) + 4 * sizeof(int64_t),
+                "is_plain must look at every member that changes the matrix");
   const bool is_plain = A.form == TRISPIKE_TRIDIAGONAL && A.flags == 0 && A.below == 0 && A.above == 0 &&
                         is_absent(A.dll) && is_absent(A.duu) && is_absent(A.shift) && is_absent(A.lengths);
   if (!is_plain || !is_scalar_type(x.type)) return {};

@@ -1,4 +1,4 @@
-trispike_add_test(test_c test_arrays.cpp test_elliptic.cpp test_refusals.cpp test_solves.cpp)
+trispike_add_test(test_c test_arrays.cpp test_elliptic.cpp test_lone_system.cpp test_refusals.cpp test_solves.cpp)
 target_link_libraries(test_c PRIVATE TriSpike::c)
 # One test asks for more memory than there is.
 set_property(TEST test_c APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)

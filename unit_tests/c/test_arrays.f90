@@ -25,6 +25,7 @@ program test_arrays
   call check_forms()
   call check_bands_and_blocks()
   call check_plan()
+  call check_lone_system()
   call check_factorisation()
   call check_products()
   call check_analysis()
@@ -217,6 +218,52 @@ contains
     call trispike_solve(0, singular, 0, x, info, dim=2, f=f, report=report, statuses=statuses(1:, :))
     call expect(statuses(2, 2) == TRISPIKE_SINGULAR .and. report%first_failed == 2 + nx, "the statuses of one call")
     call plan%destroy()
+    call plan%destroy()
+  end subroutine
+
+  ! One contiguous system takes a short cut, which must heed every option and lose no check.
+  subroutine check_lone_system()
+    type(trispike_plan) :: plan
+    type(trispike_report) :: report
+    real(real64), dimension(n) :: a, b, c, rhs, wanted, y
+    a = dl(1, :, 1)
+    b = d(1, :, 1)
+    c = du(1, :, 1)
+    rhs = f(1, :, 1)
+    wanted = exact(1, :, 1)
+    report%failed = 1
+    call trispike_solve(a(2:), b, c(:n - 1), y, info, f=rhs, report=report)
+    call expect_solved(maxval(abs(y - wanted)) + abs(report%failed), "one system")
+    call trispike_solve(a, b - 1, c, y, info, f=rhs, shift=1)
+    call expect_solved(maxval(abs(y - wanted)), "one shifted system")
+    call trispike_solve(a, real(b, real32), c, y, info, f=rhs)
+    call expect_refusal("d holds")
+    call trispike_solve(a, b(n:1:-1), c, y, info, f=rhs)
+    call expect_refusal("runs backwards")
+    call trispike_solve(a, b, c, y, info, f=rhs, dim=2)
+    call expect_refusal("dim is 2")
+    call trispike_solve(dl=a, du=c, x=y, info=info, f=rhs)
+    call expect_refusal("d is missing")
+
+    call plan%create(y, info)
+    y = rhs
+    call plan%solve(a, b, c, y, info)
+    call expect_solved(maxval(abs(y - wanted)), "a plan for one system")
+    call plan%solve(a, b, c, y, info, f=rhs / 2, b=2)
+    call expect_solved(maxval(abs(y - wanted)), "one system with a product")
+    call plan%solve(0 * a, 0 * b, 0 * c, y, info, f=rhs, wait=.false.)
+    call plan%solve(a, b, c, y, info, f=rhs, wait=.false.)
+    call expect_solved(maxval(abs(y - wanted)), "one system without waiting")
+    call plan%wait(info, report)
+    call expect(info == TRISPIKE_SINGULAR .and. report%first_solve == 1, "the failure before one system")
+    y = 0
+    call plan%solve(a, b, c, y, info, f=rhs, wait=1.0)
+    call expect_refusal("wait must be one logical")
+    call plan%solve(a, b, c, y, info, f=rhs, step=0)
+    call expect_refusal("step is 0")
+    call plan%solve(a(2:), b(2:), c(2:), y(2:), info, f=rhs(2:))
+    call expect_refusal("the plan was made for")
+    call expect(maxval(abs(y)) <= 0, "x after the refusals")
     call plan%destroy()
   end subroutine
 
