@@ -71,6 +71,16 @@ int create_lettered(const char* function, trispike_plan** handle, int scalar, in
   });
 }
 
+/// Returns whether the short cut has solved a call of gtsv.
+bool solves_lone_gtsv(const char* function, int scalar, int64_t n, int64_t nrhs, const void* dl,
+                      const void* d, const void* du, const void* b, int64_t ldb) {
+  if (nrhs != 1 || n < 2 || ldb < n || ldb > most_elements) return false;
+  const LoneLine x = aligned_line(b, n, scalar);
+  return solves_lone_once(
+      function, scalar,
+      {aligned_line(dl, n - 1, scalar), aligned_line(d, n, scalar), aligned_line(du, n - 1, scalar), {x, x}});
+}
+
 /// Returns the code of call(arrays).
 template <class Call>
 int with_pointers(const char* function, Pointers arrays, const Call& call) {
@@ -156,6 +166,7 @@ int trispike_plan_wait(trispike_plan* plan, int* statuses) {
   int trispike_##letter##gtsv(int64_t n, int64_t nrhs, const T* dl, const T* d, const T* du, T* b,        \
                               int64_t ldb) {                                                              \
     return with_pointers(__func__, {dl, d, du, b, b}, [&](const char* function, Locator& arrays) {        \
+      if (solves_lone_gtsv(function, scalar, n, nrhs, dl, d, du, b, ldb)) return int{TRISPIKE_OK};        \
       return gtsv(function, scalar, n, nrhs, arrays, ldb);                                                \
     });                                                                                                   \
   }                                                                                                       \

@@ -121,6 +121,24 @@ TEST_F(CLoneSystem, RefusesEachBadFormAndOption) {
   expect_refusal("stream", [](Call& call) { call.options.stream = &call; }, {false});
 }
 
+TEST(CLoneGtsv, SolvesOrRefuses) {
+  Call call;
+  const double *const off = call.off.data(), *const main = call.main.data();
+  double* const b = call.solution.data();
+  call.solution.assign(call.rhs.begin(), call.rhs.end());
+  const auto* const unaligned = reinterpret_cast<const double*>(reinterpret_cast<const char*>(off) + 4);
+  for (const int code : {trispike_dgtsv(rows, 1, off, main, off, b, rows - 1),
+                         trispike_dgtsv(rows, 1, off, main, off, b, INT64_MAX),
+                         trispike_dgtsv(rows, 1, nullptr, main, off, b, rows),
+                         trispike_dgtsv(rows, 1, off, main, unaligned, b, rows),
+                         trispike_dgtsv(rows, 1, off, main, b + 1, b, rows),
+                         trispike_dgtsv(INT64_MIN, 1, off, main, off, b, rows)})
+    EXPECT_EQ(code, TRISPIKE_ERROR_ARGUMENT);
+  EXPECT_EQ(call.solution, call.rhs);
+  EXPECT_EQ(trispike_dgtsv(rows, 1, off, main, off, b, rows), TRISPIKE_OK);
+  EXPECT_TRUE(call.is_solved());
+}
+
 TEST_F(CLoneSystem, MustBeWhatThePlanWasMadeFor) {
   const auto change_all = [](const std::function<void(trispike_array&)>& change) {
     return [=](Call& call) {
