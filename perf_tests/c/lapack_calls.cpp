@@ -141,7 +141,7 @@ class Systems {
       double residual = f(system)[row];
       for (int column = std::max(row - reach, 0); column <= std::min(row + reach, n - 1); ++column)
         residual -= words(system)[storage_.place(row, column)] * x[column];
-      if (!(std::abs(residual) <= 1e-12 * size && std::isfinite(size))) return false;
+      if (!std::isfinite(residual) || std::abs(residual) > 1e-12 * size) return false;
     }
     return true;
   }

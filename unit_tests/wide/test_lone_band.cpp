@@ -1,5 +1,6 @@
 // A CPU's short cuts for one band and for one column give the answers of the engines, and leave them all bad
 // calls.
+#include <cfenv>
 #include <gallery/built_scalars.hpp>
 #include <support/batch.hpp>
 #include <trispike/factorisation.hpp>
@@ -145,6 +146,29 @@ TEST(LoneBand, TakesRegularSystemsItself) {
             << "family " << static_cast<int>(family) << ", seed " << seed;
       }
     }
+  }
+}
+
+TEST(LoneBand, IgnoresAndKeepsTheCallersModes) {
+  const Host exec;
+  for (const int reach : {2, 7}) {
+    const System system =
+        make_system(Family::random, bands(reach, reach), 30, false, gallery::kind_of<double>());
+    const auto A = trispike::lapack_banded(lapack_storage<double>(system), reach, reach);
+    const auto answer_in = [&](int rounding, bool is_kept) {
+      return answer_of<double>(system, false, [&](const auto& x) {
+        std::fesetround(rounding);
+        const trispike::Factorisation<Host, double> factors(exec, A);
+        std::feclearexcept(FE_ALL_EXCEPT);
+        if (is_kept) factors.solve(exec, x);
+        const trispike::Report report = is_kept ? factors.report(exec) : trispike::solve(exec, A, x);
+        EXPECT_TRUE(std::fetestexcept(FE_ALL_EXCEPT) == 0 && std::fegetround() == rounding && report.ok());
+        std::fesetround(FE_TONEAREST);
+        return report;
+      });
+    };
+    for (const bool is_kept : {false, true})
+      EXPECT_TRUE(are_same(answer_in(FE_UPWARD, is_kept), answer_in(FE_TONEAREST, is_kept)));
   }
 }
 

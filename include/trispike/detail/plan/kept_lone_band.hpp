@@ -25,8 +25,7 @@ class KeptLoneBand {
   /// Changes to the factors of this matrix; or to none, if there is none or the memory cannot take them.
   void assign([[maybe_unused]] const Band& band) {
     if constexpr (has_lone_bands<Exec, Scalar>) {
-      const std::size_t needed = band ? band->bytes() : 0;
-      has_factors_ = needed > 0 && needed <= bytes() && band->factor(memory_.data());
+      has_factors_ = band && band->bytes() > 0 && band->bytes() <= bytes() && band->factor(memory_.data());
     }
   }
 

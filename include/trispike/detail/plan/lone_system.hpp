@@ -57,9 +57,10 @@ std::optional<wide::LoneBand<Scalar>> lone_band_of(const WideOperands& A, const 
   return band;
 }
 
-/// Solves in memory of its own.
+/// Solves in memory of its own. It is out of line, so that an engine does not run on top of this stack.
 template <class Scalar>
-bool solves_once(const wide::LoneBand<Scalar>& band, std::size_t bytes, const Scalar* f, Scalar* x) {
+[[gnu::noinline]] bool solves_once(const wide::LoneBand<Scalar>& band, std::size_t bytes, const Scalar* f,
+                                   Scalar* x) {
   constexpr std::size_t stack_bytes = 32768;
   alignas(HostScratch::alignment) char on_stack[stack_bytes];
   if (bytes <= stack_bytes) return band.solve(f, x, on_stack);
