@@ -118,34 +118,48 @@ TYPED_TEST(LoneBands, MayBeTriangularOrHaveEntriesThatAreNotFinite) {
   }
 }
 
-/// The tests above would also pass if it left everything to the engine. Some of these systems need
-/// refinement.
+/// The tests above would also pass if the short cut left everything to the engine.
+void expect_to_be_taken(const System& system) {
+  const int reach = system.widths.below;
+  const View<double**> ab = lapack_storage<double>(system);
+  const trispike::detail::wide::LoneBand<double> band{system.steps,  reach, reach,
+                                                      &ab(reach, 0), 1,     2 * Index{reach}};
+  const View<char*> memory("memory", band.bytes());
+  const Answer exact = answer_of<double>(system, true, [&](const auto& x) {
+    return trispike::solve(Host(), trispike::lapack_banded(ab, reach, reach), x);
+  });
+  for (const bool is_kept : {false, true}) {
+    const Answer own = answer_of<double>(system, false, [&](const auto& x) {
+      EXPECT_TRUE(is_kept ? band.factor(memory.data()) && band.solve_kept(x.data(), x.data(), memory.data())
+                          : band.solve(x.data(), x.data(), memory.data()));
+      return trispike::Report{};
+    });
+    EXPECT_TRUE(are_same(exact, own));
+  }
+}
+
 TEST(LoneBand, TakesRegularSystemsItself) {
   for (const Family family : {Family::dominant, Family::m_matrix, Family::random, Family::scaled_rows}) {
     for (int seed = 1; seed <= 10; ++seed) {
-      const int reach = 24;
-      const System system =
-          make_system(family, bands(reach, reach), 400, false, gallery::kind_of<double>(), seed);
-      const View<double**> ab = lapack_storage<double>(system);
-      const trispike::detail::wide::LoneBand<double> band{system.steps,  reach, reach,
-                                                          &ab(reach, 0), 1,     2 * Index{reach}};
-      const View<char*> memory("memory", band.bytes());
-      const Answer exact = answer_of<double>(system, true, [&](const auto& x) {
-        return trispike::solve(Host(), trispike::lapack_banded(ab, reach, reach), x);
-      });
-      for (const bool is_kept : {false, true}) {
-        EXPECT_TRUE(are_same(
-            exact, answer_of<double>(system, false,
-                                     [&](const auto& x) {
-                                       EXPECT_TRUE(
-                                           is_kept ? band.factor(memory.data()) &&
-                                                         band.solve_kept(x.data(), x.data(), memory.data())
-                                                   : band.solve(x.data(), x.data(), memory.data()));
-                                       return trispike::Report{};
-                                     })))
-            << "family " << static_cast<int>(family) << ", seed " << seed;
-      }
+      SCOPED_TRACE(testing::Message() << "family " << static_cast<int>(family) << ", seed " << seed);
+      expect_to_be_taken(make_system(family, bands(24, 24), 400, false, gallery::kind_of<double>(), seed));
     }
+  }
+}
+
+/// Exchanges choose among rows that are not scaled, and so leave a large residual in the small ones.
+TEST(LoneBand, RefinesItself) {
+  const int reach = 8;
+  for (int seed = 1; seed <= 10; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    System system =
+        make_system(Family::random, bands(reach, reach), 200, false, gallery::kind_of<double>(), seed);
+    for (long row = 0; row < system.steps; ++row) {
+      const double scale = std::ldexp(1.0, static_cast<int>(row * 7 % 17));
+      system.f[row] *= scale;
+      for (int diagonal = -reach; diagonal <= reach; ++diagonal) system.at(row, diagonal) *= scale;
+    }
+    expect_to_be_taken(system);
   }
 }
 
