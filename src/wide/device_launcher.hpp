@@ -157,16 +157,11 @@ class DeviceLauncher {
   }
 
   void launch_merges(int teams) const {
-    Index rows = 0;
-    for (int index = 0; index < layout_.depth; ++index) {
-      const Level& level = layout_.levels[index];
-      rows = std::max(rows, Index{level.last_run_steps()} * level.stairs.rows);
-    }
-    const Index words = merged_triangle_words(layout_.shape.stairs.reach(), rows);
+    const MergedTriangles triangles(layout_, layout_.pool_bytes);
     with_merge_kernel([&]<class Merges>() {
-      const Index room = layout_.pool_bytes / (words * Merges::lines * sizeof(N));
+      const Index room = layout_.pool_bytes / (triangles.of_line * Merges::lines * sizeof(N));
       const Index resident = Index{Merges::resident_teams} * device_traits(exec_).multiprocessors;
-      launch_in_turns<Merges::threads>(label(), exec_, Merges{job(), steps_, words},
+      launch_in_turns<Merges::threads>(label(), exec_, Merges{job(), steps_, triangles},
                                        std::min<Index>({teams, room, resident}));
     });
   }

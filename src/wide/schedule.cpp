@@ -1,5 +1,6 @@
 #include "schedule.hpp"
 
+#include "cut/merged_triangles.hpp"
 #include "device_tuning.hpp"
 #include "queues.hpp"
 
@@ -52,15 +53,13 @@ bool can_merge(const MatrixShape& matrix, const Machine& machine) {
 /// The kernels for whole systems take as long for one line as for many. Cutting takes a time for its levels,
 /// and more for each row. These are microseconds on an H100.
 bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& machine) {
+  if (matrix.steps > longest_whole_line || !can_merge(matrix, machine))
+    return matrix.steps > longest_whole_line;
   const double reach = matrix.stairs.reach(), rows = static_cast<double>(matrix.steps * matrix.stairs.rows);
-  const bool is_narrow = has_narrow_runs(matrix, machine.widest_narrow), merges = can_merge(matrix, machine);
-  const double whole_row = is_narrow ? 0.15 : 0.2 + 0.02 * reach,
-               levels = merges ? 60 + 25 * reach : 2.6 * reach * reach * reach;
-  const double cut_row = is_narrow ? 3e-5 * reach
-                         : merges  ? 1e-5 * (reach + 3) * (reach + 3)
-                                   : 1.5e-5 * reach * reach * reach;
-  return matrix.steps > longest_whole_line ||
-         levels + cut_row * rows * static_cast<double>(systems) < whole_row * rows;
+  const bool is_narrow = has_narrow_runs(matrix, machine.widest_narrow);
+  const double whole_row = is_narrow ? 0.2 : 0.2 + 0.02 * reach, levels = 80 + 35 * reach;
+  const double cut_row = is_narrow ? 4.5e-5 * reach : 1.8e-5 * (reach + 3) * (reach + 3);
+  return levels + cut_row * rows * static_cast<double>(systems) < whole_row * rows;
 }
 
 int fitted_run_steps(const MatrixShape& matrix, Index systems, const Machine& machine) {
@@ -105,19 +104,17 @@ Index most_within(std::size_t limit, ChunkShape shape, Index ChunkShape::*member
   return fitting;
 }
 
-/// The triangles of all the runs that the device holds at once, as far as the room allows, and at least of
-/// one team's. A run may be twice as long as the others, and has up to 4K + 1 words a row.
+/// The triangles of all the runs that the device holds at once, or of all levels that can keep theirs, as far
+/// as the room allows. One team of OpenBandKernel needs less than 16 runs do.
 std::size_t merges_pool_bytes(const Layout& layout, std::size_t room) {
-  const int reach = layout.shape.stairs.reach();
-  Index rows = 0;
-  for (int index = 0; index < layout.depth; ++index)
-    rows = std::max(rows, Index{layout.levels[index].last_run_steps()} * layout.levels[index].stairs.rows);
-  const std::size_t of_run = (rows + std::max(2 * reach, 8)) * (4 * reach + 1) * layout.shape.number_bytes;
+  const MergedTriangles triangles(layout, room);
+  const int reach = layout.shape.stairs.reach(), bytes = layout.shape.number_bytes;
   const bool is_narrow = reach <= widest_unrolled_band;
-  const Index team = is_narrow ? warp_team_threads / 2 : 1,
-              resident = is_narrow ? narrow_threads / 2 : device_teams;
-  return std::max(team * of_run,
-                  std::min(room, (std::min(layout.items(layout.levels[0]), resident) + team) * of_run));
+  const Index team = is_narrow ? 16 : 1, resident = is_narrow ? narrow_threads : device_teams;
+  const Index runs = std::min(layout.items(layout.levels[0]), resident) + team;
+  const std::size_t wanted = std::max(runs * triangles.of_line, triangles.kept_words) * bytes;
+  return std::max<std::size_t>(team * (triangles.of_line + staged_band_bytes * reach) * bytes,
+                               std::min(room, wanted));
 }
 
 /// The systems' own arrays may take 3/5 of the budget, and the workers have the rest.

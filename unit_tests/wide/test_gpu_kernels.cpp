@@ -3,6 +3,7 @@
 #include <gallery/built_scalars.hpp>
 #include <support/batch.hpp>
 #include <trispike/plan.hpp>
+#include <trispike/solve.hpp>
 #include <wide/solver.hpp>
 
 #include "batch.hpp"
@@ -317,8 +318,8 @@ TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
   for (const auto& [widths, steps] : {std::pair{bands(2, 2), 1301},
                                       {bands(3, 3), 1203},
                                       {bands(4, 4), 1400},
-                                      {bands(6, 5), 803},
-                                      {blocks(2), 201},
+                                      {bands(6, 5), 1103},
+                                      {blocks(2), 401},
                                       {blocks(9), 19}}) {
     for (const bool periodic : {false, true}) {
       if (steps < 100 && !periodic) continue;

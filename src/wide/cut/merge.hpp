@@ -212,27 +212,22 @@ class Merge {
     store_sides(stored);
   }
 
-  /// The words of a chunk's pivots alternate. Each has y, the probe's y, and then its entries by their
-  /// columns from 1 on. The unknowns around the run's start are known, so their terms go into y.
+  /// The words of a chunk's pivots alternate. Each has y, the probe's y, its entries by their columns from 1
+  /// on, and its spikes.
   TRISPIKE_INLINE void keep(N* words) const {
-    const int count = rows_.chunk_rows();
-    const N inverse = own_[0];
-    Unknown<N> y{times(inverse, own_[Shape::rhs]), times(inverse, own_[Shape::probe])};
-    N* place = assume_global(words + (2 + turn_) * count);
-    TRISPIKE_UNROLL
-    for (int c = 1; c < size; ++c, place += count) {
-      if (c < count - turn_) *place = times(inverse, own_[Shape::window + c]);
-    }
-    place = assume_global(words + (1 + count) * count);
-    TRISPIKE_UNROLL
-    for (int c = 0; c < size; ++c, place += count) {
-      if (c < new_rows_) *place = times(inverse, own_[Shape::later + c]);
-      const N spike = -times(inverse, own_[Shape::spikes + c]);
-      const Unknown<N> known = rows_.own.ends[c];
-      y = {mul_add(spike, known.x, y.x), mul_add(spike, known.probe, y.probe)};
-    }
-    store_global(words, y.x);
-    store_global(words + count, y.probe);
+    const int count = rows_.chunk_rows(), padding = rows_.spike_padding();
+    const auto keep_part = [&](int part, int word, int first, int end) TRISPIKE_INLINE_LAMBDA {
+      N* const place = assume_global(words) + word * count;
+      TRISPIKE_UNROLL
+      for (int c = 0; c < size; ++c) {
+        if (both(c >= first, c < end)) place[c * count] = times(own_[0], own_[part + c]);
+      }
+    };
+    store_global(words, times(own_[0], own_[Shape::rhs]));
+    store_global(words + count, times(own_[0], own_[Shape::probe]));
+    keep_part(Shape::window, 1 + turn_, 1, count - turn_);
+    keep_part(Shape::later, 1 + count, 0, new_rows_);
+    keep_part(Shape::spikes, 1 + 2 * count - padding, padding, size - padding);
   }
 
   TRISPIKE_INLINE unsigned certify() const {

@@ -24,7 +24,7 @@ struct MergeKernel {
 
   Job<N> job;
   Steps steps;
-  Index triangle_words;  ///< Of each line of lanes
+  MergedTriangles triangles;
   Grid grid{};
   ScratchPlan scratch_plan{};
 
@@ -64,13 +64,14 @@ struct MergeKernel {
     MergeRows<Shape, Group> rows{group, stage, scratch.of_lines[line], line,
                                  Kokkos::min(thread - line * Shape::lanes, int{Shape::lanes})};
     // The last runs are the longest, and so go first.
-    rows.take(stage.layout.items(stage.level()) - 1 - (piece * Shape::lines + line),
-              phase == Phase::measure ? Wanted::measured : Wanted::not_given_up);
+    const Index item = stage.layout.items(stage.level()) - 1 - (piece * Shape::lines + line);
+    rows.take(item, phase == Phase::measure ? Wanted::measured : Wanted::not_given_up);
     if (!group.vote(rows.rows > 0)) return;
     if (phase == Phase::measure) return measure_run(rows);
-    N* const triangle =
-        stage.template in_work<N>(stage.layout.pool) + (Index{rank} * Shape::lines + line) * triangle_words;
-    MergedRun<Shape, Group>(rows, triangle).run(phase == Phase::reduce);
+    N* const triangle = stage.template in_work<N>(stage.layout.pool) +
+                        triangles.start(stage.layout, stage.depth, Kokkos::max(item, Index{0}),
+                                        Index{rank} * Shape::lines + line);
+    MergedRun<Shape, Group>(rows, triangle).run(phase == Phase::reduce, stage.depth >= triangles.lowest_kept);
   }
 };
 

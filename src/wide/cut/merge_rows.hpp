@@ -48,7 +48,6 @@ struct MergeRows {
       find_place(item, wanted);
       own.findings = 0;
     }
-    if (is_working()) own.ends[lane] = {};
     barrier();
     rows = own.place.run.span > 0 ? Kokkos::max(own.place.run.span * step_rows, chunk_rows()) : 0;
   }

@@ -9,6 +9,7 @@
 
 #include "../register_fronts.hpp"
 #include "../step_queue.hpp"
+#include "merged_triangles.hpp"
 
 namespace trispike::detail::wide {
 
@@ -84,7 +85,7 @@ struct MergeShape {
     StoredRows rows[2];  ///< On the way down, the tip so far and the rows that come next
     Piece<N> pivots[2][words / Piece<N>::size];
     Unknown<N> known[ring];
-    Unknown<N> ends[2 * Size];  ///< Around the run's start, at the places of their spikes; and around its end
+    Unknown<N> ends[2 * Size];  ///< Around the run's start, and around its end
     Source sources[lanes];
     alignas(16) unsigned keys[lanes];
     MergedPlace<N> place;
@@ -96,12 +97,6 @@ struct MergeShape {
     LineScratch of_lines[lines];
   };
 };
-
-/// The words that a run of this many rows keeps for its way up. A chunk is the rows that are merged at once.
-TRISPIKE_INLINE constexpr Index merged_triangle_words(int reach, Index rows) {
-  const int chunk_rows = 2 * reach;
-  return ((rows - 1) / chunk_rows + 1) * chunk_rows * (2 * chunk_rows + 1);
-}
 
 /// Whether the first round stores x itself, and not a candidate. f must survive until x is certified, and
 /// other ranks read the candidate.

@@ -1,5 +1,5 @@
-// Takes a run through its merges. As in RunSolver, an open run is eliminated once for its tip, and again for
-// its triangle when the level above has found its ends. The top level finds its own ends in between.
+// Takes a run down through its merges and back up. The top level finds its own ends in between; any other
+// gets them from the level above.
 #pragma once
 
 #include "merge.hpp"
@@ -15,18 +15,18 @@ class MergedRun {
   TRISPIKE_INLINE MergedRun(MergeRows<Shape, Group>& rows, N* triangle)
       : rows_(rows), stage_(rows.stage), own_(rows.own), triangle_(triangle) {}
 
-  TRISPIKE_INLINE void run(bool makes_tip) {
-    rows_.describe(stage_.round.task == Task::refine);
-    bool has_ends = !makes_tip && stage_.level().is_open;
-    if (has_ends) take_ends();
-    for (;; has_ends = true) {
-      sweep_down(has_ends, !has_ends && !makes_tip);
-      if (has_given_up(stage_.problem.method, own_.findings)) rows_.rows = 0;
-      if (makes_tip) break;
-      sweep_up(!has_ends);
-      if (has_ends) break;
+  /// With `keeps_triangle`, the triangle lasts from the pass that makes the tip to the one that does not.
+  TRISPIKE_INLINE void run(bool makes_tip, bool keeps_triangle) {
+    const bool closes = !stage_.level().is_open;
+    if (makes_tip || closes || !keeps_triangle) sweep_down(!makes_tip || keeps_triangle, closes);
+    if (has_given_up(stage_.problem.method, own_.findings)) rows_.rows = 0;
+    if (makes_tip) {
+      store_tip();
+    } else {
+      if (!closes) take_ends();
+      TRISPIKE_NO_UNROLL
+      for (int sweep = closes ? 0 : 1; sweep < 2; ++sweep) sweep_up(sweep == 0);
     }
-    if (makes_tip) store_tip();
     if (rows_.lane > 0 || own_.place.run.span == 0) return;
     const bool has_written = !makes_tip && rows_.is_lowest() && stores_x_at_once(stage_);
     report_and_note(stage_, own_.place.run.slot, own_.findings | (has_written ? Finding::Written : 0U));
@@ -36,12 +36,14 @@ class MergedRun {
   TRISPIKE_INLINE int size() const { return rows_.chunk_rows(); }
   /// Whether this lane has a place among the first `count`.
   TRISPIKE_INLINE bool is_among(int count) const { return rows_.rows > 0 && rows_.lane < count; }
-  TRISPIKE_INLINE N* triangle_of(int chunk) const { return triangle_ + chunk * size() * (2 * size() + 1); }
+  TRISPIKE_INLINE N* triangle_of(int chunk) const {
+    return triangle_ + Index{chunk} * MergedTriangles::chunk_words(rows_.reach);
+  }
   /// The unknowns of a run are counted from the first that it eliminates.
   TRISPIKE_INLINE Unknown<N>& known(int index) const { return own_.known[index & (Shape::ring - 1)]; }
 
   /// The unknown of a column of the run's tip.
-  TRISPIKE_INLINE Unknown<N>& end(int column) const { return own_.ends[rows_.spike_padding() + column]; }
+  TRISPIKE_INLINE Unknown<N>& end(int column) const { return own_.ends[column]; }
 
   TRISPIKE_INLINE void raise(unsigned findings) {
     if ((findings & ~raised_) != 0) or_in_scratch(&own_.findings, raised_ |= findings);
@@ -57,7 +59,7 @@ class MergedRun {
   /// early if the diagonal way has given up every line.
   TRISPIKE_INLINE void sweep_down(bool keeps_triangle, bool closes) {
     const int chunks = rows_.chunks(), merges = chunks > 0 && closes ? chunks + 1 : chunks;
-    rows_.barrier();
+    rows_.describe(stage_.round.task == Task::refine);
     rows_.fetch(0, own_.rows[1]);
     TRISPIKE_NO_UNROLL
     for (int chunk = 0;; ++chunk) {
@@ -91,6 +93,28 @@ class MergedRun {
     }
   }
 
+  /// Once the unknowns around the run's start are known, their terms go into each pivot's y.
+  TRISPIKE_INLINE void subtract_spikes(int last) const {
+    const int row = rows_.lane % Shape::size;
+    rows_.barrier();
+    TRISPIKE_NO_UNROLL
+    for (int chunk = 1 + rows_.lane / Shape::size; chunk <= last && rows_.is_working(); chunk += 2) {
+      if (row >= rows_.rows_of(chunk)) continue;
+      N* const words = assume_global(triangle_of(chunk)) + row;
+      const N* const spikes = words + (2 * size() + 1) * size();
+      Unknown<N> y{words[0], words[size()]};
+      N entries[Shape::size];
+      TRISPIKE_UNROLL
+      for (int c = 0; c < Shape::size; ++c) entries[c] = c < size() ? N(-spikes[c * size()]) : N(0);
+      TRISPIKE_UNROLL
+      for (int c = 0; c < Shape::size; ++c) {
+        if (c < size()) y = {mul_add(entries[c], end(c).x, y.x), mul_add(entries[c], end(c).probe, y.probe)};
+      }
+      words[0] = y.x, words[size()] = y.probe;
+    }
+    rows_.barrier();
+  }
+
   /// Substitutes back through all merges; or, if it `closes`, through the closing one, which gives the ends.
   TRISPIKE_INLINE void sweep_up(bool closes) {
     const int lane = rows_.lane,
@@ -98,6 +122,7 @@ class MergedRun {
                      : closes        ? 0
                                      : rows_.chunks() - 1,
               first = closes ? 0 : 1;
+    if (!closes) subtract_spikes(last);
     if (!closes && is_among(size())) known(rows_.rows - size() + lane) = end(size() + lane);
     fetch_triangle(last, first);
     TRISPIKE_NO_UNROLL

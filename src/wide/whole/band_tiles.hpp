@@ -41,6 +41,11 @@ struct BandTiles {
     return Index{tiles_of(batch.steps)} * tile_rows * kept_words * batch.live_lines(lines);
   }
 
+  /// The most teams that should run at once on this many multiprocessors.
+  Index most_teams(int multiprocessors) const {
+    return rows_fastest ? contiguous_band_teams * multiprocessors : std::numeric_limits<int>::max();
+  }
+
   WholeSystems<N> batch;
   Diagonals<N, K> source;
   Grid grid{};

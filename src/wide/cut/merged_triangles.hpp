@@ -1,0 +1,51 @@
+// Where the pivots' rows of merged runs lie in a layout's pool. From the top down, as many levels as fit keep
+// those of all their runs. Each run of a lower level is eliminated twice, and has a triangle only the second
+// time, when the higher levels no longer need theirs.
+#pragma once
+
+#include <trispike/detail/wide/layout.hpp>
+
+#include <utility>
+
+namespace trispike::detail::wide {
+
+struct MergedTriangles {
+  int lowest_kept;
+  Index of_line = 0;  ///< The words that suffice for any run
+  Index kept_words = 0;
+  Index starts[Layout::max_levels] = {};
+
+  /// A chunk is the 2K rows that are merged at once. Each of its pivots has y, the probe's y, 4K - 1 later
+  /// entries and 2K spikes.
+  TRISPIKE_INLINE static int chunk_words(int reach) { return 2 * reach * (6 * reach + 1); }
+  TRISPIKE_INLINE static Index run_words(const Level& level, int steps) {
+    const int reach = level.stairs.reach();
+    return Index{(steps * level.stairs.rows - 1) / (2 * reach) + 1} * chunk_words(reach);
+  }
+
+  MergedTriangles(const Layout& layout, std::size_t pool_bytes) : lowest_kept(layout.depth) {
+    for (int index = layout.depth - 1; index >= 0; --index) {
+      const Level& level = layout.levels[index];
+      of_line = std::max(of_line, run_words(level, level.last_run_steps()));
+      const Index end = kept_words + offset_of(layout, level, layout.items(level));
+      if (lowest_kept > index + 1 || end > static_cast<Index>(pool_bytes / layout.shape.number_bytes))
+        continue;
+      starts[lowest_kept = index] = std::exchange(kept_words, end);
+    }
+  }
+
+  /// The first word of an item's triangle, which this line of lanes has in work.
+  TRISPIKE_INLINE Index start(const Layout& layout, int depth, Index item, Index line) const {
+    return depth < lowest_kept ? line * of_line
+                               : starts[depth] + offset_of(layout, layout.levels[depth], item);
+  }
+
+ private:
+  TRISPIKE_INLINE static Index offset_of(const Layout& layout, const Level& level, Index item) {
+    const Index inner = Kokkos::min(item, layout.inner_items(level));
+    return inner * run_words(level, level.run_steps) +
+           (item - inner) * run_words(level, level.last_run_steps());
+  }
+};
+
+}  // namespace trispike::detail::wide
