@@ -137,12 +137,11 @@ class BlockLinePreconditioner : public KokkosSparse::Experimental::Preconditione
 
  public:
   /// Allocates the workspace, and enqueues the factoring of the lines.
-  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read them
-  /// again.
+  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read
+  ///   them again.
   /// @param stride  The distance between the block rows of two neighbours on a line.
-  /// @throws std::invalid_argument if the matrix is not square, its blocks are larger than 32, or the stride
-  /// is not
-  ///   a positive divisor of the number of block rows.
+  /// @throws std::invalid_argument if the matrix is not square, its blocks are larger than the
+  ///   execution space takes, or the stride is not a positive divisor of the number of block rows.
   explicit BlockLinePreconditioner(const Bsr& matrix, std::int64_t stride = 1)
       : matrix_(matrix), stride_(stride) {
     detail::check_lines("trispike::BlockLinePreconditioner", matrix, stride);
