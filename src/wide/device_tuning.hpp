@@ -44,7 +44,7 @@ inline constexpr MergeTuning merge_tunings[] = {{2, 16},       {4, 16, true}, {6
 inline constexpr int merge_tasks = 4096;
 
 /// The rows of a narrow band's run are within these, and are fitted to fill this many threads.
-inline constexpr int shortest_narrow_run = 32, longest_narrow_run = 256, narrow_threads = 16384;
+inline constexpr int shortest_narrow_run = 32, longest_narrow_run = 256, narrow_threads = 32768;
 
 /// Any other run has this many chunks of 2K rows, fitted to give this many runs. A longer border than that of
 /// `longest_narrow_run` would seem to grow.
@@ -61,8 +61,8 @@ inline constexpr int staged_band_bytes = 64;
 /// The tiles that it has in scratch. More take room from L1, which must hold every copy that is under way.
 inline constexpr int band_stages = 2;
 
-/// L2 fetches a whole cache line for each tile of contiguous rows. With more teams than this on a
-/// multiprocessor, it loses the second half before that is used.
+/// L2 fetches a whole cache line for each tile of contiguous rows. With more teams of whole lines than this
+/// on a multiprocessor, it loses the second half before that is used.
 inline constexpr int contiguous_band_teams = 4;
 
 /// A kernel for lines of blocks.

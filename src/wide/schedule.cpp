@@ -57,7 +57,7 @@ bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& mach
     return matrix.steps > longest_whole_line;
   const double reach = matrix.stairs.reach(), rows = static_cast<double>(matrix.steps * matrix.stairs.rows);
   const bool is_narrow = has_narrow_runs(matrix, machine.widest_narrow);
-  const double whole_row = is_narrow ? 0.2 : 0.2 + 0.02 * reach, levels = 80 + 35 * reach;
+  const double whole_row = is_narrow ? 0.35 : 0.2 + 0.02 * reach, levels = 80 + 35 * reach;
   const double cut_row = is_narrow ? 4.5e-5 * reach : 1.8e-5 * (reach + 3) * (reach + 3);
   return levels + cut_row * rows * static_cast<double>(systems) < whole_row * rows;
 }
@@ -110,7 +110,7 @@ std::size_t merges_pool_bytes(const Layout& layout, std::size_t room) {
   const MergedTriangles triangles(layout, room);
   const int reach = layout.shape.stairs.reach(), bytes = layout.shape.number_bytes;
   const bool is_narrow = reach <= widest_unrolled_band;
-  const Index team = is_narrow ? 16 : 1, resident = is_narrow ? narrow_threads : device_teams;
+  const Index team = is_narrow ? 16 : 1, resident = is_narrow ? narrow_threads / 2 : device_teams;
   const Index runs = std::min(layout.items(layout.levels[0]), resident) + team;
   const std::size_t wanted = std::max(runs * triangles.of_line, triangles.kept_words) * bytes;
   return std::max<std::size_t>(team * (triangles.of_line + staged_band_bytes * reach) * bytes,

@@ -37,8 +37,6 @@ void launch_in_turns(const std::string& label, const Exec& exec, Kernel kernel, 
   constexpr int resident = resident_teams_for(Kernel::resident_teams);
   static_assert(sizeof(typename Kernel::Scratch) <=
                 team_scratch_limit(Threads, Threads, resident, compiled_traits));
-  if constexpr (requires { kernel.most_teams(1); })
-    room = std::min(room, kernel.most_teams(device_traits(exec).multiprocessors));
   assert(room > 0);
   kernel.grid = warp_grid(teams, Threads);
   kernel.scratch_plan.template allocate<typename Kernel::Scratch>(1);

@@ -8,6 +8,12 @@ namespace trispike::detail::wide {
 
 template <class N, int K>
 class OpenBand {
+ public:
+  /// Whether all of these rows give pivots.
+  TRISPIKE_INLINE bool are_inner(int first, int count) const {
+    return both(first >= K, first + count <= span_ - K);
+  }
+
  protected:
   using Elimination = BandElimination<N, K, true>;
   using R = RealOf<N>;
@@ -21,8 +27,6 @@ class OpenBand {
     TRISPIKE_UNROLL
     for (int s = 0; s < K; ++s) elimination_.last_rows[s].spike[s] = N(-1);
   }
-
-  TRISPIKE_INLINE bool gives_pivot(int i) const { return both(i >= K, i < span_ - K); }
 
   template <class Staged>
   TRISPIKE_INLINE auto take_pivot(int i, const Staged& staged, const N& f) {
@@ -41,7 +45,7 @@ class OpenBand {
 
 /// The pass that leaves the run's tip.
 template <class N, int K>
-class ReducedBand : OpenBand<N, K> {
+class ReducedBand : public OpenBand<N, K> {
   using Base = OpenBand<N, K>;
   using R = RealOf<N>;
   using Sides = typename Base::Elimination::Sides;
@@ -67,10 +71,10 @@ class ReducedBand : OpenBand<N, K> {
     }
   }
 
-  template <class Staged>
+  template <bool IsInner = false, class Staged>
   TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, N (&kept)[K + 2]) {
     kept[0] = N(0);
-    if (!this->gives_pivot(i)) return;
+    if (!IsInner && !this->are_inner(i, 1)) return;
     const auto pivot = this->take_pivot(i, staged, f);
     kept[0] = pivot.y;
     TRISPIKE_UNROLL
@@ -147,7 +151,7 @@ class ReducedBand : OpenBand<N, K> {
 /// The pass after the level above has found the run's ends. It repeats the pivots, with the same bits, and
 /// makes each row look like one of a whole line: the spikes' terms go into y, and an end's row is its value.
 template <class N, int K>
-class ExpandedBand : OpenBand<N, K> {
+class ExpandedBand : public OpenBand<N, K> {
  public:
   TRISPIKE_INLINE ExpandedBand(const Diagonals<N, K>& matrix, const Stage<N>& stage, const Run& run)
       : OpenBand<N, K>(matrix, run, stage.tip_of(run)) {}
@@ -158,10 +162,10 @@ class ExpandedBand : OpenBand<N, K> {
     for (int s = 0; s < K; ++s) first_[s] = this->span_ > 0 ? end_at(K + s) : Unknown<N>{};
   }
 
-  template <class Staged>
+  template <bool IsInner = false, class Staged>
   TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, N (&kept)[K + 2]) {
     typename OpenBand<N, K>::Elimination::Row row{};
-    if (this->gives_pivot(i)) {
+    if (IsInner || this->are_inner(i, 1)) {
       row = this->take_pivot(i, staged, f);
       TRISPIKE_UNROLL
       for (int s = 0; s < K; ++s) {
@@ -172,7 +176,7 @@ class ExpandedBand : OpenBand<N, K> {
       const Unknown<N> end = end_at(i < K ? K + i : 3 * K + i - this->span_);
       row.y = end.x, row.probe = end.probe;
     }
-    needs_probe_ = needs_probe_ || !is_beyond_doubt(row.probe, row.upper_size);
+    needs_probe_ |= !is_beyond_doubt(row.probe, row.upper_size);
     row.keep(kept);
   }
 

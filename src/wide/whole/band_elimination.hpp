@@ -83,7 +83,9 @@ struct BandElimination {
   TRISPIKE_INLINE Row down(int i, V (&entries)[2 * K + 1], const V& f) {
     Sides sides = enter(entries, f);
     reduce(entries, sides);
-    const V inverse = reciprocal(entries[K]);
+    // Open runs serve no reproducible solve, and so take the reciprocal that has no branch.
+    const V inverse = IsOpen ? Kokkos::bit_cast<V>(reciprocal(Kokkos::bit_cast<PlainOf<V>>(entries[K])))
+                             : reciprocal(entries[K]);
     Row own{};
     TRISPIKE_UNROLL
     for (int k = 0; k < K + spikes; ++k) {
@@ -94,7 +96,7 @@ struct BandElimination {
     }
     own.y = times(inverse, sides.rhs);
     own.probe = times(inverse, with_probe_entry(sides.probe, R(probe_size(i))));
-    has_grown = has_grown || !(sides.growth <= R(growth_limit));
+    has_grown |= !(sides.growth <= R(growth_limit));
     may_be_doubtful = may_be_doubtful || !is_beyond_doubt(own.probe, own.upper_size);
     push_back(last_rows, own);
     return own;

@@ -12,6 +12,17 @@ namespace trispike::detail::wide {
 template <class N>
 inline constexpr int widest_whole_band = RealNumber<N> ? 4 : 2;
 
+/// Rows of an open run that are known to give pivots.
+template <class Band>
+struct InnerRows {
+  Band& band;
+
+  template <class Staged, class N, class Kept>
+  TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, Kept& kept) const {
+    band.template down<true>(i, staged, f, kept);
+  }
+};
+
 /// `Upper` is the entries after the pivot in a row of the triangle.
 template <class N, int K, int Upper = K>
 struct BandTiles {
@@ -39,11 +50,6 @@ struct BandTiles {
   TRISPIKE_INLINE static int tiles_of(int steps) { return (steps - 1) / tile_rows + 1; }
   Index slot_words() const {
     return Index{tiles_of(batch.steps)} * tile_rows * kept_words * batch.live_lines(lines);
-  }
-
-  /// The most teams that should run at once on this many multiprocessors.
-  Index most_teams(int multiprocessors) const {
-    return rows_fastest ? contiguous_band_teams * multiprocessors : std::numeric_limits<int>::max();
   }
 
   WholeSystems<N> batch;
@@ -118,12 +124,21 @@ struct BandTiles {
         refill();
         const auto& rows = staged(tile).rows;
         Kept kept;
-        TRISPIKE_UNROLL
-        for (int row = 0; row < tile_rows; ++row) {
-          band.down(
-              tile * tile_rows + row, [&](int d) { return rows[1 + d][row][lane]; }, rows[0][row][lane],
-              kept[row]);
-          size = size + magnitude(kept[row][0]);
+        const auto take_rows = [&](auto& taker) TRISPIKE_INLINE_LAMBDA {
+          TRISPIKE_UNROLL
+          for (int row = 0; row < tile_rows; ++row) {
+            taker.down(
+                tile * tile_rows + row, [&](int d) { return rows[1 + d][row][lane]; }, rows[0][row][lane],
+                kept[row]);
+            size = size + magnitude(kept[row][0]);
+          }
+        };
+        // Without a branch between them, the work on one row overlaps that on the next.
+        if constexpr (requires { band.are_inner(0, 0); }) {
+          InnerRows<Band> inner{band};
+          band.are_inner(tile * tile_rows, tile_rows) ? take_rows(inner) : take_rows(band);
+        } else {
+          take_rows(band);
         }
         if constexpr (Keeps) {
           keep(tile, kept);

@@ -154,8 +154,12 @@ struct WholeSolver {
     kernel.batch.slots = reinterpret_cast<N*>(workspace.data());
     kernel.batch.slot_words = kernel.slot_words();
     const Index teams = (kernel.batch.lines - 1) / Kernel::lines + 1;
-    const Index room = std::ssize(workspace) / (kernel.batch.slot_words * Index{sizeof(N)});
+    Index room = std::ssize(workspace) / (kernel.batch.slot_words * Index{sizeof(N)});
     if (room == 0 || teams >= std::numeric_limits<int>::max()) return false;
+    if constexpr (requires { kernel.rows_fastest; }) {
+      if (kernel.rows_fastest)
+        room = std::min(room, Index{contiguous_band_teams} * device_traits(exec).multiprocessors);
+    }
     launch_in_turns<Threads>(label, exec, kernel, teams, room);
     return true;
   }
