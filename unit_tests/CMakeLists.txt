@@ -39,7 +39,7 @@ trispike_add_test(test_gallery solver/test_gallery.cpp)
 trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_kernels.cpp
                   solver/test_truncation.cpp)
 trispike_add_test(test_promises solver/test_m_matrices.cpp solver/test_signs.cpp solver/test_singular.cpp)
-trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp)
+trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp solver/test_ragged.cpp)
 trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_exchange.cpp inside/test_merges.cpp inside/test_paths.cpp
                   inside/test_stages.cpp inside/test_workspace.cpp)
 trispike_add_test(test_bits solver/test_bits.cpp)
@@ -67,7 +67,8 @@ endfunction()
 
 trispike_add_test(test_interface interface/test_huge.cpp interface/test_members.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/deduced_types.cpp interface/wrong_types.cpp)
-trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp)
+trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp
+                  interface/test_ragged.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_bits.cpp in_kernel/test_columns.cpp in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
 # The first file is compiled as a user's with fast math, and is linked first, so its copies of inline functions are kept.
 trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp

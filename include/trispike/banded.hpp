@@ -52,7 +52,7 @@ KOKKOS_FUNCTION auto lapack_banded(const Bands& ab, std::int64_t below, std::int
 template <class Bands>
 KOKKOS_FUNCTION auto symmetric_banded(const Bands& ab, std::int64_t half_width) {
   const auto A = banded(ab, half_width, half_width);
-  return detail::remake<decltype(A)::traits | detail::Trait::Symmetric>(A, A.lengths, A.shift);
+  return detail::remake<decltype(A)::traits | detail::Trait::Symmetric>(A, A.bounds, A.shift);
 }
 
 /// Makes a Hermitian banded matrix, whose upper entries are the conjugates of the lower ones.
@@ -62,7 +62,7 @@ KOKKOS_FUNCTION auto symmetric_banded(const Bands& ab, std::int64_t half_width) 
 template <class Bands>
 KOKKOS_FUNCTION auto hermitian_banded(const Bands& ab, std::int64_t half_width) {
   const auto A = symmetric_banded(ab, half_width);
-  return detail::remake<decltype(A)::traits | detail::Trait::Hermitian>(A, A.lengths, A.shift);
+  return detail::remake<decltype(A)::traits | detail::Trait::Hermitian>(A, A.bounds, A.shift);
 }
 
 /// Makes the matrix whose row i is `dll[i] x[i-2] + dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1] + duu[i] x[i+2]`.
@@ -86,8 +86,8 @@ KOKKOS_FUNCTION auto pentadiagonal(const DLL& dll, const DL& dl, const D& d, con
 
 /// Makes the matrix whose block row i is `L[i] x[i-1] + D[i] x[i] + U[i] x[i+1]`.
 ///
-/// The last index of x is the component, and its extent is the size of the blocks, on a GPU at most 128. Rows
-/// and lengths count blocks. `D(.., j)` multiplies component j.
+/// The last index of x is the component, and its extent is the size of the blocks, on a GPU at most 128.
+/// Rows, lengths, begins and ends count blocks. `D(.., j)` multiplies component j.
 /// @param L, D, U  Views with the indices of x and one more; or of rank 3, and then all systems share them. L
 /// and U have
 ///   n rows or, unless the matrix is periodic, n-1.

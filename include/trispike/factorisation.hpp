@@ -42,8 +42,7 @@ class Factorisation {
   /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix>
   Factorisation(const ExecSpace& exec, const Matrix& A, const Options& options = {}) {
-    static_assert(std::is_same_v<decltype(A.lengths), detail::None>,
-                  "trispike::Factorisation: a ragged matrix needs an x");
+    static_assert(!detail::has_bounds<Matrix>, "trispike::Factorisation: a ragged matrix needs an x");
     if constexpr (detail::plannable_on<ExecSpace, Scalar, Matrix>()) {
       Options of_column = options;
       of_column.axis = 0;

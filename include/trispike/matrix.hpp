@@ -90,7 +90,7 @@ KOKKOS_FUNCTION auto diffusion(const Conductance& G, const Capacity& H) {
 /// @return The periodic matrix.
 template <class Matrix>
 KOKKOS_FUNCTION auto periodic(const Matrix& A) {
-  return detail::remake<Matrix::traits | detail::Trait::Periodic>(A, A.lengths, A.shift);
+  return detail::remake<Matrix::traits | detail::Trait::Periodic>(A, A.bounds, A.shift);
 }
 
 /// Is short for `periodic(tridiagonal(dl, d, du))`.
@@ -106,7 +106,7 @@ KOKKOS_FUNCTION auto periodic(const DL& dl, const D& d, const DU& du) {
 /// @return The transpose of A.
 template <class Matrix>
 KOKKOS_FUNCTION auto transposed(const Matrix& A) {
-  return detail::remake<Matrix::traits ^ detail::Trait::Transposed>(A, A.lengths, A.shift);
+  return detail::remake<Matrix::traits ^ detail::Trait::Transposed>(A, A.bounds, A.shift);
 }
 
 /// Transposes and conjugates the matrix of each system, without changing any entry in memory.
@@ -114,7 +114,7 @@ KOKKOS_FUNCTION auto transposed(const Matrix& A) {
 /// @return The conjugate transpose of A.
 template <class Matrix>
 KOKKOS_FUNCTION auto conjugate_transposed(const Matrix& A) {
-  return detail::remake<Matrix::traits ^ detail::Trait::Adjoint>(A, A.lengths, A.shift);
+  return detail::remake<Matrix::traits ^ detail::Trait::Adjoint>(A, A.bounds, A.shift);
 }
 
 /// Adds a number to the main diagonal of each system.
@@ -130,7 +130,7 @@ KOKKOS_FUNCTION auto shifted(const Matrix& A, const Shift& shift) {
       (Matrix::traits & detail::Trait::Diffusion) == 0 || !detail::is_complex<detail::ScalarOf<Shift>>,
       "trispike::shifted: the shift of a diffusion matrix must be real");
   if constexpr (Kokkos::is_view_v<Shift> || detail::is_number<Shift>) {
-    return detail::remake<Matrix::traits & ~detail::Trait::ShiftConjugated>(A, A.lengths, shift);
+    return detail::remake<Matrix::traits & ~detail::Trait::ShiftConjugated>(A, A.bounds, shift);
   } else {
     static_assert(!sizeof(Shift),
                   "trispike::shifted: shift must be a Kokkos::View or a number" TRISPIKE_OTHER_ARRAYS);
@@ -152,7 +152,7 @@ inline constexpr std::int64_t every_system = -1;
 template <class Matrix>
 KOKKOS_FUNCTION auto pinned(const Matrix& A, std::int64_t row, std::int64_t system = every_system) {
   static_assert((Matrix::traits & detail::Trait::Pinned) == 0, "trispike::pinned: A is already pinned");
-  auto result = detail::remake<Matrix::traits | detail::Trait::Pinned>(A, A.lengths, A.shift);
+  auto result = detail::remake<Matrix::traits | detail::Trait::Pinned>(A, A.bounds, A.shift);
   result.pin = {row, system};
   return result;
 }
@@ -162,16 +162,41 @@ KOKKOS_FUNCTION auto pinned(const Matrix& A, std::int64_t row, std::int64_t syst
 /// The rest of x is left as it is. A system whose length is negative or above n gets Status::InvalidArgument.
 /// The calls inside a kernel and over MPI ranks do not take a ragged matrix.
 /// @param A  A matrix whose Views have room for n rows, as x has.
-/// @param lengths  A View of rank 1 with a 32- or 64-bit integer for each system.
+/// @param lengths  A View of 32- or 64-bit integers. It has rank 1, and is indexed by the
+///   @ref batches "system's number"; or it is over the other axes of x, with or without an axis of extent 1
+///   for the rows. An extent of 1 shares it along that axis.
 /// @return The ragged matrix.
 template <class Matrix, class Lengths>
 KOKKOS_FUNCTION auto ragged(const Matrix& A, const Lengths& lengths) {
-  if constexpr (detail::holds_lengths<Lengths>) {
-    return detail::remake<Matrix::traits>(A, lengths, A.shift);
+  if constexpr (detail::holds_rows<Lengths>) {
+    return detail::remake<Matrix::traits>(A, detail::Bounds<detail::None, Lengths>{{}, lengths}, A.shift);
   } else {
-    static_assert(
-        !sizeof(Lengths),
-        "trispike::ragged: lengths must be a rank-1 View of 32- or 64-bit integers" TRISPIKE_OTHER_ARRAYS);
+    static_assert(!sizeof(Lengths),
+                  "trispike::ragged: lengths must be a View of 32- or 64-bit integers, of rank 1 to "
+                  "4" TRISPIKE_OTHER_ARRAYS);
+    return detail::RefusedMatrix{};
+  }
+}
+
+/// Makes a batch in which system s has the rows from `begins(s)` up to, but not including, `ends(s)`.
+///
+/// Rows keep the numbers that they have in x: in the diagonals, in a functor's argument and in pinned(). So a
+/// ring's corners are `dl[begin]` and `du[end-1]`, and a pin outside a system's rows has no effect on it.
+/// The rest of x is left as it is, and the other rows of A and f may hold anything. Unless
+/// 0 <= begin <= end <= n, a system gets Status::InvalidArgument. The calls inside a kernel and over MPI
+/// ranks do not take a ragged matrix.
+/// @param A  A matrix whose Views have room for n rows, as x has.
+/// @param begins, ends  Views of 32- or 64-bit integers, each with any of the ranks and extents that
+///   `lengths` may have in ragged(A, lengths).
+/// @return The ragged matrix.
+template <class Matrix, class Begins, class Ends>
+KOKKOS_FUNCTION auto ragged(const Matrix& A, const Begins& begins, const Ends& ends) {
+  if constexpr (detail::holds_rows<Begins> && detail::holds_rows<Ends>) {
+    return detail::remake<Matrix::traits>(A, detail::Bounds<Begins, Ends>{begins, ends}, A.shift);
+  } else {
+    static_assert(!sizeof(Begins),
+                  "trispike::ragged: begins and ends must be Views of 32- or 64-bit integers, of rank 1 to "
+                  "4" TRISPIKE_OTHER_ARRAYS);
     return detail::RefusedMatrix{};
   }
 }
@@ -179,7 +204,7 @@ KOKKOS_FUNCTION auto ragged(const Matrix& A, const Lengths& lengths) {
 /// Stands for the right-hand side B u, as the f of solve(), Plan::solve() or Factorisation::solve().
 ///
 /// Where all systems share a narrow A, a B that is diagonal, or shared and of a half-width up to 4, is
-/// applied as u is read. Otherwise the solve first stores B u in x. If A is ragged, B takes its lengths.
+/// applied as u is read. Otherwise the solve first stores B u in x. If A is ragged, B has the same rows.
 /// @param B  A matrix in any form. It has blocks if A has, or is diagonal().
 /// @param u  A View with the rank, extents and scalar type of x. It must share no element with x; but if B is
 ///   diagonal(), it may be x itself.

@@ -13,7 +13,7 @@ namespace trispike {
 /// Enqueues y = A x for every system, as LAPACK's `lagtm` computes it.
 ///
 /// The call gives no statuses. It allocates nothing and does not wait, unless a pentadiagonal() has functors.
-/// A pinned row copies its entry of x. A system whose ragged length is out of range keeps its y.
+/// A pinned row copies its entry of x. A system whose ragged() rows are out of range keeps its y.
 /// @param exec  The execution space instance that does the work.
 /// @param A  The matrix, in any @ref matrices "form".
 /// @param x  A View with the rank, extents and scalar type of y. It may be const.

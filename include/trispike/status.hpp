@@ -24,7 +24,7 @@ enum class Status : int {
   Singular,
   /// The matrix or f holds a NaN or an infinity. x is unspecified.
   NonFiniteInput,
-  /// An argument that is checked in a kernel, such as a ragged() length, is wrong. x is untouched.
+  /// An argument that is checked in a kernel, such as a bound of ragged(), is wrong. x is untouched.
   InvalidArgument
 };
 

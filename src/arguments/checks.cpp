@@ -24,6 +24,13 @@ void check_diagonal(const CallNames& names, const char* name, const Operand& dia
   }
 }
 
+void check_one_entry_a_system(const CallNames& names, const char* name, const Operand& array,
+                              const Shape& shape) {
+  if (array.rank == 0 || as_one_row(array, shape).rank > 0) return;
+  refuse(names, name, " has extents ", extents(array), ", but ", names.output, " has ", extents(shape),
+         " with rows along axis ", shape.options.axis, "; it needs one entry a system");
+}
+
 /// Calls check(name, array) for each array of a matrix, by the name that the user knows.
 template <class Check>
 void each_array(const MatrixOperands& matrix, const Check& check) {
@@ -33,22 +40,19 @@ void each_array(const MatrixOperands& matrix, const Check& check) {
   if (!symmetric) check("dl", matrix.dl);
   check(diffusion ? "G" : symmetric ? "e" : "du", matrix.du);
   check("shift", matrix.shift);
-  check("lengths", matrix.lengths);
+  check("begins", matrix.bounds.begins);
+  check(name_of_ends(matrix.bounds), matrix.bounds.ends);
 }
 
 void check_extents(const CallNames& names, const MatrixOperands& matrix, const Shape& shape) {
   each_array(matrix, [&](const char* name, const Operand& array) {
-    if (&array == &matrix.shift || &array == &matrix.lengths) return;
+    const bool is_bound = &array == &matrix.bounds.begins || &array == &matrix.bounds.ends;
+    if (is_bound && array.rank == 1 && as_one_row(array, shape).rank == 0)
+      refuse(names, name, " has ", array.extent[0], " entries, but ", names.output, " has ", shape.systems(),
+             " systems");
+    if (is_bound || &array == &matrix.shift) return check_one_entry_a_system(names, name, array, shape);
     check_diagonal(names, name, array, shape, &array != &matrix.d && (matrix.traits & Trait::Periodic) == 0);
   });
-  if (matrix.lengths.rank > 0 && matrix.lengths.extent[0] != shape.systems()) {
-    refuse(names, "lengths has ", matrix.lengths.extent[0], " entries, but ", names.output, " has ",
-           shape.systems(), " systems");
-  }
-  if (matrix.shift.rank > 0 && shift_as_diagonal(matrix.shift, shape).rank == 0) {
-    refuse(names, "shift has extents ", extents(matrix.shift), ", but ", names.output, " has ",
-           extents(shape), " with rows along axis ", shape.options.axis, "; it needs one entry a system");
-  }
   check_pin(names, matrix, shape.rows(), shape.systems());
 }
 
@@ -165,12 +169,16 @@ Operand checked_column(const CallNames& names, const MatrixOperands& matrix, int
          "A does not say how many rows it has; make its main diagonal a View, or give x or its extents");
 }
 
-void check_product(const CallNames& names, const Shape& of_A, const Operand& lengths_of_A, const Shape& of_B,
-                   const Operand& lengths_of_B, bool is_diagonal) {
-  if (of_A.block != of_B.block && (!is_diagonal || lengths_of_A.rank > 0))
+void check_product(const CallNames& names, const Shape& of_A, const Bounds<Operand>& bounds_of_A,
+                   const Shape& of_B, const Bounds<Operand>& bounds_of_B, bool is_diagonal) {
+  if (of_A.block != of_B.block && (!is_diagonal || bounds_of_A.ends.rank > 0))
     refuse(names, of_A.block > 0 ? "A has blocks, but B has none" : "B has blocks, but A has none");
-  if (lengths_of_B.rank > 0 && (lengths_of_A.rank == 0 || !same_elements(lengths_of_B, lengths_of_A)))
-    refuse(names, "B is ragged, but not by the same View as A; a B that is not takes the lengths of A");
+  const auto is_same = [](const Operand& one, const Operand& other) {
+    return one.rank == other.rank && one.extent == other.extent && same_elements(one, other);
+  };
+  if (bounds_of_B.ends.rank > 0 &&
+      !(is_same(bounds_of_B.begins, bounds_of_A.begins) && is_same(bounds_of_B.ends, bounds_of_A.ends)))
+    refuse(names, "B is ragged, but not by the same Views as A; a B that is not takes the rows of A");
 }
 
 Subset checked_subset(const CallNames& names, const Shape& shape, Subset subset) {

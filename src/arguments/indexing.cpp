@@ -2,6 +2,7 @@
 #include <trispike/detail/core/tuning.hpp>
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 namespace trispike::detail {
@@ -78,14 +79,20 @@ Strided<const void> Indexing::in_memory_order(const Operand& array) const {
   return result;
 }
 
-Systems Indexing::systems(const Operand& lengths, Status* status) const {
-  Systems systems{
-      shape_.rows(),
-      {1, 1, 1},
-      {},
-      {advanced(lengths, first_number_ * lengths.stride[0]), lengths.stride[0], lengths.element_bytes == 8},
-      status + first_number_,
-      shape_.checks_solution_size};
+RowBound Indexing::bound_of(const Operand& array) const {
+  if (array.rank == 0) return {};
+  const auto [data, row, axis] = address(as_one_row(array, shape_));
+  assert(data != nullptr);
+  return {data, {axis[0], axis[1], axis[2]}, array.element_bytes == 8};
+}
+
+Systems Indexing::systems(const Bounds<Operand>& bounds, Status* status) const {
+  Systems systems{shape_.rows(),
+                  {1, 1, 1},
+                  {},
+                  {bound_of(bounds.begins), bound_of(bounds.ends)},
+                  status + first_number_,
+                  shape_.checks_solution_size};
   for (int i = 0; i < system_axes && order_[i] >= 0; ++i) {
     systems.extent[i] = extent_[order_[i]];
     systems.number_stride[i] = number_stride(order_[i]) * (order_[i] == subset_.axis ? subset_.step : 1);
@@ -93,22 +100,22 @@ Systems Indexing::systems(const Operand& lengths, Status* status) const {
   return systems;
 }
 
-Operand shift_as_diagonal(const Operand& shift, const Shape& shape) {
-  if (shift.rank == 0) return {};
-  Operand result{shift.data, shift.element_bytes, shape.rank};
+Operand as_one_row(const Operand& array, const Shape& shape) {
+  if (array.rank == 0) return {};
+  Operand result{array.data, array.element_bytes, shape.rank};
   const int row_axis = shape.options.axis;
-  const bool by_number = shift.rank == 1 && shift.extent[0] == shape.systems();
-  Index stride = shift.stride[0];
+  const bool by_number = array.rank == 1 && array.extent[0] == shape.systems();
+  Index stride = array.stride[0];
   for (int axis = shape.rank - 1; axis >= 0; --axis) {
     if (axis == row_axis) continue;
-    const int own = shift.rank < shape.rank && axis > row_axis ? axis - 1 : axis;
-    result.extent[axis] = by_number ? shape.extent[axis] : shift.extent[own];
-    result.stride[axis] = by_number ? stride : shift.stride[own];
+    const int own = array.rank < shape.rank && axis > row_axis ? axis - 1 : axis;
+    result.extent[axis] = by_number ? shape.extent[axis] : array.extent[own];
+    result.stride[axis] = by_number ? stride : array.stride[own];
     stride *= shape.extent[axis];
     if (result.extent[axis] != 1 && result.extent[axis] != shape.extent[axis]) return {};
   }
-  const bool has_axes = by_number || shift.rank + 1 == shape.rank || shift.size() == 1 ||
-                        (shift.rank == shape.rank && shift.extent[row_axis] == 1);
+  const bool has_axes = by_number || array.rank + 1 == shape.rank || array.size() == 1 ||
+                        (array.rank == shape.rank && array.extent[row_axis] == 1);
   return has_axes ? result : Operand{};
 }
 

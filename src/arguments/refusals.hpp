@@ -61,6 +61,11 @@ inline bool same_elements(const Operand& f, const Operand& x) {
   return same;
 }
 
+/// What the user calls the ends of a ragged matrix.
+inline const char* name_of_ends(const Bounds<Operand>& bounds) {
+  return bounds.begins.rank > 0 ? "ends" : "lengths";
+}
+
 /// The extents of f and x, which `planned` gives.
 void check_vector_extents(const CallNames& names, const Operand& planned, const Operand& f, const Operand& x);
 

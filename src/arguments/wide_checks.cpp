@@ -28,13 +28,13 @@ DiagonalOperand diagonal_of(const WideArray& array) {
   return {operand_of_array(array), array.kind, {array.real, array.imaginary}};
 }
 
-/// The shift and the lengths, which are checked as those of a tridiagonal matrix are.
+/// The shift and the bounds, which are checked as those of a tridiagonal matrix are.
 MatrixOperands without_parts(const WideOperands& matrix) {
   return {{},
           {},
           {},
           diagonal_of(matrix.shift),
-          operand_of_array(matrix.lengths),
+          bounds_of(matrix),
           matrix.traits & ~(Trait::Symmetric | Trait::Hermitian),
           matrix.pin};
 }
@@ -140,7 +140,8 @@ void check_solve(const CallNames& names, const Shape& shape, const WideOperands&
   for (int part = 0; part <= 2 * WideOperands::centre; ++part)
     check_apart(names, output, name_of(matrix, part), Placed(matrix.parts[part]));
   check_apart(names, output, "shift", Placed(matrix.shift));
-  check_apart(names, output, "lengths", Placed(matrix.lengths));
+  check_apart(names, output, "begins", Placed(matrix.bounds.begins));
+  check_apart(names, output, name_of_ends(bounds_of(matrix)), Placed(matrix.bounds.ends));
 }
 
 Operand checked_column(const CallNames& names, const WideOperands& matrix, int element_bytes) {

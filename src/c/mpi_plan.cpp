@@ -25,7 +25,7 @@ class MpiPlan final : public trispike_plan {
   void solve(const CallNames& names, const AnyMatrix& matrix, const AnyMatrix* B, const Vectors& vectors,
              const Subset& subset) override {
     together(names, [&] {
-      if ((matrix.is_wide() ? matrix.wide().lengths.rank : matrix.tridiagonal().lengths.rank) > 0)
+      if (matrix.is_wide() ? matrix.wide().is_ragged() : matrix.tridiagonal().is_ragged())
         refuse(names.function, "a batch over ranks cannot be ragged");
     });
     with_rhs(B, vectors.f, [&](const auto& f) {

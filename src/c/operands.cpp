@@ -81,13 +81,13 @@ class MatrixReader {
     }
     read_diagonal("d", A_.d, need, matrix.d);
     if (!is_absent(A_.shift)) read_diagonal("shift", A_.shift, need, matrix.shift);
-    if (!is_absent(A_.lengths)) matrix.lengths = lengths();
+    if (!is_absent(A_.lengths)) matrix.bounds.ends = lengths();
     matrix.pin = pin();
   }
 
   WideOperands wide() const {
     const WideArray own_shift = is_absent(A_.shift) ? WideArray{} : part("shift", A_.shift);
-    const WideArray own_lengths = wide_array_of(lengths());
+    const Bounds<WideArray> own_lengths{.ends = wide_array_of(lengths())};
     if (A_.form == TRISPIKE_PENTADIAGONAL) {
       return {
           WideKind::diagonals,
@@ -186,7 +186,7 @@ class MatrixReader {
     return result;
   }
 
-  /// The solver takes lengths of rank 1.
+  /// Lengths are given in the order of the systems, whatever their rank.
   Operand lengths() const {
     const trispike_array& given = A_.lengths;
     if (is_absent(given)) return {};

@@ -22,13 +22,14 @@ struct AnalysisKernel {
     SystemNorms& norms = arrays.norms[range.number];
     if (duty == Duty::correction && (!norms.refining || arrays.systems.status[range.number] != Status::Ok))
       return;
-    const Line line = problem.matrix.line(range.system, range.length, range.number);
+    const Line line = problem.matrix.line(range.start(), range.length, range.number);
     const int rows = problem.matrix.rows();
+    const Start first_unknown(range.system, range.begin * rows);
     RunningMax row_sum, x_norm, error;
     for (Index step = range.first; step < range.end; step += range.step) {
       for (int row = 0; row < rows; ++row) {
-        Scalar& work = range.at(arrays.work, step * rows + row);
-        R& weight = range.at(arrays.weights, step * rows + row);
+        Scalar& work = *arrays.work.at(first_unknown, step * rows + row);
+        R& weight = *arrays.weights.at(first_unknown, step * rows + row);
         if (duty == Duty::correction) {
           N* const x = problem.x.at(line, step, row);
           store_entry(x, step == line.pinned ? N(0) : N(load_entry(x) + N(work)));
@@ -98,10 +99,14 @@ struct PrepareAnalysis {
   int block;
   bool for_residual;
 
-  KOKKOS_FUNCTION void operator()(Index number) const {
+  KOKKOS_FUNCTION void operator()(Index id) const {
+    const Index number = systems.number(id);
     if (for_residual) norms[number].x_norm = norms[number].backward_error = {};
     if (!for_residual) norms[number].row_sum = {};
-    if (block > 0) unknowns[number] = systems.length(number) * block;
+    if (block == 0) return;
+    const RowSpan span = systems.span_of(id);
+    unknowns[2 * number] = span.begin * block;
+    unknowns[2 * number + 1] = (span.begin + span.length) * block;
   }
 };
 
@@ -139,12 +144,15 @@ struct WideSubject {
 
   AnalysisArrays<Scalar> arrays_by_unknowns() const {
     AnalysisArrays<Scalar> own{
-        indexing.systems(operand_of_array(matrix.lengths), state.plan.status.data()), indexing.rows_fastest(),
+        indexing.systems(bounds_of(matrix), state.plan.status.data()), indexing.rows_fastest(),
         state.norms.data(), indexing.strided<Scalar>(lines_of(shape, work)),
         indexing.strided<RealOf<Scalar>>(lines_of(shape, state.operand(state.weights)))};
     if (shape.block == 0) return own;
     own.systems.rows *= shape.block;
-    own.systems.lengths = {state.unknowns.data(), 1, true};
+    const auto of_unknowns = [&](int place) {
+      return Operand{state.unknowns.data() + place, sizeof(Index), 1, {shape.systems(), 1, 1, 1}, {2}};
+    };
+    own.systems.bounds = indexing.systems({of_unknowns(0), of_unknowns(1)}, nullptr).bounds;
     own.work.row = own.weights.row = 1;
     return own;
   }

@@ -46,7 +46,7 @@ void Engine<Exec, Scalar>::copy(const Exec& exec, const Problem<N>& problem, Sta
     if (entry_stride == 1) {
       Systems of_entries = problem.systems;
       of_entries.rows *= Index{stairs.rows} * stairs.width();
-      of_entries.lengths = {};
+      of_entries.bounds = {};
       return for_each_row_range(label, exec, of_entries, true,
                                 CopyEntriesKernel<N>{problem.matrix, stairs, rows, problem.systems});
     }

@@ -29,7 +29,7 @@ struct ProductKernel {
   Problem<N> problem;
 
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
-    const Line line = problem.matrix.line(range.system, range.length, range.number);
+    const Line line = problem.matrix.line(range.start(), range.length, range.number);
     for (Index step = range.first; step < range.end; step += range.step) {
       for (int row = 0; row < problem.matrix.rows(); ++row) {
         N sum(0);
@@ -52,7 +52,7 @@ struct CopyKernel {
     for (Index step = range.first; step < range.end; step += range.step) {
       for (int row = 0; row < stairs.rows; ++row) {
         N* out = &range.at(rows, step) + Index{row} * stairs.width() * entry_stride;
-        matrix.read_row(stairs, {range.system, range.length}, step, row,
+        matrix.read_row(stairs, {range.start(), range.length}, step, row,
                         [&](int /*diagonal*/, int /*within*/, const N& entry) {
                           *out = entry;
                           out += entry_stride;
@@ -73,11 +73,12 @@ struct CopyEntriesKernel {
 
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
     const int width = stairs.width(), entries = width * stairs.rows;
-    const Line line{range.system, systems.length(range.number)};
+    const RowSpan span = systems.span(range.system);
+    const Line line{{range.system, span.begin}, span.length};
     for (Index item = range.first; item < range.end && item < line.steps * entries; item += range.step) {
       const Index step = item / entries;
       const auto entry = static_cast<int>(item - step * entries);
-      (&range.at(rows, step))[entry] = matrix.read_entry(stairs, line, step, entry / width, entry % width);
+      rows.at(line.at, step)[entry] = matrix.read_entry(stairs, line, step, entry / width, entry % width);
     }
   }
 };

@@ -21,6 +21,7 @@ void arrays_that_are_no_views(const Vector<double>& v, const Dynamic& dynamic, c
   (void)thread_solve_overwriting(tridiagonal(dynamic, v, v), v);      // refused: a diagonal must be
   (void)solve(exec, shifted(A, dynamic), v);                          // refused: shift must be
   (void)solve(exec, ragged(A, Kokkos::DynRankView<int, Host>()), v);  // refused: lengths must be
+  (void)solve(exec, ragged(A, v, v), v);                              // refused: begins and ends must be
   (void)solve(exec, A, dynamic, v);                                   // refused: f and x must be
   const Plan plan(exec, A, dynamic);                                  // refused: f and x must be
   const Analysis analysis(exec, A, offset);                           // refused: f and x must be

@@ -45,12 +45,14 @@ Call lay_out(const Arrangement& arrangement, const std::vector<System>& systems,
             arrangement.form,
             arrangement.shifts};
   call.teams = arrangement.teams;
+  call.begins = arrangement.begins;
   const bool periodic = arrangement.form.is(trispike::detail::Trait::Periodic);
   if (!arrangement.shifts.empty()) call.constants[3] = arrangement.shifts[0];
   for (long number = 0; number < arrangement.systems(); ++number) {
     const System& system = systems[number];
     Extents index = arrangement.index_of(number);
-    for (long& i = index[axis]; i < system.size(); ++i) {
+    for (long i = 0; i < system.size(); ++i) {
+      index[axis] = arrangement.begin_of(number) + i;
       Extents lower = index;
       lower[axis] -= missing;
       if (i > 0 || periodic) call.dl[lower] = system.a[i];
@@ -99,8 +101,9 @@ std::ostream& operator<<(std::ostream& out, const Arrangement& arrangement) {
              << arrangement.offset << ", shared " << PrintToString(arrangement.shared)
              << (arrangement.short_off_diagonals ? ", short" : "")
              << (arrangement.in_place ? ", in place" : "") << (arrangement.lengths.empty() ? "" : ", ragged")
-             << ", traits " << arrangement.form.traits << ", given " << PrintToString(arrangement.form.given)
-             << ", pin " << arrangement.form.pinned_row << " of " << arrangement.form.pinned_system;
+             << (arrangement.begins.empty() ? "" : " with begins") << ", traits " << arrangement.form.traits
+             << ", given " << PrintToString(arrangement.form.given) << ", pin " << arrangement.form.pinned_row
+             << " of " << arrangement.form.pinned_system;
 }
 
 Arrangement random_arrangement(std::mt19937_64& random) {
@@ -157,7 +160,8 @@ std::vector<Answer> solve(const Target& target, const Arrangement& arrangement,
   for (long number = 0; number < arrangement.systems(); ++number) {
     answers.push_back({gallery::Vector(systems[number].size()), status.at(number)});
     Extents index = arrangement.index_of(number);
-    for (long& i = index[arrangement.options.axis]; i < systems[number].size(); ++i) {
+    for (long i = 0; i < systems[number].size(); ++i) {
+      index[arrangement.options.axis] = arrangement.begin_of(number) + i;
       answers.back().x[i] = std::exchange(call.x[index], before.x[index]);
     }
   }

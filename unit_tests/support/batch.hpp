@@ -20,13 +20,15 @@ struct Arrangement {
   bool short_off_diagonals = false;
   bool in_place = false;
   std::vector<int> lengths{};
+  std::vector<int> begins{};  ///< The row at which each of those lengths starts, if not 0
   Form form{};
   gallery::Vector shifts{};
   TeamControl* teams = nullptr;
 
   long rows() const { return extent[options.axis]; }
   long systems() const;
-  /// The index of a system's first row.
+  long begin_of(long system) const { return begins.empty() ? 0 : begins[system]; }
+  /// The index of a system's row 0.
   Extents index_of(long system) const;
   /// The first system with the same matrix.
   long matrix_of(long system) const;

@@ -111,13 +111,19 @@ std::vector<trispike::Status> with_views(Call& call, const Solve& solve) {
         Strided(memory[i].data() + offset, Kokkos::LayoutStride(extent[0], stride[0], extent[1], stride[1],
                                                                 extent[2], stride[2], extent[3], stride[3]));
   }
-  const auto lengths = Kokkos::create_mirror_view_and_copy(
-      Space{}, Kokkos::View<int*, Kokkos::HostSpace>(call.lengths.data(), call.lengths.size()));
+  std::vector<int> end_rows = call.lengths;
+  for (std::size_t i = 0; i < call.begins.size(); ++i) end_rows[i] += call.begins[i];
+  const auto in_space = [](std::vector<int>& rows) {
+    return Kokkos::create_mirror_view_and_copy(
+        Space{}, Kokkos::View<int*, Kokkos::HostSpace>(rows.data(), rows.size()));
+  };
+  const auto begins = in_space(call.begins), ends = in_space(end_rows);
   const auto matrix = trispike::tridiagonal(view[0], view[1], view[2]);
   const Strided &f = view[call.in_place ? 4 : 3], &x = view[4];
   const auto status = Kokkos::create_mirror_view_and_copy(
-      Kokkos::HostSpace{},
-      call.lengths.empty() ? solve(matrix, f, x) : solve(trispike::ragged(matrix, lengths), f, x));
+      Kokkos::HostSpace{}, call.lengths.empty()  ? solve(matrix, f, x)
+                           : call.begins.empty() ? solve(trispike::ragged(matrix, ends), f, x)
+                                                 : solve(trispike::ragged(matrix, begins, ends), f, x));
   for (int i = 0; i < 5; ++i) arrays[i]->memory = gallery::to_vector(memory[i]);
   return {status.data(), status.data() + status.size()};
 }

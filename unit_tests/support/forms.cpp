@@ -8,8 +8,15 @@ using gallery::System;
 using gallery::Vector;
 
 bool is_pinned(const Form& form, long number, long n) {
-  return form.is(Trait::Pinned) && form.pinned_row < n &&
+  return form.is(Trait::Pinned) && form.pinned_row >= 0 && form.pinned_row < n &&
          (form.pinned_system < 0 || form.pinned_system == number);
+}
+
+/// The form as one system sees it, which counts rows from its begin.
+Form form_of(const Arrangement& arrangement, long number) {
+  Form form = arrangement.form;
+  form.pinned_row -= arrangement.begin_of(number);
+  return form;
 }
 
 /// Changes entries to what the form can hold.
@@ -80,12 +87,12 @@ Form random_form(std::mt19937_64& random, const Arrangement& arrangement) {
 testing::AssertionResult solves_form(const Target& target, const gallery::Family& family,
                                      Arrangement arrangement, std::uint64_t seed) {
   const gallery::Kind kind = target.kind;
-  const Form& form = arrangement.form;
   std::vector<System> given = make_batch(family, arrangement, kind, seed), meant;
   const System constants = gallery::make_system(family, 3, kind, seed);
   arrangement.shifts = gallery::random_vector(arrangement.systems(), kind, seed);
-  suit(arrangement.shifts, form.given[3], 0.25, form, kind);
+  suit(arrangement.shifts, arrangement.form.given[3], 0.25, arrangement.form, kind);
   for (long number = 0; number < arrangement.systems(); ++number) {
+    const Form form = form_of(arrangement, number);
     System& own = given[number];
     suit(own.a, form.given[0], constants.a[1], form, kind);
     suit(own.b, form.given[1], constants.b[1], form, kind);
@@ -100,6 +107,7 @@ testing::AssertionResult solves_form(const Target& target, const gallery::Family
   }
   const std::vector<Answer> answers = solve(target, arrangement, given);
   for (long number = 0; number < arrangement.systems(); ++number) {
+    const Form form = form_of(arrangement, number);
     testing::AssertionResult result = keeps_contract(meant[number], answers[number], kind);
     if (result && is_pinned(form, number, meant[number].size()) &&
         answers[number].x[form.pinned_row] != 0.0 && answers[number].status == trispike::Status::Ok) {

@@ -60,7 +60,7 @@ std::vector<trispike::Status> solve_by_teams_on(const Space& space, Call& call) 
     if constexpr (runs_on_host<Exec>) functors = ErasedFunctors<Scalar>(&formed.functors);
     Teams::enqueue(
         space,
-        make_problem(indexing, sources, formed.operands.lengths, operand_of(f), operand_of(x), status.data()),
+        make_problem(indexing, sources, formed.operands.bounds, operand_of(f), operand_of(x), status.data()),
         {sources, functors}, elimination_for(call.options.method, sources.is_diffusion()), workspace);
     Exec().fence();
     if (call.teams != nullptr) count_outcomes<Scalar>(space, call, memory);

@@ -62,6 +62,7 @@ struct Call {
   gallery::Vector shifts{};  ///< By the systems' numbers
   std::array<gallery::Number, 4> constants{};
   TeamControl* teams = nullptr;
+  std::vector<int> begins{};  ///< Empty if all systems start at row 0
 };
 
 /// The sizes at which a target changes what it does. They follow from its tuning.

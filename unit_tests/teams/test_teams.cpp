@@ -72,6 +72,16 @@ TEST_P(Teams, SolveMatrixForms) {
   }
 }
 
+TEST_P(Teams, SolveSystemsFromTheirBegins) {
+  for (const int n : {72, 2500}) {
+    for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}})
+      tour({.extent = {n, 4, 1, 1},
+            .order = order,
+            .lengths = {n, 0, n - 9, n / 2},
+            .begins = {0, n, 9, n / 3}});
+  }
+}
+
 TEST(Shares, OfARankTakeTheirEndsFromTheRanks) {
   for_each_built_scalar([]<class Scalar>() {
     for (const long n : {381, 512}) {

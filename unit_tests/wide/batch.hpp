@@ -13,28 +13,33 @@ enum class Order { rows_fastest, systems_fastest, entries_fastest };
 constexpr Order all_orders[] = {Order::rows_fastest, Order::systems_fastest, Order::entries_fastest};
 
 /// The Views of a batch, whose rows run along axis 0 and whose systems along axis 1. They hold `steps` steps
-/// from `first` on. What a system lacks of those is NaN.
+/// from `first` on. What a system lacks of those is NaN. With `begins`, each system starts at that row of the
+/// Views.
 template <class Scalar, class Exec = Kokkos::DefaultExecutionSpace>
 class Batch {
   template <class Data>
   using View = Kokkos::View<Data, Kokkos::LayoutStride, typename Exec::memory_space>;
 
  public:
-  Batch(const std::vector<System>& systems, long first, long steps, Order order, bool shared)
+  Batch(const std::vector<System>& systems, long first, long steps, Order order, bool shared,
+        std::vector<long> begins = {})
       : widths_(systems[0].widths),
         steps_(steps),
         count_(std::ssize(systems)),
         matrices_(shared ? 1 : count_),
-        order_(order) {
+        order_(order),
+        begins_(std::move(begins)) {
+    begins_.resize(count_);
     const int rows = widths_.rows(), entries = widths_.diagonals() * rows * rows;
     Vector matrix(steps * matrices_ * entries, NAN), f(steps * count_ * rows, NAN);
     for (long number = 0; number < count_; ++number) {
       const System& system = systems[number];
       for (long step = 0; step < std::min(steps, system.steps - first); ++step) {
         for (int k = 0; number < matrices_ && k < entries; ++k)
-          matrix[place(step, number, k, matrices_, entries)] = system.entries[(first + step) * entries + k];
+          matrix[place(begins_[number] + step, number, k, matrices_, entries)] =
+              system.entries[(first + step) * entries + k];
         for (int k = 0; k < rows; ++k)
-          f[place(step, number, k, count_, rows)] = system.f[(first + step) * rows + k];
+          f[place(begins_[number] + step, number, k, count_, rows)] = system.f[(first + step) * rows + k];
       }
     }
     matrix_ = gallery::to_view<Scalar, Exec>(matrix);
@@ -79,14 +84,14 @@ class Batch {
     return {View<Scalar**>(f_.data(), layout), View<Scalar**>(x_.data(), layout)};
   }
 
-  /// Each system's x, or what its f now holds.
+  /// Each system's x, or what its f now holds. The rows before its begin come last.
   std::vector<Vector> solutions(bool in_place) const {
     const Vector all = gallery::to_vector(in_place ? f_ : x_);
     const int rows = widths_.rows();
     std::vector<Vector> result(count_, Vector(steps_ * rows));
     for (long number = 0; number < count_; ++number) {
       for (long i = 0; i < steps_ * rows; ++i)
-        result[number][i] = all[place(i / rows, number, i % rows, count_, rows)];
+        result[number][i] = all[place((begins_[number] + i / rows) % steps_, number, i % rows, count_, rows)];
     }
     return result;
   }
@@ -107,6 +112,7 @@ class Batch {
   Widths widths_;
   long steps_, count_, matrices_;
   Order order_;
+  std::vector<long> begins_;
   Kokkos::View<Scalar*, typename Exec::memory_space> matrix_, f_, x_;
 };
 

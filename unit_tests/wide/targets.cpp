@@ -13,15 +13,21 @@ namespace {
 template <class Exec, class Scalar>
 std::vector<Answer> solve(std::vector<System> systems, const Request& request) {
   const Exec exec;
-  std::vector<long> lengths;
-  for (System& system : systems) {
-    lengths.push_back(system.steps);
-    if (request.adjoint) system = adjoint_of(system);
+  std::vector<long> ends = request.begins;
+  ends.resize(systems.size());
+  for (std::size_t number = 0; number < systems.size(); ++number) {
+    ends[number] += systems[number].steps;
+    if (request.adjoint) systems[number] = adjoint_of(systems[number]);
   }
-  const auto [shortest, steps] = std::ranges::minmax(lengths);
-  const auto own_lengths = Kokkos::create_mirror_view_and_copy(
-      typename Exec::memory_space(), Kokkos::View<long*, Kokkos::HostSpace>(lengths.data(), lengths.size()));
-  const Batch<Scalar, Exec> batch(systems, 0, steps, static_cast<Order>(request.order), request.shared);
+  const auto [shortest, steps] = std::ranges::minmax(ends);
+  const auto in_space = [](const std::vector<long>& rows) {
+    const Kokkos::View<long*, typename Exec::memory_space> view("rows", rows.size());
+    Kokkos::deep_copy(view, Kokkos::View<const long*, Kokkos::HostSpace>(rows.data(), rows.size()));
+    return view;
+  };
+  const auto own_begins = in_space(request.begins), own_ends = in_space(ends);
+  const Batch<Scalar, Exec> batch(systems, 0, steps, static_cast<Order>(request.order), request.shared,
+                                  request.begins);
   const Kokkos::View<trispike::Status*, Kokkos::HostSpace> status("status", systems.size());
 
   const auto call = [&](const auto& A, const auto& f, const auto& x) {
@@ -46,14 +52,15 @@ std::vector<Answer> solve(std::vector<System> systems, const Request& request) {
       systems[0].periodic ? call(periodic(matrix), f, request.in_place ? f : x)
                           : call(matrix, f, request.in_place ? f : x);
     };
-    is_ragged ? with_ends(ragged(A, own_lengths)) : with_ends(A);
+    if (!request.begins.empty()) return with_ends(ragged(A, own_begins, own_ends));
+    is_ragged ? with_ends(ragged(A, own_ends)) : with_ends(A);
   });
 
   std::vector<Answer> answers;
   for (Vector& x : batch.solutions(request.in_place)) {
     const long size = systems[answers.size()].size();
     for (long i = size; i < std::ssize(x); ++i)
-      EXPECT_TRUE(std::isnan(x[i].real())) << "x was written beyond its length";
+      EXPECT_TRUE(std::isnan(x[i].real())) << "x was written outside its rows";
     x.resize(size);
     answers.push_back({x, status(answers.size())});
   }

@@ -81,6 +81,40 @@ TEST_P(Wide, KeepsTheContractInEveryCallLayoutAndForm) {
   }
 }
 
+TEST_P(Wide, ASystemWithABeginGetsTheBitsThatItHasWithout) {
+  std::mt19937_64 random(28 + testing::GTEST_FLAG(random_seed));
+  const auto below = [&](int end) { return static_cast<int>(random() % end); };
+  for (int trial = 0; trial < 100; ++trial) {
+    const Widths widths = below(2) == 0 ? blocks(1 + below(4)) : bands(below(7), below(7));
+    Request request{
+        std::array{Call::plan, Call::factorisation, Call::multiply}[below(3)],
+        {.method = below(5) == 0 ? Method::Givens : Method::DiagonalPivoting, .reproducible = below(2) == 0},
+        below(3)};
+    request.in_place = request.call != Call::multiply && below(2) == 0;
+    request.adjoint = below(3) == 0;
+    const int steps = below(5) == 0 ? (widths.block > 0 ? 129 : 3100) + below(40) : 1 + below(40);
+    const bool periodic = below(2) == 0;
+    const Family family = below(3) == 0 ? Family::wild_stretch : Family::dominant;
+    // The first system has all rows and the second none, so both batches are ragged and as long.
+    std::vector<System> systems;
+    std::vector<long> begins;
+    for (int number = 0, count = 3 + below(steps > 100 ? 8 : 40); number < count; ++number) {
+      const int length = number == 0 ? steps : number == 1 ? 0 : below(steps + 1);
+      systems.push_back(make_system(family, widths, length, periodic, kind, number));
+      begins.push_back(below(steps - length + 1));
+    }
+    const std::vector<Answer> expected = target.solve(systems, request);
+    request.begins = begins;
+    const std::vector<Answer> found = target.solve(systems, request);
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+      ASSERT_EQ(found[i].status, expected[i].status) << "system " << i << " of trial " << trial;
+      ASSERT_TRUE(support::same_bits(found[i].x, expected[i].x)) << "system " << i << " of trial " << trial;
+      if (request.call == Call::multiply) continue;
+      ASSERT_TRUE(keeps_contract(systems[i], found[i], kind)) << "system " << i << " of trial " << trial;
+    }
+  }
+}
+
 TEST_P(Wide, AgreesWithLapack) {
   for (const Widths widths : {bands(2, 2), bands(3, 5), blocks(7)}) {
     const System system = make_system(Family::exchanged_rows, widths, 300, false, kind);

@@ -57,15 +57,19 @@ void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Result& ou
   outcome.left = shape.systems() - std::count(outcomes, outcomes + shape.systems(), detail::Outcome::solved);
 }
 
-/// The first system is the longest.
+/// The first system is the longest. On a GPU the shorter ones start at rows of their own.
 template <class Scalar>
 Result solve(const std::vector<System>& systems, Way way, bool as_a_gpu) {
   const long count = std::ssize(systems);
-  const Kokkos::View<long*, Kokkos::HostSpace> lengths("lengths", count);
-  for (long number = 0; number < count; ++number) lengths(number) = systems[number].steps;
-  const bool is_ragged =
-      std::ranges::any_of(systems, [&](const System& own) { return own.steps < lengths(0); });
-  const Batch<Scalar, Host> batch(systems, 0, lengths(0), way.order, way.shared);
+  const long steps = systems[0].steps;
+  std::vector<long> first_rows(count);
+  const Kokkos::View<long*, Kokkos::HostSpace> begins(first_rows.data(), count), ends("ends", count);
+  for (long number = 0; number < count; ++number) {
+    begins(number) = as_a_gpu && !way.shared ? number % (steps - systems[number].steps + 1) : 0;
+    ends(number) = begins(number) + systems[number].steps;
+  }
+  const bool is_ragged = std::ranges::any_of(systems, [&](const System& own) { return own.steps < steps; });
+  const Batch<Scalar, Host> batch(systems, 0, steps, way.order, way.shared, first_rows);
   Result outcome{std::vector(count, Status::InvalidArgument), {}};
   batch.with_views([&](const auto& stored, const auto& f, const auto& apart) {
     const auto use = [&](const auto& A) {
@@ -77,7 +81,7 @@ Result solve(const std::vector<System>& systems, Way way, bool as_a_gpu) {
     };
     if (way.adjoint) return use(shifted(conjugate_transposed(stored), 0x1p-10));
     systems[0].periodic ? use(trispike::periodic(stored))
-    : is_ragged         ? use(ragged(stored, lengths))
+    : is_ragged         ? use(ragged(stored, begins, ends))
                         : use(stored);
   });
   outcome.x = batch.solutions(way.in_place);

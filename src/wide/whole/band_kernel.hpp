@@ -206,8 +206,8 @@ struct BandKernel {
   TRISPIKE_INLINE void describe(Scratch& scratch, int lane, const typename WholeSystems<N>::Own& own) const {
     TRISPIKE_UNROLL
     for (int array = 0; array < arrays; ++array)
-      scratch.inputs[array][lane] = input(array).at(own.line.at.index, 0);
-    scratch.outputs[lane] = batch.x.array.at(own.line.at.index, 0);
+      scratch.inputs[array][lane] = input(array).at(own.line.at, 0);
+    scratch.outputs[lane] = batch.x.array.at(own.line.at, 0);
     scratch.steps[lane] = static_cast<int>(own.line.steps);
   }
 

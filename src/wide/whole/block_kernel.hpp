@@ -117,7 +117,7 @@ struct BlockKernel {
       for (int d = 0; d < 3; ++d) {
         const Diagonal<N>& diagonal = kernel.matrix.at[d];
         const bool exists = step + d >= 1 && has_row(step + d / 2);
-        const N* source = prevent_hoisting(diagonal.array.at(own.line.at.index, step)) +
+        const N* source = prevent_hoisting(diagonal.array.at(own.line.at, step)) +
                           row * (by_rows ? diagonal.column : diagonal.component);
         N* const target = staged + d * M * column_words + row * (by_rows ? column_words : 1);
         TRISPIKE_UNROLL

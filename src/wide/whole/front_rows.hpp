@@ -129,7 +129,7 @@ struct FrontRows {
     if (diagonal < -entries.below || diagonal > entries.above) return {};
     const auto& part = entries.parts[entries.part_of(diagonal)];
     if (part.array.data == nullptr) return {};
-    const Index offset = part.origin + line.at.dot(part.array.axis) + entries.offset_of(diagonal, 0) +
+    const Index offset = part.origin + part.array.offset_of(line.at) + entries.offset_of(diagonal, 0) +
                          (Shape::has_blocks ? column % block * part.column : 0);
     // In LAPACK's storage, the entries of a column are together.
     const int skew =

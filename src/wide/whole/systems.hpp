@@ -57,7 +57,7 @@ struct Diagonals {
   }
 
   TRISPIKE_INLINE N shift_of(const Line& line) const {
-    const N value = is_shifted ? shift.read(line.at.dot(shift.array.axis)) : N(0);
+    const N value = is_shifted ? shift.read(line.at.system.dot(shift.array.axis)) : N(0);
     return shift_conjugated ? conjugate(value) : value;
   }
 };
@@ -93,8 +93,8 @@ struct WholeSystems {
     if (id >= lines || (leftovers.outcomes != nullptr && outcomes[id] == Outcome::solved))
       return {{{}, 0}, id, false, false};
     const Coordinates at = systems.coordinates(id);
-    const Index length = systems.length(at.dot(systems.number_stride));
-    return {{at, Kokkos::max(length, Index{0})}, id, true, length < 0};
+    const RowSpan span = systems.span(at);
+    return {{{at, span.begin}, Kokkos::max(span.length, Index{0})}, id, true, span.length < 0};
   }
 
   TRISPIKE_INLINE void conclude(const Own& own, unsigned findings) const {
@@ -104,7 +104,7 @@ struct WholeSystems {
                        : is_hopeless(findings) ? Outcome::hopeless
                                                : Outcome::refused;
     if (is_solved)
-      systems.status[own.line.at.dot(systems.number_stride)] =
+      systems.status[own.line.at.system.dot(systems.number_stride)] =
           own.is_invalid ? Status::InvalidArgument : Status::Ok;
   }
 };

@@ -18,7 +18,7 @@ struct AnalysisState {
   Array<R> weights, reciprocal_condition, backward_error, forward_error;
   Array<Status> status;
   Array<SystemNorms> norms;
-  Array<Index> unknowns;  ///< Of each system of blocks
+  Array<Index> unknowns;  ///< The begin and the end of each system of blocks, counted in unknowns
   Operand order;          ///< The extents and strides of work and weights
 
   AnalysisState() = default;
@@ -32,7 +32,7 @@ struct AnalysisState {
         forward_error(zeroed_items<R>("trispike::forward_error", exec, shape.systems())),
         status(zeroed_items<Status>("trispike::status", exec, shape.systems())),
         norms(zeroed_items<SystemNorms>("trispike::norms", exec, shape.systems())),
-        unknowns(zeroed_items<Index>("trispike::unknowns", exec, shape.block > 0 ? shape.systems() : 0)),
+        unknowns(zeroed_items<Index>("trispike::unknowns", exec, shape.block > 0 ? 2 * shape.systems() : 0)),
         order(dense_like(x, shape.block > 0 ? with_unknowns_together(x, shape.options.axis) : x)) {
     // The estimator chooses right-hand sides that make x as large as it can be, so a huge x must not be
     // reported by the solver.
@@ -67,7 +67,7 @@ struct TridiagonalSubject {
   AnyFunctors functors;
   Operand work = state.operand(state.work);
   Indexing indexing{state.plan.shape, work};
-  AnalysisArrays<Scalar> arrays{indexing.systems(matrix.lengths, state.plan.status.data()),
+  AnalysisArrays<Scalar> arrays{indexing.systems(matrix.bounds, state.plan.status.data()),
                                 indexing.rows_fastest(), state.norms.data(), indexing.strided<Scalar>(work),
                                 indexing.strided<RealOf<Scalar>>(state.operand(state.weights))};
 

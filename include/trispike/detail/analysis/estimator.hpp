@@ -103,8 +103,8 @@ void find_peak(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool firs
         system_norms.peak = {};
         RunningMax estimate;
         if (!first_round) estimate.see(system_norms.estimate);
-        if (arrays.systems.length(number) > 0)
-          estimate.see(modulus(*arrays.work.at(system.index, system_norms.peak_row)));
+        if (const RowSpan span = arrays.systems.span(system); span.length > 0)
+          estimate.see(modulus(*arrays.work.at(Start(system, span.begin), system_norms.peak_row)));
         system_norms.estimate = estimate.value();
       });
 }

@@ -72,7 +72,7 @@ void add_correction(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
   arrays.for_each_range(
       "trispike::add_correction", exec, KOKKOS_LAMBDA(const RowRange& range) {
         if (!arrays.norms[range.number].refining || arrays.systems.status[range.number] != Status::Ok) return;
-        const Index pinned = form.pinned_row(range.number);
+        const Index pinned = form.pinned_row(range.number, range.begin);
         for (Index i = range.first; i < range.end; i += range.step)
           range.at(x, i) = i == pinned ? Scalar(0) : range.at(x, i) + range.at(arrays.work, i);
       });

@@ -18,8 +18,8 @@ class Indexing {
     return {static_cast<T*>(const_cast<void*>(any.data)), any.row, {any.axis[0], any.axis[1], any.axis[2]}};
   }
 
-  /// In the result, system numbers, lengths and statuses all start at the subset's first system.
-  Systems systems(const Operand& lengths, Status* status) const;
+  /// In the result, system numbers, bounds and statuses all start at the subset's first system.
+  Systems systems(const Bounds<Operand>& bounds, Status* status) const;
 
   /// An array's first entry and strides, within the subset.
   Strided<const void> address(const Operand& array) const;
@@ -35,6 +35,7 @@ class Indexing {
  private:
   Operand narrowed(Operand array) const;
   Strided<const void> in_memory_order(const Operand& array) const;
+  RowBound bound_of(const Operand& array) const;
   Index number_stride(int axis) const;
 
   Shape shape_;

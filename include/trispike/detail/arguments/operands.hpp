@@ -35,14 +35,14 @@ struct DiagonalOperand : Operand {
 
 struct MatrixOperands {
   DiagonalOperand dl, d, du, shift;
-  Operand lengths;
+  Bounds<Operand> bounds;
   unsigned traits = 0;
   Pin pin;
 
+  bool is_ragged() const { return bounds.ends.rank > 0; }
+
   /// This matrix with the `changed` traits flipped, which transposes or conjugates it.
-  MatrixOperands toggled(unsigned changed) const {
-    return {dl, d, du, shift, lengths, traits ^ changed, pin};
-  }
+  MatrixOperands toggled(unsigned changed) const { return {dl, d, du, shift, bounds, traits ^ changed, pin}; }
 };
 
 /// What a plan is made for.
@@ -65,9 +65,9 @@ struct Shape {
   bool empty() const { return rows() == 0 || systems() == 0; }
 };
 
-/// Views a shift as an array of x's rank with one row. The result has rank 0 if the shift's extents do not
-/// suit x.
-Operand shift_as_diagonal(const Operand& shift, const Shape& shape);
+/// Views an array with an entry for each system, such as a shift, as one of x's rank with one row. The result
+/// has rank 0 if the array's extents do not suit x.
+Operand as_one_row(const Operand& array, const Shape& shape);
 
 /// Gives `array` contiguous strides, with its axes in the same memory order as those of `order`.
 Operand dense_like(Operand array, const Operand& order);

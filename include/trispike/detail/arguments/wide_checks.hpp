@@ -23,8 +23,10 @@ void check_vectors(const CallNames& names, const Shape& shape, const Operand& f,
 
 Operand checked_column(const CallNames& names, const WideOperands& matrix, int element_bytes);
 
-inline const Operand& lengths_of(const MatrixOperands& matrix) { return matrix.lengths; }
-inline Operand lengths_of(const WideOperands& matrix) { return operand_of_array(matrix.lengths); }
+inline const Bounds<Operand>& bounds_of(const MatrixOperands& matrix) { return matrix.bounds; }
+inline Bounds<Operand> bounds_of(const WideOperands& matrix) {
+  return {operand_of_array(matrix.bounds.begins), operand_of_array(matrix.bounds.ends)};
+}
 
 /// Refuses a matrix that is too wide for a GPU.
 void check_device_widths(const Shape& shape);

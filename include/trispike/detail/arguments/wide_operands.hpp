@@ -48,11 +48,13 @@ struct WideOperands {
   WideKind kind;
   Index below, above;  ///< The diagonals on each side; of blocks, if it has those
   WideArray parts[2 * centre + 1];
-  WideArray shift, lengths;
+  WideArray shift;
+  Bounds<WideArray> bounds;
   unsigned traits = 0;
   Pin pin{};
 
   TRISPIKE_INLINE bool has_blocks() const { return kind == WideKind::blocks; }
+  TRISPIKE_INLINE bool is_ragged() const { return bounds.ends.rank > 0; }
   TRISPIKE_INLINE int half_width() const { return static_cast<int>(below > above ? below : above); }
 
   /// A symmetric matrix stores only the lower ones.

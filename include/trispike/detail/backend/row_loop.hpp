@@ -6,16 +6,18 @@
 
 namespace trispike::detail {
 
-/// One thread's share of a system: rows first, first + step, .. below end.
+/// One thread's share of a system: rows first, first + step, .. below end, counted from its begin.
 struct RowRange {
   Coordinates system;
-  Index number, length;
+  Index number, begin, length;
   Index first, end;
   int step;
 
+  TRISPIKE_INLINE Start start() const { return {system, begin}; }
+
   template <class T>
   TRISPIKE_INLINE T& at(const Strided<T>& array, Index row) const {
-    return *array.at(system.index, row);
+    return *array.at(start(), row);
   }
 };
 
@@ -36,10 +38,12 @@ void for_each_row_range(const std::string& label, const Exec& exec, const System
                                                       : task / wide_threads;
         const Index inner = rows_fastest ? spans : count, slow = group / inner, fast = group - slow * inner;
         const Coordinates system = systems.coordinates(rows_fastest ? slow : fast);
-        const Index number = system.dot(systems.number_stride), length = systems.length(number);
+        const Index number = system.dot(systems.number_stride);
+        const RowSpan own = systems.span(system);
         const Index start = (rows_fastest ? fast : slow) * span, first = start + (task - group * width);
-        if (first < length)
-          body(RowRange{system, number, length, first, Kokkos::min(start + span, length), width});
+        if (first < own.length)
+          body(RowRange{system, number, own.begin, own.length, first, Kokkos::min(start + span, own.length),
+                        width});
       });
 }
 

@@ -13,14 +13,17 @@ struct SameRows {
   int live;
 
   TRISPIKE_HOST_INLINE IndexRange operator[](int lane) const { return lane < live ? rows : IndexRange{0, 0}; }
+  TRISPIKE_HOST_INLINE static Index begin_of(int /*lane*/) { return 0; }
 };
 
 /// The same with a range for each lane.
 template <int Width>
 struct RowsByLane {
+  const Index* begins;  ///< How many rows further on each lane's block lies in the array
   IndexRange rows[Width];
 
   TRISPIKE_HOST_INLINE IndexRange operator[](int lane) const { return rows[lane]; }
+  TRISPIKE_HOST_INLINE Index begin_of(int lane) const { return begins[lane]; }
 };
 
 /// The distance from the block that is being moved to one that will be moved soon.
@@ -167,7 +170,8 @@ struct LaneRows {
     Pack<R> square[width];
     TRISPIKE_UNROLL
     for (int lane = 0; lane < width; ++lane)
-      square[lane] = window_of(lane).load(prefetched(vector + lane * lane_step, ahead));
+      square[lane] =
+          window_of(lane).load(prefetched(vector + (lane * lane_step + window_of.words_before(lane)), ahead));
     transpose(square);
     TRISPIKE_UNROLL
     for (int i = 0; i < width; ++i) out[i] = square[i];
@@ -182,14 +186,18 @@ struct LaneRows {
     transpose(square);
     TRISPIKE_UNROLL
     for (int lane = 0; lane < width; ++lane)
-      window_of(lane).store(prefetched(vector + lane * lane_step, ahead), square[lane]);
+      window_of(lane).store(prefetched(vector + (lane * lane_step + window_of.words_before(lane)), ahead),
+                            square[lane]);
   }
 
-  // Each gives a lane's window on one vector of its rows.
-  struct WholeWindows {
+  // Each gives a lane's window on one vector of its rows, and the words before that lane's begin.
+  struct WithoutBegins {
+    TRISPIKE_HOST_INLINE static Index words_before(int /*lane*/) { return 0; }
+  };
+  struct WholeWindows : WithoutBegins {
     TRISPIKE_HOST_INLINE Window operator()(int /*lane*/) const { return Window::whole(); }
   };
-  struct SameWindows {
+  struct SameWindows : WithoutBegins {
     Window same;
     TRISPIKE_HOST_INLINE Window operator()(int /*lane*/) const { return same; }
   };
@@ -198,6 +206,7 @@ struct LaneRows {
     const Allowed* allowed;
     int word;
     TRISPIKE_HOST_INLINE Window operator()(int lane) const { return window((*allowed)[lane], word); }
+    TRISPIKE_HOST_INLINE Index words_before(int lane) const { return allowed->begin_of(lane) * parts; }
   };
 
   /// Calls step(word, window_of) for the first word of each square of a block.
@@ -207,7 +216,7 @@ struct LaneRows {
       if constexpr (std::is_same_v<Allowed, SameRows>) {
         if (allowed.live == width) {
           const bool whole = allowed.rows.from * parts <= word && word + width <= allowed.rows.to * parts;
-          whole ? step(word, WholeWindows{}) : step(word, SameWindows{window(allowed.rows, word)});
+          whole ? step(word, WholeWindows{}) : step(word, SameWindows{{}, window(allowed.rows, word)});
           continue;
         }
       }
@@ -219,8 +228,9 @@ struct LaneRows {
   [[gnu::noinline]] void gather(const Allowed& allowed, int count, V* out) const {
     for (int lane = 0; lane < width; ++lane) {
       const IndexRange rows = allowed[lane];
+      const Index begin = allowed.begin_of(lane);
       for (int k = 0; k < count; ++k)
-        set_lane<R>(out[k], lane, rows.contains(k) ? load_entry(at(lane, k)) : Scalar(0));
+        set_lane<R>(out[k], lane, rows.contains(k) ? load_entry(at(lane, begin + k)) : Scalar(0));
     }
   }
 
@@ -228,7 +238,9 @@ struct LaneRows {
   [[gnu::noinline]] void scatter(const Allowed& allowed, const V* in) const {
     for (int lane = 0; lane < width; ++lane) {
       const IndexRange rows = allowed[lane];
-      for (int k = rows.from; k < rows.to; ++k) store_entry(at(lane, k), get_lane<Scalar, R>(in[k], lane));
+      const Index begin = allowed.begin_of(lane);
+      for (int k = rows.from; k < rows.to; ++k)
+        store_entry(at(lane, begin + k), get_lane<Scalar, R>(in[k], lane));
     }
   }
 };

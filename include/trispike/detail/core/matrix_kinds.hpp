@@ -37,6 +37,14 @@ struct Pin {
   }
 };
 
+/// A system of a ragged batch has the rows from its begin up to its end. Without begins, all start at row 0,
+/// and the ends are lengths. A batch without ends is not ragged.
+template <class Begins, class Ends = Begins>
+struct Bounds {
+  Begins begins{};
+  Ends ends{};
+};
+
 /// Where the entries of a diagonal come from.
 enum class SourceKind {
   absent,

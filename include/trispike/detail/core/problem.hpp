@@ -2,6 +2,7 @@
 #pragma once
 
 #include <trispike/detail/core/compiler.hpp>
+#include <trispike/detail/core/matrix_kinds.hpp>
 #include <trispike/detail/core/outcome.hpp>
 #include <trispike/status.hpp>
 
@@ -14,6 +15,24 @@ using Index = std::int64_t;
 /// x has up to three axes besides that of its rows.
 inline constexpr int system_axes = 3;
 
+/// A system's index along each axis.
+struct Coordinates {
+  Index index[system_axes];
+
+  TRISPIKE_INLINE Index dot(const Index (&stride)[system_axes]) const {
+    return index[0] * stride[0] + index[1] * stride[1] + index[2] * stride[2];
+  }
+};
+
+/// Where a system starts in every array. This is no aggregate, so that the row cannot be left out.
+struct Start {
+  Coordinates system;
+  Index row;
+
+  Start() = default;
+  TRISPIKE_INLINE Start(const Coordinates& coordinates, Index begin) : system(coordinates), row(begin) {}
+};
+
 /// The address of row 0 of system 0, and strides. A stride of zero shares the array along that axis.
 template <class T>
 struct Strided {
@@ -24,38 +43,41 @@ struct Strided {
   TRISPIKE_INLINE T* at(const Index (&system)[system_axes], Index first_row) const {
     return data + (system[0] * axis[0] + system[1] * axis[1] + system[2] * axis[2] + first_row * row);
   }
-};
-
-/// A system's index along each axis.
-struct Coordinates {
-  Index index[system_axes];
-
-  TRISPIKE_INLINE Index dot(const Index (&stride)[system_axes]) const {
-    return index[0] * stride[0] + index[1] * stride[1] + index[2] * stride[2];
+  TRISPIKE_INLINE T* at(const Start& start, Index own_row) const {
+    return at(start.system.index, start.row + own_row);
+  }
+  TRISPIKE_INLINE Index offset_of(const Start& start) const {
+    return start.system.dot(axis) + start.row * row;
   }
 };
 
-/// The number of rows of each system of a ragged batch, as 32-bit or, if `wide`, 64-bit integers.
-struct Lengths {
+/// One row of x for each system of a ragged batch, as 32-bit or, if `wide`, 64-bit integers.
+struct RowBound {
   const void* data = nullptr;
-  Index stride = 0;
+  Index axis[system_axes] = {};
   bool wide = false;
   bool are_outcomes = false;  ///< Only on a CPU. A system that is solved then has no rows, and any other all.
 
-  TRISPIKE_INLINE Index operator[](Index number) const {
-    return wide ? static_cast<const std::int64_t*>(data)[number * stride]
-                : static_cast<const std::int32_t*>(data)[number * stride];
+  TRISPIKE_INLINE Index operator[](const Coordinates& system) const {
+    const Index place = system.dot(axis);
+    return wide ? static_cast<const std::int64_t*>(data)[place]
+                : static_cast<const std::int32_t*>(data)[place];
   }
 };
 
+/// The rows of x that a system has. The solvers count a system's rows from its begin, so only addresses, pins
+/// and functors see that. If the user's bounds are invalid, the begin is 0 and the length is negative.
+struct RowSpan {
+  Index begin, length;
+};
+
 /// The systems of a batch, which are indexed in two ways. A system's id is its position in memory order, axis
-/// 0 fastest, and kernels use that. Its number is its position in the user's order, which statuses and
-/// lengths follow.
+/// 0 fastest, and kernels use that. Its number is its position in the user's order, which statuses follow.
 struct Systems {
   Index rows;
   Index extent[system_axes];
   Index number_stride[system_axes];
-  Lengths lengths;
+  Bounds<RowBound> bounds;
   Status* status;
   bool checks_solution_size = true;  ///< Whether an x that is huge beside f makes a system NearlySingular
 
@@ -70,16 +92,27 @@ struct Systems {
 
   TRISPIKE_INLINE Index number(Index id) const { return coordinates(id).dot(number_stride); }
 
-  /// The rows of this system, or a negative value if the user's length is out of range.
-  TRISPIKE_INLINE Index length(Index number) const {
-    if (lengths.data == nullptr) return rows;
+  TRISPIKE_INLINE bool is_ragged() const { return bounds.ends.data != nullptr; }
+  TRISPIKE_INLINE bool has_begins() const { return bounds.begins.data != nullptr; }
+
+  TRISPIKE_INLINE RowSpan span(const Coordinates& system) const {
+    if (!is_ragged()) return {0, rows};
 #ifndef __CUDA_ARCH__
-    if (lengths.are_outcomes)
-      return static_cast<const Outcome*>(lengths.data)[number] == Outcome::solved ? 0 : rows;
+    if (bounds.ends.are_outcomes) {
+      const Outcome outcome = static_cast<const Outcome*>(bounds.ends.data)[system.dot(number_stride)];
+      return {0, outcome == Outcome::solved ? 0 : rows};
+    }
 #endif
-    const Index given = lengths[number];
-    return given > rows ? -1 : given;
+    const Index begin = has_begins() ? bounds.begins[system] : 0, end = bounds.ends[system];
+    if (begin < 0 || end < begin || end > rows) return {0, -1};
+    return {begin, end - begin};
   }
+
+  // These find the system's coordinates only if they are needed.
+  TRISPIKE_INLINE RowSpan span_of(Index id) const {
+    return is_ragged() ? span(coordinates(id)) : RowSpan{0, rows};
+  }
+  TRISPIKE_INLINE Index begin_of(Index id) const { return has_begins() ? span(coordinates(id)).begin : 0; }
 };
 
 /// The systems of a problem as the schedule sees them. Axes that follow one another in every array are

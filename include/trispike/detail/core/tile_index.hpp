@@ -42,24 +42,25 @@ class TileIndex {
     return {index_[0] + line + grid_.extent[0] * (index_[1] + grid_.extent[1] * index_[2]), tile_};
   }
 
-  /// What the matrix's form adds to a line whose system has this length.
+  /// What the matrix's form adds to a line whose system has this length and begin.
   template <class Form>
   TRISPIKE_INLINE typename Form::Line describe([[maybe_unused]] const Form& form,
                                                [[maybe_unused]] const Systems& systems,
-                                               [[maybe_unused]] int line,
-                                               [[maybe_unused]] Index length) const {
+                                               [[maybe_unused]] int line, [[maybe_unused]] Index length,
+                                               [[maybe_unused]] Index begin = 0) const {
     if constexpr (Form::general) {
       const Coordinates system = systems.coordinates(run(line).system);
-      return form.describe(system, system.dot(systems.number_stride), length, first_row(), rows_of(length));
+      return form.describe(system, system.dot(systems.number_stride), length, first_row(), rows_of(length),
+                           begin);
     } else {
       return {};
     }
   }
 
-  /// The tile's first row in a line.
+  /// The tile's first row in a line, whose system has this begin.
   template <class T>
-  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line = 0) const {
-    return array.at(index_, first_row()) + line * array.axis[0];
+  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line = 0, Index begin = 0) const {
+    return array.at(index_, begin + first_row()) + line * array.axis[0];
   }
 
  private:

@@ -53,7 +53,7 @@ class CpuEngine {
       const bool has_sweep =
           has_guard(elimination) || (elimination == Elimination::diffusion && !with_spikes);
       Attempt attempt = has_sweep && level.round == Round::First ? Attempt::packs : Attempt::none;
-      if (attempt == Attempt::packs && whole && given.systems.lengths.data == nullptr) {
+      if (attempt == Attempt::packs && whole && !given.systems.is_ragged()) {
         if (batch.count() <= host_scalar_systems) attempt = Attempt::scalars;
         if (batch.count() >= host_columns_to_share && batch.one_matrix) attempt = Attempt::shared_factors;
       }

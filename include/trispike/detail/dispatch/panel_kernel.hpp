@@ -146,14 +146,14 @@ struct PanelKernel {
     const Systems& systems = problem->systems;
     const int lanes = lines.panel().lanes;
     const Coordinates first = systems.coordinates(lines.line_of(0, 0).system);
-    if (problem->grid.lane_axis == 0 && first.index[0] + lanes <= systems.extent[0] &&
-        systems.lengths.data == nullptr) {
+    if (problem->grid.lane_axis == 0 && first.index[0] + lanes <= systems.extent[0] && !systems.is_ragged()) {
       Status* const status = systems.status + first.dot(systems.number_stride);
       for (int lane = 0; lane < lanes; ++lane) status[lane * systems.number_stride[0]] = Status::Ok;
       return;
     }
     for (int lane = 0; lane < lanes; ++lane) {
-      const Index number = systems.number(lines.line_of(0, lane).system), length = systems.length(number);
+      const Coordinates system = systems.coordinates(lines.line_of(0, lane).system);
+      const Index number = system.dot(systems.number_stride), length = systems.span(system).length;
       systems.status[number] = length < 0 ? Status::InvalidArgument : Status::Ok;
       if (length <= 0) failed[lane / Lines::width].lanes[lane % Lines::width] = 0;
     }

@@ -75,7 +75,7 @@ class ReproducibleEngine {
   static void launch(const Exec& exec, Problem<Number> problem, const Form<Number, AnyFunctors>& form,
                      Elimination elimination, const Workspace& workspace) {
     Batch batch = join_axes(problem, form);
-    batch.interleaved = !suits_staging(problem.arrays, batch);
+    batch.interleaved = !suits_staging(problem, batch);
     const auto run = [&]<class Chosen>(Chosen /*solver*/) {
       Chosen::enqueue(exec, problem, batch, {form, form.functors}, elimination, workspace);
     };

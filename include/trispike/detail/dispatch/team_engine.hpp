@@ -76,7 +76,7 @@ struct TeamEngine {
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const Form<Scalar>& form,
                       Elimination elimination, const Workspace& workspace) {
-    if (problem.systems.lengths.data == nullptr) {
+    if (!problem.systems.is_ragged()) {
       if (form.is_plain()) return Plain::enqueue(exec, problem, {}, {}, elimination, workspace);
       if (form.is_plain_ring() && problem.systems.rows > 2)
         return Ring::enqueue(exec, problem, {}, {form, form.functors}, elimination, workspace);

@@ -62,7 +62,7 @@ class TeamSolver {
  private:
   Batch joined_batch() {
     Batch batch = join_axes(problem_, general_form_);
-    batch.interleaved = !suits_staging(problem_.arrays, batch);
+    batch.interleaved = !suits_staging(problem_, batch);
     batch.is_share = workspace_.rank_records != nullptr;
     return batch;
   }

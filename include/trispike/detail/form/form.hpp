@@ -52,10 +52,10 @@ inline constexpr bool reads_corners = std::is_same_v<AnyForm, PlainRing>;
 template <class AnyForm>
 inline constexpr bool takes_lengths = AnyForm::general && !reads_corners<AnyForm>;
 
-/// One system: where its entries start in each source.
+/// One system: where row 0 of x lies in each source, and which rows it has.
 struct SystemOffsets {
   Index a, b, c;
-  Index number, length;
+  Index number, length, begin;
 };
 
 /// What a form adds to one line of a tile. In a ring of one row, corner_a is the sum of that row's three
@@ -94,24 +94,26 @@ struct Form : Sources<Scalar> {
 
   TRISPIKE_INLINE Form(const Base& sources, const AnyFunctors& held) : Base(sources), functors(held) {}
 
-  TRISPIKE_INLINE SystemOffsets place_of(const Coordinates& system, Index number, Index length) const {
-    return {system.dot(a.array.axis), system.dot(b.array.axis), system.dot(c.array.axis), number, length};
+  TRISPIKE_INLINE SystemOffsets place_of(const Coordinates& system, Index number, Index length,
+                                         Index begin = 0) const {
+    return {
+        system.dot(a.array.axis), system.dot(b.array.axis), system.dot(c.array.axis), number, length, begin};
   }
 
   TRISPIKE_INLINE Scalar shift_of(const Coordinates& system) const {
     return this->is_shifted() ? entry(shift, system.dot(shift.array.axis), 0, 0) : Scalar(0);
   }
 
-  /// The pinned row of this system, or -1 if it has none.
-  TRISPIKE_INLINE Index pinned_row(Index number) const {
-    return this->is(Trait::Pinned) && (pin.system < 0 || pin.system == number) ? pin.row : -1;
+  /// The pinned row of this system, counted from its begin. It is negative if there is none.
+  TRISPIKE_INLINE Index pinned_row(Index number, Index begin = 0) const {
+    return this->is(Trait::Pinned) && (pin.system < 0 || pin.system == number) ? pin.row - begin : -1;
   }
 
   /// Row i, without the pin. The corners of a ring of one or two rows are added to the entries that they
   /// meet.
   TRISPIKE_INLINE Row<Scalar> row(const SystemOffsets& place, const Scalar& own_shift, Index i) const {
     const Index n = place.length;
-    const Scalar diagonal = entry(b, place.b, place.number, i);
+    const Scalar diagonal = entry(b, place.b, place.number, place.begin + i);
     Row<Scalar> row{i > 0 || has_corners() ? wrapped(a, place.a, place, i) : Scalar(0), diagonal + own_shift,
                     i + 1 < n || has_corners() ? wrapped(c, place.c, place, i) : Scalar(0)};
     if (!has_corners() || n > 2) return row;
@@ -125,14 +127,14 @@ struct Form : Sources<Scalar> {
     return wrapped(c, place.c, place, place.length - 1);
   }
 
-  /// Describes a tile's line of `rows` rows from `first_row`, in a system of this length.
+  /// Describes a tile's line of `rows` rows from `first_row`, in a system of this length and begin.
   TRISPIKE_INLINE Line describe(const Coordinates& system, Index number, Index length, Index first_row,
-                                int rows) const {
-    Line line{place_of(system, number, length), first_row, {Scalar(0), Scalar(0), Scalar(0), -1}};
+                                int rows, Index begin = 0) const {
+    Line line{place_of(system, number, length, begin), first_row, {Scalar(0), Scalar(0), Scalar(0), -1}};
     if (rows <= 0) return line;
     LineTerms<Scalar>& terms = line.terms;
     terms.shift = shift_of(system);
-    const Index pinned = pinned_row(number) - first_row;
+    const Index pinned = pinned_row(number, begin) - first_row;
     if (pinned >= 0 && pinned < rows) terms.pinned = static_cast<int>(pinned);
     if (!has_corners()) return line;
     if (corners.first_a != nullptr) {
@@ -166,7 +168,7 @@ struct Form : Sources<Scalar> {
          Which == 0   ? place.a
          : Which == 1 ? place.b
                       : place.c,
-         place.number, start + source.offset, Which == 0 && start == 0 ? 1 : 0, to, out);
+         place.number, place.begin + start + source.offset, Which == 0 && start == 0 ? 1 : 0, to, out);
   }
 
   template <int M>
@@ -252,7 +254,10 @@ struct Form : Sources<Scalar> {
   TRISPIKE_INLINE Scalar wrapped(const Source<Scalar>& source, Index start, const SystemOffsets& place,
                                  Index i) const {
     const Index at = i + source.offset;
-    return entry(source, start, place.number, at < 0 ? place.length - 1 : at < place.length ? at : 0);
+    return entry(source, start, place.number,
+                 place.begin + (at < 0              ? place.length - 1
+                                : at < place.length ? at
+                                                    : 0));
   }
 };
 

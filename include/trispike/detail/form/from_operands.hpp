@@ -24,16 +24,17 @@ Sources<Scalar> make_sources(const Indexing& indexing, const MatrixOperands& mat
   return {dl,
           source(matrix.d, matrix.d),
           source(matrix.du, matrix.du),
-          source(matrix.shift, shift_as_diagonal(matrix.shift, shape)),
+          source(matrix.shift, as_one_row(matrix.shift, shape)),
           pin_is_before_subset ? matrix.traits & ~Trait::Pinned : matrix.traits,
           {matrix.pin.row, pinned}};
 }
 
 template <class Scalar>
-Problem<Scalar> make_problem(const Indexing& indexing, const Sources<Scalar>& sources, const Operand& lengths,
-                             const Operand& f, const Operand& x, Status* status) {
+Problem<Scalar> make_problem(const Indexing& indexing, const Sources<Scalar>& sources,
+                             const Bounds<Operand>& bounds, const Operand& f, const Operand& x,
+                             Status* status) {
   return {sources.arrays(indexing.strided<const Scalar>(f), indexing.strided<Scalar>(x)),
-          indexing.systems(lengths, status)};
+          indexing.systems(bounds, status)};
 }
 
 }  // namespace trispike::detail

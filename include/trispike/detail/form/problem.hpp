@@ -28,7 +28,7 @@ Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
   Batch batch =
       join_axes(systems, {arrays.a.axis, arrays.b.axis, arrays.c.axis, arrays.f.axis, arrays.x.axis});
   // Systems of different lengths have different matrices, shared arrays or not.
-  if (systems.lengths.data != nullptr || form.varies_outside_arrays()) return batch;
+  if (systems.is_ragged() || form.varies_outside_arrays()) return batch;
   batch.one_matrix = true;
   for (int axis = 0; axis < system_axes; ++axis) {
     const bool shared = arrays.a.axis[axis] == 0 && arrays.b.axis[axis] == 0 && arrays.c.axis[axis] == 0;

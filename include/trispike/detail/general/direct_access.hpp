@@ -46,11 +46,17 @@ class DirectAccess {
   TRISPIKE_INLINE void begin() const {
     group_.for_each(group_.shape.lines, [&](int line) {
       const Index length = output_.link(line, line < tile_index_.live_lines(), tile_index_.run(line));
-      lines_[line] = {
-          tile_index_.origin(arrays_.a, line), tile_index_.origin(arrays_.b, line),
-          tile_index_.origin(arrays_.c, line), tile_index_.origin(arrays_.f, line),
-          tile_index_.origin(arrays_.x, line), tile_index_.rows_of(length),
-          tile_index_.first_row() == 0,        tile_index_.describe(form_, systems_, line, length)};
+      const Index begin = takes_begins && length > 0 ? systems_.begin_of(tile_index_.run(line).system) : 0;
+      const auto origin = [&](const auto& array)
+                              TRISPIKE_INLINE_LAMBDA { return tile_index_.origin(array, line, begin); };
+      lines_[line] = {origin(arrays_.a),
+                      origin(arrays_.b),
+                      origin(arrays_.c),
+                      origin(arrays_.f),
+                      origin(arrays_.x),
+                      tile_index_.rows_of(length),
+                      tile_index_.first_row() == 0,
+                      tile_index_.describe(form_, systems_, line, length, begin)};
     });
   }
   TRISPIKE_INLINE void await() const {}
@@ -104,6 +110,8 @@ class DirectAccess {
  private:
   /// Only an in-kernel call may have its rows in scratch.
   static constexpr bool may_be_scratch = !std::is_same_v<AnyTileIndex, TileIndex>;
+  /// No in-kernel call is ragged.
+  static constexpr bool takes_begins = takes_lengths<AnyForm> && std::is_same_v<AnyTileIndex, TileIndex>;
 
   /// Steps down a partition's rows by one addition each.
   template <class T>

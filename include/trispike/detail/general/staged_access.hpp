@@ -10,9 +10,12 @@
 
 namespace trispike::detail {
 
-/// Whether rows are closer in x than systems are, and a tile's offsets fit the staged kernel's 31 bits.
+/// Whether rows are closer in x than systems are, and a tile's offsets fit the staged kernel's 31 bits. That
+/// kernel copies the same rows of every line, so it cannot take systems that begin at rows of their own.
 template <class Scalar>
-bool suits_staging(const Arrays<Scalar>& arrays, const Batch& batch) {
+bool suits_staging(const Problem<Scalar>& problem, const Batch& batch) {
+  if (problem.systems.has_begins()) return false;
+  const Arrays<Scalar>& arrays = problem.arrays;
   // A tile has at most 2^12 rows and 2^6 lines, and only one line if its systems are longer than that.
   const auto fits = [&](const auto& array) {
     return array.row < (1 << 17) && (array.axis[0] < (1 << 24) || batch.rows > (1 << 12));

@@ -76,7 +76,7 @@ class TileOutput {
       return 0;
     }
     const Index number = systems_.number(run.system);
-    const Index length = systems_.length(number);
+    const Index length = systems_.span_of(run.system).length;
     links_[line] = {run.system, systems_.status + number, 0, 0, length == 0, length < 0};
     if (pass_ != Pass::Whole) {
       const Index rows = length - Index{run.tile} * level_.tile_rows;

@@ -13,8 +13,7 @@ template <class Matrix, class X>
 KOKKOS_FUNCTION constexpr void check_wide_types_in_kernel() {
   static_assert(line_rank<Matrix, X>() <= 2,
                 "trispike: in a kernel, x must have rank 1 or 2, or with blocks 2 or 3");
-  static_assert(std::is_same_v<decltype(Matrix::lengths), None>,
-                "trispike: in a kernel, pass subviews of each system's own length");
+  static_assert(!has_bounds<Matrix>, "trispike: in a kernel, pass subviews of each system's own length");
   static_assert(
       !decltype(Matrix::parts)::has_functors && !UserPack<ScalarOf<X>> &&
           rank_of<decltype(Matrix::shift)>() == 1,

@@ -24,16 +24,18 @@ struct SomeColumns {
   template <class AnyForm>
   TRISPIKE_INLINE typename AnyForm::Line describe([[maybe_unused]] const AnyForm& form,
                                                   const Systems& /*systems*/, [[maybe_unused]] int line,
-                                                  [[maybe_unused]] Index length) const {
+                                                  [[maybe_unused]] Index length,
+                                                  [[maybe_unused]] Index begin) const {
     if constexpr (AnyForm::general) {
-      return form.describe(column_coordinates<Lanes>(first + line), first + line, length, 0, rows_of(length));
+      return form.describe(column_coordinates<Lanes>(first + line), first + line, length, 0, rows_of(length),
+                           begin);
     } else {
       return {};
     }
   }
   template <class T>
-  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line) const {
-    return array.at(column_coordinates<Lanes>(first + line).index, 0);
+  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line, Index begin) const {
+    return array.at(column_coordinates<Lanes>(first + line).index, begin);
   }
 };
 

@@ -9,8 +9,7 @@ namespace trispike::detail {
 template <class Matrix, class F, class X>
 KOKKOS_FUNCTION constexpr void check_in_kernel_types() {
   static_assert(X::rank == 1 || X::rank == 2, "trispike: in a kernel, x must have rank 1 or 2");
-  static_assert(std::is_same_v<decltype(Matrix::lengths), None>,
-                "trispike: in a kernel, pass subviews of each system's own length");
+  static_assert(!has_bounds<Matrix>, "trispike: in a kernel, pass subviews of each system's own length");
   constexpr auto suits = [](int lanes) { return lanes == 1 || lanes == lanes_of<X>; };
   static_assert(suits(lanes_of<typename Matrix::Lower>) && suits(lanes_of<typename Matrix::Diagonal>) &&
                     suits(lanes_of<typename Matrix::Upper>) && suits(lanes_of<decltype(Matrix::shift)>) &&

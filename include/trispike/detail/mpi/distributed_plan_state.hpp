@@ -13,8 +13,7 @@ namespace trispike::detail {
 
 template <class Scalar, class Matrix>
 auto distributed_operands_of(const Matrix& A) {
-  static_assert(std::is_same_v<decltype(A.lengths), None>,
-                "trispike::mpi: a batch over ranks cannot be ragged");
+  static_assert(!has_bounds<Matrix>, "trispike::mpi: a batch over ranks cannot be ragged");
   return operands_of<Scalar>(A);
 }
 

@@ -52,7 +52,7 @@ struct FactorisationState {
                                                                           : Trait::Adjoint);
     const Operand& input = operand_or(f, x);
     wide ? check_vectors(names, own, input, x) : check_solve(names, own, tridiagonal, input, x);
-    const auto& rhs = checked_rhs<Scalar>(names, f, x, own, wide ? wide.lengths() : tridiagonal.lengths);
+    const auto& rhs = checked_rhs<Scalar>(names, f, x, own, wide ? wide.bounds() : tridiagonal.bounds);
     const Subset subset = checked_subset(names, own, selection.subset);
     if (own.systems() > plan.shape.systems()) plan_for(exec, own);
     systems = own.systems();

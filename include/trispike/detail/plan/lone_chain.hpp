@@ -35,7 +35,7 @@ bool solves_as_lone_chain(const MatrixOperands& A, const Operand& f, const Opera
     if (options.axis < 0 || options.axis >= x.rank || f.rank != x.rank) return false;
     const Index rows = rows_of_line(x, options.axis);
     if (rows < 2 || rows > LoneChain<Scalar>::most_rows || rows_of_line(f, options.axis) != rows ||
-        A.traits != 0 || A.shift.kind != SourceKind::absent || A.lengths.rank > 0 ||
+        A.traits != 0 || A.shift.kind != SourceKind::absent || A.is_ragged() ||
         options.method != Method::DiagonalPivoting || options.reproducible || !may_skip_launch())
       return false;
     const auto start = [](const Operand& array) { return static_cast<const Scalar*>(array.data); };

@@ -81,7 +81,7 @@ struct PlanState {
       return;
     }
     check_solve(names, shape, matrix, operand_or(f, x), x);
-    const auto& rhs = checked_rhs<Scalar>(names, f, x, shape, lengths_of(matrix));
+    const auto& rhs = checked_rhs<Scalar>(names, f, x, shape, bounds_of(matrix));
     const Subset subset = checked_subset(names, shape, given);
     if (shape.empty() || subset.first >= shape.extent[subset.axis]) return;
     const Indexing indexing(shape, shape.block > 0 ? lines_of(shape, x) : x, subset);
@@ -151,7 +151,7 @@ struct PlanState {
                const AnyFunctors& functors, const Operand& f, const Operand& x,
                const Leftovers& leftovers = {}) const {
     const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
-    Problem<Scalar> problem = make_problem(indexing, sources, matrix.lengths, f, x, status.data());
+    Problem<Scalar> problem = make_problem(indexing, sources, matrix.bounds, f, x, status.data());
     const Workspace memory{.memory = workspace.data(),
                            .bytes = of_engines().size(),
                            .leftovers = pass_on(leftovers, problem.systems)};
@@ -192,7 +192,7 @@ struct PlanState {
   /// To a CPU's engines, the columns that are solved have no rows.
   static Leftovers pass_on(const Leftovers& leftovers, Systems& systems) {
     if (!runs_on_host<Exec>) return leftovers;
-    if (leftovers) systems.lengths = {.data = leftovers.outcomes, .are_outcomes = true};
+    if (leftovers) systems.bounds.ends = {.data = leftovers.outcomes, .are_outcomes = true};
     return {};
   }
 

@@ -21,16 +21,16 @@ class ProductCall {
     check_solve(names, shape_, matrix_, u, y);
   }
 
-  /// The same for the right-hand side of a solve with this shape and these lengths, which B then takes too.
+  /// The same for the right-hand side of a solve with this shape and these bounds, which B then takes too.
   ProductCall(const CallNames& names, const Product<Matrix>& product, const Operand& x, const Shape& solved,
-              const Operand& lengths)
+              const Bounds<Operand>& bounds)
       : ProductCall({names.function, "u", "x", is_diagonal(product.B)}, product.B, product.u, x,
                     solved.options) {
-    check_product(names, solved, lengths, shape_, lengths_of(matrix_), is_diagonal(product.B));
+    check_product(names, solved, bounds, shape_, bounds_of(matrix_), is_diagonal(product.B));
     if constexpr (WideMatrix<Matrix>) {
-      matrix_.lengths = wide_array_of(lengths);
+      matrix_.bounds = {wide_array_of(bounds.begins), wide_array_of(bounds.ends)};
     } else {
-      matrix_.lengths = lengths;
+      matrix_.bounds = bounds;
     }
   }
 
@@ -59,7 +59,7 @@ class ProductCall {
     } else if constexpr (WideMatrix<Matrix>) {
       ComputedDiagonals<Exec, Scalar> computed;
       WideOperands stored = computed.evaluate(exec, shape_, lines, B_);
-      stored.lengths = matrix_.lengths;
+      stored.bounds = matrix_.bounds;
       wide::Engine<Exec, Scalar>::multiply(exec, wide_problem<Scalar>(indexing, stored, u_, y_, nullptr),
                                            indexing.rows_fastest());
       if (computed.bytes() > 0) exec.fence("trispike::multiply");
@@ -73,7 +73,7 @@ class ProductCall {
 
   template <class Exec, class AnyFunctors>
   void multiply_by_rows(const Exec& exec, const Indexing& indexing, const AnyFunctors& functors) const {
-    const Systems systems = indexing.systems(matrix_.lengths, nullptr);
+    const Systems systems = indexing.systems(matrix_.bounds, nullptr);
     const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix_);
     const auto input = indexing.strided<const Scalar>(u_);
     const auto output = indexing.strided<Scalar>(y_);
@@ -110,8 +110,8 @@ const Operand& checked_rhs(const CallNames& /*names*/, const Operand& f, const a
 }
 template <class Scalar, class Matrix>
 ProductCall<Scalar, Matrix> checked_rhs(const CallNames& names, const Product<Matrix>& f, const Operand& x,
-                                        const Shape& shape, const Operand& lengths) {
-  return {names, f, x, shape, lengths};
+                                        const Shape& shape, const Bounds<Operand>& bounds) {
+  return {names, f, x, shape, bounds};
 }
 
 /// Returns the array that has the right-hand side. A product goes to x.

@@ -66,7 +66,7 @@ inline Index rows_of(const Indexing& indexing, bool is_share) {
 template <class Scalar>
 std::optional<Stencil<Scalar>> stencil_of(const Indexing& indexing, const MatrixOperands& matrix,
                                           bool is_share = false) {
-  if (matrix.lengths.rank > 0) return std::nullopt;
+  if (matrix.is_ragged()) return std::nullopt;
   return stencil_of(make_sources<Scalar>(indexing, matrix), rows_of(indexing, is_share));
 }
 
@@ -74,7 +74,7 @@ template <class Scalar>
 std::optional<Stencil<Scalar>> stencil_of(const Indexing& indexing, const WideOperands& matrix,
                                           bool is_share = false) {
   const auto is_computed = [](const WideArray& part) { return part.kind == SourceKind::computed; };
-  if (matrix.lengths.rank > 0 || std::ranges::any_of(matrix.parts, is_computed)) return std::nullopt;
+  if (matrix.is_ragged() || std::ranges::any_of(matrix.parts, is_computed)) return std::nullopt;
   return stencil_of(wide_problem<Scalar>(indexing, matrix, {}, {}, nullptr).matrix,
                     rows_of(indexing, is_share));
 }

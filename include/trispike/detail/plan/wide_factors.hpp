@@ -3,6 +3,7 @@
 #pragma once
 
 #include <trispike/detail/plan/plan_state.hpp>
+#include <trispike/detail/rowwise/matrix_copy.hpp>
 
 namespace trispike::detail {
 
@@ -28,7 +29,7 @@ class WideFactors {
   explicit operator bool() const { return order_.rank > 0; }
   std::size_t bytes() const { return memory_.size() + computed_.bytes(); }
   bool is_shared() const { return kept_.is_shared; }
-  const Operand& lengths() const { return kept_.lengths; }
+  const Bounds<Operand>& bounds() const { return kept_.bounds; }
 
   /// Enqueues the copy of a matrix.
   template <class Matrix>
@@ -48,7 +49,7 @@ class WideFactors {
     if (kept_.is_shared) std::fill_n(problem.systems.extent, system_axes, 1);
     Engine::copy(exec, problem, kept_.stairs, indexing.rows_fastest(), indexing.strided<N>(kept_.rows),
                  kept_.entry_stride);
-    if (kept_.lengths.rank > 0) copy_lengths(exec, problem.systems.lengths);
+    copy_bounds(exec, bounds_of(given), kept_.bounds);
   }
 
   /// Enqueues the factorisation of that copy, for solves by this plan.
@@ -56,13 +57,13 @@ class WideFactors {
     has_factors_ = !shape.empty() && kept_.factors != nullptr;
     if (!has_factors_) return;
     const Indexing indexing(shape, order_);
-    Engine::factor(exec, wide_problem(indexing, matrix_in(indexing), kept_.lengths, {}, {}, nullptr),
+    Engine::factor(exec, wide_problem(indexing, matrix_in(indexing), kept_.bounds, {}, {}, nullptr),
                    plan.wide_settings(), plan.room(), kept_.factors);
   }
   void forget_factors() { has_factors_ = false; }
 
   std::optional<Stencil<Scalar>> shared_stencil(const Shape& shape, bool is_transposed) const {
-    if (kept_.lengths.rank > 0) return std::nullopt;
+    if (kept_.bounds.ends.rank > 0) return std::nullopt;
     wide::Matrix<N> matrix = matrix_in(Indexing(shape, order_));
     if (is_transposed) matrix.transpose();
     auto stencil = stencil_of(matrix, shape.rows());
@@ -83,16 +84,8 @@ class WideFactors {
     matrix.conjugated = transpose == Transpose::Conjugate;
     const bool replays =
         has_factors_ && transpose == Transpose::No && (kept_.is_shared || indexing.takes_all());
-    plan.enqueue_wide(exec, wide_problem(indexing, matrix, kept_.lengths, f, x, plan.status.data()),
+    plan.enqueue_wide(exec, wide_problem(indexing, matrix, kept_.bounds, f, x, plan.status.data()),
                       replays ? kept_.factors : nullptr, leftovers);
-  }
-
-  /// This is public because nvcc requires it of a function that holds a kernel's lambda.
-  void copy_lengths(const Exec& exec, const Lengths& lengths) const {
-    auto* const copy = const_cast<Index*>(static_cast<const Index*>(kept_.lengths.data));
-    for_each_item(
-        "trispike::copy_matrix", exec, kept_.lengths.extent[0],
-        KOKKOS_LAMBDA(Index number) { copy[number] = lengths[number]; });
   }
 
  private:
@@ -100,13 +93,14 @@ class WideFactors {
     wide::Stairs stairs;
     bool is_ring, is_shared, is_real;
     Pin pin;
-    Operand rows, lengths;
+    Operand rows;
+    Bounds<Operand> bounds;
     Index entry_stride;
     char* factors;
   };
 
   static bool is_one_for_all(const WideOperands& matrix, int axis) {
-    bool shared = matrix.lengths.rank == 0 && operand_of_array(matrix.shift).size() == 1 &&
+    bool shared = !matrix.is_ragged() && operand_of_array(matrix.shift).size() == 1 &&
                   ((matrix.traits & Trait::Pinned) == 0 || matrix.pin.system < 0);
     for (int part = 0; part <= 2 * WideOperands::centre; ++part) {
       const Operand lines = operand_of_array(matrix.lines_of_part(part));
@@ -142,7 +136,7 @@ class WideFactors {
               nullptr};
     if (shape.empty()) return kept;
     // The engine takes one system's matrix for a shared one.
-    const bool is_ragged = matrix.lengths.rank > 0;
+    const bool is_ragged = matrix.is_ragged();
     const bool has_one_matrix = kept.is_shared || (shape.systems() == 1 && !is_ragged && kept.pin.system < 0);
     const auto kept_bytes = [&](Index systems) {
       return Engine::kept_bytes({kept.stairs, shape.rows(), is_ring, is_ragged, has_one_matrix},
@@ -160,12 +154,13 @@ class WideFactors {
     } else {
       kept.entry_stride = kept.rows.size();
     }
-    if (matrix.lengths.rank > 0)
-      kept.lengths = {allocator.template allocate<Index>(shape.systems()),
-                      sizeof(Index),
-                      1,
-                      {shape.systems(), 1, 1, 1},
-                      {1}};
+    kept.bounds = bounds_of(matrix);
+    for (Operand* bound : {&kept.bounds.begins, &kept.bounds.ends}) {
+      if (bound->rank == 0) continue;
+      *bound = dense_like(*bound, *bound);
+      // A later matrix may have wider integers, or share fewer of them.
+      bound->data = allocator.template allocate<Index>(shape.systems());
+    }
     return kept;
   }
 

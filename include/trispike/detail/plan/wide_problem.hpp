@@ -16,11 +16,12 @@ inline wide::Stairs stairs_of(const Shape& shape) {
 
 /// The problem of a matrix that is already made.
 template <class N>
-wide::Problem<N> wide_problem(const Indexing& indexing, const wide::Matrix<N>& matrix, const Operand& lengths,
-                              const Operand& f, const Operand& x, Status* status) {
+wide::Problem<N> wide_problem(const Indexing& indexing, const wide::Matrix<N>& matrix,
+                              const Bounds<Operand>& bounds, const Operand& f, const Operand& x,
+                              Status* status) {
   const Shape& shape = indexing.shape();
   const auto address = [&](const WideArray& lines) { return indexing.address(operand_of_array(lines)); };
-  wide::Problem<N> problem{matrix, {}, {}, indexing.systems(lengths, status), shape.options.method};
+  wide::Problem<N> problem{matrix, {}, {}, indexing.systems(bounds, status), shape.options.method};
   // The kernels count systems from the first of a subset.
   if (Pin& pin = problem.matrix.pin; pin.system >= 0) {
     pin.system -= indexing.first_number();
@@ -42,9 +43,9 @@ wide::Problem<StrictOf<Scalar>> wide_problem(const Indexing& indexing, const Wid
   if (shape.block > 0) extents.extent[extents.rank++] = shape.block;
   const auto made = wide::matrix_of<StrictOf<Scalar>>(
       matrix, extents, shape.options.axis,
-      indexing.address(shift_as_diagonal(operand_of_array(matrix.shift), shape)),
+      indexing.address(as_one_row(operand_of_array(matrix.shift), shape)),
       [&](const WideArray& lines) { return indexing.address(operand_of_array(lines)); });
-  return wide_problem(indexing, modes.computed_here(made), operand_of_array(matrix.lengths), f, x, status);
+  return wide_problem(indexing, modes.computed_here(made), bounds_of(matrix), f, x, status);
 }
 
 /// Stores the entries of a functor that are inside the matrix.
@@ -57,7 +58,7 @@ struct DiagonalEvaluator {
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
     for (Index i = range.first; i < range.end; i += range.step) {
       if (i + distance >= 0 && i + distance < range.length)
-        range.at(entries, i) = static_cast<Scalar>(functor(i, range.number));
+        range.at(entries, i) = static_cast<Scalar>(functor(range.begin + i, range.number));
     }
   }
 };
@@ -89,7 +90,7 @@ class ComputedDiagonals {
       reserve(exec, shape, A);
       Operand array = dense_like({memory_.data(), sizeof(Scalar), shape.rank, shape.extent}, lines);
       const Indexing indexing(shape, array);
-      const Systems systems = indexing.systems(operand_of_array(operands.lengths), nullptr);
+      const Systems systems = indexing.systems(bounds_of(operands), nullptr);
       A.parts.for_each([&]<class Part>([[maybe_unused]] int index, [[maybe_unused]] const Part& part) {
         if constexpr (Computed<Part>) {
           const int distance =

@@ -27,20 +27,28 @@ void copy_array(const Exec& exec, const Operand& from, const Operand& to) {
       });
 }
 
+template <class Exec>
+void copy_bounds(const Exec& exec, const Bounds<Operand>& from, const Bounds<Operand>& to) {
+  for (const auto bound : {&Bounds<Operand>::begins, &Bounds<Operand>::ends}) {
+    if ((from.*bound).element_bytes == 4) copy_array<std::int32_t>(exec, from.*bound, to.*bound);
+    if ((from.*bound).element_bytes == 8) copy_array<std::int64_t>(exec, from.*bound, to.*bound);
+  }
+}
+
 /// Stores a functor's entries. Where a system's first or last entry is unused, it stores zero and does not
 /// call the functor.
 template <class Scalar, class Exec, class Functor>
-void evaluate_diagonal(const Exec& exec, const Shape& shape, const Operand& lengths, const Functor& functor,
-                       const Operand& to, bool skip_first, bool skip_last) {
+void evaluate_diagonal(const Exec& exec, const Shape& shape, const Bounds<Operand>& bounds,
+                       const Functor& functor, const Operand& to, bool skip_first, bool skip_last) {
   static const std::string label = "trispike::copy_matrix";
   const Indexing indexing(shape, to);
   const auto out = indexing.strided<Scalar>(to);
   for_each_row_range(
-      label, exec, indexing.systems(lengths, nullptr), indexing.rows_fastest(),
+      label, exec, indexing.systems(bounds, nullptr), indexing.rows_fastest(),
       KOKKOS_LAMBDA(const RowRange& range) {
         for (Index i = range.first; i < range.end; i += range.step) {
           const bool unused = (skip_first && i == 0) || (skip_last && i + 1 == range.length);
-          range.at(out, i) = unused ? Scalar(0) : static_cast<Scalar>(functor(i, range.number));
+          range.at(out, i) = unused ? Scalar(0) : static_cast<Scalar>(functor(range.begin + i, range.number));
         }
       });
 }
@@ -77,14 +85,15 @@ class MatrixCopy {
       if constexpr (Kokkos::is_view_v<Given>) {
         copy_array<ScalarOf<Given>>(exec, operand_of(part), to);
       } else if constexpr (Computed<Given>) {
-        evaluate_diagonal<Scalar>(exec, shape, given.lengths, part, to, skip_first, skip_last);
+        evaluate_diagonal<Scalar>(exec, shape, given.bounds, part, to, skip_first, skip_last);
       }
     };
     if ((Matrix::traits & Trait::Symmetric) == 0) copy(A.dl, operands_.dl, open, false);
     copy(A.d, operands_.d, false, false);
     copy(A.du, operands_.du, false, open);
     copy(A.shift, operands_.shift, false, false);
-    copy(A.lengths, operands_.lengths, false, false);
+    copy(A.bounds.begins, operands_.bounds.begins, false, false);
+    copy(A.bounds.ends, operands_.bounds.ends, false, false);
   }
 
   const MatrixOperands& operands() const { return operands_; }
@@ -101,8 +110,7 @@ class MatrixCopy {
     copy(given.d, operands_.d);
     copy(given.du, operands_.du);
     copy(given.shift, operands_.shift);
-    if (given.lengths.element_bytes == 4) copy_array<std::int32_t>(exec, given.lengths, operands_.lengths);
-    if (given.lengths.element_bytes == 8) copy_array<std::int64_t>(exec, given.lengths, operands_.lengths);
+    copy_bounds(exec, given.bounds, operands_.bounds);
   }
 
   template <class Allocator>
@@ -118,7 +126,8 @@ class MatrixCopy {
       place(part);
     };
     for (DiagonalOperand* part : {&matrix.d, &matrix.du, &matrix.shift}) place_part(*part);
-    place(matrix.lengths);
+    place(matrix.bounds.begins);
+    place(matrix.bounds.ends);
     if ((matrix.traits & Trait::Symmetric) != 0) {
       matrix.dl = matrix.du;
     } else {

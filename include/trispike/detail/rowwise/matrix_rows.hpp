@@ -24,9 +24,9 @@ class MatrixRows {
   TRISPIKE_INLINE MatrixRows(const Form<Scalar, AnyFunctors>& form, const RowRange& range)
       : form_(form),
         range_(range),
-        place_(form.place_of(range.system, range.number, range.length)),
+        place_(form.place_of(range.system, range.number, range.length, range.begin)),
         shift_(form.shift_of(range.system)),
-        pinned_(form.pinned_row(range.number)) {}
+        pinned_(form.pinned_row(range.number, range.begin)) {}
 
   TRISPIKE_INLINE bool is_pinned(Index i) const { return i == pinned_; }
 

@@ -6,8 +6,10 @@
 
 namespace trispike::detail {
 
+using NoBounds = Bounds<None>;
+
 /// `Public` only lets an unqualified call on a matrix find the functions of namespace trispike.
-template <class DL, class D, class DU, unsigned Traits = 0, class Lengths = None, class Shift = None,
+template <class DL, class D, class DU, unsigned Traits = 0, class AnyBounds = NoBounds, class Shift = None,
           class Public = Options>
 struct Tridiagonal {
   using Lower = DL;
@@ -18,7 +20,7 @@ struct Tridiagonal {
   DL dl;
   D d;
   DU du;
-  Lengths lengths;
+  AnyBounds bounds;
   Shift shift;
   Pin pin;
 };
@@ -35,12 +37,16 @@ inline constexpr bool is_product = false;
 template <class Matrix, class U>
 inline constexpr bool is_product<ProductOf<Matrix, U>> = true;
 
+/// Whether T can be the lengths, begins or ends of a ragged matrix.
 template <class T>
-inline constexpr bool holds_lengths = false;
+inline constexpr bool holds_rows = false;
 template <class T>
 requires Kokkos::is_view_v<T>
-inline constexpr bool holds_lengths<T> =
-    T::rank == 1 && std::is_integral_v<ScalarOf<T>> && (sizeof(ScalarOf<T>) == 4 || sizeof(ScalarOf<T>) == 8);
+inline constexpr bool holds_rows<T> = T::rank >= 1 && T::rank <= 4 && std::is_integral_v<ScalarOf<T>> &&
+                                      (sizeof(ScalarOf<T>) == 4 || sizeof(ScalarOf<T>) == 8);
+
+template <class Matrix>
+inline constexpr bool has_bounds = !std::is_same_v<decltype(Matrix::bounds), NoBounds>;
 
 using RefusedMatrix = Tridiagonal<int, int, int, Trait::Refused>;
 
@@ -56,10 +62,10 @@ KOKKOS_FUNCTION auto make_matrix(const DL& dl, const D& d, const DU& du) {
   }
 }
 
-template <unsigned Traits, class Matrix, class Lengths, class Shift>
-KOKKOS_FUNCTION auto remake(const Matrix& A, const Lengths& lengths, const Shift& shift) {
+template <unsigned Traits, class Matrix, class AnyBounds, class Shift>
+KOKKOS_FUNCTION auto remake(const Matrix& A, const AnyBounds& bounds, const Shift& shift) {
   return Tridiagonal<typename Matrix::Lower, typename Matrix::Diagonal, typename Matrix::Upper, Traits,
-                     Lengths, Shift>{A.dl, A.d, A.du, lengths, shift, A.pin};
+                     AnyBounds, Shift>{A.dl, A.d, A.du, bounds, shift, A.pin};
 }
 
 }  // namespace trispike::detail

@@ -61,7 +61,7 @@ MatrixOperands operands_of(const Matrix& A) {
           diagonal_operand_of<Scalar>(A.d),
           diagonal_operand_of<Scalar>(A.du),
           diagonal_operand_of<Scalar>(A.shift),
-          operand_of(A.lengths),
+          {operand_of(A.bounds.begins), operand_of(A.bounds.ends)},
           Matrix::traits,
           A.pin};
 }

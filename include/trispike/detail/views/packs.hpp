@@ -56,9 +56,9 @@ struct Unpack<View> {
 template <class Given>
 using Unpacked = typename Unpack<Given>::Type;
 
-template <class DL, class D, class DU, unsigned Traits, class Lengths, class Shift>
-struct Unpack<Tridiagonal<DL, D, DU, Traits, Lengths, Shift>> {
-  using Type = Tridiagonal<Unpacked<DL>, Unpacked<D>, Unpacked<DU>, Traits, Lengths, Unpacked<Shift>>;
+template <class DL, class D, class DU, unsigned Traits, class AnyBounds, class Shift>
+struct Unpack<Tridiagonal<DL, D, DU, Traits, AnyBounds, Shift>> {
+  using Type = Tridiagonal<Unpacked<DL>, Unpacked<D>, Unpacked<DU>, Traits, AnyBounds, Unpacked<Shift>>;
 };
 
 }  // namespace trispike::detail

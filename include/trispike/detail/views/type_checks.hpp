@@ -100,7 +100,7 @@ inline constexpr bool matrix_suits =
 template <class Exec, class Matrix>
 inline constexpr bool can_access_matrix =
     can_access<Exec, typename Matrix::Lower, typename Matrix::Diagonal, typename Matrix::Upper,
-               decltype(Matrix::lengths), decltype(Matrix::shift)>;
+               decltype(Matrix::bounds.begins), decltype(Matrix::bounds.ends), decltype(Matrix::shift)>;
 
 template <class Exec, class Scalar, int line_rank>
 struct PartChecks {
@@ -124,8 +124,8 @@ inline constexpr bool matrix_suits<Matrix, Scalar> =
 
 template <class Exec, WideMatrix Matrix>
 inline constexpr bool can_access_matrix<Exec, Matrix> =
-    decltype(Matrix::parts)::template all<PartChecks<Exec, void, 0>::template IsAccessible>&&
-        can_access<Exec, decltype(Matrix::lengths), decltype(Matrix::shift)>;
+    decltype(Matrix::parts)::template all<PartChecks<Exec, void, 0>::template IsAccessible>&& can_access<
+        Exec, decltype(Matrix::bounds.begins), decltype(Matrix::bounds.ends), decltype(Matrix::shift)>;
 
 /// The axes of x that are those of its rows and systems. With blocks, its last is that of the components.
 template <class Matrix, class X>

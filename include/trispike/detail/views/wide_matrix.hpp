@@ -29,7 +29,7 @@ struct WideParts {
   }
 };
 
-template <WideKind Kind, class Parts, unsigned Traits = 0, class Lengths = None, class Shift = None,
+template <WideKind Kind, class Parts, unsigned Traits = 0, class AnyBounds = NoBounds, class Shift = None,
           class Public = Options>
 struct Wide {
   static constexpr WideKind kind = Kind;
@@ -37,7 +37,7 @@ struct Wide {
 
   Parts parts;
   Index below, above;
-  Lengths lengths;
+  AnyBounds bounds;
   Shift shift;
   Pin pin;
 };
@@ -54,11 +54,11 @@ KOKKOS_FUNCTION auto make_wide(Index below, Index above, const P0& p0, const P1&
   return Wide<kind, WideParts<P0, P1, P2, P3, P4>>{{p0, p1, p2, p3, p4}, below, above, {}, {}, {}};
 }
 
-template <unsigned Traits, WideKind kind, class Parts, unsigned Old, class OldLengths, class OldShift,
-          class Lengths, class Shift>
-KOKKOS_FUNCTION auto remake(const Wide<kind, Parts, Old, OldLengths, OldShift>& A, const Lengths& lengths,
+template <unsigned Traits, WideKind kind, class Parts, unsigned Old, class OldBounds, class OldShift,
+          class AnyBounds, class Shift>
+KOKKOS_FUNCTION auto remake(const Wide<kind, Parts, Old, OldBounds, OldShift>& A, const AnyBounds& bounds,
                             const Shift& shift) {
-  return Wide<kind, Parts, Traits, Lengths, Shift>{A.parts, A.below, A.above, lengths, shift, A.pin};
+  return Wide<kind, Parts, Traits, AnyBounds, Shift>{A.parts, A.below, A.above, bounds, shift, A.pin};
 }
 
 template <class Scalar, class Given>
@@ -83,9 +83,14 @@ TRISPIKE_INLINE WideArray wide_array_of([[maybe_unused]] const Given& given) {
 
 template <class Scalar, WideMatrix Matrix>
 TRISPIKE_INLINE WideOperands wide_operands_of(const Matrix& A) {
-  WideOperands operands{
-      Matrix::kind,   A.below, A.above, {}, wide_array_of<Scalar>(A.shift), wide_array_of<Scalar>(A.lengths),
-      Matrix::traits, A.pin};
+  WideOperands operands{Matrix::kind,
+                        A.below,
+                        A.above,
+                        {},
+                        wide_array_of<Scalar>(A.shift),
+                        {wide_array_of<Scalar>(A.bounds.begins), wide_array_of<Scalar>(A.bounds.ends)},
+                        Matrix::traits,
+                        A.pin};
   A.parts.for_each([&](int index, const auto& part) { operands.parts[index] = wide_array_of<Scalar>(part); });
   return operands;
 }

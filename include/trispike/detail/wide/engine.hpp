@@ -48,7 +48,7 @@ MatrixShape shape_of(const Problem<N>& problem, const RankShare* ranks = nullptr
   const Matrix<N>& matrix = problem.matrix;
   const Index steps = problem.systems.rows;
   if (ranks != nullptr) return {matrix.stairs(steps), steps, ranks->is_ring, false, false, ranks->holders};
-  const bool is_ragged = problem.systems.lengths.data != nullptr;
+  const bool is_ragged = problem.systems.is_ragged();
   return {matrix.stairs(steps), steps, matrix.is_ring, is_ragged, matrix.is_shared() && !is_ragged};
 }
 

@@ -8,9 +8,9 @@
 
 namespace trispike::detail::wide {
 
-/// One system.
+/// One system. Its steps are counted from its start.
 struct Line {
-  Coordinates at;
+  Start at;
   Index steps;
   Index pinned = -1;  ///< The step whose unknowns are held at zero
 };
@@ -22,7 +22,7 @@ struct Vector {
   Index component;
 
   TRISPIKE_INLINE T* at(const Line& line, Index step, int row) const {
-    return array.at(line.at.index, step) + row * component;
+    return array.at(line.at, step) + row * component;
   }
 };
 
@@ -109,8 +109,9 @@ struct Matrix {
   }
 
   /// A system of this length and number. Without a valid length it has no steps.
-  TRISPIKE_INLINE Line line(const Coordinates& at, Index length, Index number) const {
-    return {at, Kokkos::max(length, Index{0}), pin.system < 0 || pin.system == number ? pin.row : -1};
+  TRISPIKE_INLINE Line line(const Start& at, Index length, Index number) const {
+    const bool has_pin = (pin.system < 0 || pin.system == number) && pin.row >= at.row;
+    return {at, Kokkos::max(length, Index{0}), has_pin ? pin.row - at.row : -1};
   }
 
   TRISPIKE_INLINE int part_of(int diagonal) const { return is_one_array ? centre : centre + diagonal; }
@@ -129,7 +130,7 @@ struct Matrix {
   }
 
   TRISPIKE_INLINE N shift_of(const Line& line) const {
-    const N value = shift.read(line.at.dot(shift.array.axis));
+    const N value = shift.read(line.at.system.dot(shift.array.axis));
     return shift_conjugated ? conjugate(value) : value;
   }
 
@@ -185,7 +186,7 @@ struct Matrix {
       step = (other % line.steps + line.steps) % line.steps - diagonal;
     }
     const Part& part = parts[part_of(diagonal)];
-    const N value = part.read(line.at.dot(part.array.axis) + step * part.array.row +
+    const N value = part.read(part.array.offset_of(line.at) + step * part.array.row +
                               offset_of(diagonal, row) + within * part.column);
     if (is_hermitian && diagonal == 0) return from_real<N>(real_part(value));
     return is_conjugated(diagonal) ? conjugate(value) : value;
@@ -194,8 +195,8 @@ struct Matrix {
   /// The rows beyond are those of the stored matrix, without any conjugation.
   TRISPIKE_INLINE N entry_beyond(const Line& line, Index other, int row, int diagonal, int within) const {
     const int reach = reach_in_steps();
-    const N* const step = other < 0 ? beyond[0].at(line.at.index, other + reach)
-                                    : beyond[1].at(line.at.index, other - line.steps);
+    const N* const step =
+        other < 0 ? beyond[0].at(line.at, other + reach) : beyond[1].at(line.at, other - line.steps);
     const N value = step[(within * (2 * reach + 1) + reach - diagonal) * rows() + row];
     return conjugated ? conjugate(value) : value;
   }

@@ -30,7 +30,8 @@ class MatrixRows {
       if (part.array.data == nullptr) continue;
       if (part.is_real || (ComplexNumber<N> && matrix.is_hermitian)) end_plain_ = 0;
       offsets_[index].set([&](int lane) {
-        return part.origin + runs[lane].line.at.dot(part.array.axis) + runs[lane].first_step * part.array.row;
+        return part.origin + part.array.offset_of(runs[lane].line.at) +
+               runs[lane].first_step * part.array.row;
       });
     }
     if (matrix.is_shifted) shift_ = runs.gather([&](const Run& run) { return matrix.shift_of(run.line); });

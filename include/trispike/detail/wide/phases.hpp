@@ -48,7 +48,7 @@ TRISPIKE_INLINE void begin_system(const Stage<N>& stage, Index slot) {
   stage.progress(slot) = {Progress::finished, 0, false};
   if (slot >= stage.chunk.live) return;
   const Systems& systems = stage.problem.systems;
-  const Index id = stage.chunk.first + slot, number = systems.number(id), length = systems.length(number);
+  const Index id = stage.chunk.first + slot, number = systems.number(id), length = systems.span_of(id).length;
   const Task task = stage.round.task;
   if (task == Task::solve && stage.chunk.outcomes != nullptr && stage.chunk.outcomes[id] == Outcome::solved)
     return;

@@ -112,7 +112,7 @@ class VectorRows {
         common_steps_(runs.span()) {
     offsets_.set([&](int lane) {
       const Run& run = runs[lane];
-      return (by_slot ? run.slot * vector.array.axis[0] : run.line.at.dot(vector.array.axis)) +
+      return (by_slot ? run.slot * vector.array.axis[0] : vector.array.offset_of(run.line.at)) +
              run.first_step * step_;
     });
     for (int lane = 0; lane < Lanes::count; ++lane) {

@@ -18,8 +18,8 @@ struct Problem {
 
   TRISPIKE_INLINE Line line(Index id) const {
     const Coordinates at = systems.coordinates(id);
-    const Index number = at.dot(systems.number_stride);
-    return matrix.line(at, systems.length(number), number);
+    const RowSpan span = systems.span(at);
+    return matrix.line({at, span.begin}, span.length, at.dot(systems.number_stride));
   }
 };
 

@@ -35,6 +35,8 @@ class PanelRows {
     /// that.
     int rows[width];
     int least_rows, most_rows;  ///< Of the live lanes
+    Index begins[width];
+    bool begins_differ;  ///< Of the live lanes
     LineForm<Scalar> forms[width];
   };
 
@@ -50,8 +52,8 @@ class PanelRows {
         f_(lanes_of(problem.arrays.f)),
         x_(lanes_of(problem.arrays.x)),
         with_matrix_(with_matrix),
-        has_facts_(with_matrix && (!problem.form.is_plain() || problem.systems.lengths.data != nullptr ||
-                                   problem.grid.tiles() > 1)) {
+        has_facts_(with_matrix &&
+                   (!problem.form.is_plain() || problem.systems.is_ragged() || problem.grid.tiles() > 1)) {
     for (int pack = 0; has_facts_ && pack < packs(); ++pack) describe(pack);
   }
 
@@ -90,7 +92,7 @@ class PanelRows {
   /// The first `count` rows of a block, as the matrix's form makes them. If the pack has facts, so are the
   /// others.
   TRISPIKE_HOST_INLINE void read_rows(int pack, int first, int count, Rows<V, M>& rows) const {
-    if (is_plain_ && first > 0 && is_inside(pack, first)) {
+    if (reads_whole_blocks_ && first > 0 && is_inside(pack, first)) {
       a_.from(pack * width, first).template read_whole<M>(rows.a, next_);
       b_.from(pack * width, first).template read_whole<M>(rows.b, next_);
       c_.from(pack * width, first).template read_whole<M>(rows.c, next_);
@@ -110,7 +112,7 @@ class PanelRows {
 
   /// The same for f, which is zero in a pinned row and past a system's end.
   TRISPIKE_HOST_INLINE void read_rhs(int pack, int first, int count, Column<V, M>& f) const {
-    if (is_plain_ && is_inside(pack, first))
+    if (reads_whole_blocks_ && is_inside(pack, first))
       return f_.from(pack * width, first).template read_whole<M>(f.at, next_);
     if (has_facts_) {
       read(f_, pack, first, 0, 0, M, f.at);
@@ -132,9 +134,12 @@ class PanelRows {
   TRISPIKE_HOST_INLINE void write(int pack, int first, int count, const PackMask<R>& wanted,
                                   const Column<V, M>& x) const {
     const LaneRows<Scalar> block = x_.from(pack * width, first);
-    if (all(wanted || !live(pack)) && (!has_facts_ || first + count <= facts_[pack].least_rows))
-      return block.write(SameRows{{0, count}, live_lanes(pack)}, count, x.at, next_);
+    const Index* const begins = has_facts_ ? facts_[pack].begins : no_begins;
+    if (all(wanted || !live(pack)) &&
+        (!has_facts_ || (first + count <= facts_[pack].least_rows && !facts_[pack].begins_differ)))
+      return block.from(0, begins[0]).write(SameRows{{0, count}, live_lanes(pack)}, count, x.at, next_);
     RowsByLane<width> allowed;
+    allowed.begins = begins;
     for (int lane = 0; lane < width; ++lane) {
       const int own = has_facts_ ? std::min(count, facts_[pack].rows[lane] - first) : count;
       allowed.rows[lane] = {0, wanted[lane] && lane < live_lanes(pack) ? own : 0};
@@ -169,6 +174,8 @@ class PanelRows {
   }
 
  private:
+  static constexpr Index no_begins[width] = {};
+
   /// Whether all lanes of the pack have this whole block, and a row after it.
   TRISPIKE_HOST_INLINE bool is_inside(int pack, int first) const {
     return (pack + 1) * width <= panel_.lanes &&
@@ -187,11 +194,15 @@ class PanelRows {
     PackFacts& facts = facts_[pack];
     facts.least_rows = tile_rows() + 1;
     facts.most_rows = 0;
+    facts.begins_differ = false;
     for (int lane = 0; lane < width; ++lane) {
       const bool is_live = lane < live_lanes(pack);
       const LineId line = line_of(pack, is_live ? lane : 0);
       const Coordinates system = systems.coordinates(line.system);
-      const Index number = system.dot(systems.number_stride), length = is_live ? systems.length(number) : 0;
+      const Index number = system.dot(systems.number_stride);
+      const auto [begin, length] = is_live ? systems.span(system) : RowSpan{0, 0};
+      facts.begins[lane] = begin;
+      if (is_live && begin != facts.begins[0]) facts.begins_differ = true;
       const Index first_row = Index{line.tile} * tile_rows();
       const int rows = static_cast<int>(std::clamp<Index>(length - first_row, 0, tile_rows() + 1));
       facts.rows[lane] = rows;
@@ -201,7 +212,7 @@ class PanelRows {
       facts.most_rows = std::max(facts.most_rows, rows);
       if (is_plain_) continue;
       const LineForm<Scalar>& form = facts.forms[lane] =
-          problem_.form.describe(system, number, length, first_row, rows);
+          problem_.form.describe(system, number, length, first_row, rows, begin);
       set_lane<R>(facts.terms.corner_a, lane, form.terms.corner_a);
       set_lane<R>(facts.terms.corner_c, lane, form.terms.corner_c);
       set_lane<R>(facts.terms.shift, lane, form.terms.shift);
@@ -218,10 +229,11 @@ class PanelRows {
               std::min(count, facts.rows[lane] - lacks_last - first)};
     };
     const LaneRows<const Scalar> block = array.from(pack * width, first);
-    const bool same_start = first > 0 || problem_.grid.lane_axis != tile_axis;
+    const bool same_start = (first > 0 || problem_.grid.lane_axis != tile_axis) && !facts.begins_differ;
     if (same_start && (first + count < facts.least_rows || facts.least_rows == facts.most_rows))
-      return block.read(SameRows{rows_of(0), live_lanes(pack)}, count, out, next_);
+      return block.from(0, facts.begins[0]).read(SameRows{rows_of(0), live_lanes(pack)}, count, out, next_);
     RowsByLane<width> allowed;
+    allowed.begins = facts.begins;
     for (int lane = 0; lane < width; ++lane) allowed.rows[lane] = rows_of(lane);
     block.read(allowed, count, out, next_);
   }
@@ -247,6 +259,7 @@ class PanelRows {
   LaneRows<Scalar> x_;
   bool with_matrix_, has_facts_;
   bool is_plain_ = problem_.form.is_plain();
+  bool reads_whole_blocks_ = is_plain_ && !problem_.systems.has_begins();
   Index shared_pin_ = problem_.form.pinned_row(0);
   PackRange swept_{0, packs()};
   int blocks_ahead_ = host_lookahead / packs(), packs_ahead_ = host_lookahead % packs();

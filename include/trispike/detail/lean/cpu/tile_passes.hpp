@@ -184,7 +184,7 @@ class TilePasses {
     const Index id = line.system, plane = id / grid_.extent[0];
     const StridedRows<Scalar> x{
         array.at({id % grid_.extent[0], plane % grid_.extent[1], plane / grid_.extent[1]},
-                 Index{line.tile} * grid_.tile_rows),
+                 systems_.begin_of(id) + Index{line.tile} * grid_.tile_rows),
         array.row};
     const Real unit = has(record.flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1,
                inverse_unit = 1 / unit;

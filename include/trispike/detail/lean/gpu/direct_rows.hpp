@@ -28,21 +28,22 @@ struct DirectRows {
   TRISPIKE_INLINE void fetch(const Group& /*group*/, const TileIndex& /*tile*/) const {}
 
   /// Reads the entries that exist, of a partition with `rows.count` rows from its first to its system's end.
-  TRISPIKE_INLINE void read(const TileIndex& tile, int /*thread*/, PartitionId id, Rows<Scalar, M>& rows,
-                            Column<Scalar, M>& f) const {
-    read_matrix(tile, id, rows);
-    const Scalar* entry = first_of(tile, problem.arrays.f, id);
+  TRISPIKE_INLINE void read(const TileIndex& tile, int /*thread*/, PartitionId id, Index begin,
+                            Rows<Scalar, M>& rows, Column<Scalar, M>& f) const {
+    read_matrix(tile, id, begin, rows);
+    const Scalar* entry = first_of(tile, problem.arrays.f, id, begin);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k, entry = prevent_hoisting(entry + problem.arrays.f.row))
       f.at[k] = k < rows.count ? load_global(entry) : Scalar(0);
     pad_diagonal(rows);
   }
 
-  TRISPIKE_INLINE void read_matrix(const TileIndex& tile, PartitionId id, Rows<Scalar, M>& rows) const {
+  TRISPIKE_INLINE void read_matrix(const TileIndex& tile, PartitionId id, Index begin,
+                                   Rows<Scalar, M>& rows) const {
     constexpr bool ring = reads_corners<AnyForm>;
     const Arrays<Scalar>& arrays = problem.arrays;
-    const Scalar *a = first_of(tile, arrays.a, id), *b = first_of(tile, arrays.b, id),
-                 *c = first_of(tile, arrays.c, id);
+    const Scalar *a = first_of(tile, arrays.a, id, begin), *b = first_of(tile, arrays.b, id, begin),
+                 *c = first_of(tile, arrays.c, id, begin);
     const bool has_first_a = ring || id.part > 0 || tile.tile() > 0;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
@@ -77,8 +78,9 @@ struct DirectRows {
 
  private:
   template <class T>
-  TRISPIKE_INLINE static T* first_of(const TileIndex& tile, const Strided<T>& array, PartitionId id) {
-    return tile.origin(array, id.line) + id.part * M * array.row;
+  TRISPIKE_INLINE static T* first_of(const TileIndex& tile, const Strided<T>& array, PartitionId id,
+                                     Index begin) {
+    return tile.origin(array, id.line, begin) + id.part * M * array.row;
   }
 };
 

@@ -169,7 +169,7 @@ struct LeanKernel {
       group.for_each(1, [&](int /*first*/) { notes.is_helping = helps, notes.has_given_up = true; });
     }
 
-    if (delivery == Delivery::complete) rows.expand(place.x, scratch.neighbours, AnyCallable{});
+    if (delivery == Delivery::complete) rows.expand(place, place.x, scratch.neighbours, AnyCallable{});
     const auto is_solved = [&](int line) {
       return delivery == Delivery::complete && is_certified(scratch.neighbours[line].before);
     };
@@ -272,8 +272,8 @@ struct LeanKernel {
       flags = Parts::flags_of_every_row | Flag::RealRows | Flag::NonzeroRowSum |
               rhs_size_flag(magnitude(tip.rhs.upper) + magnitude(tip.rhs.lower));
     }
-    const Index length = takes_lengths<AnyForm> ? problem.systems.length(problem.systems.number(run.system))
-                                                : problem.systems.rows;
+    const Index length =
+        takes_lengths<AnyForm> ? problem.systems.span_of(run.system).length : problem.systems.rows;
     Record<Scalar>& record = level[run];
     record.tip = Merge::Base::general(tip);
     record.flags = flags;
@@ -308,7 +308,7 @@ struct LeanKernel {
     });
     group.barrier();
     rows.expand(
-        tile.origin(problem.arrays.x), scratch.neighbours,
+        tile, tile.origin(problem.arrays.x), scratch.neighbours,
         [&](int line, int count, const Column<Scalar, M>& x) TRISPIKE_INLINE_LAMBDA {
           if (count <= 0) return;
           const LineId run = tile.run(line);

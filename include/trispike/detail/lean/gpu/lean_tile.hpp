@@ -28,8 +28,9 @@ struct LeanParts {
 /// Gives a system the status that it has unless the general stage finds another.
 template <bool HasLengths>
 TRISPIKE_INLINE void store_lean_status(const Systems& systems, Index id) {
-  const Index number = systems.number(id);
-  systems.status[number] = HasLengths && systems.length(number) < 0 ? Status::InvalidArgument : Status::Ok;
+  const Coordinates system = systems.coordinates(id);
+  systems.status[system.dot(systems.number_stride)] =
+      HasLengths && systems.span(system).length < 0 ? Status::InvalidArgument : Status::Ok;
 }
 
 /// A staged kernel may keep a part of each partition in scratch while it waits, which frees registers for
@@ -42,6 +43,8 @@ class LeanTile {
   using AnyForm = typename Parts::Form;
   using Access = typename Parts::Access;
   static constexpr int M = Parts::rows;
+  static constexpr bool takes_begins =
+      takes_lengths<AnyForm> && !Access::is_staged;  ///< See suits_staging().
 
  public:
   const typename Parts::Tree tree;
@@ -91,9 +94,10 @@ class LeanTile {
   }
 
   /// Stores x in the lines whose neighbours are certified. All threads must see the tree and the neighbours.
-  /// inspect(line, count, x) sees each partition's unknowns first.
-  template <class Inspect>
-  TRISPIKE_INLINE void expand(V* const& origin, const Neighbours<V>* neighbours, const Inspect& inspect) {
+  /// inspect(line, count, x) sees each partition's unknowns first. `tile` is a TileIndex or a TilePlace.
+  template <class Tile, class Inspect>
+  TRISPIKE_INLINE void expand([[maybe_unused]] const Tile& tile, V* const& origin,
+                              const Neighbours<V>* neighbours, const Inspect& inspect) {
     for_each_thread([&](int thread, PartitionId id, State& state) TRISPIKE_INLINE_LAMBDA {
       if (thread >= tree.shape.partitions()) id = {0, 0};
       const Neighbours<V> of_line = neighbours[id.line];
@@ -102,7 +106,14 @@ class LeanTile {
       const Column<V, M> x = state.partition.expand(of_partition);
       const int count = is_certified(of_line.before) ? state.count : 0;
       inspect(id.line, count, x);
-      access_.write(origin, thread, id, count, x);
+      V* own_origin = origin;
+      if constexpr (takes_begins) {
+        // The begin is read again, so that no register holds it while the team waits.
+        const Problem<V>& problem = access_.problem;
+        if (unlikely_branch(problem.systems.has_begins()) && count > 0)
+          own_origin += problem.systems.begin_of(tile.run(id.line).system) * problem.arrays.x.row;
+      }
+      access_.write(own_origin, thread, id, count, x);
     });
     access_.flush(group_, grid_, origin);
   }
@@ -123,7 +134,7 @@ class LeanTile {
       Rows<V, few> rows;
       rows.count = tile.rows_of(access_.problem.systems.rows);
       const DirectRows<V, few, AnyForm> direct{access_.problem, access_.form, nullptr};
-      direct.read_matrix(tile, {line, 0}, rows);
+      direct.read_matrix(tile, {line, 0}, 0, rows);
       direct.pad_diagonal(rows);
       return !Parts::Partition::must_fail(rows);
     });
@@ -181,15 +192,15 @@ class LeanTile {
     const Systems& systems = access_.problem.systems;
     const AnyForm& form = access_.form;
     const bool live = both(id.line < tile.live_lines(), id.part < tree.shape.parts);
-    Index length = systems.rows;
+    RowSpan span{0, systems.rows};
     if constexpr (takes_lengths<AnyForm>) {
-      if (live && systems.lengths.data != nullptr)
-        length = systems.length(systems.number(tile.run(id.line).system));
+      if (live && systems.is_ragged()) span = systems.span_of(tile.run(id.line).system);
     }
+    const Index length = span.length, begin = takes_begins ? span.begin : 0;
     rows.count = (live ? tile.rows_of(length) : 0) - id.part * M;
-    access_.read(tile, thread, id, rows, f);
+    access_.read(tile, thread, id, begin, rows, f);
     if constexpr (AnyForm::general) {
-      const auto line = tile.describe(form, systems, live ? id.line : 0, live ? length : 0);
+      const auto line = tile.describe(form, systems, live ? id.line : 0, live ? length : 0, begin);
       form.fetch(line, id.part * M, rows);
       form.complete(rows, line.terms, id.part * M, id.part == 0 && tile.tile() == 0);
       form.at_pin(f.at, line.terms, id.part * M, 0);

@@ -40,7 +40,7 @@ class LeanWhole {
         store_lean_status<takes_lengths<AnyForm>>(problem.systems, tile.run(line).system);
         return !is_certified(neighbours.before);
       });
-      rows.expand(tile.origin(problem.arrays.x), neighbours_, AnyCallable{});
+      rows.expand(tile, tile.origin(problem.arrays.x), neighbours_, AnyCallable{});
       if (!unlikely_branch(some_refused)) return Refused::none;
     }
     group.for_each(tile.live_lines(), [&](int line) {

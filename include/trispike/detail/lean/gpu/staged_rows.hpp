@@ -55,8 +55,8 @@ struct StagedRows {
   }
 
   /// Pads the slots first, so that each row can be read just before its use.
-  TRISPIKE_INLINE void read(const TileIndex& tile, int thread, PartitionId id, Rows<Scalar, M>& rows,
-                            Column<Scalar, M>& f) const {
+  TRISPIKE_INLINE void read(const TileIndex& tile, int thread, PartitionId id, Index /*begin*/,
+                            Rows<Scalar, M>& rows, Column<Scalar, M>& f) const {
     Scalar* const matrix = scratch + kept_words(tile.grid().threads) + thread * matrix_slot;
     constexpr bool ring = reads_corners<AnyForm>;
     if (!ring && id.part == 0 && tile.tile() == 0) matrix[0] = Scalar(0);
