@@ -10,7 +10,7 @@ endif()
 
 set(examples coil_field column_physics golay_coil gradient_coil)
 if(double IN_LIST TriSpike_SCALARS)
-  list(APPEND examples adi_heat minimal splines tutorial zebra)
+  list(APPEND examples adi_heat minimal ocean_columns splines tutorial zebra)
   if(TriSpike_ENABLE_WIDE)
     list(APPEND examples bspline_fit coupled_adi)
   endif()
