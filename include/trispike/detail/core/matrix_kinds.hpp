@@ -22,6 +22,8 @@ struct Trait {
     Pinned = 1U << 7,
     RankShare = 1U << 8,  ///< The rows are one MPI rank's share of longer systems.
     Diagonal = 1U << 9,   ///< The off-diagonals are zero, and a product does not read their unknowns.
+    NumbersParts =
+        1U << 10,  ///< Systems 2 s and 2 s + 1 are the parts of the complex system s, which a pin names.
     Refused =
         1U << 30,  ///< Marks a matrix that already failed a static_assert, so that no second message follows.
     Adjoint = Transposed | Conjugated | ShiftConjugated

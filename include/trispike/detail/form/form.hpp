@@ -106,7 +106,9 @@ struct Form : Sources<Scalar> {
 
   /// The pinned row of this system, counted from its begin. It is negative if there is none.
   TRISPIKE_INLINE Index pinned_row(Index number, Index begin = 0) const {
-    return this->is(Trait::Pinned) && (pin.system < 0 || pin.system == number) ? pin.row - begin : -1;
+    if (!this->is(Trait::Pinned)) return -1;
+    const Index system = this->is(Trait::NumbersParts) ? number >> 1 : number;
+    return pin.system < 0 || pin.system == system ? pin.row - begin : -1;
   }
 
   /// Row i, without the pin. The corners of a ring of one or two rows are added to the entries that they

@@ -11,6 +11,7 @@
 #include <trispike/detail/plan/lone_chain.hpp>
 #include <trispike/detail/plan/one_matrix_room.hpp>
 #include <trispike/detail/plan/product.hpp>
+#include <trispike/detail/plan/real_parts.hpp>
 #include <trispike/detail/views/type_checks.hpp>
 
 // The user's file compiles solver kernels only if it passes functors to a GPU.
@@ -150,6 +151,13 @@ struct PlanState {
   void enqueue(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
                const AnyFunctors& functors, const Operand& f, const Operand& x,
                const Leftovers& leftovers = {}) const {
+    if constexpr (has_real_parts<Scalar>) {
+      if (has_real_modes(indexing.shape(), matrix)) {
+        assert(!leftovers);
+        const Region region;
+        return RealParts<Exec, Scalar>::enqueue(exec, indexing, matrix, f, x, status.data(), of_engines());
+      }
+    }
     const Sources<Scalar> sources = make_sources<Scalar>(indexing, matrix);
     Problem<Scalar> problem = make_problem(indexing, sources, matrix.bounds, f, x, status.data());
     const Workspace memory{.memory = workspace.data(),
@@ -245,14 +253,21 @@ struct PlanState {
     const std::size_t bytes =
         shared.is_certified()
             ? 0
-            : std::max(bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1),
-                       wide_bytes(false));
+            : std::max({bytes_of(shape.rows(), shape.systems(), planned_threads, holders > 1),
+                        wide_bytes(false), holders > 1 ? 0 : bytes_for_modes()});
     if (!shared.exists()) return bytes;
     const std::size_t most = std::max(
         {bytes, wide_bytes(true),
          Engine<Exec, Scalar>::leftover_bytes(shape.rows(), shape.systems(), planned_threads),
          one_matrix::Engine<Exec, Scalar>::scratch_bytes(shape.rows(), shape.systems(), planned_threads)});
     return (most + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes + shared.bytes();
+  }
+
+  std::size_t bytes_for_modes() const {
+    if constexpr (has_real_parts<Scalar>) {
+      if (may_have_modes(shape)) return RealParts<Exec, Scalar>::workspace_bytes(shape, planned_threads);
+    }
+    return 0;
   }
 
   /// One block for the statuses and the workspace. To free a View, Kokkos locks and fences
