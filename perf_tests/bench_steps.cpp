@@ -12,13 +12,14 @@ using Vector = Kokkos::View<double*>;
 constexpr bool on_host = std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>;
 
 enum class Kind {
-  cubic,      ///< A tridiagonal matrix for all
-  quintic,    ///< A pentadiagonal one
-  hermite,    ///< The same, but its last two rows must be exchanged
-  compact,    ///< A five-point stencil, and then a tridiagonal solve
-  stencil,    ///< That stencil alone
-  modes,      ///< A tridiagonal matrix with a shift for each system
-  diffusion,  ///< The diffusion form, with a conductance for each row of each system
+  cubic,          ///< A tridiagonal matrix for all
+  quintic,        ///< A pentadiagonal one
+  hermite,        ///< The same, but its last two rows must be exchanged
+  compact,        ///< A five-point stencil, and then a tridiagonal solve
+  stencil,        ///< That stencil alone
+  modes,          ///< A tridiagonal matrix with a shift for each system
+  diffusion,      ///< The diffusion form, with a conductance for each row of each system
+  complex_modes,  ///< As `modes`, but each two neighbours along the last axis are the parts of a complex f
 };
 enum class Call { factorisation, transposed, plan };
 
@@ -28,13 +29,16 @@ struct Step {
   bool is_ring = false;
   Call call = Call::factorisation;
 
+  KOKKOS_FUNCTION bool has_modes() const { return kind == Kind::modes || kind == Kind::complex_modes; }
+  KOKKOS_FUNCTION int parts() const { return kind == Kind::complex_modes ? 2 : 1; }
+
   std::string name() const {
-    constexpr const char *kinds[] = {"cubic",   "quintic", "hermite",  "compact",
-                                     "stencil", "modes",   "diffusion"},
+    constexpr const char *kinds[] = {"cubic",   "quintic", "hermite",   "compact",
+                                     "stencil", "modes",   "diffusion", "complex_modes"},
                          *calls[] = {"factorisation", "transposed", "plan"};
     return std::string("steps/") + kinds[static_cast<int>(kind)] + (is_ring ? "/ring/" : "/chain/") +
            calls[static_cast<int>(call)] + "/" + std::to_string(outer) + "x" + std::to_string(rows) + "x" +
-           std::to_string(inner);
+           std::to_string(inner / parts());
   }
 };
 
@@ -46,11 +50,13 @@ struct Field {
   Index size = step.outer * step.rows * step.inner, systems = step.outer * step.inner;
   Vector u{"u", static_cast<std::size_t>(size)}, x{"x", u.size()};
   Vector conductances{"G", step.kind == Kind::diffusion ? u.size() : 0},
-      shifts{"shifts", static_cast<std::size_t>(systems)};
+      shifts{"shifts", static_cast<std::size_t>(systems / step.parts())};
   Kokkos::View<double**> bands{"bands", 5, static_cast<std::size_t>(step.rows)};
 
+  template <class Scalar = double>
   auto grid(const Vector& memory) const {
-    return Kokkos::View<double***, Kokkos::LayoutRight>(memory.data(), step.outer, step.rows, step.inner);
+    return Kokkos::View<Scalar***, Kokkos::LayoutRight>(reinterpret_cast<Scalar*>(memory.data()), step.outer,
+                                                        step.rows, step.inner / step.parts());
   }
   auto diagonal(int index) const { return Kokkos::subview(bands, index, Kokkos::ALL); }
   KOKKOS_FUNCTION Index start_of(Index system) const {
@@ -79,7 +85,7 @@ struct Field {
       return distance == 0 ? 1 + before + after : distance == -1 ? -before : distance == 1 ? -after : 0;
     }
     if (step.call == Call::transposed) return bands(2 - distance, wrapped(row + distance));
-    return bands(2 + distance, row) + (step.kind == Kind::modes && distance == 0 ? shifts(system) : 0);
+    return bands(2 + distance, row) + (step.has_modes() && distance == 0 ? shifts(system / step.parts()) : 0);
   }
 
   void fill() const {
@@ -88,7 +94,7 @@ struct Field {
         "fill", Range(0, size), KOKKOS_CLASS_LAMBDA(Index item) {
           u(item) = Numbers::uniform(item, 0);
           if (step.kind == Kind::diffusion) conductances(item) = 2 + Numbers::uniform(item, 1);
-          if (item < systems) shifts(item) = 1.01 + Numbers::uniform(item, 2);
+          if (item < systems / step.parts()) shifts(item) = 1.01 + Numbers::uniform(item, 2);
           if (item >= step.rows) return;
           const bool is_wide = step.kind == Kind::quintic || step.kind == Kind::hermite;
           const double rows[4][5] = {
@@ -98,7 +104,7 @@ struct Field {
                                                                                                  : 1;
           for (int k = 0; k < 5; ++k)
             bands(k, item) = rows[which][k] * (1 + Numbers::uniform(item, 3) / 8) +
-                             (k == 2 && !is_wide && step.kind != Kind::modes ? 1 : 0);
+                             (k == 2 && !is_wide && !step.has_modes() ? 1 : 0);
         });
   }
 
@@ -187,10 +193,10 @@ struct Field {
   }
 };
 
-template <class Matrix, class Rhs>
+template <class Scalar = double, class Matrix, class Rhs>
 double time_solve(benchmark::State& state, const Field& field, const Matrix& A, const Rhs& f) {
   const Exec exec;
-  const auto x = field.grid(field.x);
+  const auto x = field.grid<Scalar>(field.x);
   const auto time = [&](const auto& solver, const std::function<void()>& solve) {
     const double seconds = median_seconds({"TriSpike", solve});
     state.counters["failed"] = static_cast<double>(solver.report(exec).failed);
@@ -207,6 +213,16 @@ double time_solve(benchmark::State& state, const Field& field, const Matrix& A, 
   const auto transpose =
       field.step.call == Call::transposed ? trispike::Transpose::Yes : trispike::Transpose::No;
   return time(factors, [&] { factors.solve(exec, f, x, {transpose}); });
+}
+
+template <class Complex, class Matrix>
+double time_complex_solve([[maybe_unused]] benchmark::State& state, [[maybe_unused]] const Field& field,
+                          [[maybe_unused]] const Matrix& A) {
+  if constexpr (trispike::detail::is_built<Complex>) {
+    return time_solve<Complex>(state, field, A, field.grid<Complex>(field.u));
+  } else {
+    throw std::logic_error("the library was built without complex numbers");
+  }
 }
 
 double time_step(benchmark::State& state, const Field& field) {
@@ -227,6 +243,8 @@ double time_step(benchmark::State& state, const Field& field) {
           {"TriSpike", [&] { multiply(Exec(), stencil, u, field.grid(field.x), {.axis = 1}); }});
     case Kind::modes:
       return time_solve(state, field, shifted(three, field.shifts), u);
+    case Kind::complex_modes:
+      return time_complex_solve<Kokkos::complex<double>>(state, field, shifted(three, field.shifts));
     case Kind::diffusion:
       return time_solve(state, field, trispike::diffusion(field.grid(field.conductances), 1), u);
     default:
@@ -255,8 +273,12 @@ void add(const Step& step) {
 }
 
 void add_each_axis(Kind kind, Index n, bool is_ring, Call call) {
-  add({kind, n * n, n, 1, is_ring, call}), add({kind, n, n, n, is_ring, call}),
-      add({kind, 1, n, n * n, is_ring, call});
+  for (Step step : {Step{kind, n * n, n, 1, is_ring, call},
+                    {kind, n, n, n, is_ring, call},
+                    {kind, 1, n, n * n, is_ring, call}}) {
+    step.inner *= step.parts();
+    add(step);
+  }
 }
 
 void add_either_layout(Kind kind, Index rows, bool is_ring, Call call) {
@@ -283,5 +305,7 @@ void perf::register_benchmarks() {
   add({Kind::cubic, 1, on_host ? 2'000'000 : 5'000'000, 3, false, Call::plan});
   add_each_axis(Kind::stencil, smaller_cube, true, Call::plan);
   add_each_axis(Kind::modes, smaller_cube, false, Call::plan);
+  if (trispike::detail::is_built<Kokkos::complex<double>>)
+    add_each_axis(Kind::complex_modes, smaller_cube, false, Call::plan);
   add_each_axis(Kind::diffusion, smaller_cube, false, Call::plan);
 }
