@@ -15,8 +15,8 @@ using trispike::Status;
 
 constexpr gallery::Kind kind = gallery::kind_of<double>();
 
-template <Method method, bool by_team, class Matrix>
-Status solve(const Matrix& A, const Tables<double>& tables) {
+template <Method method, bool by_team, class Matrix, class Layout>
+Status solve(const Matrix& A, const Tables<double, Layout>& tables) {
   const auto f = tables.f, x = tables.x;
   const std::size_t bytes = by_team ? trispike::team_scratch_bytes<double>(x.extent(0), x.extent(1))
                                     : trispike::thread_scratch_bytes<double>(x.extent(0));
@@ -34,7 +34,8 @@ Status solve(const Matrix& A, const Tables<double>& tables) {
   return on_host(status)();
 }
 
-void expect_solved(Status status, const Tables<double>& tables, const std::vector<System>& meant) {
+template <class Layout>
+void expect_solved(Status status, const Tables<double, Layout>& tables, const std::vector<System>& meant) {
   const std::vector<gallery::Vector> x = tables.answers();
   for (std::size_t i = 0; i < x.size(); ++i) ASSERT_TRUE(is_solved(meant[i], {x[i], status}, kind)) << i;
 }
@@ -60,6 +61,60 @@ TEST(InKernelForms, ATeamSolvesAComposedForm) {
     expect_solved(solve<Method::DiagonalPivoting, true>(pinned(A, n - 1, 33), tables), tables,
                   meanings(given, form, kind, shifts));
     EXPECT_EQ((solve<Method::DiagonalPivoting, true>(pinned(A, n, 33), tables)), Status::InvalidArgument);
+  }
+}
+
+/// Column 1 needs pivoting, and the pinned row of f holds NaN.
+TEST(InKernelForms, ATeamSolvesShiftedAndPinnedChains) {
+  for (const long n : {1, 2, 13, 72, 601}) {
+    for (const long count : {1, 3, 37}) {
+      auto given = make_batch(gallery::family("dominant"), {.extent = {n, count, 1, 1}}, kind);
+      gallery::Vector shifts(count);
+      for (long j = 0; j < count; ++j) {
+        given[j].a.assign(n, 0.125);
+        shifts[j] = 0x1p-10 * static_cast<double>(j);
+      }
+      if (count > 1 && n > 2) given[1].b[0] = -shifts[1];
+      const Form form{
+          .traits = Trait::Transposed | Trait::Pinned, .pinned_row = n / 2, .pinned_system = count - 1};
+      given.back().f[n / 2] = NAN;
+      const Tables<double, Kokkos::LayoutRight> tables(given);
+      const auto check = [&](const auto& upper) {
+        const auto A = transposed(
+            shifted(trispike::tridiagonal(0.125, tables.b, upper), gallery::to_view<double>(shifts)));
+        Kokkos::deep_copy(tables.x, NAN);
+        expect_solved(solve<Method::DiagonalPivoting, true>(pinned(A, n / 2, count - 1), tables), tables,
+                      meanings(given, form, kind, shifts));
+      };
+      check(tables.c);
+      check(Entries{Tables<double>(given).c});
+    }
+  }
+}
+
+/// A column's bits depend neither on the other columns nor on whether they share its matrix.
+TEST(InKernelForms, ATeamMixesTracersInAnOceanColumn) {
+  for (const long n : {1, 2, 72, 601}) {
+    std::vector<System> given = make_batch(gallery::family("dominant"), {.extent = {n, 19, 1, 1}}, kind);
+    for (System& system : given) {
+      for (long i = 0; i < n; ++i) {
+        system.b[i] = 1 + 0.125 * static_cast<double>(i % 9);
+        system.c[i] = i + 1 < n ? static_cast<double>(i % 50) : NAN;
+      }
+    }
+    const Tables<double, Kokkos::LayoutRight> tables(given);
+    expect_solved(solve<Method::DiagonalPivoting, true>(trispike::diffusion(tables.c, tables.b), tables),
+                  tables, meanings(given, {Trait::Symmetric | Trait::Diffusion}, kind));
+    const auto shared =
+        trispike::diffusion(gallery::to_view<double>(given[0].c), gallery::to_view<double>(given[0].b));
+    for (const long count : {19, 1}) {
+      const Tables<double, Kokkos::LayoutRight> some({given.begin(), given.begin() + count});
+      EXPECT_EQ((solve<Method::DiagonalPivoting, true>(shared, some)), Status::Ok);
+      EXPECT_TRUE(same_bits(some.answers()[count - 1], tables.answers()[count - 1])) << n << ", " << count;
+    }
+    Kokkos::deep_copy(Kokkos::subview(tables.b, n / 2, 7), -0.5);
+    EXPECT_EQ((solve<Method::DiagonalPivoting, true>(trispike::diffusion(tables.c, tables.b), tables)),
+              Status::NeedsPivoting);
   }
 }
 

@@ -68,9 +68,9 @@ class Overwriting {
       });
     };
     if (sharers_ > 1 && !b_.is_shared()) return finish(0, columns_);
-    return attempt_on_host<Lanes>(caller,
-                                  Arrays<Scalar>{input(a_), input(b_), input(c_), input(x_), x_.strided()},
-                                  x_.rows, columns_, statuses_, finish);
+    return attempt_on_host<Lanes, false>(
+        caller, Arrays<Scalar>{input(a_), input(b_), input(c_), input(x_), x_.strided()}, PlainForm{},
+        x_.rows, columns_, statuses_, finish);
   }
 
   /// The Thomas algorithm, for the columns from `first` up to `end`. Its forward sweep leaves

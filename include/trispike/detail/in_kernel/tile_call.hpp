@@ -137,12 +137,15 @@ class TileCall {
       }
       return worst;
     };
-    if constexpr (is_plain && has_guard(used) && !is_strict<Scalar>) {
-      KOKKOS_IF_ON_HOST((return attempt_on_host<lanes>(caller, problem.arrays, x.rows, columns,
-                                                       asked.statuses, solve_columns);))
+    constexpr bool is_chain = (Matrix::traits & Trait::Periodic) == 0;
+    if constexpr (is_chain && used != Elimination::givens && !is_strict<Scalar>) {
+      KOKKOS_IF_ON_HOST(
+          (return attempt_on_host<lanes, used == Elimination::diffusion>(
+                      caller, problem.arrays, form, x.rows, columns, asked.statuses, solve_columns);))
       // The types decide this, and not the number of columns, on which the bits must not depend.
       KOKKOS_IF_ON_DEVICE((
-          if constexpr (MaxPartitions > 1 && has_one_matrix<Matrix> && (X::rank == 2 || lanes > 1)) {
+          if constexpr (is_plain && MaxPartitions > 1 && has_one_matrix<Matrix> &&
+                        (X::rank == 2 || lanes > 1)) {
             return attempt_shared_columns<lanes>(caller.group({}), problem.arrays, x.rows, columns,
                                                  layout.scratch.nodes, asked.statuses, solve_columns);
           } else { return solve_columns(0, columns); }))

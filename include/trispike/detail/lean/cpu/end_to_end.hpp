@@ -2,7 +2,7 @@
 // A lane has a whole line to itself, so it needs none of the partitions and merges that a GPU's threads do.
 #pragma once
 
-#include <trispike/detail/algebra/certificate.hpp>
+#include <trispike/detail/algebra/diffusion_chain.hpp>
 #include <trispike/detail/algebra/periodic_padding.hpp>
 #include <trispike/detail/backend/simd_pack.hpp>
 #include <trispike/detail/lean/cpu/spike_cut.hpp>
@@ -11,10 +11,6 @@
 namespace trispike::detail {
 
 static_assert(host_whole_rows <= most_rows_of_a_sweep);
-
-/// The roundings of a running sum add up. Beyond this many terms, the diffusion form takes the tree of the
-/// general stage, whose error grows only with their logarithm.
-inline constexpr int most_diffusion_terms = 32;
 
 /// The matrix's side of an elimination, for one pack of lines.
 template <class V>
@@ -287,34 +283,26 @@ class EndToEnd {
     rhs(pack).size = size;
   }
 
-  /// For a chain whose rows hold G[k-1], H[k] and G[k]. It carries the slack, 1 + upper, so that nothing is
-  /// subtracted.
   TRISPIKE_HOST_INLINE void eliminate_diffusion_block(int pack, int first, int count, const Rows<V, M>& rows,
                                                       const Column<V, M>& f) {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
     Certificate<V> guard = line.guard;
-    V slack = line.upper, y = rhs(pack).carried;
-    R size = rhs(pack).size, least(0), terms = line.terms(), most_terms(0);
+    DiffusionChain<V> chain{line.upper, line.terms()};
+    V y = rhs(pack).carried;
+    R size = rhs(pack).size;
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
     for (int k = 0; k < count; ++k) {
-      const V row_sum = mul_add(rows.a[k], slack, rows.b[k]);
-      const ThomasRow<V> row(-rows.a[k], row_sum + rows.c[k], -rows.c[k]);
-      slack = times(row.inverse, row_sum);
-      least =
-          smaller(smaller(least, real_part(rows.b[k])), smaller(real_part(rows.a[k]), real_part(rows.c[k])));
-      terms = mul_add(magnitude(row.upper), terms, R(1));
-      most_terms = larger(terms, most_terms);
-      guard.see_pivot(row);
+      const ThomasRow<V> row = chain.next(rows.a[k], rows.b[k], rows.c[k], guard);
       forward_step(row.inverse, row.lower, f.at[k], y, size);
       uppers.at[k] = row.upper;
       ys.at[k] = y;
       keep(block, k, row);
     }
-    guard.require(both(R(0) <= least, most_terms <= R(most_diffusion_terms)));
+    chain.conclude(guard);
     line.guard = guard;
-    line.upper = slack;
-    line.terms() = terms;
+    line.upper = chain.slack;
+    line.terms() = chain.terms;
     rhs(pack).carried = y;
     rhs(pack).size = size;
   }
