@@ -33,7 +33,7 @@ struct DeliveryTiles {
     const auto count_left = static_cast<int>(Kokkos::min(line.steps * block - first, Index{rows()}));
     const auto within = static_cast<int>(first - first_step * block);
     const Vector<N> candidate = stage.by_slot(stage.layout.candidate), x = stage.problem.x;
-    const N* const from = candidate.at({{{slot}}, 0}, first_step, within);
+    const N* const from = candidate.at(line_of_slot(slot), first_step, within);
     N* const to = x.at(line, first_step, 0);
     const RealOf<N> factor = reciprocal(unit_of<N>(stage.progress(slot)));
     TRISPIKE_NO_UNROLL

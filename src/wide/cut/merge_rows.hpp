@@ -54,7 +54,7 @@ struct MergeRows {
     const int step = step_rows == 1 ? row : (row + step_rows) / step_rows - 1;
     if (run.first_step + step < 0 || run.first_step + step >= run.line.steps) return nullptr;
     if (of_x) return stage.problem.x.at(run.line, run.first_step + step, row - step * step_rows);
-    return stage.by_slot(in_work).at({{{run.slot}}, 0}, run.first_step + step, row - step * step_rows);
+    return stage.by_slot(in_work).at(line_of_slot(run.slot), run.first_step + step, row - step * step_rows);
   }
   TRISPIKE_INLINE bool is_pinned(int row) const {
     const Run& run = own.run;
@@ -132,7 +132,7 @@ struct MergeRows {
       const Vector<N> change = stage.by_slot(stage.layout.change);
       const Vector<const N>& f = stage.problem.f;
       if (of_residual)
-        return {change.at({{{run.slot}}, 0}, run.first_step, 0), change.array.row, change.component, 0,
+        return {change.at(line_of_slot(run.slot), run.first_step, 0), change.array.row, change.component, 0,
                 run.steps};
       return {f.at(run.line, run.first_step, 0), f.array.row, f.component, 0, run.steps};
     }

@@ -35,9 +35,8 @@ struct OpenBandKernel : BandTiles<N, K> {
       typename Tiles::template Sweeps<Band, Group> sweeps{*this,        group, scratch, band,
                                                           run.span > 0, tiles, rank,    sweeps_probe};
       const bool stores_x = stores_x_at_once(stage);
-      sweeps.describe(
-          run.line, run.first_step, run.span,
-          this->batch.x.at(stores_x ? run.line : Line{Start({{run.slot}}, 0), 0}, run.first_step, 0));
+      sweeps.describe(run.line, run.first_step, run.span,
+                      this->batch.x.at(stores_x ? run.line : line_of_slot(run.slot), run.first_step, 0));
       unsigned findings = sweeps.template sweep_down<phase == Phase::expand>();
       if constexpr (phase == Phase::expand) {
         scratch.written_steps[sweeps.lane] = run.span;

@@ -34,6 +34,9 @@ struct Chunk {
   bool is_interleaved = false;  ///< Whether teams should store candidates with their systems fastest, as x is
 };
 
+/// Where a system lies in an array of the workspace; see Stage::by_slot().
+TRISPIKE_INLINE Line line_of_slot(Index slot) { return {Start({{slot}}, 0), 0}; }
+
 /// One run of one system.
 struct Run {
   Index slot;
