@@ -3,6 +3,7 @@
 #include <gallery/built_scalars.hpp>
 #include <support/batch.hpp>
 #include <trispike/plan.hpp>
+#include <trispike/solve.hpp>
 #include <wide/solver.hpp>
 
 #include "batch.hpp"
