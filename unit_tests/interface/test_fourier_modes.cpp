@@ -86,7 +86,7 @@ auto poisson_modes(int rows, int systems) {
 }
 
 TEST(FourierModes, GetTheBitsOfTheirPartsAlongEveryAxis) {
-  for_each_type_and_layout([]<class Complex, class Layout>() {
+  for_each_type_and_layout([&]<class Complex, class Layout>() {
     for (const std::array<int, 4>& extent : {std::array{37, 9, 1, 20}, {5, 6, 7, 8}, {300, 1, 1, 33}}) {
       for (int axis = 0; axis < 4; ++axis) {
         if (extent[axis] == 1) continue;
@@ -105,7 +105,7 @@ TEST(FourierModes, GetTheBitsOfTheirPartsAlongEveryAxis) {
 }
 
 TEST(FourierModes, KeepTheirPinsAndRowsInASubset) {
-  for_each_type_and_layout([]<class Complex, class Layout>() {
+  for_each_type_and_layout([&]<class Complex, class Layout>() {
     constexpr int rows = 40, systems = 6 * 9;
     const auto begins = filled<Kokkos::View<int*>>([](std::size_t i) { return i % 3; }, systems);
     const auto ends = filled<Kokkos::View<int*>>([](std::size_t i) { return rows + 1 - i % 7; }, systems);
@@ -125,7 +125,7 @@ TEST(FourierModes, KeepTheirPinsAndRowsInASubset) {
 }
 
 TEST(FourierModes, OfManyTilesAreSolved) {
-  for_each_type_and_layout([]<class Complex, class Layout>() {
+  for_each_type_and_layout([&]<class Complex, class Layout>() {
     using Real = typename Complex::value_type;
     constexpr int rows = 150001, systems = 5;
     const auto A = shifted(trispike::symmetric(3, -1),

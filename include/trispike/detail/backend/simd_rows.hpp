@@ -19,8 +19,10 @@ struct SameRows {
 /// The same with a range for each lane.
 template <int Width>
 struct RowsByLane {
-  const Index* begins;  ///< How many rows further on each lane's block lies in the array
+  static constexpr Index no_begins[Width] = {};
+
   IndexRange rows[Width];
+  const Index* begins = no_begins;  ///< How many rows further on each lane's block lies in the array
 
   TRISPIKE_HOST_INLINE IndexRange operator[](int lane) const { return rows[lane]; }
   TRISPIKE_HOST_INLINE Index begin_of(int lane) const { return begins[lane]; }

@@ -134,7 +134,7 @@ class PanelRows {
   TRISPIKE_HOST_INLINE void write(int pack, int first, int count, const PackMask<R>& wanted,
                                   const Column<V, M>& x) const {
     const LaneRows<Scalar> block = x_.from(pack * width, first);
-    const Index* const begins = has_facts_ ? facts_[pack].begins : no_begins;
+    const Index* const begins = has_facts_ ? facts_[pack].begins : RowsByLane<width>::no_begins;
     if (all(wanted || !live(pack)) &&
         (!has_facts_ || (first + count <= facts_[pack].least_rows && !facts_[pack].begins_differ)))
       return block.from(0, begins[0]).write(SameRows{{0, count}, live_lanes(pack)}, count, x.at, next_);
@@ -174,8 +174,6 @@ class PanelRows {
   }
 
  private:
-  static constexpr Index no_begins[width] = {};
-
   /// Whether all lanes of the pack have this whole block, and a row after it.
   TRISPIKE_HOST_INLINE bool is_inside(int pack, int first) const {
     return (pack + 1) * width <= panel_.lanes &&
