@@ -333,8 +333,8 @@ TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
   for (const auto& [widths, steps] : {std::pair{bands(2, 2), 1301},
                                       {bands(3, 3), 1203},
                                       {bands(4, 4), 1400},
-                                      {bands(6, 5), 803},
-                                      {blocks(2), 201},
+                                      {bands(6, 5), 1103},
+                                      {blocks(2), 401},
                                       {blocks(9), 19}}) {
     for (const bool periodic : {false, true}) {
       if (steps < 100 && !periodic) continue;
