@@ -123,7 +123,7 @@ struct MergeRows {
       place.tips = stage.tip(stage.level(), run.first_step, run.slot);
       return;
     }
-    const Line of_slot{{{run.slot}}, 0};
+    const Line of_slot = line_of_slot(run.slot);
     place.change = in_run(stage.by_slot(stage.layout.change), of_slot);
     place.candidate = in_run(stage.by_slot(stage.layout.candidate), of_slot);
     place.unknowns = stores_x_at_once(stage) ? in_run(stage.problem.x, run.line) : place.candidate;
@@ -170,7 +170,7 @@ struct MergeRows {
     const bool by_row = !matrix.is_stored_by_column(diagonal);
     const Index first = by_row && matrix.open_before ? 0 : -diagonal - run.first_step;
     const Index end = by_row && matrix.open_after ? run.steps : run.line.steps - diagonal - run.first_step;
-    const Index offset = part.origin + run.line.at.dot(part.array.axis) + run.first_step * part.array.row +
+    const Index offset = part.origin + part.array.offset_of(run.line.at) + run.first_step * part.array.row +
                          matrix.offset_of(diagonal, 0) + column % stairs.rows * part.column;
     return {RunVector<const N>::of(static_cast<const N*>(part.array.data) + offset, part.array.row,
                                    part.component, stairs),

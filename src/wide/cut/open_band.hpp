@@ -119,9 +119,7 @@ class ReducedBand : public OpenBand<N, K> {
   /// Reads and scales a row that may reach beyond the run.
   TRISPIKE_INLINE Sides read_row(int i, N (&entries)[2 * K + 1]) const {
     const Index step = run_.first_step + i;
-    const auto stored = [&](int d) {
-      return load_entry(this->matrix_.at[d].array.at(run_.line.at.index, step));
-    };
+    const auto stored = [&](int d) { return load_entry(this->matrix_.at[d].array.at(run_.line.at, step)); };
     TRISPIKE_UNROLL
     for (int d = 0; d <= 2 * K; ++d) {
       const bool is_inside = (step + d >= K || problem_.matrix.open_before) &&

@@ -36,7 +36,7 @@ struct OpenBandKernel : BandTiles<N, K> {
                                                           run.span > 0, tiles, rank,    sweeps_probe};
       const bool stores_x = stores_x_at_once(stage);
       sweeps.describe(run.line, run.first_step, run.span,
-                      this->batch.x.at(stores_x ? run.line : Line{{{run.slot}}, 0}, run.first_step, 0));
+                      this->batch.x.at(stores_x ? run.line : line_of_slot(run.slot), run.first_step, 0));
       unsigned findings = sweeps.template sweep_down<phase == Phase::expand>();
       if constexpr (phase == Phase::expand) {
         scratch.written_steps[sweeps.lane] = run.span;

@@ -76,7 +76,7 @@ struct BandTiles {
     TRISPIKE_INLINE void describe(const Line& line, Index first_step, int steps, N* output) const {
       TRISPIKE_UNROLL
       for (int array = 0; array < arrays; ++array)
-        scratch.inputs[array][lane] = kernel.input(array).at(line.at.index, first_step);
+        scratch.inputs[array][lane] = kernel.input(array).at(line.at, first_step);
       scratch.outputs[lane] = output;
       scratch.steps[lane] = steps;
     }

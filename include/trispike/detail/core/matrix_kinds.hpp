@@ -22,6 +22,8 @@ struct Trait {
     Pinned = 1U << 7,
     RankShare = 1U << 8,  ///< The rows are one MPI rank's share of longer systems.
     Diagonal = 1U << 9,   ///< The off-diagonals are zero, and a product does not read their unknowns.
+    NumbersParts =
+        1U << 10,  ///< Systems 2 s and 2 s + 1 are the parts of the complex system s, which a pin names.
     Refused =
         1U << 30,  ///< Marks a matrix that already failed a static_assert, so that no second message follows.
     Adjoint = Transposed | Conjugated | ShiftConjugated
@@ -35,6 +37,14 @@ struct Pin {
   TRISPIKE_INLINE bool is_within(std::int64_t rows, std::int64_t systems) const {
     return row >= 0 && row < rows && system >= -1 && system < systems;
   }
+};
+
+/// A system of a ragged batch has the rows from its begin up to its end. Without begins, all start at row 0,
+/// and the ends are lengths. A batch without ends is not ragged.
+template <class Begins, class Ends = Begins>
+struct Bounds {
+  Begins begins{};
+  Ends ends{};
 };
 
 /// Where the entries of a diagonal come from.

@@ -56,7 +56,7 @@ bool solves_as_lone_chain(const LoneLines& lines) {
 template <class Scalar>
 bool solves_as_lone_chain(const MatrixOperands& A, const Operand& f, const Operand& x, int axis) {
   const auto is_stored = [](const DiagonalOperand& diagonal) { return diagonal.kind == SourceKind::stored; };
-  return A.traits == 0 && A.shift.kind == SourceKind::absent && A.lengths.rank == 0 && is_stored(A.dl) &&
+  return A.traits == 0 && A.shift.kind == SourceKind::absent && !A.is_ragged() && is_stored(A.dl) &&
          is_stored(A.d) && is_stored(A.du) &&
          solves_as_lone_chain<Scalar>(lone_lines_of<Operand>(A.dl, A.d, A.du, f, x, axis, line_along));
 }

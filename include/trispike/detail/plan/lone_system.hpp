@@ -31,7 +31,7 @@ template <class Scalar>
 std::optional<wide::LoneBand<Scalar>> lone_band_of(const WideOperands& A, const Operand& x, int axis) {
   const WideArray& bands = A.parts[WideOperands::centre];
   if (A.kind != WideKind::bands || (A.traits & ~Trait::Transposed) != 0 ||
-      A.shift.kind != SourceKind::absent || A.lengths.rank > 0 || bands.kind != SourceKind::stored ||
+      A.shift.kind != SourceKind::absent || A.is_ragged() || bands.kind != SourceKind::stored ||
       bands.data == nullptr || (bands.rank != 2 && bands.rank != x.rank + 1) ||
       std::min(A.below, A.above) < 0 || std::max(A.below, A.above) > max_half_width ||
       bands.extent[0] != A.stored_bands())

@@ -51,7 +51,7 @@ MatrixShape shape_of(const Problem<N>& problem, const RankShare* ranks = nullptr
   const bool is_plain = matrix.has_plain_entries();
   if (ranks != nullptr)
     return {matrix.stairs(steps), steps, ranks->is_ring, false, false, ranks->holders, is_plain};
-  const bool is_ragged = problem.systems.lengths.data != nullptr;
+  const bool is_ragged = problem.systems.is_ragged();
   return {
       matrix.stairs(steps), steps, matrix.is_ring, is_ragged, matrix.is_shared() && !is_ragged, 1, is_plain};
 }

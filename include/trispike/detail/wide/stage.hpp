@@ -18,8 +18,8 @@ struct Problem {
 
   TRISPIKE_INLINE Line line(Index id) const {
     const Coordinates at = systems.coordinates(id);
-    const Index number = at.dot(systems.number_stride);
-    return matrix.line(at, systems.length(number), number);
+    const RowSpan span = systems.span(at);
+    return matrix.line({at, span.begin}, span.length, at.dot(systems.number_stride));
   }
 };
 
@@ -33,6 +33,9 @@ struct Chunk {
   int holder = 0;  ///< This rank's place among those that have rows
   bool is_interleaved = false;  ///< Whether teams should store candidates with their systems fastest, as x is
 };
+
+/// Where a system lies in an array of the workspace; see Stage::by_slot().
+TRISPIKE_INLINE Line line_of_slot(Index slot) { return {Start({{slot}}, 0), 0}; }
 
 /// One run of one system.
 struct Run {
