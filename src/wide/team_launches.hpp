@@ -7,6 +7,9 @@
 
 namespace trispike::detail::wide {
 
+/// Kokkos passes up to 4 KB as a kernel's arguments, and takes some of that itself.
+inline constexpr std::size_t most_argument_bytes = 3872;
+
 /// The grid of this many teams, by default of one warp.
 inline Grid warp_grid(Index teams, int threads = warp_team_threads) {
   Grid grid{};
@@ -37,6 +40,7 @@ void launch_in_turns(const std::string& label, const Exec& exec, Kernel kernel, 
   constexpr int resident = resident_teams_for(Kernel::resident_teams);
   static_assert(sizeof(typename Kernel::Scratch) <=
                 team_scratch_limit(Threads, Threads, resident, compiled_traits));
+  static_assert(sizeof(Kernel) <= most_argument_bytes);
   assert(room > 0);
   kernel.grid = warp_grid(teams, Threads);
   kernel.scratch_plan.template allocate<typename Kernel::Scratch>(1);

@@ -12,6 +12,11 @@ namespace trispike::detail::wide {
 template <class N>
 inline constexpr int widest_whole_band = RealNumber<N> ? 4 : 2;
 
+template <class Band>
+concept HasInnerRows = requires(const Band& band) {
+  band.are_inner(0, 0);
+};
+
 /// Rows of an open run that are known to give pivots.
 template <class Band>
 struct InnerRows {
@@ -33,9 +38,16 @@ struct BandTiles {
   static constexpr int piece_words = Piece<N>::size, word_pieces = tile_rows / piece_words;
 
   union Tile {
-    /// By array, row and line. The padding keeps the rows of a line on different banks.
-    N rows[arrays][tile_rows][lines + 1];
+    Piece<N> rows[arrays][lines][word_pieces];
     Piece<N> kept[kept_words * word_pieces][lines];
+
+    /// Each line's pieces are in an order that keeps neighbouring lines on different banks.
+    TRISPIKE_INLINE Piece<N>& piece(int array, int line, int index) {
+      return rows[array][line][index ^ (line * word_pieces / 8 % word_pieces)];
+    }
+    TRISPIKE_INLINE N& entry(int array, int line, int row) {
+      return piece(array, line, row / piece_words).words[row % piece_words];
+    }
   };
   struct Scratch {
     Tile tiles[stages];
@@ -72,13 +84,42 @@ struct BandTiles {
     int lane = group.partition.part;
     Piece<N>* slot = reinterpret_cast<Piece<N>*>(kernel.batch.slots + rank * kernel.batch.slot_words) + lane;
 
+    int end_of_pieces = 0;  ///< This line can be copied in whole pieces, from its second tile up to this one.
+
     /// Notes where this thread's rows lie.
-    TRISPIKE_INLINE void describe(const Line& line, Index first_step, int steps, N* output) const {
+    TRISPIKE_INLINE void describe(const Line& line, Index first_step, int steps, N* output) {
+      bool has_pieces = kernel.rows_fastest;
       TRISPIKE_UNROLL
-      for (int array = 0; array < arrays; ++array)
-        scratch.inputs[array][lane] = kernel.input(array).at(line.at, first_step);
+      for (int array = 0; array < arrays; ++array) {
+        const Strided<const N>& input = kernel.input(array);
+        const N* const first = scratch.inputs[array][lane] = input.at(line.at, first_step);
+        has_pieces &= input.data == nullptr ||
+                      (input.row == 1 && reinterpret_cast<std::uintptr_t>(first) % sizeof(Piece<N>) == 0);
+      }
+      end_of_pieces = steps == 0 ? tiles : has_pieces ? (steps - K) / tile_rows : 0;
       scratch.outputs[lane] = output;
       scratch.steps[lane] = steps;
+    }
+
+    /// Every copy of single words that is under way holds a cache line of L1, and scratch leaves few of
+    /// those. So inner tiles are copied in pieces where they can be, which pass L1 by.
+    TRISPIKE_INLINE void fetch_rows(int tile, Tile& buffer) const {
+      if (!kernel.rows_fastest || tile == 0 || group.vote(tile >= end_of_pieces))
+        return kernel.stage_words(scratch, lane, tile, buffer);
+      TRISPIKE_UNROLL
+      for (int turn = 0; turn < word_pieces; ++turn) {
+        const int line = lane / word_pieces + turn * (lines / word_pieces), index = lane % word_pieces;
+        if (scratch.steps[line] == 0) continue;
+        const N* sources[arrays];
+        TRISPIKE_UNROLL
+        for (int array = 0; array < arrays; ++array)
+          sources[array] = scratch.inputs[array][line] + tile * tile_rows;
+        TRISPIKE_UNROLL
+        for (int array = 0; array < arrays; ++array) {
+          if (kernel.input(array).data != nullptr)
+            start_copy_of_input(&buffer.piece(array, line, index), sources[array] + index * piece_words);
+        }
+      }
     }
 
     TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
@@ -117,29 +158,11 @@ struct BandTiles {
       bool lacks_probe = false;
       band.start();
       size = 0;
-      const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA {
-        kernel.stage_inputs(scratch, lane, tile, staged(tile).rows);
-      };
+      const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA { fetch_rows(tile, staged(tile)); };
       const auto eliminate = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         refill();
-        const auto& rows = staged(tile).rows;
         Kept kept;
-        const auto take_rows = [&](auto& taker) TRISPIKE_INLINE_LAMBDA {
-          TRISPIKE_UNROLL
-          for (int row = 0; row < tile_rows; ++row) {
-            taker.down(
-                tile * tile_rows + row, [&](int d) { return rows[1 + d][row][lane]; }, rows[0][row][lane],
-                kept[row]);
-            size = size + magnitude(kept[row][0]);
-          }
-        };
-        // Without a branch between them, the work on one row overlaps that on the next.
-        if constexpr (requires { band.are_inner(0, 0); }) {
-          InnerRows<Band> inner{band};
-          band.are_inner(tile * tile_rows, tile_rows) ? take_rows(inner) : take_rows(band);
-        } else {
-          take_rows(band);
-        }
+        take_tile(tile, kept, size);
         if constexpr (Keeps) {
           keep(tile, kept);
           lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
@@ -148,6 +171,27 @@ struct BandTiles {
       };
       pipeline<stages - 1>(group, tiles, fetch, eliminate);
       return !lacks_probe;
+    }
+
+    /// Without a branch between inner rows, the work on one overlaps that on the next.
+    TRISPIKE_INLINE void take_tile(int tile, Kept& kept, R& size) const {
+      if constexpr (HasInnerRows<Band>) {
+        InnerRows<Band> inner{band};
+        if (band.are_inner(tile * tile_rows, tile_rows)) return take_rows(inner, tile, kept, size);
+      }
+      take_rows(band, tile, kept, size);
+    }
+
+    template <class Taker>
+    TRISPIKE_INLINE void take_rows(Taker& taker, int tile, Kept& kept, R& size) const {
+      Tile& buffer = staged(tile);
+      TRISPIKE_UNROLL
+      for (int row = 0; row < tile_rows; ++row) {
+        taker.down(
+            tile * tile_rows + row, [&](int d) { return buffer.entry(1 + d, lane, row); },
+            buffer.entry(0, lane, row), kept[row]);
+        size = size + magnitude(kept[row][0]);
+      }
     }
 
     TRISPIKE_INLINE void keep(int tile, const Kept& kept) const {
@@ -215,14 +259,14 @@ struct BandTiles {
 
     /// The buffer is overwritten.
     TRISPIKE_INLINE void write(int tile, Tile& buffer, const N (&x)[tile_rows]) const {
-      auto& rows = buffer.rows[0];
       barrier();
       TRISPIKE_UNROLL
-      for (int row = 0; row < tile_rows; ++row) rows[row][lane] = x[row] + N(0);
+      for (int row = 0; row < tile_rows; ++row) buffer.entry(0, lane, row) = x[row] + N(0);
       barrier();
       kernel.for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
         if (i < scratch.written_steps[line])
-          store_entry(assume_global(scratch.outputs[line]) + i * kernel.batch.x.array.row, rows[row][line]);
+          store_entry(assume_global(scratch.outputs[line]) + i * kernel.batch.x.array.row,
+                      buffer.entry(0, line, row));
       });
     }
   };
@@ -231,8 +275,7 @@ struct BandTiles {
     return array > 0 ? source.at[array - 1].array : batch.f.array;
   }
 
-  template <class Rows>
-  TRISPIKE_INLINE void stage_inputs(const Scratch& scratch, int lane, int tile, Rows& staged) const {
+  TRISPIKE_INLINE void stage_words(const Scratch& scratch, int lane, int tile, Tile& buffer) const {
     for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
       const int steps = scratch.steps[line];
       const N* sources[arrays];
@@ -243,7 +286,7 @@ struct BandTiles {
       for (int array = 0; array < arrays; ++array) {
         const int distance = array == 0 ? 0 : array - 1 - K;
         start_copy_or_clear(
-            &staged[array][row][line], sources[array],
+            &buffer.entry(array, line, row), sources[array],
             input(array).data != nullptr && i + distance >= 0 && i + Kokkos::max(distance, 0) < steps);
       }
     });

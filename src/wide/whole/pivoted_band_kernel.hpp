@@ -101,8 +101,7 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
     RoughNorms<N> norms{};
     bool is_finite = true;
     const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
-      turn % 2 == 0 ? sweeps.fetch_kept(tile_of(turn), triangle)
-                    : this->stage_inputs(sweeps.scratch, sweeps.lane, tile_of(turn), matrix.rows);
+      turn % 2 == 0 ? sweeps.fetch_kept(tile_of(turn), triangle) : sweeps.fetch_rows(tile_of(turn), matrix);
     };
     const auto use = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
       refill();
@@ -120,10 +119,10 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
       for (int row = 0; row < count; ++row) {
         N entries[2 * K + 1];
         sweeps.band.rows.read(
-            tile * count + row, [&](int d) { return matrix.rows[1 + d][row][lane]; }, entries);
+            tile * count + row, [&](int d) { return matrix.entry(1 + d, lane, row); }, entries);
         is_finite &= norms.template see<2 * K + 1>(
             [&](int d) { return entries[d]; }, [&](int d) { return window[row + d]; },
-            matrix.rows[0][row][lane],
+            matrix.entry(0, lane, row),
             RowScale<N>::template size_of<FixedForm<K, 1, false, Way::exchanges>>({entries, 1}, 2 * K + 1));
         norms.x = larger(norms.x, magnitude(x[row] = window[row + K]));
       }

@@ -85,6 +85,18 @@ TRISPIKE_INLINE void start_copy(Piece<T>* scratch, const Piece<T>* global) {
 #endif
 }
 
+/// The same for a piece of a user's array, which must be aligned as a piece. L2 fetches its whole cache line.
+template <class T>
+TRISPIKE_INLINE void start_copy_of_input(Piece<T>* scratch, const T* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(scratch))),
+               "l"(global));
+#else
+  for (int k = 0; k < Piece<T>::size; ++k) scratch->words[k] = assume_global(global)[k];
+#endif
+}
+
 /// Waits for the copies that this thread started.
 TRISPIKE_INLINE void finish_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -41,7 +41,7 @@ TRISPIKE_INLINE constexpr bool is_short(const Stairs& stairs, Index steps) {
 /// The members that name arrays are offsets in bytes: in a chunk's workspace, or in its kept factors.
 struct Level {
   Index steps = 0, runs = 0;
-  std::size_t tips = 0, triangles = 0, fronts = 0, kept = 0;
+  std::size_t tips = 0, triangles = 0, kept = 0;
   int workers = 0;
   Stairs stairs{};
   int run_steps = 0;         ///< The last run also takes what remains, and so has fewer than twice as many.
@@ -99,6 +99,11 @@ struct Layout {
   }
   TRISPIKE_INLINE constexpr Index triangle_words(const Level& level) const {
     return level.triangle_rows() * (shape.replays ? 1 : level.form(Way::exchanges).triangle_words());
+  }
+
+  /// A level's fronts follow its triangles.
+  TRISPIKE_INLINE constexpr std::size_t fronts(const Level& level) const {
+    return level.triangles + triangle_words(level) * level.workers * shape.lanes * shape.number_bytes;
   }
 
   /// The slabs of a level's kept factors, for all runs but the last and for the last.
@@ -161,8 +166,8 @@ struct Layout {
     for (int index = 0; index < depth; ++index) {
       Level& level = levels[index];
       const Index slabs = Index{level.workers} * shape.lanes;
-      level.triangles = numbers(slabs * triangle_words(level));
-      level.fronts = numbers(shape.replays ? 0 : slabs * level.form(Way::exchanges).front_words());
+      level.triangles = numbers(
+          slabs * (triangle_words(level) + (shape.replays ? 0 : level.form(Way::exchanges).front_words())));
     }
     pool_bytes = numbers(0) - pool;
     if (pool_bytes < shape.pool_bytes) {

@@ -97,8 +97,9 @@ class Residual {
   TRISPIKE_INLINE void measure_rows() {
     const Stairs own = stairs();
     const Level& level = stage_.level();
-    const FrontMemory<V, Known> front(workers_.template front<V>(
-        stage_.chunk.work + level.fronts, level.workers, level.form(Way::exchanges).front_words()));
+    const FrontMemory<V, Known> front(
+        workers_.template front<V>(stage_.chunk.work + stage_.layout.fronts(level), level.workers,
+                                   level.form(Way::exchanges).front_words()));
     const MatrixRows<Lanes> matrix(stage_.problem.matrix, runs_);
     const VectorRows<Lanes> f(runs_, stage_.problem.f, false);
     const R unit = units_of(stage_, runs_);

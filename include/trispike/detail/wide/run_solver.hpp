@@ -69,8 +69,8 @@ class RunSolver {
   TRISPIKE_INLINE bool descend(bool makes_tip, bool keeps_triangle) {
     const Stairs stairs = form().stairs;
     OwnFront front(form(),
-                   workers_.template front<V>(stage_.chunk.work + level_.fronts, level_.workers,
-                                              level_.form(Way::exchanges).front_words()),
+                   workers_.template front<V>(stage_.chunk.work + stage_.layout.fronts(level_),
+                                              level_.workers, level_.form(Way::exchanges).front_words()),
                    workers_);
     const Input input{{stage_.problem.matrix, runs_},
                       is_refining() ? VectorRows<Lanes>(runs_, stage_.by_slot(stage_.layout.change), true)
