@@ -30,7 +30,7 @@ void for_each_type_and_layout(const Function& function) {
 /// A View whose element i in memory is value(i).
 template <class View, class Value, class... Extents>
 View filled(const Value& value, Extents... extents) {
-  const View view("filled", extents...);
+  View view("filled", extents...);
   const auto host = Kokkos::create_mirror_view(view);
   for (std::size_t i = 0; i < host.size(); ++i)
     host.data()[i] = static_cast<typename View::value_type>(value(i));

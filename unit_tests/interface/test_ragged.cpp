@@ -17,7 +17,7 @@ constexpr Range rows_of[cells] = {{0, 23}, {3, 20}, {6, 7},  {5, 7},   {9, 9},  
 /// One entry of each cell's bounds, with the given extents.
 template <class Data, class... Extents>
 auto bounds(int Range::*which, Extents... extents) {
-  const Kokkos::View<Data> view("bounds", extents...);
+  Kokkos::View<Data> view("bounds", extents...);
   const auto host = Kokkos::create_mirror_view(view);
   for (int cell = 0; cell < cells; ++cell) host.data()[cell] = rows_of[cell].*which;
   Kokkos::deep_copy(view, host);
@@ -27,7 +27,7 @@ auto bounds(int Range::*which, Extents... extents) {
 /// Numbers near `mean` in each cell's rows, and `outside` in the others.
 template <class Data, class... Extents>
 auto field(double mean, double outside, Extents... extents) {
-  const Kokkos::View<Data, Kokkos::LayoutRight> view("field", layers, cells, extents...);
+  Kokkos::View<Data, Kokkos::LayoutRight> view("field", layers, cells, extents...);
   const auto host = Kokkos::create_mirror_view(view);
   const int each = (extents * ...);
   for (int i = 0; i < layers * cells * each; ++i) {

@@ -21,7 +21,7 @@ std::vector<Answer> solve(std::vector<System> systems, const Request& request) {
   }
   const auto [shortest, steps] = std::ranges::minmax(ends);
   const auto in_space = [](const std::vector<long>& rows) {
-    const Kokkos::View<long*, typename Exec::memory_space> view("rows", rows.size());
+    Kokkos::View<long*, typename Exec::memory_space> view("rows", rows.size());
     Kokkos::deep_copy(view, Kokkos::View<const long*, Kokkos::HostSpace>(rows.data(), rows.size()));
     return view;
   };

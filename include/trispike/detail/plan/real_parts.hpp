@@ -31,7 +31,8 @@ inline bool has_real_modes(const Shape& shape, const MatrixOperands& matrix) {
     const bool is_shared = part->size() == part->extent[part->own_axis(shape.options.axis)];
     const bool is_real_number =
         part->kind == SourceKind::constant && is_exactly_zero(part->constant.imaginary);
-    if (!is_real_number && !(part->kind == SourceKind::real && is_shared)) return false;
+    const bool is_real_array = part->kind == SourceKind::real && is_shared;
+    if (!is_real_number && !is_real_array) return false;
   }
   // With one shift for all, the batch has one matrix.
   for (int axis = 0; axis < matrix.shift.rank; ++axis) {
