@@ -82,8 +82,11 @@ class DeviceLauncher {
     if (round.way == Way::rotations) return Kernel::teams;
     if (is_for_systems(phase) || level > 0) return Kernel::merges;
     if (shape.steps * shape.stairs.rows < 2 * shape.stairs.reach()) return Kernel::teams;
-    return round.index == 0 && phase != Phase::measure && suits_open_band_kernel() ? Kernel::open_bands
-                                                                                   : Kernel::merges;
+    const bool has_exchanges =
+        round.way == Way::exchanges && round.task == Task::solve && exchanges_by_threads<N>(shape.stairs);
+    return (round.index == 0 || has_exchanges) && phase != Phase::measure && suits_open_band_kernel()
+               ? Kernel::open_bands
+               : Kernel::merges;
   }
 
   /// Where a kernel for whole systems has run, those that it left are few, or need exchanges.
@@ -171,6 +174,15 @@ class DeviceLauncher {
     if constexpr (K < widest_whole_band<N>) {
       if (layout_.shape.stairs.reach() > K) return launch_open_bands<phase, K + 1>(stage);
     }
+    if constexpr (exchanges_by_threads<N>({K, K, 1})) {
+      if (stage.round.way == Way::exchanges)
+        return launch_runs<OpenBandKernel<N, K, Way::exchanges, phase>>(stage);
+    }
+    launch_runs<OpenBandKernel<N, K, Way::diagonal, phase>>(stage);
+  }
+
+  template <class Bands>
+  void launch_runs(const Stage<N>& stage) const {
     const Problem<N>& problem = work_.problem;
     const Index items = layout_.items(stage.level()), teams = (items - 1) / warp_team_threads + 1;
     const WholeSystems<N> batch{.f = problem.f,
@@ -179,13 +191,13 @@ class DeviceLauncher {
                                 .outcomes = nullptr,
                                 .leftovers = {},
                                 .lines = items,
-                                .steps = stage.level().last_run_steps(),
+                                .steps = stage.level().last_run_steps() + Bands::extra_rows,
                                 .slots = stage.template in_work<N>(layout_.pool)};
-    OpenBandKernel<N, K, phase> kernel{{batch, Diagonals<N, K>(problem.matrix)}, job()};
+    Bands kernel{{batch, decltype(Bands::source)(problem.matrix)}, job(), stage.round.index};
     kernel.rows_fastest = !work_.chunk.is_interleaved;
-    kernel.batch.slot_words = phase == Phase::expand ? kernel.slot_words() : 0;
+    kernel.batch.slot_words = Bands::expands ? kernel.slot_words() : 0;
     launch_in_turns(label(), exec_, kernel, teams,
-                    phase == Phase::expand ? layout_.pool_bytes / (kernel.slot_words() * sizeof(N)) : teams);
+                    Bands::expands ? layout_.pool_bytes / (kernel.slot_words() * sizeof(N)) : teams);
   }
 
   ChunkWork<N> work_;

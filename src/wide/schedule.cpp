@@ -113,7 +113,7 @@ std::size_t merges_pool_bytes(const Layout& layout, std::size_t room) {
   const Index team = is_narrow ? 16 : 1, resident = is_narrow ? narrow_threads / 2 : device_teams;
   const Index runs = std::min(layout.items(layout.levels[0]), resident) + team;
   const std::size_t wanted = std::max(runs * triangles.of_line, triangles.kept_words) * bytes;
-  return std::max<std::size_t>(team * (triangles.of_line + staged_band_bytes * reach) * bytes,
+  return std::max<std::size_t>(team * (triangles.of_line + 2 * staged_band_bytes * reach) * bytes,
                                std::min(room, wanted));
 }
 

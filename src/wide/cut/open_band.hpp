@@ -2,24 +2,23 @@
 // border, the last K give no pivot either, and the rows between are staged as a whole line's are.
 #pragma once
 
-#include "../whole/systems.hpp"
+#include "open_run.hpp"
 
 namespace trispike::detail::wide {
 
 template <class N, int K>
-class OpenBand {
+class OpenBand : public OpenRun<N, K> {
  public:
+  TRISPIKE_INLINE OpenBand(const Diagonals<N, K>& matrix, const Stage<N>& stage, const Run& run)
+      : OpenRun<N, K>(matrix, stage, run) {}
+
   /// Whether all of these rows give pivots.
   TRISPIKE_INLINE bool are_inner(int first, int count) const {
-    return both(first >= K, first + count <= span_ - K);
+    return both(first >= K, first + count <= this->span_ - K);
   }
 
  protected:
   using Elimination = BandElimination<N, K, true>;
-  using R = RealOf<N>;
-
-  TRISPIKE_INLINE OpenBand(const Diagonals<N, K>& matrix, const Run& run, N* tip)
-      : matrix_(matrix), shift_(matrix.shift_of(run.line)), span_(run.span), tip_(tip) {}
 
   /// Before the first pivot come the equations that say which spike each of the first K unknowns is.
   TRISPIKE_INLINE void start_pivots() {
@@ -32,15 +31,11 @@ class OpenBand {
   TRISPIKE_INLINE auto take_pivot(int i, const Staged& staged, const N& f) {
     N entries[2 * K + 1];
     TRISPIKE_UNROLL
-    for (int d = 0; d <= 2 * K; ++d) entries[d] = matrix_.entry(d, staged, shift_);
+    for (int d = 0; d <= 2 * K; ++d) entries[d] = this->matrix_.entry(d, staged, this->shift_);
     return elimination_.down(i, entries, f);
   }
 
-  const Diagonals<N, K>& matrix_;
-  N shift_;
-  int span_;
-  N* tip_;
-  Elimination elimination_;
+  Elimination elimination_{};
 };
 
 /// The pass that leaves the run's tip.
@@ -49,10 +44,12 @@ class ReducedBand : public OpenBand<N, K> {
   using Base = OpenBand<N, K>;
   using R = RealOf<N>;
   using Sides = typename Base::Elimination::Sides;
+  using Base::store;
 
  public:
-  TRISPIKE_INLINE ReducedBand(const Diagonals<N, K>& matrix, const Stage<N>& stage, const Run& run)
-      : Base(matrix, run, stage.tip_of(run)), problem_(stage.problem), run_(run) {}
+  TRISPIKE_INLINE ReducedBand(const Diagonals<N, K>& matrix, const Stage<N>& stage, const Run& run,
+                              const Alone& /*worker*/)
+      : Base(matrix, stage, run) {}
 
   /// The border's entries for the unknowns before the run never change, and go to the tip at once.
   TRISPIKE_INLINE void start() {
@@ -61,7 +58,7 @@ class ReducedBand : public OpenBand<N, K> {
     TRISPIKE_UNROLL
     for (int b = 0; b < K; ++b) {
       N entries[2 * K + 1];
-      border_[b] = read_row(b, entries);
+      border_[b] = scaled_row(b, entries);
       TRISPIKE_UNROLL
       for (int c = 0; c < K; ++c) {
         store(b, c, c >= b ? entries[c >= b ? c - b : 0] : N(0));
@@ -93,14 +90,13 @@ class ReducedBand : public OpenBand<N, K> {
     return (this->elimination_.has_grown ? Finding::Grew : 0U) |
            (this->elimination_.has_mixed_signs ? Finding::MixedSigns : 0U);
   }
-  TRISPIKE_INLINE bool has_given_up() const { return wide::has_given_up(problem_.method, findings()); }
+  TRISPIKE_INLINE bool has_given_up() const { return wide::has_given_up(this->problem_.method, findings()); }
 
-  /// A tip's columns are the unknowns before the run, its first and last K, and those after it.
   TRISPIKE_INLINE void store_tip() const {
     TRISPIKE_UNROLL
     for (int a = 0; a < K; ++a) {
       N entries[2 * K + 1];
-      Sides last = read_row(this->span_ - K + a, entries);
+      Sides last = scaled_row(this->span_ - K + a, entries);
       this->elimination_.reduce(entries, last, a);
       store_sides(a, border_[a]);
       store_sides(K + a, last);
@@ -116,22 +112,11 @@ class ReducedBand : public OpenBand<N, K> {
   }
 
  private:
-  /// Reads and scales a row that may reach beyond the run.
-  TRISPIKE_INLINE Sides read_row(int i, N (&entries)[2 * K + 1]) const {
-    const Index step = run_.first_step + i;
-    const auto stored = [&](int d) { return load_entry(this->matrix_.at[d].array.at(run_.line.at, step)); };
-    TRISPIKE_UNROLL
-    for (int d = 0; d <= 2 * K; ++d) {
-      const bool is_inside = (step + d >= K || problem_.matrix.open_before) &&
-                             (step + d - K < run_.line.steps || problem_.matrix.open_after);
-      entries[d] = is_inside ? this->matrix_.entry(d, stored, this->shift_) : N(0);
-    }
-    return Base::Elimination::enter(entries, load_entry(problem_.f.at(run_.line, step, 0)));
+  TRISPIKE_INLINE Sides scaled_row(int i, N (&entries)[2 * K + 1]) const {
+    const N f = this->read_row(i, entries);
+    return Base::Elimination::enter(entries, f);
   }
 
-  TRISPIKE_INLINE void store(int row, int word, const N& value) const {
-    store_global(this->tip_ + row * (4 * K + 3) + word, value);
-  }
   TRISPIKE_INLINE void store_sides(int row, const Sides& sides) const {
     TRISPIKE_UNROLL
     for (int s = 0; s < K; ++s) store(row, K + s, sides.spike[s]);
@@ -140,8 +125,6 @@ class ReducedBand : public OpenBand<N, K> {
     store(row, 4 * K + 2, from_real<N>(sides.growth));
   }
 
-  const Problem<N>& problem_;
-  const Run& run_;
   Sides border_[K] = {};
   N windows_[K][K] = {};  ///< The border's entries, from the column of the next pivot on
 };
@@ -151,13 +134,14 @@ class ReducedBand : public OpenBand<N, K> {
 template <class N, int K>
 class ExpandedBand : public OpenBand<N, K> {
  public:
-  TRISPIKE_INLINE ExpandedBand(const Diagonals<N, K>& matrix, const Stage<N>& stage, const Run& run)
-      : OpenBand<N, K>(matrix, run, stage.tip_of(run)) {}
+  TRISPIKE_INLINE ExpandedBand(const Diagonals<N, K>& matrix, const Stage<N>& stage, const Run& run,
+                               const Alone& /*worker*/)
+      : OpenBand<N, K>(matrix, stage, run) {}
 
   TRISPIKE_INLINE void start() {
     this->start_pivots();
     TRISPIKE_UNROLL
-    for (int s = 0; s < K; ++s) first_[s] = this->span_ > 0 ? end_at(K + s) : Unknown<N>{};
+    for (int s = 0; s < K; ++s) first_[s] = this->span_ > 0 ? this->end_at(K + s) : Unknown<N>{};
   }
 
   template <bool IsInner = false, class Staged>
@@ -171,7 +155,7 @@ class ExpandedBand : public OpenBand<N, K> {
         row.probe = mul_add(N(-row.spike[s]), first_[s].probe, row.probe);
       }
     } else if (i < this->span_) {
-      const Unknown<N> end = end_at(i < K ? K + i : 3 * K + i - this->span_);
+      const Unknown<N> end = this->end_at(i < K ? K + i : 3 * K + i - this->span_);
       row.y = end.x, row.probe = end.probe;
     }
     needs_probe_ |= !is_beyond_doubt(row.probe, row.upper_size);
@@ -183,10 +167,6 @@ class ExpandedBand : public OpenBand<N, K> {
   TRISPIKE_INLINE bool needs_probe() const { return needs_probe_; }
 
  private:
-  TRISPIKE_INLINE Unknown<N> end_at(int column) const {
-    return {this->tip_[column], this->tip_[4 * K + column]};
-  }
-
   Unknown<N> first_[K] = {};
   bool needs_probe_ = false;
 };

@@ -12,6 +12,12 @@ namespace trispike::detail::wide {
 template <class N>
 inline constexpr int widest_whole_band = RealNumber<N> ? 4 : 2;
 
+/// Whether a front with exchanges fits one thread's registers.
+template <class N>
+constexpr bool exchanges_by_threads(const Stairs& stairs) {
+  return RealNumber<N> && stairs == Stairs{2, 2, 1};
+}
+
 template <class Band>
 concept HasInnerRows = requires(const Band& band) {
   band.are_inner(0, 0);
@@ -222,7 +228,7 @@ struct BandTiles {
         refill();
         N x[tile_rows];
         substitute(staged(last - turn), later, x);
-        if (writes) write(last - turn, staged(last - turn), x);
+        if (writes) write(last - turn, staged(last - turn), x, Upper - K);
         return true;
       };
       pipeline<stages - 1>(
@@ -257,15 +263,15 @@ struct BandTiles {
       }
     }
 
-    /// The buffer is overwritten.
-    TRISPIKE_INLINE void write(int tile, Tile& buffer, const N (&x)[tile_rows]) const {
+    /// The unknowns lag that many rows behind the tile's own. The buffer is overwritten.
+    TRISPIKE_INLINE void write(int tile, Tile& buffer, const N (&x)[tile_rows], int lag = 0) const {
       barrier();
       TRISPIKE_UNROLL
       for (int row = 0; row < tile_rows; ++row) buffer.entry(0, lane, row) = x[row] + N(0);
       barrier();
       kernel.for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
-        if (i < scratch.written_steps[line])
-          store_entry(assume_global(scratch.outputs[line]) + i * kernel.batch.x.array.row,
+        if (both(i >= lag, i - lag < scratch.written_steps[line]))
+          store_entry(assume_global(scratch.outputs[line]) + (i - lag) * kernel.batch.x.array.row,
                       buffer.entry(0, line, row));
       });
     }

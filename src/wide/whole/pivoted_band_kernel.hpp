@@ -1,9 +1,7 @@
-// Whole pentadiagonal chains with exchanges, with a thread for each, whose front fits its registers. Unknown
-// i is eliminated when row i + 2 has entered, so the triangle's tiles lag two rows behind the matrix's.
+// Whole pentadiagonal chains with exchanges, with a thread for each, whose front fits its registers.
 #pragma once
 
-#include <trispike/detail/wide/front.hpp>
-
+#include "band_exchanges.hpp"
 #include "band_tiles.hpp"
 #include "rough_norms.hpp"
 
@@ -11,41 +9,27 @@ namespace trispike::detail::wide {
 
 template <class N, int K>
 class PivotedBand {
-  using Known = FixedForm<K, 1, false, Way::exchanges>;
-
  public:
   TRISPIKE_INLINE PivotedBand(const Diagonals<N, K>& matrix, const Line& line, const Alone& worker)
-      : rows(matrix, line), front_(Known::of(), {}, worker) {}
+      : rows(matrix, line), exchanges_(worker) {}
 
   TRISPIKE_INLINE static void start() {}
 
   template <class Staged>
   TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, N (&kept)[2 * K + 2]) {
-    front_.widen();
-    const Slab<N> newest = front_.row(K), top = front_.row(0);
-    rows.read(i, staged, &newest[0]);
-    newest[front_.rhs_word()] = f;
-    newest[front_.probe_word()] = N(0);
-    newest[front_.gauge_word()] = from_real<N>(RowScale<N>::template size_of<Known>(newest, 2 * K + 1));
-    front_.take_pivot(0, probe_size(i), checks_);
-    TRISPIKE_UNROLL
-    for (int c = 1; c <= 2 * K; ++c) kept[c] = top[c];
-    kept[0] = top[front_.rhs_word()];
-    kept[2 * K + 1] = top[front_.probe_word()];
-    front_.eliminate(0, false, [](int /*row*/, const N& /*entry*/) {});
+    N entries[2 * K + 1];
+    rows.read(i, staged, entries);
+    exchanges_.down(i, false, entries, f, kept, AnyCallable{});
   }
 
-  TRISPIKE_INLINE unsigned findings() const {
-    return checks_.least_pivot > RealOf<N>(0) ? 0U : Finding::Doubt;
-  }
+  TRISPIKE_INLINE unsigned findings() const { return exchanges_.met_zero_pivot() ? Finding::Doubt : 0U; }
   TRISPIKE_INLINE static bool has_given_up() { return false; }
   TRISPIKE_INLINE static bool needs_probe() { return true; }
 
   const ChainRows<N, K> rows;
 
  private:
-  Front<N, Known, Alone> front_;
-  PivotChecks<N> checks_;
+  BandExchanges<N, K, false> exchanges_;
 };
 
 /// The batch's steps include the lag.

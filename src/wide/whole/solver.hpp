@@ -88,7 +88,7 @@ struct WholeSolver {
 
   bool launch_exchanges() const {
     if constexpr (RealNumber<N>) {
-      if (stairs() == Stairs{2, 2, 1}) {
+      if (exchanges_by_threads<N>(stairs())) {
         WholeSystems<N> batch = whole_systems();
         batch.steps += 2;
         return run(PivotedBandKernel<N, 2>{{batch, Diagonals<N, 2>(problem.matrix)}});

@@ -1,0 +1,44 @@
+#include "fiber_solver.hpp"
+
+#include <gallery/built_scalars.hpp>
+#include <wide/solver.hpp>
+
+#include "fiber_gpu.hpp"
+
+namespace wide_test {
+
+template <class N>
+Trace solve_on_fibers(const wide::Problem<N>& problem, const wide::Settings& settings, bool keeps_factors,
+                      const wide::RankShare* ranks) {
+  using Solver = wide::Solver<Gpu, N, true>;
+  const wide::MatrixShape matrix = wide::shape_of(problem, ranks);
+  const auto memory = [](std::size_t bytes) {
+    const auto nan = std::bit_cast<double>(~0ULL);
+    return std::vector<Kokkos::complex<double>>((bytes + 15) / 16, {nan, nan});
+  };
+  auto work = memory(wide::most_workspace_bytes(matrix.stairs.symmetric(), matrix.steps, settings,
+                                                matrix.holders, Solver::machine()));
+  auto kept = memory(keeps_factors ? Solver::kept_bytes(matrix, settings) : 0);
+  const std::span<char> workspace(reinterpret_cast<char*>(work.data()), 16 * work.size());
+  char* const factors = kept.empty() ? nullptr : reinterpret_cast<char*>(kept.data());
+  if (factors != nullptr) Solver::factor(Gpu(), problem, settings, workspace, factors);
+  Solver::solve(Gpu(), problem, settings, workspace, factors, ranks);
+
+  const auto* const outcomes = reinterpret_cast<const detail::Outcome*>(workspace.data());
+  const long count = problem.systems.count();
+  Trace trace{count - std::count(outcomes, outcomes + count, detail::Outcome::solved)};
+  const wide::Layout layout =
+      wide::make_schedule(wide::Task::solve, matrix, settings, Solver::machine()).layout;
+  const char* const queues = workspace.data() + wide::outcome_bytes(settings) + layout.queue;
+  if (layout.shape.merges) trace.agenda = reinterpret_cast<const wide::Queues*>(queues)->agenda;
+  return trace;
+}
+
+template Trace solve_on_fibers(const wide::Problem<detail::Strict<double>>&, const wide::Settings&, bool,
+                               const wide::RankShare*);
+#if TRISPIKE_HAS_COMPLEX_DOUBLE
+template Trace solve_on_fibers(const wide::Problem<detail::StrictComplex<double>>&, const wide::Settings&,
+                               bool, const wide::RankShare*);
+#endif
+
+}  // namespace wide_test

@@ -1,0 +1,242 @@
+// A GPU's kernels for cut systems and rings, on concurrent threads of the host.
+#include <barrier>
+#include <mutex>
+#include <thread>
+#include <wide/queues.hpp>
+
+#include "gpu_answers.hpp"
+
+namespace wide_test {
+namespace {
+
+/// Systems that are too long for the kernels for whole lines, or are rings.
+template <class Scalar>
+void expect_merges_to_solve(Widths widths, long steps, bool periodic) {
+  const int turn = widths.below + widths.block + static_cast<int>(steps) + (periodic ? 1 : 0);
+  const bool adjoint = !periodic && turn % 4 == 0;
+  expect_answers_of_a_cpu<Scalar>(
+      mixed_systems<Scalar>(widths, steps, 4, periodic, !periodic && !adjoint && turn % 3 == 0),
+      {.order = all_orders[turn % 3], .adjoint = adjoint, .in_place = turn % 2 == 0, .reproducible = false});
+}
+
+TEST(Merges, SolveRingsOfEveryLengthAroundAChunk) {
+  for (const Widths widths : {bands(1, 1), bands(2, 2), bands(3, 1), bands(5, 5)}) {
+    for (long steps = 2 * widths.below - 1; steps <= 4 * widths.below + 1; ++steps)
+      expect_merges_to_solve<double>(widths, steps, true);
+  }
+  for (long steps = 1; steps <= 5; ++steps) expect_merges_to_solve<double>(blocks(3), steps, true);
+}
+
+TEST(Merges, SolveRingsInEveryKernel) {
+  for (const Widths widths : {bands(4, 4), bands(6, 3), bands(7, 8), bands(11, 11), bands(16, 16)})
+    expect_merges_to_solve<double>(widths, 5 * widths.below + 1, true);
+  for (const int block : {2, 5, 9, 14})
+    expect_merges_to_solve<double>(blocks(block), block < 6 ? 37 : 5, true);
+  for (const Widths widths : {bands(2, 2), bands(3, 4), blocks(5)})
+    expect_merges_to_solve<ComplexIfBuilt>(widths, 19, true);
+}
+
+TEST(Merges, SolveLongSystemsThroughSeveralLevels) {
+  for (const bool periodic : {false, true}) {
+    for (const long steps : {1001, 1002, 1003}) expect_merges_to_solve<double>(bands(2, 2), steps, periodic);
+    expect_merges_to_solve<double>(bands(4, 3), 1300, periodic);
+    expect_merges_to_solve<double>(bands(5, 5), 601, periodic);
+    expect_merges_to_solve<double>(blocks(3), 150, periodic);
+  }
+}
+
+TEST(Merges, SolveLongSystemsFromTheirBegins) {
+  for (const auto& [widths, steps] : {std::pair{bands(2, 2), 1301}, {bands(5, 5), 601}, {blocks(3), 150}}) {
+    std::vector<System> systems;
+    for (const int missing : {0, 1, steps / 3})
+      systems.push_back(make_system(Family::dominant, widths, steps - missing, false, real));
+    for (const bool in_place : {false, true})
+      expect_answers_of_a_cpu<double>(
+          systems, {.order = Order::rows_fastest, .in_place = in_place, .reproducible = false});
+  }
+}
+
+/// A fault in the first round would otherwise hide behind the later ones.
+TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
+  constexpr unsigned first = 1U << 0 | 1U << wide::Agenda::always, delivery = 1U << wide::Agenda::deliver;
+  constexpr unsigned exchanges = 1U << 3 | 1U << wide::Agenda::first_measure;
+  for (const auto& [widths, steps] : {std::pair{bands(2, 2), 1301},
+                                      {bands(3, 3), 1203},
+                                      {bands(4, 4), 1400},
+                                      {bands(6, 5), 1103},
+                                      {blocks(2), 401},
+                                      {blocks(9), 19}}) {
+    for (const bool periodic : {false, true}) {
+      if (steps < 100 && !periodic) continue;
+      const auto agenda_of = [&, widths = widths, steps = steps](Family family, bool in_place) {
+        const System system = make_system(family, widths, steps, periodic, real);
+        const Result result = solve<double>(
+            {system}, {.order = Order::rows_fastest, .in_place = in_place, .reproducible = false}, true);
+        EXPECT_TRUE(keeps_contract(system, {result.x[0], result.statuses[0]}, real));
+        return result.trace.agenda;
+      };
+      SCOPED_TRACE(testing::Message() << widths << ", ring " << periodic);
+      EXPECT_EQ(agenda_of(Family::dominant, periodic), first | (periodic ? delivery : 0));
+      // Some random systems are refined, in round 4.
+      EXPECT_EQ(agenda_of(Family::random, !periodic) & ~(1U << 4), first | exchanges | delivery);
+    }
+  }
+}
+
+TEST(Merges, TakeSystemsThroughEveryRound) {
+  for (const Widths widths : {bands(2, 2), bands(1, 5), blocks(2)}) {
+    for (const bool in_place : {false, true}) {
+      std::vector<System> systems;
+      for (const Family family :
+           {Family::zero_row_sums, Family::alternating_sums, Family::near_overflow, Family::scaled_rows,
+            Family::m_matrix, Family::zero_diagonal, Family::exchanged_rows, Family::wild_stretch})
+        systems.push_back(make_system(family, widths, 42, true, real));
+      expect_answers_of_a_cpu<double>(
+          systems, {.order = Order::systems_fastest, .in_place = in_place, .reproducible = false});
+    }
+  }
+}
+
+constexpr Way merging{.order = Order::rows_fastest, .in_place = false, .reproducible = false};
+
+TEST(Merges, GiveAShortRingTheSameBitsInAnyBatch) {
+  for (const Widths widths : {bands(2, 2), bands(5, 4), blocks(3)}) {
+    const auto systems = mixed_systems<double>(widths, 90, 9, true, false);
+    const Result together =
+        solve<double>(systems, {.order = Order::systems_fastest, .reproducible = false}, true);
+    for (const int number : {0, 6})
+      EXPECT_TRUE(
+          support::same_bits(solve<double>({systems[number]}, merging, true).x[0], together.x[number]));
+  }
+}
+
+/// These forms have entries that are not plain copies of stored ones.
+template <class Scalar>
+void expect_forms_to_merge(long steps) {
+  const Kokkos::View<Scalar**, Kokkos::HostSpace> stored("stored", 5, steps);
+  const Kokkos::View<Scalar*, Kokkos::HostSpace> f("f", steps), expected("expected", steps), x("x", steps);
+  const System random = make_system(Family::random, bands(2, 2), steps, true, gallery::kind_of<Scalar>());
+  Kokkos::deep_copy(f, gallery::to_view<Scalar, Host>(random.f));
+  std::copy_n(gallery::to_view<Scalar, Host>(random.entries).data(), stored.size(), stored.data());
+  const auto row = [&](int k) { return Kokkos::subview(stored, k, Kokkos::ALL); };
+  int form = 0;
+  const auto check = [&](const auto& A) {
+    SCOPED_TRACE(testing::Message() << "form " << form++ << ", " << steps << " rows");
+    const trispike::Plan plan(Host(), A, x);
+    plan.solve(Host(), A, f, expected);
+    Result result{{Status::InvalidArgument}, {}};
+    solve_as_a_gpu<Scalar>(A, f, x, merging, result);
+    EXPECT_EQ(result.statuses[0], Status::Ok);
+    EXPECT_EQ(result.trace.agenda & 0b11111110, 0U) << "the first round should do";
+    for (long i = 0; i < steps; ++i) ASSERT_LT(Kokkos::abs(x(i) - expected(i)), 1e-14) << i;
+  };
+  const auto as_chain_and_ring = [&](const auto& A) {
+    check(shifted(A, 30.0));
+    check(shifted(trispike::periodic(A), 30.0));
+    check(pinned(shifted(trispike::periodic(A), 30.0), steps / 3));
+  };
+  as_chain_and_ring(trispike::lapack_banded(stored, 3, 1));
+  as_chain_and_ring(trispike::hermitian_banded(stored, 4));
+  as_chain_and_ring(conjugate_transposed(trispike::banded(stored, 2, 2)));
+  as_chain_and_ring(trispike::pentadiagonal(Scalar(0.5), row(0), Scalar(1), row(1), Scalar(-0.25)));
+}
+
+TEST(Merges, TakeEveryForm) {
+  for (const long steps : {23, 900}) expect_forms_to_merge<ComplexIfBuilt>(steps);
+}
+
+/// Threads that stand for MPI ranks. Only one runs at a time, since all teams of fibers share their stacks.
+class ThreadRanks {
+ public:
+  explicit ThreadRanks(int count) : arrays_(count), barrier_(count) {}
+
+  template <class Body>
+  void run(const Body& body) {
+    std::vector<std::jthread> threads;
+    threads.reserve(arrays_.size());
+    for (int rank = 0; rank < std::ssize(arrays_); ++rank) {
+      threads.emplace_back([&, rank] {
+        const std::lock_guard lock(turn_);
+        body(rank);
+      });
+    }
+  }
+
+  void join(int rank, wide::Joining how, std::span<char> array) {
+    arrays_[rank] = array;
+    turn_.unlock();
+    barrier_.arrive_and_wait();
+    if (rank == 0) combine(how);
+    barrier_.arrive_and_wait();
+    turn_.lock();
+  }
+
+ private:
+  template <class T, class Function>
+  void fold(const Function& function) const {
+    auto* const all = reinterpret_cast<T*>(arrays_[0].data());
+    for (const std::span<char> array : arrays_)
+      std::transform(all, all + array.size() / sizeof(T), reinterpret_cast<const T*>(array.data()), all,
+                     function);
+  }
+
+  void combine(wide::Joining how) const {
+    const std::size_t piece = arrays_[0].size() / arrays_.size();
+    for (std::size_t rank = 1; how == wide::Joining::gather && rank < arrays_.size(); ++rank)
+      std::copy_n(&arrays_[rank][rank * piece], piece, &arrays_[0][rank * piece]);
+    if (how == wide::Joining::any_bits) fold<unsigned>(std::bit_or());
+    if (how == wide::Joining::largest) fold<std::uint64_t>([](auto a, auto b) { return std::max(a, b); });
+    for (const std::span<char> array : std::span(arrays_).subspan(1))
+      std::ranges::copy(arrays_[0], array.begin());
+  }
+
+  std::vector<std::span<char>> arrays_;
+  std::barrier<> barrier_;
+  std::mutex turn_;
+};
+
+void expect_shares_to_merge(Widths widths, const std::vector<long>& shares, bool periodic) {
+  SCOPED_TRACE(testing::Message() << widths << ", ring " << periodic);
+  const int holders = static_cast<int>(shares.size());
+  const long steps = std::reduce(shares.begin(), shares.end());
+  const std::vector<System> systems{make_system(Family::dominant, widths, steps, periodic, real),
+                                    make_system(Family::random, widths, steps, periodic, real)};
+  std::vector<Result> results(holders, {{Status::InvalidArgument, Status::InvalidArgument}, {}});
+  std::vector<Batch<double, Host>> batches;
+  batches.reserve(holders);
+  for (long rank = 0, first = 0; rank < holders; first += shares[rank++])
+    batches.emplace_back(systems, first, shares[rank], Order::systems_fastest, false);
+  ThreadRanks ranks(holders);
+  ranks.run([&](int rank) {
+    batches[rank].with_views([&](const auto& A, const auto& f, const auto& x) {
+      auto problem = problem_of<double>(A, f, x, results[rank].statuses.data());
+      problem.matrix.open_before = periodic || rank > 0;
+      problem.matrix.open_after = periodic || rank + 1 < holders;
+      const wide::RankShare share{rank, holders, periodic, [&](wide::Joining how, std::span<char> array) {
+                                    ranks.join(rank, how, array);
+                                  }};
+      results[rank].trace = solve_on_fibers(problem, {2, false, 0}, false, &share);
+    });
+  });
+  for (int number = 0; number < 2; ++number) {
+    Answer answer{{}, Status::Ok};
+    for (int rank = 0; rank < holders; ++rank) {
+      const Vector own = batches[rank].solutions(false)[number];
+      answer.x.insert(answer.x.end(), own.begin(), own.end());
+      EXPECT_EQ(results[rank].statuses[number], Status::Ok);
+      EXPECT_EQ(results[rank].trace.agenda & 0b1100110, 0U) << "only the random system may need exchanges";
+    }
+    EXPECT_TRUE(keeps_contract(systems[number], answer, real)) << number;
+  }
+}
+
+TEST(Merges, JoinTheSharesOfRanksHoweverShort) {
+  for (const bool periodic : {false, true}) {
+    expect_shares_to_merge(bands(2, 2), {600, 2, 3, 4, 41}, periodic);
+    expect_shares_to_merge(bands(5, 3), {5, 7, 170}, periodic);
+    expect_shares_to_merge(blocks(3), {1, 1, 35, 2, 1, 3, 1, 1, 2}, periodic);
+  }
+}
+
+}  // namespace
+}  // namespace wide_test
