@@ -81,7 +81,7 @@ int fitted_run_steps(const MatrixShape& matrix, Index systems, const Machine& ma
 void fit_runs(ChunkShape& shape, const MatrixShape& matrix, Index systems, const Machine& machine) {
   const bool stays_whole = has_fixed_bits(matrix) || (systems * matrix.stairs.rows >= busy_threads &&
                                                       !is_faster_cut(matrix, systems, machine));
-  if (!can_merge(matrix, machine) || (stays_whole && is_plain_chain(matrix))) return;
+  if (!can_merge(matrix, machine) || (stays_whole && (is_plain_chain(matrix) || matrix.is_ragged))) return;
   shape.merges = true;
   shape.is_whole = false;
   shape.fitted_run = fitted_run_steps(matrix, systems, machine);
@@ -119,7 +119,10 @@ std::size_t merges_pool_bytes(const Layout& layout, std::size_t room) {
 
 /// The systems' own arrays may take 3/5 of the budget, and the workers have the rest.
 Schedule on_gpu(ChunkShape shape, Index systems, std::size_t budget) {
-  const Layout of_one(shape);
+  // A narrower band must not get more workers than the symmetric one that was planned for.
+  ChunkShape planned = shape;
+  planned.stairs = shape.stairs.symmetric();
+  const Layout of_one(planned);
   const Level& lowest = of_one.levels[0];
   shape.by_teams = shape.merges || (!shape.replays && needs_teams(lowest, lowest.runs * systems));
   const Index most_workers = Index{device_teams} * (shape.by_teams ? 1 : warp_team_threads);
@@ -189,7 +192,7 @@ bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow) {
 }
 
 bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  return may_fit_runs(settings, machine) && !has_fixed_bits(matrix) &&
+  return matrix.is_shared && may_fit_runs(settings, machine) && !has_fixed_bits(matrix) &&
          settings.planned_systems <= warp_team_threads;
 }
 
@@ -218,7 +221,7 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
   if (task == Task::solve && may_fit_runs(settings, machine)) fit_runs(shape, matrix, systems, machine);
   if (task == Task::solve || matrix.is_shared)
     return on_gpu(shape, systems,
-                  device_budget({shape.stairs, matrix.steps, false}, systems, settings, machine));
+                  device_budget({shape.stairs.symmetric(), matrix.steps, false}, systems, settings, machine));
   // Only the kernels for whole systems keep factors for each, and those need no other memory of the layout.
   shape.lines = systems;
   return {Layout(shape), 1, 0};

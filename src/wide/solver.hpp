@@ -24,16 +24,17 @@ class Solver {
   /// See Engine::kept_bytes().
   static std::size_t kept_bytes(const MatrixShape& matrix, const Settings& settings) {
     const Schedule schedule = make_schedule(Task::factor, matrix, settings, machine());
-    const bool are_used = matrix.is_shared ? !outruns_kept_factors(matrix, settings, machine())
-                          : on_gpu         ? replays_each_line<N>(schedule.layout, settings.planned_systems)
-                                           : !(matrix.is_ragged && matrix.is_ring);
+    const bool are_used =
+        matrix.is_shared || (on_gpu ? replays_each_line<N>(schedule.layout, settings.planned_systems)
+                                    : !(matrix.is_ragged && matrix.is_ring));
     return are_used ? schedule.kept_bytes() : 0;
   }
 
   /// See Engine::factor().
   static void factor(const Exec& exec, const Problem<N>& problem, const Settings& settings,
                      std::span<char> workspace, char* kept) {
-    if (problem.method != Method::Givens) Solver(exec, problem, settings, workspace, nullptr).factor(kept);
+    const Solver solver(exec, problem, settings, workspace, nullptr);
+    if (problem.method != Method::Givens && !solver.outruns_factors()) solver.factor(kept);
   }
 
   /// See Engine::solve().
@@ -60,6 +61,8 @@ class Solver {
 
   Schedule schedule(Task task) const { return make_schedule(task, matrix_, settings_, machine()); }
 
+  bool outruns_factors() const { return outruns_kept_factors(matrix_, settings_, machine()); }
+
   WholeSolver<Exec, N> whole_solver(char* kept) const {
     return {exec_, problem_, schedule(Task::factor).layout, room_, kept, outcomes_, settings_.reproducible};
   }
@@ -80,7 +83,7 @@ class Solver {
   bool run_lean_stage(char* kept) const {
     if constexpr (on_gpu) {
       if (tries_whole_kernels(matrix_, settings_, machine()) && whole_solver(kept).solve()) return true;
-      if (!matrix_.is_shared) return false;
+      if (!matrix_.is_shared || outruns_factors()) return false;
     }
     std::size_t skipped = 0;
     if (kept == nullptr) {

@@ -145,6 +145,41 @@ TEST(Merges, TakeEveryForm) {
   for (const long steps : {23, 900}) expect_forms_to_merge<ComplexIfBuilt>(steps);
 }
 
+TEST(Merges, NeedNoExchangesForRowsNearUnderflowOrOverflow) {
+  for (const Widths widths : {bands(2, 2), bands(4, 4), bands(5, 5)}) {
+    for (const double scale : {0x1p-1030, 0x1p1020}) {
+      System system = make_system(Family::dominant, widths, 40, true, real);
+      for (const long step : {1, 17, 39}) {
+        for (int d = -widths.below; d <= widths.above; ++d) system.at(step, d) *= scale;
+        system.f[step] *= scale;
+      }
+      const Result result = solve<double>({system}, merging, true);
+      EXPECT_TRUE(keeps_contract(system, {result.x[0], result.statuses[0]}, real));
+      EXPECT_EQ(result.trace.agenda & 0b1111000, 0U) << widths << ", " << scale;
+    }
+  }
+}
+
+TEST(Merges, ReportANanInPinnedRaggedChainsOfAnyLength) {
+  for (const long steps : {2, 3, 4, 70, 900}) {
+    const Kokkos::View<double**, Kokkos::HostSpace> stored("stored", 5, steps), x("x", steps, 1);
+    const Kokkos::View<long*, Kokkos::HostSpace> lengths("lengths", 1);
+    Kokkos::deep_copy(stored, -1.0);
+    lengths(0) = steps, x(1, 0) = NAN;
+    Result result{{Status::Ok}, {}};
+    solve_as_a_gpu<double>(ragged(pinned(shifted(trispike::banded(stored, 2, 2), 9.0), 0), lengths), x, x,
+                           merging, result);
+    EXPECT_EQ(result.statuses[0], Status::NonFiniteInput) << steps;
+  }
+}
+
+TEST(Merges, TakeThePlaceOfKeptFactorsForAFewLongColumns) {
+  auto systems = mixed_systems<double>(bands(5, 5), 1100, 4, true, false);
+  for (System& system : systems) system.entries = systems[0].entries;
+  expect_answers_of_a_cpu<double>(
+      systems, {.order = Order::rows_fastest, .keeps_factors = true, .shared = true, .reproducible = false});
+}
+
 /// Threads that stand for MPI ranks. Only one runs at a time, since all teams of fibers share their stacks.
 class ThreadRanks {
  public:

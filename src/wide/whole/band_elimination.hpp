@@ -3,6 +3,7 @@
 #pragma once
 
 #include <trispike/detail/wide/certificate.hpp>
+#include <trispike/detail/wide/stairs.hpp>
 
 namespace trispike::detail::wide {
 
@@ -60,15 +61,21 @@ struct BandElimination {
   Row last_rows[K];
   bool has_grown, has_mixed_signs, may_be_doubtful;
 
-  /// Scales a row. One that is near underflow or overflow becomes NaN or zero, and so fails the certificate.
+  /// Scales a row. In a whole line, one that is near underflow or overflow becomes NaN or zero, and leaves
+  /// the line to the phases. Nothing repeats the diagonal way for an open run.
   TRISPIKE_INLINE static Sides enter(V (&entries)[2 * K + 1], const V& f) {
-    R size = magnitude(entries[0]);
-    TRISPIKE_UNROLL
-    for (int d = 1; d <= 2 * K; ++d) size = size + magnitude(entries[d]);
-    const R scale = scale_for(exponent_bits(size), R(0));
-    TRISPIKE_UNROLL
-    for (int d = 0; d <= 2 * K; ++d) entries[d] = times(scale, entries[d]);
-    return {{}, times(scale, f), constant<V>(0), R(0)};
+    if constexpr (IsOpen) {
+      const RowScale<V> scale(FixedForm<K, 1, true, Way::diagonal>(), {entries, 1}, 2 * K + 1);
+      return {{}, scale.scaled(f), constant<V>(0), R(0)};
+    } else {
+      R size = magnitude(entries[0]);
+      TRISPIKE_UNROLL
+      for (int d = 1; d <= 2 * K; ++d) size = size + magnitude(entries[d]);
+      const R scale = scale_for(exponent_bits(size), R(0));
+      TRISPIKE_UNROLL
+      for (int d = 0; d <= 2 * K; ++d) entries[d] = times(scale, entries[d]);
+      return {{}, times(scale, f), constant<V>(0), R(0)};
+    }
   }
 
   /// Subtracts the latest pivots' rows from the row that lies `distance` after the next.
