@@ -11,15 +11,14 @@ namespace {
 
 Index ceil_div(Index n, Index divisor) { return (n + divisor - 1) / divisor; }
 
+bool fills_packs(Index lines, int width) { return 4 * lines >= 3 * ceil_div(lines, width) * width; }
+
 /// The first axis along which few lanes stay empty, or else the longest. Long contiguous systems take their
 /// own tiles if they can, since those follow one another in memory.
 int lane_axis_of(const PanelGrid& grid, bool interleaved, int width) {
-  const auto fills_packs = [&](int axis) {
-    return 4 * grid.extent[axis] >= 3 * ceil_div(grid.extent[axis], width) * width;
-  };
   if (interleaved && 2 * grid.extent[0] >= width) return 0;
   for (const int axis : {tile_axis, 0, 1, 2}) {
-    if (fills_packs(axis)) return axis;
+    if (fills_packs(grid.extent[axis], width)) return axis;
   }
   return static_cast<int>(std::max_element(grid.extent, grid.extent + tile_axis + 1) - grid.extent);
 }
@@ -34,7 +33,7 @@ Panel PanelGrid::operator[](Index number) const {
   };
   index[lane_axis] = split_off(panels_along_lanes()) * lanes;
   for (int axis = 0; axis <= tile_axis; ++axis) {
-    if (axis != lane_axis) index[axis] = split_off(extent[axis]);
+    if (axis != lane_axis && (axis > 0 || columns == 1)) index[axis] = split_off(extent[axis]);
   }
   return {{{index[0], index[1], index[2]}},
           static_cast<int>(index[tile_axis]),
@@ -71,6 +70,7 @@ PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,
                   int threads) {
   const int width = limits.pack_width;
+  grid.columns = 1;
   if (grid.lines() == 1) {
     grid.lanes = width;
     return;
@@ -86,6 +86,18 @@ void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, 
   const Index shares = ceil_div(threads, grid.lines() / along);
   const Index panels = ceil_div(ceil_div(along, std::max<Index>(wanted / width, 1) * width), shares) * shares;
   grid.lanes = static_cast<int>(ceil_div(ceil_div(along, panels), width) * width);
+}
+
+void gather_columns(PanelGrid& grid, const PanelLimits& limits, int threads) {
+  if (grid.extent[0] == 1 || grid.extent[0] > host_panel_columns ||
+      !fills_packs(grid.tiles(), limits.pack_width))
+    return;
+  PanelGrid gathered = grid;
+  gathered.lane_axis = tile_axis;
+  gathered.lanes = limits.pack_width;
+  gathered.interleaved = false;
+  gathered.columns = static_cast<int>(grid.extent[0]);
+  if (gathered.count() >= threads) grid = gathered;
 }
 
 }  // namespace trispike::detail

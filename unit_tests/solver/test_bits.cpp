@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <gallery/exact_data.hpp>
 #include <gallery/m_matrices.hpp>
+#include <limits>
 #include <map>
 #include <support/forms.hpp>
 
@@ -108,6 +109,53 @@ TEST_P(DefaultBits, DoNotDependOnHowManyShareTheMatrix) {
       const std::vector<Answer> answers = solve(target, arrangement, systems);
       for (const long place : {0L, count / 2, count - 1})
         ASSERT_TRUE(same_bits(answers[place].x, solve(target, systems[place]).x)) << arrangement << place;
+    }
+  }
+}
+
+// A CPU eliminates such a matrix once for all columns, each of which must still decide for itself whether the
+// cut spikes suffice, whether to scale down, and whether it has failed.
+TEST_P(DefaultBits, OfAFewColumnsOfOneLongMatrixAreThoseOfEachAlone) {
+  if (target.runs_team_kernels) GTEST_SKIP() << "a GPU keeps the bits only up to 512 rows";
+  constexpr long n = 30001;
+  const auto constant = [&](double b, bool periodic) {
+    System system = gallery::system_of(
+        n, kind,
+        [&](long) {
+          return gallery::Row{-1, b, -1};
+        },
+        periodic);
+    system.f = gallery::exact_system(n, kind, 2, n).f;
+    return system;
+  };
+  for (const System& system : {constant(3, false), constant(3, true), constant(2.001, false),
+                               gallery::exact_system(n, kind, 1, n / 2)}) {
+    std::vector<System> columns(4, system);
+    std::ranges::fill(columns[1].f, 0);
+    columns[1].f[n / 3] = 1;
+    columns[2].f[n / 5] = kind.round(kind.max() / 1024);
+    columns[3].f[n / 7] = std::numeric_limits<double>::quiet_NaN();
+    const Form form{system.periodic ? Trait::Periodic : 0U};
+    std::vector<Answer> alone;
+    for (const System& column : columns) alone.push_back(solve(target, column));
+    ASSERT_TRUE(is_solved(system, alone[0], kind));
+    for (const long count : {2, 3, 4}) {
+      for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}}) {
+        for (const bool in_place : {false, true}) {
+          const Arrangement arrangement{.extent = {n, count, 1, 1},
+                                        .order = order,
+                                        .shared = {false, true},
+                                        .in_place = in_place,
+                                        .form = form};
+          const std::vector<Answer> answers =
+              solve(target, arrangement, {columns.begin(), columns.begin() + count});
+          for (long i = 0; i < count; ++i) {
+            ASSERT_EQ(answers[i].status, alone[i].status) << arrangement << ", column " << i;
+            ASSERT_TRUE(alone[i].status != Status::Ok || same_bits(answers[i].x, alone[i].x))
+                << arrangement << ", column " << i;
+          }
+        }
+      }
     }
   }
 }

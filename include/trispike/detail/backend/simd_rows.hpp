@@ -78,6 +78,11 @@ struct LaneRows {
         for (int k = 0; k < Count; ++k) out[k] = Window::whole().load(prefetched(at(0, k), ahead));
         return;
       }
+      if (lane_stride == 0) {
+        TRISPIKE_UNROLL
+        for (int k = 0; k < Count; ++k) out[k] = V(load_entry(at(0, k)));
+        return;
+      }
     }
     read(SameRows{{0, Count}, width}, Count, out, next);
   }

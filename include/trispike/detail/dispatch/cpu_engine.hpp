@@ -26,9 +26,11 @@ class CpuEngine {
       for (const auto& [with_spikes, with_factors] : {std::pair{true, true}, {false, true}, {false, false}}) {
         if (!with_spikes && !grid.has_whole_systems) continue;
         choose_lanes(grid, interleaved, limits, lane_bytes(grid, with_spikes, with_factors), threads);
-        slot = std::max(slot, Scratch::bytes(grid.lanes / width, grid.tile_rows, with_spikes, with_factors));
+        slot = std::max(slot, slot_bytes(grid, with_spikes, with_factors));
       }
     }
+    gather_columns(grid, limits, threads);
+    if (grid.columns > 1) slot = std::max(slot, slot_bytes(grid, true, true));
     const std::size_t for_rows = shared_factor_bytes(grid) + std::min<Index>(threads, grid.lines()) * slot;
     constexpr LevelLimits levels = tip_level_limits<Scalar>;
     return HostScratch::rounded(LevelStack::bytes(levels, systems, grid.tiles(), side_bytes(grid))) +
@@ -64,16 +66,17 @@ class CpuEngine {
       const bool with_factors = attempt != Attempt::shared_factors;
       if (attempt != Attempt::scalars)
         choose_lanes(grid, interleaved, limits, lane_bytes(grid, with_spikes, with_factors), threads);
-      const auto slot_bytes = [&] {
-        return Scratch::bytes((grid.lanes - 1) / width + 1, grid.tile_rows, with_spikes, with_factors);
-      };
+      if (batch.one_matrix) gather_columns(grid, limits, threads);
+      const auto own_bytes = [&] { return slot_bytes(grid, with_spikes, with_factors); };
       // The scratch may have been planned for another number of threads, or other axes.
-      while (grid.lanes > width &&
-             scratch.slots(slot_bytes(), threads) < std::min<Index>(threads, grid.count()))
-        grid.lanes -= width;
-      const Kernel kernel{&problem,       attempt,     factors ? &*factors : nullptr,
-                          pass,           level,       static_cast<char*>(levels.side_memory()),
-                          scratch.memory, slot_bytes()};
+      const auto fits = [&] {
+        return scratch.bytes / own_bytes() >= std::min<std::size_t>(threads, grid.count());
+      };
+      if (!fits()) grid.columns = 1;
+      while (grid.lanes > width && !fits()) grid.lanes -= width;
+      const Kernel kernel{&problem,       attempt,    factors ? &*factors : nullptr,
+                          pass,           level,      static_cast<char*>(levels.side_memory()),
+                          scratch.memory, own_bytes()};
       parallel_for_shares(label, exec, grid.count(), scratch.slots(kernel.slot_bytes, threads), kernel);
     };
     run_passes<Scalar>(exec, given.systems, {batch.count(), grid.tiles(), grid.tile_rows, side_bytes(grid)},
@@ -86,7 +89,12 @@ class CpuEngine {
   }
 
   static std::size_t lane_bytes(const PanelGrid& grid, bool with_spikes, bool with_factors) {
-    return Scratch::attempt_bytes(1, grid.tile_rows, with_spikes, with_factors) / width;
+    return Scratch::attempt_bytes(1, with_factors ? 1 : 0, grid.tile_rows, with_spikes) / width;
+  }
+
+  static std::size_t slot_bytes(const PanelGrid& grid, bool with_spikes, bool with_factors) {
+    const int packs = (grid.lanes - 1) / width + 1;
+    return Scratch::bytes(packs * grid.columns, with_factors ? packs : 0, grid.tile_rows, with_spikes);
   }
 
   static std::size_t shared_factor_bytes(const PanelGrid& grid) {

@@ -31,21 +31,21 @@ struct PanelScratch {
       : facts(allocator.template allocate<typename Lines::PackFacts>(packs)),
         failed(allocator.template allocate<MaskOf<V>>(packs)) {}
 
-  static std::size_t attempt_bytes(int packs, int rows, bool with_spikes, bool with_factors) {
+  static std::size_t attempt_bytes(int packs, int matrix_packs, int rows, bool with_spikes) {
     ByteCounter counter;
     PanelScratch(counter, packs);
     RhsArrays<V, Lines::M>(counter, packs, rows);
-    if (with_factors) FactorArrays<V, Lines::M>(counter, packs, rows, with_spikes, false);
+    if (matrix_packs > 0) FactorArrays<V, Lines::M>(counter, matrix_packs, rows, with_spikes, false);
     return counter.used();
   }
 
-  static std::size_t bytes(int packs, int rows, bool with_spikes, bool with_factors) {
+  static std::size_t bytes(int packs, int matrix_packs, int rows, bool with_spikes) {
     ByteCounter counter;
     PanelScratch(counter, packs);
     const std::size_t exchanging = counter.used() + ExchangeArrays<V, Lines::M>::bytes_of_a_pack(rows);
     Fallback<Scalar>(counter, rows);
     return HostScratch::rounded(
-        std::max({counter.used(), exchanging, attempt_bytes(packs, rows, with_spikes, with_factors)}));
+        std::max({counter.used(), exchanging, attempt_bytes(packs, matrix_packs, rows, with_spikes)}));
   }
 };
 
@@ -128,7 +128,8 @@ struct PanelKernel {
       EndToEnd<Lines, Scalar> solver(lines, *shared_factors, rhs, ring);
       attempt_whole_systems(solver, packs, ring, guard);
     } else {
-      EndToEnd<Lines> solver(lines, {allocator, packs, rows, with_spikes, false}, rhs, with_spikes, cut);
+      EndToEnd<Lines> solver(lines, {allocator, lines.matrix_packs(), rows, with_spikes, false}, rhs,
+                             with_spikes, cut);
       if (pass == Pass::Whole) {
         attempt_whole_systems(solver, packs, ring, guard);
       } else {
@@ -175,7 +176,8 @@ void PanelKernel<Scalar>::operator()(Index panel_number, Index slot) const {
     }
   }
 
-  const PanelScratch<Scalar> scratch(allocator, (panel.lanes - 1) / Lines::width + 1);
+  const PanelScratch<Scalar> scratch(allocator,
+                                     ((panel.lanes - 1) / Lines::width + 1) * problem->grid.columns);
   Lines lines(*problem, panel, scratch.facts, attempt != Attempt::shared_factors);
   if (attempt == Attempt::packs || attempt == Attempt::shared_factors) {
     attempt_packs(lines, allocator, scratch.failed);

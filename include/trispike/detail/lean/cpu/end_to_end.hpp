@@ -77,6 +77,7 @@ struct LineRhs {
   MaskOf<V> wanted;  ///< The lanes whose x is to be stored
   FlagsOf<V> flags;  ///< Only with spikes, as are the ends
   Ends<V> ends;
+  RealOf<V> at_w_cut, at_v_cut;  ///< See CarriedSpike::follow()
 
   TRISPIKE_HOST_INLINE void start(bool with_spikes) {
     carried = constant<V>(0);
@@ -85,6 +86,7 @@ struct LineRhs {
     if (!with_spikes) return;
     flags = FlagsOf<V>(0);
     ends = {carried, carried, carried, carried};
+    at_w_cut = at_v_cut = size;
   }
 };
 
@@ -101,7 +103,8 @@ struct RhsArrays {
 };
 
 /// Solves the lines of `Lines`, which is PanelRows or OneSystem, as x = g + w x_before + v x_after. If F is
-/// not their own number type, they all share one matrix, whose factors are given.
+/// not their own number type, they all share one matrix, whose factors are given. If the packs are columns of
+/// one matrix, the first pack eliminates each block for all.
 template <class Lines, class F = typename Lines::V>
 class EndToEnd {
  public:
@@ -115,11 +118,12 @@ class EndToEnd {
       : lines_(lines), factors_(factors), rhs_(rhs), with_spikes_(with_spikes), cut_(cut) {}
 
   LineRhs<V>& rhs(int pack) const { return rhs_.lines[pack]; }
-  LineFactors<F>& factors(int pack) const { return factors_.lines[shares_factors ? 0 : pack]; }
+  LineFactors<F>& factors(int pack) const { return factors_.lines[matrix_of(pack)]; }
 
   /// Goes down the rows. It calls inspect(pack, first, rows, f) on each block once it is done with it. It
-  /// returns false as soon as the guard has failed for every line.
-  template <class Inspect>
+  /// returns false soon after the guard has failed for every line. Lines that have passed it before need no
+  /// `Checks`.
+  template <bool Checks = true, class Inspect>
   bool eliminate(bool has_corners, const Inspect& inspect) {
     for (int pack = 0; pack < packs_; ++pack) {
       rhs(pack).start(with_spikes_);
@@ -128,22 +132,29 @@ class EndToEnd {
     [[maybe_unused]] const bool is_diffusion = lines_.problem().form.is_diffusion();
     Rows<V, M> rows{};
     Column<V, M> f{};
+    Multipliers multipliers{};
     for (int first = 0; first < rows_; first += M) {
       const int count = std::min(M, rows_ - first);
-      bool any_holds = shares_factors;
+      bool any_holds = shares_factors || !Checks || first / M % host_blocks_between_checks != 0;
       for (int pack = 0; pack < packs_; ++pack) {
         lines_.sweep_at(pack, first, 1);
         lines_.read_rhs(pack, first, count, f);
         if constexpr (shares_factors) {
-          replay_block(pack, first, count, f);
+          replay_block(pack, first, count, factors_.inverse[first / M], factors_.lower[first / M], f);
         } else {
-          lines_.read_rows(pack, first, count, rows);
-          const bool is_padded = has_corners && any(rows.count < CountOf<V>(count));
-          if (is_padded) PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
-          is_diffusion ? eliminate_diffusion_block(pack, first, count, rows, f)
-                       : eliminate_block(pack, first, count, rows, f, is_padded);
+          if (matrix_of(pack) == pack) {
+            lines_.read_rows(pack, first, count, rows);
+            const bool is_padded = has_corners && any(rows.count < CountOf<V>(count));
+            if (is_padded) PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
+            is_diffusion ? eliminate_diffusion_block(pack, first, count, rows, f)
+                         : eliminate_block<Checks>(pack, first, count, rows, f, multipliers);
+            if (with_spikes_) carry_spikes(pack, first, count, rows, is_padded, multipliers.lower);
+            any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
+          } else {
+            replay_block(pack, first, count, multipliers.inverse, multipliers.lower, f);
+          }
+          if (with_spikes_ && first < factors(pack).w_end) cut_w(pack, first, count, multipliers.lower);
           inspect(pack, first, rows, f);
-          any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
         }
       }
       if (!any_holds) return false;
@@ -186,10 +197,10 @@ class EndToEnd {
         if (!any(line.wanted)) continue;
         const Column<V, M>& own = g(pack, first);
         const Column<F, M>&own_w = w(pack, first), &own_v = v(pack, first);
-        for (int k = 0; k < count; ++k) {
+        for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
           const Spikes<V> spikes{broadcast<V>(own_w.at[k]), broadcast<V>(own_v.at[k])};
           x.at[k] = spikes(own.at[k], line.ends) + zero;
-        }
+        });
         for (int k = count; k < M; ++k) x.at[k] = zero;
         finish(pack, first, x);
         lines_.write(pack, first, count, line.wanted, x);
@@ -235,7 +246,18 @@ class EndToEnd {
  private:
   static constexpr Column<F, M> zeros{};
 
-  int factor_block(int pack, int row) const { return shares_factors ? row / M : row / M * packs_ + pack; }
+  /// What further columns need of the block last eliminated.
+  struct Multipliers {
+    Column<V, M> inverse, lower;
+  };
+
+  /// The pack whose factors serve this one.
+  int matrix_of(int pack) const { return shares_factors || matrix_packs_ == 1 ? 0 : pack; }
+  /// Whether no later pack has the same matrix.
+  bool is_last_column(int pack) const { return matrix_packs_ > 1 || pack + 1 == packs_; }
+  int factor_block(int pack, int row) const {
+    return shares_factors ? row / M : row / M * matrix_packs_ + matrix_of(pack);
+  }
 
   template <class Step>
   TRISPIKE_HOST_INLINE void go_back(const Step& step) {
@@ -247,40 +269,64 @@ class EndToEnd {
 
   TRISPIKE_HOST_INLINE static bool is_zero(const V& spike) { return all(magnitude(spike) <= R(0)); }
 
+  /// Calls step(k) for the first `count` rows of a block. A whole block of packs is unrolled.
+  template <class Step>
+  TRISPIKE_HOST_INLINE static void for_rows(int count, const Step& step) {
+    if (RealNumber<V> && !std::is_same_v<MaskOf<V>, bool> && count == M) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) step(k);
+    } else {
+      for (int k = 0; k < count; ++k) step(k);
+    }
+  }
+
+  template <bool Checks>
   TRISPIKE_HOST_INLINE void eliminate_block(int pack, int first, int count, const Rows<V, M>& rows,
-                                            const Column<V, M>& f, bool is_padded) {
+                                            const Column<V, M>& f, Multipliers& multipliers) {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
     Certificate<V> guard = line.guard;
-    V upper = line.upper, y = rhs(pack).carried, spike = with_spikes_ ? line.w.kept : y;
+    V upper = line.upper, y = rhs(pack).carried;
     R size = rhs(pack).size;
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
-    Column<V, M>* const spikes = with_spikes_ && first < line.w_end ? &factors_.w[block] : nullptr;
-    // These cost little here, since the loop waits for its divisions.
-    const bool has_heads = cut_.head_rows > 0,
-               is_in_head = spikes != nullptr && cut_.is_in_head(first + count);
-    FarSpikes<V> far = has_heads ? line.far : FarSpikes<V>{};
-    for (int k = 0; k < count; ++k) {
+    for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
       const ThomasRow<V> row(rows.a[k], rows.b[k], rows.c[k], upper);
-      guard.see(row);
+      if constexpr (Checks) guard.see(row);
       forward_step(row.inverse, row.lower, f.at[k], y, size);
       uppers.at[k] = upper = row.upper;
       ys.at[k] = y;
-      if (has_heads) is_padded ? far.see(row, CountOf<V>(k) < rows.count) : far.see(row);
-      if (is_in_head) line.w.see_solution(row.lower, y);
-      if (spikes != nullptr) spikes->at[k] = spike = times(V(-row.lower), spike);
+      multipliers.inverse.at[k] = row.inverse;
+      multipliers.lower.at[k] = row.lower;
       keep(block, k, row);
-    }
-    if (has_heads) line.far = far.after_block(line.w.is_cut);
-    if (spikes != nullptr) {
-      if (first == 0) line.first_w = smaller(magnitude(spikes->at[0]), R(1));
-      cut_.apply(line.w, spike, first + count, line.first_w);
-      if (is_zero(line.w.kept)) line.w_end = first + M;
-    }
-    line.guard = guard;
+    });
     line.upper = upper;
     rhs(pack).carried = y;
-    rhs(pack).size = size;
+    if constexpr (Checks) {
+      line.guard = guard;
+      rhs(pack).size = size;
+    }
+  }
+
+  /// Takes the spikes down the block last eliminated.
+  TRISPIKE_HOST_INLINE void carry_spikes(int pack, int first, int count, const Rows<V, M>& rows,
+                                         bool is_padded, const Column<V, M>& lower) {
+    const int block = factor_block(pack, first);
+    LineFactors<V>& line = factors(pack);
+    if (cut_.head_rows > 0) {
+      const Column<V, M>& upper = factors_.upper[block];
+      FarSpikes<V> far = line.far;
+      if (is_padded) {
+        for (int k = 0; k < count; ++k) far.see(lower.at[k], upper.at[k], CountOf<V>(k) < rows.count);
+      } else {
+        for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA { far.see(lower.at[k], upper.at[k]); });
+      }
+      line.far = far.after_block(line.w.is_cut);
+    }
+    if (first >= line.w_end) return;
+    Column<V, M>& spikes = factors_.w[block];
+    V spike = line.w.kept;
+    for_rows(count,
+             [&](int k) TRISPIKE_INLINE_LAMBDA { spikes.at[k] = spike = times(V(-lower.at[k]), spike); });
   }
 
   TRISPIKE_HOST_INLINE void eliminate_diffusion_block(int pack, int first, int count, const Rows<V, M>& rows,
@@ -307,6 +353,21 @@ class EndToEnd {
     rhs(pack).size = size;
   }
 
+  /// Ends a block of w on its way down, once every column has passed it.
+  TRISPIKE_HOST_INLINE void cut_w(int pack, int first, int count, const Column<V, M>& lower) {
+    LineFactors<V>& line = factors(pack);
+    if (cut_.is_in_head(first + count)) {
+      R solution = rhs(pack).at_w_cut;
+      for (int k = 0; k < count; ++k) line.w.follow(solution, lower.at[k], g(pack, first).at[k]);
+      rhs(pack).at_w_cut = solution;
+    }
+    if (!is_last_column(pack)) return;
+    const Column<V, M>& spike = factors_.w[factor_block(pack, first)];
+    if (first == 0) line.first_w = smaller(magnitude(spike.at[0]), R(1));
+    cut_.apply(line.w, spike.at[count - 1], first + count, line.first_w);
+    if (is_zero(line.w.kept)) line.w_end = first + M;
+  }
+
   /// Only the factors of one matrix are kept.
   TRISPIKE_HOST_INLINE void keep([[maybe_unused]] int block, [[maybe_unused]] int k,
                                  [[maybe_unused]] const ThomasRow<V>& row) const {
@@ -316,15 +377,15 @@ class EndToEnd {
     }
   }
 
-  TRISPIKE_HOST_INLINE void replay_block(int pack, int first, int count, const Column<V, M>& f) {
-    const Column<F, M>&inverse = factors_.inverse[first / M], &lower = factors_.lower[first / M];
+  TRISPIKE_HOST_INLINE void replay_block(int pack, int first, int count, const Column<F, M>& inverse,
+                                         const Column<F, M>& lower, const Column<V, M>& f) {
     Column<V, M>& ys = g(pack, first);
     V y = rhs(pack).carried;
     R size = rhs(pack).size;
-    for (int k = 0; k < count; ++k) {
+    for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
       forward_step(broadcast<V>(inverse.at[k]), broadcast<V>(lower.at[k]), f.at[k], y, size);
       ys.at[k] = y;
-    }
+    });
     rhs(pack).carried = y;
     rhs(pack).size = size;
   }
@@ -333,8 +394,10 @@ class EndToEnd {
     const Column<F, M>& upper = factors_.upper[factor_block(pack, first)];
     Column<V, M>& own = g(pack, first);
     V next = rhs(pack).carried;
-    for (int k = count - 1; k >= 0; --k)
+    for_rows(count, [&](int done) TRISPIKE_INLINE_LAMBDA {
+      const int k = count - 1 - done;
       own.at[k] = next = mul_add(V(-broadcast<V>(upper.at[k])), next, own.at[k]);
+    });
     rhs(pack).carried = next;
     return own;
   }
@@ -345,18 +408,23 @@ class EndToEnd {
     const int block = factor_block(pack, first);
     const Column<V, M>&uppers = factors_.upper[block], &forward_w = w(pack, first);
     if (cut_.is_in_head(rows_ - first)) {
-      for (int k = M - 1; k >= 0; --k) line.v.see_solution(uppers.at[k], g(pack, first).at[k]);
+      R solution = rhs(pack).at_v_cut;
+      for (int k = M - 1; k >= 0; --k) line.v.follow(solution, uppers.at[k], g(pack, first).at[k]);
+      rhs(pack).at_v_cut = solution;
     }
+    // v takes the place of `upper`, which every column needs first.
+    if (!is_last_column(pack)) return;
     Column<V, M>&own_w = factors_.w[block], &own_v = factors_.v[block];
     Spikes<V> next{line.solved_w, line.v.kept};
     R size = line.spike_size;
-    for (int k = count - 1; k >= 0; --k) {
+    for_rows(count, [&](int done) TRISPIKE_INLINE_LAMBDA {
+      const int k = count - 1 - done;
       const V factor = -uppers.at[k];
       next = {mul_add(factor, next.before, forward_w.at[k]), times(factor, next.after)};
       own_w.at[k] = next.before;
       own_v.at[k] = next.after;
       size = larger(size, next.size());
-    }
+    });
     cut_.apply(line.v, next.after, rows_ - first, R(1));
     if (first >= line.v_start && is_zero(line.v.kept)) line.v_start = first;
     line.solved_w = next.before;
@@ -368,7 +436,7 @@ class EndToEnd {
   RhsArrays<V, M> rhs_;
   bool with_spikes_;
   SpikeCut cut_;
-  int packs_ = lines_.packs(), rows_ = lines_.tile_rows();
+  int packs_ = lines_.packs(), matrix_packs_ = lines_.matrix_packs(), rows_ = lines_.tile_rows();
 };
 
 }  // namespace trispike::detail

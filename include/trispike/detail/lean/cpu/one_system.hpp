@@ -24,6 +24,7 @@ class StoredChain {
 
   int tile_rows() const { return rows_; }
   static constexpr int packs() { return 1; }
+  static constexpr int matrix_packs() { return 1; }
   static constexpr bool live(int /*pack*/) { return true; }
 
   TRISPIKE_HOST_INLINE void read_rows(int /*pack*/, int first, int count, Rows<V, M>& rows) const {

@@ -1,8 +1,8 @@
 // Moves the rows of a panel between the user's arrays and packs, a block at a time.
 #pragma once
 
-#include <trispike/detail/backend/simd_rows.hpp>
 #include <trispike/detail/form/form.hpp>
+#include <trispike/detail/lean/cpu/panel_array.hpp>
 #include <trispike/detail/lean/cpu/panels.hpp>
 
 namespace trispike::detail {
@@ -46,6 +46,7 @@ class PanelRows {
       : problem_(problem),
         panel_(panel),
         facts_(facts),
+        columns_(problem.grid.columns),
         a_(lanes_of(problem.arrays.a)),
         b_(lanes_of(problem.arrays.b)),
         c_(lanes_of(problem.arrays.c)),
@@ -60,9 +61,13 @@ class PanelRows {
   const HostProblem<Scalar>& problem() const { return problem_; }
   const Panel& panel() const { return panel_; }
   int tile_rows() const { return problem_.grid.tile_rows; }
-  int packs() const { return (panel_.lanes - 1) / width + 1; }
-  int live_lanes(int pack) const { return std::min(width, panel_.lanes - pack * width); }
-  LineId line_of(int pack, int lane) const { return problem_.grid.line_of(panel_, pack * width + lane); }
+  /// The first so many packs have matrices of their own. Any others are further columns of the first.
+  int matrix_packs() const { return (panel_.lanes - 1) / width + 1; }
+  int packs() const { return matrix_packs() * columns_; }
+  int live_lanes(int pack) const { return std::min(width, panel_.lanes - first_lane(pack)); }
+  LineId line_of(int pack, int lane) const {
+    return problem_.grid.line_of(panel_, first_lane(pack) + lane, columns_ > 1 ? pack : 0);
+  }
   const PackFacts& facts(int pack) const { return facts_[pack]; }
 
   PackMask<R> live(int pack) const {
@@ -92,10 +97,15 @@ class PanelRows {
   /// The first `count` rows of a block, as the matrix's form makes them. If the pack has facts, so are the
   /// others.
   TRISPIKE_HOST_INLINE void read_rows(int pack, int first, int count, Rows<V, M>& rows) const {
-    if (reads_whole_blocks_ && first > 0 && is_inside(pack, first)) {
-      a_.from(pack * width, first).template read_whole<M>(rows.a, next_);
-      b_.from(pack * width, first).template read_whole<M>(rows.b, next_);
-      c_.from(pack * width, first).template read_whole<M>(rows.c, next_);
+    if (reads_whole_rows_ && first > 0 && is_inside(pack, first)) {
+      a_.block(pack, first).template read_whole<M>(rows.a, next_);
+      b_.block(pack, first).template read_whole<M>(rows.b, next_);
+      c_.block(pack, first).template read_whole<M>(rows.c, next_);
+      if (!is_plain_) {
+        // With a constant count, the compiler drops the form's care for the ends of a system.
+        rows.count = Pack<R>(M + 1);
+        problem_.form.complete(rows, facts_[pack].terms, first, PackMask<R>(false));
+      }
       if (has_facts_) rows.count = facts_[pack].row_counts + Pack<R>(-first);
       return;
     }
@@ -105,35 +115,37 @@ class PanelRows {
       return;
     }
     const int left = tile_rows() - first, live = live_lanes(pack);
-    a_.from(pack * width, first).read(SameRows{{first == 0 ? 1 : 0, count}, live}, count, rows.a, next_);
-    b_.from(pack * width, first).read(SameRows{{0, count}, live}, count, rows.b, next_);
-    c_.from(pack * width, first).read(SameRows{{0, std::min(count, left - 1)}, live}, count, rows.c, next_);
+    a_.block(pack, first).read(SameRows{{first == 0 ? 1 : 0, count}, live}, count, rows.a, next_);
+    b_.block(pack, first).read(SameRows{{0, count}, live}, count, rows.b, next_);
+    c_.block(pack, first).read(SameRows{{0, std::min(count, left - 1)}, live}, count, rows.c, next_);
   }
 
   /// The same for f, which is zero in a pinned row and past a system's end.
-  TRISPIKE_HOST_INLINE void read_rhs(int pack, int first, int count, Column<V, M>& f) const {
-    if (reads_whole_blocks_ && is_inside(pack, first))
-      return f_.from(pack * width, first).template read_whole<M>(f.at, next_);
+  TRISPIKE_HOST_INLINE void read_rhs(int pack, int first, int count, Column<V, M>& f) {
+    if (reads_whole_rhs_ && is_inside(pack, first)) {
+      if (f_.interleaves(columns_)) return read_column(pack, first, f);
+      return f_.block(pack, first).template read_whole<M>(f.at, next_);
+    }
     if (has_facts_) {
       read(f_, pack, first, 0, 0, M, f.at);
       if (live_lanes(pack) < width) pad(f, facts_[pack].row_counts + Pack<R>(-first));
       problem_.form.at_pin(f.at, facts_[pack].terms, first, 0);
       return;
     }
-    f_.from(pack * width, first).read(SameRows{{0, count}, live_lanes(pack)}, count, f.at, next_);
+    f_.block(pack, first).read(SameRows{{0, count}, live_lanes(pack)}, count, f.at, next_);
     if (shared_pin_ >= first && shared_pin_ < first + count) f.at[shared_pin_ - first] = constant<V>(0);
   }
 
   /// A block of x, as far as each system goes. The pack must have facts.
   TRISPIKE_HOST_INLINE void read_x(int pack, int first, Column<V, M>& x) const {
-    read({x_.origin, x_.lane_stride, x_.row_stride}, pack, first, 0, 0, M, x.at);
+    read(x_.as_const(), pack, first, 0, 0, M, x.at);
   }
 
   /// Stores the first `count` rows of a block of x, in the lanes that are wanted and as far as their systems
   /// go.
   TRISPIKE_HOST_INLINE void write(int pack, int first, int count, const PackMask<R>& wanted,
                                   const Column<V, M>& x) const {
-    const LaneRows<Scalar> block = x_.from(pack * width, first);
+    const LaneRows<Scalar> block = x_.block(pack, first);
     const Index* const begins = has_facts_ ? facts_[pack].begins : RowsByLane<width>::no_begins;
     if (all(wanted || !live(pack)) &&
         (!has_facts_ || (first + count <= facts_[pack].least_rows && !facts_[pack].begins_differ)))
@@ -147,6 +159,20 @@ class PanelRows {
     block.write(allowed, count, x.at, next_);
   }
 
+  /// Whether write_columns() can store this block.
+  bool can_write_columns(int first) const { return x_.interleaves(columns_) && is_inside(0, first); }
+
+  /// Stores a block of x in every lane of every pack. `x` has one for each pack.
+  TRISPIKE_HOST_INLINE void write_columns(int first, const Column<V, M>* x) const {
+    V entries[M * host_panel_columns];
+    for (int column = 0; column < columns_; ++column) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < M; ++k) entries[k * columns_ + column] = x[column].at[k];
+    }
+    x_.block_of_columns(first).write(SameRows{{0, M * columns_}, width}, M * columns_, entries,
+                                     next_of_columns());
+  }
+
   TRISPIKE_HOST_INLINE PackMask<R> opens_system(int pack, int first) const {
     return first == 0 ? facts_[pack].opens_system : PackMask<R>(false);
   }
@@ -154,7 +180,7 @@ class PanelRows {
   /// Aims the prefetches of the moves that follow, for a sweep that takes all packs of a block before the
   /// next block. `direction` is 1 down the rows and -1 up them. A sweep goes on into the next panel.
   TRISPIKE_HOST_INLINE void sweep_at(int pack, int first, int direction) {
-    const bool wraps = pack + packs_ahead_ >= swept_.end;
+    const bool wraps = first_lane(pack) / width + packs_ahead_ >= swept_.end;
     next_ = {(packs_ahead_ - (wraps ? swept_.count() : 0)) * width,
              direction * (blocks_ahead_ + (wraps ? 1 : 0)) * M};
     if (first + next_.rows < 0 || first + next_.rows >= tile_rows())
@@ -174,17 +200,33 @@ class PanelRows {
   }
 
  private:
+  int first_lane(int pack) const { return columns_ > 1 ? 0 : pack * width; }
+
+  TRISPIKE_HOST_INLINE Lookahead next_of_columns() const { return {next_.lanes, next_.rows * columns_}; }
+
+  /// Interleaved columns can be moved by whole vectors only together, so the block is kept for the others.
+  TRISPIKE_HOST_INLINE void read_column(int column, int first, Column<V, M>& f) {
+    if (first != kept_first_)
+      f_.block_of_columns(first).read(SameRows{{0, M * columns_}, width}, M * columns_, kept_f_,
+                                      next_of_columns());
+    kept_first_ = first;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) f.at[k] = kept_f_[k * columns_ + column];
+  }
+
   /// Whether all lanes of the pack have this whole block, and a row after it.
   TRISPIKE_HOST_INLINE bool is_inside(int pack, int first) const {
-    return (pack + 1) * width <= panel_.lanes &&
+    return first_lane(pack) + width <= panel_.lanes &&
            first + M < (has_facts_ ? facts_[pack].least_rows : tile_rows());
   }
 
   template <class T>
-  LaneRows<T> lanes_of(const Strided<T>& array) const {
+  PanelArray<T> lanes_of(const Strided<T>& array) const {
     const PanelGrid& grid = problem_.grid;
+    const Index lane_stride =
+        grid.lane_axis == tile_axis ? array.row * grid.tile_rows : array.axis[grid.lane_axis];
     return {array.at(panel_.system.index, Index{panel_.tile} * grid.tile_rows),
-            grid.lane_axis == tile_axis ? array.row * grid.tile_rows : array.axis[grid.lane_axis], array.row};
+            columns_ > 1 ? array.axis[0] : width * lane_stride, lane_stride, array.row};
   }
 
   [[gnu::noinline]] void describe(int pack) {
@@ -219,14 +261,14 @@ class PanelRows {
   }
 
   /// Reads a block of an array that lacks so many rows at the start and at the end of a system.
-  TRISPIKE_HOST_INLINE void read(const LaneRows<const Scalar>& array, int pack, int first, int lacks_first,
+  TRISPIKE_HOST_INLINE void read(const PanelArray<const Scalar>& array, int pack, int first, int lacks_first,
                                  int lacks_last, int count, V* out) const {
     const PackFacts& facts = facts_[pack];
     const auto rows_of = [&](int lane) -> IndexRange {
       return {first == 0 && facts.opens_system[lane] ? lacks_first : 0,
               std::min(count, facts.rows[lane] - lacks_last - first)};
     };
-    const LaneRows<const Scalar> block = array.from(pack * width, first);
+    const LaneRows<const Scalar> block = array.block(pack, first);
     const bool same_start = (first > 0 || problem_.grid.lane_axis != tile_axis) && !facts.begins_differ;
     if (same_start && (first + count < facts.least_rows || facts.least_rows == facts.most_rows))
       return block.from(0, facts.begins[0]).read(SameRows{rows_of(0), live_lanes(pack)}, count, out, next_);
@@ -253,15 +295,22 @@ class PanelRows {
   const HostProblem<Scalar>& problem_;
   Panel panel_;
   PackFacts* facts_;
-  LaneRows<const Scalar> a_, b_, c_, f_;
-  LaneRows<Scalar> x_;
+  int columns_;
+  PanelArray<const Scalar> a_, b_, c_, f_;
+  PanelArray<Scalar> x_;
   bool with_matrix_, has_facts_;
   bool is_plain_ = problem_.form.is_plain();
-  bool reads_whole_blocks_ = is_plain_ && !problem_.systems.has_begins();
+  /// Whether the blocks inside a pack's lines can be read as they are stored
+  bool reads_whole_rows_ = !problem_.systems.has_begins() && problem_.form.a.is_stored() &&
+                           problem_.form.b.is_stored() && problem_.form.c.is_stored();
+  bool reads_whole_rhs_ = !problem_.systems.has_begins() && !problem_.form.is(Trait::Pinned);
   Index shared_pin_ = problem_.form.pinned_row(0);
-  PackRange swept_{0, packs()};
-  int blocks_ahead_ = host_lookahead / packs(), packs_ahead_ = host_lookahead % packs();
+  PackRange swept_{0, matrix_packs()};
+  int blocks_ahead_ = columns_ > 1 ? host_lookahead_of_columns : host_lookahead / matrix_packs();
+  int packs_ahead_ = host_lookahead % matrix_packs();
   Lookahead next_;
+  int kept_first_ = -1;  ///< The row from which read_column() has kept a block of f
+  V kept_f_[M * host_panel_columns];
 };
 
 }  // namespace trispike::detail

@@ -1,6 +1,6 @@
 // How a CPU cuts a batch into panels. A panel is a run of equally spaced lines, which one thread solves
 // together, one in each SIMD lane. Its lines are neighbouring systems along one axis, or neighbouring tiles
-// of one system.
+// of one system. A panel of tiles may also take a few systems that share their matrix, one in each pack.
 #pragma once
 
 #include <trispike/detail/core/tile_grid.hpp>
@@ -32,17 +32,19 @@ struct PanelGrid {
   int lane_axis = 0;
   int lanes = 1;             ///< The lines of a full panel
   bool interleaved = false;  ///< Whether a panel's lines are closer in x than its rows
+  int columns = 1;           ///< If more than 1, a panel has the same pack of tiles of each system on axis 0
 
   int tiles() const { return static_cast<int>(extent[tile_axis]); }
   Index lines() const { return extent[0] * extent[1] * extent[2] * extent[tile_axis]; }
   Index panels_along_lanes() const { return (extent[lane_axis] - 1) / lanes + 1; }
-  Index count() const { return lines() / extent[lane_axis] * panels_along_lanes(); }
+  Index count() const { return lines() / extent[lane_axis] / columns * panels_along_lanes(); }
 
   /// Panels are counted along the lane axis first, and then along the others in their order.
   Panel operator[](Index number) const;
 
-  LineId line_of(const Panel& panel, int lane) const {
-    Index index[] = {panel.system.index[0], panel.system.index[1], panel.system.index[2], panel.tile};
+  LineId line_of(const Panel& panel, int lane, int column = 0) const {
+    Index index[] = {panel.system.index[0] + column, panel.system.index[1], panel.system.index[2],
+                     panel.tile};
     index[lane_axis] += lane;
     return {index[0] + extent[0] * (index[1] + extent[1] * index[2]), static_cast<int>(index[tile_axis])};
   }
@@ -61,5 +63,9 @@ PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share
 /// Widens the panels, for this many threads and for a scratch of `lane_bytes` a line.
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,
                   int threads);
+
+/// Gives each panel all systems on axis 0, which must share their matrix, if they are few and if their tiles
+/// alone keep the lanes and the threads busy.
+void gather_columns(PanelGrid& grid, const PanelLimits& limits, int threads);
 
 }  // namespace trispike::detail

@@ -18,18 +18,23 @@ struct CarriedSpike {
   V kept;            ///< Zero once the spike has been cut
   MaskOf<V> is_cut;  ///< Whether that happened before it underflowed
   R rows;            ///< The rows from its own end after which `kept` is zero
-  R solution;  ///< The largest term that the right-hand side has brought to this row. Only a head follows it.
-  R reach;     ///< The largest neighbour for which the dropped term cannot change an entry of x
+  R reach_of_one;    ///< reach() for a solution of 1
 
   TRISPIKE_HOST_INLINE void start() {
     kept = constant<V>(1);
     is_cut = MaskOf<V>(false);
-    rows = solution = R(0);
-    reach = R(Limits<V>::infinity);
+    rows = reach_of_one = R(0);
   }
 
-  TRISPIKE_HOST_INLINE void see_solution(const V& multiplier, const V& value) {
-    solution = larger(magnitude(value), moderate_modulus(multiplier) * solution);
+  /// Carries `solution` on by a row, as far as the cut. It is the largest term that a right-hand side has
+  /// brought to that row.
+  TRISPIKE_HOST_INLINE void follow(R& solution, const V& multiplier, const V& value) const {
+    solution = select(is_cut, solution, larger(magnitude(value), moderate_modulus(multiplier) * solution));
+  }
+
+  /// The largest neighbour for which the dropped term cannot change an entry of x.
+  TRISPIKE_HOST_INLINE R reach(const R& solution) const {
+    return select(is_cut, solution * reach_of_one, R(Limits<V>::infinity));
   }
 };
 
@@ -52,11 +57,11 @@ struct FarSpikes {
   }
 
   /// The far end of a line with corners is its last real row, so its padding changes nothing.
-  TRISPIKE_HOST_INLINE void see(const ThomasRow<V>& row, const MaskOf<V>& is_real = MaskOf<V>(true)) {
-    const V next = times(V(-row.lower), w);
+  TRISPIKE_HOST_INLINE void see(const V& lower, const V& upper, const MaskOf<V>& is_real = MaskOf<V>(true)) {
+    const V next = times(V(-lower), w);
     dropped_w = dropped_w + magnitude(next);
     w = select(is_real, next, w);
-    v = times(V(-row.upper), v);
+    v = times(V(-upper), v);
   }
 
   /// `w_was_cut` tells of the start of the block.
@@ -86,7 +91,7 @@ struct SpikeCut {
     const R left = magnitude(spike.kept);
     const MaskOf<V> cut = left > R(0) && left <= size * R(distance < head_rows ? eps / 512 : eps / 16);
     if (!any(cut)) return;
-    spike.reach = select(cut, spike.solution * (R(eps / 4) * reciprocal(left)), spike.reach);
+    spike.reach_of_one = select(cut, R(eps / 4) * reciprocal(left), spike.reach_of_one);
     spike.is_cut = spike.is_cut || cut;
     spike.kept = select(cut, constant<V>(0), spike.kept);
   }

@@ -42,10 +42,13 @@ class TilePasses {
   /// Stores the tips of the lines that pass the guard, and leaves those lanes in each pack's `wanted`. If a
   /// line's spikes decay within the heads, this stores its g as x too.
   void reduce() {
+    Column<R, M> scales{};
+    Flags of_matrix(0);
     const bool eliminated = solver_.eliminate(
         has_corners_, [&](int pack, int /*first*/, const Rows<V, M>& rows, const Column<V, M>& f) {
           Flags& flags = solver_.rhs(pack).flags;
-          flags = joined(flags, flags_of_block(rows, f, flags));
+          if (pack < lines_.matrix_packs()) of_matrix = flags_of_rows(rows, flags, scales);
+          flags = joined(flags, of_matrix | flags_of_rhs(f, scales));
         });
     if (eliminated) solver_.substitute();
     for (int pack = 0; pack < lines_.packs(); ++pack) {
@@ -113,17 +116,14 @@ class TilePasses {
 
   /// What the levels above must know of the rows themselves, as RowLeaves finds it from scaled rows. Rows
   /// that pass the guard are of moderate size, so they need none of RowScales's care for extreme ones.
-  TRISPIKE_HOST_INLINE static Flags flags_of_block(const Rows<V, M>& rows, const Column<V, M>& f,
-                                                   const Flags& known) {
-    const auto scale_of = [&](int k) { return scale_for(exponent_of_row(rows, k), R(0)); };
-    R total(0);
-    for (int k = 0; k < M; ++k) total = add_magnitude(f.at[k], scale_of(k), total);
-    Flags flags = flag_if(R(0) < rows.count, Flag::RealRows) | rhs_size_flag(total) |
-                  flag_if(!(total <= R(Limits<V>::max * scale_down_factor<V>)), Flag::ScaledDown);
+  TRISPIKE_HOST_INLINE static Flags flags_of_rows(const Rows<V, M>& rows, const Flags& known,
+                                                  Column<R, M>& scales) {
+    for (int k = 0; k < M; ++k) scales.at[k] = scale_for(exponent_of_row(rows, k), R(0));
+    Flags flags = flag_if(R(0) < rows.count, Flag::RealRows);
     if (!all(has(known, Flag::NonzeroRowSum))) {
       R sum(0);
       for (int k = 0; k < M; ++k) {
-        const R own = scale_of(k) * magnitude(V(rows.a[k] + rows.b[k] + rows.c[k]));
+        const R own = scales.at[k] * magnitude(V(rows.a[k] + rows.b[k] + rows.c[k]));
         sum = larger(sum, select(R(k) < rows.count, own, R(0)));
       }
       flags = flags | flag_if(sum > R(least_row_sum<V>), Flag::NonzeroRowSum);
@@ -131,18 +131,26 @@ class TilePasses {
     return flags | flag_if(!is_dominant(rows), Flag::NotDominant);
   }
 
+  TRISPIKE_HOST_INLINE static Flags flags_of_rhs(const Column<V, M>& f, const Column<R, M>& scales) {
+    R total(0);
+    for (int k = 0; k < M; ++k) total = add_magnitude(f.at[k], scales.at[k], total);
+    return rhs_size_flag(total) |
+           flag_if(!(total <= R(Limits<V>::max * scale_down_factor<V>)), Flag::ScaledDown);
+  }
+
   void store_records(int pack) const {
     const LineRhs<V>& own = solver_.rhs(pack);
     const LineFactors<V>& factors = solver_.factors(pack);
     const Tip<V> tip = any(own.wanted) ? SpikeMerge<V>::general(solver_.tip(pack, has_corners_)) : Tip<V>{};
+    const R w_reach = factors.w.reach(own.at_w_cut), v_reach = factors.v.reach(own.at_v_cut);
     for (int lane = 0; lane < lines_.live_lanes(pack); ++lane) {
       const LineId line = lines_.line_of(pack, lane);
       note_of(line) = {own.wanted[lane],
                        false,
                        static_cast<int>(factors.w.rows.lanes[lane]),
                        static_cast<int>(factors.v.rows.lanes[lane]),
-                       factors.w.reach.lanes[lane],
-                       factors.v.reach.lanes[lane]};
+                       w_reach.lanes[lane],
+                       v_reach.lanes[lane]};
       level_[line] = {get_lane<Tip<Scalar>, Real>(tip, lane),
                       {},
                       own.wanted[lane] ? own.flags[lane] : 0U,
@@ -150,20 +158,37 @@ class TilePasses {
     }
   }
 
+  Mask finished_lanes(int pack) const { return has(solver_.rhs(pack).flags, Flag::Finished); }
+
   void store_finished_lines() const {
-    const int rows = grid_.tile_rows, head = grid_.head_rows;
-    for (int first = 0; first < rows; first += M) {
+    bool any_finished = false, all_finished = true;
+    for (int pack = 0; pack < lines_.packs(); ++pack) {
+      any_finished = any_finished || any(finished_lanes(pack));
+      all_finished = all_finished && all(finished_lanes(pack));
+    }
+    if (!any_finished) return;
+    for (int first = 0; first < grid_.tile_rows; first += M) {
+      if (all_finished && lines_.can_write_columns(first)) {
+        lines_.sweep_at(0, first, 1);
+        lines_.write_columns(first, &solver_.g(0, first));
+        continue;
+      }
       for (int pack = 0; pack < lines_.packs(); ++pack) {
         lines_.sweep_at(pack, first, 1);
-        const Mask finished = has(solver_.rhs(pack).flags, Flag::Finished);
-        if (!any(finished)) continue;
-        lines_.write(pack, first, M, finished, solver_.g(pack, first));
-        const LineFactors<V>& factors = solver_.factors(pack);
-        if (any(finished && R(first) < factors.w.rows)) store_head(pack, first, solver_.w(pack, first));
-        if (any(finished && R(rows - first) <= factors.v.rows))
-          store_head(pack, 2 * head - (rows - first), solver_.v(pack, first));
+        if (any(finished_lanes(pack)))
+          lines_.write(pack, first, M, finished_lanes(pack), solver_.g(pack, first));
       }
     }
+    for (int pack = 0; pack < lines_.packs(); ++pack) store_heads(pack);
+  }
+
+  void store_heads(int pack) const {
+    const Mask finished = finished_lanes(pack);
+    const LineFactors<V>& factors = solver_.factors(pack);
+    for (int done = 0; any(finished && R(done) < factors.w.rows); done += M)
+      store_head(pack, done, solver_.w(pack, done));
+    for (int left = M; any(finished && R(left) <= factors.v.rows); left += M)
+      store_head(pack, 2 * grid_.head_rows - left, solver_.v(pack, grid_.tile_rows - left));
   }
 
   LaneRows<Scalar> heads_at(int pack, int place) const {
@@ -256,7 +281,7 @@ class TilePasses {
 
   /// A finished tile has stored its g as x, and in place that has overwritten f.
   void take_stored_g(int pack) const {
-    const Mask finished = solver_.rhs(pack).wanted && has(solver_.rhs(pack).flags, Flag::Finished);
+    const Mask finished = solver_.rhs(pack).wanted && finished_lanes(pack);
     for (int first = 0; any(finished) && first < grid_.tile_rows; first += M) {
       Column<V, M> stored;
       lines_.read_x(pack, first, stored);
@@ -267,7 +292,7 @@ class TilePasses {
 
   /// Finds g again, with the same bits as in the first pass, and the spikes in full; and stores x.
   void solve_again() {
-    solver_.eliminate(has_corners_, [](auto&&... /*block*/) {});
+    solver_.template eliminate<false>(has_corners_, [](auto&&... /*block*/) {});
     solver_.substitute();
     load_ends();
     for_each_line([&](int pack, int lane, LineId line) {

@@ -32,8 +32,16 @@ inline constexpr std::size_t host_panel_bytes = std::size_t{3} << 20;
 inline constexpr int host_panel_entries = 1024;
 constexpr int host_least_lanes(int real_bytes) { return 64 / real_bytes; }
 
+/// Up to this many right-hand sides of one long matrix share a panel, which eliminates the matrix once.
+inline constexpr int host_panel_columns = 4;
+
 /// Memory is prefetched this many blocks of one pack before its use.
 inline constexpr int host_lookahead = 4;
+/// A block of several columns takes longer, and more of the L1 cache.
+inline constexpr int host_lookahead_of_columns = 2;
+
+/// A sweep looks whether any line may still pass the guard once in this many blocks.
+inline constexpr int host_blocks_between_checks = 4;
 
 /// Up to this many systems are solved one at a time, without packs.
 inline constexpr int host_scalar_systems = 2;
