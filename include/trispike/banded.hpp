@@ -17,8 +17,7 @@ namespace trispike {
 
 /// Makes the matrix whose entry in row i and column `i + k - below` is `bands(k, ..)`.
 /// @param bands  A View whose first extent is `below + above + 1`. Its other indices are those of x; or it
-/// has rank 2,
-///   and all systems share it.
+///   has rank 2, and all systems share it.
 /// @param below, above  The number of diagonals on each side of the main one, on a GPU at most 64.
 /// @return A matrix that holds the View.
 template <class Bands>
@@ -34,8 +33,8 @@ KOKKOS_FUNCTION auto banded(const Bands& bands, std::int64_t below, std::int64_t
 
 /// Makes a banded matrix from LAPACK's storage, in which `ab(above + i - j, j)` is the entry in row i and
 /// column j.
-/// @param ab  A View as for banded(). For the storage of `gbsv`, pass the subview without its first `below`
-/// rows.
+/// @param ab  A View as for banded(). For the storage of `gbsv`, pass the subview without its
+///   first `below` rows.
 /// @param below, above  LAPACK's `kl` and `ku`.
 /// @return A matrix that holds the View.
 template <class Bands>
@@ -67,8 +66,7 @@ KOKKOS_FUNCTION auto hermitian_banded(const Bands& ab, std::int64_t half_width) 
 
 /// Makes the matrix whose row i is `dll[i] x[i-2] + dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1] + duu[i] x[i+2]`.
 /// @param dll, dl, d, du, duu  The @ref diagonals "diagonals". A View has n rows; or, unless the matrix is
-/// periodic,
-///   only those that are inside it. The entries of a functor are stored before each solve.
+///   periodic, only those that are inside it. The entries of a functor are stored before each solve.
 /// @return A matrix that holds the diagonals.
 template <class DLL, class DL, class D, class DU, class DUU>
 KOKKOS_FUNCTION auto pentadiagonal(const DLL& dll, const DL& dl, const D& d, const DU& du, const DUU& duu) {
@@ -89,8 +87,7 @@ KOKKOS_FUNCTION auto pentadiagonal(const DLL& dll, const DL& dl, const D& d, con
 /// The last index of x is the component, and its extent is the size of the blocks, on a GPU at most 128.
 /// Rows, lengths, begins and ends count blocks. `D(.., j)` multiplies component j.
 /// @param L, D, U  Views with the indices of x and one more; or of rank 3, and then all systems share them. L
-/// and U have
-///   n rows or, unless the matrix is periodic, n-1.
+///   and U have n rows or, unless the matrix is periodic, n-1.
 /// @return A matrix that holds the Views.
 template <class Lower, class Diagonal, class Upper>
 KOKKOS_FUNCTION auto block_tridiagonal(const Lower& L, const Diagonal& D, const Upper& U) {

@@ -16,10 +16,10 @@ namespace trispike {
 
 /// Owns all that its solves need, so the matrix's Views and functors may afterwards change or be freed.
 ///
-/// One matrix for all systems, of a half-width up to 4, is factored once, with pivoting, and so is its
-/// transpose. Of other bands and of blocks it keeps the factors, and a copy. Of other tridiagonal matrices it
-/// stores only a copy, because computing the factors again in registers is faster than reading them. A
-/// singular matrix is reported by each solve, and not by the constructor.
+/// A matrix that all systems share, of a half-width up to 4, is factored once with pivoting, and so is its
+/// transpose. For other bands and for blocks, the object keeps the factors and a copy of the matrix. For
+/// other tridiagonal matrices it keeps only a copy, because computing the factors again in registers is
+/// faster than reading them. A singular matrix is reported by each solve, and not by the constructor.
 ///
 /// It runs one call at a time, and its copies share its memory, as those of a Plan do. The constructor that
 /// takes x deduces both template arguments.
@@ -36,8 +36,7 @@ class Factorisation {
 
   /// Allocates the memory, and stores a matrix that all systems share, for an x of any rank and size.
   /// @param exec  The execution space instance that does the work. The call may wait for it.
-  /// @param A  The matrix. Its Views have no axes of systems, and its main diagonal is a View. It is not
-  /// ragged.
+  /// @param A  The matrix, which is not ragged. Its main diagonal is a View, and no View has axes of systems.
   /// @param options  The method of every solve, and the axis unless a solve names another.
   /// @throws std::invalid_argument if the arguments are @ref errors "refused". Nothing has then been written.
   template <class Matrix>
@@ -52,7 +51,7 @@ class Factorisation {
     }
   }
 
-  /// Allocates the memory, and enqueues the copy of the matrix. If all systems share that, it may wait.
+  /// Allocates the memory, and enqueues the copy of the matrix. The call may wait if the matrix is shared.
   /// @param exec  The execution space instance that does the work.
   /// @param A  The matrix, in any @ref matrices "form". Its functors are evaluated and stored. Its Views must
   ///   stay valid until `exec` has made the copy.
@@ -80,11 +79,11 @@ class Factorisation {
       allocate(exec, A, detail::checked_extents(names, extents, sizeof(Scalar)), options);
   }
 
-  /// Enqueues the change to another matrix. It does not wait, and allocates only if the first matrix was
-  /// factored once for all systems and this one cannot be.
+  /// Enqueues the replacement of the stored matrix. The call does not wait, and allocates only if the first
+  /// matrix was factored once for all systems and the new matrix cannot be.
   /// @param exec  The execution space instance that does the work.
   /// @param A  A matrix that fits the first x, and whose copy takes no more memory than that of the first
-  ///   matrix. It is tridiagonal if and only if that was.
+  ///   matrix. It is tridiagonal if and only if the first matrix was.
   /// @throws std::invalid_argument if A takes more memory, or is @ref errors "refused" for another reason.
   ///   The stored matrix is then unchanged.
   template <class Matrix>
@@ -99,8 +98,7 @@ class Factorisation {
   /// Systems outside the subset keep their x and their status. Read the statuses with report() or status().
   /// @param exec  The execution space instance that does the work.
   /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const;
-  /// or
-  ///   a product().
+  ///   or a product().
   /// @param x  The solutions: a View with the rank and the number of rows of the first x. Where the matrix is
   ///   shared, it may have fewer systems. If there was no first x, only its rows count. It may be f itself,
   ///   but must not otherwise @ref aliasing "overlap" f.

@@ -1,5 +1,5 @@
 /// @file
-/// One question for the outcome of many solves.
+/// A log of the failures of many solves, which is read with one wait.
 #pragma once
 
 #include <trispike/detail/backend/compiled_kernels.hpp>
@@ -14,7 +14,7 @@ namespace trispike {
 /// A summary of many solves. `failed` counts the failures of all of them, and the other members of Report
 /// describe the first solve that had one.
 struct [[nodiscard]] LogReport : Report {
-  std::int64_t first_solve = -1;  ///< How many solves were added before that one, or -1 if none failed.
+  std::int64_t first_solve = -1;  ///< The number of solves before the first failure, or -1 if none failed.
 };
 
 /// Gathers the failures of many solves on the device, so that a time loop need wait only once.
@@ -32,7 +32,7 @@ class FailureLog {
   /// @param exec  The execution space instance that will solve.
   explicit FailureLog(const ExecSpace& exec) : state_(std::in_place, exec) {}
 
-  /// Shares another log. So does a move, and so no log is ever empty.
+  /// Shares the memory of another log. A move does the same, so no log is ever empty.
   /// @param other  The log to share.
   FailureLog(const FailureLog& other) = default;
 
@@ -58,7 +58,7 @@ class FailureLog {
     return {tally.report(), tally.failed == 0 ? -1 : tally.first_solve};
   }
 
-  /// Enqueues the forgetting of every solve.
+  /// Enqueues the emptying of the log.
   /// @param exec  The instance on which they were added.
   void clear(const ExecSpace& exec) const {
     detail::fill_items(exec, state_->tally, {});

@@ -110,7 +110,7 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   bool hasTransposeApply() const override { return true; }
 
  private:
-  /// A line in each column
+  /// Views a vector as a table that has one grid line in each column.
   template <class Vector>
   auto table(const Vector& vector) const {
     return Kokkos::View<typename Vector::value_type**, Kokkos::LayoutRight, Device>(
@@ -125,7 +125,7 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   Plan<Exec, Scalar> plan_;
 };
 
-/// The same for a matrix of blocks, whose lines are block-tridiagonal. It factors them once.
+/// A LinePreconditioner for a matrix of blocks, whose lines are block-tridiagonal. It factors them once.
 ///
 /// Its matrix M has the blocks (i, i - stride), (i, i) and (i, i + stride) of the sparse matrix.
 /// @tparam Bsr  A `KokkosSparse::Experimental::BsrMatrix` type.

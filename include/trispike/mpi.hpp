@@ -86,8 +86,7 @@ class Plan {
   /// @param exec  The execution space instance that does the work.
   /// @param A  The @ref rank_rows "rows of the matrix" that this rank holds.
   /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const;
-  /// or
-  ///   a product() whose B has a half-width up to 4. The ranks exchange the rows that it needs.
+  ///   or a product() whose B has a half-width up to 4. The ranks exchange the rows of u that B needs.
   /// @param x  This rank's rows of the solutions: a View of rank 1 to 4. It may be f itself, but must not
   ///   otherwise @ref aliasing "overlap" f or A.
   /// @param subset  The systems to solve, which by default are all. It is the same on every rank. The others

@@ -15,19 +15,16 @@ namespace trispike {
 /// The algorithm of a solve. Every method keeps the same bound on the backward error.
 enum class Method {
   /// SPIKE with 1x1 and 2x2 pivots, which is the default. It takes any matrix: where spikes grow and their
-  /// terms
-  /// may cancel, that part of the system is solved again with Givens rotations. For an M-matrix and an f of
-  /// one
-  /// sign, every entry of x keeps its sign and its digits.
+  /// terms may cancel, that part of the system is solved again with Givens rotations. For an M-matrix and an
+  /// f of one sign, every entry of x keeps its sign and its digits.
   DiagonalPivoting,
   /// Givens rotations throughout. This is faster if the matrix is known to be indefinite.
   Givens,
   /// SPIKE with cyclic reduction, for diagonally dominant matrices. Parts that are not dominant are solved
   /// again with Givens rotations, except in thread_solve() and team_solve().
   SpikeCR,
-  /// The default method without its exchanges and rotations, for M-matrices. A system that would need either,
-  /// and
-  /// so could lose the digits of small entries, gets Status::NeedsPivoting.
+  /// The default method without its exchanges and rotations, for M-matrices. A system that would need either
+  /// of them, and so could lose the digits of small entries, gets Status::NeedsPivoting.
   Monotone
 };
 
@@ -104,7 +101,7 @@ struct Selection {
   Transpose transpose = Transpose::No;  ///< Whether to solve with the matrix or with a transpose of it.
   Subset subset{};                      ///< The systems to solve, which by default are all of them.
   /// The axis of x along which rows run. The default, -1, means that of the Factorisation's options, and only
-  /// one that was made without an x takes another.
+  /// a Factorisation that was made without an x accepts another axis.
   int axis = -1;
 };
 

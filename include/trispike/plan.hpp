@@ -74,8 +74,7 @@ class Plan {
   /// @param exec  The execution space instance that does the work.
   /// @param A  The matrix, in any @ref matrices "form".
   /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const;
-  /// or
-  ///   a product().
+  ///   or a product().
   /// @param x  The solutions: a View with the extents that the plan was made for. It may be f itself, but
   ///   must not otherwise @ref aliasing "overlap" f or A.
   /// @param subset  The systems to solve, which by default are all. The others keep their x and their status.

@@ -50,9 +50,8 @@ namespace trispike {
 /// Each call allocates a workspace. To solve repeatedly, or to see the status of every system, use a Plan.
 /// @param exec  The execution space instance that does the work.
 /// @param A  The matrix, in any @ref matrices "form".
-/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const; or
-/// a
-///   product().
+/// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be
+///   const; or a product().
 /// @param x  The solutions: a View of rank 1 to 4. It may be f itself, but must not otherwise
 ///   @ref aliasing "overlap" f or A.
 /// @param options  The axis along which rows run, and the method.

@@ -31,9 +31,9 @@ extern "C" {
 /// A positive code is the status of a system, and the other systems were solved all the same. A negative code
 /// means that the call failed.
 /// - #TRISPIKE_ERROR_ARGUMENT reports a bad size, stride, type, flag or stream; a scalar type that the
-/// library
-///   was built without; or an array that is null, misaligned or, on CUDA and HIP, in the wrong memory. It
-///   also reports a solution that shares an element with the matrix, with itself or with only part of f.
+///   library was built without; or an array that is null, misaligned or, on CUDA and HIP, in the wrong
+///   memory. It also reports a solution that shares an element with the matrix, with itself or with only
+///   part of f.
 /// - #TRISPIKE_ERROR_STATE reports a call that solves or takes a plan while Kokkos is not running.
 /// @{
 
@@ -93,7 +93,7 @@ enum {
   TRISPIKE_LAPACK_BANDED = 6,      ///< trispike::lapack_banded() of `d`, `below` and `above`
   TRISPIKE_BLOCK_TRIDIAGONAL = 7,  ///< trispike::block_tridiagonal() of `dl`, `d` and `du`
   TRISPIKE_SYMMETRIC_BANDED = 8,   ///< trispike::symmetric_banded() of `d`; `below` and `above` are equal
-  TRISPIKE_HERMITIAN_BANDED = 9,   ///< trispike::hermitian_banded() of the same
+  TRISPIKE_HERMITIAN_BANDED = 9,   ///< trispike::hermitian_banded() of `d`; `below` and `above` are equal
   TRISPIKE_DIAGONAL = 10           ///< trispike::diagonal() of `d`
 };
 
@@ -167,7 +167,7 @@ typedef struct trispike_options {
   /// #TRISPIKE_MPI_DIRECT and #TRISPIKE_MPI_STAGED.
   int flags;
   /// With #TRISPIKE_DEVICE, a `cudaStream_t` or `hipStream_t`, or NULL for Kokkos's own stream. Otherwise
-  /// NULL. It must outlive any object that is made with it.
+  /// NULL. The stream must outlive any object that is made with it.
   void* stream;
 } trispike_options;
 
@@ -206,8 +206,7 @@ int trispike_initialize(int device);
 
 /// Stops Kokkos, if trispike_initialize() started it. Kokkos cannot be started again.
 /// @return #TRISPIKE_OK; or #TRISPIKE_ERROR_STATE if a plan, a factorisation or an analysis still exists, or
-/// the call is in an OpenMP
-///   parallel region.
+///   the call is in an OpenMP parallel region.
 int trispike_finalize(void);
 
 /// Tells whether the library was built for a GPU, and so accepts #TRISPIKE_DEVICE.
@@ -274,8 +273,8 @@ int trispike_plan_enqueue(trispike_plan* plan, const trispike_matrix* A, const t
 /// trispike_plan_enqueue().
 /// @param plan, A, x, subset  As for trispike_plan_enqueue().
 /// @param B  The matrix of the right-hand side.
-/// @param u  An array with the type and the extents of x, apart from x; or NULL, if B is diagonal and x holds
-/// u.
+/// @param u  An array with the type and the extents of x, which does not overlap x; or NULL, if B is diagonal
+///   and x holds u.
 /// @return As for trispike_plan_enqueue().
 int trispike_plan_enqueue_product(trispike_plan* plan, const trispike_matrix* A, const trispike_matrix* B,
                                   const trispike_array* u, const trispike_array* x,
@@ -295,8 +294,8 @@ int trispike_plan_report(trispike_plan* plan, trispike_report* report, const tri
 
 /// Allocates a factorisation, and waits until it has stored the matrix. A singular matrix is reported by each
 /// solve.
-/// @param factorisation  Receives it, or NULL if the call fails. Free it with
-/// trispike_factorisation_destroy().
+/// @param factorisation  Receives the factorisation, or NULL if the call fails. Free the
+///   factorisation with trispike_factorisation_destroy().
 /// @param A  The matrix. Its arrays may change afterwards.
 /// @param x, options  As for trispike_plan_create_for().
 /// @return #TRISPIKE_OK or a negative @ref c_codes "code".
@@ -312,14 +311,14 @@ int trispike_factorisation_refactor(trispike_factorisation* factorisation, const
 /// Enqueues the solve with the stored matrix, as trispike::Factorisation::solve() does.
 /// @param factorisation  The factorisation.
 /// @param f, x, subset  As for trispike_plan_enqueue(). Where the matrix is shared, x may have fewer systems.
-/// @param flags  Zero; #TRISPIKE_TRANSPOSED; or that and #TRISPIKE_CONJUGATED.
+/// @param flags  Zero; #TRISPIKE_TRANSPOSED; or #TRISPIKE_TRANSPOSED with #TRISPIKE_CONJUGATED.
 /// @return #TRISPIKE_OK or a negative @ref c_codes "code". It says nothing of the systems' statuses.
 int trispike_factorisation_enqueue(trispike_factorisation* factorisation, const trispike_array* f,
                                    const trispike_array* x, const trispike_subset* subset, int flags);
 
 /// Enqueues the solve for the right-hand side B u, and is otherwise like trispike_factorisation_enqueue().
-/// @param factorisation, x, subset, flags  As for trispike_factorisation_enqueue(). The flags do not apply to
-/// B.
+/// @param factorisation, x, subset, flags  As for trispike_factorisation_enqueue(). The flags apply to the
+///   stored matrix, and not to B.
 /// @param B, u  As for trispike_plan_enqueue_product().
 /// @return As for trispike_factorisation_enqueue().
 int trispike_factorisation_enqueue_product(trispike_factorisation* factorisation, const trispike_matrix* B,
@@ -428,8 +427,8 @@ int trispike_zgtsv(int64_t n, int64_t nrhs, const void* dl, const void* d, const
 /// @param nrhs  The number of right-hand sides.
 /// @param ab  The matrix as `gbsv` takes it: row i of column j is `ab[kl + ku + i - j + j * ldab]`.
 /// @param ldab  The distance between columns of ab, which is at least `2 kl + ku + 1`.
-/// @param b  The right-hand sides, column by column, which the solutions replace. They must not overlap the
-/// matrix.
+/// @param b  The right-hand sides, column by column, which the solutions replace. They must not overlap
+///   the matrix.
 /// @param ldb  The distance between columns of b, which is at least n.
 /// @return #TRISPIKE_OK, the status of the first system that failed, or a negative @ref c_codes "code".
 int trispike_sgbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const float* ab, int64_t ldab, float* b,
@@ -461,8 +460,8 @@ int trispike_zgbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const void* 
 /// @param row_stride  The distance between rows.
 /// @param system_stride  The distance between systems.
 /// @param flags  Zero, or flags such as #TRISPIKE_DEVICE joined with `|`.
-/// @param stream  With #TRISPIKE_DEVICE, a `cudaStream_t` or `hipStream_t`, or NULL for Kokkos's own stream.
-/// Otherwise NULL.
+/// @param stream  With #TRISPIKE_DEVICE, a `cudaStream_t` or `hipStream_t`, or NULL for Kokkos's own
+///   stream. Otherwise NULL.
 /// @return #TRISPIKE_OK, the status of the first system that failed, or a negative @ref c_codes "code".
 int trispike_ssolve(int64_t rows, int64_t systems, const float* dl, const float* d, const float* du, float* x,
                     int64_t row_stride, int64_t system_stride, int flags, void* stream);
