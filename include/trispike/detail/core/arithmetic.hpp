@@ -134,7 +134,8 @@ TRISPIKE_INLINE R scale_for(std::uint32_t exponent, R /*type*/) {
   return from_high_word<R>(exponent_mask<R> - exponent);
 }
 
-/// The least of some numbers and 1; or, if any is negative, some negative number. It may ignore NaN.
+/// A running minimum that starts at 1. Once it has seen a negative number it is negative, but need not be the
+/// least. It may ignore NaN.
 template <class R>
 class Least {
  public:
@@ -265,7 +266,7 @@ TRISPIKE_INLINE MaskOf<R> saw_nonfinite(const R& sum) {
   return !(sum <= R(0));
 }
 
-/// A whole number or a constant, as a V.
+/// A real constant as a V, in every lane.
 template <class V>
 TRISPIKE_INLINE V constant(typename Limits<V>::Precision value) {
   if constexpr (ComplexNumber<V>) {

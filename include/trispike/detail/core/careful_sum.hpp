@@ -1,4 +1,4 @@
-// Sums whose error is that of twice the precision.
+// Compensated sums, which are as accurate as if they were computed in twice the precision.
 #pragma once
 
 #include <trispike/detail/core/strict.hpp>

@@ -25,7 +25,8 @@ inline constexpr bool has_fast_math =
     false;
 #endif
 
-/// The same for device code. nvcc gives those flags to the host's compiler alone.
+/// Whether fast math is announced for device code. nvcc gives the flags that define the macros to the
+/// host's compiler alone.
 template <class Dependent>
 inline constexpr bool device_has_fast_math =
 #ifdef __NVCC__
@@ -35,7 +36,7 @@ inline constexpr bool device_has_fast_math =
 #endif
 
 /// nvcc's --ftz=true and --use_fast_math define no macro, so this stops the assembler with an instruction
-/// whose name is the message. They leave double precision alone.
+/// whose name is the message. Both flags leave double precision alone.
 template <class Scalar>
 TRISPIKE_INLINE void refuse_flushing_device() {
 #if defined(__CUDA_ARCH__) && defined(__NVCC__)

@@ -20,21 +20,21 @@ struct Flag {
     NeedsPivoting = 1U << 5,  ///< An elimination that has no fallback failed.
     RealRows = 1U << 6,       ///< Not all rows are padding. Only a general form sets it.
     NotDominant = 1U << 7,    ///< Some row is not known to be diagonally dominant.
-    DoubtfulPivot = 1U << 8,  ///< An unrotated pivot is so small that it may be nothing but rounding.
+    DoubtfulPivot = 1U << 8,  ///< A pivot found without rotations is so small that it may be rounding error.
     NegativeSpike = 1U << 9,  ///< Some spike is not known to be real and at least zero.
     /// Some spike is above spike_limit. That is harmless only while all terms have one sign.
     LargeSpike = 1U << 10,
     SteepSpike = 1U << 11,  ///< Some spike is so large that it proves the matrix ill-conditioned.
     HugeSpike = 1U << 12,   ///< Some spike is above the square root of the largest number.
     SpikeSize = LargeSpike | SteepSpike | HugeSpike,
-    OfMatrix = (1U << 13) - 1,  ///< All the above. Those below belong to one right-hand side.
+    OfMatrix = (1U << 13) - 1,  ///< The mask of all flags above, which depend only on the matrix.
 
     NonFiniteRhs = 1U << 13,
     ScaledDown = 1U << 14,  ///< x may be near overflow, so f is multiplied by scale_down_factor.
     Overflow = 1U << 15,
     Finished = 1U << 16,     ///< The first pass stored this tile's x; only the heads remain to be added.
     NegativeRhs = 1U << 17,  ///< Some run's own solution g has a negative term.
-    PositiveRhs = 1U << 18,  ///< The same for a positive term.
+    PositiveRhs = 1U << 18,  ///< Some run's own solution g has a positive term.
     /// Some test has proved the row-scaled matrix ill-conditioned; see needs_shift_test().
     IllConditioned = 1U << 19,
     /// Not a flag, but the exponent of the largest sum of |f| over a partition of scaled rows.
@@ -95,7 +95,8 @@ TRISPIKE_INLINE auto needs_shift_test(const Flags& flags) {
   return has(flags, Flag::NotDominant) && !has(flags, Flag::NegativeSpike);
 }
 
-/// The flags for a proof that a system with these flags is ill-conditioned.
+/// The flag to raise where `proved` says that a system with these flags is ill-conditioned: IllConditioned if
+/// it must take the shift test, and otherwise SmallPivot.
 template <class Mask, class Flags>
 TRISPIKE_INLINE Flags ill_conditioned_if(const Mask& proved, const Flags& flags) {
   return flag_if(proved && needs_shift_test(flags), Flag::IllConditioned) |

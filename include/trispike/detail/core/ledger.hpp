@@ -22,7 +22,8 @@ struct alignas(128) Ledger {
 /// The host's part of a solve's stamp.
 Signal fresh_salt();
 
-/// What the solver for one matrix has left of a batch. An engine that is given these takes only that.
+/// The systems of a batch that the one-matrix engine has left unsolved. An engine that is given Leftovers
+/// solves only these systems.
 struct Leftovers {
   Outcome* outcomes = nullptr;  ///< On a GPU by the systems' ids, and on a CPU by their numbers
   Ledger* ledger = nullptr;     ///< On a GPU, at the start of the workspace

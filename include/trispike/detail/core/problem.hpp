@@ -51,12 +51,14 @@ struct Strided {
   }
 };
 
-/// One row of x for each system of a ragged batch, as 32-bit or, if `wide`, 64-bit integers.
+/// The begin or the end of each system of a ragged batch, as 32-bit or, if `wide`, 64-bit integers.
 struct RowBound {
   const void* data = nullptr;
   Index axis[system_axes] = {};
   bool wide = false;
-  bool are_outcomes = false;  ///< Only on a CPU. A system that is solved then has no rows, and any other all.
+  /// Whether `data` holds Outcomes, which happens only on a CPU. A solved system then has no rows, and every
+  /// other system has all its rows.
+  bool are_outcomes = false;
 
   TRISPIKE_INLINE Index operator[](const Coordinates& system) const {
     const Index place = system.dot(axis);
@@ -65,8 +67,9 @@ struct RowBound {
   }
 };
 
-/// The rows of x that a system has. The solvers count a system's rows from its begin, so only addresses, pins
-/// and functors see that. If the user's bounds are invalid, the begin is 0 and the length is negative.
+/// The rows of x that a system has. The solvers count a system's rows from its begin, so only
+/// addresses, pins and functors depend on the begin. If the user's bounds are invalid, the begin is 0
+/// and the length is negative.
 struct RowSpan {
   Index begin, length;
 };

@@ -1,5 +1,5 @@
-// A narrow band of any form, as one array or constant for each diagonal. Products and the factorisation of
-// one matrix for all read it.
+// A narrow band of any form, as one array or constant for each diagonal. Products and the one-matrix
+// engine read it.
 #pragma once
 
 #include <trispike/detail/core/entries.hpp>
@@ -8,7 +8,7 @@ namespace trispike::detail {
 
 inline constexpr int widest_stencil = 4;
 
-/// The half-width of the kernels that take a stencil of this one.
+/// The half-width that the kernels are compiled for, given the half-width of a stencil.
 constexpr int padded_reach(int reach) { return reach > 2 ? widest_stencil : reach; }
 
 /// A system has more than twice as many rows as the stencil reaches, so no two entries meet in a ring.
@@ -61,7 +61,7 @@ struct Stencil {
            (is_ring || (row + distance >= 0 && row + distance < rows));
   }
 
-  /// The row must hold that unknown.
+  /// The coefficient of the unknown at this distance from the row's own. holds() must be true of it.
   TRISPIKE_INLINE Scalar entry(const Coordinates& system, Index row, int distance, Index rows) const {
     if (row == pinned_row) return Scalar(1);
     const Diagonal& diagonal = (*this)[distance];

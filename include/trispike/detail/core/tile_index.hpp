@@ -18,7 +18,7 @@ class TileIndex {
     index_[2] = team;
   }
 
-  /// The team that has this tile of the same systems as another.
+  /// The team that works on tile number `tile` of the same systems as the team `other`.
   TRISPIKE_INLINE static int team_of(const Grid& grid, int other, int tile) {
     return other + (tile - TileIndex(grid, other).tile()) * grid.bundle.value();
   }

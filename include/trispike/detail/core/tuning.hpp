@@ -41,7 +41,7 @@ inline constexpr double bytes_lost_in_a_read = 4;
 inline constexpr double misaligned_bytes_for_one_lost = 6;
 inline constexpr double cost_of_a_lone_team = 0.2;  ///< No other team computes while this one loads.
 
-/// The least rows in a tile of interleaved systems that take several. Shorter ones leave too many records.
+/// The fewest rows in a tile, for interleaved systems that span tiles. Shorter tiles leave too many records.
 inline constexpr int rows_of_an_interleaved_tile = 128;
 /// If rows are contiguous, a team takes its lines from another axis rather than from one shorter than this.
 inline constexpr int short_axis = 32;
