@@ -48,7 +48,7 @@ struct WholeTeam {
   }
 };
 
-/// Systems without rows are solved.
+/// Reports Status::Ok for every column of a call that has no rows.
 template <class Caller>
 TRISPIKE_INLINE Status report_empty(const Caller& caller, Index columns, Status* statuses) {
   if (statuses == nullptr) return Status::Ok;

@@ -20,7 +20,7 @@ struct FailureTally {
 
   Index failed = 0;
   Index first_solve = INT64_MAX;
-  Index first = INT64_MAX;  ///< The least key_of() a failure of that solve
+  Index first = INT64_MAX;  ///< The least key_of() among the failures of `first_solve`
 
   TRISPIKE_INLINE static Index key_of(Index number, Status status) {
     return number << status_bits | static_cast<int>(status);
@@ -36,7 +36,8 @@ struct Reporter {
   /// Waits for `exec`, and counts the statuses that are not Ok.
   static Report summarise(const Exec& exec, const Status* status, Index systems);
 
-  /// Enqueues the same count, into a tally in the memory of `exec`. `solve` must grow from call to call.
+  /// Enqueues the count of summarise(), and adds it to a tally in the memory of `exec`. `solve` must grow
+  /// from call to call.
   static void add(const Exec& exec, const Status* status, Index systems, Index solve, FailureTally* tally);
   /// Waits for `exec`, and copies that tally to the host.
   static FailureTally read(const Exec& exec, const FailureTally* tally);

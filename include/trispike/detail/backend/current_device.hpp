@@ -22,7 +22,8 @@ inline constexpr DeviceTraits compiled_traits = traits_of_architecture(0);
 inline constexpr DeviceTraits compiled_traits = traits_of_architecture(90);
 #endif
 
-/// The device that runs the kernels. It may have less than they were compiled for, as sm_86 has beside sm_80.
+/// The device that runs the kernels. Its limits may be lower than those of the architecture that they were
+/// compiled for, as when sm_86 runs code for sm_80.
 template <class Exec>
 DeviceTraits device_traits(const Exec& exec) {
   DeviceTraits limits = compiled_traits;

@@ -27,8 +27,8 @@ struct ThreadPerTeam {
   }
 };
 
-/// A plan always gives scratch. Tests and the tuner, which run a GPU's row kernels on a CPU, give none, and
-/// then it is allocated for the launch.
+/// Runs a kernel's teams on a CPU. A plan always passes `scratch`. Tests and the tuner, which run a GPU's row
+/// kernels on a CPU, pass none, and then the scratch is allocated for the launch.
 template <class Exec, class Kernel>
 void launch_host_teams(const std::string& label, const Exec& exec, const Kernel& kernel, int league,
                        HostScratch scratch) {

@@ -78,7 +78,7 @@ TRISPIKE_INLINE void store_global(T* global, const T& value) {
   store_entry(assume_global(global), value);
 }
 
-/// The same, for an entry that should push nothing out of L1.
+/// Like store_global(), but on CUDA an entry of 8 bytes takes no room in L1, and so evicts nothing.
 template <class T>
 TRISPIKE_INLINE void store_past_cache(T* global, const T& value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
@@ -124,7 +124,7 @@ struct CudaWarp {
   int rank = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) / lanes);
   int lane = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) % lanes);
 
-  /// The value of the lane that far on, counted around the warp.
+  /// The value that lane `lane + distance` passes, modulo the size of the warp.
   template <class T>
   __device__ __forceinline__ T from(const T& value, int distance) const {
     auto words = Kokkos::bit_cast<Kokkos::Array<int, sizeof(T) / sizeof(int)>>(value);
@@ -182,8 +182,8 @@ __device__ inline void wavefront_barrier() {
 #endif
 
 /// A barrier for the whole team. With `only_first_warp` it need only make the writes of the first warp
-/// visible within that warp. All threads and vector lanes of the team call it. The teams
-/// that tests run on a CPU have a barrier for a warp too.
+/// visible within that warp. All threads and vector lanes of the team call it. The teams that tests run on a
+/// CPU have a barrier for a warp too.
 template <class Member>
 TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
                                    [[maybe_unused]] bool only_first_warp) {

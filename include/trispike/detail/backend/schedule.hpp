@@ -48,8 +48,8 @@ int threads_for(TileShape shape, const KernelLimits& limits);
 /// The most scratch with which Kokkos will launch a team of this many threads.
 std::size_t scratch_limit(int threads, const KernelLimits& limits);
 
-/// Whether Kokkos will launch a team of this shape, with this much scratch or with that which the limits
-/// plan.
+/// Whether Kokkos will launch a team of this shape. Without `scratch_bytes`, the scratch is the amount
+/// that `limits.plan_scratch` plans.
 bool fits(TileShape shape, std::size_t scratch_bytes, const KernelLimits& limits);
 bool fits(TileShape shape, const KernelLimits& limits);
 

@@ -35,8 +35,8 @@ TRISPIKE_INLINE void start_copy(T* scratch, const T* global, bool wanted = true)
 #endif
 }
 
-/// The same, but the target of a copy that is not wanted becomes zero. L2 fetches the source's whole cache
-/// line.
+/// Like start_copy(), but the target of a copy that is not wanted becomes zero. L2 fetches the source's
+/// whole cache line.
 template <class T>
 TRISPIKE_INLINE void start_copy_or_clear(T* scratch, const T* global, bool wanted) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
@@ -85,7 +85,8 @@ TRISPIKE_INLINE void start_copy(Piece<T>* scratch, const Piece<T>* global) {
 #endif
 }
 
-/// The same for a piece of a user's array, which must be aligned as a piece. L2 fetches its whole cache line.
+/// Starts the copy of a piece of a user's array, which must be aligned as a piece. L2 fetches its
+/// whole cache line.
 template <class T>
 TRISPIKE_INLINE void start_copy_of_input(Piece<T>* scratch, const T* global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

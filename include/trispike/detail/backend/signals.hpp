@@ -52,8 +52,8 @@ TRISPIKE_INLINE bool collect(Postcard* cards, int stride, Signal stamp, T& conte
   return differences == 0;
 }
 
-/// Waits until a counter has reached a value. The thread then sees what those who raised it had written
-/// before their fences.
+/// Waits until a counter has reached a value. The thread then sees what the teams that raised the counter had
+/// written before their fences.
 TRISPIKE_INLINE void await_signal(Signal* counter, Signal value) {
   // A load that acquires empties L1 each time, and so would slow the teams that are working.
   while (peek(counter) < value) {
@@ -64,8 +64,8 @@ TRISPIKE_INLINE void await_signal(Signal* counter, Signal value) {
   Kokkos::memory_fence();
 }
 
-/// For a word that many teams set to one value, and that orders nothing. On CUDA it stays in L1, so a team
-/// may see only what its own multiprocessor has written during the launch.
+/// Stores a hint: a word that many teams set to one value, and that orders nothing. On CUDA the word stays in
+/// L1, so a team may see only what its own multiprocessor has written during the launch.
 TRISPIKE_INLINE void set_hint(Signal* word, Signal value) {
 #ifdef __CUDA_ARCH__
   asm volatile("st.relaxed.cta.u64 [%0], %1;" ::"l"(word), "l"(value));

@@ -34,7 +34,7 @@ template <class T>
 struct VectorOf {
   // GCC drops the attribute from an alias of a dependent type.
   typedef T Type __attribute__((vector_size(vector_bytes)));  // NOLINT(modernize-use-using)
-  /// At any alignment. GCC would take a memcpy of one through the stack.
+  /// The vector at the alignment of one element. GCC would take a memcpy of a vector through the stack.
   typedef T InMemory  // NOLINT(modernize-use-using)
       __attribute__((vector_size(vector_bytes), aligned(alignof(T)), may_alias));
 };
@@ -241,7 +241,7 @@ TRISPIKE_HOST_INLINE Pack<R> mul_add(Pack<R> a, Pack<R> b, Pack<R> c) {
 #endif
 }
 
-/// The same with one rounding, even where the CPU has no instruction for that.
+/// a b + c with one rounding, even where the CPU has no fused multiply-add.
 template <class R>
 TRISPIKE_HOST_INLINE Pack<R> fused_mul_add(Pack<R> a, Pack<R> b, Pack<R> c) {
   if constexpr (has_fused_multiply_add) {

@@ -16,7 +16,7 @@ struct SameRows {
   TRISPIKE_HOST_INLINE static Index begin_of(int /*lane*/) { return 0; }
 };
 
-/// The same with a range for each lane.
+/// The rows of a block that may be touched, with a separate range for each lane.
 template <int Width>
 struct RowsByLane {
   static constexpr Index no_begins[Width] = {};
@@ -68,7 +68,7 @@ struct LaneRows {
     });
   }
 
-  /// The same for `Count` rows that may all be touched in every lane, which is most blocks.
+  /// Like read(), for `Count` rows that may all be touched in every lane, which is most blocks.
   template <int Count>
   TRISPIKE_HOST_INLINE void read_whole(V* out, Lookahead next) const {
     if constexpr (parts == 1) {
@@ -192,7 +192,8 @@ struct LaneRows {
                             square[lane]);
   }
 
-  // Each gives a lane's window on one vector of its rows, and the words before that lane's begin.
+  // Each of these types gives a lane's window on one vector of its rows, and the words before
+  // that lane's begin.
   struct WithoutBegins {
     TRISPIKE_HOST_INLINE static Index words_before(int /*lane*/) { return 0; }
   };

@@ -103,13 +103,14 @@ struct ThreadPerPartitionGroup {
     if (partition.part < parts)
       function(PartitionId{prevent_hoisting(partition.line), prevent_hoisting(partition.part)});
   }
-  /// The count is at most the team's size.
+  /// Calls function(i) for each i < count. The count is at most the team's size.
   template <class Function>
   TRISPIKE_INLINE void for_each(int count, const Function& function) const {
     assert(count <= size());
     if (rank() < count) function(rank());
   }
-  /// The same, but the compiler may compute what depends only on i once, outside a loop around the call.
+  /// Like for_each(), but the compiler may compute what depends only on i once, outside a loop
+  /// around the call.
   template <class Function>
   TRISPIKE_INLINE void for_each_once(int count, const Function& function) const {
     if (team.team_rank() < count) function(team.team_rank());
@@ -223,8 +224,8 @@ struct UserTeamGroup {
   template <class Function>
   TRISPIKE_INLINE void for_each(int count, const Function& function) const {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-    // This is Kokkos's loop. The compiler would unroll that, and hoist what depends on the rank: both cost
-    // registers, and so resident teams.
+    // This is Kokkos's TeamVectorRange loop, written out. The compiler would unroll the original, and hoist
+    // what depends on the rank: both cost registers, and so resident teams.
     TRISPIKE_NO_UNROLL
     for (int i = prevent_hoisting(static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x)); i < count;
          i += workers_of(team))
