@@ -18,7 +18,8 @@ TRISPIKE_INLINE RealOf<V> rough_modulus(const V& z) {
 }
 
 /// The largest bound on the condition number that proves a matrix not to be singular to working precision.
-/// The factors of a singular matrix are exact for one within about 2 eps of it, so its bound is 8 times this.
+/// The factors of a singular matrix are exact for one within about 2 eps of it, so its bound is at least 8
+/// times this limit.
 template <class V>
 inline constexpr auto largest_certified_condition = 1 / (16 * Limits<V>::eps);
 
@@ -78,7 +79,8 @@ class Certificate {
   }
 
   R largest_coupling_{0}, pivot_range_{0}, z_{0}, first_bound_{0};
-  R any_bound_{0};  ///< On every unknown. A singular stretch need not reach the first or the last.
+  /// The bound on every unknown. A nearly singular stretch of rows need not affect the first or the last.
+  R any_bound_{0};
 };
 
 }  // namespace trispike::detail

@@ -50,7 +50,7 @@ class CyclicReduction {
       const Step& step = steps_[(1 << round) - 1];
       tip.first = {mul_add(step.high, tip.first.before, step.low), times(step.high, tip.first.after)};
     }
-    // It keeps no account of signs, so the merges above it allow no large spike.
+    // Cyclic reduction does not track signs, so Flag::NegativeSpike forbids large spikes in the merges above.
     return flag_if(!(stable && tip.first.bounded()), Flag::UsesFallback) |
            flag_if(!dominant, Flag::NotDominant) | FlagsOf<V>(Flag::NegativeSpike);
   }

@@ -9,13 +9,13 @@ namespace trispike::detail {
 /// general stage, whose error grows only with their logarithm.
 inline constexpr int most_diffusion_terms = 32;
 
-/// It carries the slack, 1 + upper, so that nothing is subtracted.
+/// The state of the sweep. It carries the slack, 1 + upper, so that nothing is subtracted.
 template <class V>
 struct DiffusionChain {
   using R = RealOf<V>;
 
   V slack = constant<V>(0);
-  R terms{0};  ///< How many rows have a share in the latest
+  R terms{0};  ///< The effective number of terms in the latest row's running sum
   R least_entry{0}, most_terms{0};
 
   TRISPIKE_INLINE ThomasRow<V> next(const V& a, const V& b, const V& c, Certificate<V>& guard) {
@@ -29,7 +29,7 @@ struct DiffusionChain {
     return row;
   }
 
-  /// Adds to the guard what the rows so far have shown.
+  /// Makes the certificate fail if a G or an H was negative, or if a running sum had too many terms.
   TRISPIKE_INLINE void conclude(Certificate<V>& guard) const {
     guard.require(both(R(0) <= least_entry, most_terms <= R(most_diffusion_terms)));
   }

@@ -5,8 +5,8 @@
 
 namespace trispike::detail {
 
-/// A pivot of the diffusion form is a sum of terms that are not negative. It is accurate however small
-/// it is, until they underflow.
+/// A pivot of the diffusion form is a sum of terms that are not negative. It is accurate however small it is,
+/// until those terms underflow.
 template <class V>
 TRISPIKE_INLINE V invert_sum(const V& pivot, FlagsOf<V>& flags) {
   using R = RealOf<V>;
@@ -16,7 +16,7 @@ TRISPIKE_INLINE V invert_sum(const V& pivot, FlagsOf<V>& flags) {
   return times(reciprocal(select(zero, R(1), real_part(pivot))), constant<V>(1));
 }
 
-/// An unknown's spikes w and v are not negative here, and its slack 1 - w - v is not either. Since A times a
+/// In this form an unknown's spikes w and v, and its slack 1 - w - v, are never negative. Since A times a
 /// vector of ones is H, the slack is the g of the right-hand side H, and is merged as a right-hand side is.
 /// Every 1 - w that SPIKE needs is then computed as v + slack.
 template <class V>
@@ -50,7 +50,8 @@ struct DiffusionMerge {
     ends.after = to_right ? ends.after : z;
   }
 
-  /// In a ring, before is last and after is first. Otherwise no spike reaches outside.
+  /// The ends of a whole system. In a ring, `before` is the last unknown and `after` the first. A chain has
+  /// no neighbours, so its ends are zero.
   TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends,
                                           const GuardOf<V>& /*guard*/) {
     const V zero = constant<V>(0);

@@ -1,10 +1,10 @@
 // Gaussian elimination of a whole chain that exchanges two rows only where it must, and the proof that its
 // result can be trusted.
 //
-// Let the last row have become p x[k-1] + q x[k], and let the next be a x[k-1] + b x[k] + c x[k+1], of size
-// s. They are exchanged if |a q| > s |p|. Otherwise at most s is subtracted from the next row; and an
-// exchange subtracts at most |q| from the last. So a row of |L| |U| is at most three times that of A. An
-// M-matrix has a q < b p, and so keeps its rows and its signs.
+// Let the waiting row have become p x[k-1] + q x[k], and let the next row be a x[k-1] + b x[k] + c x[k+1], of
+// size s. The two are exchanged if |a q| > s |p|. Without an exchange, at most s is subtracted from the next
+// row; with one, at most |q| is subtracted from the waiting row. So a row of |L| |U| is at most three times
+// that of A. An M-matrix has a q < b p, and so keeps the order of its rows and its signs.
 #pragma once
 
 #include <trispike/detail/algebra/certificate.hpp>
@@ -90,12 +90,12 @@ class ExchangingSweep {
     has_ever_exchanged_ = has_ever_exchanged_ || exchanges;
   }
 
-  // The row that awaits the next. At first it is one of the identity.
+  // The waiting row, which has been read and is not yet a pivot. At first it is a row of the identity.
   V p_ = constant<V>(1), q_ = constant<V>(0), rhs_ = constant<V>(0);
 
   // The sum of all entries of |inverse(U)| |inverse(L)|, with each row's size for its source, is at least the
-  // row-scaled condition number. `source_` is the waiting row's sum in the second factor, and `weight_` the
-  // next pivot's column sum in the first.
+  // row-scaled condition number. `source_` is the waiting row's sum in |inverse(L)|, and `weight_` is the
+  // next pivot's column sum in |inverse(U)|.
   R source_{0}, weight_{1}, condition_{0}, rhs_size_{0};
 
   Mask has_exchanged_{false}, has_ever_exchanged_{false};

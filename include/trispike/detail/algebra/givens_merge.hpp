@@ -6,10 +6,10 @@
 
 namespace trispike::detail {
 
-/// The unknowns at the seam are y, the left run's last, and z, the right run's first. One rotation
-/// in each tip leaves y in two equations, and a third in one. Two more do the same for z. The two
-/// equations that hold neither are the merged tip. This is a step of a QR factorisation, so it is
-/// backward stable whatever the blocks are.
+/// The unknowns at the seam are y, the left run's last, and z, the right run's first. One rotation in each
+/// tip leaves y in two equations, and a third rotation leaves it in one. Two more rotations leave z in one
+/// other equation. The two equations that hold neither y nor z are the merged tip. This is a step of a QR
+/// factorisation, so it is backward stable whatever the blocks are.
 template <class V>
 struct GivensMerge {
   using R = RealOf<V>;
@@ -36,7 +36,7 @@ struct GivensMerge {
              right.rest(r.upper, r.lower), merged.upper, merged.lower, seam.upper, seam.lower);
     }
 
-    /// Applies the last three rotations to one column of the four equations, once each tip has had its own.
+    /// Applies the last three rotations to one column of the four equations, after each tip's own rotation.
     TRISPIKE_INLINE void column(const V& left_y, const V& left_z, const V& right_y, const V& right_z,
                                 V& upper, V& lower, V& y, V& z) const {
       y = both_y.scaled(y_inverse).kept(left_y, right_y);
@@ -44,7 +44,7 @@ struct GivensMerge {
       finish(first_z.kept(left_z, right_z), both_y.rest(left_y, right_y), lower, z);
     }
 
-    /// The same for a column that only the left tip has.
+    /// Applies all rotations to a column that only the left tip has.
     TRISPIKE_INLINE void left_column(const V& in_upper, const V& in_lower, V& upper, V& lower, V& y,
                                      V& z) const {
       const V with_y = left.kept(in_upper, in_lower), with_z = left.rest(in_upper, in_lower);
@@ -103,8 +103,8 @@ struct GivensMerge {
     ends = to_right ? Ends<V>{y, z, ends.last, ends.after} : Ends<V>{ends.before, ends.first, y, z};
   }
 
-  /// The ends of a whole system, which has no unknown before or after it; in a ring, those are its last
-  /// and its first.
+  /// The ends of a whole system, which has no unknown before or after it; in a ring, those neighbours are its
+  /// last and its first unknown.
   TRISPIKE_INLINE static FlagsOf<V> close(Tip tip, bool periodic, Ends<V>& ends, const GuardOf<V>& guard) {
     if (periodic) {
       tip.upper.first = tip.upper.first + tip.upper.after;

@@ -15,7 +15,8 @@ inline constexpr int spike_limit = 2;
 /// part of the diagonal entry, as every step in an M-matrix does.
 inline constexpr int growth_limit = 2;
 
-/// P is float or double. The same kernels serve every method, so they take these as arguments.
+/// The guard's limits and flags for one elimination. P is float or double. The same kernels serve every
+/// method, so they take a Guard as an argument.
 template <std::floating_point P>
 struct Guard {
   static constexpr P eps = Limits<P>::eps;
@@ -75,10 +76,11 @@ struct Guard {
 
   /// The flags for the large spikes of a run, which may be a whole system.
   ///
-  /// They fail if they meet terms of both signs, or if the rows are dominant, where only a pivot that is
-  /// mostly rounding error can make them. They are also rotated if f is next to underflow: that is the one
-  /// case in which underflow_flags() could refuse a well-conditioned system. Where they stay, they may hide a
-  /// null vector from every pivot, so the pivots are in doubt.
+  /// Large spikes fail the guard if they meet terms of both signs, or if the rows are dominant, since
+  /// there only a pivot that is mostly rounding error can make them. A whole system with large spikes
+  /// also goes to the fallback if f is next to underflow: that is the one case in which underflow_flags()
+  /// could refuse a well-conditioned system. Large spikes that pass may hide a null vector from every
+  /// pivot, so they set Flag::DoubtfulPivot.
   template <class R>
   TRISPIKE_INLINE FlagsOf<R> large_spike_flags(const FlagsOf<R>& flags, bool is_whole) const {
     const MaskOf<R> large = has(flags, Flag::LargeSpike);
@@ -89,8 +91,9 @@ struct Guard {
                    fallback_flags & Flag::UsesFallback);
   }
 
-  /// The flags for an unknown at a seam, in a system with these flags. One that underflows has lost digits.
-  /// That matters if a spike could raise it to the size of f, and so to that of the residual's bound.
+  /// The flags for an unknown at a seam, in a system with these flags. An unknown that underflows has lost
+  /// digits. The loss matters if a spike could amplify it to the size of f, and so to the size of the bound
+  /// on the residual.
   template <class V>
   TRISPIKE_INLINE FlagsOf<V> underflow_flags(const V& unknown, const FlagsOf<V>& flags) const {
     using R = RealOf<V>;

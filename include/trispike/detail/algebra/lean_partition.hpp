@@ -83,8 +83,8 @@ class LeanPartition {
     return !certificate.holds();
   }
 
-  /// The signs of zero neighbours depend on the tile's shape, and so on the rest of the batch. Adding zero
-  /// makes them positive.
+  /// The partition's unknowns. The sign of a neighbour that is zero depends on the tile's shape, and so on
+  /// the rest of the batch. Adding zero makes that sign positive.
   TRISPIKE_INLINE Column<V, M> expand(const Neighbours<V>& neighbours) const {
     const V before = neighbours.before + constant<V>(0);
     V next = neighbours.after + constant<V>(0);

@@ -1,6 +1,6 @@
 // The rows that pad a periodic system to whole tiles. The ring closes across them, so the padded run's `last`
-// must still be the last real unknown, and its `after` the unknown that follows that one. A run of nothing
-// but padding is called transparent: first = after and last = before.
+// must still be the last real unknown, and its `after` the unknown that follows it in the ring. A run of
+// nothing but padding is called transparent: first = after and last = before.
 #pragma once
 
 #include <trispike/detail/algebra/diffusion_merge.hpp>

@@ -1,7 +1,8 @@
 // The merges above the tile also solve for a probe: a second right-hand side, with entries no larger than
-// their rows, whose signs are chosen on the way up to make its solution grow. The size of that solution is a
-// lower bound on the condition number, as in LINPACK's estimate. A test on pivots cannot do this, because the
-// rounding error in a zero pivot grows with the number of rows. The probe grows with them too.
+// their rows, whose signs are chosen on the way up to make its solution grow. The size of that solution
+// is a lower bound on the condition number, as in LINPACK's estimate. A test on pivots cannot do this,
+// because the rounding error in a zero pivot grows with the number of rows. The probe's solution grows
+// with the number of rows too.
 #pragma once
 
 #include <trispike/detail/algebra/periodic_padding.hpp>

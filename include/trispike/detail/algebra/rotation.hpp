@@ -6,8 +6,7 @@
 namespace trispike::detail {
 
 /// Takes the column (p, q) of an upper and a lower equation to (length, 0). The equation that keeps the
-/// unknown is `kept`, and the one that loses it is `rest`: kept = c* upper + s* lower, rest = c lower - s
-/// upper.
+/// unknown is `kept = c* upper + s* lower`, and the equation that loses it is `rest = c lower - s upper`.
 ///
 /// (c, s) = (p, q) r. Any r removes the unknown exactly, and an r that is a little off only scales both
 /// equations a little; so a rough root will do, provided that the length is taken as (|p|^2 + |q|^2) r. C and
@@ -44,7 +43,7 @@ struct Rotation {
     return times(c, lower);
   }
 
-  /// The same, with `kept` multiplied by a factor.
+  /// The rotation with c and s multiplied by a factor, so that its kept() gives a scaled equation.
   TRISPIKE_INLINE Rotation scaled(const RealOf<C>& factor) const {
     return {times(factor, c), times(factor, s)};
   }
@@ -59,8 +58,8 @@ TRISPIKE_INLINE Rotation<C, S> rotation_of(const C& p, const S& q, RealOf<C>& le
   return {times(root, p), times(root, q)};
 }
 
-/// Checks the pivots of a QR factorisation of scaled rows. A pivot r shows a vector z with |z| >= 1 and |A
-/// z| <= r, so a small one proves that the matrix is ill-conditioned.
+/// Checks the pivots of a QR factorisation of scaled rows. For each pivot r there is a vector z with
+/// `|z| >= 1` and `|A z| <= r`, so a small pivot proves that the matrix is ill-conditioned.
 template <class R>
 class PivotCheck {
  public:

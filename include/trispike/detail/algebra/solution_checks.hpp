@@ -22,7 +22,7 @@ TRISPIKE_INLINE FlagsOf<R> overflow_flag(const R& size) {
   return flag_if(!(size <= R(Limits<R>::max)), Flag::Overflow);
 }
 
-/// The faults that the size_of() M unknowns shows. The ratio of x to f is a lower bound on the condition
+/// The flags for M unknowns whose size_of() is `size`. The ratio of x to f is a lower bound on the condition
 /// number. Sums over a partition stand for both, so the limit allows for an x that is spread over the
 /// partition, and for Flag::RhsSize being rounded down.
 template <int M, class R>

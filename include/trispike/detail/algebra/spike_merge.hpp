@@ -65,7 +65,7 @@ struct SpikeMerge {
     return pivot_flags(pivot, guard) | guard.spike_flags(bounded, size);
   }
 
-  /// The same, given the inverse of the pivot.
+  /// The arithmetic of merge() without its guard, given the inverse of the pivot.
   template <class AnyTip>
   TRISPIKE_INLINE static void merge_by(const V& inverse, const AnyTip& left, const AnyTip& right,
                                        AnyTip& merged, Seam& seam, Replay& replay) {
@@ -93,9 +93,9 @@ struct SpikeMerge {
     descend(to_right ? seam.y : seam.z, to_right ? seam.rhs.upper : seam.rhs.lower, to_right, ends);
   }
 
-  /// The ends of a whole system. A partition of this kind needs only its neighbours. In a ring, before is
-  /// last and after is first; the first equation gives first = g + spike last, and the second then gives
-  /// last.
+  /// The ends of a whole system. A partition with spikes needs only its two neighbours. In a ring, `before`
+  /// is the last unknown and `after` the first; the first equation gives first = g + spike last, and the
+  /// second then gives last.
   TRISPIKE_INLINE static FlagsOf<V> close(const Tip& tip, bool periodic, Ends<V>& ends,
                                           const GuardOf<V>& guard) {
     const V zero = constant<V>(0), one = constant<V>(1);
@@ -125,7 +125,7 @@ struct SpikeMerge {
   TRISPIKE_INLINE static Tip transparent() { return {{0, 0}, {0, 1}, {1, 0}}; }
 
   /// The signs of a tip's terms. They are all that the merges above a run with bounded spikes must know of
-  /// its signs, since its own rounding is within the bound whatever those are.
+  /// its signs, since the run's own rounding is within the error bound for any signs.
   TRISPIKE_INLINE static FlagsOf<V> sign_flags(const Tip& tip) {
     SignTracker<V> signs;
     signs.see_rhs(tip.rhs.upper);
@@ -138,8 +138,9 @@ struct SpikeMerge {
   }
 
  private:
-  /// A merge of spikes that are not negative gives such spikes if its pivot is positive. A real pivot must be
-  /// positive, and a complex one that is not leaves a flag.
+  /// If no spike of either tip is negative and the pivot is positive, no merged spike is negative. So a real
+  /// pivot fails unless it is positive. A complex pivot whose real part is not positive only sets
+  /// Flag::NegativeSpike, except under Method::Monotone.
   TRISPIKE_INLINE static FlagsOf<V> pivot_flags(const V& pivot, const GuardOf<V>& guard) {
     if (RealNumber<V> || guard.is_monotone()) return guard.pivot_flags(real_part(pivot));
     return guard.pivot_flags(magnitude(pivot)) |

@@ -17,8 +17,8 @@ struct ThomasRow {
       : pivot(given_pivot), inverse(reciprocal(pivot)), lower(times(inverse, a)), upper(times(inverse, c)) {}
 };
 
-/// |z| to rounding, for a z whose square is a normal number. A product of many would compound the error of
-/// magnitude().
+/// |z| to rounding, for a z whose square is a normal number. A product of many moduli would compound the
+/// error of magnitude().
 template <class V>
 TRISPIKE_INLINE RealOf<V> moderate_modulus(const V& z) {
   if constexpr (ComplexNumber<V>) {
