@@ -48,7 +48,7 @@ struct EdgeFinder {
   }
 };
 
-/// Is true of a system to which this rank objects.
+/// Records whether this rank objects to a system, and returns true if it does.
 template <class Scalar>
 struct EdgeObjector {
   Systems systems;

@@ -24,7 +24,7 @@ struct MergeTree {
     scratch.flags[shape.index(id)] = flags;
   }
 
-  /// The merges overwrite these.
+  /// A leaf's own flags, which are valid only until the merges overwrite them.
   TRISPIKE_INLINE FlagsOf<V> leaf_flags(PartitionId id) const { return scratch.flags[shape.index(id)]; }
 
   template <class Group>

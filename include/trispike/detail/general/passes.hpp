@@ -37,8 +37,9 @@ struct RowTiles {
   std::size_t side_bytes;  ///< The workspace of a tile besides its record
 };
 
-/// Calls row_pass(pass, level) for each step on the rows, and takes the other steps itself. A CPU and the
-/// ranks leave out the rounds that no system needs. A GPU's tiles find that out for themselves.
+/// Calls row_pass(pass, level) for each step on the rows, and takes the other steps itself. On a CPU and over
+/// MPI ranks, the host skips the rounds that no system needs. Otherwise a GPU launches every round, and each
+/// tile tests whether it takes part.
 template <class Scalar, class Exec, class RowPass>
 void run_passes(const Exec& exec, const Systems& systems, const LevelStack& levels, int tile_rows,
                 Reduction reduction, const Workspace& workspace, const RowPass& row_pass) {
@@ -66,7 +67,7 @@ void run_passes(const Exec& exec, const Systems& systems, const LevelStack& leve
   }
 }
 
-/// The same, on levels that it lays out in the workspace. It calls row_pass(pass, level, levels).
+/// Lays out the levels in the workspace, and runs the passes on them. It calls row_pass(pass, level, levels).
 template <class Scalar, class Exec, class RowPass>
 void run_passes(const Exec& exec, const Systems& systems, const RowTiles& rows, Reduction reduction,
                 const Workspace& workspace, const RowPass& row_pass) {

@@ -46,7 +46,7 @@ struct RecordKernel {
   }
 };
 
-/// The kernel asks for one resident team, and so for no more than every device gives a team.
+/// The kernel asks for one resident team, and so needs no more resources than every device gives a team.
 template <class Scalar>
 inline constexpr LevelLimits tip_level_limits{
     {{merge_tips<Scalar>,

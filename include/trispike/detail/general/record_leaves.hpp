@@ -74,8 +74,9 @@ struct RecordLeaves {
     return flags;
   }
 
-  /// Stores the ends of each tile below, and returns the faults that they and the probe's show. An overflow
-  /// needs no flag here, since it shows again in the rows. The tips stay if they must take Round::Rotate.
+  /// Stores the ends of each tile below, and returns the faults that those ends and the probe's ends show. An
+  /// overflow needs no flag here, since it shows again in the rows. If the system must take Round::Rotate,
+  /// nothing is stored, so that the records keep their tips.
   TRISPIKE_INLINE unsigned expand(PartitionId id, bool wanted, unsigned flags, const State& state,
                                   OwnEnds ends) const {
     const int count = wanted && !(rotates<Merge> && needs_rotation(flags)) ? count_of(id) : 0;

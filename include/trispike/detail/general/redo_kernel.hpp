@@ -9,15 +9,15 @@
 namespace trispike::detail {
 
 /// Teams take tasks in order from a queue, and start a step when all tasks of the earlier ones are done.
-/// Those were taken by teams that are running, so a wait ends however few teams run together.
+/// Those earlier tasks were taken by teams that are running, so a wait ends however few teams run together.
 template <class Scalar, class Rows, class Merge>
 struct RedoKernel {
   using Records = RecordKernel<Scalar, Merge>;
   static constexpr bool is_indexed = true;
 
-  /// A Step in few bytes, since the launch copies them all. A ticket costs a trip to L2, so each of the first
-  /// tasks, one for each team of the league, has `long_task` tiles that lie a league apart. The others have
-  /// one, so that all teams end at nearly the same time.
+  /// A Step in few bytes, since the launch copies all steps. Taking a task from the queue costs a trip to L2,
+  /// so each of the first tasks, one for each team of the league, has `long_task` tiles that lie a league
+  /// apart. The later tasks have one tile each, so that all teams end at nearly the same time.
   struct Tasks {
     std::int16_t level;
     std::int8_t pass, round;
@@ -106,9 +106,9 @@ struct RedoKernel {
     Level<Scalar> above{};
     int step = 0, tile = 0, end = 0;  ///< The tile in hand, and the end of its task
     int ticket;
-    int earlier_tasks = 0;  ///< Those of all steps before this one
+    int earlier_tasks = 0;  ///< The tasks of all steps before the current one
     int untold = 0;         ///< The tasks that this team has done, and not yet counted in the ledger
-    int awaited = 0;        ///< The tasks that it knows to be done
+    int awaited = 0;        ///< The tasks that this team knows to be done
     bool has_rows;
   };
   static_assert(sizeof(Place) <= queue_place_bytes);
@@ -152,8 +152,9 @@ struct RedoKernel {
     place.above = above;
   }
 
-  /// Every team gets the same answer, whenever it asks: what systems need is complete before a round begins,
-  /// and no bit of the union is cleared afterwards. The very first task clears it.
+  /// The number of tasks in the current step. Every team gets the same answer, whenever it asks: the systems'
+  /// Needs are complete before a round begins, and no bit of their union is cleared afterwards. Only the
+  /// first task of the solve clears that union.
   TRISPIKE_INLINE int tasks_of_step(Place& place, int league) const {
     const Tasks& step = steps[place.step];
     const auto round = static_cast<Round>(step.round);

@@ -22,7 +22,8 @@ struct RedoList {
   TRISPIKE_INLINE bool has_rows(LineId line) const {
     return outcomes == nullptr || (*this)[line] == Outcome::refused;
   }
-  /// The list for steps that take whole systems. If tiles have outcomes of their own, they take every one.
+  /// The list for steps that take whole systems. If tiles have outcomes of their own, those steps
+  /// take every tile.
   TRISPIKE_INLINE RedoList of_systems() const { return tiles > 0 ? RedoList{} : *this; }
 };
 

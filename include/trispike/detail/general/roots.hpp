@@ -15,8 +15,8 @@ TRISPIKE_INLINE typename AnyTile::Flags singularity_flags(const AnyTile& tile,
                                                           const typename AnyTile::Flags& flags) {
   Ends<typename AnyTile::V> unused;
   const typename AnyTile::Flags found = flags | AnyTile::Merge::close(root, false, unused, tile.leaves.guard);
-  // The last pivots gather the rounding of all rows. Where the shift test has the last word, they get the
-  // widest limit that is still a proof.
+  // The last pivots gather the rounding of all rows. If the shift test will decide the status, these pivots
+  // are held to the largest limit that still proves the matrix ill-conditioned.
   auto wary = tile.leaves.guard;
   wary.least_rotated_pivot = wary.proving_rotated_pivot;
   const auto is_suspect =

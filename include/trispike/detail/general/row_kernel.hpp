@@ -52,7 +52,8 @@ struct RowKernel {
     return plan;
   }
 
-  /// The limits of the kernel, if it is compiled for an architecture and runs on a device of just that one.
+  /// The limits of the kernel when it is compiled for this architecture, and runs on a device of
+  /// the same one.
   static constexpr KernelLimits limits_for(const DeviceTraits& architecture, KernelTuning tuning) {
     // A thread has a node of the tree and its staged rows. An eighth more, and 12 bytes, cover the rest.
     constexpr int words = TileScratch<Scalar>::node_words + (Staged ? 4 * M + 1 : 0),

@@ -22,8 +22,8 @@ template <class V, bool Probed = false>
 struct TileScratch {
   using Line = LineState<V, Probed>;
 
-  /// A node holds a tip, or the seam that took the place of a right run's tip.  Its size is odd, which avoids
-  /// bank conflicts.
+  /// A node holds a tip, or the seam that took the place of a right run's tip. Its size is odd, which
+  /// avoids bank conflicts.
   static constexpr int node_words =
       words_of<typename GivensMerge<V>::Seam, V> + (Probed ? words_of<RhsPair<V>, V> : 0);
 

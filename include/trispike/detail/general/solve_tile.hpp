@@ -95,7 +95,7 @@ TRISPIKE_INLINE void eliminate_or_rotate(const Group& group, const ScratchOf<Acc
 
 /// Takes a tile of rows through one step of a solve. A tile of whole systems takes all its rounds at once.
 /// `FollowsLean` is for rows that a lean stage has refused, many of which would fail the guard too.
-/// take_rare(part) must come to take_rare_part().
+/// take_rare(part) must call take_rare_part(), inline or out of line.
 template <bool HasFallback, bool FollowsLean, ThreadGroup Group, RowAccess Access, class Output,
           class TakeRare>
 TRISPIKE_INLINE void solve_tile(const Group& group, const ScratchOf<Access>& scratch, Access& access,

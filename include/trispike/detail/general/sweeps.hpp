@@ -5,7 +5,8 @@
 
 namespace trispike::detail {
 
-/// Whether a partition is sure to send its line to the fallback, with nothing that must be kept of its flags.
+/// Whether a partition is sure to send its line to the fallback, and the fallback needs none of
+/// its other flags.
 template <class Flags>
 TRISPIKE_INLINE auto is_unstable(const Flags& flags) {
   return has(flags, Flag::UsesFallback) && has(flags, Flag::NotDominant);

@@ -33,7 +33,8 @@ struct Level {
     return round != Round::Rotate || records == nullptr || has((*this)[run].flags, Flag::LargeSpike);
   }
 
-  /// Whether any line of a team's tile does. Unless all must, this is a barrier.
+  /// Whether any line of a team's tile takes part in the step. This is a barrier, except in a first round
+  /// without a lean stage, in which every line takes part.
   template <class Group>
   TRISPIKE_INLINE bool takes_any(const Group& group, const TileIndex& tile_index) const {
     return (round == Round::First && redo.outcomes == nullptr) ||
@@ -58,7 +59,7 @@ class TileOutput {
  public:
   /// Kept in scratch for each line.
   struct Link {
-    Index index;        ///< Of its record; in Pass::Whole, its system's id
+    Index index;        ///< The index of the line's record; in Pass::Whole, its system's id
     Status* status;     ///< Null for an unused line
     unsigned needs;     ///< For a system of one tile, which has no word in Needs
     std::int16_t rows;  ///< The system's rows in this tile
@@ -123,7 +124,8 @@ class TileOutput {
     if (owned && live(line)) record(line) = {tip.base, tip.probe, flags, -1};
   }
 
-  /// Also sets what the system still needs. The shift test can only make a status worse.
+  /// Stores a system's status, and the rounds that it still needs. The shift test can only
+  /// make a status worse.
   TRISPIKE_INLINE void store_status(int line, bool owned, unsigned flags) const {
     if (!owned || !live(line)) return;
     if (round() == Round::ShiftTest)

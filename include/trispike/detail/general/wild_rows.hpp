@@ -1,4 +1,4 @@
-// A quick way to tell lines that should be rotated, so that they do not pay for a failed elimination first.
+// A quick test for lines that need rotations, so that they do not pay for a failed elimination first.
 #pragma once
 
 #include <trispike/detail/general/row_leaves.hpp>
@@ -6,7 +6,7 @@
 namespace trispike::detail {
 
 /// Whether some row is far from dominant, and is no row of an M-matrix or of its negative. Rotations are
-/// right for any matrix, and lose nothing that the contract promises for such a one.
+/// right for any matrix, and lose nothing that the contract promises for a matrix with such a row.
 template <class V, int M>
 TRISPIKE_INLINE bool has_wild_row(const Rows<V, M>& rows) {
   bool found = false;
@@ -22,7 +22,8 @@ TRISPIKE_INLINE bool has_wild_row(const Rows<V, M>& rows) {
   return found;
 }
 
-/// Sends the lines that have a wild row to the fallback. Their flags must be set; it ends with a barrier.
+/// Sends the lines that have a wild row to the fallback. The lines' flags must have been initialised. The
+/// call ends with a barrier.
 template <ThreadGroup Group, RowAccess Access>
 TRISPIKE_INLINE void mark_wild_lines(const Group& group, const ScratchOf<Access>& scratch, Access& access) {
   group.barrier();
