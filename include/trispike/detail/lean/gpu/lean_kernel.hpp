@@ -25,8 +25,9 @@ struct LeanKernel {
   using Line = LineExchange<Merge, Scalar>;
   using Tails = TailExchange<Merge, Scalar>;
 
-  /// The shelf takes what the tree leaves of the staged matrix. More scratch would shrink L1, through which
-  /// the rows come.
+  /// While a team waits, each thread keeps `shelved` numbers in scratch, on the shelf; see LeanTile. The
+  /// shelf takes the part of the staged matrix's scratch that the tree leaves free. More scratch would shrink
+  /// L1, through which the rows are read.
   static constexpr int tree_words =
       Parts::Tree::node_pieces * size_ratio<typename Parts::Tree::Piece, Scalar> * 9 / 8 + 1;
   static constexpr int shelved = !Staged ? 0
@@ -41,7 +42,7 @@ struct LeanKernel {
   bool is_shared_out;
   Postcard* postcards;
   int patience;   ///< See Mailbox.
-  int lookahead;  ///< How many teams later the tile is that a team prefetches
+  int lookahead;  ///< A team prefetches the tile of the team this many ranks later.
   OutcomeLog log;
   Level<Scalar> level;  ///< The records of Exchange::tails and Exchange::records
   GuardOf<Scalar> guard;
@@ -138,8 +139,9 @@ struct LeanKernel {
   /// A team that has waited too long gives up, and finds the missing tips itself. It then reads its own tile
   /// again. So no team depends on another one's running, and no bit depends on who sent a tip.
   ///
-  /// In place, the missing tile's own team may overwrite f while it is read here. But it does so only after
-  /// its tips have arrived, and then those found here are not sent.
+  /// In a solve in place, the missing tile's own team may overwrite f while the helping team reads it.
+  /// But the own team does so only after it has sent its tips, and then the helping team discards the
+  /// tips that it found.
   template <class Group, class Tile>
   TRISPIKE_INLINE void solve_with_others(const Group& group, Tile& rows, const Scratch& scratch,
                                          int own) const {
@@ -192,8 +194,8 @@ struct LeanKernel {
     }
   }
 
-  /// The first warps are busy with the tree. The postcards are fetched too, since a store to a part of a
-  /// sector that L2 lacks waits for the rest.
+  /// Prefetches a later team's rows into L2, with the warps that are not busy with the tree. Its postcards
+  /// are fetched too, since a store to a part of a sector that L2 lacks waits for the rest.
   template <class Group>
   TRISPIKE_INLINE void prefetch_later_tile([[maybe_unused]] const Group& group,
                                            [[maybe_unused]] const Notes& notes) const {
@@ -260,8 +262,8 @@ struct LeanKernel {
     log.note<takes_lengths<AnyForm>>(problem.systems, run, outcome);
   }
 
-  /// A solved tile may have overwritten f. So it leaves its end values as its tip, and the levels meet them
-  /// as boundary values of whatever remains to be solved.
+  /// Leaves a line's outcome and its record. A solved tile may have overwritten f, so its tip is just its two
+  /// end values, which the levels above take as boundary values for the tiles that remain to be solved.
   TRISPIKE_INLINE void leave_record(LineId run, typename Merge::Base::Tip tip, unsigned flags, bool solved,
                                     const Neighbours<Scalar>& neighbours) const {
     note(run, solved ? Outcome::solved : is_certified(tip.rhs.upper) ? Outcome::deferred : Outcome::refused);

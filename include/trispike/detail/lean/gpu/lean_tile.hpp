@@ -161,7 +161,7 @@ class LeanTile {
     }
   }
 
-  /// A barrier that looks at the leaves of the tree.
+  /// A barrier that tells whether every line has a partition that failed the certificate.
   TRISPIKE_INLINE bool all_lines_fail(const TileIndex& tile) const {
     if (tree.shape.lines == 1) return true;
     return !group_.any(tile.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {

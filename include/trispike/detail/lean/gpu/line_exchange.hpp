@@ -8,8 +8,8 @@
 namespace trispike::detail {
 
 /// If there are few tips, each team solves the reduced systems for itself. Otherwise the lines are cut into
-/// shares of `share_lines`, and one team solves each share and replies to all tiles. Those are the last
-/// teams, which start last.
+/// shares of `share_lines`, and one team solves each share and replies to all tiles. The shares go to the
+/// teams of the last tiles, which start last.
 template <class Merge, class V>
 struct LineExchange {
   using Tree = LeanTree<Merge, V>;
@@ -67,7 +67,8 @@ struct LineExchange {
     });
   }
 
-  /// It ends with a barrier.
+  /// Receives the tips of the share that starts at line `first`, merges them, and hands out the neighbours.
+  /// Returns false if a tip is overdue. It ends with a barrier.
   template <class Group>
   TRISPIKE_INLINE bool solve_share(const Group& group, int first) const {
     const Tree tree{scratch, shape(), share_lines};

@@ -16,7 +16,7 @@ struct HalfTip {
   Spikes<V> spikes;
   std::conditional_t<has_slack, V, RealOf<V>> extra;
 
-  /// Both halves of a tip that is not certified say so.
+  /// The first or the last half of a tip. If the tip is not certified, both halves have a NaN `rhs`.
   TRISPIKE_INLINE static HalfTip of(const Tip& tip, bool is_last) {
     HalfTip half{is_last ? certified_if(is_certified(tip.rhs.upper), tip.rhs.lower) : tip.rhs.upper,
                  is_last ? tip.last : tip.first,
@@ -43,7 +43,7 @@ struct HalfTip {
 template <class V>
 struct TilePlace {
   V* x;             ///< The tile's first row, in its first line
-  Postcard* cards;  ///< Those of the first tile of the same systems
+  Postcard* cards;  ///< The postcards of the first tile of the same systems
   Index first_system;
   int tile, live_lines;
 
@@ -66,8 +66,8 @@ class Mailbox {
     return 2 * half_cards + (has_replies ? reply_cards : 0);
   }
 
-  /// The letters of the systems that this tile has. A team looks `patience` times more for one that has not
-  /// come.
+  /// The mailbox of the systems of this tile. A team looks again up to `patience` times for a letter that
+  /// has not come.
   TRISPIKE_INLINE Mailbox(const TilePlace<V>& place, bool has_replies, Signal stamp, int patience)
       : lines_(place.live_lines),
         tile_cards_(lines_ * cards_of_a_line(has_replies)),
@@ -124,7 +124,7 @@ class Mailbox {
   int patience_;
 };
 
-/// How an exchange ended. All threads of a team get the same.
+/// How an exchange ended. All threads of a team get the same value.
 enum class Delivery {
   complete,  ///< Each line has its neighbours, which may not be certified.
   needless,  ///< No line can be finished, and none has neighbours.

@@ -15,7 +15,7 @@ struct OutcomeLog {
 
   TRISPIKE_INLINE Signal stamp() const { return redo.ledger->seed + salt; }
 
-  /// One thread of the launch calls this.
+  /// Publishes the solve's stamp, and resets the general stage's queue. One thread of the launch calls this.
   TRISPIKE_INLINE void open() const {
     Ledger& ledger = *redo.ledger;
     ledger.stamp = stamp();

@@ -20,7 +20,8 @@ struct StagedRows {
   const AnyForm& form;
   Scalar* scratch;
 
-  /// The scratch that is in use until flush(), and that after it which is free after read().
+  /// kept_words() is the scratch that is in use until flush(). passing_words() follows it, and is
+  /// free after read().
   TRISPIKE_INLINE static constexpr int kept_words(int threads) { return threads * rhs_slot; }
   TRISPIKE_INLINE static constexpr int passing_words(int threads) { return threads * matrix_slot; }
 

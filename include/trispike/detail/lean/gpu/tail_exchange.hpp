@@ -1,5 +1,5 @@
-// The exchange for systems of many tiles. Where spikes fall below rounding within a tile, each seam is a 2 x
-// 2 system, which the tiles on its two sides solve alike. The terms of further seams are added until their
+// The exchange for systems of many tiles. Where spikes fall below rounding within a tile, each seam is a 2x2
+// system, which the tiles on its two sides solve alike. The terms of further seams are added until their
 // factors underflow, so the tail of a point source keeps its digits.
 #pragma once
 
@@ -41,7 +41,8 @@ struct TailExchange {
     return 2 * (longest_reach + 1) * line_count;
   }
 
-  /// A line first looks as far as it would have to if its neighbours decayed as it does.
+  /// Finds each line's neighbours. A line first reads as many seams as it would need if the spikes of the
+  /// other tiles decayed as fast as its own.
   template <class Group, class Tree>
   TRISPIKE_INLINE Delivery run(const Group& group, const Tree& tree) const {
     const bool some_decay = group.any(lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
