@@ -14,7 +14,8 @@ struct Reduction {
   Elimination elimination;
 };
 
-/// The argument of LevelStack::steps(). A rank that only rotates must still meet those that eliminate.
+/// The argument of LevelStack::steps(). A rank whose method is Givens must still join the later rounds of
+/// ranks that use another method.
 constexpr unsigned later_rounds(Elimination elimination, bool has_ranks) {
   if (has_ranks && elimination == Elimination::givens) elimination = Elimination::diagonal_pivoting;
   return (has_fallback(elimination) ? Need::Rotate : 0U) | (has_guard(elimination) ? Need::ShiftTest : 0U);
@@ -37,8 +38,8 @@ struct Edges {
 /// If Scalar is a strict number, this is the engine of Options::reproducible.
 template <class Exec, class Scalar>
 struct Engine {
-  /// The workspace includes scratch for this many threads of a CPU. No more than those will work on a solve.
-  /// `is_share` tells whether the systems continue on other ranks.
+  /// The workspace includes scratch for this many threads of a CPU. No more threads than that will work on a
+  /// solve. `is_share` tells whether the systems continue on other ranks.
   static std::size_t workspace_bytes(Index rows, Index systems, int host_threads, bool is_share);
 
   /// The least workspace for a solve that has Leftovers.

@@ -1,6 +1,6 @@
-// The solver for many columns of one narrow matrix, as the library has compiled it. It factors the matrix
-// once, with pivoting, and takes each column through the two triangles. What it cannot vouch for, it leaves
-// to the engine of that matrix. This header includes no kernel.
+// The one-matrix engine, which solves many columns of one narrow matrix, as the library has compiled it. It
+// factors the matrix once, with pivoting, and takes each column through L and U. Columns that it cannot
+// certify are left to the tridiagonal or the wide engine. This header includes no kernel.
 #pragma once
 
 #include <span>
@@ -12,8 +12,10 @@ namespace trispike::detail::one_matrix {
 /// The longest matrix of this padded half-width. A GPU's team keeps a state for each tile of its columns.
 constexpr Index most_rows(int reach) { return 16384 / reach; }
 
-/// A GPU needs this many tridiagonal columns of more than `longest_lone_column` rows. A Plan needs them of
-/// more than 512 rows, and this many bands, since their factors are large beside a few columns.
+/// On a GPU, a tridiagonal matrix of more than `longest_lone_column` rows takes this engine only if it has
+/// `least_long_columns` columns. A Plan factors at every solve, which costs much beside a few columns. So
+/// beyond 512 rows it needs `least_long_columns` columns of a tridiagonal matrix, or `least_long_bands`
+/// columns of a wider one.
 inline constexpr int least_long_columns = 1024, longest_lone_column = 1024, least_long_bands = 16;
 
 /// Every plan on a CPU has room to fuse a product of up to this many rows.
@@ -25,16 +27,17 @@ inline constexpr int widest_reach = RealNumber<Scalar> ? widest_stencil : 2;
 /// Factors that lie in some memory.
 struct Factors {
   char* memory = nullptr;
-  int rows = 0, reach = 0;  ///< That is a padded half-width.
+  int rows = 0, reach = 0;  ///< `reach` is a padded half-width.
   bool is_real = true, is_ring = false;
-  /// Otherwise the memory holds earlier factors, or starts with a cache line of zeros.
+  /// Whether the memory may hold anything. If not, it holds earlier factors or starts with a cache
+  /// line of zeros.
   bool is_unwritten = true;
 };
 
 /// A matrix B whose product with the input is the right-hand side. It has real entries if the factors have.
 template <class Scalar>
 struct Multiplier {
-  const Stencil<Scalar>* stencil = nullptr;  ///< It is shared; or it is one array, of the factors' type.
+  const Stencil<Scalar>* stencil = nullptr;  ///< B is shared, or is one array of the factors' type.
   char* memory = nullptr;                    ///< Of multiplier_bytes()
 };
 
@@ -69,7 +72,7 @@ struct Engine {
   static bool solve(const Exec& exec, const Factors& factors, const Multiplier<Scalar>& multiplier,
                     const Columns<Scalar>& columns, std::span<char> scratch);
 
-  /// The same for one contiguous column, on a CPU's calling thread. Returns whether it has stored x.
+  /// Solves one contiguous column, on a CPU's calling thread. Returns whether it has stored x.
   static bool solve_column(const Factors& factors, const Scalar* f, Scalar* x, std::span<char> scratch);
 };
 

@@ -1,5 +1,5 @@
-// The way that a batch takes on a GPU: the kernels of both stages, their grids and their workspace. These are
-// pure functions of the batch and of the kernels' limits, so they can be tested for any device without one.
+// The route of a batch on a GPU: the kernels of both stages, their grids and their workspace. These are pure
+// functions of the batch and of the kernels' limits, so they can be tested for any device without one.
 #pragma once
 
 #include <optional>
@@ -32,7 +32,7 @@ Route choose_route(const Batch& batch, const KernelSet& set, std::size_t workspa
 /// The route of the general stage alone, for Leftovers. In a small workspace it takes the longest tiles,
 /// which read interleaved systems slowly.
 Route route_of_leftovers(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes);
-/// The least workspace for that.
+/// The least workspace for route_of_leftovers().
 std::size_t workspace_for_leftovers(Index rows, Index systems, const KernelSet& set);
 
 /// The limits of the levels, where they run in the teams of a general kernel.

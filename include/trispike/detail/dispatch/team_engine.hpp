@@ -6,7 +6,7 @@
 
 namespace trispike::detail {
 
-/// The tuning of the kernels on an execution space. Tests give a space of their own another.
+/// The tuning of the kernels on an execution space. Tests specialise it for an execution space of their own.
 template <class Exec, class Scalar>
 inline constexpr Tuning tuning_on = built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>;
 
@@ -25,8 +25,8 @@ struct TeamKernels {
 
   static void enqueue(const Exec& exec, const Problem<Scalar>& problem, const LeanForm& lean_form,
                       const GeneralForm& general_form, Elimination elimination, const Workspace& workspace) {
-    // These kernels are compiled without cyclic reduction. Diagonal pivoting takes its place, and exchanges
-    // no rows either if they are dominant.
+    // These kernels are compiled without cyclic reduction. Diagonal pivoting takes its place, and on dominant
+    // rows it makes no exchange either.
     if (GeneralForm::eliminations == EliminationSet::pivoting && elimination == Elimination::cyclic_reduction)
       elimination = Elimination::diagonal_pivoting;
     TeamSolver<Exec, Scalar, Built, LeanForm, GeneralForm>(exec, problem, lean_form, general_form,

@@ -7,7 +7,7 @@
 
 namespace trispike::detail {
 
-/// `Built` is a Kernels.
+/// `Built` is an instance of the template Kernels; see dispatch/kernel_set.hpp.
 template <class Exec, class Scalar, class Built, class LeanForm, class GeneralForm>
 class TeamSolver {
  public:
@@ -89,7 +89,7 @@ class TeamSolver {
       using Kernel = typename Built::template Lean<kind, exchange>;
       static_assert(Kernel::Mail::half_cards * 8 <= 4 * sizeof(Scalar));
       constexpr bool is_second = exchange == Exchange::records;
-      // No team of the second pass waits, so all that share cache lines can run side by side.
+      // No team of the second pass waits, so all teams that share cache lines can run side by side.
       const Grid grid =
           is_second ? make_grid(batch_, lean.grid.shape, Built::lean_rows, lean.grid.threads) : lean.grid;
       const Kernel kernel{problem_,

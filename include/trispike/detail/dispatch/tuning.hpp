@@ -5,10 +5,10 @@
 
 namespace trispike::detail {
 
-/// A staged kernel takes contiguous systems, whose rows go through scratch. A direct one takes interleaved
-/// ones.
+/// A staged kernel takes contiguous systems, whose rows go through scratch. A direct one
+/// takes interleaved ones.
 enum class KernelKind {
-  // The lean stage on systems of several tiles. Both take the rows of `direct`.
+  // The lean stage on systems of several tiles. Their partitions have as many rows as `direct`'s.
   lean_staged,
   lean_direct,
   // Both stages on systems of one tile, and the general stage on longer ones
@@ -111,7 +111,7 @@ inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, repro
 namespace route_tuning {
 /// The narrowest row of a tile of whole interleaved systems. Longer systems take several tiles.
 inline constexpr int least_whole_row_bytes = 64;
-/// Smaller scalars are read too slowly by a direct kernel, if their rows are contiguous.
+/// A direct kernel reads contiguous rows too slowly if the scalar has fewer bytes than this.
 inline constexpr int least_direct_bytes = 8;
 /// The most systems in a tile
 inline constexpr int most_whole_lines = 64;
@@ -140,12 +140,13 @@ inline constexpr int team_call_partitions = 128;
 /// The most columns that a team takes at once, and the largest array that it prefetches.
 inline constexpr int team_call_columns = 256, most_prefetched_entries = 8192;
 
-/// Beyond this many rows, partitions are faster for a few columns of one matrix than two threads a column
-/// are.
+/// For a few columns of a shared matrix, two threads for each column are fastest up to this many rows, and
+/// partitions are fastest beyond.
 inline constexpr int most_rows_of_shared_columns = 256;
 
-/// In cyclic reduction, at least this many neighbouring threads take neighbouring columns of a row: if each
-/// has its own matrix, and if they share one, whose pivot each of those threads computes again.
+/// In cyclic reduction, at least this many neighbouring threads take neighbouring columns of a row: the first
+/// number if each column has its own matrix, and the second if the columns share a matrix, whose pivot each
+/// of those threads then computes again.
 inline constexpr int threads_of_own_rows = 16, threads_of_a_shared_row = 8;
 
 /// The stack that an in-kernel call takes on a CPU, to eliminate columns from end to end.
