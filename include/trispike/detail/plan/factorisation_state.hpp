@@ -42,7 +42,7 @@ struct FactorisationState {
     copy(names, exec, A);
     if (columns.bytes() > 0) columns.assign(exec, shape, stencils());
     band.assign(lone_band());
-    // A plan that counted on those factors has too little room without them.
+    // A plan that was sized for the one-matrix engine's factors has too little workspace once they are gone.
     !columns&& plan.shared.is_certified() ? plan_for(exec, plan.shape) : factor_bands(exec);
   }
 

@@ -1,4 +1,4 @@
-// What a Factorisation keeps of one narrow matrix for all: its factors, and those of its transpose.
+// What a Factorisation keeps of a narrow shared matrix: its factors, and those of its transpose.
 #pragma once
 
 #include <trispike/detail/plan/one_matrix_room.hpp>
@@ -16,7 +16,7 @@ class KeptColumns {
 
   KeptColumns() = default;
 
-  /// Factors the first matrix, and waits to learn whether that was of use. If not, it keeps nothing.
+  /// Factors the pair, and waits to learn whether the factors are certified. If not, it keeps nothing.
   KeptColumns(const Exec& exec, const Shape& shape, const Pair& matrices) {
     if (!matrices) return;
     const one_matrix::Factors wanted = factors_for((*matrices)[0], shape.rows());
@@ -27,7 +27,7 @@ class KeptColumns {
     if (!Engine::are_certified(exec, factors_)) *this = {};
   }
 
-  /// Enqueues the change to other factors; or to none, if the memory cannot take them.
+  /// Enqueues the factoring of another pair. If its factors do not fit the memory, none are kept.
   void assign(const Exec& exec, const Shape& shape, const Pair& matrices) {
     factors_ = {};
     if (!matrices) return;

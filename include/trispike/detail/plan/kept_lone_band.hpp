@@ -22,7 +22,7 @@ class KeptLoneBand {
     }
   }
 
-  /// Changes to the factors of this matrix; or to none, if there is none or the memory cannot take them.
+  /// Factors another matrix. No factors are kept if `band` is empty, or if they do not fit the memory.
   void assign([[maybe_unused]] const Band& band) {
     if constexpr (has_lone_bands<Exec, Scalar>) {
       has_factors_ = band && band->bytes() > 0 && band->bytes() <= bytes() && band->factor(memory_.data());

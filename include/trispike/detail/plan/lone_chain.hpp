@@ -24,7 +24,7 @@ struct LoneChain {
 
   Index rows;
   const Scalar *below, *diagonal, *above;  ///< below[0] is in row 1.
-  Index stride;                            ///< Of those three
+  Index stride;                            ///< The stride of the three diagonals
   const Scalar* f;
   Scalar* x;
 
@@ -52,7 +52,7 @@ bool solves_as_lone_chain(const LoneLines& lines) {
              .solve();
 }
 
-/// The same for a call's operands.
+/// Returns whether the call with these operands has been solved. They need not have been checked.
 template <class Scalar>
 bool solves_as_lone_chain(const MatrixOperands& A, const Operand& f, const Operand& x, int axis) {
   const auto is_stored = [](const DiagonalOperand& diagonal) { return diagonal.kind == SourceKind::stored; };

@@ -1,4 +1,4 @@
-// Chooses a CPU's short cut for a call that has one plain system. Whatever none solves, bad arguments
+// Chooses a CPU's short cut for a call that has one plain system. Whatever no short cut solves, bad arguments
 // included, is left untouched for the checks and the engines.
 #pragma once
 
@@ -57,7 +57,8 @@ std::optional<wide::LoneBand<Scalar>> lone_band_of(const WideOperands& A, const 
   return band;
 }
 
-/// Solves in memory of its own. It is out of line, so that an engine does not run on top of this stack.
+/// Solves in a buffer on the stack or, if that is too small, on the heap. It is out of line, so that the
+/// stack buffer is released before an engine takes over.
 template <class Scalar>
 [[gnu::noinline]] bool solves_once(const wide::LoneBand<Scalar>& band, std::size_t bytes, const Scalar* f,
                                    Scalar* x) {

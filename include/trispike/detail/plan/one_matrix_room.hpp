@@ -1,4 +1,4 @@
-// When a plan gives its columns to the solver for one matrix, and the memory that it keeps for that.
+// When a plan gives its columns to the one-matrix engine, and the memory that it keeps for that engine.
 #pragma once
 
 #include <trispike/detail/arguments/operands.hpp>
@@ -7,17 +7,17 @@
 
 namespace trispike::detail {
 
-/// What that solver may be asked to do.
+/// What the one-matrix engine may be asked to do.
 enum class Sharing {
   none,
   plain,     ///< It factors the matrix of a solve.
-  products,  ///< The same, and the right-hand side may be a product.
+  products,  ///< As `plain`, and the right-hand side may be a product.
   kept,      ///< A Factorisation has the factors.
-  certified  ///< The same, and they take every solve. The engines then need room only for a few columns.
+  certified  ///< As `kept`, for every solve. The other engines need room only for a few columns.
 };
 
-/// The rounding of that solver differs from the engines'. So no choice here depends on the number of columns,
-/// except where item 9 of the contract allows that.
+/// The one-matrix engine rounds differently from the other engines. So no choice here depends on the number
+/// of columns, except where item 9 of the contract in docs/accuracy.md allows that.
 template <class Exec, class Scalar>
 class OneMatrixRoom {
   using Engine = one_matrix::Engine<Exec, Scalar>;

@@ -34,7 +34,7 @@ struct FormKernels;
 enum class Statuses {
   lent,  ///< The user can get their View, and so keep it for longer than the plan.
   kept_private,
-  of_one_solve  ///< They are private, and are read only after a solve of all systems.
+  of_one_solve  ///< The statuses are private, and are read only after a solve of all systems.
 };
 
 template <class Exec, class Scalar>
@@ -78,7 +78,7 @@ struct PlanState {
     const auto& matrix = operands_of<Scalar>(A);
     const bool is_whole_shape =
         x.rank == shape.rank && x.extent == shape.extent && shape.block == 0 && takes_all(given);
-    // A solve without a plan has tried this already.
+    // trispike::solve() has already tried the short cut, so a plan that is used once skips it.
     if (const PlannedRoom planned{shape.half_width, of_engines()};
         is_whole_shape && !is_used_once_ &&
         solves_lone_system<Exec, Scalar>(matrix, f, x, shape.options, &planned)) {
@@ -125,8 +125,8 @@ struct PlanState {
     take(stored_rhs(exec, rhs, x, subset), nullptr);
   }
 
-  /// Bands that are no wider than a tridiagonal matrix go to the engine for those. This is a template so that
-  /// only a call with bands or blocks needs their engine.
+  /// Bands that are no wider than a tridiagonal matrix go to the tridiagonal engine, unless they have
+  /// symmetric storage. This is a template, so that only a call with bands or blocks needs the wide engine.
   template <std::same_as<WideOperands> Operands>
   void enqueue(const Exec& exec, const Indexing& indexing, const Operands& matrix, const Operand& f,
                const Operand& x, const Leftovers& leftovers = {}) const {
@@ -206,14 +206,15 @@ struct PlanState {
   std::span<char> all() const { return {workspace.data(), workspace.size()}; }
   std::span<char> of_engines() const { return all().first(workspace.size() - shared.bytes()); }
 
-  /// To a CPU's engines, the columns that are solved have no rows.
+  /// Returns the Leftovers to give an engine. A CPU's engines take none: instead, the bounds of `systems` are
+  /// set so that the columns that are already solved have no rows.
   static Leftovers pass_on(const Leftovers& leftovers, Systems& systems) {
     if (!runs_on_host<Exec>) return leftovers;
     if (leftovers) systems.bounds.ends = {.data = leftovers.outcomes, .are_outcomes = true};
     return {};
   }
 
-  /// Enqueues the factorisation of the matrix, if the solver for one matrix is to take this solve.
+  /// Enqueues the factorisation of the matrix, if the one-matrix engine is to take this solve.
   template <class Operands>
   std::optional<one_matrix::Factors> factor_for(const Exec& exec, const Operands& matrix, const Operand& x,
                                                 bool has_product) const {
@@ -279,9 +280,9 @@ struct PlanState {
     return 0;
   }
 
-  /// One block for the statuses and the workspace. To free a View, Kokkos locks and fences
-  /// every execution space, so the threads of a parallel region would wait for one another there. On a GPU a
-  /// View also costs a copy of its label.
+  /// Allocates one block for the statuses and the workspace. To free a View, Kokkos locks and fences every
+  /// execution space, so the threads of a parallel region would wait for one another there. On a GPU a View
+  /// also costs a copy of its label.
   void allocate_without_views(const Exec& exec, std::size_t workspace_bytes) {
     const std::size_t status_bytes = HostScratch::rounded(shape.systems() * sizeof(Status));
     own_memory_ = allocate_block(exec, status_bytes + workspace_bytes);

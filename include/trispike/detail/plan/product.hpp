@@ -21,7 +21,8 @@ class ProductCall {
     check_solve(names, shape_, matrix_, u, y);
   }
 
-  /// The same for the right-hand side of a solve with this shape and these bounds, which B then takes too.
+  /// Checks a product that is the right-hand side of a solve with this shape and these bounds, which B
+  /// then takes too.
   ProductCall(const CallNames& names, const Product<Matrix>& product, const Operand& x, const Shape& solved,
               const Bounds<Operand>& bounds)
       : ProductCall({names.function, "u", "x", is_diagonal(product.B)}, product.B, product.u, x,
@@ -36,7 +37,7 @@ class ProductCall {
 
   const Operand& input() const { return u_; }
 
-  /// B, if the solver for one matrix can apply it to the systems of `indexing` with factors of this type.
+  /// B, if the one-matrix engine can apply it to the systems of `indexing` with factors of this type.
   std::optional<Stencil<Scalar>> fused_with(const Indexing& indexing, bool has_real_factors) const {
     const auto stencil = stencil_of<Scalar>(indexing, matrix_);
     if (!stencil || (has_real_factors && !stencil->has_real_entries())) return std::nullopt;
@@ -94,7 +95,7 @@ class ProductCall {
   Shape shape_;
 };
 
-// A solve's right-hand side is an Operand or a Product. These take either.
+// A solve's right-hand side is an Operand or a Product. The overloads below take either.
 // NOLINTBEGIN(bugprone-return-const-ref-from-parameter): the operands outlive the solve
 
 /// The array to check beside x. A product checks its own.

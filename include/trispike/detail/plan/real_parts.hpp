@@ -20,11 +20,13 @@ inline bool may_have_modes(const Shape& shape) {
   return !shape.options.reproducible && shape.block == 0 && shape.systems() > 1;
 }
 
-/// A comparison would take a subnormal number for zero if the caller's modes flush those.
+/// Tests the bits, since a comparison would take a subnormal number for zero if the caller's floating-point
+/// modes flush subnormal numbers.
 inline bool is_exactly_zero(double number) { return std::bit_cast<std::uint64_t>(number) << 1 == 0; }
 
-/// The parts round differently from complex numbers, so this depends on the form of the matrix alone, and not
-/// on the layout of x or on a subset. Diagonals that each system stores would be read once for each part.
+/// Whether a batch is solved as real and imaginary parts. The parts round differently from complex numbers,
+/// so the answer depends only on the form of the matrix, and not on the layout of x or on a subset. The
+/// diagonals must be shared, since a diagonal that each system stores would be read once for each part.
 inline bool has_real_modes(const Shape& shape, const MatrixOperands& matrix) {
   if (matrix.shift.kind != SourceKind::real || !may_have_modes(shape)) return false;
   for (const DiagonalOperand* part : {&matrix.dl, &matrix.d, &matrix.du}) {

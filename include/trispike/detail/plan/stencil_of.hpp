@@ -58,7 +58,8 @@ std::optional<Stencil<PlainOf<N>>> stencil_of(const wide::Matrix<N>& matrix, Ind
   return stencil;
 }
 
-/// The entries of a rank's share cannot meet, however few rows it has.
+/// The number of rows to test a stencil's half-width against. The entries of a rank's share never wrap around
+/// to meet, however few rows it has, so a share counts as endless.
 inline Index rows_of(const Indexing& indexing, bool is_share) {
   return is_share ? INT64_MAX : indexing.shape().rows();
 }
@@ -79,7 +80,7 @@ std::optional<Stencil<Scalar>> stencil_of(const Indexing& indexing, const WideOp
                     rows_of(indexing, is_share));
 }
 
-/// The same if all systems of the shape share the matrix, whatever subset is solved.
+/// The matrix's stencil, if all systems of the shape share the matrix, whatever subset is solved.
 template <class Scalar, class Operands>
 std::optional<Stencil<Scalar>> shared_stencil_of(const Shape& shape, const Operand& x,
                                                  const Operands& matrix) {

@@ -128,7 +128,8 @@ class WideFactors {
     return is_real(matrix.shift) && std::ranges::all_of(matrix.parts, is_real);
   }
 
-  /// The entries of a step are together, but for bands on a GPU. There a team reads each diagonal by itself.
+  /// Places the factors and the copy. The entries of a step lie together, except for bands on a GPU, where a
+  /// team reads each diagonal by itself.
   template <class Allocator>
   Kept lay_out(Allocator& allocator, const Shape& shape, const WideOperands& matrix) const {
     const bool is_ring = (matrix.traits & Trait::Periodic) != 0,
@@ -146,7 +147,7 @@ class WideFactors {
               1,
               nullptr};
     if (shape.empty()) return kept;
-    // The engine takes one system's matrix for a shared one.
+    // The engine treats the matrix of a batch of one system as shared.
     const bool is_ragged = matrix.is_ragged();
     const bool has_one_matrix = kept.is_shared || (shape.systems() == 1 && !is_ragged && kept.pin.system < 0);
     const auto kept_bytes = [&](Index systems) {

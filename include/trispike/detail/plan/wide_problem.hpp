@@ -79,8 +79,8 @@ class ComputedDiagonals {
           Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::diagonals"), entries);
   }
 
-  /// Enqueues the evaluation of A's functors, and returns its operands with arrays in their place. Those are
-  /// laid out as `lines` is. With `every_row`, functors are called for the corners too.
+  /// Enqueues the evaluation of A's functors, and returns its operands with arrays in their place. The arrays
+  /// are laid out as `lines` is. With `every_row`, functors are called for the corners too.
   template <class Matrix>
   WideOperands evaluate(const Exec& exec, const Shape& shape, const Operand& lines, const Matrix& A,
                         bool every_row = false) {
