@@ -1,5 +1,5 @@
-// When an elimination vouches for its x, so that no residual is needed; and the scaling and the probe that it
-// takes for that. docs/algorithm.md gives the reasons.
+// The certificate of bands and blocks, which proves an x without a residual, and the row scaling and the
+// probe that it needs. docs/algorithm.md gives the reasons.
 #pragma once
 
 #include <trispike/detail/core/arithmetic.hpp>
@@ -12,7 +12,8 @@ namespace trispike::detail::wide {
 inline constexpr double growth_limit = 12;
 
 /// A border row is rounded once for each pivot, until its entry in the pivot's column has decayed. Those
-/// errors add up as a random walk does, with steps of the size of its spikes. This is one pivot's growth.
+/// errors add up as a random walk does, with steps of the size of its spikes. This function gives what one
+/// pivot adds to the row's growth.
 template <class V>
 TRISPIKE_INLINE RealOf<V> drift_of_border(const V& entry, const RealOf<V>& size) {
   using R = RealOf<V>;
@@ -24,8 +25,8 @@ TRISPIKE_INLINE RealOf<V> drift_of_border(const V& entry, const RealOf<V>& size)
 template <class V>
 inline constexpr auto moderate_size = 1 / Limits<V>::negligible;
 
-/// A probe's solution above this raises the doubt that the matrix is singular. That of a singular matrix is
-/// near 1 / eps.
+/// A probe's solution above this raises the doubt that the matrix is singular. For a singular matrix, the
+/// probe's solution is near 1 / eps.
 template <class V>
 inline constexpr auto doubtful_size = typename Limits<V>::Precision(Limits<V>::eps < 1e-10 ? 0x1p36 : 0x1p11);
 
@@ -59,7 +60,7 @@ TRISPIKE_INLINE V as_correction(const V& value) {
   return select(magnitude(value) < RealOf<V>(Limits<V>::min / Limits<V>::eps), constant<V>(0), value);
 }
 
-/// The two powers of two that bring a row's size into [2, 4), whatever that was.
+/// The two powers of two that bring a row's size into [2, 4), even if the size is subnormal or overflows.
 template <class V>
 struct RowScale {
   using R = RealOf<V>;

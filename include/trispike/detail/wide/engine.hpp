@@ -16,8 +16,8 @@ enum class Joining {
   largest    ///< Of 64-bit unsigned integers
 };
 
-/// This rank's part in a solve over MPI ranks. Its own matrix is no ring, but is open where another rank goes
-/// on.
+/// This rank's part in a solve over MPI ranks. Its own matrix is no ring, but is open at each end where the
+/// system continues on another rank.
 struct RankShare {
   int holder, holders;
   bool is_ring;
@@ -29,12 +29,12 @@ struct Settings {
   Index planned_systems;  ///< A solve may have fewer, but with kept factors only if all share one matrix.
   bool reproducible;
   int host_threads;
-  /// Whether a GPU takes only Leftovers, and so cuts no system: that would take many launches.
+  /// Whether a GPU takes only Leftovers. It then cuts no system into runs, which would take many launches.
   bool takes_leftovers = false;
-  bool expects_few = false;  ///< Whether it has workspace for only a few systems at a time
+  bool expects_few = false;  ///< Whether the workspace holds only a few systems at a time
 };
 
-/// What decides it of the matrix.
+/// The properties of the matrix that decide the layout of a solve's memory.
 struct MatrixShape {
   Stairs stairs;
   Index steps;
@@ -67,7 +67,7 @@ struct Engine {
   static void solve(const Exec& exec, const Problem<N>& problem, const Settings& settings,
                     std::span<char> workspace, char* kept = nullptr, const RankShare* share = nullptr);
 
-  /// It is 0 if factors are not worth keeping.
+  /// The bytes of the factors that factor() keeps, or 0 if they are not worth keeping.
   static std::size_t kept_bytes(const MatrixShape& matrix, const Settings& settings);
 
   /// The problem's f, x and statuses are not used.

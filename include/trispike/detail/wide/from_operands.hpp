@@ -13,8 +13,8 @@ TRISPIKE_INLINE typename Matrix<N>::Part part_of(const WideArray& given, const S
   return {array, 0, 0, 0, constant, given.kind == SourceKind::real};
 }
 
-/// address(lines) gives the Strided of an array over x's lines, or over its rows alone. `shift` is that of
-/// the operands' shift.
+/// address(lines) gives the Strided of an array over x's lines, or over its rows alone. `shift` is the
+/// Strided of the operands' shift.
 TRISPIKE_ON_EITHER_SIDE
 template <class N, class Address>
 TRISPIKE_INLINE Matrix<N> matrix_of(const WideOperands& given, const WideArray& x, int axis,

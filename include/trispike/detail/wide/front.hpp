@@ -3,11 +3,11 @@
 // The front holds the rows that have entered and have not yet given a pivot. A step brings its rows, and as
 // many unknowns are then eliminated.
 //
-// An open run cannot eliminate the unknowns around its ends. Those around its start have columns of their
-// own, the spikes, and its first rows form a border that stays in the front. What remains at the end is the
-// run's tip. No other row of the matrix holds the unknowns that it does eliminate. So the elimination of all
-// runs and then of their tips is an LU factorisation with the columns in another order, and no run of a
-// regular matrix can be singular.
+// An open run cannot eliminate the unknowns around its ends. The unknowns around its start have columns of
+// their own, the spikes, and its first rows form a border that stays in the front. What remains at the end is
+// the run's tip. No other row of the matrix holds the unknowns that the run does eliminate. So the
+// elimination of all runs and then of their tips is an LU factorisation with the columns in another order,
+// and no run of a regular matrix can be singular.
 #pragma once
 
 #include <trispike/detail/wide/certificate.hpp>
@@ -15,7 +15,8 @@
 
 namespace trispike::detail::wide {
 
-/// A fixed form's rows are a thread's own. Other rows lie in the memory that is given.
+/// The memory of a front. With a FixedForm, the rows are in a thread's own array. Otherwise they lie in the
+/// memory that is given.
 template <class V, class Known>
 struct FrontMemory {
   Slab<V> given;
@@ -90,7 +91,7 @@ class Front {
 
   TRISPIKE_INLINE V pivot_inverse() const { return inverse_; }
 
-  /// Makes it a row of the identity, or zero if the entry is negative.
+  /// Makes `own` the row of the identity whose 1 is at `entry`, or a row of zeros if `entry` is negative.
   TRISPIKE_INLINE void make_unit(const Slab<V>& own, int entry) const {
     in_turn(0, form().row_words(), [&](int c) TRISPIKE_INLINE_LAMBDA {
       own[c] = constant<V>(entry >= 0 && c == pivot_column_ + entry ? 1 : 0);
@@ -139,7 +140,7 @@ class Front {
     workers_.barrier();
   }
 
-  /// Makes row 0 the row of a step's pivot j. Its words after the pivot are then divided by that.
+  /// Makes row 0 the row of a step's pivot j. Its words after the pivot are then divided by the pivot.
   TRISPIKE_INLINE void take_pivot(int j, float probe_entry, PivotChecks<V>& checks) {
     if (form().way == Way::exchanges) exchange(j);
     if (form().way == Way::rotations) rotate(j);
@@ -171,9 +172,9 @@ class Front {
     if (form().way == Way::diagonal) certify(j, gauge, checks);
   }
 
-  /// Eliminates the pivot's unknown from the other rows, and drops the
-  /// pivot's row. It calls note(r, entry) with that unknown's entry in row r, or in border row -1 - r. The
-  /// diagonal way can leave the border out, if no tip is wanted.
+  /// Eliminates the pivot's unknown from the other rows, and drops the pivot's row. It calls note(r, entry)
+  /// with that unknown's entry in row r, or in border row -1 - r. The diagonal way can leave the border out,
+  /// if no tip is wanted.
   template <class Note>
   TRISPIKE_INLINE void eliminate(int j, bool with_border, const Note& note) {
     const int live = height() - j;
@@ -337,8 +338,8 @@ class Front {
             [&](int c) TRISPIKE_INLINE_LAMBDA { own[c] = reduced(c); });
   }
 
-  /// The same for the rows from 1 up to `end`. A thread takes one word of a few rows, and loads all before it
-  /// stores any, so that it waits for memory only once.
+  /// A team's subtract(), for the rows from 1 up to `end`. A thread takes one word of a few rows, and loads
+  /// all before it stores any, so that it waits for memory only once.
   TRISPIKE_INLINE void subtract_together(int j, int end) const {
     constexpr int group = 8;
     const int live = height() - j, upper = form().upper_entries(j), words = upper + 2 + form().pivot_spikes();

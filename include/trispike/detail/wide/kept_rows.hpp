@@ -32,7 +32,7 @@ class KeptRows {
                      [&](int s) { keep(k, stairs_.width() + 1 + s, top[spike_word + s]); });
   }
 
-  /// That unknown's entry in the front's row r, or in its border row -1 - r.
+  /// Keeps the entry that the front's row r, or its border row -1 - r, has for unknown k.
   TRISPIKE_INLINE void keep_multiplier(int k, int j, int r, const V& entry) const {
     if (r < 0) return keep(k, stairs_.width() + stairs_.above - r, entry);
     const bool is_of_this_step = j + r >= stairs_.below;

@@ -20,12 +20,12 @@ struct ChunkShape {
   Index lines = 1;       ///< The systems of a chunk
   Index workers = 1;     ///< The most items of a level that are in work at once
   int lanes = 1;         ///< Of the numbers that a worker computes with
-  int item_runs = 1;     ///< The runs that it takes at once: one, or one for each lane
+  int item_runs = 1;     ///< The runs that a worker takes at once: one, or one for each lane
   bool by_teams = false;
   bool shares_factors = false;  ///< Whether kept factors are those of one system, and serve all
   bool replays = false;         ///< Whether only right-hand sides are swept, through kept factors
   bool merges = false;  ///< Whether a GPU merges tips in registers, in all rounds but those of rotations
-  int fitted_run = 0;   ///< The steps that it has then chosen for the lowest runs
+  int fitted_run = 0;   ///< With `merges`, the steps of a run of the lowest level
   std::size_t pool_bytes = 0;   ///< The least room for all triangles and fronts together
   std::size_t queue_bytes = 0;  ///< For the counters by which a GPU's teams share out the phases
 };
@@ -45,7 +45,7 @@ struct Level {
   int workers = 0;
   Stairs stairs{};
   int run_steps = 0;         ///< The last run also takes what remains, and so has fewer than twice as many.
-  bool is_open = false;      ///< Otherwise it is the top level, and has one run.
+  bool is_open = false;      ///< A level that is not open is the top level, and has one run.
   bool spans_ranks = false;  ///< Whether each of its steps comes from another MPI rank
   bool closes_ring = false;  ///< Whether its one step is the tip of a whole ring, and so its own neighbour
 
@@ -92,8 +92,9 @@ struct Layout {
     return inner_items(level) + items_of(shape.lines);
   }
 
-  /// A tip's rows each have their entries, f, the probe and the gauge. Its unknowns and their neighbours then
-  /// take their place, and after those the probe's.
+  /// Each row of a tip has its entries, f, the probe and the gauge. On the way down, these words
+  /// are overwritten by the tip's unknowns and their neighbours: first those of x, and then those
+  /// of the probe's solution.
   TRISPIKE_INLINE constexpr Index tip_words(const Level& level) const {
     return shape.replays ? level.stairs.width() : Index{level.stairs.rows} * (level.stairs.width() + 3);
   }

@@ -1,6 +1,7 @@
-// A CPU's solver for one real band with one right-hand side, as the library has compiled it. Its SIMD lanes
-// take neighbouring rows, where the engine's take systems. It gives the bits of that engine, and leaves it
-// whatever needs more than the diagonal way or exchanges. This header includes no kernel.
+// A CPU's solver for one real band with one right-hand side, as the library has compiled it. Its SIMD
+// lanes take neighbouring rows, whereas the wide engine's lanes take systems. It gives the bits of the
+// wide engine, and leaves to that engine whatever needs more than the diagonal way or exchanges. This
+// header includes no kernel.
 #pragma once
 
 #include <trispike/detail/core/problem.hpp>

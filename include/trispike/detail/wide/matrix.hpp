@@ -146,8 +146,9 @@ struct Matrix {
     return is_ring && line.steps <= 2 * Index{reach_in_steps()};
   }
 
-  /// A row's entry in a diagonal, at the place `within` of that step. It is zero outside the matrix. Of
-  /// entries that meet, one has their sum; and in a ring no longer than its reach, that one does not wrap.
+  /// A row's entry in a diagonal, at the place `within` of that step. It is zero outside the matrix. Where
+  /// several entries of a short ring meet in one column, one diagonal gives their sum and the others give
+  /// zero. In a ring no longer than its half-width, the sum is in the diagonal that does not wrap around.
   TRISPIKE_INLINE N read_entry(const Line& line, Index step, int row, int diagonal, int within) const {
     const bool is_main = diagonal == 0 && within == row;
     if (step == line.pinned) return N(is_main ? 1 : 0);
@@ -165,7 +166,7 @@ struct Matrix {
     return sum.value();
   }
 
-  /// The same for a column of these stairs, which are those of bands or blocks.
+  /// A row's entry in a column of these stairs, which are the stairs of bands or blocks, and not of tips.
   TRISPIKE_INLINE N read_entry(const Stairs& stairs, const Line& line, Index step, int row,
                                int column) const {
     return stairs.rows == 1 ? read_entry(line, step, 0, column - stairs.below, 0)

@@ -70,7 +70,8 @@ struct PackLanes {
     }
 
    private:
-    /// The next pack will want the vector after this one. A CPU does not foresee that among so many rows.
+    /// The next pack will want the vector after this one. A CPU's own prefetcher cannot follow so many
+    /// rows at once.
     template <class T>
     TRISPIKE_HOST_INLINE static T* prefetched(T* vector) {
       prefetch(reinterpret_cast<std::uintptr_t>(vector) + 2 * vector_bytes - 1);

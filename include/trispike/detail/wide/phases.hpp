@@ -92,7 +92,7 @@ TRISPIKE_INLINE void work_on_system(const Stage<N>& stage, Phase phase, Index sl
 }
 
 /// Solves a chunk, factors it or replays it. A driver has run(phase, level, round), share(what, level), and
-/// may_have_work(phase, round), which is false only if no system has.
+/// may_have_work(phase, round), which is false only if no system has work in that phase.
 TRISPIKE_ON_EITHER_SIDE
 template <class Driver>
 TRISPIKE_INLINE void work_on_chunk(const Driver& driver, const Layout& layout, Method method, Task task) {

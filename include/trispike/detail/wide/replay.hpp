@@ -7,8 +7,8 @@
 
 namespace trispike::detail::wide {
 
-/// `Factor` is the lanes' number, or one lane's if they all share the factors. In a replay, a tip has only
-/// its right-hand sides, and then its unknowns and their neighbours.
+/// `Factor` is the type of a kept factor: a pack, or a scalar if all lanes share the factors. In a replay, a
+/// tip has only its right-hand sides, and then its unknowns and their neighbours.
 template <class Lanes, class Known, class Factor>
 class Replay {
   using N = typename Lanes::Number;
@@ -42,7 +42,7 @@ class Replay {
   TRISPIKE_INLINE Form form() const { return Known::of(form_); }
   TRISPIKE_INLINE bool is_lowest() const { return Known::is_fixed || stage_.depth == 0; }
   TRISPIKE_INLINE int rows() const { return runs_.span() * form().stairs.rows; }
-  /// The unknowns that the run eliminates are from the first of these up to the second.
+  /// The run eliminates the unknowns from first_pivot() up to, but not including, end_pivot().
   TRISPIKE_INLINE int first_pivot() const { return form().border_rows(); }
   TRISPIKE_INLINE int end_pivot() const { return rows() - form().border_rows(); }
 

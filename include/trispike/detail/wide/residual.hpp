@@ -70,7 +70,7 @@ class Residual {
         is_refined_(stage.round.task == Task::refine) {}
 
   TRISPIKE_INLINE Stairs stairs() const { return Known::of(form_).stairs; }
-  /// An unknown of the run, and then the size of its latest correction.
+  /// Two words: an unknown of the run, and its latest correction.
   TRISPIKE_INLINE Slab<V> unknown(int k) const { return unknowns_.from(2 * Index{k + stairs().below}); }
 
   /// The corrections beyond the run are left out, since other rows hold those unknowns too.
@@ -146,7 +146,7 @@ class Residual {
   RowNorms<V> norms_;
 };
 
-/// Stores the candidates that wait as x.
+/// Copies to x the candidates of the systems that are marked Progress::to_deliver.
 template <class Lanes, class Workers>
 struct Delivery {
   using N = typename Lanes::Number;

@@ -12,7 +12,8 @@ class RowNorms {
 
  public:
   /// Scales a row, and returns its residual in doubled precision, in the scale that this way gives rows.
-  /// unknown(c) has the candidate's entry for the row's entry c, and in a refined one its latest correction.
+  /// unknown(c)[0] is the candidate's unknown that the row's entry c multiplies. In a refined candidate,
+  /// unknown(c)[1] is that unknown's latest correction.
   template <class Known, class Unknown>
   TRISPIKE_INLINE V see(const Slab<V>& entries, int width, int main, const Unknown& unknown, const V& f,
                         const R& unit, const Round& round) {

@@ -1,6 +1,7 @@
 // Takes an item's runs through a front. An open run is eliminated once for its tip. When the level above has
-// solved for that, it is eliminated again, with the same bits, and now keeps its triangle. So only the runs
-// in work need memory.
+// solved for the tip's unknowns, the run is eliminated again, with the same bits, and now keeps its triangle.
+// So only the runs in work need memory. The second elimination is skipped if every item has a worker of its
+// own, whose triangle is still there.
 #pragma once
 
 #include <trispike/detail/wide/front.hpp>
@@ -11,7 +12,7 @@
 
 namespace trispike::detail::wide {
 
-/// A fixed form is for the lowest level, and keeps no factors.
+/// `Known` is AnyForm or a FixedForm. A FixedForm serves only the lowest level, and keeps no factors.
 template <class Lanes, class Known, class Workers>
 class RunSolver {
   using N = typename Lanes::Number;
@@ -187,7 +188,8 @@ class RunSolver {
     runs_.for_each([&](int lane, const Run& run) TRISPIKE_INLINE_LAMBDA {
       const auto unless = [&](const MaskOf<V>& mask, unsigned finding)
                               TRISPIKE_INLINE_LAMBDA { return Lanes::lane_of(mask, lane) ? 0U : finding; };
-      // Mixed signs matter only with growth, which a closed run knows of. That saves it an atomic operation.
+      // Mixed signs matter only together with growth. A system of one run knows that it has not grown, and so
+      // saves the atomic operation of reporting its signs.
       const bool hides_signs = stage_.layout.depth == 1 && Lanes::lane_of(checks.is_stable, lane);
       const unsigned found = unless(checks.is_stable, Finding::Grew) |
                              (hides_signs ? 0U : unless(checks.keeps_signs, Finding::MixedSigns)) |

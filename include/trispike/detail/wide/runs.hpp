@@ -1,5 +1,5 @@
 // Moves the rows of an item's runs between a stage's arrays and the numbers that a worker computes with.
-// Those have a lane for each run: `Lanes` is OneLane, or a CPU's PackLanes.
+// Those numbers have a lane for each run: `Lanes` is OneLane, or a CPU's PackLanes.
 #pragma once
 
 #include <trispike/detail/wide/stage.hpp>
@@ -35,7 +35,7 @@ struct OneLane {
   };
 };
 
-/// The runs of an item whose systems are wanted. Other lanes repeat one of those.
+/// The runs of an item whose systems are wanted. Each of the other lanes repeats a wanted run.
 template <class Lanes>
 class Runs {
   using N = typename Lanes::Number;

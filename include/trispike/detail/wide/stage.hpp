@@ -30,7 +30,7 @@ struct Chunk {
   char* kept = nullptr;
   /// For every system, by its id. A replay writes them; a solve skips the systems that are solved.
   Outcome* outcomes = nullptr;
-  int holder = 0;  ///< This rank's place among those that have rows
+  int holder = 0;               ///< This rank's place among those that have rows
   bool is_interleaved = false;  ///< Whether teams should store candidates with their systems fastest, as x is
 };
 
@@ -55,7 +55,7 @@ enum class Wanted {
   measured,
   to_deliver,
   with_factors,  ///< In the round, with factors that are certified
-  moderate       ///< The same, and the sweep down has found nothing
+  moderate       ///< As `with_factors`, and the sweep down has reported no Finding
 };
 
 template <class N>
@@ -127,8 +127,8 @@ struct Stage {
                        layout.last_slabs(), own.last_run_steps() * step_words);
   }
 
-  /// The runs of a level are counted with the system fastest. Returns those of an item, as a first and a
-  /// count.
+  /// The runs of a level are counted with the system fastest. Returns an item's first run, and the number
+  /// of its runs.
   TRISPIKE_INLINE Kokkos::pair<Index, int> runs_of(Index item) const {
     const Index inner_items = layout.inner_items(level()), inner_runs = (level().runs - 1) * shape().lines;
     const int each = shape().item_runs;
@@ -157,8 +157,8 @@ struct Stage {
     return of.runs == 1 ? 1 : steps == of.steps ? of.runs : Kokkos::max(steps / of.run_steps, Index{1});
   }
 
-  /// A short chain that is cut is padded to the batch's length. A ring must close at its own, unless it is so
-  /// short that none of its entries wraps.
+  /// A short chain that is cut is padded to the batch's length. A ring must close at its own length, unless
+  /// it is so short that none of its entries wraps.
   TRISPIKE_INLINE Index spanned_steps(const Line& line) const {
     if (layout.depth == 1) return line.steps;
     if (!problem.matrix.is_ring || line.steps == shape().steps) return level().steps;

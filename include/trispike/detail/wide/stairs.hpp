@@ -7,7 +7,7 @@
 
 namespace trispike::detail::wide {
 
-/// A band has one row in a step. Blocks have as many as they reach on each side, and tips twice as many.
+/// `rows` is the rows of a step. It is 1 for a band, reach() for blocks, and 2 reach() for tips.
 struct Stairs {
   int below, above, rows;
 
@@ -69,11 +69,11 @@ struct Form {
   TRISPIKE_INLINE constexpr int columns() const {
     return is_fixed ? stairs.width() : (stairs.width() + (stairs.rows == 1 ? 15 : 7)) / 8 * 8;
   }
-  /// After those, it has f, the probe, its spikes and its gauge.
+  /// The words of a row of the front: its columns, and then f, the probe, its spikes and its gauge.
   TRISPIKE_INLINE constexpr int row_words() const { return columns() + spikes() + 3; }
   TRISPIKE_INLINE constexpr int front_rows() const { return stairs.below + stairs.rows + border_rows(); }
   TRISPIKE_INLINE constexpr Index front_words() const { return Index{front_rows()} * row_words(); }
-  /// A row of the triangle has its unknown, the probe's, its spikes and its entries after the pivot.
+  /// A row of the triangle has its unknown, the probe's unknown, its spikes and its entries after the pivot.
   TRISPIKE_INLINE constexpr int triangle_words() const { return 2 + pivot_spikes() + most_upper_entries(); }
 };
 

@@ -34,8 +34,9 @@ class Triangle {
                      [&](int c) TRISPIKE_INLINE_LAMBDA { own[upper_word() + c] = entries[1 + c]; });
   }
 
-  /// Finds the unknowns of the pivots of these steps, from `first` on. Those after them, and those that the
-  /// spikes stand for, are known. Returns whether the probe's are all below doubt, as far as this thread saw.
+  /// Finds the unknowns of the pivots of these steps, from `first` on. The later unknowns, and the unknowns
+  /// that the spikes stand for, must be known. Returns whether the probe's solution is within doubtful_size
+  /// in all the rows that this thread saw.
   TRISPIKE_INLINE MaskOf<V> substitute(int first, int steps) const {
     if constexpr (Workers::is_serial) {
       return substitute_by_rows(first, steps);

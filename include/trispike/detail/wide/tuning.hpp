@@ -10,7 +10,7 @@ namespace trispike::detail::wide {
 /// a run of a higher level takes.
 inline constexpr int band_run_rows = 64, block_run_steps = 16, tip_run_steps = 8;
 
-/// Above fitted runs, a level with up to this many has shorter runs, since its time is all latency.
+/// Above fitted runs, a level with up to `few_tips` tips has shorter runs, since its time is all latency.
 inline constexpr int few_tips = 4096, short_tip_run_steps = 4;
 
 /// A system that would have no more runs than this is never cut.
@@ -32,8 +32,9 @@ inline constexpr int widest_packed_reach = 20;
 /// A CPU takes up to this many runs one at a time, and more in SIMD packs.
 inline constexpr int host_scalar_runs = 2;
 
-/// A CPU prefetches the next pack's lines if they have up to this many entries of an array. In longer lines
-/// it prefetches so many entries ahead, since a pack reads more streams than the hardware follows.
+/// A CPU prefetches the next pack's lines if they have up to this many entries of an array. In
+/// longer lines it prefetches `prefetched_entries` entries ahead, since a pack reads more streams
+/// than the hardware follows.
 inline constexpr int longest_prefetched_line = 128, prefetched_entries = 64;
 
 /// The runs that a call inside a kernel has in work at once, unless it has more columns.

@@ -1,5 +1,5 @@
 // The rounds that a system goes through until it has a status. Each round eliminates it once. Unless the
-// elimination vouches for x, the residual in doubled precision decides whether x is accepted, refined, or
+// elimination certifies x, the residual in doubled precision decides whether x is accepted, refined, or
 // sought in the next way.
 #pragma once
 
@@ -15,7 +15,7 @@ enum class Task {
   solve,
   refine,  ///< Solves for the residual, and adds the result to x.
   factor,  ///< Keeps the factors of the diagonal way, and solves only for the probe.
-  replay   ///< Solves with those.
+  replay   ///< Solves with the kept factors.
 };
 
 struct Round {
@@ -24,7 +24,8 @@ struct Round {
   int index = 0;
 };
 
-/// A second solve in one way is for an f that must be scaled first.
+/// The first way has three rounds: a solve, a second solve for an f that must be scaled, and a refinement.
+/// Each later way has a solve and a refinement. Givens and Monotone have only one way.
 TRISPIKE_INLINE constexpr int round_count(Method method) {
   return method == Method::Givens || method == Method::Monotone ? 3 : 7;
 }
@@ -54,8 +55,7 @@ TRISPIKE_INLINE void report(unsigned* findings, unsigned found) {
   if (found != 0 && (found & ~peek(findings)) != 0) Kokkos::atomic_or(findings, found);
 }
 
-/// The largest of each over a system's scaled rows. None is negative or NaN, so they also compare as 64-bit
-/// integers.
+/// Maxima over a system's scaled rows. None is negative or NaN, so they also compare as 64-bit integers.
 struct Norms {
   double residual;  ///< Over its row's size
   double x, f;
@@ -95,7 +95,8 @@ TRISPIKE_INLINE bool needs_residual(Method method, const Round& round, unsigned 
   return !is_certified(round, findings) && !has_given_up(method, findings);
 }
 
-/// In eps, for rows of this many entries. The sums of a wide row round more often.
+/// The largest residual that needs no refinement, in eps, for rows of this many entries. The sums of a wide
+/// row round more often.
 TRISPIKE_INLINE double residual_to_refine(int width) { return Kokkos::max(5.0, width / 16.0); }
 
 /// Decides what follows a round, for one system.
@@ -151,9 +152,10 @@ struct Verdict {
   /// Exchanges may meet a zero pivot only because the rows differ in scale. Rotations confirm it.
   TRISPIKE_INLINE bool is_singular() const { return progress.met_zero_pivot && has(Finding::TinyPivot); }
 
-  /// If the matrix is singular and f has no solution, each correction is as large as the first x. One that is
-  /// below a quarter of that x is below a fifth of their sum. But if f is lost in the rounding of A x, other
-  /// modes may be nearly null too, and make up most of x. The correction must then leave x two digits.
+  /// If the matrix is singular and f has no solution, each correction is as large as the first x. So a
+  /// correction must be below a quarter of that x, which is a fifth of the refined x. But if f is lost in the
+  /// rounding of A x, other modes may be nearly null too, and make up most of x. The correction must then
+  /// leave x two digits.
   TRISPIKE_INLINE bool is_settled() const {
     const bool hides_f = norms.terms * (8 * eps) > norms.f * unit();
     return is_within(2 * residual_to_refine(width)) &&

@@ -43,7 +43,7 @@ struct Alone {
   }
   TRISPIKE_INLINE static void barrier() {}
 
-  /// Its own of `count` slabs.
+  /// This thread's slab, which is one of `count`.
   template <class V>
   TRISPIKE_INLINE Slab<V> slab(char* memory, Index count, Index words) const {
     return Slab<V>::of(memory, index, count, words);
@@ -89,7 +89,7 @@ TRISPIKE_INLINE void share_out([[maybe_unused]] const Workers& workers, int coun
   }
 }
 
-/// The same as function(step, row), for every row of some steps.
+/// Calls function(step, row) once for every row of some steps, in some thread of the workers.
 template <class Known, class Workers, class Function>
 TRISPIKE_INLINE void for_each_row([[maybe_unused]] const Workers& workers, int steps, int rows,
                                   const Function& function) {
