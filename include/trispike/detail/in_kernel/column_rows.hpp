@@ -45,8 +45,8 @@ template <int Lanes, class T>
   return array.axis[0] == 1 && (Lanes == 1 || array.axis[1] == Lanes || first % Lanes + count <= Lanes);
 }
 
-/// Moves one row of `count` neighbouring columns between an array and a number V. This is for a scalar, and
-/// so for one column.
+/// Moves one row of `count` neighbouring columns between an array and a number V. The primary template is for
+/// a scalar V, and so for one column.
 template <class V, int Lanes, class T, bool Whole>
 class ColumnMover {
  public:
@@ -66,8 +66,8 @@ class ColumnMover {
 };
 
 #ifdef TRISPIKE_PACKS_IN_KERNELS
-/// The same for a pack. Lanes beyond the columns read as anything. `Whole` says that every lane has a column,
-/// and that these are neighbours in memory.
+/// The ColumnMover for a pack. Lanes beyond the columns read as anything. `Whole` says that every lane has a
+/// column, and that these are neighbours in memory.
 template <class V, int Lanes, class T, bool Whole>
 requires(sizeof(V) > sizeof(T)) class ColumnMover<V, Lanes, T, Whole> {
   using Scalar = std::remove_const_t<T>;

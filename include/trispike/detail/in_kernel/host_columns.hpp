@@ -1,5 +1,6 @@
-// A CPU's first attempt at the columns of an in-kernel call: Thomas's algorithm with a guard, on SIMD packs
-// of columns. It works on the stack, and leaves untouched every column that it does not solve.
+// A CPU's first attempt at the columns of an in-kernel call: Thomas's algorithm with the lean stage's
+// certificate, on SIMD packs of columns. It works on the stack, and leaves untouched every column that it
+// does not solve.
 #pragma once
 
 #include <trispike/detail/algebra/diffusion_chain.hpp>
@@ -11,7 +12,7 @@
 
 namespace trispike::detail {
 
-/// Eliminates the rows of chains one after another, under their guard.
+/// Eliminates the rows of chains one after another, and follows them with a Certificate.
 template <class V, bool IsDiffusion>
 class ChainElimination {
  public:
@@ -42,7 +43,7 @@ class ChainElimination {
 template <class Scalar, int Lanes, class Widest, class AnyForm, bool IsDiffusion>
 class ColumnSweeps {
  public:
-  /// The columns of one attempt, which are the bits of its result.
+  /// The most columns of one attempt, whose result has a bit for each.
   static constexpr int most_columns = 64;
   static constexpr Index most_rows = host_call_bytes / (4 * sizeof(Scalar));
 
@@ -56,7 +57,7 @@ class ColumnSweeps {
       is_shared_ = is_shared_ && is_same_in_all_columns(*array);
   }
 
-  /// Solves the columns that pass the guard, and returns a bit for each of the others. A shared matrix is
+  /// Solves the columns that are certified, and returns a bit for each of the others. A shared matrix is
   /// factored in the attempt that starts at column 0.
   [[gnu::noinline]] std::uint64_t attempt(Index first, int count) {
     if (is_shared_ && first == 0) factor();
@@ -64,7 +65,7 @@ class ColumnSweeps {
     return is_shared_ ? sweep_all<true>(first, count) : sweep_all<false>(first, count);
   }
 
-  /// Whether the guard refused a matrix that all columns share.
+  /// Whether all columns share a matrix that failed the certificate.
   [[gnu::always_inline]] bool refused_all() const { return is_shared_ && !shared_matrix_holds_; }
 
  private:
@@ -201,7 +202,7 @@ template <class Scalar>
 using WidestInKernels = Scalar;
 #endif
 
-/// This keeps one copy of a solver that is rarely needed.
+/// Calls finish() out of line, so that the code has only one copy of a solver that is rarely needed.
 template <class Finish>
 [[gnu::noinline]] Status call_apart(const Finish& finish, Index first, Index count) {
   return finish(first, count);

@@ -73,9 +73,9 @@ class Overwriting {
         x_.rows, columns_, statuses_, finish);
   }
 
-  /// The Thomas algorithm, for the columns from `first` up to `end`. Its forward sweep leaves
-  /// x[i] + c[i] x[i+1] = y[i]. The factors are no larger than the matrix, and so the solve is stable, while
-  /// |a[i] c[i-1]| stays within twice the diagonal.
+  /// The Thomas algorithm, for the columns from `first` up to `end`. Its forward sweep leaves x[i] + c[i]
+  /// x[i+1] = y[i]. While |a[i] c[i-1]| stays within three times the diagonal entry, the factors are within a
+  /// small multiple of the matrix, and so the solve is stable.
   ///
   /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition number in
   /// b.
@@ -211,7 +211,7 @@ class Overwriting {
     TRISPIKE_INLINE Scalar x(int k) const { return call.x_(i + k * stride, j); }
   };
 
-  /// Raises a column's own status, if the caller wants those.
+  /// Raises a column's own status, if the caller has asked for the columns' statuses.
   TRISPIKE_INLINE Status noted(int column, Status status) const {
     if (status != Status::Ok && statuses_ != nullptr)
       Kokkos::atomic_max(reinterpret_cast<int*>(statuses_ + column), static_cast<int>(status));

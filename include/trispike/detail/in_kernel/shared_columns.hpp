@@ -46,7 +46,7 @@ struct SharedColumns {
     });
   }
 
-  /// It ends with a barrier.
+  /// Solves `count` columns that have passed, from `first` on. It ends with a barrier.
   TRISPIKE_INLINE void solve(Index first, int count) const {
     const auto for_each_half = [&](const auto& function) TRISPIKE_INLINE_LAMBDA {
       group.for_each(2 * count, [&](int task) TRISPIKE_INLINE_LAMBDA {

@@ -1,4 +1,5 @@
-// An in-kernel solve is one tile of the engine, as long as its systems, worked by the caller's threads.
+// An in-kernel solve is one tile of the general stage. The tile is as long as its systems, and the caller's
+// threads work on it.
 #pragma once
 
 #include <trispike/detail/backend/callers.hpp>
@@ -155,8 +156,8 @@ class TileCall {
   }
 
  private:
-  /// As many columns as have a worker for each partition, so that no partition is reduced twice, and as the
-  /// scratch holds. The bits do not depend on that.
+  /// The shape of the widest tile. It takes as many columns as the scratch holds, and as leave a worker for
+  /// each partition, so that no partition is reduced twice. The number of columns does not affect the bits.
   TRISPIKE_INLINE static TileShape largest_shape(Index rows, Index columns, int workers, std::size_t bytes) {
     TileShape largest = shape(rows, columns);
     if (MaxPartitions == 1 || columns == 1 || workers < largest.parts) return largest;

@@ -17,7 +17,7 @@ KOKKOS_FUNCTION constexpr void check_in_kernel_types() {
                 "trispike: f must hold the same packs as x, and A either those or scalars");
 }
 
-/// Whether a stable call may be compiled. If not, one static_assert has said why.
+/// Whether a call of thread_solve() or team_solve() may be compiled. If not, one static_assert has said why.
 template <class Matrix, class F, class X>
 constexpr bool solvable_types_in_kernel() {
   if constexpr (is_solvable<Unpacked<Matrix>, Unpacked<F>, Unpacked<X>>) return has_strict_math<X>;
@@ -27,7 +27,7 @@ constexpr bool solvable_types_in_kernel() {
 template <class Matrix, class F, class X>
 inline constexpr bool is_solvable_in_kernel = solvable_types_in_kernel<Matrix, F, X>();
 
-/// The same for an overwriting call.
+/// Whether an overwriting call may be compiled. If not, one static_assert has said why.
 template <class Matrix, class X>
 constexpr bool overwritable_types() {
   static_assert(Kokkos::is_view_v<X>, "trispike: x must be a Kokkos::View" TRISPIKE_OTHER_ARRAYS);

@@ -10,7 +10,7 @@ namespace trispike::detail {
 /// them, or none, and gets its unknown in x and its last mark in `row`.
 ///
 /// `Warp` has this thread's `lane`, and from(value, distance), which all lanes call together, and which gives
-/// the value of the lane that far on.
+/// the value of lane `lane + distance`.
 template <class Warp, class Scalar>
 TRISPIKE_INLINE void reduce_in_warp(const Warp& warp, int rows, int stride, MarkedRow<Scalar>& row,
                                     Scalar& x) {
