@@ -1,6 +1,6 @@
 /// @file
-/// Condition estimates, error bounds and refinement, as with LAPACK's `gtcon`, `gtrfs` and `gtsvx`, and their
-/// `gb` namesakes.
+/// Condition estimates, error bounds and refinement, as with LAPACK's `gtcon`, `gtrfs` and `gtsvx`, and
+/// their `gb` namesakes.
 #pragma once
 
 #include <trispike/detail/analysis/analyst.hpp>

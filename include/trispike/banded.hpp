@@ -31,8 +31,8 @@ KOKKOS_FUNCTION auto banded(const Bands& bands, std::int64_t below, std::int64_t
   }
 }
 
-/// Makes a banded matrix from LAPACK's storage, in which `ab(above + i - j, j)` is the entry in row i and
-/// column j.
+/// Makes a banded matrix from LAPACK's storage, in which `ab(above + i - j, j)` is the entry in row i
+/// and column j.
 /// @param ab  A View as for banded(). For the storage of `gbsv`, pass the subview without its
 ///   first `below` rows.
 /// @param below, above  LAPACK's `kl` and `ku`.

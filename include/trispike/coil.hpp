@@ -23,9 +23,9 @@ namespace trispike {
 /// every point if its radius is not positive, its axis is zero, or one of its values is not finite. A segment
 /// of length 0 and an arc of angle 0 add nothing.
 ///
-/// A call enqueues one kernel and does not wait, unless there are thousands of elements and at most 4096
-/// points. In that case it allocates a buffer of partial sums, and waits for `exec` before it frees the
-/// buffer.
+/// A call enqueues one kernel and does not wait, unless there are thousands of elements and at most
+/// 4096 points. In that case it allocates a buffer of partial sums, and waits for `exec` before it
+/// frees the buffer.
 ///
 /// @section own_elements Points on the coil's own wires
 /// Point i leaves out the element whose index is `own(i)`, so it may lie on that element. The force there on
@@ -41,12 +41,12 @@ namespace trispike {
 /// @param currents  A View of rank 1 with the current of each loop, or one number for all. At a loop's
 ///   centre, the field of a positive current points along its axis.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
-/// @param field  A View of extents (points, 3), which is overwritten. It must share no element with another
-///   argument.
-/// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
-///   leaves out".
-/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
-///   written.
+/// @param field  A View of extents (points, 3), which is overwritten. It must share no element
+///   with another argument.
+/// @param own  Optional: a View of integers of rank 1, with the
+///   @ref own_elements "element that each point leaves out".
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has
+///   then been written.
 template <class ExecSpace, class Centres, class Axes, class Radii, class Currents, class Points, class Field,
           class Own = int>
 void coil_field(const ExecSpace& exec, const Centres& centres, const Axes& axes, const Radii& radii,
@@ -66,12 +66,12 @@ void coil_field(const ExecSpace& exec, const Centres& centres, const Axes& axes,
 /// @param currents  A View of rank 1 with the current of each loop, or one number for all. At a loop's
 ///   centre, the field of a positive current points along its axis.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
-/// @param potential  A View of extents (points, 3), which is overwritten. It must share no element with
-///   another argument.
-/// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
-///   leaves out".
-/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
-///   written.
+/// @param potential  A View of extents (points, 3), which is overwritten. It must share no element
+///   with another argument.
+/// @param own  Optional: a View of integers of rank 1, with the
+///   @ref own_elements "element that each point leaves out".
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has
+///   then been written.
 template <class ExecSpace, class Centres, class Axes, class Radii, class Currents, class Points,
           class Potential, class Own = int>
 void coil_vector_potential(const ExecSpace& exec, const Centres& centres, const Axes& axes,
@@ -91,12 +91,12 @@ void coil_vector_potential(const ExecSpace& exec, const Centres& centres, const 
 /// @param currents  A View of rank 1 with the current of each segment, or one number for all. A positive
 ///   current flows from the start to the end.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
-/// @param field  A View of extents (points, 3), which is overwritten. It must share no element with another
-///   argument.
-/// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
-///   leaves out".
-/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
-///   written.
+/// @param field  A View of extents (points, 3), which is overwritten. It must share no element
+///   with another argument.
+/// @param own  Optional: a View of integers of rank 1, with the
+///   @ref own_elements "element that each point leaves out".
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has
+///   then been written.
 template <class ExecSpace, class Starts, class Ends, class Currents, class Points, class Field,
           class Own = int>
 void wire_field(const ExecSpace& exec, const Starts& starts, const Ends& ends, const Currents& currents,
@@ -108,19 +108,19 @@ void wire_field(const ExecSpace& exec, const Starts& starts, const Ends& ends, c
       named("own", own));
 }
 
-/// Sums the vector potential of the straight segments, whose curl is H. Multiplied by mu_0, it is in tesla
-/// metres.
+/// Sums the vector potential of the straight segments, whose curl is H. Multiplied by mu_0, it is
+/// in tesla metres.
 /// @param exec  The execution space instance that does the work.
 /// @param starts, ends  Views of extents (segments, 3) with the x, y and z of each segment's two ends.
 /// @param currents  A View of rank 1 with the current of each segment, or one number for all. A positive
 ///   current flows from the start to the end.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
-/// @param potential  A View of extents (points, 3), which is overwritten. It must share no element with
-///   another argument.
-/// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
-///   leaves out".
-/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
-///   written.
+/// @param potential  A View of extents (points, 3), which is overwritten. It must share no element
+///   with another argument.
+/// @param own  Optional: a View of integers of rank 1, with the
+///   @ref own_elements "element that each point leaves out".
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has
+///   then been written.
 template <class ExecSpace, class Starts, class Ends, class Currents, class Points, class Potential,
           class Own = int>
 void wire_vector_potential(const ExecSpace& exec, const Starts& starts, const Ends& ends,
@@ -143,12 +143,12 @@ void wire_vector_potential(const ExecSpace& exec, const Starts& starts, const En
 /// @param currents  A View of rank 1 with the current of each arc, or one number for all. A positive current
 ///   flows away from the start.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
-/// @param field  A View of extents (points, 3), which is overwritten. It must share no element with another
-///   argument.
-/// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
-///   leaves out".
-/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
-///   written.
+/// @param field  A View of extents (points, 3), which is overwritten. It must share no element
+///   with another argument.
+/// @param own  Optional: a View of integers of rank 1, with the
+///   @ref own_elements "element that each point leaves out".
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has
+///   then been written.
 template <class ExecSpace, class Centres, class Axes, class Starts, class Angles, class Currents,
           class Points, class Field, class Own = int>
 void arc_field(const ExecSpace& exec, const Centres& centres, const Axes& axes, const Starts& starts,
@@ -172,12 +172,12 @@ void arc_field(const ExecSpace& exec, const Centres& centres, const Axes& axes, 
 /// @param currents  A View of rank 1 with the current of each arc, or one number for all. A positive current
 ///   flows away from the start.
 /// @param points  A View of extents (points, 3) with the x, y and z of each point.
-/// @param potential  A View of extents (points, 3), which is overwritten. It must share no element with
-///   another argument.
-/// @param own  Optional: a View of integers of rank 1, with the @ref own_elements "element that each point
-///   leaves out".
-/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has then been
-///   written.
+/// @param potential  A View of extents (points, 3), which is overwritten. It must share no element
+///   with another argument.
+/// @param own  Optional: a View of integers of rank 1, with the
+///   @ref own_elements "element that each point leaves out".
+/// @throws std::invalid_argument if extents disagree or the result overlaps an input. Nothing has
+///   then been written.
 template <class ExecSpace, class Centres, class Axes, class Starts, class Angles, class Currents,
           class Points, class Potential, class Own = int>
 void arc_vector_potential(const ExecSpace& exec, const Centres& centres, const Axes& axes,

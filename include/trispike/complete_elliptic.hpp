@@ -56,8 +56,8 @@ KOKKOS_INLINE_FUNCTION auto comp_ellint_12(T k) {
 /// Computes the complete integral of the third kind.
 /// @param k  The modulus, with |k| <= 1.
 /// @param nu  The characteristic, at most 1.
-/// @return Pi(k, nu), the integral of `1 / ((1 - nu sin^2) sqrt(1 - k^2 sin^2))` over [0, pi/2], within 4
-///   eps.
+/// @return Pi(k, nu), the integral of `1 / ((1 - nu sin^2) sqrt(1 - k^2 sin^2))` over [0,
+///   pi/2], within 4 eps.
 template <class T, class Nu>
 KOKKOS_INLINE_FUNCTION auto comp_ellint_3(T k, Nu nu) {
   using namespace detail::elliptic;

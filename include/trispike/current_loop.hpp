@@ -124,10 +124,10 @@ KOKKOS_INLINE_FUNCTION auto solenoid_field(Radius radius, Length length, Current
 
 /// Enqueues `current_loop_field` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
-/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
-///   results.
-/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not otherwise overlap
-///   one.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and
+///   extents of the results.
+/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not
+///   otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Current, class R, class Z, class ResultRadial,
           class ResultAxial>
@@ -141,8 +141,8 @@ void current_loop_field(const ExecSpace& exec, const Radius& radius, const Curre
 
 /// Enqueues `current_loop_flux` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
-/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
-///   result.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and
+///   extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Current, class R, class Z, class Result>
@@ -156,8 +156,8 @@ void current_loop_flux(const ExecSpace& exec, const Radius& radius, const Curren
 
 /// Enqueues `current_loop_vector_potential` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
-/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
-///   result.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and
+///   extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Current, class R, class Z, class Result>
@@ -171,8 +171,8 @@ void current_loop_vector_potential(const ExecSpace& exec, const Radius& radius, 
 
 /// Enqueues `current_loop_field_gradient` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
-/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and extents of the
-///   results.
+/// @param radius, current, r, z  The inputs. Each is a number, or a View with the rank and
+///   extents of the results.
 /// @param radial_dr, radial_dz, axial_dr, axial_dz  Distinct Views of any one rank. Each may be an input, but
 ///   must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
@@ -227,10 +227,10 @@ void coaxial_loops_force(const ExecSpace& exec, const FirstRadius& first_radius,
 
 /// Enqueues `solenoid_field` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
-/// @param radius, length, current, r, z  The inputs. Each is a number, or a View with the rank and extents of
-///   the results.
-/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not otherwise overlap
-///   one.
+/// @param radius, length, current, r, z  The inputs. Each is a number, or a View with the rank and
+///   extents of the results.
+/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not
+///   otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Length, class Current, class R, class Z, class ResultRadial,
           class ResultAxial>

@@ -19,8 +19,8 @@ struct [[nodiscard]] LogReport : Report {
 
 /// Gathers the failures of many solves on the device, so that a time loop need wait only once.
 ///
-/// Copies of a log share its memory, as copies of a View do. All calls must be on one execution space
-/// instance.
+/// Copies of a log share its memory, as copies of a View do. All calls must be on one
+/// execution space instance.
 /// @tparam ExecSpace  The @ref spaces "execution space".
 template <class ExecSpace>
 class FailureLog {

@@ -8,8 +8,8 @@
 namespace trispike {
 
 /// @defgroup in_kernel Solving inside a kernel
-/// One thread or one team solves a few systems as part of your own kernel. The manual's page is
-/// @ref manual_in_kernel.
+/// One thread or one team solves a few systems as part of your own kernel. The manual's
+/// page is @ref manual_in_kernel.
 ///
 /// x has rank 1, or rank 2 with rows along `axis`. Each column is a system; the columns share one matrix or
 /// have one each. If x and f hold SIMD packs, each lane is a column, and A holds the same packs or
@@ -24,8 +24,8 @@ namespace trispike {
 /// @section in_kernel_errors Errors in a kernel
 /// A call returns Status::InvalidArgument, and writes nothing, in these cases.
 /// - Extents disagree, the axis, Columns::used or a pin is out of range, or there are more than 2^26 rows.
-/// - A diagonal starts at the same address as x. Other overlaps with x are also forbidden, but are not
-///   detected.
+/// - A diagonal starts at the same address as x. Other overlaps with x are also forbidden, but
+///   are not detected.
 /// - The scratch is too small or not contiguous.
 /// - In an overwriting call, two diagonals start at the same address, only some diagonals are shared, or x
 ///   has 2^31 entries or more.
@@ -80,8 +80,8 @@ KOKKOS_FUNCTION constexpr std::size_t block_scratch_bytes(std::int64_t rows, int
 /// @tparam bits  Whether x must have the same bits on every CPU and GPU.
 /// @param A  The matrix, in any @ref matrices "form" but ragged(). It is not changed.
 /// @param f  The right-hand sides: a View with the rank, extents and element type of x. It may be const.
-/// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise overlap an
-///   argument.
+/// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise
+///   overlap an argument.
 /// @param scratch  A contiguous View of any type, with at least thread_scratch_bytes() bytes that nothing
 ///   else uses during the call.
 /// @param columns  The axis of the rows, the columns in use, and where their statuses go.
@@ -113,8 +113,8 @@ template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, c
 /// @param team  The handle of the team, @ref team_calls "all of which" must make this call.
 /// @param A  The matrix, in any @ref matrices "form" but ragged(). It is not changed.
 /// @param f  The right-hand sides: a View with the rank, extents and element type of x. It may be const.
-/// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise overlap an
-///   argument.
+/// @param x  The solutions: a View of rank 1 or 2. It may be f itself, but must not otherwise
+///   overlap an argument.
 /// @param scratch  A contiguous View of any type, with at least team_scratch_bytes() bytes that nothing
 ///   else uses during the call.
 /// @param columns  The axis of the rows, the columns in use, and where their statuses go.
@@ -146,8 +146,8 @@ template <Method method = Method::DiagonalPivoting, Bits bits = Bits::Fastest, c
 /// @tparam bits  Whether x must have the same bits on every CPU and GPU.
 /// @param A  The result of tridiagonal() on three distinct Views of one type that are not const. The call may
 ///   destroy their entries. Either all three are shared by all columns, or each has the extents of x.
-/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It must not
-///   overlap A.
+/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It must
+///   not overlap A.
 /// @param columns  The axis of the rows, the columns in use, and where their statuses go.
 /// @return The worst status of any column, or Status::InvalidArgument if the arguments are
 ///   @ref in_kernel_errors "refused".
@@ -174,8 +174,8 @@ template <Bits bits = Bits::Fastest, class Matrix, class X>
 /// @param team  The handle of the team, @ref team_calls "all of which" must make this call.
 /// @param A  The result of tridiagonal() on three distinct Views of one type that are not const. The call may
 ///   destroy their entries. Either all three are shared by all columns, or each has the extents of x.
-/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It must not
-///   overlap A.
+/// @param x  A View of rank 1 or 2 that holds the right-hand sides, which the solutions replace. It must
+///   not overlap A.
 /// @param columns  The axis of the rows, the columns in use, and where their statuses go.
 /// @return The worst status of any column, or Status::InvalidArgument if the arguments are
 ///   @ref in_kernel_errors "refused".

@@ -47,8 +47,8 @@ KOKKOS_INLINE_FUNCTION auto ellint_2(Modulus k, Phi phi) {
 /// @param k  The modulus. Above 1 in size, the result is NaN beyond the @ref turning_point "turning point".
 /// @param nu  The characteristic. Above 1, the result is NaN once phi reaches the pole at nu sin^2 = 1.
 /// @param phi  The amplitude in radians, of any size and sign.
-/// @return Pi(k, nu, phi), the integral of `1 / ((1 - nu sin^2) sqrt(1 - k^2 sin^2))` over [0, phi], within 8
-///   eps.
+/// @return Pi(k, nu, phi), the integral of `1 / ((1 - nu sin^2) sqrt(1 - k^2 sin^2))` over [0,
+///   phi], within 8 eps.
 template <class Modulus, class Nu, class Phi>
 KOKKOS_INLINE_FUNCTION auto ellint_3(Modulus k, Nu nu, Phi phi) {
   using namespace detail::elliptic;
@@ -78,8 +78,8 @@ TRISPIKE_FLOAT_FUNCTION ellint_3f(float k, float nu, float phi) {
 }
 
 /// Computes the incomplete integral of the first kind from the parameter.
-/// @param m  The parameter k^2, of any sign. Above 1, the result is NaN beyond the @ref turning_point
-///   "turning point".
+/// @param m  The parameter k^2, of any sign. Above 1, the result is NaN beyond the
+///   @ref turning_point "turning point".
 /// @param phi  The amplitude in radians, of any size and sign.
 /// @return The integral of `1 / sqrt(1 - m sin^2)` over [0, phi], within 8 eps.
 template <class Parameter, class Phi>
@@ -90,8 +90,8 @@ KOKKOS_INLINE_FUNCTION auto ellint_1_m(Parameter m, Phi phi) {
 }
 
 /// Computes the incomplete integral of the second kind from the parameter.
-/// @param m  The parameter k^2, of any sign. Above 1, the result is NaN beyond the @ref turning_point
-///   "turning point".
+/// @param m  The parameter k^2, of any sign. Above 1, the result is NaN beyond the
+///   @ref turning_point "turning point".
 /// @param phi  The amplitude in radians, of any size and sign.
 /// @return The integral of `sqrt(1 - m sin^2)` over [0, phi], within 8 eps.
 template <class Parameter, class Phi>
@@ -102,8 +102,8 @@ KOKKOS_INLINE_FUNCTION auto ellint_2_m(Parameter m, Phi phi) {
 }
 
 /// Computes the incomplete integral of the third kind from the parameter.
-/// @param m  The parameter k^2, of any sign. Above 1, the result is NaN beyond the @ref turning_point
-///   "turning point".
+/// @param m  The parameter k^2, of any sign. Above 1, the result is NaN beyond the
+///   @ref turning_point "turning point".
 /// @param nu  The characteristic. Above 1, the result is NaN once phi reaches the pole at nu sin^2 = 1.
 /// @param phi  The amplitude in radians, of any size and sign.
 /// @return The integral of `1 / ((1 - nu sin^2) sqrt(1 - m sin^2))` over [0, phi], within 8 eps.

@@ -48,8 +48,8 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
 
  public:
   /// Allocates the workspace, and enqueues the copy of the lines.
-  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read them
-  ///   again.
+  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can
+  ///   read them again.
   /// @param stride  The distance between the rows of two neighbours on a line.
   /// @throws std::invalid_argument if the matrix is not square, or the stride is not a positive divisor of
   ///   the number of rows.
@@ -137,8 +137,8 @@ class BlockLinePreconditioner : public KokkosSparse::Experimental::Preconditione
 
  public:
   /// Allocates the workspace, and enqueues the factoring of the lines.
-  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read
-  ///   them again.
+  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can
+  ///   read them again.
   /// @param stride  The distance between the block rows of two neighbours on a line.
   /// @throws std::invalid_argument if the matrix is not square, its blocks are larger than the
   ///   execution space takes, or the stride is not a positive divisor of the number of block rows.

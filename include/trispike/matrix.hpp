@@ -24,9 +24,9 @@ namespace trispike {
 /// - A functor is called as `(std::int64_t row, std::int64_t system)` on the execution space, and returns a
 ///   number. It may be called more than once for an entry, and must return the same value each time.
 ///
-/// Diagonals may share memory with one another, so one View may be both off-diagonals. They must not share an
-/// element with x. A `DynRankView`, `OffsetView` or `mdspan` is a compile error; make an unmanaged View of
-/// its memory.
+/// Diagonals may share memory with one another, so one View may be both off-diagonals. They must not
+/// share an element with x. A `DynRankView`, `OffsetView` or `mdspan` is a compile error; make an
+/// unmanaged View of its memory.
 /// @{
 
 /// Makes the matrix whose row i is `dl[i] x[i-1] + d[i] x[i] + du[i] x[i+1]`.

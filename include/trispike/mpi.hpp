@@ -60,8 +60,8 @@ class Plan {
   /// @param communicator  The ranks that hold the rows, in their order.
   /// @param A  The @ref rank_rows "rows of the matrix" that this rank holds. Its entries are not read, and it
   ///   is not kept.
-  /// @param x  A View of rank 1 to 4 with the extents of this rank's part of the solutions. Its entries are
-  ///   not read.
+  /// @param x  A View of rank 1 to 4 with the extents of this rank's part of the solutions. Its entries
+  ///   are not read.
   /// @param options  The axis and the method of every solve.
   /// @param transport  How a GPU's messages reach MPI.
   /// @throws std::invalid_argument if the arguments of any rank are @ref rank_errors "refused". Nothing has
@@ -81,8 +81,8 @@ class Plan {
 
   /// Solves A x = f for every system. The call is collective.
   ///
-  /// It allocates no array, and returns with x and the statuses complete. x has the extents that the plan was
-  /// made for.
+  /// It allocates no array, and returns with x and the statuses complete. x has the extents that the plan
+  /// was made for.
   /// @param exec  The execution space instance that does the work.
   /// @param A  The @ref rank_rows "rows of the matrix" that this rank holds.
   /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const;

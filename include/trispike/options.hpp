@@ -34,8 +34,8 @@ struct Options {
   int axis = 0;
   /// The algorithm. A diffusion() matrix has its own, and ignores this.
   Method method = Method::DiagonalPivoting;
-  /// Whether a system's x must have the same bits in every batch and layout, on every CPU and GPU. That takes
-  /// more time.
+  /// Whether a system's x must have the same bits in every batch and layout, on every CPU and GPU. That
+  /// takes more time.
   bool reproducible = false;
 };
 

@@ -30,8 +30,8 @@ class Plan {
 
   /// Allocates the workspace and the statuses.
   ///
-  /// Later solves may use any matrix that is no wider than A, and Views of any layout that have the extents
-  /// of x.
+  /// Later solves may use any matrix that is no wider than A, and Views of any layout that have the
+  /// extents of x.
   /// @param exec  The execution space instance that will solve.
   /// @param A  A matrix in any @ref matrices "form". Its entries are not read, and it is not kept.
   /// @param x  A View of rank 1 to 4 with the extents of the solutions. Its entries are not read.
@@ -100,8 +100,8 @@ class Plan {
   }
 
   /// Gives the statuses of the last solve, without waiting for it.
-  /// @return One status for each system, in the @ref batches "order of their numbers". The next solve
-  ///   overwrites them.
+  /// @return One status for each system, in the @ref batches "order of their numbers". The next
+  ///   solve overwrites them.
   StatusView status() const { return state_->status; }
 
   /// Waits for the last solve, and summarises its statuses.

@@ -29,9 +29,9 @@ namespace trispike {
 /// sharing an element are valid.
 ///
 /// @section statuses Statuses
-/// A system that cannot be solved causes no exception. It gets a Status that says why, and the other systems
-/// are solved as usual. Status::Ok means that x is finite and meets the bound on the backward error in
-/// @ref manual_accuracy.
+/// A system that cannot be solved causes no exception. It gets a Status that says why, and the other
+/// systems are solved as usual. Status::Ok means that x is finite and meets the bound on the backward
+/// error in @ref manual_accuracy.
 ///
 /// @section errors Errors
 /// A call throws `std::invalid_argument`, before it writes anything, in these cases. The message names the

@@ -42,7 +42,7 @@ enum {
   TRISPIKE_OK = 0,                ///< The call succeeded.
   TRISPIKE_NEARLY_SINGULAR = 1,   ///< The matrix is singular to working precision, but x is computed.
   TRISPIKE_OVERFLOW = 2,          ///< The input is finite, but x is not.
-  TRISPIKE_NEEDS_PIVOTING = 3,    ///< #TRISPIKE_MONOTONE cannot solve this matrix stably.
+  TRISPIKE_NEEDS_PIVOTING = 3,    ///< #TRISPIKE_MONOTONE cannot solve stably, or a G or H is negative.
   TRISPIKE_SINGULAR = 4,          ///< A pivot is zero.
   TRISPIKE_NON_FINITE_INPUT = 5,  ///< The matrix or the right-hand side holds a NaN or an infinity.
   TRISPIKE_INVALID_ARGUMENT = 6,  ///< The system's ragged length is out of range. Its x is untouched.
@@ -269,8 +269,8 @@ int trispike_plan_create_for(trispike_plan** plan, const trispike_matrix* A, con
 int trispike_plan_enqueue(trispike_plan* plan, const trispike_matrix* A, const trispike_array* f,
                           const trispike_array* x, const trispike_subset* subset);
 
-/// Enqueues the solve of A x = B u, as trispike::product() describes it, and is otherwise like
-/// trispike_plan_enqueue().
+/// Enqueues the solve of A x = B u, as trispike::product() describes it, and is
+/// otherwise like trispike_plan_enqueue().
 /// @param plan, A, x, subset  As for trispike_plan_enqueue().
 /// @param B  The matrix of the right-hand side.
 /// @param u  An array with the type and the extents of x, which does not overlap x; or NULL, if B is diagonal
@@ -292,8 +292,8 @@ int trispike_plan_enqueue_product(trispike_plan* plan, const trispike_matrix* A,
 ///   #TRISPIKE_ERROR_STATE if no solve has been enqueued.
 int trispike_plan_report(trispike_plan* plan, trispike_report* report, const trispike_array* statuses);
 
-/// Allocates a factorisation, and waits until it has stored the matrix. A singular matrix is reported by each
-/// solve.
+/// Allocates a factorisation, and waits until it has stored the matrix. A singular matrix is reported
+/// by each solve.
 /// @param factorisation  Receives the factorisation, or NULL if the call fails. Free the
 ///   factorisation with trispike_factorisation_destroy().
 /// @param A  The matrix. Its arrays may change afterwards.
@@ -396,8 +396,8 @@ int trispike_analysis_destroy(trispike_analysis* analysis);
 /// @param dl  The n-1 entries of the subdiagonal.
 /// @param d  The n entries of the main diagonal.
 /// @param du  The n-1 entries of the superdiagonal.
-/// @param b  The right-hand sides, column by column, which the solutions replace. They must not overlap the
-///   matrix.
+/// @param b  The right-hand sides, column by column, which the solutions replace. They must not
+///   overlap the matrix.
 /// @param ldb  The distance between columns of b, which is at least n.
 /// @return #TRISPIKE_OK, the status of the first system that failed, or a negative @ref c_codes "code".
 int trispike_sgtsv(int64_t n, int64_t nrhs, const float* dl, const float* d, const float* du, float* b,
@@ -427,8 +427,8 @@ int trispike_zgtsv(int64_t n, int64_t nrhs, const void* dl, const void* d, const
 /// @param nrhs  The number of right-hand sides.
 /// @param ab  The matrix as `gbsv` takes it: row i of column j is `ab[kl + ku + i - j + j * ldab]`.
 /// @param ldab  The distance between columns of ab, which is at least `2 kl + ku + 1`.
-/// @param b  The right-hand sides, column by column, which the solutions replace. They must not overlap
-///   the matrix.
+/// @param b  The right-hand sides, column by column, which the solutions replace. They must not
+///   overlap the matrix.
 /// @param ldb  The distance between columns of b, which is at least n.
 /// @return #TRISPIKE_OK, the status of the first system that failed, or a negative @ref c_codes "code".
 int trispike_sgbsv(int64_t n, int64_t kl, int64_t ku, int64_t nrhs, const float* ab, int64_t ldab, float* b,
@@ -535,8 +535,8 @@ int trispike_plan_set_strides(trispike_plan* plan, int arrays, int64_t row_strid
 
 /// Enqueues the solve of A x = f in `float`.
 ///
-/// The call allocates nothing and does not wait, so the arrays must stay valid until trispike_plan_wait()
-/// returns.
+/// The call allocates nothing and does not wait, so the arrays must stay valid until
+/// trispike_plan_wait() returns.
 /// @param plan  A plan that was made for this scalar type.
 /// @param dl, d, du  The subdiagonal, the main diagonal and the superdiagonal. They are not changed.
 /// @param f  The right-hand sides.

@@ -12,10 +12,10 @@ extern "C" {
 /// @defgroup c_elliptic Elliptic integrals and coils in C
 /// The functions of @ref manual_elliptic and @ref manual_coils, on arrays in host memory.
 ///
-/// Include `trispike/trispike_elliptic.h` and link to `TriSpike::c`. Each call uses Kokkos's host threads,
-/// and returns with its results complete. All arrays of a call hold `float`, or all hold `double`; the
-/// library must have been built for a scalar type of that precision. An input of rank 0 is one number for all
-/// elements.
+/// Include `trispike/trispike_elliptic.h` and link to `TriSpike::c`. Each call uses Kokkos's host
+/// threads, and returns with its results complete. All arrays of a call hold `float`, or all hold
+/// `double`; the library must have been built for a scalar type of that precision. An input of rank 0 is
+/// one number for all elements.
 ///
 /// The inputs and the results of an elementwise function have equal extents, up to rank 4, and any strides. A
 /// result may have rank 0, and may be one of the inputs, but must not otherwise overlap an argument.

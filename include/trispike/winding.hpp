@@ -72,8 +72,8 @@ KOKKOS_INLINE_FUNCTION auto thick_coil_inductance(InnerRadius inner_radius, Oute
 /// @param exec  The execution space instance that does the work.
 /// @param inner_radius, outer_radius, length, current, r, z  The inputs. Each is a number, or a View with the
 ///   rank and extents of the results.
-/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not otherwise overlap
-///   one.
+/// @param radial, axial  Distinct Views of any one rank. Each may be an input, but must not
+///   otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class InnerRadius, class OuterRadius, class Length, class Current, class R,
           class Z, class ResultRadial, class ResultAxial>
@@ -90,8 +90,8 @@ void thick_coil_field(const ExecSpace& exec, const InnerRadius& inner_radius, co
 
 /// Enqueues `current_loop_inductance` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
-/// @param radius, wire_radius  The inputs. Each is a number, or a View with the rank and extents of the
-///   result.
+/// @param radius, wire_radius  The inputs. Each is a number, or a View with the rank and extents
+///   of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class WireRadius, class Result>
@@ -105,8 +105,8 @@ void current_loop_inductance(const ExecSpace& exec, const Radius& radius, const 
 
 /// Enqueues `solenoid_inductance` at each element of some Views.
 /// @param exec  The execution space instance that does the work.
-/// @param radius, length, turns  The inputs. Each is a number, or a View with the rank and extents of the
-///   result.
+/// @param radius, length, turns  The inputs. Each is a number, or a View with the rank and
+///   extents of the result.
 /// @param result  A View of any rank. It may be an input, but must not otherwise overlap one.
 /// @throws std::invalid_argument if extents differ or the Views @ref elementwise "overlap" in another way.
 template <class ExecSpace, class Radius, class Length, class Turns, class Result>

@@ -1,6 +1,6 @@
 /// @file
-/// The magnetic field and vector potential of one straight segment or circular arc, on the host and in
-/// kernels.
+/// The magnetic field and vector potential of one straight segment or circular arc, on the host
+/// and in kernels.
 #pragma once
 
 #include <trispike/detail/elliptic/coil_arc.hpp>
