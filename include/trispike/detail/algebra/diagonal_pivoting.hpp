@@ -49,9 +49,9 @@ class DiagonalPivoting {
  private:
   static constexpr bool is_pack = !std::is_same_v<Mask, bool>;
 
-  /// On dominant rows, eliminate<true>() and eliminate<false>() differ only in the signs of zeros. In a SIMD
-  /// pack the choice between them depends on the other systems, so there every zero that is returned is made
-  /// positive.
+  /// On dominant rows, eliminate<true>() and eliminate<false>() differ only in the signs of zeros. In a
+  /// SIMD pack the choice between them depends on the other systems, so there every zero that is returned
+  /// is made positive.
   TRISPIKE_INLINE static V with_positive_zero(const V& value) {
     return is_pack ? V(value + constant<V>(0)) : value;
   }

@@ -28,8 +28,8 @@ class Givens {
     for (int k = 2; k < M; ++k) {
       Step step;
       SolvedRow& saved = solved_[k - 2];
-      // Rounding errors in the rows that pad a ring would add up in its corner, so those rows are eliminated
-      // exactly.
+      // Rounding errors in the rows that pad a ring would add up in its corner, so those rows
+      // are eliminated exactly.
       const Mask padding = Mask(rows.pads_ring) && !(CountOf<V>(k) < rows.count);
       const Ends<V> old_p = p, old_q = q;
       if (std::is_same_v<Mask, bool> && any(padding)) {

@@ -20,8 +20,8 @@ inline constexpr int growth_limit = 2;
 template <std::floating_point P>
 struct Guard {
   static constexpr P eps = Limits<P>::eps;
-  /// A pivot below this sets Flag::DoubtfulPivot. It is well above what rounding leaves of a zero pivot in
-  /// one tile.
+  /// A pivot below this sets Flag::DoubtfulPivot. It is well above what rounding leaves of a zero pivot
+  /// in one tile.
   static constexpr P doubtful_pivot = (sizeof(P) == 8 ? 0x1p26 : 0x1p12) * eps;
   /// A rotated pivot below this proves a condition number of 1 / (1000 eps).
   static constexpr P proving_rotated_pivot = 1280 * eps;
@@ -40,8 +40,8 @@ struct Guard {
       : elimination(chosen), huge_ratio(checks_solution_size ? 1 / (900 * eps) : Limits<P>::infinity) {
     if (is_monotone()) {
       pair_ratio = Limits<P>::infinity;
-      // There is no fallback to check a doubtful pivot, so the limit follows the rounding that this many rows
-      // can leave.
+      // There is no fallback to check a doubtful pivot, so the limit follows the rounding that this many
+      // rows can leave.
       least_pivot = Kokkos::clamp(2 * static_cast<P>(rows) * eps, 128 * eps, 1792 * eps);
       on_small_pivot = Flag::SmallPivot;
       on_breakdown = Flag::NeedsPivoting;
@@ -56,8 +56,8 @@ struct Guard {
 
   TRISPIKE_INLINE bool is_monotone() const { return elimination == Elimination::monotone; }
 
-  /// The flags for a pivot that would be about 1 if nothing had cancelled. A negative one fails, and so does
-  /// NaN.
+  /// The flags for a pivot that would be about 1 if nothing had cancelled. A negative one fails, and
+  /// so does NaN.
   template <class R>
   TRISPIKE_INLINE FlagsOf<R> pivot_flags(const R& pivot) const {
     if (!unlikely_branch(!all(pivot >= R(doubtful_pivot)))) return FlagsOf<R>(0);

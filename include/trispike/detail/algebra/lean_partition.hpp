@@ -6,9 +6,9 @@
 
 namespace trispike::detail {
 
-/// Leaves x[k] = y[k] + w[k] x_before - upper[k] x[k+1]. Putting each row into the one before it gives the
-/// first unknown as a sum over the rows, whose weights are products of `upper`; so the tip needs no sweep
-/// back.
+/// Leaves x[k] = y[k] + w[k] x_before - upper[k] x[k+1]. Putting each row into the one before it
+/// gives the first unknown as a sum over the rows, whose weights are products of `upper`; so the tip
+/// needs no sweep back.
 ///
 /// In the diffusion form the rows hold G[k-1], H[k] and G[k]. Its pivots are rebuilt from the slack, as in
 /// Diffusion, and subtract nothing.

@@ -119,8 +119,8 @@ class RowScales {
     return flags;
   }
 
-  /// Scales f as its rows were scaled. The result has Flag::ScaledDown if f is so large that x may be near
-  /// overflow.
+  /// Scales f as its rows were scaled. The result has Flag::ScaledDown if f is so large that x
+  /// may be near overflow.
   TRISPIKE_INLINE Flags scale_column(Column<V, M>& f, const Mask& scaled_down) const {
     Flags flags(0);
     if (any(scaled_down) || any_extreme_) {

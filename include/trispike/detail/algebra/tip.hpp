@@ -18,8 +18,8 @@ struct RhsPair {
   V upper, lower;
 };
 
-/// The general tip, with all eight coefficients. Every run of rows has one, even if its diagonal block is
-/// singular.
+/// The general tip, with all eight coefficients. Every run of rows has one, even if its diagonal
+/// block is singular.
 template <class V>
 struct Tip {
   RhsPair<V> rhs;
