@@ -94,8 +94,9 @@ template <class Subject>
 struct Analyst {
   Subject subject;
 
-  /// Estimates each system's condition number; that in the 1-norm is the adjoint's in the infinity norm. If
-  /// any system then looks singular, the estimate is repeated with the rows scaled, and decides its status.
+  /// Estimates each system's condition number; the condition number in the 1-norm is that of the adjoint in
+  /// the infinity norm. If any system then looks singular, the estimate is repeated with the rows scaled, and
+  /// decides its status.
   void estimate_condition(bool one_norm) const {
     const unsigned traits = one_norm ? unsigned{Trait::Adjoint} : 0U;
     subject.sum_rows(traits, false);
@@ -152,7 +153,7 @@ struct CompiledAnalyst {
   void refine(const Operand& f, const Operand& x, int steps, bool with_status) const;
 };
 
-/// The same for bands and blocks, whose functors have been evaluated.
+/// The compiled steps for bands and blocks, whose functors have been evaluated.
 template <class Exec, class Scalar>
 struct WideAnalyst {
   const Exec& exec;

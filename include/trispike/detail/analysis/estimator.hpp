@@ -19,8 +19,8 @@ TRISPIKE_INLINE float row_hash(Index row) {
   return static_cast<float>(bits >> 8) * 0x1p-23F - 1;
 }
 
-/// Finds each system's largest sum of moduli over a row. With `as_weights`, it also stores each row's sum in
-/// W.
+/// Finds each system's largest sum of moduli over a row. With `as_weights`, it also stores each row's
+/// sum in W.
 template <class Exec, class Scalar, class AnyFunctors>
 void measure_rows(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
                   const Form<Scalar, AnyFunctors>& form, bool as_weights) {
@@ -81,8 +81,8 @@ void take_signs(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool wei
       });
 }
 
-/// Finds the row of the work vector's largest entry, and raises the system's estimate to that entry's
-/// modulus.
+/// Finds the row of the work vector's largest entry, and raises the system's estimate to
+/// that entry's modulus.
 template <class Exec, class Scalar>
 void find_peak(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool first_round) {
   // A row's number takes the place of the last bits of its entry's size, so one maximum finds both.

@@ -7,8 +7,8 @@ namespace trispike::detail {
 
 inline constexpr int max_refinements = 5;
 
-/// The weights of the forward bound are near eps |f|. They are stored divided by this unit, so that they
-/// underflow later.
+/// The weights of the forward bound are near eps |f|. They are stored divided by this unit, so that
+/// they underflow later.
 template <class R>
 inline constexpr R weight_unit = sizeof(R) == 8 ? 0x1p-26 : 0x1p-12;
 

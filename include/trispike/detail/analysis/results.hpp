@@ -49,8 +49,8 @@ void merge_solve_status(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
       });
 }
 
-/// Writes the backward error and the forward bound. |x - exact| <= |inverse(A)| W, and the estimate is that
-/// vector's norm.
+/// Writes the backward error and the forward bound. |x - exact| <= |inverse(A)| W, and the estimate is
+/// that vector's norm.
 template <class Exec, class Scalar>
 void store_error_bounds(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
                         const AnalysisResults<RealOf<Scalar>>& results, bool with_status) {
