@@ -32,7 +32,7 @@ Shape checked_columns(const CallNames& names, const Shape& column, const Operand
 void check_same_axis(const CallNames& names, const Shape& planned, int axis);
 /// One column that suits a matrix whose systems all share it.
 Operand checked_column(const CallNames& names, const MatrixOperands& matrix, int element_bytes);
-/// Whether a B of this shape and these bounds suits an A of those.
+/// Throws unless the B of a product has the blocks and the bounds that A requires.
 void check_product(const CallNames& names, const Shape& of_A, const Bounds<Operand>& bounds_of_A,
                    const Shape& of_B, const Bounds<Operand>& bounds_of_B, bool is_diagonal);
 /// Returns the subset, with an axis of -1 replaced by the default axis.

@@ -1,5 +1,5 @@
-// Turns checked operands into the pointers and strides that kernels take, with the systems in x's memory
-// order.
+// Turns checked operands into the pointers and strides that kernels take, with the systems in
+// x's memory order.
 #pragma once
 
 #include <trispike/detail/arguments/operands.hpp>

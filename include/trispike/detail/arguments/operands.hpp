@@ -52,9 +52,9 @@ struct Shape {
   Options options;
 
   bool checks_solution_size = true;  ///< See Systems
-  bool is_wide = false;              ///< Whether that matrix has bands or blocks
+  bool is_wide = false;              ///< Whether the plan's matrix has bands or blocks
   int half_width = 1;                ///< The most diagonals that a matrix may have on either side
-  int block = 0;  ///< The size of the blocks, if the matrix has those. x then has that axis too, after these.
+  int block = 0;  ///< The size of the blocks, or 0. With blocks, x has one more axis, for the components.
 
   Index rows() const { return extent[options.axis]; }
   Index systems() const {

@@ -18,7 +18,7 @@ Shape checked_shape(const CallNames& names, const WideOperands& matrix, const Op
 void check_matrix(const CallNames& names, const WideOperands& matrix, const Shape& shape);
 void check_solve(const CallNames& names, const Shape& shape, const WideOperands& matrix, const Operand& f,
                  const Operand& x);
-/// The same without a matrix.
+/// The checks of check_solve() on f and x alone.
 void check_vectors(const CallNames& names, const Shape& shape, const Operand& f, const Operand& x);
 
 Operand checked_column(const CallNames& names, const WideOperands& matrix, int element_bytes);
@@ -31,7 +31,7 @@ inline Bounds<Operand> bounds_of(const WideOperands& matrix) {
 /// Refuses a matrix that is too wide for a GPU.
 void check_device_widths(const Shape& shape);
 
-/// For checked bands with at most one diagonal on either side, in full storage.
+/// The tridiagonal matrix of checked bands that have at most one diagonal on either side, in full storage.
 MatrixOperands as_tridiagonal(const WideOperands& bands);
 
 }  // namespace trispike::detail

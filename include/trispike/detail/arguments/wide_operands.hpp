@@ -9,7 +9,7 @@ namespace trispike::detail {
 
 /// These keep the counts within a row, and within a step, in an int.
 inline constexpr int max_half_width = 1 << 26, max_block = 1 << 13;
-/// A GPU gives a system one warp, which would take too long beyond these.
+/// A GPU gives each run to one team, which would take too long beyond these sizes.
 inline constexpr int max_device_half_width = 64, max_device_block = 128;
 
 /// As an Operand, with one more axis. A number has rank 0.
@@ -57,7 +57,7 @@ struct WideOperands {
   TRISPIKE_INLINE bool is_ragged() const { return bounds.ends.rank > 0; }
   TRISPIKE_INLINE int half_width() const { return static_cast<int>(below > above ? below : above); }
 
-  /// A symmetric matrix stores only the lower ones.
+  /// The bands in the array. A symmetric matrix stores only the main diagonal and the bands below it.
   TRISPIKE_INLINE Index stored_bands() const {
     return below + 1 + ((traits & Trait::Symmetric) != 0 ? 0 : above);
   }
@@ -66,7 +66,7 @@ struct WideOperands {
   TRISPIKE_INLINE WideArray lines_of_vector(const WideArray& x) const {
     return x.over_axes(0, has_blocks() ? x.rank - 1 : x.rank);
   }
-  /// The same for a part of the matrix. It has rank 1 if all systems share it.
+  /// A part of the matrix without its axes of bands or of components. It has rank 1 if all systems share it.
   TRISPIKE_INLINE WideArray lines_of_part(int part) const {
     const WideArray& array = parts[part];
     return kind == WideKind::bands ? array.over_axes(1, array.rank - 1)
