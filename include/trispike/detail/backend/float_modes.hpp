@@ -12,9 +12,9 @@ namespace trispike::detail {
 /// While it lives, the thread rounds to nearest, keeps subnormal numbers and has no traps. Afterwards the
 /// thread has the modes and the exception flags that it had before. It does nothing in device code.
 ///
-/// Compilers move arithmetic across a change of modes unless its data stops them. So the constructor takes
-/// the objects that the inputs come from, and a result that is not stored elsewhere passes through
-/// computed_here().
+/// Compilers move arithmetic across a change of modes unless its data stops them. So the
+/// constructor takes the objects that the inputs come from, and a result that is not stored
+/// elsewhere passes through computed_here().
 class DefaultFloatModes {
  public:
   template <class... Inputs>

@@ -32,8 +32,8 @@ int host_threads(const Exec& exec) {
   return !runs_on_host<Exec> ? 0 : in_parallel_region() ? 1 : exec.concurrency();
 }
 
-/// Whether all earlier work on a host space is done when its launch returns. Work for one thread then needs
-/// no launch.
+/// Whether all earlier work on a host space is done when its launch returns. Work for one thread then
+/// needs no launch.
 inline constexpr bool host_launches_are_synchronous =
 #ifdef KOKKOS_ENABLE_HPX
     false;

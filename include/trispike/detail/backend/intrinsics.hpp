@@ -152,8 +152,8 @@ TRISPIKE_INLINE unsigned warp_maximum(unsigned value) {
   return value;
 }
 
-/// Among the threads of a team, makes words[0] the union of their bits, and words[1] the largest of their
-/// sizes.
+/// Among the threads of a team, makes words[0] the union of their bits, and words[1] the largest
+/// of their sizes.
 TRISPIKE_INLINE void join_in_scratch(unsigned* words, unsigned bits, unsigned size) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   atomicOr(words, bits);
@@ -199,8 +199,8 @@ TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
 #endif
 }
 
-/// The threads of a team times their vector lanes. Where a kernel cannot ask for its lanes, they count as
-/// one.
+/// The threads of a team times their vector lanes. Where a kernel cannot ask for its lanes, they
+/// count as one.
 template <class Member>
 TRISPIKE_INLINE int workers_of([[maybe_unused]] const Member& team) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -218,8 +218,8 @@ inline constexpr bool has_native_vote =
     false;
 #endif
 
-/// A team barrier that tells whether any thread voted yes. Unless the vote is native, the team has one vector
-/// lane.
+/// A team barrier that tells whether any thread voted yes. Unless the vote is native, the team has
+/// one vector lane.
 template <class Member>
 TRISPIKE_INLINE bool team_vote([[maybe_unused]] const Member& team, bool vote) {
 #ifdef __CUDA_ARCH__

@@ -9,8 +9,8 @@
 
 namespace trispike::detail {
 
-/// Without this hint, Kokkos passes a large kernel through constant memory, and so must wait for the previous
-/// launch.
+/// Without this hint, Kokkos passes a large kernel through constant memory, and so must wait for
+/// the previous launch.
 template <class Policy>
 auto with_lightweight_hint(const Policy& policy) {
   return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);

@@ -11,8 +11,8 @@
 #include <immintrin.h>
 #endif
 
-// A user's file may be compiled for another width than the library, so the width is in the names of the
-// types.
+// A user's file may be compiled for another width than the library, so the width is in the names
+// of the types.
 #if defined(__AVX512F__)
 #define TRISPIKE_VECTOR_BYTES 64
 #define TRISPIKE_BY_WIDTH [[gnu::abi_tag("simd64")]]

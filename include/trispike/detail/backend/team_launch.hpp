@@ -9,8 +9,8 @@
 
 namespace trispike::detail {
 
-/// Calls function(team) for the teams rank, rank + league, .. of the grid, so a league may be smaller than
-/// its grid.
+/// Calls function(team) for the teams rank, rank + league, .. of the grid, so a league may be smaller
+/// than its grid.
 template <class Group, class Function>
 TRISPIKE_INLINE void for_each_team(const Group& group, const Grid& grid, int rank, int league,
                                    const Function& function) {
