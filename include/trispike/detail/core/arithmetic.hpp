@@ -198,8 +198,8 @@ template <ComplexNumber Z>
 TRISPIKE_INLINE Z select(const MaskOf<Z>& mask, const Z& yes, const Z& no) {
   return {select(mask, yes.real(), no.real()), select(mask, yes.imag(), no.imag())};
 }
-/// |re z| + |im z|. It is within a factor of sqrt 2 of |z|, which is enough to choose pivots and to bound
-/// growth.
+/// |re z| + |im z|. It is within a factor of sqrt 2 of |z|, which is enough to choose pivots and
+/// to bound growth.
 template <ComplexNumber Z>
 TRISPIKE_INLINE RealOf<Z> magnitude(const Z& z) {
   return magnitude(z.real()) + magnitude(z.imag());

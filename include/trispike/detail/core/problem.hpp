@@ -118,8 +118,8 @@ struct Systems {
   TRISPIKE_INLINE Index begin_of(Index id) const { return has_begins() ? span(coordinates(id)).begin : 0; }
 };
 
-/// The systems of a problem as the schedule sees them. Axes that follow one another in every array are
-/// joined.
+/// The systems of a problem as the schedule sees them. Axes that follow one another in every
+/// array are joined.
 struct Batch {
   Index rows;
   Index extent[system_axes];
