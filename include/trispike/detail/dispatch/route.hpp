@@ -46,8 +46,8 @@ struct LeanMemory {
   Ledger* ledger;
   Outcome* outcomes;
   Postcard* postcards;
-  /// Where the levels start. In Exchange::line they take the place of the postcards, which have been read by
-  /// then.
+  /// Where the levels start. In Exchange::line they take the place of the postcards, which have been
+  /// read by then.
   std::size_t bytes_before_levels;
 
   template <class Allocator>

@@ -35,8 +35,8 @@ struct TeamKernels {
   }
 };
 
-/// The general form is compiled twice, with the diffusion elimination and with the others; see
-/// EliminationSet.
+/// The general form is compiled twice, with the diffusion elimination and with the
+/// others; see EliminationSet.
 template <class Exec, class Scalar, class AnyFunctors>
 struct FormKernels {
   using Pivoting = Form<Scalar, AnyFunctors, EliminationSet::pivoting>;

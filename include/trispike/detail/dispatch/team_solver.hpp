@@ -109,8 +109,8 @@ class TeamSolver {
     });
   }
 
-  /// Launches the general stage, and the second lean pass once the levels have given the deferred tiles their
-  /// ends.
+  /// Launches the general stage, and the second lean pass once the levels have given the deferred
+  /// tiles their ends.
   template <KernelKind kind>
   void launch_general(const LevelStack& levels, const LeanMemory& memory, const Level<Scalar>& level,
                       bool is_queued) const {
