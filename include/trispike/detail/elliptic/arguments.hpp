@@ -131,8 +131,8 @@ void check_apart(const char* function, Argument<Other> other, Argument<Result> r
   }
 }
 
-/// Throws unless `other` has the extents of `result` and does not overlap it. An input may be the
-/// result itself.
+/// Throws unless `other` has the extents of `result` and does not overlap it. An input may be
+/// the result itself.
 template <class Other, class Result>
 void check_against(const char* function, Argument<Other> other, Argument<Result> result, bool is_an_input) {
   if constexpr (Kokkos::is_view_v<Other>) {

@@ -58,8 +58,8 @@ KOKKOS_INLINE_FUNCTION double carlson_rf(double x, double y, double z) {
   return scale * duplicate<Real, Companion::None, Magnitudes::Any>(a, b, c).rf;
 }
 
-/// RJ for p < 0 and ascending roots a, b and c. With x = a^2 and so on, and s = y + (z - y) (y - x) / (y -
-/// p),
+/// RJ for p < 0 and ascending roots a, b and c. With x = a^2, y = b^2, z = c^2 and
+/// `s = y + (z - y) (y - x) / (y - p)`,
 ///
 ///   (y - p) RJ(p) = (s - y) RJ(s) - 3 RF + 3 sqrt(x y z / (x z - p s)) RC(x z - p s, -p s).
 template <class Real>

@@ -1,7 +1,7 @@
 // One circular arc of a coil, in any position, and its field at a point. Float is computed in double too.
 //
-// For a radius a and a point at (r, z), in the notation of arc_integrals.hpp, the radial, azimuthal and axial
-// components are
+// For a radius a and a point at (r, z), in the notation of arc_integrals.hpp, the radial, azimuthal and
+// axial components are
 //
 //   H = I a / (2 pi beta^3)  integral of (z cos 2 t, z sin 2 t, (a - r) cos^2 t + (a + r) sin^2 t) / d^3,
 //   A = I a / (2 pi beta)    integral of (-sin 2 t, cos 2 t, 0) / d.

@@ -1,14 +1,14 @@
 // One loop of a coil, in any position, and its field at a point in Cartesian components.
 //
 // Let d lead from the centre to the point, n be the unit axis, z = n.d, U = d.d - a^2 and Q = d.d + a^2. The
-// distances alpha and beta of loop_field.hpp have the mean square Q and the product sqrt P, P = U^2 + 4 a^2
-// z^2. So their arithmetic-geometric mean M needs neither them nor r, if it iterates on the squares s and t
-// of the two means:
+// distances alpha and beta of loop_field.hpp have the mean square Q and the product sqrt P, where
+// P = U^2 + 4 a^2 z^2. So their arithmetic-geometric mean M needs neither them nor r, if it iterates on the
+// squares s and t of the two means:
 //
 //   s_1 = (Q + t_1) / 2,  t_1 = sqrt P;   t_(j+1) = sqrt(s_j t_j),  s_(j+1) = (s_j + t_j) / 4 + t_(j+1) / 2.
 //
-// Gauss's series for K - E becomes W = w_1 + w_2 + ..., w_1 = 1 / (8 s_1), w_(j+1) = w_j (s_j - t_j) / (8
-// s_(j+1)), and
+// Gauss's series for K - E becomes W = w_1 + w_2 + ..., with w_1 = 1 / (8 s_1) and
+// w_(j+1) = w_j (s_j - t_j) / (8 s_(j+1)). Then
 //
 //   H = I a^2 / (M P) (z (1 - 2 Q W) d + (2 W (U d.d + 2 a^2 z^2) - U / 2) n),   A = 2 I a^2 (W / M) n x d.
 //

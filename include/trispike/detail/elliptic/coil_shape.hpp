@@ -31,8 +31,8 @@ inline CoilShape choose_coil_shape(std::int64_t elements, std::int64_t points) {
   const auto power_below = [](std::int64_t x) {
     return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(x)));
   };
-  // Preparing an element costs about as much as using it once, so a team takes at least 8 points if there are
-  // as many.
+  // Preparing an element costs about as much as using it once, so a team takes at least 8 points if there
+  // are as many.
   std::int64_t width = std::clamp<std::int64_t>(power_below(points / coil_teams),
                                                 std::min<std::int64_t>(power_below(points), 8), coil_tile);
   // A slot without an element would idle.

@@ -10,8 +10,8 @@
 #define TRISPIKE_ELLIPTIC_REFUSED 0
 #endif
 
-// Under fast math the functions with the suffix f become templates, so that a call is refused and an #include
-// is not.
+// Under fast math the functions with the suffix f become templates, so that a call is refused and an
+// #include is not.
 #if TRISPIKE_ELLIPTIC_REFUSED
 #define TRISPIKE_FLOAT_FUNCTION  \
   template <class Float = float> \

@@ -1,5 +1,5 @@
-// Each complete integral as `elementwise` sees it: a name, and a rule that turns an array of inputs into
-// results.
+// Each complete integral as `elementwise` sees it: a name, and a rule that turns an array of
+// inputs into results.
 #pragma once
 
 #include <trispike/detail/elliptic/log_form.hpp>

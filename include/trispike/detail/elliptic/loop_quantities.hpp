@@ -1,6 +1,6 @@
-// The flux, vector potential, field gradient and force of a current loop, in the notation of loop_field.hpp.
-// Each is a product of ratios of lengths, so nothing cancels near the axis or far away. Float is computed in
-// double too.
+// The flux, vector potential, field gradient and force of a current loop, in the notation of
+// loop_field.hpp. Each is a product of ratios of lengths, so nothing cancels near the axis or far away.
+// Float is computed in double too.
 #pragma once
 
 #include <trispike/detail/elliptic/landen.hpp>

@@ -1,5 +1,5 @@
-// Self-inductances over mu_0, for a current that is uniform over the section. Float is computed in double
-// too.
+// Self-inductances over mu_0, for a current that is uniform over the section. Float is computed
+// in double too.
 //
 // A winding's inductance is its turns squared, times the mean mutual inductance of two of its filaments. That
 // mean is taken over their gap in radius, their gap in height and the smaller radius. Every term is positive,

@@ -1,8 +1,8 @@
 // The field of a winding of rectangular section, as the mean of a thin solenoid's field over the radius.
 //
-// As a function of the radius a, that field jumps at a = r, and has logarithmic singularities at a = r +- i
-// h, where h is the point's height above an end face. So the radii on either side of r are integrated apart,
-// on panels that shrink towards r. Float is computed in double too.
+// As a function of the radius a, that field jumps at a = r, and has logarithmic singularities at
+// `a = r +- i h`, where h is the point's height above an end face. So the radii on either side of r are
+// integrated apart, on panels that shrink towards r. Float is computed in double too.
 #pragma once
 
 #include <trispike/detail/elliptic/solenoid.hpp>

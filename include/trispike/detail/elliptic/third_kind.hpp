@@ -20,8 +20,8 @@ namespace trispike::detail::elliptic {
 /// The fixed steps serve each kc and nu from these values up to 1.
 inline constexpr double least_fixed_complement = 0x1p-6, least_fixed_characteristic = -0x1p100;
 
-/// sqrt x to the precision of Real or better, for a normal x. For float, a GPU needs one step of Newton's
-/// method.
+/// sqrt x to the precision of Real or better, for a normal x. For float, a GPU needs one step
+/// of Newton's method.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION double root_for(double x) {
   if constexpr (std::is_same_v<Real, float> && has_fast_rsqrt) {
