@@ -9,8 +9,8 @@ namespace trispike::detail {
 /// leaves terms that have the same sum, increase in size and share no digit.
 template <RealNumber R>
 TRISPIKE_INLINE R sum_of_four(R a, R b, R c, R d) {
-  // If a partial sum overflows, the whole is huge or all its terms are; so scaling the terms down loses no
-  // digit.
+  // If a partial sum overflows, the whole is huge or all its terms are; so scaling the terms down
+  // loses no digit.
   constexpr typename Limits<R>::Precision room = 4;
   const bool overflows = !(magnitude((a + b) + c) <= Limits<R>::max);
   const R unit = overflows ? 1 / room : 1;

@@ -27,7 +27,8 @@ struct PlainForm {
   static constexpr Index pinned_row(Index /*number*/) { return -1; }
 };
 
-/// The same for a ring of three or more rows. Its corners are read from the arrays with the other entries.
+/// The plain form of a ring of three or more rows. Its corners are read from the arrays with
+/// the other entries.
 struct PlainRing : PlainForm {
   static constexpr bool general = true;
   static constexpr EliminationSet eliminations = EliminationSet::pivoting;
@@ -48,7 +49,8 @@ struct PlainRing : PlainForm {
 template <class AnyForm>
 inline constexpr bool reads_corners = std::is_same_v<AnyForm, PlainRing>;
 
-/// The lean stage gives ragged batches to the general form, so that the others need not look for lengths.
+/// The lean stage gives ragged batches to the general form, so that the plain forms need not
+/// look for lengths.
 template <class AnyForm>
 inline constexpr bool takes_lengths = AnyForm::general && !reads_corners<AnyForm>;
 
@@ -73,8 +75,8 @@ struct LineForm {
   LineTerms<Scalar> terms;
 };
 
-/// The coefficients of a x[i-1] + b x[i] + c x[i+1], with indices that wrap; or, for diffusion, G[i-1], H[i]
-/// and G[i].
+/// The coefficients of a x[i-1] + b x[i] + c x[i+1], with indices that wrap; or, for diffusion, G[i-1],
+/// H[i] and G[i].
 template <class Scalar>
 struct Row {
   Scalar a, b, c;
@@ -111,8 +113,8 @@ struct Form : Sources<Scalar> {
     return pin.system < 0 || pin.system == system ? pin.row - begin : -1;
   }
 
-  /// Row i, without the pin. The corners of a ring of one or two rows are added to the entries that they
-  /// meet.
+  /// Row i, without the pin. The corners of a ring of one or two rows are added to the entries
+  /// that they meet.
   TRISPIKE_INLINE Row<Scalar> row(const SystemOffsets& place, const Scalar& own_shift, Index i) const {
     const Index n = place.length;
     const Scalar diagonal = entry(b, place.b, place.number, place.begin + i);

@@ -1,7 +1,8 @@
 // The diagonals that the user's functors compute. Each holder offers
 //
-//   fill(which, system, first, from, to, out)   out[k] = entry first + k of dl (0), d (1) or du (2), for k in
-//   [from, to)
+//   fill(which, system, first, from, to, out),
+//
+// which sets out[k] to entry first + k of dl (0), d (1) or du (2), for k in [from, to).
 #pragma once
 
 #include <trispike/detail/core/fast_math.hpp>
