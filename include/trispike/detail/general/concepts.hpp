@@ -9,8 +9,8 @@
 
 namespace trispike::detail {
 
-/// Joins the tips of two neighbouring runs of rows. Tips and seams are structs of V that begin with their
-/// right-hand side.
+/// Joins the tips of two neighbouring runs of rows. Tips and seams are structs of V that begin with
+/// their right-hand side.
 template <class Merge, class V>
 concept TipMerge = requires(typename Merge::Tip tip, typename Merge::Seam seam, typename Merge::Replay replay,
                             RhsPair<V> rhs, ProbedEnds<V> ends, GuardOf<V> guard, bool periodic) {
@@ -85,8 +85,8 @@ concept TileLeaves = TipMerge<typename Leaves::Merge, typename Leaves::Number> &
              typename Leaves::Scratch::Line line) {
   // Reduces a leaf to a tip, with f scaled down where the mask says so, and fills in the leaf's state.
   { leaves.reduce(id, mask, state, tip) } -> std::same_as<decltype(flags)>;
-  // Finds the leaf's unknowns from its ends, stores them where the mask says so, and returns the flags of any
-  // failure.
+  // Finds the leaf's unknowns from its ends, stores them where the mask says so, and returns the
+  // flags of any failure.
   { leaves.expand(id, mask, flags, state, line.ends) } -> std::same_as<decltype(flags)>;
   // Whether a line with these flags is solved by these leaves, and not by those of the other attempt
   // (guarded, or fallback).

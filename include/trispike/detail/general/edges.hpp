@@ -1,9 +1,9 @@
 // If spikes decay within every rank, the two unknowns at a seam between ranks depend on no other seam. So
 // each rank needs only its neighbours' edges, and no rank gathers the reduced system.
 //
-// That drops the terms of the far spikes. A rank objects unless they are too small to change its own two end
-// values. The edges solve a system if no rank objects to it, whatever becomes of the other systems of its
-// batch.
+// That drops the terms of the far spikes. A rank objects unless they are too small to change its own
+// two end values. The edges solve a system if no rank objects to it, whatever becomes of the other
+// systems of its batch.
 #pragma once
 
 #include <trispike/detail/algebra/spike_merge.hpp>

@@ -77,8 +77,8 @@ struct MergeTree {
     return load_words<Node>(scratch.node(shape.index(id)));
   }
 
-  /// Runs the rounds of the tree. Afterwards, only the thread of each line's first partition is sure to see
-  /// the root.
+  /// Runs the rounds of the tree. Afterwards, only the thread of each line's first partition is sure to
+  /// see the root.
   template <class Group, class Function>
   TRISPIKE_INLINE void for_each_merge(const Group& group, const Function& function) const {
     for (int span = 1, runs = shape.parts; runs > 1; span *= 2, runs = (runs + 1) >> 1) {

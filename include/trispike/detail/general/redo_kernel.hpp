@@ -40,8 +40,8 @@ struct RedoKernel {
   Tasks steps[LevelStack::max_steps] = {};
   TipLevel levels[LevelStack::max_depth + 1] = {};
 
-  /// The scratch for tiles of rows of this shape. The levels must take no more than that, or than a team may
-  /// have.
+  /// The scratch for tiles of rows of this shape. The levels must take no more than that, or than a
+  /// team may have.
   static ScratchPlan plan_scratch(TileShape shape) {
     ScratchPlan plan = Rows::plan_scratch(shape);
     plan.allocate<char>(queue_place_bytes);

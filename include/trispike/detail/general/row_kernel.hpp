@@ -1,5 +1,5 @@
-// The kernel that works on the matrix's rows on a GPU. It is written for any thread group, so a CPU can run
-// it.
+// The kernel that works on the matrix's rows on a GPU. It is written for any thread group, so a CPU
+// can run it.
 #pragma once
 
 #include <trispike/detail/backend/team_launch.hpp>

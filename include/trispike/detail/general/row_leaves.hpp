@@ -63,8 +63,8 @@ struct RowLeaves {
     return flags;
   }
 
-  /// Stores the partition's unknowns where they are wanted, and returns the flags of any failure that they
-  /// show.
+  /// Stores the partition's unknowns where they are wanted, and returns the flags of any failure
+  /// that they show.
   TRISPIKE_INLINE FlagsOf<V> expand(PartitionId id, const MaskOf<V>& wanted, const FlagsOf<V>& flags,
                                     const State& state, Ends<V> ends) const {
     const MaskOf<V> scaled_down = has(flags, Flag::ScaledDown);

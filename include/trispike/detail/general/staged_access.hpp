@@ -162,11 +162,11 @@ class StagedAccess {
     });
   }
 
-  /// Visits the tile's entries with neighbouring threads on neighbouring rows, calling function(exists, line,
-  /// row, entry in scratch, at). exists(test) tells whether the entry is in a used line and passes the test,
-  /// and at(origin, array) is its global address. If the tile is one contiguous line, a thread's addresses
-  /// differ by constants. If that line is also `inner`, touching neither end of its system, the tests are
-  /// compiled out.
+  /// Visits the tile's entries with neighbouring threads on neighbouring rows, calling function(exists,
+  /// line, row, entry in scratch, at). exists(test) tells whether the entry is in a used line and passes
+  /// the test, and at(origin, array) is its global address. If the tile is one contiguous line, a
+  /// thread's addresses differ by constants. If that line is also `inner`, touching neither end of its
+  /// system, the tests are compiled out.
   template <class Function>
   TRISPIKE_INLINE void for_each_entry(bool contiguous, bool inner, int live_lines,
                                       const Function& function) const {
