@@ -32,8 +32,8 @@ class Overwriting {
     sharers_ = b_.is_shared() ? Kokkos::max(columns_, 1) : b_.lane_stride == 0 ? Lanes : 1;
   }
 
-  /// A CPU takes many columns at once where it can. Otherwise a thread runs Thomas's algorithm, and a team
-  /// cyclic reduction.
+  /// A CPU takes many columns at once where it can. Otherwise a thread runs Thomas's algorithm, and a
+  /// team cyclic reduction.
   template <class Caller>
   TRISPIKE_INLINE Status solve(const Caller& caller) const {
     if (!valid_) return Status::InvalidArgument;
@@ -77,8 +77,8 @@ class Overwriting {
   /// x[i+1] = y[i]. While |a[i] c[i-1]| stays within three times the diagonal entry, the factors are within a
   /// small multiple of the matrix, and so the solve is stable.
   ///
-  /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition number in
-  /// b.
+  /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition
+  /// number in b.
   TRISPIKE_INLINE Status thomas(int first, int end) const {
     Status worst = Status::Ok;
     for (int j = first; statuses_ != nullptr && j < end; ++j) statuses_[j] = Status::Ok;
@@ -247,8 +247,8 @@ class Overwriting {
     };
     const int count = (rows() - first + step - 1) >> log2(step);
     const bool is_shared = b_.is_shared();
-    // The threads of a row are a power of two: enough to keep the team busy, and no more than its columns
-    // need.
+    // The threads of a row are a power of two: enough to keep the team busy, and no more than
+    // its columns need.
     const int to_fill = log2(caller.workers()) - log2(Kokkos::max(2 * count - 1, 1));
     const int shift =
         Kokkos::min(log2(2U * width - 1),

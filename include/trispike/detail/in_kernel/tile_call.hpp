@@ -57,8 +57,8 @@ class TileCall {
         parts};
   }
 
-  /// The size never decreases as rows or columns grow, so scratch for the largest problem serves all smaller
-  /// ones.
+  /// The size never decreases as rows or columns grow, so scratch for the largest problem serves
+  /// all smaller ones.
   TRISPIKE_INLINE static constexpr std::size_t scratch_bytes(Index rows, Index columns) {
     const int lines = shape(1, columns).lines;
     const int parts = shape(rows, 1).parts;

@@ -23,9 +23,9 @@ TRISPIKE_INLINE Status status_of_condition(R condition) {
   return condition <= 1 / (16 * Limits<R>::eps) ? Status::Ok : Status::NearlySingular;
 }
 
-/// A row of cyclic reduction. It is a linear combination of the original rows, and `mark` is the 1-norm of
-/// the weights, which is large if the matrix is ill-conditioned. If the row has failed, `mark` is its status,
-/// negated.
+/// A row of cyclic reduction. It is a linear combination of the original rows, and `mark` is the
+/// 1-norm of the weights, which is large if the matrix is ill-conditioned. If the row has failed,
+/// `mark` is its status, negated.
 template <class Scalar>
 struct MarkedRow {
   using R = RealOf<Scalar>;
