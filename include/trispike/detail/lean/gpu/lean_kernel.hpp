@@ -249,8 +249,8 @@ struct LeanKernel {
     }
   }
 
-  /// A barrier that tells whether some team has begun to send the tile's tips, by the time that its rows were
-  /// read.
+  /// A barrier that tells whether some team has begun to send the tile's tips, by the time that its
+  /// rows were read.
   template <class Group>
   TRISPIKE_INLINE static bool has_news(const Group& group, const Mail& mail, const Place& place) {
     Kokkos::memory_fence();

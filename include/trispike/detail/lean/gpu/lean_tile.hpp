@@ -118,8 +118,8 @@ class LeanTile {
     access_.flush(group_, grid_, origin);
   }
 
-  /// Joins the flags of each line's partitions, in two words that start as zero: one for the bits and one for
-  /// the size.
+  /// Joins the flags of each line's partitions, in two words that start as zero: one for the bits and one
+  /// for the size.
   TRISPIKE_INLINE void gather_flags(unsigned* words) {
     for_each_thread([&](int thread, PartitionId id, State& state) TRISPIKE_INLINE_LAMBDA {
       if (thread < tree.shape.partitions())

@@ -8,9 +8,9 @@
 
 namespace trispike::detail {
 
-/// A thread has one slot for f, which x replaces, and one for a, b and c, which is free once it has been
-/// read. Their odd sizes keep neighbouring threads on different banks. Offsets within a tile must fit 31
-/// bits.
+/// A thread has one slot for f, which x replaces, and one for a, b and c, which is free once it has
+/// been read. Their odd sizes keep neighbouring threads on different banks. Offsets within a tile
+/// must fit 31 bits.
 template <class Scalar, int M, class AnyForm>
 struct StagedRows {
   static constexpr bool is_staged = true;
@@ -105,9 +105,9 @@ struct StagedRows {
     group.barrier(compiled_traits.warp_threads);
   }
 
-  /// Calls function(thread, later, k, line, row, at) for row k of the partition of `thread + later`.
-  /// at(origin, array) is its global address. In one contiguous line, a thread's addresses differ by
-  /// constants.
+  /// Calls function(thread, later, k, line, row, at) for row k of the partition of
+  /// `thread + later`. at(origin, array) is its global address. In one contiguous line, a
+  /// thread's addresses differ by constants.
   template <class Group, class Function>
   TRISPIKE_INLINE static void for_each_entry(const Group& group, const Grid& grid, bool contiguous,
                                              const Function& function) {

@@ -10,9 +10,9 @@ namespace trispike::detail {
 
 /// Seam j has y[j], the last unknown of tile j, and z[j], the first of tile j + 1. Merging those two tiles
 /// gives each as G + W y[j-1] + V z[j+1]. With W and V below eps / 8, a term that leaves a seam and returns
-/// to it is below rounding. So y[j] = G + W y[j-1] carries the terms from the left, and z[j] = G + V z[j+1]
-/// those from the right. Which terms a line takes depends only on its tips, and not on how far it happened to
-/// look.
+/// to it is below rounding. So `y[j] = G + W y[j-1]` carries the terms from the left, and
+/// `z[j] = G + V z[j+1]` the terms from the right. Which terms a line takes depends only on its tips, and not
+/// on how far it happened to look.
 template <class Merge, class V>
 struct TailExchange {
   using R = RealOf<V>;
@@ -73,8 +73,8 @@ struct TailExchange {
   }
 
  private:
-  /// The seams on each side within which the line's own far spikes would underflow, or 0 if they are not
-  /// small.
+  /// The seams on each side within which the line's own far spikes would underflow, or 0 if they
+  /// are not small.
   TRISPIKE_INLINE static int likely_reach(const Tip& tip) {
     const R far = larger(magnitude(tip.first.after), magnitude(tip.last.before));
     constexpr int shift = std::numeric_limits<R>::digits - 1 - (sizeof(R) == 8 ? 32 : 0);
