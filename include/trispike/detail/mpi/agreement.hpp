@@ -18,7 +18,8 @@ Shape agreed_shape(Ranks& ranks, const CallNames& names, const WideOperands& mat
 void agree_on_solve(Ranks& ranks, const CallNames& names, const Shape& shape, const WideOperands& matrix,
                     const Operand& f, const Operand& x, const Subset& subset);
 
-/// The checks on a product B u, which come before those. `is_stencil` is asked once B has passed the others.
+/// The checks on a product B u, which come before agree_on_solve(). `is_stencil` is called only once B has
+/// passed the other checks.
 template <class Operands>
 void agree_on_product(Ranks& ranks, const CallNames& names, const Shape& shape, const Operands& B,
                       const Operand& u, const Operand& x, const std::function<bool()>& is_stencil);

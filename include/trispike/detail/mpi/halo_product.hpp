@@ -22,7 +22,7 @@ struct HaloKernel {
   Strided<const Scalar> u;
   Strided<Scalar> y;
   Systems systems;
-  Halo<Scalar>* halos;  ///< Those for the previous and the next rank, and then those from them
+  Halo<Scalar>* halos;  ///< The halos to the previous and the next rank, and then the halos from them
   Index planned_systems;
   bool has_neighbour[2];
   bool receives = false;
@@ -57,7 +57,7 @@ struct HaloKernel {
   }
 };
 
-/// That kernel as the library has compiled it.
+/// HaloKernel as the library has compiled it.
 template <class Exec, class Scalar>
 struct CompiledHalos {
   static void enqueue(const Exec& exec, const HaloKernel<Scalar>& kernel);

@@ -24,8 +24,8 @@ class NeighbourExchange {
 
   std::size_t bytes() const { return edges_.bytes() + objections_.bytes(); }
 
-  /// Exchanges edges with the two neighbours, and agrees with all ranks on the systems that those solve. The
-  /// records stay as they are.
+  /// Exchanges edges with the two neighbours, and agrees with all ranks on the systems that the edges solve.
+  /// The records stay as they are.
   SolvedByEdges exchange(const Exec& exec, Ranks& ranks, const Systems& systems, Record<Scalar>* records,
                          bool ring) const {
     EdgeKernels<Exec, Scalar>::find(exec, systems, records, for_kernels());
@@ -47,7 +47,7 @@ class NeighbourExchange {
     return SolvedByEdges::some;
   }
 
-  /// Writes the ends into the records of those systems.
+  /// Writes the ends into the records of the systems that the edges solve.
   void join(const Exec& exec, const Systems& systems, Record<Scalar>* records) const {
     EdgeKernels<Exec, Scalar>::join(exec, systems, records, for_kernels());
   }

@@ -20,8 +20,9 @@ struct TipReducer {
 
   static LevelLimits limits() { return Engine<Exec, Scalar>::level_limits(); }
 
-  /// The owner has no rows. Where the ranks have rotated, it starts anew; and it takes a round of rotations
-  /// itself only if it has several levels.
+  /// Solves the levels on a system's owner, which skips every step on rows. After the ranks have taken
+  /// Round::Rotate, the owner starts again from the first round. It takes a round of rotations itself only if
+  /// it has several levels.
   void solve(const Exec& exec, const Systems& systems, const LevelStack& levels, Round round) const {
     const auto solve_level =
         reproducible ? Engine<Exec, StrictOf<Scalar>>::solve_level : Engine<Exec, Scalar>::solve_level;

@@ -24,10 +24,10 @@ class WideShare {
 
   std::size_t bytes() const { return edge_rows_.bytes() + staged_.size(); }
 
-  /// Several ranks have rows, and this is one.
+  /// Solves this rank's share. This rank and at least one other must have rows.
   void solve(const Exec& exec, Ranks& ranks, const PlanState<Exec, Scalar>& plan, const WideOperands& matrix,
              const Operand& f, const Operand& x, const Subset& subset) {
-    // Tips are exchanged by the systems' ids, so all ranks count those as if the last index were fastest.
+    // Tips are exchanged by the systems' ids, so all ranks count the ids as if the last index were fastest.
     Operand order = lines_of(plan.shape, x);
     for (int axis = 0; axis < max_rank; ++axis)
       order.stride[axis] = axis == plan.shape.options.axis ? max_rank + 1 : max_rank - axis;
