@@ -1,6 +1,6 @@
-// The levels above the tiles of systems that span several. Each tile leaves a record. The records of a system
-// are cut into tiles in their turn, until one tile holds them all. Nothing here depends on what a record
-// holds.
+// The levels above the tiles of systems that span several. Each tile leaves a record. The records of
+// a system are cut into tiles in their turn, until one tile holds them all. Nothing here depends on
+// what a record holds.
 #pragma once
 
 #include <trispike/detail/backend/schedule.hpp>
@@ -21,11 +21,11 @@ struct Workspace {
   void* rank_records = nullptr;
   std::function<void(Round)> exchange{};
   Needs rank_needs{};
-  /// Whether the ranks take a round after the first. They all give the same answer. If it is empty, they take
-  /// none.
+  /// Whether the ranks take a round after the first. They all give the same answer. If it is empty,
+  /// they take none.
   std::function<bool(Round)> ranks_take{};
-  /// How often a team of a GPU looks for another one's tip before it finds that tip itself. No bit depends on
-  /// it.
+  /// How often a team of a GPU looks for another one's tip before it finds that tip itself. No bit
+  /// depends on it.
   int patience = 256;
   Leftovers leftovers{};  ///< Only on a GPU
 };

@@ -1,4 +1,5 @@
-// How kernels write Needs. The schedule reads those without Kokkos, so these are kept apart.
+// How kernels write Needs. These functions need Kokkos, so they are kept apart from rounds.hpp, which the
+// schedule includes without it.
 #pragma once
 
 #include <trispike/detail/reduction/rounds.hpp>

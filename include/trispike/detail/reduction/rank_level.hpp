@@ -48,9 +48,9 @@ class RankLevel {
   Needs needs() const { return {needs_.template for_kernels<unsigned>()}; }
   std::size_t bytes() const { return records_.bytes() + own_.bytes() + gathered_.bytes() + needs_.bytes(); }
 
-  /// Solves for the records, and writes the statuses of the systems that this rank owns. It returns the union
-  /// of the systems' needs, which is the same on every rank. If that has Need::Rotate, all records keep their
-  /// tips.
+  /// Solves for the records, and writes the statuses of the systems that this rank owns. It returns the
+  /// union of the systems' needs, which is the same on every rank. If that has Need::Rotate, all records
+  /// keep their tips.
   unsigned solve(const Exec& exec, Ranks& ranks, const Systems& systems, const Reducer& reducer,
                  Round round) const {
     static const std::string label = "trispike::sort_tips";

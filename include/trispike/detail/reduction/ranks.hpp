@@ -31,7 +31,7 @@ class Ranks {
   Ranks& operator=(const Ranks&) = delete;
   ~Ranks();
 
-  /// Runs `step`. Throws on every rank if that throws on any, or if a term differs between them.
+  /// Runs `step`. Throws on every rank if `step` throws on any, or if a term differs between them.
   void agree(const CallNames& names, const std::function<void()>& step,
              std::initializer_list<Term> terms = {});
   void distribute(Index rows, Index systems);

@@ -29,7 +29,7 @@ struct Need {
   TRISPIKE_INLINE static constexpr unsigned of(Round round) { return 1U << static_cast<int>(round); }
 };
 
-/// A word of Need bits for each system, by its id, and before those their union. A kernel that finds a
+/// A word of Need bits for each system, by its id, and before those words their union. A kernel that finds a
 /// round's bit clear in the union has nothing to do in that round. The union must be cleared before the first
 /// round's top level, which writes all the other words.
 struct Needs {
