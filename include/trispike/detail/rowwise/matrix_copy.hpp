@@ -58,8 +58,8 @@ class MatrixCopy {
  public:
   MatrixCopy() = default;
 
-  /// Makes room for this matrix, laid out as x is. If x has only extents, each array keeps its own order of
-  /// axes.
+  /// Makes room for this matrix, laid out as x is. If x has only extents, each array keeps its own
+  /// order of axes.
   MatrixCopy(const Exec& exec, const MatrixOperands& given, const Operand& x) : x_(x) {
     ByteCounter counter;
     lay_out(counter, given);
