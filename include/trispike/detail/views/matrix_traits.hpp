@@ -18,8 +18,8 @@ inline constexpr bool is_complex =
 template <class T>
 inline constexpr bool is_number = std::is_arithmetic_v<T> || is_complex<T>;
 
-/// A View, DynRankView, OffsetView, mdspan or the like. Each can be called with two indices, but is no
-/// functor.
+/// A View, DynRankView, OffsetView, mdspan or the like. Each can be called with two indices, but
+/// is no functor.
 template <class T>
 concept ArrayLike = requires(const T& array) {
   array.extent(0);

@@ -10,7 +10,7 @@ namespace trispike::detail {
 template <class View>
 Operand operand_of([[maybe_unused]] const View& view) {
   if constexpr (Kokkos::is_view_v<View>) {
-    // A loop would go through memory, and a small solve would notice the wait for that.
+    // A loop would go through memory, which would slow a small solve.
     constexpr int rank = View::rank;
     const auto extent = [&](int axis) { return axis < rank ? static_cast<Index>(view.extent(axis)) : 1; };
     const auto stride = [&](int axis) { return axis < rank ? static_cast<Index>(view.stride(axis)) : 0; };

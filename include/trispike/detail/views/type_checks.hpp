@@ -12,8 +12,8 @@ namespace trispike::detail {
 template <class T>
 inline constexpr bool is_scalar = std::is_same_v<T, float> || std::is_same_v<T, double> || is_complex<T>;
 
-/// Whether the library has the kernels for this scalar. In-kernel calls are compiled by the user, and need
-/// none.
+/// Whether the library has the kernels for this scalar. In-kernel calls are compiled by the user,
+/// and need none.
 template <class T>
 inline constexpr bool is_built = false;
 template <>
@@ -25,7 +25,7 @@ inline constexpr bool is_built<Kokkos::complex<float>> = TRISPIKE_HAS_COMPLEX_FL
 template <>
 inline constexpr bool is_built<Kokkos::complex<double>> = TRISPIKE_HAS_COMPLEX_DOUBLE;
 
-// This is no std::conditional_t, since nvcc repeats that spelling, wrongly, where a user's template later
+// This avoids std::conditional_t, since nvcc repeats that spelling, wrongly, where a user's template later
 // names the same plan.
 template <class T>
 struct ScalarOrDouble {
@@ -201,7 +201,7 @@ constexpr bool plannable_on() {
   return suits && is_built<Scalar> && has_engine<Matrix>();
 }
 
-/// The same as is_solvable, on an execution space.
+/// Whether is_solvable holds, and the execution space suits the call.
 template <class Exec, class Scalar, class Matrix, class F, class X>
 constexpr bool solvable_on() {
   if constexpr (!Kokkos::is_execution_space_v<Exec>) {

@@ -21,7 +21,7 @@ struct WideParts {
   static constexpr bool has_functors =
       Computed<P0> || Computed<P1> || Computed<P2> || Computed<P3> || Computed<P4>;
 
-  /// Calls function(index, part) for each.
+  /// Calls function(index, part) for each part.
   TRISPIKE_ON_EITHER_SIDE
   template <class Function>
   TRISPIKE_INLINE void for_each(const Function& function) const {
