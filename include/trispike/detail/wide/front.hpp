@@ -41,8 +41,8 @@ struct PivotChecks {
   RealOf<V> least_pivot{1};
 };
 
-/// A zero pivot counts as a negligible one. A complex pivot is scaled first, since its square may not be a
-/// normal number.
+/// A zero pivot counts as a negligible one. A complex pivot is scaled first, since its square may not be
+/// a normal number.
 template <class V>
 TRISPIKE_INLINE V guarded_inverse(const V& given) {
   using R = RealOf<V>;

@@ -18,8 +18,8 @@ struct LoneBand {
   const Real* first = nullptr;
   Index row_stride = 0, column_stride = 0;
 
-  /// The memory that the other functions need, aligned as HostScratch. It is 0 if the engine is to take the
-  /// band.
+  /// The memory that the other functions need, aligned as HostScratch. It is 0 if the engine is to
+  /// take the band.
   std::size_t bytes() const;
 
   /// Returns whether it has stored x.

@@ -40,8 +40,8 @@ enum class Way {
   rotations   ///< By plane rotations. Rows are scaled.
 };
 
-/// All that the loops of an elimination depend on. An open run has unknowns beyond its ends, and symmetric
-/// stairs.
+/// All that the loops of an elimination depend on. An open run has unknowns beyond its ends,
+/// and symmetric stairs.
 struct Form {
   Stairs stairs;
   bool is_open;

@@ -96,8 +96,8 @@ class Triangle {
     return below_doubt;
   }
 
-  /// A team subtracts each unknown from the rows that hold it, which gives every row the same terms in the
-  /// same order.
+  /// A team subtracts each unknown from the rows that hold it, which gives every row the same terms in
+  /// the same order.
   TRISPIKE_INLINE bool substitute_by_columns(int first, int steps) const {
     const Stairs stairs = form().stairs;
     const int end = steps * stairs.rows - stairs.below;
