@@ -66,10 +66,10 @@ inline const char* name_of_ends(const Bounds<Operand>& bounds) {
   return bounds.begins.rank > 0 ? "ends" : "lengths";
 }
 
-/// The extents of f and x, which `planned` gives.
+/// Checks that f and x have the extents of `planned`.
 void check_vector_extents(const CallNames& names, const Operand& planned, const Operand& f, const Operand& x);
 
-/// Their memory. They are not empty.
+/// Checks that f and x, which are not empty, have memory and obey the rules on aliasing.
 void check_vector_memory(const CallNames& names, const Operand& f, const Operand& x);
 
 }  // namespace trispike::detail
