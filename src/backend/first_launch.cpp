@@ -11,7 +11,7 @@ struct Pending {
   std::vector<const FirstLaunch*> files;
 };
 
-/// The first file's constructor makes this, so it outlives them all.
+/// The first FirstLaunch to be constructed makes the list, so the list outlives every FirstLaunch.
 Pending& pending() {
   static Pending list;
   return list;

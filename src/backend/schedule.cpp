@@ -38,9 +38,9 @@ TileShape contiguous_shape(Index parts, Index systems, const KernelLimits& limit
   return {1, balanced_parts(parts, most_parts(1, limits.tuning.threads, limits))};
 }
 
-/// The relative time of a tile of whole interleaved systems, fitted to an H100. It grows with the
-/// threads that idle, with narrow reads, the more if they straddle sectors, and with teams so large that few
-/// others compute while one loads.
+/// The relative time of a tile of whole interleaved systems, fitted to an H100. It grows if threads idle, if
+/// reads are narrow (and more if they straddle sectors), and if teams are so large that few others compute
+/// while one loads.
 double interleaved_cost(TileShape shape, Index systems, const KernelLimits& limits) {
   const int bytes = shape.lines * limits.scalar_bytes;
   const Index alignment = std::gcd(Index{std::gcd(bytes, sector_bytes)}, systems * limits.scalar_bytes);
@@ -52,8 +52,10 @@ double interleaved_cost(TileShape shape, Index systems, const KernelLimits& limi
          (1 + cost_of_a_lone_team / resident_teams(shape, limits));
 }
 
-/// One row of all a tile's lines is one contiguous read. Systems take two passes, with tiles a cache line
-/// wide, unless they are short enough to need fixed bits or a team holds that many whole.
+/// The shape of a tile of interleaved systems, in which one row of all lines is one contiguous read. A tile
+/// holds whole systems if a team can take half a cache line of them; or half a sector, for systems of up to
+/// 512 rows, whose bits must not depend on the batch. Otherwise the systems take two passes, with tiles a
+/// cache line wide.
 TileShape interleaved_shape(Index parts, Index systems, const KernelLimits& limits) {
   const auto lines_in = [&](int bytes) {
     return static_cast<int>(std::clamp<Index>(bytes / limits.scalar_bytes, 1, systems));
