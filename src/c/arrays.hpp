@@ -45,7 +45,7 @@ inline bool is_absent(const trispike_array& array) {
   return array.type == 0 && array.rank == 0 && array.data == nullptr;
 }
 
-/// The array has been checked.
+/// The number of elements of an array that has been checked.
 inline int64_t size_of(const trispike_array& array) {
   int64_t size = 1;
   for (int axis = 0; axis < array.rank; ++axis) size *= array.extents[axis];
@@ -67,7 +67,7 @@ T* elements_of(const trispike_array& array) {
   return static_cast<T*>(const_cast<void*>(array.data));
 }
 
-/// The array holds integers in host memory.
+/// An element of an array of integers in host memory, counted with the last index fastest.
 inline int64_t integer_at(const trispike_array& array, int64_t number) {
   const int64_t offset = offset_of(array, number);
   return array.type == TRISPIKE_INT32 ? elements_of<int32_t>(array)[offset]

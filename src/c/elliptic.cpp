@@ -119,7 +119,7 @@ class Elementwise {
   std::array<std::array<Index, most_arguments>, max_rank> stride_{};
 };
 
-/// A function's loops over a row. That of a precision which the library lacks is null.
+/// A function's loops over a row. The loop is null for a precision that the library lacks.
 using RowFunctions = std::tuple<void (*)(const Rows<float>&, Index), void (*)(const Rows<double>&, Index)>;
 
 int evaluate_by_rows(const char* function, std::span<const NamedArray> inputs,

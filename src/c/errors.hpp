@@ -16,7 +16,8 @@ struct OutOfOrder : std::logic_error {
   using std::logic_error::logic_error;
 };
 
-/// It is kept out of line, so that the checks of a small solve stay short.
+/// Throws an Error whose message is the function's name and the words. It is kept out of line, so that the
+/// checks of a small solve stay short.
 template <class Error = std::invalid_argument, class... Words>
 [[noreturn, gnu::noinline]] void refuse(const char* function, const Words&... words) {
   std::ostringstream message;
@@ -31,7 +32,7 @@ T& dereferenced(const char* function, const char* name, T* pointer) {
   return *pointer;
 }
 
-/// Gives the code that `body` returns, or that of what it throws.
+/// Gives the code that `body` returns, or the code of the exception that it throws.
 template <class Body>
 int guarded(const char* function, const Body& body) noexcept {
   try {

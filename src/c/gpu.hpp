@@ -1,5 +1,5 @@
-// What the C interface asks of the GPU's runtime. Only CUDA and HIP can be asked; elsewhere the caller is
-// trusted.
+// What the C interface asks of the GPU's runtime. Only CUDA and HIP can be asked; elsewhere the
+// caller is trusted.
 #pragma once
 
 #include <Kokkos_Core.hpp>

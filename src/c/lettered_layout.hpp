@@ -11,13 +11,13 @@ namespace trispike::detail::c {
 struct Widths {
   int form = TRISPIKE_TRIDIAGONAL;
   int64_t below = 0, above = 0;
-  int64_t unused_bands = 0;  ///< Those that gbsv keeps for its fill-in
+  int64_t unused_bands = 0;  ///< The bands that gbsv keeps for its fill-in
   int64_t block = 1;
 };
 
 class LetteredLayout {
  public:
-  /// In the order of their bits
+  /// In the order of the bits TRISPIKE_DL to TRISPIKE_X
   enum Array { dl, d, du, f, x, array_count };
 
   LetteredLayout(const char* function, int scalar, int64_t rows, int64_t systems, int flags,
@@ -29,7 +29,7 @@ class LetteredLayout {
   int scalar() const { return scalar_; }
   const Widths& widths() const { return widths_; }
 
-  /// These have no memory. Bands are described with the unused ones.
+  /// The extents and strides of an array, without its memory. The bands include the unused ones.
   trispike_array array(Array which) const;
   /// The matrix without its arrays.
   trispike_matrix form() const;

@@ -8,8 +8,8 @@
 
 namespace trispike::detail::c {
 
-/// The line of so many scalars, if its memory is known to be good. With a GPU, only its runtime can tell
-/// that.
+/// The line of `rows` scalars, or an empty line unless its memory is known to be good. In a build with a GPU
+/// the line is always empty, since only the GPU's runtime can tell where the memory lies.
 inline LoneLine aligned_line(const void* data, int64_t rows, int scalar) {
   const bool is_good = data != nullptr && rows > 0 && rows <= most_elements && !has_device &&
                        is_aligned(data, alignment_of(scalar, false));

@@ -11,8 +11,8 @@
 
 namespace trispike::detail::c {
 
-/// Something that was made for one scalar type on one execution space instance, and has a status for each
-/// system.
+/// Something that was made for one scalar type on one execution space instance, and has a status
+/// for each system.
 class Batch : public Counted {
  public:
   Target target() const { return target_; }
@@ -135,7 +135,7 @@ struct trispike_analysis : trispike::detail::c::Batch {
     const trispike_array *reciprocal_condition, *backward_error, *forward_error, *statuses;
   };
 
-  /// The first step reads neither f nor x.
+  /// Takes one step of an analysis. Step::estimate_condition reads neither f nor x.
   trispike::detail::c::Outcome take(const char* function, Step step, const trispike_matrix& A,
                                     const trispike_array* f, const trispike_array* x, int norm);
   void check(const char* function, const Results& results) const;

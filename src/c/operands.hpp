@@ -22,7 +22,7 @@ inline bool has_bands(int form) {
 /// Throws if `flags` has a bit outside `known`, or two that exclude one another.
 void check_flags(const char* function, const char* name, int flags, int known);
 
-/// Throws if either is negative, or so large that counting the bands would overflow.
+/// Throws if either half-width is negative, or so large that counting the bands would overflow.
 void check_half_widths(const char* function, int64_t below, int64_t above);
 
 /// What all arrays of a call must suit.
@@ -62,7 +62,7 @@ struct Vectors {
   }
 };
 
-/// The operands of a matrix in any form. They are large, and a small solve would notice a copy of them.
+/// The operands of a matrix in any form. They are so large that copying them would slow a small solve.
 class AnyMatrix {
  public:
   AnyMatrix(const char* function, const trispike_matrix& A, Target target);

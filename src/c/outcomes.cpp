@@ -21,7 +21,7 @@ void check_one_each(const char* function, const char* name, const trispike_array
   if (systems > 0 && array.data == nullptr) refuse(function, name, " has no memory");
 }
 
-/// The array holds `Narrow` or `Wide`.
+/// Copies a `From` for each system from the execution space to the array, which holds `Narrow` or `Wide`.
 template <class From, class Narrow, class Wide>
 void write_each(const Reader& reader, const void* from, const trispike_array& array) {
   const int64_t count = size_of(array);
@@ -83,7 +83,7 @@ Outcome FailureRecord::wait(const char* function, Reader& reader, StatusSpan sta
   const auto systems = static_cast<int64_t>(statuses.size());
   const int64_t solves = std::exchange(solves_, 0), logged = std::exchange(logged_, 0);
   if (!has_log_) return {report_of(reader.summarise(statuses)), systems};
-  // A solve that was refused has logged the one before it.
+  // Logs the latest solve, unless a later call that was refused has already done so.
   if (logged < solves || solves == 0) reader.log(statuses, solves == 0 ? most_logged_ : logged);
   most_logged_ = std::max(most_logged_, logged);
   has_log_ = may_be_replayed_;

@@ -10,11 +10,11 @@ namespace trispike::detail::c {
 /// Whether the library was built for a GPU.
 extern const bool has_device;
 
-/// Kokkos cannot start, stop or launch teams in one.
+/// Throws in an OpenMP parallel region, where Kokkos cannot start, stop or launch teams.
 void check_outside_parallel_region(const char* function);
 
 /// Spans one call. It throws unless Kokkos is running. Kokkos makes its own GPU current whenever it uses it,
-/// so this also gives the thread its previous one back.
+/// so the scope also restores the thread's previous GPU.
 class CallScope {
  public:
   explicit CallScope(const char* function);

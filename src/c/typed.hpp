@@ -27,7 +27,7 @@ Result with_scalar(const char* function, const Exec& exec, int scalar, const Bod
   return with(Kokkos::complex<double>());
 }
 
-/// The same on the instance that the settings name, for an object that keeps it.
+/// Calls with_scalar() on the instance that the settings name, for an object that keeps that instance.
 template <class Result, class Body>
 Result with_types(const char* function, const Settings& settings, const Body& body) {
   const int scalar = settings.target.scalar;
@@ -115,7 +115,8 @@ class TypedReader final : public Reader {
   }
 
   Exec exec_;
-  /// On the host this is no View, which the threads of a parallel region would free in turn.
+  /// On the host the tally is not a View, since the threads of a parallel region would take turns
+  /// to free Views.
   std::conditional_t<runs_on_host<Exec>, FailureTally,
                      Kokkos::View<FailureTally*, typename Exec::memory_space>>
       tally_;
