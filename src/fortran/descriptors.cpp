@@ -62,8 +62,8 @@ int64_t read_index(const char* function, const char* name, Descriptor given) {
 }
 
 bool read_logical(const char* function, const char* name, Descriptor given) {
-  // The standard has a code for only one kind of logical, and some compilers give the others those of
-  // integers.
+  // The standard has a code for only one kind of logical, and some compilers give the other kinds the
+  // codes of integers.
   if (given->rank != 0 || given->base_addr == nullptr || c::is_scalar_type(type_of(given)))
     refuse(function, name, " must be one logical");
   const auto* const bytes = static_cast<const char*>(given->base_addr);

@@ -25,8 +25,9 @@ inline int type_of(Descriptor given) {
   return given->elem_len == sizeof(int32_t) ? TRISPIKE_INT32 : TRISPIKE_INT64;
 }
 
-/// Describes an array with its dimensions in reverse order. C's order of elements, and so of systems, is then
-/// Fortran's. The axes beyond the rank are left as they were, since a small solve would notice their zeroing.
+/// Describes an array with its dimensions in reverse order. C's order of elements, and so of systems, is
+/// then Fortran's. The axes beyond the rank are left as they were, since setting them to zero would slow
+/// a small solve.
 void describe(const char* function, const char* name, Descriptor given, trispike_array& array);
 
 /// An array argument as the C interface takes it.
@@ -46,9 +47,9 @@ class Array {
 };
 
 int64_t read_integer(const char* function, const char* name, Descriptor given);
-/// The same for an integer that C takes as an int.
+/// Reads an integer that C takes as an int, and refuses a value outside that range.
 int read_int(const char* function, const char* name, Descriptor given);
-/// An index that counts from 1, counted from 0.
+/// Reads an index that counts from 1, and returns it counted from 0.
 int64_t read_index(const char* function, const char* name, Descriptor given);
 bool read_logical(const char* function, const char* name, Descriptor given);
 

@@ -1,5 +1,5 @@
-// The bodies of the subroutines of trispike_elliptic.F90. The build makes their definitions from the C
-// header.
+// The bodies of the subroutines of trispike_elliptic.F90. The build makes their definitions from
+// the C header.
 #pragma once
 
 #include <trispike/trispike_elliptic.h>

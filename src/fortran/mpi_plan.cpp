@@ -20,8 +20,8 @@ MPI_Comm communicator_of(const char* function, Descriptor comm) {
   int has_started = 0, has_stopped = 0;
   MPI_Initialized(&has_started);
   MPI_Finalized(&has_stopped);
-  // A handle cannot be converted unless MPI is running. The plan refuses that state before it sees this
-  // result.
+  // A handle cannot be converted unless MPI is running. The plan refuses that state before it
+  // sees this result.
   return has_started != 0 && has_stopped == 0 ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
 }
 

@@ -6,8 +6,8 @@
 namespace trispike::detail::fortran {
 namespace {
 
-/// A section's dimensions, without those of extent 1, and with neighbours that have no gap between them
-/// joined.
+/// A section's dimensions, without those of extent 1, and with neighbours that have no gap
+/// between them joined.
 class Section {
  public:
   explicit Section(Descriptor given) : element_bytes_(static_cast<int64_t>(given->elem_len)) {
