@@ -140,7 +140,7 @@ void agree_on_product(Ranks& ranks, const CallNames& names, const Shape& shape, 
           ": a product over ranks needs bands of a half-width up to 4, of Views and numbers; "
           "B cannot be pinned, ragged, Hermitian bands or a diffusion matrix");
   };
-  // The terms are as many as those of a solve, in case another rank has refused its arguments already.
+  // This exchanges as many terms as a solve does, in case another rank has refused its arguments already.
   agree_on_matrix(ranks, names, check, B.traits, {}, terms_of(B), {});
 }
 template void agree_on_product(Ranks&, const CallNames&, const Shape&, const MatrixOperands&, const Operand&,
