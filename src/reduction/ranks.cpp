@@ -12,7 +12,7 @@
 namespace trispike::detail {
 namespace {
 
-/// With fewer systems an owner, a further message costs more than the work that it shares out.
+/// If each owner had fewer systems, a further message would cost more than the work that it shares out.
 constexpr Index least_owned_systems = 32;
 
 /// Counting whole items keeps a message's count below 2^31.
@@ -43,7 +43,7 @@ struct Failure {
   bool of_arguments = false;
   std::string message;
 
-  /// Throws that of one rank on all.
+  /// Throws the failure of rank `rank` on every rank.
   [[noreturn]] void spread(int rank, MPI_Comm communicator) {
     int header[] = {of_arguments, static_cast<int>(message.size())};
     MPI_Bcast(header, 2, MPI_INT, rank, communicator);
@@ -57,8 +57,8 @@ struct Failure {
 
 }  // namespace
 
-// MPICH's MPIX_Query_cuda_support fails an assertion in some builds of version 3.4, so it is asked another
-// way.
+// MPICH's MPIX_Query_cuda_support fails an assertion in some builds of version 3.4, so it is
+// asked another way.
 bool mpi_reads_device_memory() {
   [[maybe_unused]] int supported = 0;
   if (!mpi_is_running()) return false;
@@ -156,7 +156,7 @@ Ranks::Span Ranks::span_of(int owner) const {
   return {first, systems_ * (owner + 1) / owners_ - first};
 }
 
-/// Far apart, so that few share a node's link.
+/// An owner's place among the ranks that have rows. Owners lie far apart, so that few share a node's link.
 int Ranks::place_of(int owner) const { return static_cast<int>(Index{owner} * holders_ / owners_); }
 
 void Ranks::route(void* own, void* gathered, int item_bytes, bool to_owners) {
