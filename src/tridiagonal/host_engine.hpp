@@ -1,7 +1,8 @@
 // The CPU's kernels for one scalar type, TRISPIKE_SCALAR. The build compiles this file once for each.
 #pragma once
 
-// Both passes must see this. Otherwise the file would enlist a copy to symbols that its device code lacks.
+// The compiler's host and device passes must both see this header. Otherwise the file would enlist a
+// FirstLaunch copy to symbols that its device code lacks.
 #include <trispike/detail/backend/first_launch.hpp>
 
 // A device compiler's pass would instantiate the shared algebra for SIMD vectors, which it cannot hold.

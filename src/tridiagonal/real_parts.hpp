@@ -41,7 +41,7 @@ bool are_interleaved(const Problem<Real>& problem) {
 }
 
 /// Adds the imaginary parts to a problem of the real ones, as its fastest axis. The diagonals change along no
-/// axis, so the engine joins this one to the next.
+/// axis, so the engine joins the new axis to the next.
 template <class Real>
 void add_axis_of_parts(Problem<Real>& problem, Sources<Real>& sources) {
   const auto prepend = [](Index(&along)[system_axes], Index first) {

@@ -76,8 +76,8 @@ std::optional<LeanRoute> line_route(const Batch& batch, TileShape largest, Kerne
   return std::nullopt;
 }
 
-/// The kernel for a batch that may be cut as it likes. A direct team holds more rows than a staged one, but
-/// reads contiguous systems slowly.
+/// The general stage's kernel, where its tiles need not match the lean stage's. A direct team holds more rows
+/// than a staged one, but reads contiguous systems slowly.
 KernelKind general_kind_for(const Batch& batch, const KernelSet& set) {
   const KernelLimits &staged = set.kernels[KernelKind::staged], &direct = set.kernels[KernelKind::direct];
   // Systems of one partition are nearly interleaved, and staging would cost more than it saves.
@@ -192,8 +192,8 @@ std::size_t workspace_for_leftovers(Index rows, Index systems, const KernelSet& 
 Route choose_route(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes) {
   Route route = best_route(batch, set);
   if (bytes_of(route, batch.count(), batch.is_share, set) <= workspace_bytes) return route;
-  // Under an odd tuning, narrower tiles may be shorter too. The batch then takes the tiles that were planned
-  // for.
+  // Under an unusual tuning, narrower tiles may be shorter too. The batch then takes the tiles that
+  // were planned for.
   route = best_route(planned_batch(batch.rows, batch.count(), batch.interleaved, batch.is_share, set), set);
   for (Grid* grid : {&route.lean.grid, &route.general_grid})
     *grid = make_grid(batch, grid->shape, grid->tile_rows / grid->shape.parts, grid->threads, 1);
@@ -204,7 +204,7 @@ LevelLimits levels_within(const Route& route, const KernelSet& set) {
   const KernelLimits& general = set.kernels[route.general_kind];
   LevelLimits limits = set.levels;
   KernelTuning& tuning = limits.kernel.tuning;
-  // A team is as large whatever its tile, so a tile should keep all of it busy.
+  // The levels run in the general kernel's teams, whose size is fixed, so a level's tile should fill a team.
   tuning.threads = tuning.max_threads = tuning.resident_threads =
       std::min(tuning.max_threads, route.general_grid.threads);
   limits.kernel.device = general.device;
