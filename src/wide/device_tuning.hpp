@@ -16,7 +16,7 @@ inline constexpr int busy_threads = 4096;
 /// The teams that a multiprocessor should hold, which limits their registers.
 inline constexpr int resident_phase_teams = 16;
 
-/// A front of more words than this gets a team of that many threads.
+/// A front of more than `warp_front_words` words gets a team of `large_team_threads` threads.
 inline constexpr int warp_front_words = 1500, large_team_threads = 128;
 
 /// The teams that have workspace. The device holds about as many at once.
@@ -40,14 +40,16 @@ struct MergeTuning {
 inline constexpr MergeTuning merge_tunings[] = {{2, 16},       {4, 16, true}, {6, 12},
                                                 {8, 10, true}, {12, 4},       {16, 4}};
 
-/// The most tasks of one of its steps
+/// The most tasks in one step of a merging kernel
 inline constexpr int merge_tasks = 4096;
 
-/// The rows of a narrow band's run are within these, and are fitted to fill this many threads.
+/// A narrow band's run has from `shortest_narrow_run` to `longest_narrow_run` rows. Within those limits, its
+/// length is chosen to give `narrow_threads` threads a run each.
 inline constexpr int shortest_narrow_run = 32, longest_narrow_run = 256, narrow_threads = 32768;
 
-/// Any other run has this many chunks of 2K rows, fitted to give this many runs. A longer border than that of
-/// `longest_narrow_run` would seem to grow.
+/// Any other run has from `least_run_chunks` to `most_run_chunks` chunks of 2K rows, chosen to give
+/// `wanted_runs` runs. In a run of more than `longest_narrow_run` rows, the border's rounding errors would
+/// count as growth; see drift_of_border().
 inline constexpr int least_run_chunks = 4, most_run_chunks = 16, wanted_runs = 4096;
 
 /// A system of up to this many steps is solved alike in every batch.
@@ -58,11 +60,12 @@ inline constexpr int fixed_band_rows = 512, fixed_block_steps = 128;
 /// A team stages this many bytes of each of its lines at a time, of each diagonal and f.
 inline constexpr int staged_band_bytes = 64;
 
-/// The tiles that it has in scratch. More take room from L1, which must hold every copy that is under way.
+/// The tiles that a team has in scratch. More take room from L1, which must hold every copy that
+/// is under way.
 inline constexpr int band_stages = 2;
 
 /// L2 fetches a whole cache line for each tile of contiguous rows. With more teams of whole lines than this
-/// on a multiprocessor, it loses the second half before that is used.
+/// on a multiprocessor, L2 loses the second half of a cache line before it is used.
 inline constexpr int contiguous_band_teams = 4;
 
 /// A kernel for lines of blocks.
@@ -89,17 +92,19 @@ inline constexpr FrontTuning front_tunings[] = {
 /// The rows of a band's chunk
 inline constexpr int staged_front_rows = 8;
 
-/// A multiprocessor with less scratch than this is not asked to hold those teams.
+/// A multiprocessor with less scratch than this is not asked to hold the tuned numbers of resident teams.
 inline constexpr int tuned_shared_bytes = 228 * 1024;
 
 /// After its second step of blocks, and then after this many, a team asks whether all its lines are hopeless.
 inline constexpr int steps_between_votes = 8;
 
-/// Larger blocks, and fewer lines than this, are eliminated again at each solve.
+/// Factors are kept for blocks up to this size, and for at least least_lines_to_replay() lines. Other blocks
+/// are eliminated again at each solve.
 inline constexpr int largest_replayed_block = 12;
 constexpr int least_lines_to_replay(int block) { return block <= 3 ? 1 : busy_threads; }
 
-/// A solve from kept factors of blocks of at least that size prefetches this many rows ahead.
+/// A solve from kept factors prefetches `prefetched_block_rows` rows ahead, if the size of its blocks is
+/// at least `least_prefetched_block`.
 inline constexpr int least_prefetched_block = 8, prefetched_block_rows = 3;
 
 /// The offsets of a line's words fit an int up to this many steps.

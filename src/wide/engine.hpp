@@ -1,5 +1,5 @@
-// The engine for bands and blocks of one scalar type, TRISPIKE_SCALAR. The build compiles this file once for
-// each.
+// The engine for bands and blocks of one scalar type, TRISPIKE_SCALAR. The build compiles this file
+// once for each.
 #pragma once
 
 #include "analyst.hpp"

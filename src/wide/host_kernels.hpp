@@ -1,5 +1,5 @@
-// A CPU's kernels for bands and blocks of one scalar type, TRISPIKE_SCALAR. The build compiles this file once
-// for each.
+// A CPU's kernels for bands and blocks of one scalar type, TRISPIKE_SCALAR. The build compiles this file
+// once for each.
 #pragma once
 
 // A device compiler's pass would instantiate the algebra for SIMD vectors, which it cannot hold.
@@ -22,8 +22,8 @@ bool HostKernels<N>::packs_round_alike() {
   return has_fused_multiply_add;
 }
 
-/// Short loops gain most from constant bounds. Complex numbers do four times the work in each turn, and gain
-/// less.
+/// Short loops gain most from constant bounds. Complex numbers do four times the work in each turn,
+/// and gain less.
 template <class N>
 void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item, Alone worker) {
   if constexpr (RealNumber<N>) {

@@ -15,7 +15,7 @@ struct HostKernels {
   static void run(const Stage<N>& stage, Phase phase, Index item, Alone worker);
 };
 
-/// A level with one worker is the calling thread's.
+/// The calling thread itself runs a level that has one worker.
 template <class Exec, class N>
 struct HostLauncher : ChunkWork<N> {
   const Exec& exec;

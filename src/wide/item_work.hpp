@@ -6,7 +6,7 @@
 
 namespace trispike::detail::wide {
 
-/// Each of these is large, so they are kept apart.
+/// Calls Work::run() out of line, since the code of each kind of Work is large.
 template <class Work, class N, class... Arguments>
 TRISPIKE_APART void run_apart(const Stage<N>& stage, Arguments... arguments) {
   Work::run(stage, arguments...);

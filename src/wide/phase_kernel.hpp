@@ -36,8 +36,8 @@ struct DeviceWorker {
     if constexpr (ByTeams) team.barrier();
   }
 
-  /// Whether test(i) holds for some i that is the index of a worker of this team, plus a multiple of
-  /// `workers`.
+  /// Whether test(i) holds for some i that is the index of a worker of this team, plus a
+  /// multiple of `workers`.
   template <class Test>
   TRISPIKE_INLINE bool team_has_work(Index count, Index workers, const Test& test) const {
     bool found = false;

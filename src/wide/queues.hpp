@@ -11,7 +11,7 @@ struct Agenda {
   enum Bit : unsigned char { deliver = 8, first_measure, always };
 };
 
-/// It lies in the workspace, and is reset before a chunk's first phase.
+/// The counters and the agenda of one chunk. They lie in the workspace, and are reset before its first phase.
 struct Queues {
   static constexpr int most = 64;
 

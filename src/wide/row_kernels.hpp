@@ -15,7 +15,8 @@ TRISPIKE_INLINE void for_each_term(const Problem<N>& problem, const Vector<const
                   [&](int diagonal, int within, const N& entry) {
                     Index other = step + diagonal;
                     const bool is_outside = other < 0 || other >= line.steps;
-                    // An unknown that the row does not hold may be NaN. In a tiny ring, entries have moved.
+                    // An unknown that the row does not hold may be NaN. In a ring so short that entries meet,
+                    // their sum may lie in a diagonal that the matrix does not store.
                     const bool is_held = step != line.pinned && diagonal >= -matrix.below &&
                                          diagonal <= matrix.above && (matrix.is_ring || !is_outside);
                     if (!is_held && magnitude(entry) <= RealOf<N>(0)) return;
@@ -62,8 +63,8 @@ struct CopyKernel {
   }
 };
 
-/// A GPU's threads copy neighbouring entries, if those of a step are to be together. The ranges count
-/// entries.
+/// A GPU's threads copy neighbouring entries, if those of a step are to be together. The
+/// ranges count entries.
 template <class N>
 struct CopyEntriesKernel {
   Matrix<N> matrix;

@@ -1,4 +1,4 @@
-// How a batch of bands or blocks is cut into chunks, and who works on those.
+// How a batch of bands or blocks is cut into chunks, and which threads work on each chunk.
 #pragma once
 
 #include <trispike/detail/wide/engine.hpp>
@@ -25,8 +25,8 @@ struct Schedule {
   std::size_t kept_bytes() const { return (layout.shape.shares_factors ? 1 : chunks) * layout.kept_bytes; }
 };
 
-/// Factoring and replaying agree on where the factors lie. A solve cuts a system as they do, unless a GPU
-/// fits its runs.
+/// The schedules for factoring and for replaying agree on where the factors lie. A solve cuts a system into
+/// the same runs as they do, unless a GPU fits the length of its runs to the batch.
 Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& settings,
                        const Machine& machine);
 

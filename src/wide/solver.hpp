@@ -9,7 +9,7 @@
 
 namespace trispike::detail::wide {
 
-/// Tests run a GPU's kernels on a space of the host.
+/// `on_gpu` is a parameter so that tests can run a GPU's kernels on an execution space of the host.
 template <class Exec, class N, bool on_gpu = !runs_on_host<Exec>>
 class Solver {
  public:
@@ -79,7 +79,7 @@ class Solver {
     run(Task::factor, distinct, room_.subspan(skipped), kept, nullptr);
   }
 
-  /// Returns whether there was one.
+  /// Runs a lean stage if the problem has one, and returns whether it did.
   bool run_lean_stage(char* kept) const {
     if constexpr (on_gpu) {
       if (tries_whole_kernels(matrix_, settings_, machine()) && whole_solver(kept).solve()) return true;

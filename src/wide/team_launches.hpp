@@ -19,8 +19,8 @@ inline Grid warp_grid(Index teams, int threads = warp_team_threads) {
   return grid;
 }
 
-/// The teams that a multiprocessor is asked to hold. Only a GPU like the one that was tuned for can promise
-/// many.
+/// The teams that a multiprocessor is asked to hold. Only a GPU like the one that was tuned for
+/// can promise many.
 constexpr int resident_teams_for(int tuned) {
   return compiled_traits.shared_bytes >= tuned_shared_bytes ? tuned : 1;
 }
@@ -32,8 +32,8 @@ bool has_room_for(const Exec& exec, int threads = warp_team_threads, int residen
          team_scratch_limit(threads, threads, resident_teams_for(resident), device_traits(exec));
 }
 
-/// Launches no more teams at once than there is `room` for. Each takes the same number of turns, or one
-/// fewer.
+/// Launches no more teams at once than there is `room` for. Each takes the same number of turns,
+/// or one fewer.
 template <int Threads = warp_team_threads, class Exec, class Kernel>
 void launch_in_turns(const std::string& label, const Exec& exec, Kernel kernel, Index teams,
                      Index room = std::numeric_limits<int>::max()) {

@@ -1,9 +1,9 @@
-// The LU factors of one band, by the diagonal way or with exchanges. Each number goes through the operations
-// that wide/front.hpp and wide/triangle.hpp give it, in their order. Lanes that a step does not concern
-// subtract zero.
+// The LU factors of one band, by the diagonal way or with exchanges. Each number goes through the
+// operations that wide/front.hpp and wide/triangle.hpp give it, in their order. Lanes that a step does
+// not concern subtract zero.
 //
-// As in LAPACK, a column keeps its multipliers where they were found. The rows of U are divided by their
-// pivots.
+// As in LAPACK, a column keeps its multipliers where they were found. The rows of U are divided
+// by their pivots.
 #pragma once
 
 #include <trispike/detail/wide/verdict.hpp>
@@ -63,8 +63,8 @@ class Factors {
     int row;
   };
 
-  /// In one column: the entry of the pivot's row, divided by the pivot; and that of the row whose place it
-  /// takes.
+  /// In one column: the entry of the pivot's row, divided by the pivot; and that of the row whose
+  /// place it takes.
   struct Exchanged {
     R divided, displaced;
   };
@@ -95,7 +95,7 @@ class Factors {
   }
   int last_row_below(int k) const { return std::min(k + below_, rows_ - 1); }
 
-  /// An entry of a row, so many columns after column k
+  /// A row's entry in column `k + after`
   R entry(int row, int k, int after = 0) const {
     return band_.from(Group::of(row), k)[after].lanes[Group::lane_of(row)];
   }
@@ -200,7 +200,7 @@ class Factors {
     return way != Way::diagonal || are_within(f, moderate_size<R>) ? 0U : Finding::Immoderate;
   }
 
-  /// NaN is not.
+  /// Whether every entry's magnitude is at most the limit. NaN fails.
   bool are_within(Vector vector, R limit) const {
     PackMask<R> within(true);
     for (int group = 0; group < Group::count(rows_); ++group)
@@ -221,8 +221,9 @@ class Factors {
     }
   }
 
-  /// Subtracts the unknowns of one group, from column `first` on, from a group's rows. Their own group finds
-  /// them meanwhile, and stays in registers, since each waits for the next.
+  /// Subtracts the unknowns of one group, from column `first` on, from a group's rows. With `IsOwn`, the rows
+  /// are those of the unknowns, which are found on the way. They stay in registers, since each unknown
+  /// depends on the next.
   template <bool IsOwn, std::size_t Count>
   TRISPIKE_HOST_INLINE void subtract_columns(const Vector (&vectors)[Count], int first, int group,
                                              V (&unknowns)[Group::width][Count]) const {

@@ -1,6 +1,6 @@
-// A band and its vectors in SIMD packs. A pack holds the entries that a group of neighbouring rows has in one
-// column. Every load and store is then a whole aligned pack, which a CPU can pass from a store to the next
-// load.
+// A band and its vectors in SIMD packs. A pack holds the entries that a group of neighbouring rows
+// has in one column. Every load and store is then a whole aligned pack, which a CPU can pass from a
+// store to the next load.
 #pragma once
 
 #include <trispike/detail/backend/simd_shuffles.hpp>
@@ -57,7 +57,7 @@ class GroupedBand {
     return packs_ + (Index{group} * (below_ + above_) + below_ + column);
   }
 
-  /// The same as the entries of a row of packs.
+  /// All of a group's packs, as the entries of one row whose numbers are packs.
   Slab<V> entries(int group) const { return {from(group, columns(group).from), 1}; }
   int entry_count(int group) const { return columns(group).to - columns(group).from; }
 

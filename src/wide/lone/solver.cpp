@@ -13,7 +13,7 @@ namespace trispike::detail::wide {
 namespace lone {
 namespace {
 
-/// Beyond this the engine takes the band, since it keeps less than half as much.
+/// A band that needs more memory than this goes to the wide engine, which keeps less than half as much.
 constexpr std::size_t most_bytes = std::size_t{16} << 20;
 
 /// See suits_engine().
@@ -26,7 +26,7 @@ constexpr int first_round_of(Way way) {
   return index;
 }
 
-/// It lies at the start of the memory that it hands out.
+/// The solver of one band. It lies at the start of a block of memory, and its arrays follow it.
 template <class R>
 class Solver {
   using V = Pack<R>;
@@ -62,8 +62,8 @@ class Solver {
     return is_hopeless(findings_);
   }
 
-  /// Factors the matrix and finds a candidate for the f that was loaded. Returns whether the factors are of
-  /// use.
+  /// Factors the matrix and finds a candidate for the f that was loaded. Returns whether the factors
+  /// are of use.
   bool factor(const LoneBand<R>& matrix) {
     if (needs_exchanges(matrix)) attempt<Way::exchanges>(matrix);
     if ((findings_ & (Finding::Doubt | Finding::Immoderate)) != 0) return false;
@@ -126,7 +126,7 @@ class Solver {
     return decide(next, norms);
   }
 
-  /// A correction near underflow has none.
+  /// Returns zero for a correction near underflow, which has no correct digit.
   static V with_digits(const V& correction) {
     return select(magnitude(correction) < V(Limits<R>::min / Limits<R>::eps), V(0), correction);
   }
@@ -140,7 +140,7 @@ class Solver {
 };
 
 /// The engine's unrolled code takes a narrow band through the diagonal way in half the time, which in a long
-/// one makes up for its set-up. The first rows show whether that way is likely to hold.
+/// band makes up for its set-up. The first rows show whether that way is likely to hold.
 template <class R>
 bool suits_engine(LoneBand<R> matrix, char* memory) {
   if (std::max(matrix.below, matrix.above) > widest_unrolled_band || matrix.rows <= longest_narrow_band)

@@ -21,7 +21,8 @@ TRISPIKE_INLINE void push_front(T (&window)[K], const T& value) {
   window[0] = value;
 }
 
-/// It starts as zeros. In an open run, rows also have spikes: entries for the run's first K unknowns.
+/// The state of one thread's sweep down, which must start as zeros. In an open run, rows also have spikes:
+/// entries for the run's first K unknowns.
 template <class V, int K, bool IsOpen = false>
 struct BandElimination {
   using R = RealOf<V>;

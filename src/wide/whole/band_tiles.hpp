@@ -86,7 +86,7 @@ struct BandTiles {
     bool exists;  ///< Whether this thread has rows
     int tiles;    ///< Of the team's longest line
     int rank;
-    bool& sweeps_probe;  ///< Once some line has needed that, the team's later lines will too.
+    bool& sweeps_probe;  ///< Once one line has needed the probe's sweep up, all later lines take it.
     int lane = group.partition.part;
     Piece<N>* slot = reinterpret_cast<Piece<N>*>(kernel.batch.slots + rank * kernel.batch.slot_words) + lane;
 
@@ -107,8 +107,8 @@ struct BandTiles {
       scratch.steps[lane] = steps;
     }
 
-    /// Every copy of single words that is under way holds a cache line of L1, and scratch leaves few of
-    /// those. So inner tiles are copied in pieces where they can be, which pass L1 by.
+    /// Every copy of single words that is under way holds a cache line of L1, and scratch leaves L1 few cache
+    /// lines. So inner tiles are copied in pieces of 16 bytes where they can be, since such copies bypass L1.
     TRISPIKE_INLINE void fetch_rows(int tile, Tile& buffer) const {
       if (!kernel.rows_fastest || tile == 0 || group.vote(tile >= end_of_pieces))
         return kernel.stage_words(scratch, lane, tile, buffer);
@@ -263,7 +263,8 @@ struct BandTiles {
       }
     }
 
-    /// The unknowns lag that many rows behind the tile's own. The buffer is overwritten.
+    /// Stores a tile of x by way of the buffer, which is overwritten. The unknowns lie `lag` rows behind the
+    /// rows of the tile.
     TRISPIKE_INLINE void write(int tile, Tile& buffer, const N (&x)[tile_rows], int lag = 0) const {
       barrier();
       TRISPIKE_UNROLL

@@ -56,7 +56,7 @@ struct BlockKernel {
     const Group& group;
     LineScratch& scratch;
     const typename WholeSystems<N>::Own& own;
-    int row;  ///< The threads that fill the team up have M, and only watch.
+    int row;  ///< A thread that only fills up the team has row M, and only watches.
     Piece<N>* slot;
 
     TRISPIKE_INLINE void solve() const {
@@ -291,7 +291,8 @@ struct BlockKernel {
       barrier();
     }
 
-    /// Returns this thread's unknown of a step, and replaces those of the next step by all of them.
+    /// Returns this thread's unknown of a step, and leaves all unknowns of the step in `scratch.known`, in
+    /// place of the next step's.
     TRISPIKE_INLINE Unknown<N> substitute_step(Piece<N>* pivot_rows) const {
       const N* const own_row = LineScratch::row_in(pivot_rows, row < kernel.block ? row : 0);
       Unknown<N> unknown{own_row[2 * M], own_row[2 * M + 1]};

@@ -14,8 +14,8 @@ struct BlockArrays {
   /// A staged step has its 3 M columns and f. The padding keeps a row's entries on different banks.
   static constexpr int column_words = M | 1;
 
-  /// A pivot row has its entries after the pivot, divided by that, and then its y and its probe's. The rows
-  /// of a step follow one another without gaps, so that they go to memory and back as they are.
+  /// A pivot row has its entries after the pivot, divided by the pivot, and then its y and the probe's y. The
+  /// rows of a step follow one another without gaps, so that they go to memory and back as they are.
   TRISPIKE_INLINE static constexpr int row_start(int row) { return row * (2 * M + 1) - row * (row - 1) / 2; }
   /// The address of a row's column 0, if it had one. Its y is in column 2 M.
   TRISPIKE_INLINE static N* row_in(Piece<N>* rows, int row) {

@@ -132,8 +132,8 @@ struct FrontKernel {
           [&](int chunk) TRISPIKE_INLINE_LAMBDA { rows.fetch(chunk, chunk % Shape::buffers); }, eliminate);
     }
 
-    /// With exchanges, each chunk of the triangle is followed by that of the matrix. Its rows hold no unknown
-    /// that is still to be found.
+    /// With exchanges, each chunk of the triangle is followed by the same chunk of the matrix, for the
+    /// residual. All unknowns that those rows hold are known by then.
     TRISPIKE_INLINE void sweep_up() const {
       constexpr int turns_of_a_chunk = exchanges ? 2 : 1;
       const auto chunk_of = [&](int turn) { return kernel.chunks() - 1 - turn / turns_of_a_chunk; };
@@ -163,8 +163,9 @@ struct FrontKernel {
       raise(is_sound ? 0U : Finding::Doubt);
     }
 
-    /// A thread takes a row of each batch of rows, and the unknowns are subtracted from the last to the
-    /// first. Returns whether this thread's are moderate, and the probe's below doubt.
+    /// A thread takes a row of each batch of rows, and the unknowns are subtracted from the last
+    /// to the first. Returns whether this thread's unknowns are within moderate_size, and the
+    /// probe's within doubtful_size.
     TRISPIKE_INLINE bool substitute(int chunk, int buffer, RoughNorms<V>& norms) const {
       const int count = Shape::has_blocks ? kernel.chunk_rows() : int{Shape::rows_at_once}, lane = rows.lane;
       const int entries = lane < count ? kernel.upper_entries(lane) : 0;

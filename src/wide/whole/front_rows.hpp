@@ -1,5 +1,5 @@
-// Brings chunks of a team's lines into scratch, along whichever way they lie in memory, and makes rows of
-// them.
+// Brings chunks of a team's lines into scratch, along whichever way they lie in memory, and makes
+// rows of them.
 #pragma once
 
 #include "front_shape.hpp"
@@ -19,7 +19,7 @@ struct FrontRows {
   typename Shape::Scratch& scratch;
   Line line;
   int thread, line_index;
-  int lane;  ///< The threads that fill the team up have Shape::lanes, and only copy.
+  int lane;  ///< A thread that only fills up the team has lane Shape::lanes, and only copies.
   V shift = matrix.entries.is_shifted && line.steps > 0 ? Kokkos::bit_cast<V>(matrix.entries.shift_of(line))
                                                         : V(0);
 

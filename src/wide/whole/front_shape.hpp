@@ -9,7 +9,8 @@
 
 namespace trispike::detail::wide {
 
-/// Its entries move one column to the left with each pivot, so that every index is a constant.
+/// A row of the front. Its entries move one column to the left with each pivot, so that every index
+/// is a constant.
 template <class V, int Columns>
 struct RegisterRow {
   /// `lead` is the entry in the pivot's column, and the later entries follow `probe`. As in Front, the gauge
@@ -115,7 +116,7 @@ struct FrontShape {
 /// Which entries of a matrix are closest in memory.
 enum class Neighbour { rows, columns, systems };
 
-/// The matrix of such a kernel.
+/// The matrix of a FrontKernel.
 template <class N>
 struct FrontMatrix {
   Matrix<N> entries;

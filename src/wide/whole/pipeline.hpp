@@ -7,9 +7,9 @@
 
 namespace trispike::detail::wide {
 
-/// Calls use(turn, refill) for each turn, once the copies that fetch(turn) started have arrived, until that
-/// returns false. `use` calls refill() once, as soon as the scratch of the turn `Ahead` after its own is
-/// free.
+/// Calls use(turn, refill) for each turn, once the copies that fetch(turn) started have arrived, until
+/// `use` returns false. `use` calls refill() once, as soon as the scratch of the turn `Ahead` after its
+/// own is free.
 template <int Ahead, int Threads = warp_team_threads, class Group, class Fetch, class Use>
 TRISPIKE_INLINE void pipeline(const Group& group, int turns, const Fetch& fetch, const Use& use) {
   const auto start = [&](int turn) TRISPIKE_INLINE_LAMBDA {

@@ -75,7 +75,8 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
     }
   }
 
-  /// Each tile of the triangle is followed by that of the matrix, whose rows then hold only known unknowns.
+  /// Each tile of the triangle is followed by the same tile of the matrix, whose rows then hold
+  /// only known unknowns.
   template <class Sweeps>
   TRISPIKE_INLINE unsigned sweep_up(const Sweeps& sweeps) const {
     auto &triangle = sweeps.scratch.tiles[0], &matrix = sweeps.scratch.tiles[1];

@@ -1,13 +1,14 @@
 // With exchanges no certificate is at hand, so the kernels for whole systems read the matrix again, and
-// accept x by its residual. That is computed in working precision, which may hide w/2 eps in a row of w
-// entries: a tenth of the bound.
+// accept x by its residual. The residual is computed in working precision, which may hide w/2 eps in a row of
+// w entries: a tenth of the bound.
 #pragma once
 
 #include <trispike/detail/wide/verdict.hpp>
 
 namespace trispike::detail::wide {
 
-/// The largest of each over the rows that a thread has seen, which are scaled to size 1. It starts as zeros.
+/// The largest |x|, residual and |f| over the rows that a thread has seen, each row scaled to size 1. The
+/// norms must start as zeros.
 template <class V>
 struct RoughNorms {
   using R = RealOf<V>;
@@ -33,7 +34,7 @@ struct RoughNorms {
     *this = {larger(x, other.x), larger(residual, other.residual), larger(f, other.f)};
   }
 
-  /// As Verdict accepts a candidate without refining it.
+  /// Whether x passes the test by which Verdict accepts a candidate without refining it.
   TRISPIKE_INLINE bool are_accepted(int width) const {
     const R limit = R(residual_to_refine(width)) * Limits<V>::eps;
     return residual / larger(x, R(Limits<V>::min)) <= limit && x / doubtful_size<V> <= f;

@@ -25,7 +25,7 @@ bool has_unrolled_kernel(const Stairs& stairs) {
          stairs.reach() <= (stairs.rows == 1 ? widest_whole_band<N> : largest_whole_block<N>);
 }
 
-/// The same, if the layout also leaves systems whole.
+/// Whether BandKernel or BlockKernel has the layout's stairs, and the layout leaves systems whole.
 template <class N>
 bool suits_unrolled_kernel(const Layout& layout) {
   return layout.levels[0].runs == 1 && has_unrolled_kernel<N>(layout.shape.stairs);
@@ -49,13 +49,13 @@ template <class Exec, class N>
 struct WholeSolver {
   const Exec& exec;
   const Problem<N>& problem;
-  Layout layout;              ///< That of the kept factors
-  std::span<char> workspace;  ///< It is the memory that the refused systems use afterwards.
+  Layout layout;              ///< The layout of the kept factors
+  std::span<char> workspace;  ///< The systems that are refused use the same memory afterwards.
   char* kept;                 ///< The memory of Engine::factor(), or null
   Outcome* outcomes;
   bool reproducible;
 
-  /// If it cannot, no system's factors will be trusted.
+  /// Keeps each system's factors. If no kernel can do that, all systems' factors are marked as uncertified.
   void factor() const {
     if (problem.matrix.has_plain_entries() && suits_unrolled_kernel<N>(layout) && launch(Duty::factor))
       return;

@@ -1,6 +1,6 @@
 // What a GPU's kernels for whole systems share. They take a system from end to end, hold a step in registers,
-// and stage what they read. All but FrontKernel do the operations of a front's diagonal way in its order, and
-// so get its bits. A system that is not certified keeps its f, and is left to the rounds of phases.hpp.
+// and stage what they read. All but FrontKernel do the operations of a Front in its order, and so get its
+// bits. A system that is not certified keeps its f, and is left to the rounds of phases.hpp.
 #pragma once
 
 #include <trispike/detail/backend/team_launch.hpp>
@@ -105,7 +105,7 @@ struct WholeSystems {
     return static_cast<int>(Kokkos::min(lines, Index{of_a_team}));
   }
 
-  /// x may then replace f only once the probe has been swept up.
+  /// In a solve in place, x may replace f only once the probe has been swept up.
   TRISPIKE_INLINE bool is_in_place() const { return f.array.data == x.array.data; }
 
   /// A line that is beyond the batch, is solved already, or has an invalid length, has no steps.
@@ -123,7 +123,7 @@ struct WholeSystems {
     return {{{at, span.begin}, Kokkos::max(span.length, Index{0})}, id, true, span.length < 0};
   }
 
-  /// The same for a kernel with exchanges, which takes only what the diagonal way has given up.
+  /// Like line(), for a kernel with exchanges, which takes only what the diagonal way has given up.
   TRISPIKE_INLINE Own hopeless_line(Index id) const {
     return id < lines && outcomes[id] == Outcome::hopeless ? line(id) : Own{{{}, 0}, id, false, false};
   }
