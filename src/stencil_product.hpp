@@ -109,11 +109,11 @@ struct StripProduct {
     store_entry(y.at(system.index, row), sum);
   }
 
-  /// All its rows hold the same diagonals.
+  /// Computes `count` products of a strip, all of whose rows hold the same diagonals.
   void take(const Coordinates& system, Index row, int count) const {
     static const Scalar zeros[longest] = {};
     const bool is_uniform = stencil.all([&](const auto& diagonal) { return step_of(diagonal.array) == 0; });
-    // Complex numbers would be cleared first.
+    // The buffer holds real words, since an array of complex numbers would be set to zero first.
     alignas(Scalar) RealOf<Scalar> words[2 * width][longest * size_ratio<Scalar, RealOf<Scalar>>];
     const auto room = [&](int index) { return reinterpret_cast<Scalar*>(words[index]); };
     Scalar uniform[width];
