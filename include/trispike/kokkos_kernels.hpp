@@ -48,8 +48,8 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
 
  public:
   /// Allocates the workspace, and enqueues the copy of the lines.
-  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read them
-  ///   again.
+  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can
+  ///   read them again.
   /// @param stride  The distance between the rows of two neighbours on a line.
   /// @throws std::invalid_argument if the matrix is not square, or the stride is not a positive divisor of
   ///   the number of rows.
@@ -110,7 +110,7 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   bool hasTransposeApply() const override { return true; }
 
  private:
-  /// A line in each column
+  /// Views a vector as a table that has one grid line in each column.
   template <class Vector>
   auto table(const Vector& vector) const {
     return Kokkos::View<typename Vector::value_type**, Kokkos::LayoutRight, Device>(
@@ -125,7 +125,7 @@ class LinePreconditioner : public KokkosSparse::Experimental::Preconditioner<Crs
   Plan<Exec, Scalar> plan_;
 };
 
-/// The same for a matrix of blocks, whose lines are block-tridiagonal. It factors them once.
+/// A LinePreconditioner for a matrix of blocks, whose lines are block-tridiagonal. It factors them once.
 ///
 /// Its matrix M has the blocks (i, i - stride), (i, i) and (i, i + stride) of the sparse matrix.
 /// @tparam Bsr  A `KokkosSparse::Experimental::BsrMatrix` type.
@@ -137,8 +137,8 @@ class BlockLinePreconditioner : public KokkosSparse::Experimental::Preconditione
 
  public:
   /// Allocates the workspace, and enqueues the factoring of the lines.
-  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can read
-  ///   them again.
+  /// @param matrix  A square matrix. The preconditioner shares its Views, so that compute() can
+  ///   read them again.
   /// @param stride  The distance between the block rows of two neighbours on a line.
   /// @throws std::invalid_argument if the matrix is not square, its blocks are larger than the
   ///   execution space takes, or the stride is not a positive divisor of the number of block rows.

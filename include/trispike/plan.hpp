@@ -30,8 +30,8 @@ class Plan {
 
   /// Allocates the workspace and the statuses.
   ///
-  /// Later solves may use any matrix that is no wider than A, and Views of any layout that have the extents
-  /// of x.
+  /// Later solves may use any matrix that is no wider than A, and Views of any layout that have the
+  /// extents of x.
   /// @param exec  The execution space instance that will solve.
   /// @param A  A matrix in any @ref matrices "form". Its entries are not read, and it is not kept.
   /// @param x  A View of rank 1 to 4 with the extents of the solutions. Its entries are not read.
@@ -74,8 +74,7 @@ class Plan {
   /// @param exec  The execution space instance that does the work.
   /// @param A  The matrix, in any @ref matrices "form".
   /// @param f  The right-hand sides: a View with the rank, extents and scalar type of x, which may be const;
-  /// or
-  ///   a product().
+  ///   or a product().
   /// @param x  The solutions: a View with the extents that the plan was made for. It may be f itself, but
   ///   must not otherwise @ref aliasing "overlap" f or A.
   /// @param subset  The systems to solve, which by default are all. The others keep their x and their status.
@@ -101,8 +100,8 @@ class Plan {
   }
 
   /// Gives the statuses of the last solve, without waiting for it.
-  /// @return One status for each system, in the @ref batches "order of their numbers". The next solve
-  ///   overwrites them.
+  /// @return One status for each system, in the @ref batches "order of their numbers". The next
+  ///   solve overwrites them.
   StatusView status() const { return state_->status; }
 
   /// Waits for the last solve, and summarises its statuses.

@@ -78,7 +78,7 @@ TRISPIKE_INLINE void store_global(T* global, const T& value) {
   store_entry(assume_global(global), value);
 }
 
-/// The same, for an entry that should push nothing out of L1.
+/// Like store_global(), but on CUDA an entry of 8 bytes takes no room in L1, and so evicts nothing.
 template <class T>
 TRISPIKE_INLINE void store_past_cache(T* global, const T& value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
@@ -124,7 +124,7 @@ struct CudaWarp {
   int rank = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) / lanes);
   int lane = static_cast<int>((threadIdx.y * blockDim.x + threadIdx.x) % lanes);
 
-  /// The value of the lane that far on, counted around the warp.
+  /// The value that lane `lane + distance` passes, modulo the size of the warp.
   template <class T>
   __device__ __forceinline__ T from(const T& value, int distance) const {
     auto words = Kokkos::bit_cast<Kokkos::Array<int, sizeof(T) / sizeof(int)>>(value);
@@ -152,8 +152,8 @@ TRISPIKE_INLINE unsigned warp_maximum(unsigned value) {
   return value;
 }
 
-/// Among the threads of a team, makes words[0] the union of their bits, and words[1] the largest of their
-/// sizes.
+/// Among the threads of a team, makes words[0] the union of their bits, and words[1] the largest
+/// of their sizes.
 TRISPIKE_INLINE void join_in_scratch(unsigned* words, unsigned bits, unsigned size) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   atomicOr(words, bits);
@@ -182,8 +182,8 @@ __device__ inline void wavefront_barrier() {
 #endif
 
 /// A barrier for the whole team. With `only_first_warp` it need only make the writes of the first warp
-/// visible within that warp. All threads and vector lanes of the team call it. The teams
-/// that tests run on a CPU have a barrier for a warp too.
+/// visible within that warp. All threads and vector lanes of the team call it. The teams that tests run on a
+/// CPU have a barrier for a warp too.
 template <class Member>
 TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
                                    [[maybe_unused]] bool only_first_warp) {
@@ -199,8 +199,8 @@ TRISPIKE_INLINE void barrier_among([[maybe_unused]] const Member& team,
 #endif
 }
 
-/// The threads of a team times their vector lanes. Where a kernel cannot ask for its lanes, they count as
-/// one.
+/// The threads of a team times their vector lanes. Where a kernel cannot ask for its lanes, they
+/// count as one.
 template <class Member>
 TRISPIKE_INLINE int workers_of([[maybe_unused]] const Member& team) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -218,8 +218,8 @@ inline constexpr bool has_native_vote =
     false;
 #endif
 
-/// A team barrier that tells whether any thread voted yes. Unless the vote is native, the team has one vector
-/// lane.
+/// A team barrier that tells whether any thread voted yes. Unless the vote is native, the team has
+/// one vector lane.
 template <class Member>
 TRISPIKE_INLINE bool team_vote([[maybe_unused]] const Member& team, bool vote) {
 #ifdef __CUDA_ARCH__

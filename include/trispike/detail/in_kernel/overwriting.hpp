@@ -32,8 +32,8 @@ class Overwriting {
     sharers_ = b_.is_shared() ? Kokkos::max(columns_, 1) : b_.lane_stride == 0 ? Lanes : 1;
   }
 
-  /// A CPU takes many columns at once where it can. Otherwise a thread runs Thomas's algorithm, and a team
-  /// cyclic reduction.
+  /// A CPU takes many columns at once where it can. Otherwise a thread runs Thomas's algorithm, and a
+  /// team cyclic reduction.
   template <class Caller>
   TRISPIKE_INLINE Status solve(const Caller& caller) const {
     if (!valid_) return Status::InvalidArgument;
@@ -73,12 +73,12 @@ class Overwriting {
         x_.rows, columns_, statuses_, finish);
   }
 
-  /// The Thomas algorithm, for the columns from `first` up to `end`. Its forward sweep leaves
-  /// x[i] + c[i] x[i+1] = y[i]. The factors are no larger than the matrix, and so the solve is stable, while
-  /// |a[i] c[i-1]| stays within twice the diagonal.
+  /// The Thomas algorithm, for the columns from `first` up to `end`. Its forward sweep leaves x[i] + c[i]
+  /// x[i+1] = y[i]. While |a[i] c[i-1]| stays within three times the diagonal entry, the factors are within a
+  /// small multiple of the matrix, and so the solve is stable.
   ///
-  /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition number in
-  /// b.
+  /// The same steps on the moduli, with a right-hand side of ones, leave a bound on the condition
+  /// number in b.
   TRISPIKE_INLINE Status thomas(int first, int end) const {
     Status worst = Status::Ok;
     for (int j = first; statuses_ != nullptr && j < end; ++j) statuses_[j] = Status::Ok;
@@ -211,7 +211,7 @@ class Overwriting {
     TRISPIKE_INLINE Scalar x(int k) const { return call.x_(i + k * stride, j); }
   };
 
-  /// Raises a column's own status, if the caller wants those.
+  /// Raises a column's own status, if the caller has asked for the columns' statuses.
   TRISPIKE_INLINE Status noted(int column, Status status) const {
     if (status != Status::Ok && statuses_ != nullptr)
       Kokkos::atomic_max(reinterpret_cast<int*>(statuses_ + column), static_cast<int>(status));
@@ -247,8 +247,8 @@ class Overwriting {
     };
     const int count = (rows() - first + step - 1) >> log2(step);
     const bool is_shared = b_.is_shared();
-    // The threads of a row are a power of two: enough to keep the team busy, and no more than its columns
-    // need.
+    // The threads of a row are a power of two: enough to keep the team busy, and no more than
+    // its columns need.
     const int to_fill = log2(caller.workers()) - log2(Kokkos::max(2 * count - 1, 1));
     const int shift =
         Kokkos::min(log2(2U * width - 1),

@@ -34,8 +34,9 @@ class Triangle {
                      [&](int c) TRISPIKE_INLINE_LAMBDA { own[upper_word() + c] = entries[1 + c]; });
   }
 
-  /// Finds the unknowns of the pivots of these steps, from `first` on. Those after them, and those that the
-  /// spikes stand for, are known. Returns whether the probe's are all below doubt, as far as this thread saw.
+  /// Finds the unknowns of the pivots of these steps, from `first` on. The later unknowns, and the unknowns
+  /// that the spikes stand for, must be known. Returns whether the probe's solution is within doubtful_size
+  /// in all the rows that this thread saw.
   TRISPIKE_INLINE MaskOf<V> substitute(int first, int steps) const {
     if constexpr (Workers::is_serial) {
       return substitute_by_rows(first, steps);
@@ -95,8 +96,8 @@ class Triangle {
     return below_doubt;
   }
 
-  /// A team subtracts each unknown from the rows that hold it, which gives every row the same terms in the
-  /// same order.
+  /// A team subtracts each unknown from the rows that hold it, which gives every row the same terms in
+  /// the same order.
   TRISPIKE_INLINE bool substitute_by_columns(int first, int steps) const {
     const Stairs stairs = form().stairs;
     const int end = steps * stairs.rows - stairs.below;

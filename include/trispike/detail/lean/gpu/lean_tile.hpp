@@ -118,8 +118,8 @@ class LeanTile {
     access_.flush(group_, grid_, origin);
   }
 
-  /// Joins the flags of each line's partitions, in two words that start as zero: one for the bits and one for
-  /// the size.
+  /// Joins the flags of each line's partitions, in two words that start as zero: one for the bits and one
+  /// for the size.
   TRISPIKE_INLINE void gather_flags(unsigned* words) {
     for_each_thread([&](int thread, PartitionId id, State& state) TRISPIKE_INLINE_LAMBDA {
       if (thread < tree.shape.partitions())
@@ -161,7 +161,7 @@ class LeanTile {
     }
   }
 
-  /// A barrier that looks at the leaves of the tree.
+  /// A barrier that tells whether every line has a partition that failed the certificate.
   TRISPIKE_INLINE bool all_lines_fail(const TileIndex& tile) const {
     if (tree.shape.lines == 1) return true;
     return !group_.any(tile.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {

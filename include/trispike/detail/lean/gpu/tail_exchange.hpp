@@ -1,5 +1,5 @@
-// The exchange for systems of many tiles. Where spikes fall below rounding within a tile, each seam is a 2 x
-// 2 system, which the tiles on its two sides solve alike. The terms of further seams are added until their
+// The exchange for systems of many tiles. Where spikes fall below rounding within a tile, each seam is a 2x2
+// system, which the tiles on its two sides solve alike. The terms of further seams are added until their
 // factors underflow, so the tail of a point source keeps its digits.
 #pragma once
 
@@ -10,9 +10,9 @@ namespace trispike::detail {
 
 /// Seam j has y[j], the last unknown of tile j, and z[j], the first of tile j + 1. Merging those two tiles
 /// gives each as G + W y[j-1] + V z[j+1]. With W and V below eps / 8, a term that leaves a seam and returns
-/// to it is below rounding. So y[j] = G + W y[j-1] carries the terms from the left, and z[j] = G + V z[j+1]
-/// those from the right. Which terms a line takes depends only on its tips, and not on how far it happened to
-/// look.
+/// to it is below rounding. So `y[j] = G + W y[j-1]` carries the terms from the left, and
+/// `z[j] = G + V z[j+1]` the terms from the right. Which terms a line takes depends only on its tips, and not
+/// on how far it happened to look.
 template <class Merge, class V>
 struct TailExchange {
   using R = RealOf<V>;
@@ -41,7 +41,8 @@ struct TailExchange {
     return 2 * (longest_reach + 1) * line_count;
   }
 
-  /// A line first looks as far as it would have to if its neighbours decayed as it does.
+  /// Finds each line's neighbours. A line first reads as many seams as it would need if the spikes of the
+  /// other tiles decayed as fast as its own.
   template <class Group, class Tree>
   TRISPIKE_INLINE Delivery run(const Group& group, const Tree& tree) const {
     const bool some_decay = group.any(lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
@@ -72,8 +73,8 @@ struct TailExchange {
   }
 
  private:
-  /// The seams on each side within which the line's own far spikes would underflow, or 0 if they are not
-  /// small.
+  /// The seams on each side within which the line's own far spikes would underflow, or 0 if they
+  /// are not small.
   TRISPIKE_INLINE static int likely_reach(const Tip& tip) {
     const R far = larger(magnitude(tip.first.after), magnitude(tip.last.before));
     constexpr int shift = std::numeric_limits<R>::digits - 1 - (sizeof(R) == 8 ? 32 : 0);
