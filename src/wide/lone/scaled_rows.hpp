@@ -2,8 +2,7 @@
 // norms of wide/residual.hpp, with a row in each lane.
 #pragma once
 
-#include <trispike/detail/core/careful_sum.hpp>
-#include <trispike/detail/wide/verdict.hpp>
+#include <trispike/detail/wide/row_norms.hpp>
 
 #include "row_groups.hpp"
 
@@ -30,7 +29,7 @@ class ScaledRows {
 
   /// Also stores the residual, in the scale that this way gives the rows.
   Norms measure(Way way, Vector f, Vector x, Vector residual) const {
-    Largest of_residual, of_x, of_f;
+    Largest<V> of_residual, of_x, of_f;
     for (int group = 0; group < groups_; ++group) {
       const RowScale<V>& scale = scales_[group];
       CarefulSum<V> sum;
@@ -41,12 +40,12 @@ class ScaledRows {
       of_x.see(magnitude(x[group]));
       of_f.see(magnitude(scale.scaled(f[group])));
     }
-    return {of_residual.value(), of_x.value(), of_f.value(), 0, 0, 0};
+    return {of_all_lanes(of_residual), of_all_lanes(of_x), of_all_lanes(of_f), 0, 0, 0};
   }
 
   /// |A| |x| / 8
   double terms(Vector x) const {
-    Largest largest;
+    Largest<V> largest;
     for (int group = 0; group < groups_; ++group) {
       V sum(0);
       for_each_entry(group, [&](const V& entry, int column) {
@@ -54,24 +53,16 @@ class ScaledRows {
       });
       largest.see(sum);
     }
-    return largest.value();
+    return of_all_lanes(largest);
   }
 
  private:
-  /// The largest of all lanes, where NaN counts as infinite.
-  struct Largest {
-    V size{0}, check{0};
-
-    void see(const V& other) {
-      size = larger(other, size);
-      check = check_finite(other, check);
-    }
-    R value() const {
-      R largest = any(saw_nonfinite(check)) ? Limits<R>::infinity : 0;
-      for (int lane = 0; lane < Groups<R>::width; ++lane) largest = larger<R>(size.lanes[lane], largest);
-      return largest;
-    }
-  };
+  static R of_all_lanes(const Largest<V>& found) {
+    const V size = found.value();
+    R largest = 0;
+    for (int lane = 0; lane < Groups<R>::width; ++lane) largest = larger<R>(size.lanes[lane], largest);
+    return largest;
+  }
 
   template <class Function>
   TRISPIKE_HOST_INLINE void for_each_entry(int group, const Function& function) const {

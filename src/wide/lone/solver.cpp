@@ -116,7 +116,7 @@ class Solver {
     const Round next = round_at(method, progress.round);
     if (next.task != Task::refine || next.way != way_ || !sweep(change_)) return false;
     for (int group = 0; group < groups(); ++group) {
-      change_[group] = with_digits(change_[group] + V(0));
+      change_[group] = as_correction<V>(change_[group] + V(0));
       x_[group] = x_[group] + change_[group];
     }
     const double changed_terms = scaled_.terms(change_);
@@ -124,11 +124,6 @@ class Solver {
     norms.terms = scaled_.terms(x_);
     norms.changed_terms = changed_terms;
     return decide(next, norms);
-  }
-
-  /// Returns zero for a correction near underflow, which has no correct digit.
-  static V with_digits(const V& correction) {
-    return select(magnitude(correction) < V(Limits<R>::min / Limits<R>::eps), V(0), correction);
   }
 
   int rows_, row_width_;

@@ -43,7 +43,8 @@ struct FactorisationState {
     if (columns.bytes() > 0) columns.assign(exec, shape, stencils());
     band.assign(lone_band());
     // A plan that was sized for the one-matrix engine's factors has too little workspace once they are gone.
-    !columns&& plan.shared.is_certified() ? plan_for(exec, plan.shape) : factor_bands(exec);
+    if (!columns && plan.shared.is_certified()) return plan_for(exec, plan.shape);
+    factor_bands(exec);
   }
 
   /// `f` is an Operand or a Product.

@@ -6,6 +6,18 @@
 
 namespace trispike::detail::wide {
 
+/// The largest of some sizes, where NaN counts as infinite.
+template <class R>
+struct Largest {
+  R size{0}, check{0};
+
+  TRISPIKE_INLINE void see(const R& other) {
+    size = larger(other, size);
+    check = check_finite(other, check);
+  }
+  TRISPIKE_INLINE R value() const { return select(saw_nonfinite(check), R(Limits<R>::infinity), size); }
+};
+
 template <class V>
 class RowNorms {
   using R = RealOf<V>;
@@ -56,17 +68,6 @@ class RowNorms {
   }
 
  private:
-  /// The largest of some sizes, where NaN counts as infinite.
-  struct Largest {
-    R size{0}, check{0};
-
-    TRISPIKE_INLINE void see(const R& other) {
-      size = larger(other, size);
-      check = check_finite(other, check);
-    }
-    TRISPIKE_INLINE R value() const { return select(saw_nonfinite(check), R(Limits<V>::infinity), size); }
-  };
-
   /// The larger of a number's parts, which unlike magnitude() cannot overflow. It is NaN if either is.
   TRISPIKE_INLINE static R largest_part(const V& z) {
     if constexpr (ComplexNumber<V>) {
@@ -76,7 +77,7 @@ class RowNorms {
     }
   }
 
-  Largest residual_, x_, f_, terms_, changed_terms_;
+  Largest<R> residual_, x_, f_, terms_, changed_terms_;
   R input_check_{0};
 };
 
