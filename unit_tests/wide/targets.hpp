@@ -15,7 +15,7 @@ struct Request {
   int order = 0;        ///< An Order
   bool shared = false;  ///< Whether the first system's matrix serves all
   bool in_place = false;
-  bool adjoint = false;  ///< Whether the adjoint is stored, and solved as conjugate_transposed()
+  bool adjoint = false;        ///< Whether the adjoint is stored, and solved as conjugate_transposed()
   std::vector<long> begins{};  ///< If there are any, the batch is ragged from these rows on.
 };
 
