@@ -23,8 +23,9 @@ struct BandExchanges {
                             N (&kept)[2 * K + 2], const See& see) {
     front.widen();
     const Slab<N> newest = front.row(K), top = front.row(0);
+    constexpr int words = Known::of().row_words();
     TRISPIKE_UNROLL
-    for (int word = 0; word < Known::of().row_words(); ++word)
+    for (int word = 0; word < words; ++word)
       newest[word] = word <= 2 * K ? entries[word % (2 * K + 1)] : N(0);
     newest[front.rhs_word()] = f;
     newest[front.gauge_word()] = from_real<N>(RowScale<N>::template size_of<Known>(newest, 2 * K + 1));
