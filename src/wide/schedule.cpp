@@ -76,16 +76,13 @@ int fitted_run_steps(const MatrixShape& matrix, Index systems, const Machine& ma
          matrix.stairs.rows;
 }
 
-/// A plain chain that is short, or one of many, stays whole: the phases then get only what other kernels
-/// leave.
-void fit_runs(ChunkShape& shape, const MatrixShape& matrix, Index systems, const Machine& machine) {
+/// A plain or ragged chain that is short, or one of many, stays whole.
+bool merges_tips(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!may_fit_runs(settings, machine) || !can_merge(matrix, machine)) return false;
+  const Index systems = settings.planned_systems;
   const bool stays_whole = has_fixed_bits(matrix) || (systems * matrix.stairs.rows >= busy_threads &&
                                                       !is_faster_cut(matrix, systems, machine));
-  if (!can_merge(matrix, machine) || (stays_whole && (is_plain_chain(matrix) || matrix.is_ragged))) return;
-  shape.merges = true;
-  shape.is_whole = false;
-  shape.fitted_run = fitted_run_steps(matrix, systems, machine);
-  shape.stairs = shape.stairs.symmetric();
+  return !stays_whole || !(is_plain_chain(matrix) || matrix.is_ragged);
 }
 
 /// The largest value of a member of the shape, from 1 up to `most`, with which the workspace is within a
@@ -202,6 +199,8 @@ bool needs_teams(const Level& level, Index items) {
 }
 
 bool factors_once(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  // Factors round differently from merges, and the bits of a short system must not depend on its batch.
+  if (has_fixed_bits(matrix) && merges_tips(matrix, settings, machine)) return false;
   return matrix.is_shared && !settings.takes_leftovers &&
          settings.planned_systems > (machine.is_gpu() ? warp_team_threads : 2 * machine.pack_lanes);
 }
@@ -218,7 +217,12 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
                    .replays = task == Task::replay};
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
   if (!machine.is_gpu()) return on_cpu(shape, systems, matrix.is_ragged, settings, machine);
-  if (task == Task::solve && may_fit_runs(settings, machine)) fit_runs(shape, matrix, systems, machine);
+  if (task == Task::solve && merges_tips(matrix, settings, machine)) {
+    shape.merges = true;
+    shape.is_whole = false;
+    shape.fitted_run = fitted_run_steps(matrix, systems, machine);
+    shape.stairs = shape.stairs.symmetric();
+  }
   if (task == Task::solve || matrix.is_shared)
     return on_gpu(shape, systems,
                   device_budget({shape.stairs.symmetric(), matrix.steps, false}, systems, settings, machine));

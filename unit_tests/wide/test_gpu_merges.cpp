@@ -101,12 +101,16 @@ constexpr Way merging{.order = Order::rows_fastest, .in_place = false, .reproduc
 
 TEST(Merges, GiveAShortRingTheSameBitsInAnyBatch) {
   for (const Widths widths : {bands(2, 2), bands(5, 4), blocks(3)}) {
-    const auto systems = mixed_systems<double>(widths, 90, 9, true, false);
+    const auto systems = mixed_systems<double>(widths, 45, 9, true, false);
     const Result together =
         solve<double>(systems, {.order = Order::systems_fastest, .reproducible = false}, true);
     for (const int number : {0, 6})
       EXPECT_TRUE(
           support::same_bits(solve<double>({systems[number]}, merging, true).x[0], together.x[number]));
+    Way shared = merging;
+    shared.shared = true;
+    EXPECT_TRUE(
+        support::same_bits(solve<double>(std::vector(33, systems[0]), shared, true).x[32], together.x[0]));
   }
 }
 
