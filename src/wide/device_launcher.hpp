@@ -44,9 +44,16 @@ class DeviceLauncher {
                                     : launch_open_bands<Phase::expand>(stage);
     const auto byte = [](auto value) { return static_cast<unsigned char>(value); };
     const int need = need_of(phase, round);
-    steps_.of[steps_.count++] = {byte(phase), byte(level), byte(round.index), byte(need),
-                                 tasks_of(stage, phase)};
+    const bool ends_trial = phase == Phase::decide && is_trial(round);
+    steps_.of[steps_.count++] = {byte(phase),       byte(ends_trial), byte(level),
+                                 byte(round.index), byte(need),       tasks_of(stage, phase)};
     steps_.needs |= 1U << need;
+    // The diagonal way has a second solve among its rounds, but the way with exchanges has none.
+    if (ends_trial && round.way == Way::exchanges) {
+      is_repeating_ = true;
+      work_on_round(*this, layout_, round, true);
+      is_repeating_ = false;
+    }
   }
 
   static bool may_have_work(Phase /*phase*/, Round /*round*/) { return true; }
@@ -82,11 +89,17 @@ class DeviceLauncher {
     if (round.way == Way::rotations) return Kernel::teams;
     if (is_for_systems(phase) || level > 0) return Kernel::merges;
     if (shape.steps * shape.stairs.rows < 2 * shape.stairs.reach()) return Kernel::teams;
-    const bool has_exchanges =
-        round.way == Way::exchanges && round.task == Task::solve && exchanges_by_threads<N>(shape.stairs);
-    return (round.index == 0 || has_exchanges) && phase != Phase::measure && suits_open_band_kernel()
-               ? Kernel::open_bands
-               : Kernel::merges;
+    return is_trial(round) && phase != Phase::measure && suits_open_band_kernel() ? Kernel::open_bands
+                                                                                  : Kernel::merges;
+  }
+
+  /// Whether OpenBandKernel may take this round, on any rank; see work_and_note().
+  bool is_trial(Round round) const {
+    const Stairs stairs = layout_.shape.stairs;
+    if (!layout_.shape.merges || is_repeating_ || round.task != Task::solve) return false;
+    if (round.way == Way::exchanges) return exchanges_by_threads<N>(stairs);
+    return round.way == Way::diagonal && round.index == 0 && stairs.rows == 1 &&
+           stairs.reach() <= widest_whole_band<N>;
   }
 
   /// Where a kernel for whole systems has run, those that it left are few, or need exchanges.
@@ -101,6 +114,7 @@ class DeviceLauncher {
   }
 
   int need_of(Phase phase, Round round) const {
+    if (is_repeating_) return Agenda::repeat;
     if (phase == Phase::begin) return Agenda::always;
     if (phase == Phase::deliver) return Agenda::deliver;
     const bool is_reported = layout_.shape.merges && round.way == Way::diagonal && work_.ranks == nullptr;
@@ -205,6 +219,7 @@ class DeviceLauncher {
   const Exec& exec_;
   mutable Steps steps_;  ///< Those that wait for their launch
   mutable Kernel kernel_ = Kernel::threads;
+  mutable bool is_repeating_ = false;
 };
 
 }  // namespace trispike::detail::wide

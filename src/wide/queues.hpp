@@ -8,7 +8,7 @@ namespace trispike::detail::wide {
 /// The steps that some system of a chunk needs. Bit i stands for round i. No bit is ever cleared, and each is
 /// complete before the steps that depend on it, so all teams skip the same steps.
 struct Agenda {
-  enum Bit : unsigned char { deliver = 8, first_measure, always };
+  enum Bit : unsigned char { deliver = 8, first_measure, always, repeat };
 };
 
 /// The counters and the agenda of one chunk. They lie in the workspace, and are reset before its first phase.

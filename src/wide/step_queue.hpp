@@ -20,10 +20,19 @@ struct ResetQueues {
 };
 
 /// Does a system's part of a phase, and notes what the system needs next.
+///
+/// A correction shows a singular matrix only if it comes from the same factors as x. OpenBandKernel rounds
+/// unlike the kernel that refines, so its rounds are trials: a system that needs refining is solved again
+/// first.
 template <class N>
-TRISPIKE_APART void work_and_note(const Stage<N>& stage, Phase phase, Index slot) {
+TRISPIKE_APART void work_and_note(const Stage<N>& stage, Phase phase, Index slot, bool ends_trial = false) {
   work_on_system(stage, phase, slot);
-  const signed char next = stage.progress(slot).round;
+  signed char& next = stage.progress(slot).round;
+  if (ends_trial && next > stage.round.index) {
+    const Round planned = round_at(stage.problem.method, next);
+    if (planned.task == Task::refine && planned.way == stage.round.way) --next;
+    if (next == stage.round.index) report(&Queues::of(stage).agenda, 1U << Agenda::repeat);
+  }
   if (next != Progress::finished)
     report(&Queues::of(stage).agenda, 1U << (next == Progress::to_deliver ? +Agenda::deliver : next));
 }
@@ -36,7 +45,8 @@ TRISPIKE_INLINE void report_and_note(const Stage<N>& stage, Index slot, unsigned
 }
 
 struct Step {
-  unsigned char phase, level, round;
+  unsigned char phase : 7, ends_trial : 1;
+  unsigned char level, round;
   unsigned char need;  ///< Its bit of the agenda
   int tasks;
 };

@@ -45,7 +45,7 @@ void compare_with_lapack(const gallery::Family& family, const System& system, co
               (scaled_condition * eps < 10 || ours.reciprocal_condition > eps / 10));
   EXPECT_TRUE(ours.status != Status::Ok || (family.traits & gallery::singular) == 0);
   const gallery::Expertise lapack = gallery::lapack_expertise(system, kind);
-  EXPECT_LE(ours.reciprocal_condition, std::max(10 * lapack.reciprocal_condition, 100 * eps));
+  EXPECT_LE(ours.reciprocal_condition, std::fmax(10 * lapack.reciprocal_condition, 100 * eps));
   // LAPACK's estimate errs upwards too, by more than ten on (1, 0, 1). The inverse itself is the judge of a
   // short system, and of a long one on which the two estimates disagree.
   const bool agree = within_ten(ours.reciprocal_condition, lapack.reciprocal_condition);

@@ -78,7 +78,8 @@ TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
       SCOPED_TRACE(testing::Message() << widths << ", ring " << periodic);
       EXPECT_EQ(agenda_of(Family::dominant, periodic), first | (periodic ? delivery : 0));
       // Some random systems are refined, in round 4.
-      EXPECT_EQ(agenda_of(Family::random, !periodic) & ~(1U << 4), first | exchanges | delivery);
+      EXPECT_EQ(agenda_of(Family::random, !periodic) & ~(1U << 4 | 1U << wide::Agenda::repeat),
+                first | exchanges | delivery);
     }
   }
 }
@@ -182,6 +183,16 @@ TEST(Merges, TakeThePlaceOfKeptFactorsForAFewLongColumns) {
   for (System& system : systems) system.entries = systems[0].entries;
   expect_answers_of_a_cpu<double>(
       systems, {.order = Order::rows_fastest, .keeps_factors = true, .shared = true, .reproducible = false});
+}
+
+/// If x and its correction came from different factors, the correction could be small by chance.
+TEST(Merges, SolveAgainBeforeTheyRefineWhatTheKernelForOpenBandsSolved) {
+  System system = make_system(Family::zero_row_sums, bands(2, 2), 60, true, real);
+  std::ranges::fill(system.f, 1);
+  const Result result = solve<double>({system}, merging, true);
+  EXPECT_NE(result.statuses[0], Status::Ok);
+  constexpr unsigned second_solves = 1U << 1 | 1U << wide::Agenda::repeat;
+  EXPECT_EQ(result.trace.agenda & second_solves, second_solves);
 }
 
 /// Threads that stand for MPI ranks. Only one runs at a time, since all teams of fibers share their stacks.

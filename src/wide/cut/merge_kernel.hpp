@@ -54,7 +54,8 @@ struct MergeKernel {
     const int thread = group.partition.part;
     if (is_for_systems(phase)) {
       const Index slot = piece * Shape::threads + thread;
-      if (slot < stage.shape().lines) work_and_note(Stage<N>(stage), phase, slot);
+      if (slot < stage.shape().lines)
+        work_and_note(Stage<N>(stage), phase, slot, steps.of[scratch.place.step].ends_trial != 0);
       return;
     }
     if (phase == Phase::deliver)

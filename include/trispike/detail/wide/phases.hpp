@@ -91,8 +91,27 @@ TRISPIKE_INLINE void work_on_system(const Stage<N>& stage, Phase phase, Index sl
   if (phase == Phase::decide) decide_on_system(stage, slot);
 }
 
-/// Solves a chunk, factors it or replays it. A driver has run(phase, level, round), share(what, level), and
-/// may_have_work(phase, round), which is false only if no system has work in that phase.
+/// A driver has run(phase, level, round), share(what, level), and may_have_work(phase, round), which is false
+/// only if no system has work in that phase.
+TRISPIKE_ON_EITHER_SIDE
+template <class Driver>
+TRISPIKE_INLINE void work_on_round(const Driver& driver, const Layout& layout, Round round, bool solves) {
+  for (int level = 0; level + 1 < layout.depth; ++level) {
+    driver.run(Phase::reduce, level, round);
+    if (layout.levels[level + 1].spans_ranks) driver.share(Shared::tips, level + 1);
+  }
+  for (int level = layout.depth - 1; level >= 0; --level) driver.run(Phase::expand, level, round);
+  driver.share(Shared::findings, 0);
+  if (solves && driver.may_have_work(Phase::measure, round)) {
+    if (layout.shape.holders > 1) driver.run(Phase::store_edges, 0, round);
+    driver.share(Shared::edges, 0);
+    driver.run(Phase::measure, 0, round);
+    driver.share(Shared::norms, 0);
+  }
+  driver.run(Phase::decide, 0, round);
+}
+
+/// Solves a chunk, factors it or replays it.
 TRISPIKE_ON_EITHER_SIDE
 template <class Driver>
 TRISPIKE_INLINE void work_on_chunk(const Driver& driver, const Layout& layout, Method method, Task task) {
@@ -101,20 +120,7 @@ TRISPIKE_INLINE void work_on_chunk(const Driver& driver, const Layout& layout, M
   driver.run(Phase::begin, 0, first);
   for (int index = 0; index < (solves ? round_count(method) : 1); ++index) {
     const Round round = index == 0 ? first : round_at(method, index);
-    if (!driver.may_have_work(Phase::expand, round)) continue;
-    for (int level = 0; level + 1 < layout.depth; ++level) {
-      driver.run(Phase::reduce, level, round);
-      if (layout.levels[level + 1].spans_ranks) driver.share(Shared::tips, level + 1);
-    }
-    for (int level = layout.depth - 1; level >= 0; --level) driver.run(Phase::expand, level, round);
-    driver.share(Shared::findings, 0);
-    if (solves && driver.may_have_work(Phase::measure, round)) {
-      if (layout.shape.holders > 1) driver.run(Phase::store_edges, 0, round);
-      driver.share(Shared::edges, 0);
-      driver.run(Phase::measure, 0, round);
-      driver.share(Shared::norms, 0);
-    }
-    driver.run(Phase::decide, 0, round);
+    if (driver.may_have_work(Phase::expand, round)) work_on_round(driver, layout, round, solves);
   }
   if (solves && driver.may_have_work(Phase::deliver, first)) driver.run(Phase::deliver, 0, first);
 }
