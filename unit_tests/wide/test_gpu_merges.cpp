@@ -225,9 +225,9 @@ class ThreadRanks {
   template <class T, class Function>
   void fold(const Function& function) const {
     auto* const all = reinterpret_cast<T*>(arrays_[0].data());
+    const std::size_t count = arrays_[0].size() / sizeof(T);
     for (const std::span<char> array : arrays_)
-      std::transform(all, all + array.size() / sizeof(T), reinterpret_cast<const T*>(array.data()), all,
-                     function);
+      std::transform(all, all + count, reinterpret_cast<const T*>(array.data()), all, function);
   }
 
   void combine(wide::Joining how) const {
