@@ -137,6 +137,7 @@ TEST_P(DefaultBits, OfAFewColumnsOfOneLongMatrixAreThoseOfEachAlone) {
     columns[3].f[n / 7] = std::numeric_limits<double>::quiet_NaN();
     const Form form{system.periodic ? Trait::Periodic : 0U};
     std::vector<Answer> alone;
+    alone.reserve(std::size(columns));
     for (const System& column : columns) alone.push_back(solve(target, column));
     ASSERT_TRUE(is_solved(system, alone[0], kind));
     for (const long count : {2, 3, 4}) {
