@@ -156,6 +156,10 @@ typedef struct trispike_matrix {
   /// If present, as for trispike::ragged(): an integer for each system, in the order of their numbers. It has
   /// rank 1; or its last index is fastest, and its elements are evenly spaced.
   trispike_array lengths;
+  /// With `ends`, in place of `lengths` and laid out alike: each system has the rows from its begin up to its
+  /// end.
+  trispike_array begins;
+  trispike_array ends;    ///< One past each system's last row.
   int64_t pinned_row;     ///< With #TRISPIKE_PINNED, the row that is held at zero.
   int64_t pinned_system;  ///< With #TRISPIKE_PINNED, the number of the system, or -1 for all.
 } trispike_matrix;

@@ -28,10 +28,11 @@ inline LoneLine line_along(const trispike_array& array, int axis, int scalar) {
 /// A null f stands for x. The lines hold the type of x.
 inline LoneLines lone_lines_of(const trispike_matrix& A, const trispike_array* f, const trispike_array& x,
                                int axis) {
-  static_assert(sizeof(trispike_matrix) == 2 * sizeof(int) + 7 * sizeof(trispike_array) + 4 * sizeof(int64_t),
+  static_assert(sizeof(trispike_matrix) == 2 * sizeof(int) + 9 * sizeof(trispike_array) + 4 * sizeof(int64_t),
                 "is_plain must look at every member that changes the matrix");
   const bool is_plain = A.form == TRISPIKE_TRIDIAGONAL && A.flags == 0 && A.below == 0 && A.above == 0 &&
-                        is_absent(A.dll) && is_absent(A.duu) && is_absent(A.shift) && is_absent(A.lengths);
+                        is_absent(A.dll) && is_absent(A.duu) && is_absent(A.shift) && is_absent(A.lengths) &&
+                        is_absent(A.begins) && is_absent(A.ends);
   if (!is_plain || !is_scalar_type(x.type)) return {};
   return detail::lone_lines_of(
       A.dl, A.d, A.du, f != nullptr ? *f : x, x, axis,

@@ -81,13 +81,15 @@ class MatrixReader {
     }
     read_diagonal("d", A_.d, need, matrix.d);
     if (!is_absent(A_.shift)) read_diagonal("shift", A_.shift, need, matrix.shift);
-    if (!is_absent(A_.lengths)) matrix.bounds.ends = lengths();
+    matrix.bounds = bounds();
     matrix.pin = pin();
   }
 
   WideOperands wide() const {
     const WideArray own_shift = is_absent(A_.shift) ? WideArray{} : part("shift", A_.shift);
-    const Bounds<WideArray> own_lengths{.ends = wide_array_of(lengths())};
+    const Bounds<Operand> given = bounds();
+    const Bounds<WideArray> own_bounds{.begins = wide_array_of(given.begins),
+                                       .ends = wide_array_of(given.ends)};
     if (A_.form == TRISPIKE_PENTADIAGONAL) {
       return {
           WideKind::diagonals,
@@ -95,7 +97,7 @@ class MatrixReader {
           2,
           {part("dll", A_.dll), part("dl", A_.dl), part("d", A_.d), part("du", A_.du), part("duu", A_.duu)},
           own_shift,
-          own_lengths,
+          own_bounds,
           traits(),
           pin()};
     }
@@ -106,7 +108,7 @@ class MatrixReader {
               1,
               {{}, part("dl", A_.dl, need), part("d", A_.d, need), part("du", A_.du, need), {}},
               own_shift,
-              own_lengths,
+              own_bounds,
               traits(),
               pin()};
     }
@@ -119,7 +121,7 @@ class MatrixReader {
             by_columns ? A_.below : A_.above,
             {{}, {}, part("d", A_.d, {2, WideArray::max_rank}), {}, {}},
             own_shift,
-            own_lengths,
+            own_bounds,
             traits() ^ (by_columns ? Trait::Transposed : 0U),
             pin()};
   }
@@ -187,17 +189,23 @@ class MatrixReader {
   }
 
   /// Lengths are given in the order of the systems, whatever their rank.
-  Operand lengths() const {
-    const trispike_array& given = A_.lengths;
+  Bounds<Operand> bounds() const {
+    if (is_absent(A_.begins) != is_absent(A_.ends) || (!is_absent(A_.ends) && !is_absent(A_.lengths)))
+      refuse(function_, "a ragged matrix takes either lengths, or both begins and ends");
+    return {.begins = bound("begins", A_.begins),
+            .ends = is_absent(A_.ends) ? bound("lengths", A_.lengths) : bound("ends", A_.ends)};
+  }
+
+  Operand bound(const char* name, const trispike_array& given) const {
     if (is_absent(given)) return {};
     if (!is_integer_type(given.type))
-      refuse(function_, "lengths holds ", facts_of(given.type).name, ", but needs integers of 32 or 64 bits");
-    check_array(function_, "lengths", given, 1, max_rank, target_.on_device);
+      refuse(function_, name, " holds ", facts_of(given.type).name, ", but needs integers of 32 or 64 bits");
+    check_array(function_, name, given, 1, max_rank, target_.on_device);
     Index size = 1, stride = 1;
     for (int axis = given.rank - 1; axis >= 0; --axis) {
       if (size == 1) stride = given.strides[axis];
       if (size > 1 && given.extents[axis] > 1 && given.strides[axis] != size * stride)
-        refuse(function_, "the elements of lengths are not evenly spaced, in the order of the systems");
+        refuse(function_, "the elements of ", name, " are not evenly spaced, in the order of the systems");
       size *= given.extents[axis];
     }
     return {given.data, facts_of(given.type).bytes, 1, {size, 1, 1, 1}, {stride}};

@@ -44,6 +44,8 @@ trispike_matrix matrix_of(const char* function, const MatrixArguments& given) {
   describe(function, "duu", given.duu, A.duu);
   describe(function, "shift", given.shift, A.shift);
   describe(function, "lengths", given.lengths, A.lengths);
+  describe(function, "begins", given.begins, A.begins);
+  describe(function, "ends", given.ends, A.ends);
   if (has_bands(A.form) || A.form == TRISPIKE_BLOCK_TRIDIAGONAL) {
     for (trispike_array* array : {&A.dl, &A.d, &A.du}) reorder_entries(A.form, *array);
   }

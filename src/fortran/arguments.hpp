@@ -10,9 +10,10 @@
 #define TRISPIKE_MATRIX_OPTIONS                                                                          \
   Descriptor form, Descriptor dll, Descriptor duu, Descriptor below, Descriptor above, Descriptor shift, \
       Descriptor lengths, Descriptor periodic, Descriptor transposed, Descriptor conjugated,             \
-      Descriptor pinned_row, Descriptor pinned_system
-#define TRISPIKE_MATRIX_OPTION_NAMES \
-  form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated, pinned_row, pinned_system
+      Descriptor pinned_row, Descriptor pinned_system, Descriptor begins, Descriptor ends
+#define TRISPIKE_MATRIX_OPTION_NAMES                                                                         \
+  form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated, pinned_row, pinned_system, \
+      begins, ends
 #define TRISPIKE_MATRIX_ARGUMENTS \
   { dl, d, du, TRISPIKE_MATRIX_OPTION_NAMES }
 #define TRISPIKE_PRODUCT_OPTIONS                                                                 \
@@ -21,7 +22,7 @@
 #define TRISPIKE_PRODUCT_ARGUMENTS                                                                          \
   {                                                                                                         \
     bl, b, bu, b_form, bll, buu, b_below, b_above, nullptr, nullptr, b_periodic, nullptr, nullptr, nullptr, \
-        nullptr                                                                                             \
+        nullptr, nullptr, nullptr                                                                           \
   }
 #define TRISPIKE_SOLVE_OPTIONS \
   Descriptor method, Descriptor reproducible, Descriptor device, void *const *stream
@@ -32,7 +33,7 @@ namespace trispike::detail::fortran {
 
 struct MatrixArguments {
   Descriptor dl, d, du, form, dll, duu, below, above, shift, lengths, periodic, transposed, conjugated,
-      pinned_row, pinned_system;
+      pinned_row, pinned_system, begins, ends;
 };
 
 struct SolveArguments {

@@ -67,10 +67,12 @@ module trispike
     ! Solves A x = f along dimension dim, and waits for the result. Without f, x holds the right-hand sides.
     subroutine trispike_solve(dl, d, du, x, info, dim, f, &
         MATRIX_OPTIONS, &
+        RAGGED_OPTIONS, &
         SOLVE_OPTIONS, stream, report, statuses) bind(c, name="trispike_fortran_solve")
       import
       INPUT, optional :: dl, d, du, dim, f, SOLVE_OPTIONS, &
-        MATRIX_OPTIONS
+        MATRIX_OPTIONS, &
+        RAGGED_OPTIONS
       OUTPUT :: x, info
       type(c_ptr), intent(in), optional :: stream
       type(trispike_report), intent(inout), optional :: report
@@ -80,10 +82,12 @@ module trispike
     ! Computes y = A x along dimension dim, and waits for the result.
     subroutine trispike_multiply(dl, d, du, x, y, info, dim, &
         MATRIX_OPTIONS, &
+        RAGGED_OPTIONS, &
         device, stream) bind(c, name="trispike_fortran_multiply")
       import
       INPUT, optional :: dl, d, du, dim, device, &
-        MATRIX_OPTIONS
+        MATRIX_OPTIONS, &
+        RAGGED_OPTIONS
       INPUT :: x
       OUTPUT :: y, info
       type(c_ptr), intent(in), optional :: stream
@@ -158,13 +162,15 @@ module trispike
 
     subroutine trispike_fortran_plan_solve(plan, dl, d, du, x, info, f, &
         MATRIX_OPTIONS, &
+        RAGGED_OPTIONS, &
         first, step, along, wait, &
         PRODUCT_OPTIONS) bind(c)
       import
       type(c_ptr), value :: plan
       INPUT, optional :: dl, d, du, f, first, step, along, wait, &
         PRODUCT_OPTIONS, &
-        MATRIX_OPTIONS
+        MATRIX_OPTIONS, &
+        RAGGED_OPTIONS
       OUTPUT :: x, info
     end subroutine
 
@@ -178,22 +184,26 @@ module trispike
 
     subroutine trispike_fortran_factorisation_create(factorisation, dl, d, du, x, info, dim, &
         MATRIX_OPTIONS, &
+        RAGGED_OPTIONS, &
         SOLVE_OPTIONS, stream) bind(c)
       import
       type(c_ptr), intent(inout) :: factorisation
       INPUT, optional :: dl, d, du, dim, SOLVE_OPTIONS, &
-        MATRIX_OPTIONS
+        MATRIX_OPTIONS, &
+        RAGGED_OPTIONS
       type(*), dimension(..) :: x
       OUTPUT :: info
       type(c_ptr), intent(in), optional :: stream
     end subroutine
 
     subroutine trispike_fortran_factorisation_refactor(factorisation, dl, d, du, info, &
-        MATRIX_OPTIONS) bind(c)
+        MATRIX_OPTIONS, &
+        RAGGED_OPTIONS) bind(c)
       import
       type(c_ptr), value :: factorisation
       INPUT, optional :: dl, d, du, &
-        MATRIX_OPTIONS
+        MATRIX_OPTIONS, &
+        RAGGED_OPTIONS
       OUTPUT :: info
     end subroutine
 
@@ -233,12 +243,14 @@ module trispike
     ! x has no intent, since only some steps write it.
     subroutine trispike_fortran_analyse(analysis, step, dl, d, du, info, &
         MATRIX_OPTIONS, &
+        RAGGED_OPTIONS, &
         statuses, f, x, norm, rcond, ferr, berr) bind(c)
       import
       type(c_ptr), value :: analysis
       integer(c_int), value :: step
       INPUT, optional :: dl, d, du, f, norm, &
-        MATRIX_OPTIONS
+        MATRIX_OPTIONS, &
+        RAGGED_OPTIONS
       OUTPUT :: info
       type(*), dimension(..), optional :: x
       OUTPUT, optional :: statuses, rcond, ferr, berr
@@ -275,15 +287,18 @@ contains
   ! If a matrix B is given, the right-hand side is B f.
   subroutine plan_solve(plan, dl, d, du, x, info, f, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       first, step, along, wait, &
       PRODUCT_OPTIONS)
     class(trispike_plan), intent(in) :: plan
     INPUT, optional :: dl, d, du, f, first, step, along, wait, &
       PRODUCT_OPTIONS, &
-      MATRIX_OPTIONS
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS
     OUTPUT :: x, info
     call trispike_fortran_plan_solve(plan%handle, dl, d, du, x, info, f, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       first, step, along, wait, &
       PRODUCT_OPTIONS)
   end subroutine
@@ -305,27 +320,33 @@ contains
   ! Stores the matrix, for solutions with the type and the shape of x. x is not read.
   subroutine factorisation_create(factorisation, dl, d, du, x, info, dim, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       SOLVE_OPTIONS, stream)
     class(trispike_factorisation), intent(inout) :: factorisation
     INPUT, optional :: dl, d, du, dim, SOLVE_OPTIONS, &
-      MATRIX_OPTIONS
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS
     type(*), dimension(..) :: x
     OUTPUT :: info
     type(c_ptr), intent(in), optional :: stream
     call trispike_fortran_factorisation_create(factorisation%handle, dl, d, du, x, info, dim, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       SOLVE_OPTIONS, stream)
   end subroutine
 
   ! Stores another matrix, which takes no more memory than the first.
   subroutine factorisation_refactor(factorisation, dl, d, du, info, &
-      MATRIX_OPTIONS)
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS)
     class(trispike_factorisation), intent(in) :: factorisation
     INPUT, optional :: dl, d, du, &
-      MATRIX_OPTIONS
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS
     OUTPUT :: info
     call trispike_fortran_factorisation_refactor(factorisation%handle, dl, d, du, info, &
-      MATRIX_OPTIONS)
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS)
   end subroutine
 
   ! Solves with the stored matrix, and waits as a plan does.
@@ -366,56 +387,68 @@ contains
 
   ! Estimates the reciprocal of each system's condition number, as LAPACK's gtcon does.
   subroutine estimate_condition(analysis, dl, d, du, rcond, info, norm, statuses, &
-      MATRIX_OPTIONS)
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS)
     class(trispike_analysis), intent(in) :: analysis
     INPUT, optional :: dl, d, du, norm, &
-      MATRIX_OPTIONS
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS
     OUTPUT :: rcond, info
     OUTPUT, optional :: statuses
     call trispike_fortran_analyse(analysis%handle, step_estimate_condition, dl, d, du, info, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       statuses, norm=norm, rcond=rcond)
   end subroutine
 
   ! Bounds the forward and backward errors of a solution from any source.
   subroutine bound_errors(analysis, dl, d, du, f, x, info, ferr, berr, statuses, &
-      MATRIX_OPTIONS)
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS)
     class(trispike_analysis), intent(in) :: analysis
     INPUT, optional :: dl, d, du, &
-      MATRIX_OPTIONS
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS
     INPUT :: f, x
     OUTPUT :: info
     OUTPUT, optional :: ferr, berr, statuses
     call trispike_fortran_analyse(analysis%handle, step_bound_errors, dl, d, du, info, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       statuses, f, x, ferr=ferr, berr=berr)
   end subroutine
 
   ! Improves x and bounds its errors, as LAPACK's gtrfs does.
   subroutine refine(analysis, dl, d, du, f, x, info, ferr, berr, statuses, &
-      MATRIX_OPTIONS)
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS)
     class(trispike_analysis), intent(in) :: analysis
     INPUT, optional :: dl, d, du, &
-      MATRIX_OPTIONS
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS
     INPUT :: f
     OUTPUT :: x, info
     OUTPUT, optional :: ferr, berr, statuses
     call trispike_fortran_analyse(analysis%handle, step_refine, dl, d, du, info, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       statuses, f, x, ferr=ferr, berr=berr)
   end subroutine
 
   ! Solves, refines and gives all three figures, as LAPACK's gtsvx does.
   subroutine analysis_solve(analysis, dl, d, du, f, x, info, rcond, ferr, berr, norm, statuses, &
-      MATRIX_OPTIONS)
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS)
     class(trispike_analysis), intent(in) :: analysis
     INPUT, optional :: dl, d, du, norm, &
-      MATRIX_OPTIONS
+      MATRIX_OPTIONS, &
+      RAGGED_OPTIONS
     INPUT :: f
     OUTPUT :: x, info
     OUTPUT, optional :: rcond, ferr, berr, statuses
     call trispike_fortran_analyse(analysis%handle, step_solve, dl, d, du, info, &
       MATRIX_OPTIONS, &
+      RAGGED_OPTIONS, &
       statuses, f, x, norm, rcond, ferr, berr)
   end subroutine
 

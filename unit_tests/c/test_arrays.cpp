@@ -144,6 +144,13 @@ TEST_F(CArrays, TakeEveryTridiagonalForm) {
   expect_same(ragged(diffusion(dl, d), lengths), A, f);
   A.form = TRISPIKE_SYMMETRIC;
   expect_same(ragged(symmetric(d, dl), lengths), A, f);
+
+  const View<int*> begins("begins", 6);
+  std::iota(begins.data(), begins.data() + 6, 1);
+  A.begins = trispike_array_of(begins.data(), TRISPIKE_INT32, 2, extents, nullptr);
+  A.ends = A.lengths;
+  A.lengths = {};
+  expect_same(ragged(symmetric(d, dl), begins, lengths), A, f);
 }
 
 #if TRISPIKE_HAS_WIDE
@@ -295,6 +302,7 @@ TEST_F(CArrays, AreRefusedIfTheirDescriptionIsBad) {
   expect_refusal_of("not banded", [](A a, X) { a.below = 1; });
   expect_refusal_of("unknown bits", [](A a, X) { a.flags = TRISPIKE_GIVENS; });
   expect_refusal_of("the pin is at row 20", [](A a, X) { a.flags = TRISPIKE_PINNED, a.pinned_row = 20; });
+  expect_refusal_of("both begins and ends", [](A a, X) { a.begins = a.du; });
   expect_refusal_of("lengths holds TRISPIKE_DOUBLE", [](A a, X) { a.lengths = a.du; });
   expect_refusal_of("not evenly spaced", [](A a, X) {
     a.lengths = {a.d.data, TRISPIKE_INT32, 2, {2, 3}, {1, 2}};

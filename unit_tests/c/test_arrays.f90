@@ -130,6 +130,11 @@ contains
     call trispike_solve(0, 2, 0, x, info, dim=2, lengths=lengths)
     call expect(info == TRISPIKE_OK, "ragged")
     call expect(all([((count(x(i, :, k) < 1.5) == lengths(i, k), i = 1, nx), k = 1, nz)]), "ragged lengths")
+
+    x = 2
+    call trispike_solve(0, 2, 0, x, info, dim=2, begins=lengths - 1, ends=lengths)
+    call expect(info == TRISPIKE_OK .and. count(x < 1.5) == nx * nz, "ragged from a begin")
+    call expect(all([((x(i, lengths(i, k), k) < 1.5, i = 1, nx), k = 1, nz)]), "ragged begins")
   end subroutine
 
   subroutine check_bands_and_blocks()
