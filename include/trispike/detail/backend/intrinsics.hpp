@@ -254,14 +254,15 @@ TRISPIKE_INLINE void run_and_exit([[maybe_unused]] const Member& team, const Wor
 }
 
 /// Without this hint, every access to scratch takes a 64-bit generic address.
-TRISPIKE_INLINE char* assume_scratch(char* memory) {
+template <class T>
+TRISPIKE_INLINE T* assume_scratch(T* memory) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isShared(memory));
 #elif defined(__HIP_DEVICE_COMPILE__)
-  using InLocalMemory = __attribute__((address_space(3))) char*;
+  using InLocalMemory = __attribute__((address_space(3))) T*;
   auto local = (InLocalMemory)memory;
   asm volatile("" : "+v"(local));
-  memory = (char*)local;
+  memory = (T*)local;
 #endif
   return memory;
 }

@@ -90,6 +90,17 @@ struct ThreadPerPartitionGroup {
                                                int tile) {
     kernel.solve(of(member, kernel.grid), assume_scratch(memory), tile);
   }
+  /// The same for a kernel that lies in scratch.
+  template <class Kernel>
+  TRISPIKE_INLINE void call_apart(const Kernel* kernel, char* memory, int tile) const {
+    solve_apart_in_scratch(team, kernel, memory, tile);
+  }
+  template <class Kernel>
+  TRISPIKE_OUT_OF_LINE static void solve_apart_in_scratch(const Member member, const Kernel* in_scratch,
+                                                          char* memory, int tile) {
+    const Kernel& kernel = *assume_scratch(in_scratch);
+    kernel.solve(of(member, kernel.grid), assume_scratch(memory), tile);
+  }
 
   TRISPIKE_INLINE int rank() const { return prevent_hoisting(team.team_rank()); }
   TRISPIKE_INLINE int size() const { return team.team_size(); }
@@ -108,6 +119,10 @@ struct ThreadPerPartitionGroup {
   TRISPIKE_INLINE void for_each(int count, const Function& function) const {
     assert(count <= size());
     if (rank() < count) function(rank());
+  }
+  template <class Function>
+  TRISPIKE_INLINE void on_last_thread(const Function& function) const {
+    if (rank() == size() - 1) function();
   }
   /// Like for_each(), but the compiler may compute what depends only on i once, outside a loop
   /// around the call.
@@ -162,6 +177,10 @@ struct SerialGroup {
   TRISPIKE_INLINE void call_apart(const Kernel& kernel, char* memory, int tile) const {
     kernel.solve(SerialGroup{kernel.grid.shape, state_memory}, memory, tile);
   }
+  template <class Kernel>
+  TRISPIKE_INLINE void call_apart(const Kernel* kernel, char* memory, int tile) const {
+    call_apart(*kernel, memory, tile);
+  }
 
   TRISPIKE_INLINE void barrier(int /*active*/ = 0) const {}
   TRISPIKE_INLINE bool vote(bool yes) const { return yes; }
@@ -175,6 +194,10 @@ struct SerialGroup {
   template <class Function>
   TRISPIKE_INLINE void for_each(int count, const Function& function) const {
     for (int i = 0; i < count; ++i) function(i);
+  }
+  template <class Function>
+  TRISPIKE_INLINE void on_last_thread(const Function& function) const {
+    function();
   }
   template <class Function>
   TRISPIKE_INLINE void for_each_once(int count, const Function& function) const {

@@ -89,7 +89,9 @@ struct LeanKernel {
   /// What a team keeps in scratch, because its registers are full while it waits.
   struct Notes {
     Place place;
-    int own, missing;  ///< The team's rank, and a tile that it has given up waiting for
+    Signal stamp;
+    int own, in_hand;  ///< The team's rank, and that of the team whose tile it reads
+    int missing;       ///< A tile that it has given up waiting for
     bool is_helping, has_given_up;
   };
 
@@ -147,19 +149,31 @@ struct LeanKernel {
                                          int own) const {
     Notes& notes = *scratch.notes;
     const Place& place = notes.place;
-    group.for_each(1, [&](int /*first*/) { notes.own = own, notes.is_helping = notes.has_given_up = false; });
+    group.for_each(1, [&](int /*first*/) {
+      notes.own = notes.in_hand = own;
+      notes.is_helping = notes.has_given_up = false;
+    });
     Delivery delivery;
     for (int team = own;;) {
-      const TileIndex tile(grid, prevent_hoisting(team));
-      group.for_each(1, [&](int /*first*/) TRISPIKE_INLINE_LAMBDA { notes.place = place_of(tile); });
-      rows.reduce(tile);
-      prefetch_later_tile(group, notes);
-      const Mail mail(place, exchange == Exchange::line, log.stamp(), notes.has_given_up ? 0 : patience);
+      rows.reduce(TileIndex(grid, prevent_hoisting(team)));
+      // The other warps are idle while the first one finishes the tree.
+      if constexpr (Staged) prefetch_later_tile(group, notes);
+      group.on_last_thread([&]() TRISPIKE_INLINE_LAMBDA {
+        notes.stamp = log.stamp();
+        notes.place = place_of(TileIndex(grid, notes.in_hand));
+      });
+      group.barrier();
+      const Mail mail(place, exchange == Exchange::line, notes.stamp, notes.has_given_up ? 0 : patience);
       const bool is_helping = notes.is_helping;
       if (!unlikely_branch(is_helping) || !has_news(group, mail, place)) {
         group.for_each(place.live_lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
           mail.send_tip(place.tile, line, rows.tree.root(line));
         });
+      }
+      if constexpr (!Staged) {
+        // Interleaved rows take a prefetch each, behind which the tips would queue.
+        group.barrier();
+        prefetch_later_tile(group, notes);
       }
       if (!is_helping) {
         delivery = exchange_tips(group, rows, scratch, mail);
@@ -168,7 +182,9 @@ struct LeanKernel {
       team = is_helping ? notes.own : TileIndex::team_of(grid, notes.own, notes.missing);
       const bool helps = team != notes.own;
       group.barrier();
-      group.for_each(1, [&](int /*first*/) { notes.is_helping = helps, notes.has_given_up = true; });
+      group.for_each(1, [&](int /*first*/) {
+        notes.in_hand = team, notes.is_helping = helps, notes.has_given_up = true;
+      });
     }
 
     if (delivery == Delivery::complete) rows.expand(place, place.x, scratch.neighbours, AnyCallable{});
@@ -293,10 +309,6 @@ struct LeanKernel {
     if (!group.any(group.shape.lines, is_deferred)) return;
     group.for_each(tile.live_lines(), [&](int line) { prefetch_global(&level[tile.run(line)]); });
     rows.reduce(tile);
-    if constexpr (!Group::is_serial) {
-      if (team >= lookahead)
-        prefetch_rows<Staged>(TileIndex(grid, team - lookahead), problem, group.rank(), grid.threads);
-    }
     group.for_each(group.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
       Neighbours<Scalar> neighbours{certified_if(false, Scalar(0)), Scalar(0)};
       if (is_deferred(line)) {

@@ -38,8 +38,7 @@ struct HalfTip {
   }
 };
 
-/// What a team must know of its tile once the rows are read. It is found while they are on their way, and
-/// kept in scratch.
+/// What a team must know of its tile once the rows are read. It is kept in scratch.
 template <class V>
 struct TilePlace {
   V* x;             ///< The tile's first row, in its first line
