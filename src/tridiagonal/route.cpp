@@ -62,10 +62,13 @@ std::optional<LeanRoute> line_route(const Batch& batch, TileShape largest, Kerne
                                                       : ceil_div(parts, ceil_div(parts, largest.parts))};
   const int tiles = ceil_div(parts, shape.parts);
   for (const bool is_shared_out : {false, true}) {
-    const int share_lines = is_shared_out ? ceil_div(shape.lines, tiles) : shape.lines;
+    int share_lines = is_shared_out ? ceil_div(shape.lines, tiles) : shape.lines;
+    // The postcards of two lines fill a sector, which L2 writes faster than half of one.
+    if (share_lines == 1 && shape.lines > 1 && 4 * tiles <= shape.partitions()) share_lines = 2;
     if (share_lines * tiles > threads_for(shape, limits)) continue;
-    // A team that has a multiprocessor to itself gains nothing by waiting for a reply.
-    const bool is_small = tiles * batch.count() <= Index{limits.device.multiprocessors} * shape.lines;
+    // A team that has a multiprocessor to itself gains nothing by waiting for a reply, if its tips are few.
+    const bool is_small = tiles <= most_tiles_of_small_unshared &&
+                          tiles * batch.count() <= Index{limits.device.multiprocessors} * shape.lines;
     if (!is_shared_out && !is_small &&
         tiles > (shape.lines > 1 ? most_tiles_of_lines_unshared : most_tiles_unshared))
       continue;
@@ -161,9 +164,9 @@ std::size_t bytes_of(const Route& route, Index systems, bool is_share, const Ker
   const int tiles = route.general_grid.tiles.value();
   if (tiles == 1) return HostScratch::rounded(counter.used());
   // The method decides whether the levels get launches of their own.
-  const std::size_t of_levels =
-      std::max(LevelStack::bytes(set.levels, systems, tiles),
-               is_share ? 0 : LevelStack::bytes(levels_within(route, set), systems, tiles));
+  const std::size_t of_levels = std::max(
+      LevelStack::bytes(set.levels, systems, tiles),
+      is_share ? 0 : LevelStack::bytes(levels_within(route, set), systems, tiles, seam_bytes(route, set)));
   return std::max(counter.used(), memory.bytes_before_levels + of_levels);
 }
 
@@ -204,13 +207,21 @@ LevelLimits levels_within(const Route& route, const KernelSet& set) {
   const KernelLimits& general = set.kernels[route.general_kind];
   LevelLimits limits = set.levels;
   KernelTuning& tuning = limits.kernel.tuning;
+  tuning.rows = queued_merge_tips;
   // The levels run in the general kernel's teams, whose size is fixed, so a level's tile should fill a team.
   tuning.threads = tuning.max_threads = tuning.resident_threads =
       std::min(tuning.max_threads, route.general_grid.threads);
   limits.kernel.device = general.device;
-  limits.kernel.device.team_bytes =
-      static_cast<int>(scratch_limit(route.general_grid.threads, general)) - queue_place_bytes;
+  limits.kernel.device.team_bytes = static_cast<int>(scratch_limit(route.general_grid.threads, general)) -
+                                    queue_place_bytes - queued_level_bytes;
   return limits;
+}
+
+std::size_t seam_bytes(const Route& route, const KernelSet& set) {
+  const Grid& grid = route.general_grid;
+  const bool waits =
+      route.general_kind == KernelKind::staged && grid.shape.lines == 1 && grid.tiles.value() > 1;
+  return waits ? seam_letter_bytes(set.levels.kernel.scalar_bytes) : 0;
 }
 
 int resident_league(const Grid& grid, const KernelLimits& limits) {

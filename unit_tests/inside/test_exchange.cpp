@@ -31,7 +31,9 @@ class Exchanges : public OnTarget {
   /// Teams that give up at once, after a few looks and in any order give the bits of those that wait.
   void expect_same_bits(const gallery::Family& family, const Arrangement& arrangement) const {
     SCOPED_TRACE(testing::Message() << family.name << ", " << arrangement);
-    const std::vector<gallery::System> systems = make_batch(family, arrangement, kind);
+    expect_same_bits(make_batch(family, arrangement, kind), arrangement);
+  }
+  void expect_same_bits(const std::vector<gallery::System>& systems, const Arrangement& arrangement) const {
     const std::vector<Answer> usual = solve(target, arrangement, systems);
     for (std::size_t i = 0; i < systems.size(); ++i) ASSERT_TRUE(keeps_contract(systems[i], usual[i], kind));
     for (TeamControl control : {TeamControl{0, 1, 1}, {0, 4, 2}, {3, 3, 3}, {3000, 8, 4}}) {
@@ -72,6 +74,54 @@ TEST_P(Exchanges, OfTailsKeepTheirBitsWhoeverGivesUp) {
         gallery::family("dominant with a stretch of random")}) {
     expect_same_bits(family, arranged(many_tiles, 1, false, true));
     expect_same_bits(family, arranged(many_tiles / 7, 17, true));
+  }
+}
+
+TEST_P(Exchanges, OfRotatedTilesKeepTheirBitsWhoeverGivesUp) {
+  for (const bool in_place : {false, true}) {
+    expect_same_bits(gallery::family("random"), arranged(in_place ? 2500 : 9001, 3, false, in_place));
+    expect_same_bits(gallery::family("random"), arranged(many_tiles, 1, false, in_place));
+  }
+}
+
+/// Each system has tiles that finish in their first pass beside tiles that cannot.
+TEST_P(Exchanges, OfRotatedTilesAgreeWithTheLevelsAbove) {
+  const long tile = target.boundaries.long_tile_rows;
+  for (const long rows : {8 * tile, many_tiles}) {
+    const Arrangement arrangement = arranged(rows, 1, false, true);
+    const gallery::System random = make_batch(gallery::family("random"), arrangement, kind)[0];
+    const auto with_stretch = [&](long from, long to, gallery::Row row) {
+      gallery::System system = random;
+      for (long i = from; i < to; ++i) system.a[i] = row.a, system.b[i] = row.b, system.c[i] = row.c;
+      return system;
+    };
+    gallery::System point_source = random, near_overflow = random;
+    std::ranges::fill(point_source.f, 0);
+    point_source.f[3 * tile - 1] = 1;
+    near_overflow.f[5 * tile + 7] = kind.single ? 0x1p100 : 0x1p980;
+    for (const gallery::System& system :
+         {with_stretch(3 * tile - 5, 4 * tile + 5, {1, 0.125, 1}),
+          with_stretch(3 * tile, 5 * tile, {-1, 4, -1}), point_source, near_overflow})
+      expect_same_bits({system}, arrangement);
+
+    // The rows on the two sides of a seam, and then two rows within a tile, are a singular block.
+    for (const long row : {4 * tile - 1, 4 * tile + tile / 2}) {
+      gallery::System singular = with_stretch(row, row + 2, {1, 1, 1});
+      singular.a[row] = singular.c[row + 1] = 0;
+      EXPECT_NE(solve(target, arrangement, {singular})[0].status, trispike::Status::Ok) << row;
+    }
+  }
+}
+
+TEST_P(Exchanges, SaveRotatedTilesASecondPassIfTheirSpikesDecay) {
+  const Arrangement arrangement = arranged(6 * target.boundaries.long_tile_rows, 1, false, true);
+  for (const bool decays : {true, false}) {
+    const gallery::Family family =
+        decays ? gallery::family("random") : gallery::constant_family({1, 0.125, 1});
+    const std::vector<gallery::System> systems = make_batch(family, arrangement, kind);
+    TeamControl control{std::numeric_limits<int>::max() - 1, 64};
+    EXPECT_TRUE(keeps_contract(systems[0], solve_with(control, arrangement, systems)[0], kind));
+    EXPECT_EQ(control.has_second_pass, !decays);
   }
 }
 

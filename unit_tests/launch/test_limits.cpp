@@ -120,7 +120,8 @@ class Inspector {
     for (int tips = general.tiles.value(); !batch.is_share && tips > 1;) {
       const Grid level = cut_records(batch.count(), tips, limits.kernel);
       if (level.threads > general.threads) return "a level needs more threads than its team has";
-      scratch = std::max(scratch, limits.kernel.plan_scratch(level.shape).used() + queue_place_bytes);
+      scratch = std::max(
+          scratch, limits.kernel.plan_scratch(level.shape).used() + queue_place_bytes + queued_level_bytes);
       tips = level.tiles.value();
     }
     if (const char* fault = refusal_of(kernel, general, scratch)) return fault;
@@ -128,11 +129,12 @@ class Inspector {
     ByteCounter counter;
     const LeanMemory memory(counter, route.lean.exchange, batch.count(), lean.tiles.value(),
                             kernel.scalar_bytes);
-    const auto level_bytes = [&](const LevelLimits& own) {
-      return LevelStack::bytes(own, batch.count(), general.tiles.value());
+    const auto level_bytes = [&](const LevelLimits& own, std::size_t side_bytes) {
+      return LevelStack::bytes(own, batch.count(), general.tiles.value(), side_bytes);
     };
-    const std::size_t with_levels =
-        memory.bytes_before_levels + std::max(level_bytes(limits), level_bytes(set.levels));
+    const std::size_t with_levels = memory.bytes_before_levels +
+                                    std::max(level_bytes(limits, batch.is_share ? 0 : seam_bytes(route, set)),
+                                             level_bytes(set.levels, 0));
     return std::max(counter.used(), with_levels) > workspace ? "the workspace is too small" : nullptr;
   }
 

@@ -23,6 +23,7 @@ void count_outcomes(const Space& space, const Call& call, const Memory& workspac
       memory.outcomes, batch.count() * (route.exchange == Exchange::tails ? route.grid.tiles.value() : 1));
   call.teams->deferred = std::ranges::count(outcomes, Outcome::deferred);
   call.teams->refused = std::ranges::count(outcomes, Outcome::refused);
+  call.teams->has_second_pass = memory.ledger->last_unfinished == memory.ledger->stamp;
 }
 
 /// `Teams` has the members of a TeamEngine on `space`. Its workspace starts full of rubbish. `AsShare` solves

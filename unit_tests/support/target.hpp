@@ -50,6 +50,8 @@ struct TeamControl {
   int threads = 0;
   unsigned seed = 0;
   long deferred = 0, refused = 0;  ///< Tiles if each has an outcome of its own, and otherwise systems
+  bool has_second_pass =
+      false;  ///< Whether a tile that may wait in the general stage was left to its second pass
 };
 
 /// A target writes all five allocations back, as they are after the solve.

@@ -32,7 +32,7 @@ struct Flag {
     NonFiniteRhs = 1U << 13,
     ScaledDown = 1U << 14,  ///< x may be near overflow, so f is multiplied by scale_down_factor.
     Overflow = 1U << 15,
-    Finished = 1U << 16,     ///< The first pass stored this tile's x; only the heads remain to be added.
+    Finished = 1U << 16,     ///< The first pass stored this tile's x, to which a CPU still adds the heads.
     NegativeRhs = 1U << 17,  ///< Some run's own solution g has a negative term.
     PositiveRhs = 1U << 18,  ///< Some run's own solution g has a positive term.
     /// Some test has proved the row-scaled matrix ill-conditioned; see needs_shift_test().

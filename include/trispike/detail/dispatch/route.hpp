@@ -38,6 +38,9 @@ std::size_t workspace_for_leftovers(Index rows, Index systems, const KernelSet& 
 /// The limits of the levels, where they run in the teams of a general kernel.
 LevelLimits levels_within(const Route& route, const KernelSet& set);
 
+/// The workspace of each tile of the general stage for its SeamExchange, or 0 if it has none.
+std::size_t seam_bytes(const Route& route, const KernelSet& set);
+
 /// As many teams of a grid as the device holds at once.
 int resident_league(const Grid& grid, const KernelLimits& limits);
 

@@ -42,7 +42,7 @@ class TeamSolver {
     // take a launch for each step.
     const bool is_queued = has_lean_stage && !batch_.is_share;
     const LevelStack levels(rest, is_queued ? levels_within(route_, set_) : set_.levels, batch_.count(),
-                            route_.general_grid.tiles.value());
+                            route_.general_grid.tiles.value(), is_queued ? seam_bytes(route_, set_) : 0);
 
     Level<Scalar> level = level_above<Scalar>(levels, {Step::rows, Pass::Reduce, Round::First});
     level.tile_rows = route_.general_grid.tile_rows;
@@ -130,6 +130,9 @@ class TeamSolver {
       constexpr std::size_t cards_of_a_tip = sizeof(Scalar);
       static_assert(sizeof(Record<Scalar>) <= cards_of_a_tip * sizeof(Postcard));
       if (has_tails) kernel.shifted_records = reinterpret_cast<Record<Scalar>*>(memory.postcards);
+      if (Kernel::has_seam_exchange && seam_bytes(route_, set_) > 0 &&
+          elimination_ == Elimination::diagonal_pivoting)
+        kernel.seams = {static_cast<Postcard*>(levels.side_memory()), workspace_.patience};
       for (const Step& step : levels.steps(later_rounds(elimination_, false))) kernel.add_step(step, league);
       launch<kind>(label, kernel, league);
       if (has_tails) launch_lean(Exchange::records, memory, level);

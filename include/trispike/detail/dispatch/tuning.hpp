@@ -100,6 +100,9 @@ inline constexpr int merge_tips = sizeof(Scalar) > 8 ? 2 : 4;
 template <class Scalar>
 inline constexpr int merge_threads = sizeof(Scalar) > 8 ? 192 : 256;
 
+/// The tips of a thread where the levels run in the general stage's kernel, which has fewer registers.
+inline constexpr int queued_merge_tips = 2;
+
 /// The team size of a level that needs several teams. Each runs a chain of merges, so they are small.
 inline constexpr int merge_threads_in_many_teams = 32;
 
@@ -122,13 +125,15 @@ inline constexpr int least_line_tiles = 16, most_line_tiles = 128;
 /// The most tiles of Exchange::line for which each team solves the reduced system itself: if a tile has one
 /// line, and if it has several.
 inline constexpr int most_tiles_unshared = 8, most_tiles_of_lines_unshared = 4;
+/// The same for a batch that has no more teams than the device has multiprocessors
+inline constexpr int most_tiles_of_small_unshared = 48;
 /// The most groups of interleaved lines whose tiles run side by side in Exchange::tails. Where rows are not
 /// aligned, they share the cache lines at their edges.
 inline constexpr int most_in_a_bundle = 6;
 /// The share of a step's tiles that the general stage's queue hands out in long tasks; see RedoKernel.
 inline constexpr int percent_in_long_tasks = 85;
 /// How far ahead teams prefetch, in percent of the teams that the device holds.
-inline constexpr int staged_lookahead = 50, direct_lookahead = 38;
+inline constexpr int staged_lookahead = 50, direct_lookahead = 48;
 }  // namespace route_tuning
 
 // In-kernel calls: the rows of a partition, which decide the bits, and the partitions up to which a team

@@ -8,8 +8,8 @@
 
 namespace trispike::detail {
 
-/// `Merge` is DiffusionMerge, or GivensMerge for all other forms.
-template <class Scalar, class Merge>
+/// `Merge` is DiffusionMerge, or GivensMerge for all other forms. A thread merges `Tips` tips in registers.
+template <class Scalar, class Merge, int Tips = merge_tips<Scalar>>
 struct RecordKernel {
   using Scratch = RecordScratch<Merge, Scalar>;
   using Link = typename TileOutput<Scalar>::Link;
@@ -42,7 +42,7 @@ struct RecordKernel {
     ScratchPlan::Allocator allocator{scratch_plan, memory};
     const Scratch scratch(allocator, group.shape);
     const TileOutput<Scalar> output(pass, level, systems, allocator.allocate<Link>(group.shape.lines));
-    solve_records<merge_tips<Scalar>, Merge>(group, scratch, below, tile_index, output, has_corners, guard);
+    solve_records<Tips, Merge>(group, scratch, below, tile_index, output, has_corners, guard);
   }
 };
 

@@ -12,8 +12,8 @@ namespace trispike::detail {
 /// Those earlier tasks were taken by teams that are running, so a wait ends however few teams run together.
 template <class Scalar, class Rows, class Merge>
 struct RedoKernel {
-  using Records = RecordKernel<Scalar, Merge>;
-  static constexpr bool is_indexed = true;
+  using Records = RecordKernel<Scalar, Merge, queued_merge_tips>;
+  static constexpr bool is_indexed = true, has_seam_exchange = Rows::has_seam_exchange;
 
   /// A Step in few bytes, since the launch copies all steps. Taking a task from the queue costs a trip to L2,
   /// so each of the first tasks, one for each team of the league, has `long_task` tiles that lie a league
@@ -34,6 +34,7 @@ struct RedoKernel {
   Rows row_kernel;
   /// The lowest records of Round::ShiftTest, which must not overwrite the ends that deferred tiles still need
   Record<Scalar>* shifted_records = row_kernel.level.records;
+  SeamExchange<Scalar> seams{};
   Grid grid = row_kernel.grid;
   ScratchPlan scratch_plan{};
   int step_count = 0;
@@ -54,7 +55,9 @@ struct RedoKernel {
         static_cast<std::int8_t>(step.round),
         std::max(tiles_of(step.level) / league * route_tuning::percent_in_long_tasks / 100, 1)};
     std::size_t bytes = row_kernel.scratch_plan.used();
-    for (const TipLevel& own : levels) bytes = std::max(bytes, own.scratch_plan.used());
+    for (const TipLevel& own : levels) {
+      if (own.scratch_plan.used() > 0) bytes = std::max(bytes, queued_level_bytes + own.scratch_plan.used());
+    }
     scratch_plan = {};
     scratch_plan.allocate<char>(queue_place_bytes + bytes);
   }
@@ -84,18 +87,24 @@ struct RedoKernel {
       if (level == Step::rows) {
         // The second pass runs backwards, to find the first pass's last tiles still in the cache.
         rows.solve(group, memory + queue_place_bytes,
-                   pass == Pass::Finish ? grid.teams - 1 - place.tile : place.tile, pass, place.above);
+                   pass == Pass::Finish ? grid.teams - 1 - place.tile : place.tile, pass, place.above, seams);
       } else {
-        const TipLevel& own = levels[level];
-        group.call_apart(Records{rows.problem.systems,
-                                 own.grid,
-                                 {records_of(level, place.above.round), own.tiles},
-                                 place.above,
-                                 pass,
-                                 rows.form.has_corners(),
-                                 rows.guard,
-                                 own.scratch_plan},
-                         memory + queue_place_bytes, place.tile);
+        // One copy of the arguments in scratch is far quicker to read than one on each thread's stack.
+        char* const arguments = memory + queue_place_bytes;
+        group.for_each(1, [&](int /*first*/) {
+          const TipLevel& own = levels[level];
+          new (arguments) Records{rows.problem.systems,
+                                  own.grid,
+                                  {records_of(level, place.above.round), own.tiles},
+                                  place.above,
+                                  pass,
+                                  rows.form.has_corners(),
+                                  rows.guard,
+                                  own.scratch_plan};
+        });
+        group.barrier();
+        group.call_apart(reinterpret_cast<const Records*>(arguments), arguments + queued_level_bytes,
+                         place.tile);
       }
       group.barrier();
     }
@@ -111,7 +120,7 @@ struct RedoKernel {
     int awaited = 0;        ///< The tasks that this team knows to be done
     bool has_rows;
   };
-  static_assert(sizeof(Place) <= queue_place_bytes);
+  static_assert(sizeof(Place) <= queue_place_bytes && sizeof(Records) <= queued_level_bytes);
 
   TRISPIKE_INLINE int tiles_of(int level) const {
     return level == Step::rows ? grid.teams : levels[level].grid.teams;
@@ -154,7 +163,7 @@ struct RedoKernel {
 
   /// The number of tasks in the current step. Every team gets the same answer, whenever it asks: the systems'
   /// Needs are complete before a round begins, and no bit of their union is cleared afterwards. Only the
-  /// first task of the solve clears that union.
+  /// first task of the solve clears that union. Only the first step can leave a tile unfinished.
   TRISPIKE_INLINE int tasks_of_step(Place& place, int league) const {
     const Tasks& step = steps[place.step];
     const auto round = static_cast<Round>(step.round);
@@ -163,6 +172,10 @@ struct RedoKernel {
       if (!has(peek(&row_kernel.level.needs.of_any()), Need::of(round))) return 0;
     }
     if (has_no_rows(step, place)) return place.step == 0 ? 1 : 0;
+    if (seams.cards != nullptr && step.level == Step::rows && static_cast<Pass>(step.pass) == Pass::Finish) {
+      await_earlier_tasks(place);
+      if (peek(&ledger().last_unfinished) != ledger().stamp) return 0;
+    }
     return tiles_of(step.level) - (step.long_task - 1) * league;
   }
 

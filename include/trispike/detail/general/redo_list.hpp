@@ -8,6 +8,11 @@ namespace trispike::detail {
 
 /// The scratch in which a team keeps its place in the general stage's queue
 inline constexpr int queue_place_bytes = 96;
+/// The further scratch for the arguments of a task above the rows
+inline constexpr int queued_level_bytes = 512;
+
+/// The workspace for the two letters of a tile; see SeamExchange.
+constexpr std::size_t seam_letter_bytes(std::size_t scalar_bytes) { return 16 * scalar_bytes; }
 
 struct RedoList {
   Ledger* ledger = nullptr;     ///< Null unless the lean stage was a launch of its own

@@ -4,6 +4,7 @@
 
 #include <trispike/detail/backend/team_launch.hpp>
 #include <trispike/detail/general/direct_access.hpp>
+#include <trispike/detail/general/seam_exchange.hpp>
 #include <trispike/detail/general/solve_tile.hpp>
 #include <trispike/detail/general/staged_access.hpp>
 
@@ -33,6 +34,8 @@ struct RowKernel {
                                     DirectAccess<Scalar, M, Group, AnyForm>>;
 
   using Link = typename TileOutput<Scalar>::Link;
+  /// Tiles of interleaved lines are too short for their tips to split, and the diffusion form is not rotated.
+  static constexpr bool has_seam_exchange = Staged && AnyForm::eliminations != EliminationSet::diffusion;
 
   Problem<Scalar> problem;
   Grid grid;
@@ -70,19 +73,35 @@ struct RowKernel {
     });
   }
 
-  template <class Group>
+  /// `seams` is a SeamExchange, if the tile may be finished in its first pass.
+  template <class Group, class Seams = None>
   TRISPIKE_INLINE void solve(const Group& group, char* memory, int team, Pass own_pass,
-                             const Level<Scalar>& above) const {
+                             const Level<Scalar>& above, [[maybe_unused]] const Seams& seams = {}) const {
+    constexpr bool may_wait = has_seam_exchange && !std::is_same_v<Seams, None>;
     if (team == 0 && own_pass == Pass::Reduce && above.round == Round::First)
       group.for_each(1, [&](int /*first*/) { above.needs.of_any() = 0; });
     const TileIndex tile_index(grid, team);
     if (!above.takes_any(group, tile_index)) return;
+    if constexpr (may_wait) {
+      if (seams.cards != nullptr && own_pass == Pass::Finish &&
+          !group.any(1, [&](int line) TRISPIKE_INLINE_LAMBDA {
+            return seams.revise_record({above, tile_index.run(line), form.has_corners(), guard});
+          }))
+        return;
+    }
     with_parts(group, memory, tile_index, own_pass, above,
                [&](const auto& scratch, auto& access, const auto& output) TRISPIKE_INLINE_LAMBDA {
-                 solve_tile<true, !is_strict<Scalar>>(
-                     group, scratch, access, output, guard, [&](Rare part) TRISPIKE_INLINE_LAMBDA {
-                       group.call_apart(RarePart<RowKernel>{*this, own_pass, above, part}, memory, team);
-                     });
+                 const auto solve_into = [&](const auto& own_output) TRISPIKE_INLINE_LAMBDA {
+                   solve_tile<true, !is_strict<Scalar>>(
+                       group, scratch, access, own_output, guard, [&](Rare part) TRISPIKE_INLINE_LAMBDA {
+                         group.call_apart(RarePart<RowKernel>{*this, own_pass, above, part}, memory, team);
+                       });
+                 };
+                 if constexpr (may_wait) {
+                   solve_into(WaitingOutput<Scalar>{output, seams});
+                 } else {
+                   solve_into(output);
+                 }
                });
   }
 

@@ -152,6 +152,13 @@ class TileOutput {
     }
   }
 
+ protected:
+  TRISPIKE_INLINE const Level<Scalar>& level() const { return level_; }
+  TRISPIKE_INLINE LineId run_of(int line) const {
+    const Index system = system_of(line);
+    return {system, static_cast<int>(links_[line].index - system * level_.tiles)};
+  }
+
  private:
   TRISPIKE_INLINE bool has_needs() const { return level_.needs.words != nullptr; }
   TRISPIKE_INLINE Index system_of(int line) const {

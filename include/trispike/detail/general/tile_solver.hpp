@@ -20,7 +20,14 @@ TRISPIKE_INLINE void attempt_tile(const Group& group, const typename Leaves::Scr
         tile.any_line([&](const Flags& flags) { return has(flags, Flag::ScaledDown) && !Mask(rescaled); });
     if (!again) break;
   }
-  if (output.pass() == Pass::Reduce || output.round() == Round::ShiftTest) return;
+  if (output.round() == Round::ShiftTest) return;
+  if (output.pass() == Pass::Reduce) {
+    if constexpr (requires { output.meets_neighbours(tile); }) {
+      if (!output.meets_neighbours(tile) || Leaves::Merge::guarded) return;
+    } else {
+      return;
+    }
+  }
   constexpr bool may_own_none = Leaves::Merge::guarded || Leaves::checks_doubtful_pivots;
   if (!may_own_none || tile.any_line([](const Flags& /*flags*/) { return Mask(true); })) expand_tile(tile);
 }
