@@ -59,18 +59,21 @@ TRISPIKE_INLINE auto exponent_of_row(const Rows<V, M>& rows, int k) {
   return exponent_bits(magnitude(rows.a[k]) + magnitude(rows.c[k]) + magnitude(rows.b[k]));
 }
 
+template <class V, int M>
+TRISPIKE_INLINE MaskOf<V> is_dominant(const Rows<V, M>& rows, int k) {
+  if constexpr (ComplexNumber<V>) {
+    return RealOf<V>(2) * add_square(rows.a[k], square(rows.c[k])) <= square(rows.b[k]);
+  } else {
+    return magnitude(rows.a[k]) + magnitude(rows.c[k]) <= magnitude(rows.b[k]);
+  }
+}
+
 /// Whether scaled rows are diagonally dominant. Then every pivot passes as 1x1, and |w| + |v| <= 1.
 template <class V, int M>
 TRISPIKE_INLINE MaskOf<V> is_dominant(const Rows<V, M>& rows) {
   MaskOf<V> dominant(true);
   TRISPIKE_UNROLL
-  for (int k = 0; k < M; ++k) {
-    if constexpr (ComplexNumber<V>) {
-      dominant = dominant && RealOf<V>(2) * add_square(rows.a[k], square(rows.c[k])) <= square(rows.b[k]);
-    } else {
-      dominant = dominant && magnitude(rows.a[k]) + magnitude(rows.c[k]) <= magnitude(rows.b[k]);
-    }
-  }
+  for (int k = 0; k < M; ++k) dominant = dominant && is_dominant(rows, k);
   return dominant;
 }
 

@@ -42,6 +42,9 @@ class PackAccess {
   TRISPIKE_HOST_INLINE Column<Number, rows> column(PartitionId id) const {
     Column<Number, rows> f;
     lines_.read_rhs(pack_, id.part * rows, rows, f);
+    const auto next_panel = lines_.next_panel(pack_, id.part * rows, rows);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < rows; ++k) next_panel.prefetch(k);
     return f;
   }
 

@@ -5,102 +5,13 @@
 #include <trispike/detail/algebra/diffusion_chain.hpp>
 #include <trispike/detail/algebra/periodic_padding.hpp>
 #include <trispike/detail/backend/simd_pack.hpp>
-#include <trispike/detail/lean/cpu/spike_cut.hpp>
+#include <trispike/detail/lean/cpu/row_flags.hpp>
+#include <trispike/detail/lean/cpu/sweep_arrays.hpp>
 #include <trispike/detail/lean/cpu/tuning.hpp>
 
 namespace trispike::detail {
 
 static_assert(host_whole_rows <= most_rows_of_a_sweep);
-
-/// The matrix's side of an elimination, for one pack of lines.
-template <class V>
-struct LineFactors {
-  Certificate<V> guard;
-  V upper;               ///< Of the row last eliminated; in the diffusion form, 1 plus that
-  CarriedSpike<V> w, v;  ///< w on its way down the rows, and v on its way up
-  V solved_w;            ///< w on its way back
-  RealOf<V> first_w;     ///< The size of w in the first row, on its way down, or 1 if that is less
-  FarSpikes<V> far;      ///< Only in a tile that has heads
-  RealOf<V> spike_size;  ///< The largest |w| + |v|
-  int w_end, v_start;    ///< Beyond these rows a spike is zero in every lane, and is not stored.
-
-  /// In a chain of the diffusion form, which has no spikes: how many rows have a share in the latest.
-  TRISPIKE_HOST_INLINE RealOf<V>& terms() { return spike_size; }
-
-  TRISPIKE_HOST_INLINE void start(bool with_spikes, int rows) {
-    guard = {};
-    upper = constant<V>(0);
-    terms() = RealOf<V>(0);
-    if (!with_spikes) return;
-    w.start();
-    v.start();
-    far.start();
-    solved_w = constant<V>(0);
-    first_w = spike_size = RealOf<V>(0);
-    w_end = rows;
-    v_start = 0;
-  }
-
-  /// Whether the spikes are bounded, and the tip's are right to rounding with or without the cuts. v cannot
-  /// grow again after its cut, but w can, and would then come back to the first row.
-  TRISPIKE_HOST_INLINE MaskOf<V> spikes_hold() const {
-    return spike_size <= RealOf<V>(spike_limit) && far.dropped_w <= first_w * RealOf<V>(Limits<V>::eps / 2);
-  }
-};
-
-/// The factors and spikes of a panel's lines, by block and then by pack. F is a pack or a scalar.
-template <class F, int M>
-struct FactorArrays {
-  LineFactors<F>* lines;
-  Column<F, M>* upper;
-  Column<F, M>*w = nullptr, *v = nullptr;
-  Column<F, M>*inverse = nullptr, *lower = nullptr;
-
-  /// `kept` factors serve further right-hand sides. Otherwise v takes the place of `upper`.
-  template <class Allocator>
-  FactorArrays(Allocator& allocator, int packs, int rows, bool with_spikes, bool kept) {
-    const auto array = [&] {
-      return allocator.template allocate<Column<F, M>>(Index{packs} * ((rows - 1) / M + 1));
-    };
-    lines = allocator.template allocate<LineFactors<F>>(packs);
-    upper = array();
-    if (with_spikes) w = array(), v = kept ? array() : upper;
-    if (kept) inverse = array(), lower = array();
-  }
-};
-
-/// The right-hand side's part of an elimination, for one pack of lines.
-template <class V>
-struct LineRhs {
-  V carried;         ///< y on the way down the rows, and then g on the way back
-  RealOf<V> size;    ///< The sum of |y|, which bounds g. A NaN in a factor ends up here.
-  MaskOf<V> wanted;  ///< The lanes whose x is to be stored
-  FlagsOf<V> flags;  ///< Only with spikes, as are the ends
-  Ends<V> ends;
-  RealOf<V> at_w_cut, at_v_cut;  ///< See CarriedSpike::follow()
-
-  TRISPIKE_HOST_INLINE void start(bool with_spikes) {
-    carried = constant<V>(0);
-    size = RealOf<V>(0);
-    wanted = MaskOf<V>(false);
-    if (!with_spikes) return;
-    flags = FlagsOf<V>(0);
-    ends = {carried, carried, carried, carried};
-    at_w_cut = at_v_cut = size;
-  }
-};
-
-/// The right-hand sides of a panel, which become y and then g, by block and then by pack.
-template <class V, int M>
-struct RhsArrays {
-  LineRhs<V>* lines;
-  Column<V, M>* y;
-
-  template <class Allocator>
-  RhsArrays(Allocator& allocator, int packs, int rows)
-      : lines(allocator.template allocate<LineRhs<V>>(packs)),
-        y(allocator.template allocate<Column<V, M>>(Index{packs} * ((rows - 1) / M + 1))) {}
-};
 
 /// Solves the lines of `Lines`, which is PanelRows or OneSystem, as x = g + w x_before + v x_after. If F is
 /// not their own number type, they all share one matrix, whose factors are given. If the packs are columns of
@@ -120,11 +31,11 @@ class EndToEnd {
   LineRhs<V>& rhs(int pack) const { return rhs_.lines[pack]; }
   LineFactors<F>& factors(int pack) const { return factors_.lines[matrix_of(pack)]; }
 
-  /// Goes down the rows. It calls inspect(pack, first, rows, f) on each block once it is done with it. It
+  /// Goes down the rows. If `Seen` is RowFlags, it gathers the flags of each pack's lines. It
   /// returns false soon after the guard has failed for every line. Lines that have passed it before need no
   /// `Checks`.
-  template <bool Checks = true, class Inspect>
-  bool eliminate(bool has_corners, const Inspect& inspect) {
+  template <bool Checks = true, class Seen = NoRowFlags>
+  bool eliminate(bool has_corners) {
     for (int pack = 0; pack < packs_; ++pack) {
       rhs(pack).start(with_spikes_);
       if constexpr (!shares_factors) factors(pack).start(with_spikes_, rows_);
@@ -133,6 +44,7 @@ class EndToEnd {
     Rows<V, M> rows{};
     Column<V, M> f{};
     Multipliers multipliers{};
+    Seen seen;
     for (int first = 0; first < rows_; first += M) {
       const int count = std::min(M, rows_ - first);
       bool any_holds = shares_factors || !Checks || first / M % host_blocks_between_checks != 0;
@@ -140,21 +52,21 @@ class EndToEnd {
         lines_.sweep_at(pack, first, 1);
         lines_.read_rhs(pack, first, count, f);
         if constexpr (shares_factors) {
-          replay_block(pack, first, count, factors_.inverse[first / M], factors_.lower[first / M], f);
+          replay_block(pack, first, count, factors_.inverse[first / M], factors_.lower[first / M], f, seen);
         } else {
           if (matrix_of(pack) == pack) {
             lines_.read_rows(pack, first, count, rows);
             const bool is_padded = has_corners && any(rows.count < CountOf<V>(count));
             if (is_padded) PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
             is_diffusion ? eliminate_diffusion_block(pack, first, count, rows, f)
-                         : eliminate_block<Checks>(pack, first, count, rows, f, multipliers);
+                         : eliminate_block<Checks>(pack, first, count, rows, f, multipliers, seen);
             if (with_spikes_) carry_spikes(pack, first, count, rows, is_padded, multipliers.lower);
             any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
           } else {
-            replay_block(pack, first, count, multipliers.inverse, multipliers.lower, f);
+            replay_block(pack, first, count, multipliers.inverse, multipliers.lower, f, seen);
           }
           if (with_spikes_ && first < factors(pack).w_end) cut_w(pack, first, count, multipliers.lower);
-          inspect(pack, first, rows, f);
+          seen.add_to(rhs(pack).flags, rows, count);
         }
       }
       if (!any_holds) return false;
@@ -280,17 +192,21 @@ class EndToEnd {
     }
   }
 
-  template <bool Checks>
+  template <bool Checks, class Seen>
   TRISPIKE_HOST_INLINE void eliminate_block(int pack, int first, int count, const Rows<V, M>& rows,
-                                            const Column<V, M>& f, Multipliers& multipliers) {
+                                            const Column<V, M>& f, Multipliers& multipliers, Seen& seen) {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
     Certificate<V> guard = line.guard;
     V upper = line.upper, y = rhs(pack).carried;
     R size = rhs(pack).size;
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
+    const auto next_panel = lines_.next_panel(pack, first, count);
     for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
       const ThomasRow<V> row(rows.a[k], rows.b[k], rows.c[k], upper);
+      next_panel.prefetch(k);
+      seen.see_row(rows, k);
+      seen.see_rhs(f.at[k], k);
       if constexpr (Checks) guard.see(row);
       forward_step(row.inverse, row.lower, f.at[k], y, size);
       uppers.at[k] = upper = row.upper;
@@ -377,13 +293,15 @@ class EndToEnd {
     }
   }
 
+  template <class Seen>
   TRISPIKE_HOST_INLINE void replay_block(int pack, int first, int count, const Column<F, M>& inverse,
-                                         const Column<F, M>& lower, const Column<V, M>& f) {
+                                         const Column<F, M>& lower, const Column<V, M>& f, Seen& seen) {
     Column<V, M>& ys = g(pack, first);
     V y = rhs(pack).carried;
     R size = rhs(pack).size;
     for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
       forward_step(broadcast<V>(inverse.at[k]), broadcast<V>(lower.at[k]), f.at[k], y, size);
+      seen.see_rhs(f.at[k], k);
       ys.at[k] = y;
     });
     rhs(pack).carried = y;

@@ -92,7 +92,11 @@ class ExchangingChains {
         lines_.read_rows(pack, first, count, rows);
         ExchangingSweep<V> sweep = line.sweep;
         SweptRow<V>* const solved = block(pack, first).rows;
-        for (int k = 0; k < count; ++k) solved[k] = sweep.step(rows.a[k], rows.b[k], rows.c[k], f.at[k]);
+        const auto next_panel = lines_.next_panel(pack, first, count);
+        for (int k = 0; k < count; ++k) {
+          next_panel.prefetch(k);
+          solved[k] = sweep.step(rows.a[k], rows.b[k], rows.c[k], f.at[k]);
+        }
         line.sweep = sweep;
         line.wanted = both(line.wanted, holds(sweep));
         any_holds = any_holds || any(line.wanted);

@@ -2,6 +2,7 @@
 // operations on each number are the same as in a lane of a pack, and so are the bits of x.
 #pragma once
 
+#include <trispike/detail/lean/cpu/panel_array.hpp>
 #include <trispike/detail/lean/cpu/panel_rows.hpp>
 
 namespace trispike::detail {
@@ -43,6 +44,7 @@ class StoredChain {
     for (int k = 0; k < count; ++k) arrays_.x.set(first + k, x.at[k]);
   }
 
+  static NextPanel<0> next_panel(int /*pack*/, int /*first*/, int /*count*/) { return {}; }
   void sweep_at(int /*pack*/, int /*first*/, int /*direction*/) const {}
 
  protected:

@@ -24,4 +24,24 @@ struct PanelArray {
   PanelArray<const T> as_const() const { return {origin, pack_stride, lane_stride, row_stride}; }
 };
 
+/// A part of the next panel in each of the four arrays. If a panel's lines follow one another in memory, a
+/// sweep fetches the next one into L2 in the order of its addresses, `StepBytes` for each row of a pack.
+template <int StepBytes>
+struct NextPanel {
+  std::uintptr_t arrays[4] = {};  ///< They need not point to valid memory.
+  bool is_wanted = false;
+
+  TRISPIKE_HOST_INLINE void prefetch(int row) const {
+    constexpr int line_bytes = 64;
+    if (!is_wanted) return;
+    TRISPIKE_UNROLL
+    for (int at = (row * StepBytes + line_bytes - 1) / line_bytes * line_bytes; at < (row + 1) * StepBytes;
+         at += line_bytes) {
+      for (const std::uintptr_t array : arrays)
+        __builtin_prefetch(reinterpret_cast<const void*>(array + at), 0,
+                           2);  // NOLINT(performance-no-int-to-ptr)
+    }
+  }
+};
+
 }  // namespace trispike::detail

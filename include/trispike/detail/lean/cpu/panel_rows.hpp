@@ -187,6 +187,19 @@ class PanelRows {
       next_ = {next_.lanes + panel_.lanes, next_.rows - direction * ((tile_rows() - 1) / M + 1) * M};
   }
 
+  /// The part of the next panel that goes with a block of `count` rows. An array that lies otherwise than f
+  /// is left out.
+  TRISPIKE_HOST_INLINE NextPanel<sizeof(V)> next_panel(int pack, int first, int count) const {
+    const Index place =
+        Index{panel_.lanes} * f_.lane_stride + Index{first * matrix_packs() + pack * count} * width;
+    const auto part_of = [&](const PanelArray<const Scalar>& array) TRISPIKE_INLINE_LAMBDA {
+      return reinterpret_cast<std::uintptr_t>(array.lane_stride == f_.lane_stride ? array.origin
+                                                                                  : f_.origin) +
+             place * sizeof(Scalar);
+    };
+    return {{part_of(a_), part_of(b_), part_of(c_), part_of(f_)}, prefetches_next_panel_};
+  }
+
   /// Later sweeps take only these packs.
   void narrow_sweeps(PackRange range) {
     swept_ = range;
@@ -304,6 +317,9 @@ class PanelRows {
   bool reads_whole_rows_ = !problem_.systems.has_begins() && problem_.form.a.is_stored() &&
                            problem_.form.b.is_stored() && problem_.form.c.is_stored();
   bool reads_whole_rhs_ = !problem_.systems.has_begins() && !problem_.form.is(Trait::Pinned);
+  bool prefetches_next_panel_ =
+      f_.row_stride == 1 && f_.lane_stride >= tile_rows() && f_.lane_stride < tile_rows() + M &&
+      4 * sizeof(Scalar) * panel_.lanes * tile_rows() <= host_prefetched_panel_bytes;
   Index shared_pin_ = problem_.form.pinned_row(0);
   PackRange swept_{0, matrix_packs()};
   int blocks_ahead_ = columns_ > 1 ? host_lookahead_of_columns : host_lookahead / matrix_packs();

@@ -42,14 +42,7 @@ class TilePasses {
   /// Stores the tips of the lines that pass the guard, and leaves those lanes in each pack's `wanted`. If a
   /// line's spikes decay within the heads, this stores its g as x too.
   void reduce() {
-    Column<R, M> scales{};
-    Flags of_matrix(0);
-    const bool eliminated = solver_.eliminate(
-        has_corners_, [&](int pack, int /*first*/, const Rows<V, M>& rows, const Column<V, M>& f) {
-          Flags& flags = solver_.rhs(pack).flags;
-          if (pack < lines_.matrix_packs()) of_matrix = flags_of_rows(rows, flags, scales);
-          flags = joined(flags, of_matrix | flags_of_rhs(f, scales));
-        });
+    const bool eliminated = solver_.template eliminate<true, RowFlags<V, M>>(has_corners_);
     if (eliminated) solver_.substitute();
     for (int pack = 0; pack < lines_.packs(); ++pack) {
       LineRhs<V>& line = solver_.rhs(pack);
@@ -112,30 +105,6 @@ class TilePasses {
     const double unit = has(record.flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1;
     return magnitude(record.ends().before) <= unit * note_of(line).w_reach &&
            magnitude(record.ends().after) <= unit * note_of(line).v_reach;
-  }
-
-  /// What the levels above must know of the rows themselves, as RowLeaves finds it from scaled rows. Rows
-  /// that pass the guard are of moderate size, so they need none of RowScales's care for extreme ones.
-  TRISPIKE_HOST_INLINE static Flags flags_of_rows(const Rows<V, M>& rows, const Flags& known,
-                                                  Column<R, M>& scales) {
-    for (int k = 0; k < M; ++k) scales.at[k] = scale_for(exponent_of_row(rows, k), R(0));
-    Flags flags = flag_if(R(0) < rows.count, Flag::RealRows);
-    if (!all(has(known, Flag::NonzeroRowSum))) {
-      R sum(0);
-      for (int k = 0; k < M; ++k) {
-        const R own = scales.at[k] * magnitude(V(rows.a[k] + rows.b[k] + rows.c[k]));
-        sum = larger(sum, select(R(k) < rows.count, own, R(0)));
-      }
-      flags = flags | flag_if(sum > R(least_row_sum<V>), Flag::NonzeroRowSum);
-    }
-    return flags | flag_if(!is_dominant(rows), Flag::NotDominant);
-  }
-
-  TRISPIKE_HOST_INLINE static Flags flags_of_rhs(const Column<V, M>& f, const Column<R, M>& scales) {
-    R total(0);
-    for (int k = 0; k < M; ++k) total = add_magnitude(f.at[k], scales.at[k], total);
-    return rhs_size_flag(total) |
-           flag_if(!(total <= R(Limits<V>::max * scale_down_factor<V>)), Flag::ScaledDown);
   }
 
   void store_records(int pack) const {
@@ -292,7 +261,7 @@ class TilePasses {
 
   /// Finds g again, with the same bits as in the first pass, and the spikes in full; and stores x.
   void solve_again() {
-    solver_.template eliminate<false>(has_corners_, [](auto&&... /*block*/) {});
+    solver_.template eliminate<false>(has_corners_);
     solver_.substitute();
     load_ends();
     for_each_line([&](int pack, int lane, LineId line) {

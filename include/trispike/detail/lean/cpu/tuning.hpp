@@ -40,6 +40,9 @@ inline constexpr int host_lookahead = 4;
 /// A block of several columns takes longer, and more of the L1 cache.
 inline constexpr int host_lookahead_of_columns = 2;
 
+/// The next panel is prefetched whole if it is no larger than this, and so fits L2 beside this one.
+inline constexpr std::size_t host_prefetched_panel_bytes = std::size_t{300} << 10;
+
 /// A sweep looks whether any line may still pass the guard once in this many blocks.
 inline constexpr int host_blocks_between_checks = 4;
 

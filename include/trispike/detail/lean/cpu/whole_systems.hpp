@@ -23,7 +23,7 @@ void attempt_whole_systems(EndToEnd<Lines, F>& solver, int packs, bool periodic,
                            bool stores = true) {
   using V = typename Lines::V;
   using R = RealOf<V>;
-  if (!solver.eliminate(periodic, [](auto&&... /*block*/) {})) return;
+  if (!solver.eliminate(periodic)) return;
   const auto factors_hold = [&](int pack, const R& growth) {
     if constexpr (EndToEnd<Lines, F>::shares_factors) {
       return MaskOf<V>(true);
