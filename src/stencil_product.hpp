@@ -2,66 +2,12 @@
 // right, so all layouts give the same bits.
 #pragma once
 
-#include <trispike/detail/backend/row_loop.hpp>
 #include <trispike/detail/core/join_axes.hpp>
 #include <trispike/detail/core/stencil.hpp>
 
+#include "stencil_kernel.hpp"
+
 namespace trispike::detail {
-
-/// With `IsUniform`, no entry changes along a system, and a thread reads each only once.
-template <class Scalar, int Reach, bool IsUniform>
-struct StencilProduct {
-  static constexpr int width = 2 * Reach + 1, at_once = Reach <= 2 && sizeof(Scalar) <= 8 ? 4 : 2;
-
-  Stencil<Scalar> stencil;
-  Strided<const Scalar> u;
-  Strided<Scalar> y;
-  Index rows;
-
-  /// A GPU's thread takes its rows a few at a time, with all their reads under way at once.
-  KOKKOS_FUNCTION void operator()(const RowRange& range) const {
-    const Scalar shift = stencil.is_shifted ? stencil.shift.read(range.system, 0) : Scalar(0);
-    const auto entry_at = [&](int distance, Index index) TRISPIKE_INLINE_LAMBDA {
-      const Scalar entry = stencil[distance].read(range.system, index);
-      return distance == 0 && stencil.is_shifted ? Scalar(entry + shift) : entry;
-    };
-    Scalar uniform[width] = {};
-    TRISPIKE_UNROLL
-    for (int c = 0; IsUniform && c < width; ++c) uniform[c] = entry_at(c - Reach, 0);
-    const Scalar* const column = u.at(range.system.index, 0);
-    Scalar* const products = y.at(range.system.index, 0);
-    TRISPIKE_NO_UNROLL
-    for (Index first = range.first; first < range.end; first += at_once * range.step) {
-      Scalar sums[at_once] = {};
-      TRISPIKE_UNROLL
-      for (int k = 0; k < at_once; ++k) {
-        const Index row = first + k * range.step;
-        const bool is_live = row < range.end;
-        const auto before = static_cast<int>(Kokkos::min(row, Index{Reach})),
-                   after = static_cast<int>(Kokkos::min(rows - 1 - row, Index{Reach}));
-        TRISPIKE_UNROLL
-        for (int distance = -Reach; distance <= Reach; ++distance) {
-          const bool is_inside = distance < 0 ? -distance <= before : distance <= after;
-          const bool has_term = both(both(is_live, is_inside || stencil.is_ring),
-                                     both(distance >= -stencil.below, distance <= stencil.above));
-          const Index around = is_inside ? 0 : distance < 0 ? rows * u.row : -rows * u.row;
-          const Scalar unknown =
-              has_term ? load_entry(column + row * u.row + (distance * u.row + around)) : Scalar(0);
-          const Scalar entry =
-              !has_term   ? Scalar(0)
-              : IsUniform ? uniform[Reach + distance]
-                          : entry_at(distance, stencil.wrapped(row + stencil[distance].offset, rows));
-          sums[k] = mul_add(entry, unknown, sums[k]);
-        }
-      }
-      TRISPIKE_UNROLL
-      for (int k = 0; k < at_once; ++k) {
-        const Index row = first + k * range.step;
-        if (row < range.end) store_entry(products + row * y.row, sums[k]);
-      }
-    }
-  }
-};
 
 /// A CPU's thread takes a strip of neighbours in y: rows of one system, or one row of several.
 template <class Scalar, int Reach>
@@ -182,19 +128,17 @@ void multiply_by_stencil(const Exec& exec, const Systems& systems, bool rows_fas
     if (stencil.reach() > Reach)
       return multiply_by_stencil<2 * Reach>(exec, systems, rows_fastest, stencil, u, y);
   }
+  if (systems.rows == 0 || systems.count() == 0) return;
+  const auto axes = [&](int distance) { return stencil[distance].array.axis; };
+  Batch batch = join_axes(systems, {u.axis, y.axis, stencil.shift.array.axis, axes(-4), axes(-3), axes(-2),
+                                    axes(-1), axes(0), axes(1), axes(2), axes(3), axes(4)});
   if constexpr (runs_on_host<Exec>) {
-    const auto axes = [&](int distance) { return stencil[distance].array.axis; };
-    Batch batch = join_axes(systems, {u.axis, y.axis, stencil.shift.array.axis, axes(-4), axes(-3), axes(-2),
-                                      axes(-1), axes(0), axes(1), axes(2), axes(3), axes(4)});
     batch.interleaved = !rows_fastest && batch.extent[0] >= loop_tuning::narrow_threads;
     const StripProduct<Scalar, Reach> strips{stencil, u, y, batch};
     parallel_for_shares(label, exec, strips.count(), host_threads(exec), strips);
-  } else if (stencil.all([](const auto& diagonal) { return diagonal.array.row == 0; })) {
-    for_each_row_range(label, exec, systems, rows_fastest,
-                       StencilProduct<Scalar, Reach, true>{stencil, u, y, systems.rows});
   } else {
-    for_each_row_range(label, exec, systems, rows_fastest,
-                       StencilProduct<Scalar, Reach, false>{stencil, u, y, systems.rows});
+    batch.interleaved = !rows_fastest;
+    launch_stencil_kernel<Reach>(label, exec, stencil, u, y, batch);
   }
 }
 

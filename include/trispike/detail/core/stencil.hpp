@@ -20,9 +20,14 @@ struct Stencil {
     int offset = 0;  ///< Row i reads entry i + offset, which in a ring wraps around.
     bool is_real = false, conjugated = false;
 
+    TRISPIKE_INLINE Index place_of(const Coordinates& system, Index entry) const {
+      return system.dot(array.axis) + entry * array.row;
+    }
     TRISPIKE_INLINE Scalar read(const Coordinates& system, Index entry) const {
+      return read(place_of(system, entry));
+    }
+    TRISPIKE_INLINE Scalar read(Index place) const {
       Scalar value = constant;
-      const Index place = system.dot(array.axis) + entry * array.row;
       if (array.data != nullptr) {
         value = ComplexNumber<Scalar> && is_real
                     ? Scalar(static_cast<const RealOf<Scalar>*>(array.data)[place])

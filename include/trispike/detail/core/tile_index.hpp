@@ -38,6 +38,10 @@ class TileIndex {
     return static_cast<int>(Kokkos::min(Index{grid_.shape.lines}, grid_.extent[0] - index_[0]));
   }
 
+  TRISPIKE_INLINE Coordinates coordinates(int line) const {
+    return {{index_[0] + line, index_[1], index_[2]}};
+  }
+
   TRISPIKE_INLINE LineId run(int line) const {
     return {index_[0] + line + grid_.extent[0] * (index_[1] + grid_.extent[1] * index_[2]), tile_};
   }
