@@ -216,7 +216,7 @@ class ColumnPanels {
   }
 
   bool conclude(int pack, bool is_certified) const {
-    if (is_ring && is_certified) table.summary->close(state(pack).ends);
+    if (is_ring && is_certified) close_ring(table.summary->closing, state(pack).ends);
     const Systems& systems = columns.systems;
     const MaskOf<V> moderate = is_moderate(pack);
     for (int lane = 0; lane < live(pack); ++lane) {

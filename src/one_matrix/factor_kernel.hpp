@@ -42,10 +42,11 @@ struct FactorKernel {
     unsigned signs;
     C ends[K];  ///< Of the probe
   };
-  /// The probe's first unknowns in a partition, without the later ones; its largest; and its largest response
+  /// The probe's first unknowns in a partition, without the later ones; its largest; its largest response;
+  /// and how much the partition can raise the states of both sweeps, or 1
   struct Probe {
     C first[2 * K];
-    R largest, response;
+    R largest, response, gain;
   };
   struct Memory {
     Table<C, K, M> table;
@@ -62,6 +63,7 @@ struct FactorKernel {
   Factors factors;
   std::size_t distance;  ///< Between the memory of two matrices
   int pinned_row;
+  int tile_parts = 0;  ///< The partitions of a tile, if a cluster shares the columns
   Grid grid{};
   ScratchPlan scratch_plan{};
 
@@ -89,6 +91,9 @@ struct FactorKernel {
       signs |= find_responses(memory.table.partitions[index], shared.ends, memory.probes[index]);
     raise(group, shared, signs);
     if (thread == 0) conclude(memory, shared);
+    if (Group::is_serial || tile_parts == 0) return;
+    for (int item = threads - 1 - thread; item / (2 * K) * tile_parts < count; item += threads)
+      span_tile(memory.table, item / (2 * K), item % (2 * K));
   }
 
  private:
@@ -165,17 +170,49 @@ struct FactorKernel {
       down = larger(down, of_down), up = larger(up, of_up);
       largest = larger(largest, magnitude(partition.up(j, w, of_probe)));
     }
+    R gain_down(1), gain_up(1);
     TRISPIKE_UNROLL
-    for (int r = 0; r < K; ++r) {
-      R sum(0);
+    for (int r = 0; r < 2 * K; ++r) {
+      R of_down(0), of_up(0);
       TRISPIKE_UNROLL
-      for (int c = 0; c < K; ++c) sum += magnitude(partition.transfer[r][c] = windows[c][r]);
-      down = larger(down, sum);
+      for (int c = 0; c < 2 * K; ++c) {
+        if (r < K && c < K) of_down += magnitude(partition.transfer[r % K][c % K] = windows[c % K][r % K]);
+        of_up += magnitude(laters[c][r]);
+      }
+      down = larger(down, of_down), gain_down = larger(gain_down, of_down), gain_up = larger(gain_up, of_up);
     }
     TRISPIKE_UNROLL
     for (int c = 0; c < 2 * K; ++c) probe.first[c] = of_probe[c];
-    probe.largest = largest, probe.response = up;
+    probe.largest = largest, probe.response = up, probe.gain = gain_down * gain_up;
     return (down <= tame_response ? 0U : Sign::WildDown) | (up <= tame_response ? 0U : Sign::WildUp);
+  }
+
+  /// Finds one column of the responses within a tile and across it.
+  TRISPIKE_INLINE void span_tile(const Table<C, K, M>& table, int tile, int column) const {
+    const int first = tile * tile_parts, count = Kokkos::min(tile_parts, table.count() - first);
+    C window[K], later[2 * K];
+    TRISPIKE_UNROLL
+    for (int r = 0; r < 2 * K; ++r) later[r] = C(r == column ? 1 : 0);
+    TRISPIKE_UNROLL
+    for (int r = 0; r < K; ++r) window[r] = later[r];
+    TRISPIKE_NO_UNROLL
+    for (int turn = 0; turn <= count; ++turn) {
+      const bool is_across = turn == count;
+      const int down = first + (is_across ? 0 : turn), up = 2 * first + count - 1 - down;
+      C next_window[K], next_later[2 * K];
+      TRISPIKE_UNROLL
+      for (int r = 0; r < 2 * K; ++r) {
+        next_window[r % K] = add_terms(table.partitions[down].transfer[r % K], window, C(0));
+        next_later[r] = table.partitions[up].with_later(r, C(0), later);
+      }
+      TRISPIKE_UNROLL
+      for (int r = 0; r < 2 * K; ++r) {
+        if (r < K && column < K)
+          (is_across ? table.across[tile] : table.within[down]).down[r % K][column] = window[r % K];
+        (is_across ? table.across[tile] : table.within[up]).up[r][column] = later[r];
+        window[r % K] = next_window[r % K], later[r] = next_later[r];
+      }
+    }
   }
 
   /// With the signs of an M-matrix, the probe is at least half of the condition number. Otherwise it is only
@@ -189,6 +226,7 @@ struct FactorKernel {
     bool is_certified = (signs & Sign::Grew) == 0;
     for (const C& end : shared.ends) is_certified &= magnitude(end) <= limit;
     C later[2 * K] = {};
+    R gain(1);
     TRISPIKE_UNROLL_BY_4
     for (int index = memory.table.count() - 1; index >= 0; --index) {
       const Probe& probe = memory.probes[index];
@@ -200,11 +238,13 @@ struct FactorKernel {
         largest = larger(largest, magnitude(later[c]));
       }
       is_certified &= mul_add(probe.response, largest, probe.largest) <= limit;
+      gain *= probe.gain;
       TRISPIKE_UNROLL
       for (int c = 0; c < 2 * K; ++c) later[c] = first[c];
     }
-    memory.table.summary->findings = {is_certified, (signs & Sign::Exchanged) != 0,
-                                      (signs & Sign::WildDown) == 0, (signs & Sign::WildUp) == 0};
+    memory.table.summary->findings = {
+        is_certified, (signs & Sign::Exchanged) != 0, (signs & Sign::WildDown) == 0,
+        (signs & Sign::WildUp) == 0, (signs & (Sign::WildDown | Sign::WildUp)) == 0 && gain <= tame_response};
     memory.table.summary->kind = kind_of(factors, pinned_row);
   }
 };

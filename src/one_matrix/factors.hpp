@@ -35,7 +35,7 @@ TRISPIKE_INLINE V add_term(const C& entry, const V& value, const V& sum) {
 /// The factors of M rows, whose entries have the type C. Each multiplier has its sign changed. The second
 /// half of `upper` is filled only by exchanges.
 template <class C, int K, int M>
-struct alignas(sector_bytes) Partition {
+struct alignas(16) Partition {
   RealOf<C> scale[M];  ///< Of the row that enters
   C lower[M][K];
   C from_window[M][K];  ///< The response of w to the window at the partition's start
@@ -43,10 +43,16 @@ struct alignas(sector_bytes) Partition {
   alignas(16) C inverse[M];
   C upper[2][M][K];
   C from_later[2][M][K];                ///< The response of x to the unknowns after the partition
+  alignas(16) signed char exchange[M];  ///< The place in the window of the row that leaves; K for the newest
   C border[M][K];                       ///< The multiples of w that go to a ring's border
   C spike[M][K];                        ///< The multiples of a ring's ends that go to w
-  alignas(16) signed char exchange[M];  ///< The place in the window of the row that leaves; K for the newest
   C probe[M];                           ///< Its w; only the factorisation reads this
+
+  /// The bytes at the start that a solve reads.
+  TRISPIKE_INLINE static constexpr int read_bytes(bool is_ring) {
+    return static_cast<int>(sizeof(Partition) - sizeof(probe) -
+                            (is_ring ? 0 : sizeof(border) + sizeof(spike)));
+  }
 
   /// Takes the right-hand side of row i + K, and returns w[i].
   template <bool Exchanges, class V>
@@ -93,11 +99,12 @@ TRISPIKE_INLINE V add_terms(const C (&entries)[K], const V (&values)[K], V sum) 
 }
 
 /// What is known of the whole matrix.
-struct alignas(4) Findings {
+struct alignas(8) Findings {
   bool is_certified, has_exchanges;
   /// Whether the responses of a sweep are small. Otherwise their terms could cancel, and its partitions take
   /// turns.
   bool is_tame_down, is_tame_up;
+  bool is_tame_throughout;  ///< The same of both sweeps, over any number of partitions
 };
 
 template <class C, int K>
@@ -106,20 +113,26 @@ struct alignas(sector_bytes) Summary {
   std::uint64_t kind;  ///< That of the matrix which was factored; 0 if an entry has changed since
   RealOf<C> first_scale[K];
   C closing[K][K];  ///< The factors of what is left of a ring's border, with each pivot inverted
+};
 
-  /// Turns the border's right-hand sides into the ring's ends.
-  template <class V>
-  TRISPIKE_INLINE void close(V (&ends)[K]) const {
-    TRISPIKE_UNROLL
-    for (int r = 0; r < K; ++r) {
-      for (int c = 0; c < r; ++c) ends[r] = add_term(closing[r][c], ends[c], ends[r]);
-      ends[r] = times(spread<V>(closing[r][r]), ends[r]);
-    }
-    TRISPIKE_UNROLL
-    for (int r = K - 2; r >= 0; --r) {
-      for (int c = r + 1; c < K; ++c) ends[r] = add_term(closing[r][c], ends[c], ends[r]);
-    }
+/// Turns the right-hand sides of a ring's border into the ring's ends.
+template <class C, int K, class V>
+TRISPIKE_INLINE void close_ring(const C (&closing)[K][K], V (&ends)[K]) {
+  TRISPIKE_UNROLL
+  for (int r = 0; r < K; ++r) {
+    for (int c = 0; c < r; ++c) ends[r] = add_term(closing[r][c], ends[c], ends[r]);
+    ends[r] = times(spread<V>(closing[r][r]), ends[r]);
   }
+  TRISPIKE_UNROLL
+  for (int r = K - 2; r >= 0; --r) {
+    for (int c = r + 1; c < K; ++c) ends[r] = add_term(closing[r][c], ends[c], ends[r]);
+  }
+}
+
+/// The responses of the states with which the sweeps leave some rows to those with which they enter them.
+template <class C, int K>
+struct Joints {
+  C down[K][K], up[2 * K][2 * K];
 };
 
 /// The arrays of one matrix.
@@ -128,6 +141,9 @@ struct Table {
   Summary<C, K>* summary;
   Partition<C, K, M>* partitions;
   C* entries;  ///< The matrix itself
+  /// If a cluster shares the columns: for each partition, from the ends of its tile up to it; and for each
+  /// tile, across it.
+  Joints<C, K>*within, *across;
   int rows;
 
   template <class Allocator>
@@ -135,6 +151,8 @@ struct Table {
     summary = allocator.template allocate<Summary<C, K>>(1);
     partitions = allocator.template allocate<Partition<C, K, M>>(count());
     entries = allocator.template allocate<C>(count() * M * (2 * K + 1));
+    within = allocator.template allocate<Joints<C, K>>(count());
+    across = allocator.template allocate<Joints<C, K>>(Kokkos::min(count(), int{most_shared_tiles}));
   }
 
   TRISPIKE_INLINE int count() const { return (rows - 1) / M + 1; }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <atomic>
-#include <trispike/detail/backend/schedule.hpp>
 #include <trispike/detail/core/join_axes.hpp>
 
-#include "column_kernel.hpp"
+#include "column_launch.hpp"
 #include "column_panels.hpp"
 #include "factor_kernel.hpp"
 
@@ -23,7 +22,8 @@ TRISPIKE_INLINE C entry_or_zero(const Stencil<Scalar>& stencil, int row, int dis
   }
 }
 
-/// Copies a row of the matrix into the table.
+/// Copies a row of the matrix into the table. A ring of two rows becomes a chain, since both of a row's
+/// neighbours are the other row.
 template <class Scalar, class C, int K>
 struct MatrixCopier {
   Stencil<Scalar> stencil;
@@ -35,7 +35,9 @@ struct MatrixCopier {
     bool has_changed = is_unwritten;
     TRISPIKE_UNROLL
     for (int distance = -K; distance <= K; ++distance) {
-      const C entry = entry_or_zero<C>(stencil, row, distance, table.rows);
+      C entry = entry_or_zero<C>(stencil, row, distance, table.rows);
+      if (stencil.is_ring && table.rows == 2 && distance != 0)
+        entry = row + distance == 1 - row ? C(entry + entry_or_zero<C>(stencil, row, -distance, 2)) : C(0);
       has_changed = has_changed || differ_in_bits(entry, table.entry(row, distance));
       table.entry(row, distance) = entry;
     }
@@ -63,7 +65,7 @@ struct MultiplierCopier {
 /// Tests run a GPU's kernels on a space of the host.
 template <class Exec, class Scalar, bool on_gpu = !runs_on_host<Exec>>
 class Solver {
-  static constexpr int M = partition_rows<Scalar>, L = team_columns<Scalar>;
+  static constexpr int M = partition_rows<Scalar>;
 
  public:
   static std::size_t factor_bytes(Index rows, int reach, bool is_real) {
@@ -101,6 +103,8 @@ class Solver {
         kernel.grid.threads = whole_warps(std::min((first.rows - 1) / M + 1, factoring_threads));
         kernel.grid.shape = {1, kernel.grid.threads};
         kernel.grid.teams = count;
+        kernel.tile_parts =
+            ColumnLaunch<Exec, Scalar, C, K>{exec, table_of<C, K>(first), first.is_ring}.shared_parts();
         kernel.scratch_plan.template allocate<Shared>(1);
         launch_teams<factoring_threads, factoring_threads>(label, exec, kernel, count);
       } else {
@@ -120,8 +124,8 @@ class Solver {
       Batch batch = join_axes(columns.systems, {columns.input.axis, columns.x.axis, rows.weights.axis});
       batch.interleaved = batch.extent[0] > 1 && columns.x.axis[0] < columns.x.row;
       if constexpr (on_gpu) {
-        const auto own_launch = rows.exists() ? launch<C, K, true> : launch<C, K, false>;
-        own_launch(exec, columns, rows, table_of<C, K>(factors), factors.is_ring, batch);
+        ColumnLaunch<Exec, Scalar, C, K>{exec, table_of<C, K>(factors), factors.is_ring}.solve(columns, rows,
+                                                                                               batch);
         return true;
       } else {
         return take_panels(exec, columns, rows, table_of<C, K>(factors), factors.is_ring, batch, scratch);
@@ -173,11 +177,6 @@ class Solver {
     return {BumpAllocator(factors.memory + offset), factors.rows};
   }
 
-  static int whole_warps(int threads) {
-    return (threads + compiled_traits.warp_threads - 1) / compiled_traits.warp_threads *
-           compiled_traits.warp_threads;
-  }
-
   template <class Copier>
   static void copy_rows(const Exec& exec, int rows, const Copier& copier) {
     static const std::string label = "trispike::copy_matrix";
@@ -213,31 +212,6 @@ class Solver {
               MultiplierCopier<Scalar, C>{stencil, entries, factors.rows, reach});
     rows.entries = entries;
     return rows;
-  }
-
-  template <class C, int K, bool HasProduct>
-  static void launch(const Exec& exec, const Columns<Scalar>& columns, const MultiplierRows<C>& multiplier,
-                     const Table<C, K, M>& table, bool is_ring, Batch batch) {
-    static const std::string label = "trispike::solve_columns";
-    using Kernel = ColumnKernel<Scalar, C, K, HasProduct>;
-    const bool is_staged = !batch.interleaved;
-    const int all = table.count() * L;
-    const int most_threads = all <= most_team_threads       ? most_team_threads
-                             : all <= 6 * most_team_threads ? threads_of_a_few_tiles
-                                                            : threads_of_many_tiles;
-    const int tiles = (table.count() - 1) / (most_threads / L) + 1;
-    const int threads = whole_warps(((table.count() - 1) / tiles + 1) * L);
-    batch.rows = 1, batch.interleaved = false;
-    const Kernel kernel{columns,
-                        multiplier,
-                        table,
-                        is_ring,
-                        is_staged,
-                        (table.count() - 1) / (threads / L) + 1,
-                        device_traits(exec).multiprocessors * (most_team_threads / threads),
-                        {{columns.leftovers.ledger, columns.leftovers.outcomes}, fresh_salt()},
-                        make_grid(batch, {L, threads / L}, M, threads)};
-    launch_teams<most_team_threads, resident_team_threads>(label, exec, kernel, kernel.grid.teams);
   }
 
   static int most_packs(Index rows, Index systems, int threads) {

@@ -15,8 +15,17 @@ inline constexpr int partition_rows = 2 * team_columns<Scalar>;
 
 inline constexpr int most_team_threads = 256, resident_team_threads = 512;
 
-/// The teams for longer columns. The longest are often few, and smaller teams spread them more evenly.
+/// The teams for longer columns that no cluster takes. The longest are often few, and smaller teams spread
+/// them more evenly.
 inline constexpr int threads_of_a_few_tiles = 192, threads_of_many_tiles = 128;
+
+/// A cluster's teams have at least this many threads.
+inline constexpr int least_shared_threads = 128;
+
+/// A cluster has up to `most_shared_tiles` teams. To beat one team, or a cluster of up to
+/// `usual_shared_tiles`, a larger one must keep this many times as many threads busy.
+inline constexpr int usual_shared_tiles = 8, most_shared_tiles = 16;
+inline constexpr double cost_of_a_larger_cluster = 1.25;
 
 /// The threads that factor one matrix on a GPU.
 inline constexpr int factoring_threads = 256;

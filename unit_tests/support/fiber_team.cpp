@@ -19,7 +19,7 @@ struct FiberTeam::Scheduler {
   };
 
   static constexpr std::size_t stack_bytes = 256 * 1024;
-  static inline Scheduler* current = nullptr;
+  static inline thread_local Scheduler* current = nullptr;
 
   const std::function<void(const FiberTeam&)>& body;
   std::vector<Fiber> fibers;
@@ -34,7 +34,7 @@ struct FiberTeam::Scheduler {
   }
 
   void start(int rank) {
-    static std::vector<std::unique_ptr<char[]>> stacks;
+    static thread_local std::vector<std::unique_ptr<char[]>> stacks;
     if (std::ssize(stacks) <= rank) stacks.emplace_back(new char[stack_bytes]);
     ucontext_t& context = fibers[rank].context;
     getcontext(&context);

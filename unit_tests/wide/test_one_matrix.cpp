@@ -87,7 +87,11 @@ TYPED_TEST(OneMatrix, TakesColumnsOfSeveralTilesWithARealMatrix) {
   constexpr Kind kind = gallery::kind_of<Real>();
   for (System system :
        {hermite_spline(870, kind), hermite_spline(513, kind), constant_bands({1, 3, 1}, 1000, true, kind),
-        constant_bands({1, 26, 66, 26, 1}, 1026, true, kind)}) {
+        constant_bands({1, 26, 66, 26, 1}, 1026, true, kind),
+        constant_bands({1, 26, 66, 26, 1}, 500, true, kind),
+        constant_bands({1, 2, 3, 4, 32, 4, 3, 2, 1}, 4096, true, kind),
+        constant_bands({1, -4, 6.5, -4, 1}, 1500, false, kind),
+        constant_bands({-1, 2.001, -1}, 5000, true, kind), constant_bands({1, 3, 1}, 8200, false, kind)}) {
     system.f =
         make_system(Family::dominant, bands(1, 1), system.steps, false, gallery::kind_of<TypeParam>()).f;
     expect_contract<TypeParam, Real>(system);

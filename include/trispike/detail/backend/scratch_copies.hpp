@@ -57,13 +57,6 @@ TRISPIKE_INLINE void start_copy_or_clear(T* scratch, const T* global, bool wante
 #endif
 }
 
-/// Asks L1 for the sector of a word, and does not wait for it. The word goes to `unused`, which no one reads.
-TRISPIKE_INLINE void warm_sector([[maybe_unused]] unsigned* unused, [[maybe_unused]] const void* global) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  start_copy(unused, static_cast<const unsigned*>(global));
-#endif
-}
-
 /// The most numbers that a thread can move at once.
 template <class T>
 struct alignas(16) Piece {

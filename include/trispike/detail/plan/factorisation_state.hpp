@@ -127,8 +127,8 @@ struct FactorisationState {
     const Operand x = dense_like({nullptr, sizeof(Scalar), shape.rank, shape.extent}, {});
     const auto stencil = [&](bool is_transposed) {
       if (wide) return wide.shared_stencil(shape, is_transposed);
-      return shared_stencil_of<Scalar>(shape, x,
-                                       matrix.operands().toggled(is_transposed ? Trait::Transposed : 0U));
+      return shared_stencil_of<Scalar>(
+          shape, x, matrix.operands().toggled(is_transposed ? Trait::Transposed : 0U), shape.rows() == 2);
     };
     const auto own = stencil(false), transposed = stencil(true);
     if (!own || !transposed) return std::nullopt;

@@ -20,7 +20,7 @@ class KeptColumns {
   KeptColumns(const Exec& exec, const Shape& shape, const Pair& matrices) {
     if (!matrices) return;
     const one_matrix::Factors wanted = factors_for((*matrices)[0], shape.rows());
-    if (!suits(shape, wanted)) return;
+    if (!Room::suits(shape, wanted.reach)) return;
     memory_ = decltype(memory_)(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::factors"),
                                 2 * bytes_of(wanted));
     assign(exec, shape, matrices);
@@ -32,7 +32,7 @@ class KeptColumns {
     factors_ = {};
     if (!matrices) return;
     const one_matrix::Factors wanted = factors_for((*matrices)[0], shape.rows());
-    if (!suits(shape, wanted) || 2 * bytes_of(wanted) > memory_.size()) return;
+    if (!Room::suits(shape, wanted.reach) || 2 * bytes_of(wanted) > memory_.size()) return;
     factors_ = wanted;
     factors_.memory = memory_.data();
     Engine::factor(exec, *matrices, factors_);
@@ -53,9 +53,6 @@ class KeptColumns {
   }
 
  private:
-  static bool suits(const Shape& shape, const one_matrix::Factors& factors) {
-    return Room::suits(shape, factors.reach) && shape.rows() > 2 * factors.reach;
-  }
   static std::size_t bytes_of(const one_matrix::Factors& factors) {
     return Engine::factor_bytes(factors.rows, factors.reach, factors.is_real);
   }

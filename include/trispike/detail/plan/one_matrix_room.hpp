@@ -39,9 +39,11 @@ class OneMatrixRoom {
   /// Whether there can be factors of a matrix with this padded half-width.
   static bool suits(const Shape& shape, int reach) {
     const Method method = shape.options.method;
+    const bool has_enough_rows = shape.rows() > 2 * reach || (!on_host && shape.rows() == 2 && reach == 1);
     return !shape.empty() && shape.block == 0 && !shape.options.reproducible &&
            (method == Method::DiagonalPivoting || method == Method::SpikeCR) &&
-           reach <= one_matrix::widest_reach<Scalar> && shape.rows() <= one_matrix::most_rows(reach);
+           reach <= one_matrix::widest_reach<Scalar> && has_enough_rows &&
+           shape.rows() <= one_matrix::most_rows(reach);
   }
 
   /// Whether kept factors are faster than the engines. A team takes long columns tile by tile, so there must
@@ -54,8 +56,9 @@ class OneMatrixRoom {
 
   bool takes(const Shape& shape, int reach, bool has_product) const {
     using namespace one_matrix;
-    if (sharing_ == Sharing::none || !suits(shape, reach) || shape.rows() <= 2 * reach) return false;
+    if (sharing_ == Sharing::none || !suits(shape, reach)) return false;
     if (sharing_ >= Sharing::kept) return sharing_ == Sharing::certified || are_worth_using(shape, reach);
+    if (shape.rows() <= 2 * reach) return false;
     if (on_host) return has_product && shape.rows() <= longest_host_product;
     if (shape.rows() <= rows_with_fixed_bits) return has_product;
     return shape.systems() >= (reach == 1 ? least_long_columns : least_long_bands);
@@ -85,7 +88,7 @@ one_matrix::Factors factors_for(const Stencil<Scalar>& stencil, Index rows) {
   const DefaultFloatModes modes(stencil);
   return {nullptr, static_cast<int>(std::min<Index>(rows, INT32_MAX)),
           padded_reach(std::max(stencil.reach(), 1)), modes.computed_here(stencil.has_real_entries()),
-          stencil.is_ring && stencil.reach() > 0};
+          stencil.is_ring && stencil.reach() > 0 && rows > 2};
 }
 
 }  // namespace trispike::detail

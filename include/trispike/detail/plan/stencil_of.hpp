@@ -80,11 +80,12 @@ std::optional<Stencil<Scalar>> stencil_of(const Indexing& indexing, const WideOp
                     rows_of(indexing, is_share));
 }
 
-/// The matrix's stencil, if all systems of the shape share the matrix, whatever subset is solved.
+/// The matrix's stencil, if all systems of the shape share the matrix, whatever subset is solved. With
+/// `may_meet`, the stencil may have too few rows for its half-width.
 template <class Scalar, class Operands>
-std::optional<Stencil<Scalar>> shared_stencil_of(const Shape& shape, const Operand& x,
-                                                 const Operands& matrix) {
-  const auto stencil = stencil_of<Scalar>(Indexing(shape, lines_of(shape, x)), matrix);
+std::optional<Stencil<Scalar>> shared_stencil_of(const Shape& shape, const Operand& x, const Operands& matrix,
+                                                 bool may_meet = false) {
+  const auto stencil = stencil_of<Scalar>(Indexing(shape, lines_of(shape, x)), matrix, may_meet);
   return stencil && stencil->is_shared() ? stencil : std::nullopt;
 }
 
