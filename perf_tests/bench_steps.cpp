@@ -302,6 +302,7 @@ void perf::register_benchmarks() {
   for (const Call call : {Call::factorisation, Call::transposed}) {
     for (const Index rows : {870, 3900}) add_either_layout(Kind::hermite, rows, false, call);
   }
+  for (const Index rows : {2, 8, 32}) add_either_layout(Kind::cubic, rows, rows > 2, Call::factorisation);
   add({Kind::cubic, 1, on_host ? 2'000'000 : 5'000'000, 3, false, Call::plan});
   add_each_axis(Kind::stencil, smaller_cube, true, Call::plan);
   add_each_axis(Kind::modes, smaller_cube, false, Call::plan);

@@ -33,11 +33,11 @@ struct ColumnKernel {
     const Scratch scratch(allocator, shape);
     if (group.rank() == 0 && rank == 0) log.open();
     Progress at{};
-    at.team = rank, at.last = shape.tiles - 1;
+    at.team = rank, at.teams = 1, at.last = shape.tiles - 1;
     if constexpr (ClusteredGroup<Group>) {
       if (shape.has_clusters && table.summary->findings.is_tame_throughout) {
         at.team = rank / shape.tiles, at.last = 0, at.tile = group.team.rank_in_cluster(),
-        at.is_shared = true;
+        at.teams = shape.tiles;
         group.team.open(scratch.notes->gates, letter_kinds);
       }
       if (at.team >= grid.teams) return;
@@ -77,7 +77,7 @@ struct ColumnKernel {
       prefetch_next();
       finish_copies();
       if constexpr (ClusteredGroup<Group>) {
-        if (at.is_shared) group.team.await_opening();
+        if (at.is_shared()) group.team.await_opening();
       }
       group.barrier();
     }
@@ -92,7 +92,7 @@ struct ColumnKernel {
       if (kernel.shape.is_ring && at.turn <= at.last) sweeps.feed_border(values);
       if (at.turn < at.last) return;
       sweeps.up(values);
-      rows().store(first_row(), part == 0 && at.tile > 0 && !at.is_shared ? K : 0, values,
+      rows().store(first_row(), part == 0 && at.tile > 0 && !at.is_shared() ? K : 0, values,
                    scratch.notes->solved);
       if (at.tile == 0) finish();
     }
@@ -129,7 +129,7 @@ struct ColumnKernel {
         if (line < K * K && kernel.shape.is_ring)
           start_copy(&scratch.notes->closing[line / K][line % K], &summary.closing[line / K][line % K]);
       }
-      if (!at.is_shared) return;
+      if (!at.is_shared()) return;
       const auto fetch = [&](Joints<C, K>* to, const Joints<C, K>* from, int count) TRISPIKE_INLINE_LAMBDA {
         TRISPIKE_NO_UNROLL
         for (int word = group.rank(); word < count * size_ratio<Joints<C, K>, C>; word += kernel.grid.threads)
@@ -142,9 +142,9 @@ struct ColumnKernel {
     /// It is this team's next tile, or the first of a later team.
     TRISPIKE_INLINE void prefetch_next() const {
       const bool is_done = at.turn == 2 * at.last;
-      const int later = !is_done       ? 0
-                        : at.is_shared ? kernel.lookahead / kernel.shape.tiles
-                                       : kernel.lookahead;
+      const int later = !is_done         ? 0
+                        : at.is_shared() ? kernel.lookahead / kernel.shape.tiles
+                                         : kernel.lookahead;
       const int tile = is_done ? at.tile : at.turn < at.last ? at.tile + 1 : at.tile - 1;
       if (at.team < kernel.grid.teams - later)
         rows(later).prefetch((tile * kernel.grid.shape.parts + part) * M);

@@ -99,7 +99,7 @@ struct ColumnLaunch {
           job.log,
           make_grid(job.batch, {L, threads / L}, M, threads)};
     };
-    const auto launch = [&](const auto& kernel, int cluster) {
+    const auto launch = [&](const auto& kernel, [[maybe_unused]] int cluster) {
       if constexpr (has_large_scratch) {
         return Clusters<Exec>::template launch<most_team_threads, resident_team_threads>(
             job.label, exec, kernel, kernel.grid.teams * cluster, cluster);

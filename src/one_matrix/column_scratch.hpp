@@ -20,7 +20,9 @@ struct Progress {
   int last;  ///< The turn on which it starts to go up
   int tile;
   int first, count;  ///< The partitions of the tile
-  bool is_shared;    ///< Whether other teams take the other tiles
+  int teams;         ///< How many share the columns
+
+  TRISPIKE_INLINE bool is_shared() const { return teams > 1; }
 };
 
 /// A read from L1 waits behind those of other teams that missed it. So with `HasFactors`, the tile's factors

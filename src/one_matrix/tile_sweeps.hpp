@@ -53,13 +53,13 @@ struct TileSweeps {
     group.barrier();
     if (part == 0) {
       join_down();
-      if (!at.is_shared && at.turn == at.last) judge(carry().size);
+      if (!at.is_shared() && at.turn == at.last) judge(carry().size);
     }
     group.barrier();
     if (!findings.is_tame_down || (at.turn < at.last && !shape.is_ring) || part >= at.count) return;
     copy<K>(slot(part), window);
     if constexpr (ClusteredGroup<Group>) {
-      if (at.is_shared) {
+      if (at.is_shared()) {
         add_other_tiles<1>(window);
         if (part == 0) judge(mail().sum(Letter::down, K));
       }
@@ -91,7 +91,7 @@ struct TileSweeps {
       }
     }
     if constexpr (ClusteredGroup<Group>) {
-      if (at.is_shared) {
+      if (at.is_shared()) {
         if (part == 0) mail().send(Letter::border, sums);
         group.barrier(compiled_traits.warp_threads);
         if (part == 0) {
@@ -191,14 +191,14 @@ struct TileSweeps {
       join<-1>(later, is_tame);
       copy<Later>(later, carry().later);
       if constexpr (ClusteredGroup<Group>) {
-        if (at.is_shared) mail().send(Letter::up, later);
+        if (at.is_shared()) mail().send(Letter::up, later);
       }
     }
     group.barrier();
     if (!is_tame || part >= at.count) return;
     copy<Later>(slot(part), later);
     if constexpr (ClusteredGroup<Group>) {
-      if (at.is_shared) add_other_tiles<-1>(later);
+      if (at.is_shared()) add_other_tiles<-1>(later);
     }
     TRISPIKE_UNROLL
     for (int i = 0; i < M; ++i) values[i] = own.with_later(i, values[i], later);
@@ -254,7 +254,7 @@ struct TileSweeps {
       V letter[K + 1];
       copy<K>(window, letter);
       letter[K] = V(size);
-      if (at.is_shared) mail().send(Letter::down, letter);
+      if (at.is_shared()) mail().send(Letter::down, letter);
     }
   }
 

@@ -52,9 +52,12 @@ struct CudaMember {
   /// use the gates.
   TRISPIKE_INLINE static void open([[maybe_unused]] Gate* gates, [[maybe_unused]] int count) {
 #ifdef __CUDA_ARCH__
-    if (team_rank() < count)
-      asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address_of(gates + team_rank()))
-                   : "memory");
+    // compute-sanitizer makes room for as many gates as it finds instructions that open one.
+    TRISPIKE_UNROLL
+    for (int gate = 0; gate < count; ++gate) {
+      if (team_rank() == 0)
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(address_of(gates + gate)) : "memory");
+    }
     asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed;" ::: "memory");
 #endif
   }
