@@ -12,10 +12,22 @@ void perf::register_benchmarks() {
                 .interleaved = interleaved,
                 .shift = shift};
   };
-  for (const double shift : {0.5, 0.1}) add("shapes", diffusion(shift, total, 1, false));
-  add("shapes", diffusion(0.1, 500, 500 * 500, true));
+  for (const double shift : {0.5, 0.1, 0.01}) add("shapes", diffusion(shift, total, 1, false));
+  for (const bool interleaved : {false, true}) add("shapes", diffusion(0.1, 500, 500 * 500, interleaved));
+  Case middle_axis = diffusion(0.1, 500, 500 * 500, true);
+  middle_axis.planes = 500;
+  add("shapes", middle_axis);
   for (const std::int64_t n : {1100, 2100}) add("shapes", {Matrix::dominant, n, total / n, true});
-  add("shapes", {Matrix::dominant, 5000, 5000, true});
+  add("shapes", diffusion(0.1, 5000, 5000, true));
+  add("shapes", {Matrix::Poisson, 50'000, total / 50'000});
+  for (const bool interleaved : {false, true}) {
+    for (const std::int64_t n : {1100, 2100, 5000})
+      add("shapes", {Matrix::Poisson, n, total / n, interleaved});
+    for (const std::int64_t n : {250, 2100}) add("shapes", {Matrix::random, n, total / n, interleaved});
+    for (const Type type : {Type::Float, Type::ComplexDouble})
+      compare("shapes", type, diffusion(0.1, 1100, total / 1100, interleaved));
+  }
+  for (const std::int64_t n : {64, 256}) compare("shapes", Type::Float, {Matrix::dominant, n, total / n});
   for (const std::int64_t n : {3, 2100}) add("shapes", {Matrix::dominant, n, total / n});
   for (const bool interleaved : {false, true}) {
     Case shape = diffusion(1, 5000, 5000, interleaved);
