@@ -3,6 +3,8 @@
 #include <gallery/judge.hpp>
 #include <random>
 #include <support/batch.hpp>
+#include <trispike/detail/core/strict.hpp>
+#include <trispike/detail/wide/verdict.hpp>
 
 #include "fixture.hpp"
 #include "lapack.hpp"
@@ -74,6 +76,34 @@ TEST_P(Wide, ReportsLongSingularRandomMedia) {
     std::ranges::fill(system.f, 1);
     EXPECT_NE(solve(system, Method::DiagonalPivoting, seed % 5 == 0).status, Status::Ok) << "seed " << seed;
   }
+}
+
+/// Whether a refined x in float, whose residual is small, is accepted.
+bool settles(double terms, double changed_terms, double f) {
+  namespace wide = trispike::detail::wide;
+  const wide::Norms norms{.residual = 0,
+                          .x = 2 * terms,
+                          .f = f,
+                          .terms = terms,
+                          .changed_terms = changed_terms,
+                          .nonfinite_input = 0};
+  wide::Progress progress{4, 0, false};
+  Status status = Status::InvalidArgument;
+  constexpr Method method = Method::DiagonalPivoting;
+  wide::Verdict<trispike::detail::Strict<float>>{
+      method, wide::round_at(method, 4), 5, wide::Finding::Doubt, norms, progress, status}
+      .reach();
+  return status == Status::Ok;
+}
+
+/// The first norms are those of a singular band of 100,000 rows in float, as a GPU cuts it.
+TEST(WideVerdict, DistrustsACorrectionThatTheSizeOfXDoesNotExplain) {
+  EXPECT_FALSE(settles(1638.6, 170.4, 0.5));
+  EXPECT_TRUE(settles(1638.6, 16, 0.5));
+  EXPECT_TRUE(settles(1638.6, 170.4, 0.05));
+  EXPECT_TRUE(settles(1638.6, 170.4, 500));
+  EXPECT_FALSE(settles(1638.6, 170.4, 0.0005));
+  EXPECT_FALSE(settles(1638.6, 400, 500));
 }
 
 TEST_P(Wide, ReportsEqualRowsAndAnInsulatedStretch) {

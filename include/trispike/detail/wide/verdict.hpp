@@ -152,14 +152,22 @@ struct Verdict {
   /// Exchanges may meet a zero pivot only because the rows differ in scale. Rotations confirm it.
   TRISPIKE_INLINE bool is_singular() const { return progress.met_zero_pivot && has(Finding::TinyPivot); }
 
+  /// The largest correction that settles a doubt, as a share of the refined x.
+  ///
   /// If the matrix is singular and f has no solution, each correction is as large as the first x. So a
-  /// correction must be below a quarter of that x, which is a fifth of the refined x. But if f is lost in the
-  /// rounding of A x, other modes may be nearly null too, and make up most of x. The correction must then
-  /// leave x two digits.
+  /// correction must be below a quarter of that x, which is a fifth of the refined x. But other modes may be
+  /// nearly null too, make up most of x, and so hide the null one. x is then so large that the rounding of A
+  /// x takes half of f's digits or more. A correction that comes from x's own modes is in proportion to that
+  /// rounding. Any larger one must leave x two digits, and so must every one if f is lost altogether.
+  TRISPIKE_INLINE double largest_correction() const {
+    const double rounding = norms.terms * (8 * eps), f = norms.f * unit();
+    if (rounding > f) return 0.01;
+    return rounding > f * Kokkos::sqrt(+eps) ? Kokkos::min(Kokkos::max(8 * (rounding / f), 0.01), 0.2) : 0.2;
+  }
+
   TRISPIKE_INLINE bool is_settled() const {
-    const bool hides_f = norms.terms * (8 * eps) > norms.f * unit();
     return is_within(2 * residual_to_refine(width)) &&
-           norms.changed_terms <= norms.terms / (hides_f ? 100 : 5) && !is_singular();
+           norms.changed_terms <= norms.terms * largest_correction() && !is_singular();
   }
 
   TRISPIKE_INLINE Status failure() const {
