@@ -6,6 +6,7 @@
 #include "cut/merge_kernel.hpp"
 #include "cut/open_band_kernel.hpp"
 #include "phase_kernel.hpp"
+#include "queue_reset.hpp"
 #include "schedule.hpp"
 #include "team_launches.hpp"
 
@@ -27,7 +28,10 @@ class DeviceLauncher {
   }
 
   void run_chunk() const {
-    for_each_item(label(), exec_, Queues::most, ResetQueues{&Queues::of(work_.stage(0, {}))});
+    const Chunk& chunk = work_.chunk;
+    const Outcome* const outcomes = takes_what_is_left() ? chunk.outcomes + chunk.first : nullptr;
+    launch_in_turns<QueueReset::threads>(
+        label(), exec_, QueueReset{&Queues::of(work_.stage(0, {})), outcomes, chunk.live}, 1);
     work_on_chunk(*this, layout_, work_.problem.method, steps_.task);
     launch_steps();
   }
@@ -74,6 +78,8 @@ class DeviceLauncher {
 
   Job<N> job() const { return {work_.problem, layout_, work_.chunk}; }
 
+  bool takes_what_is_left() const { return steps_.task == Task::solve && work_.chunk.outcomes != nullptr; }
+
   /// Phases for systems suit every kernel but that for open bands. A rank's share may be shorter than a tip.
   Kernel kernel_for(Phase phase, int level, Round round) const {
     const ChunkShape& shape = layout_.shape;
@@ -108,7 +114,7 @@ class DeviceLauncher {
     const bool wraps =
         (matrix.is_transposed || matrix.is_symmetric) && (matrix.open_before || matrix.open_after);
     return has_narrow_runs(shape_of(work_.problem, work_.ranks), widest_whole_band<N>) && !wraps &&
-           layout_.levels[0].is_open && work_.chunk.outcomes == nullptr &&
+           layout_.levels[0].is_open && !takes_what_is_left() &&
            !matrix.entries_meet({{}, layout_.shape.steps}) &&
            has_room_for<typename BandTiles<N, widest_whole_band<N>>::Scratch>(exec_);
   }
@@ -163,20 +169,20 @@ class DeviceLauncher {
     launch(PhaseKernel<N, true>{job(), steps_, fits}, threads, fits ? words : 0);
   }
 
-  template <std::size_t Entry = 0, class Function>
+  template <class Function>
   void with_merge_kernel(const Function& function) const {
-    constexpr MergeTuning tuning = merge_tunings[Entry];
-    if constexpr (RealNumber<N> || tuning.takes_complex) {
-      if (layout_.shape.stairs.reach() <= tuning.reach)
-        return function.template operator()<MergeKernel<N, tuning>>();
-    }
-    if constexpr (tuning.reach < widest_merged<N>) with_merge_kernel<Entry + 1>(function);
+    with_merge_tuning<N>(layout_.shape.stairs.reach(), [&]<MergeTuning tuning>() {
+      function.template operator()<MergeKernel<N, tuning>>();
+    });
   }
 
   void launch_merges(int teams) const {
-    const MergedTriangles triangles(layout_, layout_.pool_bytes);
+    const bool is_factoring = steps_.task == Task::factor;
+    const MergedTriangles triangles =
+        is_factoring ? MergedFactors(layout_).triangles : MergedTriangles(layout_, layout_.pool_bytes);
     with_merge_kernel([&]<class Merges>() {
-      const Index room = layout_.pool_bytes / (triangles.of_line * Merges::lines * sizeof(N));
+      const Index room =
+          is_factoring ? teams : layout_.pool_bytes / (triangles.of_line * Merges::lines * sizeof(N));
       const Index resident = Index{Merges::resident_teams} * device_traits(exec_).multiprocessors;
       launch_in_turns<Merges::threads>(label(), exec_, Merges{job(), steps_, triangles},
                                        std::min<Index>({teams, room, resident}));

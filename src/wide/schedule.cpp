@@ -1,70 +1,16 @@
 #include "schedule.hpp"
 
-#include "cut/merged_triangles.hpp"
+#include "copied/chain_copy.hpp"
+#include "cut/merged_factors.hpp"
 #include "device_tuning.hpp"
 #include "queues.hpp"
 
 namespace trispike::detail::wide {
 namespace {
 
-/// On a CPU, and in a reproducible solve, this depends on nothing but the size of a system.
-bool is_whole(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  const Index unknowns = matrix.steps * matrix.stairs.rows;
-  if (is_short(matrix.stairs, matrix.steps) || settings.takes_leftovers) return true;
-  if (settings.reproducible || unknowns > longest_run) return false;
-  if (machine.is_gpu())
-    return matrix.steps <= longest_whole_line &&
-           settings.planned_systems * matrix.stairs.rows >= busy_threads;
-  const bool is_chain = !matrix.is_ring && matrix.holders == 1;
-  return unknowns <= host_whole_unknowns || (is_chain && matrix.stairs.reach() > widest_packed_reach);
-}
-
-std::size_t data_bytes(const MatrixShape& matrix, Index systems, const Machine& machine) {
-  const Stairs stairs = matrix.stairs;
-  return systems * matrix.steps * stairs.rows * (stairs.width() + Index{1}) * machine.number_bytes;
-}
-
-std::size_t device_budget(const MatrixShape& matrix, Index systems, const Settings& settings,
-                          const Machine& machine) {
-  if (settings.expects_few) return data_bytes(matrix, std::min<Index>(systems, warp_team_threads), machine);
-  const std::size_t data = data_bytes(matrix, systems, machine);
-  return std::clamp(data + data / 8, least_device_bytes, most_device_bytes);
-}
-
-bool is_plain_chain(const MatrixShape& matrix) {
-  return !matrix.is_ring && matrix.holders == 1 && matrix.has_plain_entries;
-}
-
-bool has_fixed_bits(const MatrixShape& matrix) {
-  return matrix.steps <= (matrix.stairs.rows == 1 ? fixed_band_rows : fixed_block_steps);
-}
-
-bool may_fit_runs(const Settings& settings, const Machine& machine) {
-  return machine.is_gpu() && !settings.reproducible && !settings.takes_leftovers;
-}
-
-/// A ring closes at its own length, and a merge needs 2K rows of it.
-bool can_merge(const MatrixShape& matrix, const Machine& machine) {
-  const int reach = matrix.stairs.reach();
-  const bool is_tiny = matrix.is_ragged ? matrix.is_ring : matrix.steps * matrix.stairs.rows < 2 * reach;
-  return reach <= machine.widest_merged && (!is_tiny || matrix.holders > 1);
-}
-
-/// The kernels for whole systems take as long for one line as for many. Cutting takes a time for its levels,
-/// and more for each row. These are microseconds on an H100.
-bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& machine) {
-  if (matrix.steps > longest_whole_line || !can_merge(matrix, machine))
-    return matrix.steps > longest_whole_line;
-  const double reach = matrix.stairs.reach(), rows = static_cast<double>(matrix.steps * matrix.stairs.rows);
-  const bool is_narrow = has_narrow_runs(matrix, machine.widest_narrow);
-  const double whole_row = is_narrow ? 0.35 : 0.2 + 0.02 * reach, levels = 80 + 35 * reach;
-  const double cut_row = is_narrow ? 4.5e-5 * reach : 1.8e-5 * (reach + 3) * (reach + 3);
-  return levels + cut_row * rows * static_cast<double>(systems) < whole_row * rows;
-}
-
-int fitted_run_steps(const MatrixShape& matrix, Index systems, const Machine& machine) {
+int fitted_run_steps(const MatrixShape& matrix, Index systems, bool is_narrow) {
   const Index rows = systems * matrix.steps * matrix.stairs.rows;
-  if (has_narrow_runs(matrix, machine.widest_narrow)) {
+  if (is_narrow) {
     if (has_fixed_bits(matrix)) return fixed_band_rows;
     const Index multiple = staged_band_bytes / 8, filling = (rows / narrow_threads / multiple + 1) * multiple;
     return static_cast<int>(std::clamp<Index>(filling, shortest_narrow_run, longest_narrow_run));
@@ -74,15 +20,6 @@ int fitted_run_steps(const MatrixShape& matrix, Index systems, const Machine& ma
   const Index chunks = has_fixed_bits(matrix) ? 2 * least_run_chunks : rows / chunk_rows / wanted_runs;
   return static_cast<int>(std::clamp<Index>(chunks, least_run_chunks, most)) * chunk_rows /
          matrix.stairs.rows;
-}
-
-/// A plain or ragged chain that is short, or one of many, stays whole.
-bool merges_tips(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  if (!may_fit_runs(settings, machine) || !can_merge(matrix, machine)) return false;
-  const Index systems = settings.planned_systems;
-  const bool stays_whole = has_fixed_bits(matrix) || (systems * matrix.stairs.rows >= busy_threads &&
-                                                      !is_faster_cut(matrix, systems, machine));
-  return !stays_whole || !(is_plain_chain(matrix) || matrix.is_ragged);
 }
 
 /// The largest value of a member of the shape, from 1 up to `most`, with which the workspace is within a
@@ -131,6 +68,8 @@ Schedule on_gpu(ChunkShape shape, Index systems, std::size_t budget) {
     return {Layout(shape), turns, 1};
   }
   shape.queue_bytes = sizeof(Queues);
+  // Merged factors have memory of their own, and no rotations follow them.
+  if (shape.merges && shape.shares_factors) return {Layout(shape), 1, 1};
   const Index room =
       shape.holders > 1 ? systems : most_within(budget / 5 * 3, shape, &ChunkShape::lines, systems);
   const Index chunks = (systems - 1) / room + 1;
@@ -166,31 +105,52 @@ Schedule on_cpu(ChunkShape shape, Index systems, bool is_ragged, const Settings&
           apart ? static_cast<int>(std::min<Index>(chunks, settings.host_threads)) : 1};
 }
 
+/// The kernels for whole systems keep less than the matrix between their sweeps, but pad it.
+std::size_t whole_kernels_bytes(const MatrixShape& matrix, Index systems, const Machine& machine) {
+  return 2 * data_bytes({matrix.stairs, matrix.steps + 32, false}, systems, machine);
+}
+
+/// Enough for the copies of all systems at once, as far as the budget allows.
+std::size_t copies_bytes(MatrixShape matrix, const Settings& settings, const Machine& machine) {
+  matrix.is_shared = false;
+  const ChainCopy copy(matrix);
+  const Index systems = settings.planned_systems;
+  const auto of_copies = static_cast<double>(copy.bytes(systems, machine.number_bytes));
+  return std::min(static_cast<std::size_t>(of_copies / share_of_copies) +
+                      whole_kernels_bytes(copy.shape(), std::min<Index>(systems, warp_team_threads), machine),
+                  device_budget(matrix, systems, settings, machine));
+}
+
+std::size_t replay_bytes(const MatrixShape& matrix, const Schedule& factoring, const Settings& settings,
+                         const Machine& machine) {
+  if (!factoring.layout.shape.merges)
+    return make_schedule(Task::replay, matrix, settings, machine).work_bytes();
+  const std::size_t of_column = ReplayedWords(factoring.layout).count * machine.number_bytes;
+  const std::size_t budget = device_budget(matrix, settings.planned_systems, settings, machine);
+  return std::max(of_column, std::min(of_column * settings.planned_systems, budget / 2));
+}
+
 std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  const std::size_t solving = make_schedule(Task::solve, matrix, settings, machine).work_bytes();
-  if (!factors_once(matrix, settings, machine)) return solving;
+  std::size_t most = make_schedule(Task::solve, matrix, settings, machine).work_bytes();
+  // What other lean stages leave has the schedule of the same matrix, with or without plain entries.
+  if (merges_leftovers(matrix, settings, machine))
+    most = std::max(most, make_schedule(Task::solve, matrix, settings, machine, true).work_bytes());
+  if (tries_copies(matrix, settings, machine)) most = std::max(most, copies_bytes(matrix, settings, machine));
+  const bool keeps_own = factors_once(matrix, settings, machine);
+  const bool may_be_given = machine.is_gpu() && matrix.is_shared && !settings.takes_leftovers &&
+                            !outruns_kept_factors(matrix, settings, machine);
+  if (!keeps_own && !may_be_given) return most;
   const Schedule factoring = make_schedule(Task::factor, matrix, settings, machine);
-  const std::size_t replaying = make_schedule(Task::replay, matrix, settings, machine).work_bytes();
-  return std::max(solving, factoring.kept_bytes() + std::max(factoring.work_bytes(), replaying));
+  return std::max(most,
+                  (keeps_own ? factoring.kept_bytes() : 0) +
+                      std::max(factoring.work_bytes(), replay_bytes(matrix, factoring, settings, machine)));
 }
 
 }  // namespace
 
-bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  if (!is_plain_chain(matrix) || matrix.stairs.reach() < 2) return false;
-  if (!may_fit_runs(settings, machine)) return is_whole(matrix, settings, machine);
-  return has_fixed_bits(matrix) || !is_faster_cut(matrix, settings.planned_systems, machine);
-}
-
-bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow) {
-  const int reach = matrix.stairs.reach();
-  return matrix.stairs.rows == 1 && reach >= 2 && reach <= widest_narrow && matrix.has_plain_entries &&
-         !matrix.is_ragged;
-}
-
-bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  return matrix.is_shared && may_fit_runs(settings, machine) && !has_fixed_bits(matrix) &&
-         settings.planned_systems <= warp_team_threads;
+std::size_t Schedule::kept_bytes() const {
+  if (layout.shape.merges) return MergedFactors(layout).bytes(layout.shape.number_bytes);
+  return (layout.shape.shares_factors ? 1 : chunks) * layout.kept_bytes;
 }
 
 bool needs_teams(const Level& level, Index items) {
@@ -198,15 +158,8 @@ bool needs_teams(const Level& level, Index items) {
   return items < busy_threads || level.form(Way::exchanges).front_words() > thread_front_words;
 }
 
-bool factors_once(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  // Factors round differently from merges, and the bits of a short system must not depend on its batch.
-  if (has_fixed_bits(matrix) && merges_tips(matrix, settings, machine)) return false;
-  return matrix.is_shared && !settings.takes_leftovers &&
-         settings.planned_systems > (machine.is_gpu() ? warp_team_threads : 2 * machine.pack_lanes);
-}
-
-Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& settings,
-                       const Machine& machine) {
+Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& settings, const Machine& machine,
+                       bool has_outcomes) {
   ChunkShape shape{.stairs = matrix.stairs,
                    .steps = matrix.steps,
                    .is_ring = matrix.is_ring,
@@ -217,10 +170,15 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
                    .replays = task == Task::replay};
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
   if (!machine.is_gpu()) return on_cpu(shape, systems, matrix.is_ragged, settings, machine);
-  if (task == Task::solve && merges_tips(matrix, settings, machine)) {
+  const bool merges_left = has_outcomes && merges_leftovers(matrix, settings, machine);
+  if (task == Task::solve ? merges_left || merges_tips(matrix, settings, machine)
+                          : task == Task::factor && has_merged_factors(matrix, settings, machine)) {
+    const bool is_narrow =
+        task == Task::solve && !has_outcomes && has_narrow_runs(matrix, machine.widest_narrow);
     shape.merges = true;
-    shape.is_whole = false;
-    shape.fitted_run = fitted_run_steps(matrix, systems, machine);
+    // If a short chain were cut, its bits would depend on the longest of a ragged batch.
+    shape.is_whole = merges_left && has_fixed_bits(matrix);
+    shape.fitted_run = fitted_run_steps(matrix, systems, is_narrow);
     shape.stairs = shape.stairs.symmetric();
   }
   if (task == Task::solve || matrix.is_shared)
@@ -254,9 +212,8 @@ std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& set
     }
   }
   if (machine.is_gpu()) {
-    // The kernels for whole systems keep less than the matrix between their sweeps, but pad it.
-    const MatrixShape matrix{widest, steps, false}, padded{widest, steps + 32, false};
-    most = std::max(most, std::min(2 * data_bytes(padded, settings.planned_systems, machine),
+    const MatrixShape matrix{widest, steps, false};
+    most = std::max(most, std::min(whole_kernels_bytes(matrix, settings.planned_systems, machine),
                                    device_budget(matrix, settings.planned_systems, settings, machine)));
   }
   return outcome_bytes(settings) + most;

@@ -1,10 +1,14 @@
-// Takes a batch of bands or blocks through its stages, on a CPU or on a GPU. A lean stage may come first:
-// kept factors, or a GPU's kernel for whole systems. The rounds of phases.hpp then solve what that has left.
+// Takes a batch of bands or blocks through its stages, on a CPU or on a GPU. Lean stages may come first:
+// kept factors, or a GPU's kernels for whole systems or for copies of them. The rounds of phases.hpp then
+// solve what those have left.
 #pragma once
 
+#include "copied/solver.hpp"
+#include "cut/replay_launcher.hpp"
 #include "device_launcher.hpp"
 #include "host_launcher.hpp"
 #include "schedule.hpp"
+#include "short_chains.hpp"
 #include "whole/solver.hpp"
 
 namespace trispike::detail::wide {
@@ -15,7 +19,8 @@ class Solver {
  public:
   static Machine machine() {
     if constexpr (on_gpu) {
-      return {sizeof(N), 0, true, widest_merged<N>, widest_whole_band<N>};
+      return {sizeof(N),          0, true, widest_merged<N>, widest_whole_band<N>, largest_front(false),
+              largest_front(true)};
     } else {
       return {sizeof(N), HostKernels<N>::pack_lanes(), HostKernels<N>::packs_round_alike()};
     }
@@ -27,7 +32,17 @@ class Solver {
     const bool are_used =
         matrix.is_shared || (on_gpu ? replays_each_line<N>(schedule.layout, settings.planned_systems)
                                     : !(matrix.is_ragged && matrix.is_ring));
-    return are_used ? schedule.kept_bytes() : 0;
+    std::size_t most = are_used ? schedule.kept_bytes() : 0;
+    // A later band may be narrower, and then have merged factors, which are larger.
+    for (int reach = 1;
+         matrix.stairs.rows == 1 && reach <= std::min(matrix.stairs.reach(), machine().widest_merged);
+         ++reach) {
+      MatrixShape narrower = matrix;
+      narrower.stairs = {reach, reach, 1};
+      if (has_merged_factors(narrower, settings, machine()))
+        most = std::max(most, make_schedule(Task::factor, narrower, settings, machine()).kept_bytes());
+    }
+    return most;
   }
 
   /// See Engine::factor().
@@ -40,11 +55,16 @@ class Solver {
   /// See Engine::solve().
   static void solve(const Exec& exec, const Problem<N>& problem, const Settings& settings,
                     std::span<char> workspace, char* kept, const RankShare* ranks) {
+    if (problem.method == Method::Givens || ranks != nullptr)
+      return solve_in_rounds(exec, problem, settings, workspace, ranks);
     const Solver solver(exec, problem, settings, workspace, ranks);
-    const bool has_outcomes =
-        (problem.method != Method::Givens && ranks == nullptr && solver.run_lean_stage(kept)) ||
-        problem.leftovers;
-    solver.run(Task::solve, problem, solver.room_, nullptr, has_outcomes ? solver.outcomes_ : nullptr);
+    solver.run_rounds(solver.run_lean_stages(kept));
+  }
+
+  /// A solve without any lean stage.
+  static void solve_in_rounds(const Exec& exec, const Problem<N>& problem, const Settings& settings,
+                              std::span<char> workspace, const RankShare* ranks) {
+    Solver(exec, problem, settings, workspace, ranks).run_rounds(false);
   }
 
  private:
@@ -59,32 +79,66 @@ class Solver {
                                     : reinterpret_cast<Outcome*>(workspace.data())),
         room_(workspace.subspan(outcome_bytes(settings))) {}
 
-  Schedule schedule(Task task) const { return make_schedule(task, matrix_, settings_, machine()); }
+  static constexpr int largest_front(bool has_blocks) {
+    int largest = 0;
+    for (const FrontTuning& tuning : front_tunings) {
+      if (tuning.has_blocks == has_blocks && (RealNumber<N> || tuning.takes_complex))
+        largest = std::max(largest, tuning.size);
+    }
+    return largest;
+  }
+
+  Schedule schedule(Task task, bool has_outcomes = false) const {
+    return make_schedule(task, matrix_, settings_, machine(), has_outcomes);
+  }
 
   bool outruns_factors() const { return outruns_kept_factors(matrix_, settings_, machine()); }
 
-  WholeSolver<Exec, N> whole_solver(char* kept) const {
-    return {exec_, problem_, schedule(Task::factor).layout, room_, kept, outcomes_, settings_.reproducible};
+  WholeSolver<Exec, N> whole_solver(const Problem<N>& problem, char* kept) const {
+    return {exec_, problem, schedule(Task::replay).layout, room_, kept, outcomes_, settings_.reproducible};
   }
 
   void factor(char* kept, std::size_t skipped = 0) const {
     if constexpr (on_gpu) {
       if (!matrix_.is_shared) {
-        whole_solver(kept).factor();
+        whole_solver(problem_, kept).factor();
         return;
       }
     }
     Problem<N> distinct = problem_;
     if (matrix_.is_shared) std::fill_n(distinct.systems.extent, system_axes, 1);
-    run(Task::factor, distinct, room_.subspan(skipped), kept, nullptr);
+    run(Task::factor, schedule(Task::factor), distinct, room_.subspan(skipped), kept, nullptr);
   }
 
-  /// Runs a lean stage if the problem has one, and returns whether it did.
-  bool run_lean_stage(char* kept) const {
+  /// Runs the lean stages that the problem has, and returns whether there were any.
+  bool run_lean_stages(char* kept) const {
     if constexpr (on_gpu) {
-      if (tries_whole_kernels(matrix_, settings_, machine()) && whole_solver(kept).solve()) return true;
-      if (!matrix_.is_shared || outruns_factors()) return false;
+      const bool stays_whole = tries_whole_kernels(matrix_, settings_, machine());
+      const bool may_replay = matrix_.is_shared && !(kept != nullptr && outruns_factors());
+      // The kernels for whole systems can read the factors that the phases keep, but not merged ones.
+      const bool replays_first =
+          may_replay && may_fit_runs(settings_, machine()) &&
+          (has_merged_factors(matrix_, settings_, machine()) || !has_fixed_bits(matrix_));
+      if (replays_first && replay(kept)) {
+        // Factors that are not certified leave every column.
+        Problem<N> left = problem_;
+        left.leftovers.outcomes = outcomes_;
+        if (stays_whole) whole_solver(left, nullptr).solve();
+        return true;
+      }
+      if (stays_whole && whole_solver(problem_, may_replay || !matrix_.is_shared ? kept : nullptr).solve())
+        return true;
+      if (tries_copies(matrix_, settings_, machine()) &&
+          CopySolver<Exec, N>{exec_, problem_, room_, outcomes_}.solve())
+        return true;
+      if (!may_replay || replays_first) return false;
     }
+    return replay(kept);
+  }
+
+  /// Solves from the factors that are given, or from new ones if they are worth making. Returns whether it
+  /// did.
+  bool replay(char* kept) const {
     std::size_t skipped = 0;
     if (kept == nullptr) {
       if (!factors_once(matrix_, settings_, machine())) return false;
@@ -92,12 +146,35 @@ class Solver {
       kept = WorkspaceAllocator(room_.data(), room_.size()).allocate<char>(static_cast<Index>(skipped));
       factor(kept, skipped);
     }
-    run(Task::replay, problem_, room_.subspan(skipped), kept, outcomes_);
+    if constexpr (on_gpu) {
+      if (has_merged_factors(matrix_, settings_, machine())) {
+        ReplayLauncher<Exec, N>{exec_, problem_, schedule(Task::factor).layout, kept, outcomes_}.solve(
+            room_.subspan(skipped));
+        return true;
+      }
+    }
+    run(Task::replay, schedule(Task::replay), problem_, room_.subspan(skipped), kept, outcomes_);
     return true;
   }
 
-  void run(Task task, const Problem<N>& problem, std::span<char> room, char* kept, Outcome* outcomes) const {
-    const Schedule own = schedule(task);
+  void run_rounds(bool follows_lean_stage) const {
+    Outcome* const outcomes = follows_lean_stage || problem_.leftovers ? outcomes_ : nullptr;
+    const Schedule own = schedule(Task::solve, follows_lean_stage);
+    if constexpr (on_gpu) {
+      if (matrix_.is_ragged && own.layout.shape.merges && own.layout.shape.is_whole) {
+        static const std::string label = "trispike::sort_chains";
+        const Index count = problem_.systems.count();
+        for_each_item(label, exec_, count, DeferShortChains{problem_.systems, matrix_.stairs.rows, outcomes});
+        run(Task::solve, own, problem_, room_, nullptr, outcomes);
+        for_each_item(label, exec_, count, RecallShortChains{outcomes});
+        return run(Task::solve, schedule(Task::solve), problem_, room_, nullptr, outcomes);
+      }
+    }
+    run(Task::solve, own, problem_, room_, nullptr, outcomes);
+  }
+
+  void run(Task task, const Schedule& own, const Problem<N>& problem, std::span<char> room, char* kept,
+           Outcome* outcomes) const {
     const Layout& layout = own.layout;
     char* const work =
         WorkspaceAllocator(room.data(), room.size()).allocate<char>(static_cast<Index>(own.work_bytes()));

@@ -10,15 +10,6 @@
 
 namespace trispike::detail::wide {
 
-struct ResetQueues {
-  Queues* queues;
-
-  KOKKOS_FUNCTION void operator()(Index launch) const {
-    queues->of_launches[launch] = {};
-    if (launch == 0) queues->agenda = 1U << Agenda::always;
-  }
-};
-
 /// Does a system's part of a phase, and notes what the system needs next.
 ///
 /// A correction shows a singular matrix only if it comes from the same factors as x. OpenBandKernel rounds

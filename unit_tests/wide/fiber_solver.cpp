@@ -8,7 +8,7 @@
 namespace wide_test {
 
 template <class N>
-Trace solve_on_fibers(const wide::Problem<N>& problem, const wide::Settings& settings, bool keeps_factors,
+Trace solve_on_fibers(const wide::Problem<N>& problem, const wide::Settings& settings, Lean lean,
                       const wide::RankShare* ranks) {
   using Solver = wide::Solver<Gpu, N, true>;
   const wide::MatrixShape matrix = wide::shape_of(problem, ranks);
@@ -18,27 +18,34 @@ Trace solve_on_fibers(const wide::Problem<N>& problem, const wide::Settings& set
   };
   auto work = memory(wide::most_workspace_bytes(matrix.stairs.symmetric(), matrix.steps, settings,
                                                 matrix.holders, Solver::machine()));
-  auto kept = memory(keeps_factors ? Solver::kept_bytes(matrix, settings) : 0);
+  auto kept = memory(lean == Lean::with_kept_factors ? Solver::kept_bytes(matrix, settings) : 0);
   const std::span<char> workspace(reinterpret_cast<char*>(work.data()), 16 * work.size());
   char* const factors = kept.empty() ? nullptr : reinterpret_cast<char*>(kept.data());
   if (factors != nullptr) Solver::factor(Gpu(), problem, settings, workspace, factors);
-  Solver::solve(Gpu(), problem, settings, workspace, factors, ranks);
+  lean == Lean::none ? Solver::solve_in_rounds(Gpu(), problem, settings, workspace, ranks)
+                     : Solver::solve(Gpu(), problem, settings, workspace, factors, ranks);
 
   const auto* const outcomes = reinterpret_cast<const detail::Outcome*>(workspace.data());
   const long count = problem.systems.count();
   Trace trace{count - std::count(outcomes, outcomes + count, detail::Outcome::solved)};
+  trace.workspace_bytes = workspace.size();
+  const bool has_outcomes = outcomes[0] <= detail::Outcome::hopeless;
   const wide::Layout layout =
-      wide::make_schedule(wide::Task::solve, matrix, settings, Solver::machine()).layout;
+      wide::make_schedule(wide::Task::solve, matrix, settings, Solver::machine(), has_outcomes).layout;
   const char* const queues = workspace.data() + wide::outcome_bytes(settings) + layout.queue;
   if (layout.shape.merges) trace.agenda = reinterpret_cast<const wide::Queues*>(queues)->agenda;
   return trace;
 }
 
-template Trace solve_on_fibers(const wide::Problem<detail::Strict<double>>&, const wide::Settings&, bool,
+template Trace solve_on_fibers(const wide::Problem<detail::Strict<double>>&, const wide::Settings&, Lean,
                                const wide::RankShare*);
+#if TRISPIKE_HAS_FLOAT
+template Trace solve_on_fibers(const wide::Problem<detail::Strict<float>>&, const wide::Settings&, Lean,
+                               const wide::RankShare*);
+#endif
 #if TRISPIKE_HAS_COMPLEX_DOUBLE
 template Trace solve_on_fibers(const wide::Problem<detail::StrictComplex<double>>&, const wide::Settings&,
-                               bool, const wide::RankShare*);
+                               Lean, const wide::RankShare*);
 #endif
 
 }  // namespace wide_test

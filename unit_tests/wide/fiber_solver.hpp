@@ -8,14 +8,18 @@ namespace wide_test {
 namespace detail = trispike::detail;
 namespace wide = detail::wide;
 
+/// Which stages come before the rounds
+enum class Lean { usual, with_kept_factors, none };
+
 struct Trace {
-  long left = 0;        ///< The systems that the lean stage refused
+  long left = 0;        ///< The systems that no lean stage solved
   unsigned agenda = 0;  ///< The steps that the last chunk needed, if its tips were merged
+  std::size_t workspace_bytes = 0;
 };
 
 /// The workspace has the size that a plan would give it, and is full of NaN at first.
 template <class N>
-Trace solve_on_fibers(const wide::Problem<N>& problem, const wide::Settings& settings, bool keeps_factors,
+Trace solve_on_fibers(const wide::Problem<N>& problem, const wide::Settings& settings, Lean lean,
                       const wide::RankShare* ranks = nullptr);
 
 }  // namespace wide_test

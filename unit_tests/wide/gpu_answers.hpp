@@ -20,6 +20,7 @@ struct Way {
   Order order;
   bool keeps_factors = false, shared = false, adjoint = false, in_place = true, reproducible = true;
   bool is_tight = false;  ///< Whether each worker must take several systems
+  bool skips_lean_stages = false;
 };
 
 struct Result {
@@ -42,7 +43,10 @@ void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Result& re
   const auto problem = problem_of<Scalar>(A, f, x, result.statuses.data());
   // The outcomes of up to 128 systems take the same room.
   const long planned = problem.systems.count() / (way.is_tight ? 3 : 1);
-  result.trace = solve_on_fibers(problem, {planned, way.reproducible, 0}, way.keeps_factors);
+  result.trace = solve_on_fibers(problem, {planned, way.reproducible, 0},
+                                 way.skips_lean_stages ? Lean::none
+                                 : way.keeps_factors   ? Lean::with_kept_factors
+                                                       : Lean::usual);
 }
 
 /// The first system is the longest. On a GPU the shorter ones start at rows of their own.

@@ -16,7 +16,11 @@ void expect_merges_to_solve(Widths widths, long steps, bool periodic) {
   const bool adjoint = !periodic && turn % 4 == 0;
   expect_answers_of_a_cpu<Scalar>(
       mixed_systems<Scalar>(widths, steps, 4, periodic, !periodic && !adjoint && turn % 3 == 0),
-      {.order = all_orders[turn % 3], .adjoint = adjoint, .in_place = turn % 2 == 0, .reproducible = false});
+      {.order = all_orders[turn % 3],
+       .adjoint = adjoint,
+       .in_place = turn % 2 == 0,
+       .reproducible = false,
+       .skips_lean_stages = periodic});
 }
 
 TEST(Merges, SolveRingsOfEveryLengthAroundAChunk) {
@@ -70,8 +74,12 @@ TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
       if (steps < 100 && !periodic) continue;
       const auto agenda_of = [&, widths = widths, steps = steps](Family family, bool in_place) {
         const System system = make_system(family, widths, steps, periodic, real);
-        const Result result = solve<double>(
-            {system}, {.order = Order::rows_fastest, .in_place = in_place, .reproducible = false}, true);
+        const Result result = solve<double>({system},
+                                            {.order = Order::rows_fastest,
+                                             .in_place = in_place,
+                                             .reproducible = false,
+                                             .skips_lean_stages = true},
+                                            true);
         EXPECT_TRUE(keeps_contract(system, {result.x[0], result.statuses[0]}, real));
         return result.trace.agenda;
       };
@@ -92,13 +100,17 @@ TEST(Merges, TakeSystemsThroughEveryRound) {
            {Family::zero_row_sums, Family::alternating_sums, Family::near_overflow, Family::scaled_rows,
             Family::m_matrix, Family::zero_diagonal, Family::exchanged_rows, Family::wild_stretch})
         systems.push_back(make_system(family, widths, 42, true, real));
-      expect_answers_of_a_cpu<double>(
-          systems, {.order = Order::systems_fastest, .in_place = in_place, .reproducible = false});
+      expect_answers_of_a_cpu<double>(systems, {.order = Order::systems_fastest,
+                                                .in_place = in_place,
+                                                .reproducible = false,
+                                                .skips_lean_stages = true});
     }
   }
 }
 
-constexpr Way merging{.order = Order::rows_fastest, .in_place = false, .reproducible = false};
+constexpr Way usual{.order = Order::rows_fastest, .in_place = false, .reproducible = false};
+constexpr Way merging{
+    .order = Order::rows_fastest, .in_place = false, .reproducible = false, .skips_lean_stages = true};
 
 TEST(Merges, GiveAShortRingTheSameBitsInAnyBatch) {
   for (const Widths widths : {bands(2, 2), bands(5, 4), blocks(3)}) {
@@ -106,9 +118,8 @@ TEST(Merges, GiveAShortRingTheSameBitsInAnyBatch) {
     const Result together =
         solve<double>(systems, {.order = Order::systems_fastest, .reproducible = false}, true);
     for (const int number : {0, 6})
-      EXPECT_TRUE(
-          support::same_bits(solve<double>({systems[number]}, merging, true).x[0], together.x[number]));
-    Way shared = merging;
+      EXPECT_TRUE(support::same_bits(solve<double>({systems[number]}, usual, true).x[0], together.x[number]));
+    Way shared = usual;
     shared.shared = true;
     EXPECT_TRUE(
         support::same_bits(solve<double>(std::vector(33, systems[0]), shared, true).x[32], together.x[0]));
@@ -178,13 +189,6 @@ TEST(Merges, ReportANanInPinnedRaggedChainsOfAnyLength) {
   }
 }
 
-TEST(Merges, TakeThePlaceOfKeptFactorsForAFewLongColumns) {
-  auto systems = mixed_systems<double>(bands(5, 5), 1100, 4, true, false);
-  for (System& system : systems) system.entries = systems[0].entries;
-  expect_answers_of_a_cpu<double>(
-      systems, {.order = Order::rows_fastest, .keeps_factors = true, .shared = true, .reproducible = false});
-}
-
 /// If x and its correction came from different factors, the correction could be small by chance.
 TEST(Merges, SolveAgainBeforeTheyRefineWhatTheKernelForOpenBandsSolved) {
   System system = make_system(Family::zero_row_sums, bands(2, 2), 60, true, real);
@@ -193,6 +197,39 @@ TEST(Merges, SolveAgainBeforeTheyRefineWhatTheKernelForOpenBandsSolved) {
   EXPECT_NE(result.statuses[0], Status::Ok);
   constexpr unsigned second_solves = 1U << 1 | 1U << wide::Agenda::repeat;
   EXPECT_EQ(result.trace.agenda & second_solves, second_solves);
+}
+
+/// The outcomes of the systems are read 16 at a time, and one by one at both ends.
+TEST(Merges, TakeWhatTheKernelsForWholeSystemsLeaveAndOtherwiseRest) {
+  for (const auto& [widths, steps] : {std::pair{bands(3, 3), 140}, {blocks(2), 33}}) {
+    for (const int hard : {-1, 2, 21, 34}) {
+      std::vector systems(35, make_system(Family::dominant, widths, steps, false, real));
+      if (hard >= 0) systems[hard] = make_system(Family::near_overflow, widths, steps, false, real);
+      const Result result =
+          solve<double>(systems, {.order = Order::systems_fastest, .reproducible = false}, true);
+      EXPECT_EQ(result.trace.left, hard < 0 ? 0 : 1);
+      EXPECT_EQ(result.trace.agenda != 0, hard >= 0);
+      const int number = std::max(hard, 0);
+      EXPECT_TRUE(keeps_contract(systems[number], {result.x[number], result.statuses[number]}, real));
+    }
+  }
+}
+
+TEST(Merges, GiveAHardChainTheSameBitsAloneAndInARaggedBatch) {
+  for (const auto& [widths, lengths] :
+       {std::pair{bands(1, 3), std::array{150, 101, 64, 63, 9}}, {blocks(3), {50, 33, 22, 21, 2}}}) {
+    std::vector<System> systems;
+    for (const Family family : {Family::near_overflow, Family::dominant}) {
+      for (const int steps : lengths) systems.push_back(make_system(family, widths, steps, false, real));
+    }
+    const Result together = solve<double>(systems, usual, true);
+    for (std::size_t number = 0; number < systems.size(); ++number) {
+      EXPECT_TRUE(keeps_contract(systems[number], {together.x[number], together.statuses[number]}, real));
+      const Result alone = solve<double>({systems[number]}, usual, true);
+      EXPECT_EQ(alone.trace.left, number < lengths.size() ? 1 : 0);
+      EXPECT_TRUE(support::same_bits(alone.x[0], together.x[number])) << widths << ", " << number;
+    }
+  }
 }
 
 /// Threads that stand for MPI ranks. Only one runs at a time, since all teams of fibers share their stacks.
@@ -265,7 +302,7 @@ void expect_shares_to_merge(Widths widths, const std::vector<long>& shares, bool
       const wide::RankShare share{rank, holders, periodic, [&](wide::Joining how, std::span<char> array) {
                                     ranks.join(rank, how, array);
                                   }};
-      results[rank].trace = solve_on_fibers(problem, {2, false, 0}, false, &share);
+      results[rank].trace = solve_on_fibers(problem, {2, false, 0}, Lean::usual, &share);
     });
   });
   for (int number = 0; number < 2; ++number) {

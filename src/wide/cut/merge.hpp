@@ -6,6 +6,7 @@
 #include <trispike/detail/wide/front.hpp>
 
 #include "merge_rows.hpp"
+#include "merged_factors.hpp"
 
 namespace trispike::detail::wide {
 
@@ -18,8 +19,8 @@ class Merge {
 
  public:
   /// Loads this thread's row. The first chunk has no tip before it, and gives no pivots. A merge that
-  /// `closes` has no new rows, and eliminates the whole window.
-  TRISPIKE_INLINE Merge(const MergeRows<Shape, Group>& rows, int chunk, bool closes)
+  /// `closes` has no new rows, and eliminates the whole window. `lower` is null, or gets the MergedLower.
+  TRISPIKE_INLINE Merge(const MergeRows<Shape, Group>& rows, int chunk, bool closes, N* lower)
       : rows_(rows),
         chunk_(chunk),
         new_rows_(rows.rows_of(chunk)),
@@ -34,11 +35,12 @@ class Merge {
     if (!is_active_) return;
     N* const stored = rows.own.rows[is_new ? 1 : 0][index];
     if (closes) join_ends(stored);
-    is_new ? load_new_row(stored, index) : load_tip_row(stored);
+    is_new ? load_new_row(stored, index, lower) : load_tip_row(stored);
   }
 
   template <bool Exchanges>
-  TRISPIKE_INLINE void eliminate() {
+  TRISPIKE_INLINE void eliminate(N* lower) {
+    const MergedLower places{rows_.chunk_rows()};
     const R border_size = RowScale<N>::template size_of<Unrolled>({own_ + Shape::first_spike, 1}, size / 2);
     TRISPIKE_NO_UNROLL
     for (int turn = 0; turn < rows_.chunk_rows(); ++turn) {
@@ -57,8 +59,11 @@ class Merge {
       if (!takes_part || gives) continue;
       if (follows) --rank_;
       if (!Exchanges && turn_ < 0) add_to_gauge(drift_of_border(own_[0], border_size));
-      subtract<Exchanges>(pivot);
+      const N multiplier = subtract<Exchanges>(pivot);
+      if (!Exchanges && lower != nullptr)
+        store_global(lower + places.multiplier(turn, turn_ + rows_.reach), multiplier);
     }
+    if (!Exchanges && lower != nullptr && has_given_) store_global(lower + places.inverse(turn_), own_[0]);
   }
 
   /// Stores the new tip, and the pivots' rows if there is a triangle for them. Returns this thread's
@@ -103,7 +108,7 @@ class Merge {
   }
 
   /// A residual is stored in the scale of the rows.
-  TRISPIKE_INLINE void load_new_row(const N* stored, int index) {
+  TRISPIKE_INLINE void load_new_row(const N* stored, int index, N* lower) {
     const int count = rows_.chunk_rows(), offset = rows_.offset_of(index);
     const auto bits_below = [](int end) { return static_cast<unsigned>((std::uint64_t{1} << end) - 1); };
     const unsigned of_window = bits_below(count) & ~bits_below(offset),
@@ -122,6 +127,8 @@ class Merge {
     } else {
       const RowScale<N> scale(Unrolled(), {own_, 1}, 2 * size);
       if (!is_refining) rhs = scale.scaled(rhs);
+      if (lower != nullptr)
+        store_global(lower + MergedLower::scale(index), from_real<N>(R(scale.lift * scale.scale)));
     }
     own_[Shape::rhs] = rhs;
   }
@@ -153,8 +160,9 @@ class Merge {
            (is_in_pivots<Exchanges>(first) || is_in_pivots<Exchanges>(first + piece_words - 1));
   }
 
+  /// Returns the multiplier.
   template <bool Exchanges>
-  TRISPIKE_INLINE void subtract(const Piece<N>* pivot) {
+  TRISPIKE_INLINE N subtract(const Piece<N>* pivot) {
     // Several partial sums shorten the chain of additions.
     constexpr int sums = size >= 12 ? 4 : 1;
     R upper_size[sums] = {};
@@ -177,6 +185,7 @@ class Merge {
     TRISPIKE_UNROLL
     for (int k = 1; k < sums; ++k) upper_size[0] = upper_size[0] + upper_size[k];
     if (!Exchanges) add_to_gauge(magnitude(multiplier) * upper_size[0]);
+    return multiplier;
   }
 
   /// Stores `size` words. Where they reach beyond their own part of a row, they are zeros.

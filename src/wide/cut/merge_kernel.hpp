@@ -11,7 +11,17 @@
 namespace trispike::detail::wide {
 
 template <class N>
-inline constexpr int widest_merged = RealNumber<N> ? 16 : 8;
+inline constexpr int widest_merged = sizeof(N) <= 8 ? 16 : 8;
+
+/// Calls function<tuning>() with the first tuning that takes this reach. Complex numbers have fewer kernels.
+template <class N, std::size_t Entry = 0, class Function>
+void with_merge_tuning(int reach, const Function& function) {
+  constexpr MergeTuning tuning = merge_tunings[Entry];
+  if constexpr (RealNumber<N> || tuning.takes_complex || tuning.reach == widest_merged<N>) {
+    if (reach <= tuning.reach) return function.template operator()<tuning>();
+  }
+  if constexpr (tuning.reach < widest_merged<N>) with_merge_tuning<N, Entry + 1>(reach, function);
+}
 
 template <class N, MergeTuning tuning>
 struct MergeKernel {
@@ -69,10 +79,12 @@ struct MergeKernel {
     rows.take(item, phase == Phase::measure ? Wanted::measured : Wanted::not_given_up);
     if (!group.vote(rows.rows > 0)) return;
     if (phase == Phase::measure) return measure_run(rows);
-    N* const triangle = stage.template in_work<N>(stage.layout.pool) +
+    const bool is_factoring = stage.round.task == Task::factor;
+    N* const triangle = (is_factoring ? MergedFactors::first_word<N>(stage.chunk.kept)
+                                      : stage.template in_work<N>(stage.layout.pool)) +
                         triangles.start(stage.layout, stage.depth, Kokkos::max(item, Index{0}),
                                         Index{rank} * Shape::lines + line);
-    MergedRun<Shape, Group>(rows, triangle).run(phase == Phase::reduce, stage.depth >= triangles.lowest_kept);
+    MergedRun<Shape, Group>(rows, triangle, triangles).run(phase == Phase::reduce);
   }
 };
 

@@ -26,6 +26,7 @@ struct MergeRows {
     return Shape::lines * Shape::lanes == Shape::threads || lane < Shape::lanes;
   }
   TRISPIKE_INLINE bool is_lowest() const { return stage.depth == 0; }
+  TRISPIKE_INLINE bool is_factoring() const { return stage.round.task == Task::factor; }
   TRISPIKE_INLINE int chunk_rows() const { return 2 * reach; }
   TRISPIKE_INLINE int width() const { return 2 * reach + step_rows; }
   TRISPIKE_INLINE int tip_row_words() const { return 4 * reach + 3; }
@@ -52,7 +53,7 @@ struct MergeRows {
     rows = own.place.run.span > 0 ? Kokkos::max(own.place.run.span * step_rows, chunk_rows()) : 0;
   }
 
-  /// Notes where this lane's column lies. The right-hand side is f, or the residual.
+  /// Notes where this lane's column lies. The right-hand side is f, or the residual. A factoring has none.
   TRISPIKE_INLINE void describe(bool of_residual) const {
     if (!is_lowest() || rows == 0 || lane > width()) return;
     const MergedPlace<N>& place = own.place;
@@ -62,7 +63,7 @@ struct MergeRows {
     }
     const RunVector<const N> change{place.change.data, place.change.half, place.change.row};
     own.sources[lane] = {of_residual ? change : in_run(stage.problem.f, place.run.line), 0,
-                         place.run.steps * step_rows};
+                         is_factoring() ? 0 : place.run.steps * step_rows};
   }
 
   /// Starts this thread's copies of a chunk.

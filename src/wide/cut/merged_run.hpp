@@ -12,11 +12,12 @@ class MergedRun {
   using R = RealOf<N>;
 
  public:
-  TRISPIKE_INLINE MergedRun(MergeRows<Shape, Group>& rows, N* triangle)
-      : rows_(rows), stage_(rows.stage), own_(rows.own), triangle_(triangle) {}
+  TRISPIKE_INLINE MergedRun(MergeRows<Shape, Group>& rows, N* triangle, const MergedTriangles& triangles)
+      : rows_(rows), stage_(rows.stage), own_(rows.own), triangle_(triangle), triangles_(triangles) {}
 
-  /// With `keeps_triangle`, the triangle lasts from the pass that makes the tip to the one that does not.
-  TRISPIKE_INLINE void run(bool makes_tip, bool keeps_triangle) {
+  /// A triangle that is kept lasts from the pass that makes the tip to the one that does not.
+  TRISPIKE_INLINE void run(bool makes_tip) {
+    const bool keeps_triangle = stage_.depth >= triangles_.lowest_kept;
     const bool closes = !stage_.level().is_open;
     if (makes_tip || closes || !keeps_triangle) sweep_down(!makes_tip || keeps_triangle, closes);
     if (has_given_up(stage_.problem.method, own_.findings)) rows_.rows = 0;
@@ -38,6 +39,10 @@ class MergedRun {
   TRISPIKE_INLINE bool is_among(int count) const { return rows_.rows > 0 && rows_.lane < count; }
   TRISPIKE_INLINE N* triangle_of(int chunk) const {
     return triangle_ + Index{chunk} * MergedTriangles::chunk_words(rows_.reach);
+  }
+  /// A merge's MergedLower, or null unless factors are kept.
+  TRISPIKE_INLINE N* lower_of(int chunk) const {
+    return rows_.is_factoring() ? triangle_of(chunk) + triangles_.kept_words : nullptr;
   }
   /// The unknowns of a run are counted from the first that it eliminates.
   TRISPIKE_INLINE Unknown<N>& known(int index) const { return own_.known[index & (Shape::ring - 1)]; }
@@ -68,12 +73,13 @@ class MergedRun {
       rows_.barrier();
       if (!rows_.group.vote(chunk < merges && !has_given_up(stage_.problem.method, own_.findings))) break;
       const bool is_closing = chunk == chunks && chunk < merges;
-      Merge<Shape, Group> merge(rows_, chunk, is_closing);
+      Merge<Shape, Group> merge(rows_, chunk, is_closing, lower_of(chunk));
       rows_.barrier();
       rows_.fetch(chunk + 1, own_.rows[1]);
       if (chunk > 0)
-        stage_.round.way == Way::exchanges ? merge.template eliminate<true>()
-                                           : merge.template eliminate<false>();
+        stage_.round.way == Way::exchanges
+            ? merge.template eliminate<true>(nullptr)
+            : merge.template eliminate<false>(lower_of(is_closing ? 0 : chunk));
       raise(merge.finish(is_closing ? triangle_ : keeps_triangle ? triangle_of(chunk) : nullptr));
     }
   }
@@ -204,7 +210,7 @@ class MergedRun {
   TRISPIKE_INLINE void store(int chunk, int within, const N& found) const {
     const MergedPlace<N>& place = own_.place;
     const int row = chunk * size() + within;
-    if (!place.has(row)) return;
+    if (!place.has(row) || rows_.is_factoring()) return;
     N* const x = assume_global(place.unknowns.at(chunk, within, rows_.reach));
     N value = place.is_pinned(row) ? N(0) : N(found + N(0));
     if (stage_.round.task == Task::refine) {
@@ -219,6 +225,7 @@ class MergedRun {
   const Stage<N>& stage_;
   typename Shape::LineScratch& own_;
   N* triangle_;
+  const MergedTriangles& triangles_;
   unsigned raised_ = 0;
 };
 

@@ -146,6 +146,13 @@ struct Matrix {
     return is_ring && line.steps <= 2 * Index{reach_in_steps()};
   }
 
+  /// The diagonal in which read_entry() gives the entries that couple a step to another.
+  TRISPIKE_INLINE Index diagonal_between(const Line& line, Index step, Index other) const {
+    if (!is_ring) return other - step;
+    const Index first = first_diagonal(line, step), diagonal = other - step;
+    return diagonal + (diagonal < first ? line.steps : diagonal >= first + line.steps ? -line.steps : 0);
+  }
+
   /// A row's entry in a diagonal, at the place `within` of that step. It is zero outside the matrix. Where
   /// several entries of a short ring meet in one column, one diagonal gives their sum and the others give
   /// zero. In a ring no longer than its half-width, the sum is in the diagonal that does not wrap around.
@@ -156,7 +163,7 @@ struct Matrix {
       const N value = stored_entry(line, step, row, diagonal, within);
       return is_main && is_shifted ? value + shift_of(line) : value;
     }
-    const Index first = line.steps <= reach_in_steps() ? -step : -((line.steps - 1) / 2);
+    const Index first = first_diagonal(line, step);
     if (diagonal < first || diagonal >= first + line.steps) return N(0);
     CarefulSum<N> sum;
     for (Index same = ((diagonal + below) % line.steps + line.steps) % line.steps - below; same <= above;
@@ -184,6 +191,11 @@ struct Matrix {
   }
 
  private:
+  /// A ring's diagonals from this one on reach each of its steps once.
+  TRISPIKE_INLINE Index first_diagonal(const Line& line, Index step) const {
+    return line.steps <= reach_in_steps() ? -step : -((line.steps - 1) / 2);
+  }
+
   TRISPIKE_INLINE N stored_entry(const Line& line, Index step, int row, int diagonal, int within) const {
     const Index other = step + diagonal;
     if (diagonal < -below || diagonal > above || (other < 0 && !open_before) ||

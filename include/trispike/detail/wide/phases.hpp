@@ -50,8 +50,10 @@ TRISPIKE_INLINE void begin_system(const Stage<N>& stage, Index slot) {
   const Systems& systems = stage.problem.systems;
   const Index id = stage.chunk.first + slot, number = systems.number(id), length = systems.span_of(id).length;
   const Task task = stage.round.task;
-  if (task == Task::solve && stage.chunk.outcomes != nullptr && stage.chunk.outcomes[id] == Outcome::solved)
-    return;
+  if (task == Task::solve && stage.chunk.outcomes != nullptr) {
+    const Outcome outcome = stage.chunk.outcomes[id];
+    if (outcome == Outcome::solved || (outcome == Outcome::deferred && stage.shape().merges)) return;
+  }
   if (length > 0) {
     stage.progress(slot).round = 0;
   } else if (task == Task::solve) {

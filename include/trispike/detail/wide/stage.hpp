@@ -28,7 +28,8 @@ struct Chunk {
   Index first, live;  ///< The id of the first system, and their number, which may be less than the layout's
   char* work;
   char* kept = nullptr;
-  /// For every system, by its id. A replay writes them; a solve skips the systems that are solved.
+  /// For every system, by its id. A replay writes them; a solve skips the systems that are solved, and
+  /// one that merges also skips those that are deferred.
   Outcome* outcomes = nullptr;
   int holder = 0;               ///< This rank's place among those that have rows
   bool is_interleaved = false;  ///< Whether teams should store candidates with their systems fastest, as x is

@@ -1,0 +1,36 @@
+// The tuned numbers by which a GPU chooses among its kernels for bands and blocks, from an H100.
+#pragma once
+
+#include <cstddef>
+
+namespace trispike::detail::wide {
+
+/// A ring of narrow bands is folded if it has up to this many rows for each unit of half-width.
+inline constexpr int longest_folded_narrow_ring = 8;
+
+/// The route of a short system must not depend on its batch, and must suit both one system and a batch of
+/// this size.
+inline constexpr std::size_t typical_batch_bytes = std::size_t{256} << 20;
+
+/// The copies of systems take this share of the workspace, and the kernels that solve them have the rest.
+inline constexpr double share_of_copies = 0.6;
+
+/// From this many rows on, the systems that the kernels for whole systems leave are merged. That takes more
+/// launches than the phases do, even if none is left.
+inline constexpr int least_merged_leftover_rows = 64;
+
+/// The factors that merges keep take about 16 K numbers a row. Beyond this size, the phases keep theirs.
+inline constexpr std::size_t most_merged_factor_bytes = std::size_t{128} << 20;
+
+/// Short chains of blocks up to this size are replayed faster by a thread for each line than from merged
+/// factors.
+inline constexpr int largest_unmerged_block = 5;
+
+/// The phases take about this many times as long as the kernels that hold rows in registers.
+inline constexpr double slowness_of_phases = 8;
+
+/// Factors may turn out not to be certified, and a copy takes more launches. So either must promise to leave
+/// no more than this share of the time.
+inline constexpr double worthwhile_share = 0.7;
+
+}  // namespace trispike::detail::wide

@@ -1,0 +1,220 @@
+#include "routes.hpp"
+
+#include "copied/chain_copy.hpp"
+#include "device_tuning.hpp"
+
+namespace trispike::detail::wide {
+namespace {
+
+bool is_plain_chain(const MatrixShape& matrix) {
+  return !matrix.is_ring && matrix.holders == 1 && matrix.has_plain_entries;
+}
+
+/// A ring closes at its own length, and a merge needs 2K rows of it.
+bool can_merge(const MatrixShape& matrix, const Machine& machine) {
+  const int reach = matrix.stairs.reach();
+  const bool is_tiny = matrix.is_ragged ? matrix.is_ring : matrix.steps * matrix.stairs.rows < 2 * reach;
+  return reach <= machine.widest_merged && (!is_tiny || matrix.holders > 1);
+}
+
+bool has_whole_kernels(const Stairs& stairs, const Machine& machine) {
+  return stairs.reach() <= (stairs.rows == 1 ? machine.widest_front : machine.largest_front_block);
+}
+
+/// Rough microseconds on an H100. They count a band as symmetric, so that it takes the route that its
+/// workspace was planned for.
+class Times {
+ public:
+  Times(MatrixShape matrix, Index systems, const Machine& machine)
+      : matrix_(matrix), systems_(systems), machine_(machine) {
+    matrix_.stairs = matrix.stairs.symmetric();
+  }
+
+  /// Cutting takes a time for its levels, and more for each row.
+  double of_cutting() const {
+    const double cut_row = is_narrow() ? 4.5e-5 * reach() : merged_row();
+    const bool merges = can_merge(matrix_, machine_) && !(matrix_.is_ragged && has_fixed_bits(matrix_));
+    return (levels() + cut_row * rows() * static_cast<double>(systems_)) * weight() *
+           (merges ? 1 : slowness_of_phases);
+  }
+
+  /// The kernels for whole systems take as long for one line as for many, until they fill the device.
+  double of_one_whole_line() const { return (is_narrow() ? 0.35 : 0.2 + 0.02 * reach()) * rows() * weight(); }
+  double of_whole_lines() const { return std::max(of_one_whole_line(), of_passes(4)); }
+
+  double of_copies(const Settings& settings) const {
+    const ChainCopy copy(matrix_);
+    const Index lines = copy.lines_within(device_budget(matrix_, systems_, settings, machine_), systems_,
+                                          machine_.number_bytes);
+    if (lines == 0) return std::numeric_limits<double>::infinity();
+    const Times turn(copy.shape(), lines, machine_);
+    const Index turns = (systems_ - 1) / lines + 1;
+    return static_cast<double>(turns) *
+           (1.3 * turn.of_one_whole_line() + turn.of_passes(copy.is_shared ? 4 : 7.5));
+  }
+
+  double of_factoring() const { return (levels() + merged_row() * rows()) * weight(); }
+
+  /// A team has a thread for each column.
+  double of_replay() const {
+    const Index columns = ((systems_ - 1) / warp_team_threads + 1) * warp_team_threads;
+    return (80 + 16 * reach() + 4e-6 * (reach() + 4) * rows() * static_cast<double>(columns)) * weight();
+  }
+
+ private:
+  double reach() const { return matrix_.stairs.reach(); }
+  double rows() const { return static_cast<double>(matrix_.steps * matrix_.stairs.rows); }
+  bool is_narrow() const { return has_narrow_runs(matrix_, machine_.widest_narrow); }
+  /// Complex double takes about twice as long.
+  double weight() const { return machine_.number_bytes > 8 ? 2 : 1; }
+  double levels() const { return 80 + 35 * reach(); }
+  double merged_row() const { return 1.8e-5 * (reach() + 3) * (reach() + 3); }
+  /// Of reading the matrices and f this many times
+  double of_passes(double passes) const {
+    return passes * static_cast<double>(data_bytes(matrix_, systems_, machine_)) / 2.8e6;
+  }
+
+  MatrixShape matrix_;
+  Index systems_;
+  const Machine& machine_;
+};
+
+bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& machine) {
+  if (matrix.steps > longest_whole_line || !can_merge(matrix, machine))
+    return matrix.steps > longest_whole_line;
+  const Times times(matrix, systems, machine);
+  return times.of_cutting() < times.of_one_whole_line();
+}
+
+bool stays_in_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  return tries_whole_kernels(matrix, settings, machine) && has_whole_kernels(matrix.stairs, machine);
+}
+
+/// Whether any kernel but that of the phases can eliminate each column.
+bool has_other_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  return stays_in_whole_kernels(matrix, settings, machine) || tries_copies(matrix, settings, machine) ||
+         can_merge(matrix, machine);
+}
+
+/// Whether a GPU's solve from a shared matrix's factors takes less than this share of the time without them.
+bool is_faster_factored(const MatrixShape& matrix, const Settings& settings, const Machine& machine,
+                        bool must_factor, double share) {
+  const Times times(matrix, settings.planned_systems, machine);
+  const double unfactored = stays_in_whole_kernels(matrix, settings, machine) ? times.of_whole_lines()
+                            : tries_copies(matrix, settings, machine)         ? times.of_copies(settings)
+                                                                              : times.of_cutting();
+  const double factored = (times.of_replay() + (must_factor ? times.of_factoring() : 0)) *
+                          (has_merged_factors(matrix, settings, machine) ? 1 : slowness_of_phases);
+  return factored < share * unfactored;
+}
+
+}  // namespace
+
+std::size_t data_bytes(const MatrixShape& matrix, Index systems, const Machine& machine) {
+  const Stairs stairs = matrix.stairs;
+  return systems * matrix.steps * stairs.rows * (stairs.width() + Index{1}) * machine.number_bytes;
+}
+
+std::size_t device_budget(const MatrixShape& matrix, Index systems, const Settings& settings,
+                          const Machine& machine) {
+  if (settings.expects_few) return data_bytes(matrix, std::min<Index>(systems, warp_team_threads), machine);
+  const std::size_t data = data_bytes(matrix, systems, machine);
+  return std::clamp(data + data / 8, least_device_bytes, most_device_bytes);
+}
+
+bool has_fixed_bits(const MatrixShape& matrix) {
+  return matrix.steps <= (matrix.stairs.rows == 1 ? fixed_band_rows : fixed_block_steps);
+}
+
+bool may_fit_runs(const Settings& settings, const Machine& machine) {
+  return machine.is_gpu() && !settings.reproducible && !settings.takes_leftovers;
+}
+
+bool is_whole(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  const Index unknowns = matrix.steps * matrix.stairs.rows;
+  if (is_short(matrix.stairs, matrix.steps) || settings.takes_leftovers) return true;
+  if (settings.reproducible || unknowns > longest_run) return false;
+  if (machine.is_gpu())
+    return matrix.steps <= longest_whole_line &&
+           settings.planned_systems * matrix.stairs.rows >= busy_threads;
+  const bool is_chain = !matrix.is_ring && matrix.holders == 1;
+  return unknowns <= host_whole_unknowns || (is_chain && matrix.stairs.reach() > widest_packed_reach);
+}
+
+bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!is_plain_chain(matrix) || matrix.stairs.reach() < 2) return false;
+  if (!may_fit_runs(settings, machine)) return is_whole(matrix, settings, machine);
+  return has_fixed_bits(matrix) || !is_faster_cut(matrix, settings.planned_systems, machine);
+}
+
+bool tries_copies(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!may_fit_runs(settings, machine) || matrix.holders > 1 || is_plain_chain(matrix) ||
+      matrix.steps > longest_whole_line || !has_whole_kernels(ChainCopy(matrix).stairs, machine))
+    return false;
+  if (has_narrow_runs(matrix, machine.widest_narrow))
+    return matrix.steps <= longest_folded_narrow_ring * matrix.stairs.reach();
+  const auto is_faster = [&](const MatrixShape& judged, Index systems, double share) {
+    const Times times(judged, systems, machine);
+    return times.of_copies(settings) < share * times.of_cutting();
+  };
+  if (!has_fixed_bits(matrix)) return is_faster(matrix, settings.planned_systems, 1);
+  MatrixShape any = matrix;
+  any.is_shared = false;
+  any.stairs = matrix.stairs.symmetric();
+  const auto typical = static_cast<Index>(typical_batch_bytes / data_bytes(any, 1, machine)) + 1;
+  return is_faster(any, typical, 1) && is_faster(any, 1, worthwhile_share);
+}
+
+/// A plain or ragged chain that is short, or one of many, stays whole.
+bool merges_tips(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!may_fit_runs(settings, machine) || !can_merge(matrix, machine)) return false;
+  if (!matrix.is_ragged && !(is_plain_chain(matrix) && has_whole_kernels(matrix.stairs, machine)))
+    return true;
+  const Index systems = settings.planned_systems;
+  return !has_fixed_bits(matrix) &&
+         (systems * matrix.stairs.rows < busy_threads || is_faster_cut(matrix, systems, machine));
+}
+
+/// The phases have unrolled code for pentadiagonal matrices.
+bool merges_leftovers(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  return may_fit_runs(settings, machine) && can_merge(matrix, machine) &&
+         stays_in_whole_kernels(matrix, settings, machine) &&
+         matrix.steps * matrix.stairs.rows >= least_merged_leftover_rows && matrix.stairs != Stairs{2, 2, 1};
+}
+
+bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow) {
+  const int reach = matrix.stairs.reach();
+  return matrix.stairs.rows == 1 && reach >= 2 && reach <= widest_narrow && matrix.has_plain_entries &&
+         !matrix.is_ragged;
+}
+
+bool has_merged_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  const Index words = matrix.steps * matrix.stairs.rows * 16 * matrix.stairs.reach();
+  const int block = matrix.stairs.rows;
+  if (!matrix.is_ring && has_fixed_bits(matrix) && block > 1 && block <= largest_unmerged_block) return false;
+  return machine.is_gpu() && !settings.reproducible && matrix.is_shared && can_merge(matrix, machine) &&
+         static_cast<std::size_t>(words) * machine.number_bytes <= most_merged_factor_bytes;
+}
+
+bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!matrix.is_shared || !machine.is_gpu()) return false;
+  const bool are_merged = has_merged_factors(matrix, settings, machine);
+  if (!may_fit_runs(settings, machine)) return are_merged;
+  // The bits of a short system must not depend on its batch.
+  if (has_fixed_bits(matrix))
+    return !are_merged && !stays_in_whole_kernels(matrix, settings, machine) &&
+           has_other_kernels(matrix, settings, machine);
+  return !is_faster_factored(matrix, settings, machine, false, 1);
+}
+
+bool factors_once(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!matrix.is_shared || settings.takes_leftovers) return false;
+  if (!machine.is_gpu()) return settings.planned_systems > 2 * machine.pack_lanes;
+  if (settings.reproducible) return settings.planned_systems > warp_team_threads;
+  // Factors round unlike the other kernels, and the bits of a short system must not depend on its batch.
+  if (has_fixed_bits(matrix))
+    return !has_other_kernels(matrix, settings, machine) && settings.planned_systems > warp_team_threads;
+  return is_faster_factored(matrix, settings, machine, true, worthwhile_share);
+}
+
+}  // namespace trispike::detail::wide
