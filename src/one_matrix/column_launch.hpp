@@ -39,7 +39,7 @@ struct ColumnLaunch {
         const std::size_t bytes =
             ColumnScratch<V, C, K, true, true>::plan({threads, tiles, true, is_ring, tiles > 1}).used();
         if (tiles > std::min(most_shared_tiles, Clusters<Exec>::most_teams) || bytes > team_bytes) continue;
-        // The device keeps for each team what one team cannot have.
+        // CUDA reserves `shared_bytes - team_bytes` for each resident team.
         const int teams = std::min(resident_team_threads / threads,
                                    static_cast<int>(shared_bytes / (bytes + (shared_bytes - team_bytes))));
         const double busy = teams *

@@ -52,7 +52,7 @@ struct CudaMember {
   /// use the gates.
   TRISPIKE_INLINE static void open([[maybe_unused]] Gate* gates, [[maybe_unused]] int count) {
 #ifdef __CUDA_ARCH__
-    // compute-sanitizer makes room for as many gates as it finds instructions that open one.
+    // The loop is unrolled, since compute-sanitizer tracks only one gate for each instruction that opens one.
     TRISPIKE_UNROLL
     for (int gate = 0; gate < count; ++gate) {
       if (team_rank() == 0)

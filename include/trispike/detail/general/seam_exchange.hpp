@@ -15,7 +15,10 @@ template <class Scalar>
 struct SeamExchange {
   struct Letter {
     SeamEquation<Scalar> equation;
-    unsigned flags;  ///< The tile's Flag::RhsSize, and Flag::Finished if its tip has split
+    unsigned words[alignof(Scalar) / sizeof(unsigned)];  ///< So many leave no padding to be posted.
+
+    /// The tile's Flag::RhsSize, and Flag::Finished if its tip has split
+    TRISPIKE_INLINE unsigned flags() const { return words[0]; }
   };
   static constexpr int letter_cards = postcards_for<Letter>;
   static_assert(2 * letter_cards * sizeof(Postcard) <= seam_letter_bytes(sizeof(Scalar)));
@@ -41,7 +44,7 @@ struct SeamExchange {
     const bool holds = split.holds && has(flags, Flag::NotDominant) && !has(flags, Flag::ScaledDown) &&
                        worst_status(flags) == Status::Ok;
     const unsigned own = holds ? (flags & Flag::RhsSize) | Flag::Finished : 0;
-    const Letter first{split.first, own}, last{split.last, own};
+    const Letter first{split.first, {own}}, last{split.last, {own}};
     post(letter_of(place, 0, 0), 1, ~stamp, first);
     post(letter_of(place, 0, 1), 1, ~stamp, last);
     if (holds && solve_seams(place, stamp, first, last, patience, 1, ends, flags)) {
@@ -70,10 +73,10 @@ struct SeamExchange {
   }
 
  private:
-  TRISPIKE_INLINE static bool has_split(const Letter& letter) { return has(letter.flags, Flag::Finished); }
+  TRISPIKE_INLINE static bool has_split(const Letter& letter) { return has(letter.flags(), Flag::Finished); }
 
-  /// The letter at one end of the tile that lies `distance` tiles further on. Its stamp is the complement of
-  /// the lean stage's, whose letters may have lain in the same place.
+  /// The letter at one end of the tile that lies `distance` tiles further on. This memory may still hold
+  /// postcards of the same solve's lean stage, so these letters carry the complement of the stamp.
   TRISPIKE_INLINE Postcard* letter_of(const Place& place, int distance, int end) const {
     return cards + (2 * (place.level.index(place.run) + distance) + end) * letter_cards;
   }
@@ -83,7 +86,7 @@ struct SeamExchange {
     const LineId other{place.run.system, place.run.tile + side};
     if (other.tile < 0 || other.tile >= place.level.tiles) {
       return {{constant<Scalar>(side < 0 ? 1 : 0), constant<Scalar>(side < 0 ? 0 : 1), constant<Scalar>(0)},
-              flag_if(!place.is_ring, Flag::Finished)};
+              {flag_if(!place.is_ring, Flag::Finished)}};
     }
     // Once a team has given up, its neighbours may not be running at all.
     Signal* const last_timeout = &place.level.redo.ledger->last_timeout;
@@ -112,7 +115,7 @@ struct SeamExchange {
     const bool has_last = both(
         has_split(after), solve_seam(last.equation, after.equation, place.guard, found.last, found.after));
     if (has_first && has_last) {
-      const unsigned size = Kokkos::max(Kokkos::max(before.flags, after.flags), first.flags);
+      const unsigned size = Kokkos::max(Kokkos::max(before.flags(), after.flags()), first.flags());
       flags = (flags & ~(Flag::RhsSize | Flag::ScaledDown)) | (size & Flag::RhsSize);
       unit = 1;
     }
