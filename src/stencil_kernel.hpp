@@ -198,6 +198,7 @@ void launch_stencil_kernel(const std::string& label, const Exec& exec, const Ste
                            const Strided<const Scalar>& u, const Strided<Scalar>& y, const Batch& batch,
                            Index run_length = 0) {
   using namespace stencil_tuning;
+  assert(stencil.pinned_row < 0);
   Batch starts = batch;
   const Runs runs = cut_into_runs(
       starts, run_length > 0 ? run_length

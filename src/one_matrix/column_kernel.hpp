@@ -139,7 +139,7 @@ struct ColumnKernel {
       fetch(scratch.spans + kernel.grid.shape.parts, kernel.table.across, kernel.shape.tiles);
     }
 
-    /// It is this team's next tile, or the first of a later team.
+    /// Prefetches this team's next tile, or the first tile of a later team.
     TRISPIKE_INLINE void prefetch_next() const {
       const bool is_done = at.turn == 2 * at.last;
       const int later = !is_done         ? 0

@@ -81,11 +81,11 @@ std::optional<Stencil<Scalar>> stencil_of(const Indexing& indexing, const WideOp
 }
 
 /// The matrix's stencil, if all systems of the shape share the matrix, whatever subset is solved. With
-/// `may_meet`, the stencil may have too few rows for its half-width.
+/// `at_any_length`, it may have too few rows for its half-width, as a ring of two rows has.
 template <class Scalar, class Operands>
 std::optional<Stencil<Scalar>> shared_stencil_of(const Shape& shape, const Operand& x, const Operands& matrix,
-                                                 bool may_meet = false) {
-  const auto stencil = stencil_of<Scalar>(Indexing(shape, lines_of(shape, x)), matrix, may_meet);
+                                                 bool at_any_length = false) {
+  const auto stencil = stencil_of<Scalar>(Indexing(shape, lines_of(shape, x)), matrix, at_any_length);
   return stencil && stencil->is_shared() ? stencil : std::nullopt;
 }
 
