@@ -77,20 +77,34 @@ struct BlockTuning {
 inline constexpr BlockTuning block_tunings[] = {{2, 2, 3, 1},   {3, 3, 2, 16},  {2, 5, 1, 12}, {6, 8, 1, 12},
                                                 {9, 12, 1, 12}, {13, 16, 1, 8}, {17, 24, 1, 1}};
 
-/// A kernel that keeps the front in registers.
+/// A kernel that keeps the front in registers. Copies of single words wait for room in L1, so a kernel with
+/// less scratch is often faster, even if it must then wait for each chunk.
 struct FrontTuning {
   bool has_blocks;
-  int size;     ///< The largest half-width or block that it takes
-  int buffers;  ///< The chunks of each line that it has in scratch
-  bool takes_complex = false;
+  int size;         ///< The largest half-width or block that it takes
+  int thread_rows;  ///< The real rows that a thread holds. With more, fewer threads read each pivot's row.
+  int chunk_rows;   ///< The rows that are staged together. For blocks they are one step.
+  int buffers;      ///< The chunks of each line that it has in scratch
+  int crews = 1;    ///< A team of several reads longer stretches of interleaved real lines.
+  int resident_teams = 1;
+  bool takes_complex = false, takes_only_interleaved = false;
 };
-inline constexpr FrontTuning front_tunings[] = {
-    {false, 4, 2, true}, {false, 6, 2}, {false, 8, 2, true}, {false, 12, 2},     {false, 16, 2, true},
-    {false, 32, 2},      {true, 2, 3},  {true, 3, 3},        {true, 5, 2, true}, {true, 8, 2, true},
-    {true, 12, 2},       {true, 16, 2}, {true, 32, 1}};
-
-/// The rows of a band's chunk
-inline constexpr int staged_front_rows = 8;
+/// The first that suits a batch takes it. All give the same bits.
+inline constexpr FrontTuning front_tunings[] = {{false, 4, 1, 8, 2, 1, 1, true},
+                                                {false, 6, 3, 8, 1, 1, 1, false, true},
+                                                {false, 6, 3, 16, 1},
+                                                {false, 8, 2, 8, 1, 1, 1, true},
+                                                {false, 12, 3, 8, 1},
+                                                {false, 16, 2, 8, 1, 2, 1, true},
+                                                {false, 32, 1, 16, 1},
+                                                {true, 2, 2, 2, 2},
+                                                {true, 3, 1, 3, 3},
+                                                {true, 5, 2, 5, 1, 1, 12, true},
+                                                {true, 8, 2, 8, 1, 1, 1, true},
+                                                {true, 12, 2, 12, 1, 2},
+                                                {true, 16, 1, 16, 1, 4, 3, false, true},
+                                                {true, 16, 1, 16, 2, 1, 12},
+                                                {true, 32, 1, 32, 1}};
 
 /// A multiprocessor with less scratch than this is not asked to hold the tuned numbers of resident teams.
 inline constexpr int tuned_shared_bytes = 228 * 1024;

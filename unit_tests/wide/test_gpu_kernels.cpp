@@ -123,9 +123,59 @@ TEST(Fronts, ExchangeRowsWhoseDiagonalsAreNumbers) {
 }
 
 TEST(Fronts, SolveDominantAndRandomBlocks) {
-  for (const int block : {2, 3, 4, 5, 7, 11, 13, 16, 19})
+  for (const int block : {2, 3, 4, 5, 7, 11, 13, 16, 19, 26})
     expect_fronts_to_solve<double>(blocks(block), block < 7 ? 9 : 3, 5);
   expect_fronts_to_solve<ComplexIfBuilt>(blocks(6), 4, 5);
+}
+
+/// The layouts take different kernels, and there are more lines than a team has.
+TEST(Fronts, GiveTheSameBitsInEveryLayoutAndPlace) {
+  for (const Widths widths : {bands(6, 5), bands(14, 16), blocks(15)}) {
+    const long count = widths.below == 6 ? 19 : 11;
+    std::vector<System> systems;
+    systems.reserve(count);
+    for (long number = 0; number < count; ++number)
+      systems.push_back(make_system(number % 3 == 1 ? Family::dominant : Family::random, widths,
+                                    widths.block > 0 ? 3 : 37, false, real, number));
+    const Result first = solve<double>(systems, {.order = Order::rows_fastest, .reproducible = false}, true);
+    EXPECT_EQ(first.trace.left, 0);
+    for (long number = 0; number < count; ++number)
+      EXPECT_TRUE(keeps_contract(systems[number], {first.x[number], first.statuses[number]}, real)) << number;
+    std::ranges::reverse(systems);
+    for (const Order order : {Order::systems_fastest, Order::entries_fastest}) {
+      const Result other = solve<double>(systems, {.order = order, .reproducible = false}, true);
+      for (long number = 0; number < count; ++number)
+        EXPECT_TRUE(support::same_bits(other.x[count - 1 - number], first.x[number])) << widths << number;
+    }
+  }
+}
+
+template <class Layout>
+void expect_symmetric_storage_to_count(int half_width, double boost) {
+  constexpr long steps = 29;
+  const Kokkos::View<double**, Layout, Kokkos::HostSpace> lower("lower", half_width + 1, steps);
+  const Kokkos::View<double*, Kokkos::HostSpace> f("f", steps), x("x", steps), found("found", steps);
+  for (long i = 0; i < steps; ++i) {
+    f(i) = 1.0 + static_cast<double>(i);
+    for (int d = 0; d <= half_width; ++d)
+      lower(d, i) =
+          i + d < steps ? std::sin(static_cast<double>(i * i + 7L * d * d)) + (d == 0 ? boost : 0) : NAN;
+  }
+  const auto A = trispike::symmetric_banded(lower, half_width);
+  ASSERT_TRUE(trispike::solve(Host(), A, f, x).ok());
+  Result result{{Status::InvalidArgument}, {}};
+  solve_as_a_gpu<double>(A, f, found, {.order = Order::rows_fastest, .reproducible = false}, result);
+  EXPECT_EQ(result.trace.left, 0);
+  for (long i = 0; i < steps; ++i) EXPECT_NEAR(found(i), x(i), 1e-9) << half_width << ", " << i;
+}
+
+TEST(Fronts, ReadSymmetricStorage) {
+  for (const int half_width : {3, 5, 9}) {
+    for (const double boost : {0.0, 20.0}) {
+      expect_symmetric_storage_to_count<Kokkos::LayoutLeft>(half_width, boost);
+      expect_symmetric_storage_to_count<Kokkos::LayoutRight>(half_width, boost);
+    }
+  }
 }
 
 TEST(Fronts, TakeAFewChainsThatThePhasesWouldCut) {

@@ -1,6 +1,6 @@
-// The sweep down a line, by threads that each hold a row of the front in registers. The pivot's row passes
-// through scratch. Every thread subtracts it from its own, which moves one column to the left in the same
-// step; and the thread that gave the pivot takes a later row.
+// The sweep down a line, by threads that each hold rows of the front in registers. The pivot's row passes
+// through scratch. Every thread subtracts it from its own, which move one column to the left in the same
+// step; and the thread that gave the pivot takes a later row in its place.
 #pragma once
 
 #include "front_rows.hpp"
@@ -14,19 +14,28 @@ class FrontElimination {
   using R = RealOf<V>;
   using Row = typename Shape::Row;
   static constexpr bool exchanges = way == Way::exchanges;
+  static constexpr int held = Shape::thread_rows;
+  /// Whether the row of a chunk tells which of a thread's rows gives the pivot.
+  static constexpr bool gives_in_turn = !exchanges && !Shape::has_blocks && Shape::chunk_rows % held == 0;
   /// The last column in which a pivot's row can have an entry
   static constexpr int last_column = Shape::columns - 1 - (exchanges ? 0 : Shape::size);
+  /// The rows of blocks get shorter with each pivot of a step. After this many, shorter code takes over.
+  static constexpr int pivots_of_a_width =
+      Shape::has_blocks ? std::max(Shape::size / 4, 2) : Shape::chunk_rows;
 
  public:
   /// The unknowns before the line are zero, and rows of the identity stand for them.
-  TRISPIKE_INLINE explicit FrontElimination(const Rows& rows)
-      : rows_(rows),
-        is_active_(rows.lane < rows.lag()),
-        awaited_(Shape::has_blocks && !is_active_ && rows.lane < 2 * rows.lag() ? rows.lane - rows.lag()
-                                                                                : -1) {
+  TRISPIKE_INLINE explicit FrontElimination(const Rows& rows) : rows_(rows) {
     TRISPIKE_UNROLL
-    for (int column = 0; column < Shape::size; ++column)
-      own_[Row::word_of(column)] = V(rows.lane == column ? 1 : 0);
+    for (int k = 0; k < held; ++k) {
+      const int place = place_of(k);
+      awaited_[k] = place < rows.lag()                            ? none
+                    : Shape::has_blocks && place < 2 * rows.lag() ? place - rows.lag()
+                                                                  : never;
+      TRISPIKE_UNROLL
+      for (int column = 0; column < Shape::size; ++column)
+        own_[k][Row::word_of(column)] = V(place == column ? 1 : 0);
+    }
   }
 
   /// Takes a staged chunk, and calls release() once its buffer is free. keep(index, row, inverse, probe) gets
@@ -36,28 +45,18 @@ class FrontElimination {
     rows_.for_own_rows(buffer,
                        [&](Row& row, int index) TRISPIKE_INLINE_LAMBDA { prepare(row, chunk, index); });
     rows_.barrier();
-    Row* const staged = rows_.own().chunks[buffer];
+    Row* const staged = rows_.scratch.chunks[buffer];
     if constexpr (Shape::has_blocks) {
-      if (awaited_ >= 0) own_.copy(staged[awaited_]), is_active_ = true;
-      awaited_ = -1;
-      rows_.barrier();
+      TRISPIKE_UNROLL
+      for (int k = 0; k < held; ++k) {
+        if (awaited_[k] >= 0) own_[k].copy(staged[awaited_[k]]), awaited_[k] = none;
+      }
+      rows_.team_barrier();
       release();
     }
-    TRISPIKE_NO_UNROLL
-    for (int index = 0; index < rows_.chunk_rows(); ++index) {
-      const int entered = chunk * rows_.chunk_rows() + index;
-      Row& pivot = give_pivot(entered, index, staged[index]);
-      rows_.barrier();
-      const V inverse = reciprocal(pivot[Row::lead]);
-      const R gauge = real_part(pivot[Row::gauge]);
-      const V probe =
-          with_probe_entry(pivot[Row::probe], R(probe_size(entered)) * (exchanges ? gauge : R(1)));
-      has_grown_ = has_grown_ || (!exchanges && !(gauge <= R(growth_limit)));
-      keep(index, pivot, inverse, probe);
-      own_.template eliminate<last_column, !exchanges>(pivot, V(-times(inverse, own_[Row::lead])), probe);
-    }
+    take_pivots_from<0>(chunk, staged, keep);
     if constexpr (!Shape::has_blocks) {
-      rows_.barrier();
+      rows_.team_barrier();
       release();
     }
   }
@@ -65,47 +64,145 @@ class FrontElimination {
   TRISPIKE_INLINE bool has_grown() const { return has_grown_; }
 
  private:
+  /// What a place of the front awaits while it has a row, and if smaller blocks leave it empty
+  static constexpr int none = -1, never = -2;
+
+  TRISPIKE_INLINE int place_of(int k) const { return rows_.lane * held + k; }
+
   TRISPIKE_INLINE void prepare(Row& row, int chunk, int index) const {
-    const R size = rows_.complete(row, chunk, index);
+    rows_.complete(row, chunk, index);
+    const R size = Rows::size_of(row);
+    row[Row::lead] = row[Row::staged_word_of(0)];
     row[Row::probe] = V(0);
     row[Row::gauge] = V(exchanges ? size : R(0));
     if constexpr (!exchanges) {
       const R scale = scale_for(exponent_bits(size), R(0));
+      // The row is read again. Beside the front, the registers have no room to keep it.
+      Piece<V>* const pieces = row.pieces + prevent_hoisting(0);
       TRISPIKE_UNROLL
-      for (int word = 0; word < Row::probe + Shape::columns; ++word) row[word] = times(scale, row[word]);
+      for (int piece = 0; piece < Row::used_pieces; ++piece) {
+        Piece<V> words = pieces[piece];
+        TRISPIKE_UNROLL
+        for (int k = 0; k < Shape::piece_words; ++k) words.words[k] = times(scale, words.words[k]);
+        pieces[piece] = words;
+      }
     }
   }
 
-  /// Returns where the pivot's row will be after a barrier. `newest` is the row that enters a band's front.
-  TRISPIKE_INLINE Row& give_pivot(int entered, int index, Row& newest) {
-    bool gives = false;
-    if constexpr (exchanges) {
-      const unsigned key = is_active_ ? PivotKey::of(own_[Row::lead], rows_.lane) : 0;
-      const unsigned largest =
-          PivotKey::largest<Shape>(rows_.group, key, rows_.line_index, rows_.lane, rows_.own().down.keys);
-      if (!Shape::has_blocks && PivotKey::of(newest[Row::lead]) > largest) return newest;
-      gives = key == largest;
-    } else {
-      gives = rows_.lane == next_lane_;
-      next_lane_ = next_lane_ + 1 < (Shape::has_blocks ? 2 : 1) * rows_.lag() ? next_lane_ + 1 : 0;
+  /// Takes the chunk's pivots from this one on.
+  template <int First, class Keep>
+  TRISPIKE_INLINE void take_pivots_from(int chunk, Row* staged, const Keep& keep) {
+    constexpr int next = First + pivots_of_a_width;
+    constexpr int turns = gives_in_turn ? held : 1;
+    TRISPIKE_NO_UNROLL
+    for (int first = First; first < Kokkos::min(+next, rows_.chunk_rows()); first += turns) {
+      TRISPIKE_UNROLL
+      for (int turn = 0; turn < turns; ++turn) {
+        const int index = first + turn, entered = chunk * rows_.chunk_rows() + index;
+        Row& pivot = give_pivot<First>(entered, index, turn, staged[index]);
+        rows_.barrier();
+        Row copy;
+        copy.template copy<Row::pieces_to(last_column - First)>(pivot);
+        const V inverse = reciprocal(copy[Row::lead]);
+        const R gauge = real_part(copy[Row::gauge]);
+        copy[Row::probe] =
+            with_probe_entry(copy[Row::probe], R(probe_size(entered)) * (exchanges ? gauge : R(1)));
+        has_grown_ = has_grown_ || (!exchanges && !(gauge <= R(growth_limit)));
+        eliminate<First>(copy, inverse);
+        keep(index, pivot, inverse, copy[Row::probe]);
+      }
     }
-    Row& pivot = rows_.own().down.pivots[entered % 2];
-    if (gives) {
-      pivot.template copy<Row::pieces_to(last_column)>(own_);
+    if constexpr (next < Shape::chunk_rows) take_pivots_from<next>(chunk, staged, keep);
+  }
+
+  /// Returns where the pivot's row will be after a barrier. `newest` is the row that enters a band's front.
+  /// All rows end with `Zeros` zeros.
+  template <int Zeros>
+  TRISPIKE_INLINE Row& give_pivot(int entered, int index, int turn, Row& newest) {
+    int given = 0;  // Which of this thread's rows is the pivot's, if any is
+    if constexpr (exchanges) {
+      unsigned key = 0;
+      TRISPIKE_UNROLL
+      for (int k = 0; k < held; ++k) {
+        if (awaited_[k] == none) key = larger(key, PivotKey::of(own_[k][Row::lead], place_of(k)));
+      }
+      const unsigned of_newest = PivotKey::of(newest[Row::lead]);
+      const unsigned largest = PivotKey::largest<typename Shape::Crew>(rows_.group, key, rows_.line_index,
+                                                                       rows_.lane, rows_.scratch.down.keys);
+      if (!Shape::has_blocks && of_newest > largest) return newest;
+      given = PivotKey::lane_of(largest) - place_of(0);
+    } else {
+      given = next_place_ - place_of(0);
+      next_place_ = next_place_ + 1 < (Shape::has_blocks ? 2 : 1) * rows_.lag() ? next_place_ + 1 : 0;
+    }
+    Row& pivot = rows_.scratch.down.pivots[entered % 2];
+    if (given < 0 || given >= held) return pivot;
+    if (gives_in_turn) given = turn;
+    constexpr int pieces = Row::pieces_to(last_column - Zeros);
+    TRISPIKE_UNROLL
+    for (int piece = 0; piece < pieces; ++piece) {
+      Piece<V> chosen;
+      TRISPIKE_UNROLL
+      for (int word = 0; word < Shape::piece_words; ++word) {
+        V value = own_[0].pieces[piece].words[word];
+        TRISPIKE_UNROLL
+        for (int k = 1; k < held; ++k) {
+          const V other = own_[k].pieces[piece].words[word];
+          value = given == k ? other : value;
+        }
+        chosen.words[word] = value;
+      }
+      pivot.pieces[piece] = chosen;
+    }
+    TRISPIKE_UNROLL
+    for (int k = 0; k < held; ++k) {
       if constexpr (Shape::has_blocks) {
-        is_active_ = false, awaited_ = index;
-      } else {
-        own_.copy(newest);
+        awaited_[k] = given == k ? index : awaited_[k];
+      } else if (held == 1 || (gives_in_turn ? given == k : prevent_hoisting(given - k) == 0)) {
+        // Otherwise nvcc may index the rows by `given`, and move them out of the registers.
+        own_[k].copy(newest);
       }
     }
     return pivot;
   }
 
+  /// Subtracts the pivot's row from this thread's, and drops their leads.
+  template <int Zeros>
+  TRISPIKE_INLINE void eliminate(Row& pivot, const V& inverse) {
+    constexpr int columns = Shape::columns - Zeros, last = last_column - Zeros;
+    V multipliers[held];
+    TRISPIKE_UNROLL
+    for (int k = 0; k < held; ++k) {
+      multipliers[k] = -times(inverse, own_[k][Row::lead]);
+      own_[k][Row::rhs] = mul_add(multipliers[k], pivot[Row::rhs], own_[k][Row::rhs]);
+      own_[k][Row::probe] = mul_add(multipliers[k], pivot[Row::probe], own_[k][Row::probe]);
+    }
+    R sizes[4] = {};  // One sum would wait for each of its additions.
+    TRISPIKE_UNROLL
+    for (int column = 1; column < columns; ++column) {
+      const V entry = column <= last ? pivot[Row::word_of(column)] : V(0);
+      if (!exchanges && column <= last)
+        sizes[column % 4] = column <= 4 ? magnitude(entry) : sizes[column % 4] + magnitude(entry);
+      TRISPIKE_UNROLL
+      for (int k = 0; k < held; ++k) {
+        const V later = own_[k][Row::word_of(column)];
+        own_[k][Row::word_of(column - 1)] = column <= last ? mul_add(multipliers[k], entry, later) : later;
+      }
+    }
+    const R upper_size = (sizes[0] + sizes[1]) + (sizes[2] + sizes[3]);
+    TRISPIKE_UNROLL
+    for (int k = 0; k < held; ++k) {
+      own_[k][Row::word_of(columns - 1)] = V(0);
+      if constexpr (!exchanges)
+        own_[k][Row::gauge] =
+            V(mul_add(magnitude(multipliers[k]), upper_size, real_part(own_[k][Row::gauge])));
+    }
+  }
+
   const Rows& rows_;
-  Row own_{};
-  bool is_active_;  ///< Whether this thread has a row
-  int awaited_;     ///< The row of the next step of blocks that it will take, or -1
-  int next_lane_ = 0;
+  Row own_[held]{};
+  int awaited_[held];  ///< The row of the next step of blocks that each place will take
+  int next_place_ = 0;
   bool has_grown_ = false;
 };
 

@@ -2,6 +2,7 @@
 // and comes back.
 #pragma once
 
+#include "front_copies.hpp"
 #include "front_elimination.hpp"
 #include "pipeline.hpp"
 
@@ -12,13 +13,11 @@ template <class N, FrontTuning tuning, Way way>
 struct FrontKernel {
   using Shape = FrontShape<N, tuning>;
   using Scratch = typename Shape::Scratch;
-  static constexpr int lines = Shape::lines, threads = Shape::threads, resident_teams = 1;
+  static constexpr int lines = Shape::lines, threads = Shape::threads;
+  static constexpr int resident_teams = RealNumber<N> ? tuning.resident_teams : 1;
   static constexpr bool is_indexed = true;
 
-  Index slot_words() const {
-    return Index{chunks()} * chunk_rows() * batch.live_lines(lines) * (kept_pieces() + 1) *
-           Shape::piece_words;
-  }
+  Index slot_words() const { return batch.live_lines(lines) * line_words(); }
 
   WholeSystems<N> batch;
   FrontMatrix<N> matrix;
@@ -29,26 +28,35 @@ struct FrontKernel {
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     if (batch.leftovers.are_none()) return;
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      const int thread = group.partition.part, line = Kokkos::min(thread / Shape::lanes, lines - 1);
-      const Index id = Index{team} * lines + line;
+      const int thread = group.partition.part, member = thread % Crew::threads;
+      const int first_line = Shape::crews > 1 ? thread / Crew::threads * Crew::lines : 0;
+      const int line = Kokkos::min(member / Shape::lanes, Crew::lines - 1);
+      const int lane = Kokkos::min(member - line * Shape::lanes, int{Shape::lanes});
+      const Index id = Index{team} * lines + first_line + line;
       const auto own = exchanges ? batch.hopeless_line(id) : batch.line(id);
-      const int lane = Kokkos::min(thread - line * Shape::lanes, int{Shape::lanes});
-      const FrontRows<N, tuning, Group> rows{
-          group, matrix, *reinterpret_cast<Scratch*>(memory), own.line, thread, line, lane};
+      auto& scratch = *reinterpret_cast<Scratch*>(memory);
+      const FrontRows<N, tuning, Group> rows{group, matrix, scratch[first_line + line], own.line, line, lane};
+      N* const slot = batch.slots + rank * batch.slot_words + first_line * line_words();
+      const int live = Crew::lines == 1 ? 1 : Kokkos::min(batch.live_lines(lines) - first_line, +Crew::lines);
       unsigned findings = 0;
       if (group.vote(own.line.steps > 0))
-        findings = Thread<Group>{*this, rows,
-                                 reinterpret_cast<Piece<V>*>(batch.slots + rank * batch.slot_words) + line}
-                       .solve();
+        findings =
+            Thread<Group>{
+                *this, rows, {matrix, batch.f, scratch, thread}, reinterpret_cast<Piece<V>*>(slot), live}
+                .solve();
       if (lane == 0) batch.conclude(own, findings);
     });
   }
 
  private:
+  using Crew = typename Shape::Crew;
   using V = typename Shape::V;
   using R = RealOf<V>;
   using Row = typename Shape::Row;
   static constexpr bool exchanges = way == Way::exchanges;
+  /// The most unknowns after a batch of rows that its rows of the triangle hold
+  static constexpr int reach = (exchanges ? 2 : 1) * Shape::size;
+  static constexpr int most_pieces = Row::pieces_to(reach + (Shape::has_blocks ? Shape::size - 1 : 0));
 
   TRISPIKE_INLINE int chunk_rows() const {
     return Shape::has_blocks ? matrix.stairs.rows : Shape::chunk_rows;
@@ -65,17 +73,23 @@ struct FrontKernel {
     return Row::pieces_to(upper_entries(0)) - Shape::first_kept_piece;
   }
 
+  TRISPIKE_INLINE Index line_words() const {
+    return Index{chunks()} * chunk_rows() * (kept_pieces() + 1) * Shape::piece_words;
+  }
+
   template <class Group>
   struct Thread {
     const FrontKernel& kernel;
     const FrontRows<N, tuning, Group>& rows;
-    Piece<V>* slot;  ///< It has the triangle, and then the candidate of a solve in place.
+    FrontCopies<N, tuning> copies;
+    Piece<V>* slot;  ///< The crew's. It has the triangles, and then the candidates of a solve in place.
+    int live;        ///< The lines that the slot has room for
+    int row_pieces = prevent_hoisting(kernel.kept_pieces() * live);
 
     /// Returns the line's findings.
     TRISPIKE_INLINE unsigned solve() const {
-      unsigned& findings = rows.own().findings;
-      if (rows.lane == 0) findings = 0;
-      rows.describe(kernel.batch.f);
+      unsigned& findings = rows.scratch.findings;
+      if (rows.lane == 0) findings = 0, copies.describe(rows.line, rows.scratch);
       sweep_down();
       if (!rows.group.vote(holds())) return findings;
       sweep_up();
@@ -84,25 +98,30 @@ struct FrontKernel {
     }
 
     TRISPIKE_INLINE bool holds() const {
-      return (rows.own().findings & Finding::Uncertified) == 0 && rows.line.steps > 0;
+      return (rows.scratch.findings & Finding::Uncertified) == 0 && rows.line.steps > 0;
     }
     TRISPIKE_INLINE void raise(unsigned findings) const {
-      if (rows.is_working() && findings != 0) or_in_scratch(&rows.own().findings, findings);
+      if (rows.is_working() && findings != 0) or_in_scratch(&rows.scratch.findings, findings);
       rows.barrier();
     }
 
-    /// Calls function(piece, its place in the slot) for this thread's share of a row of the triangle.
+    /// Calls function(piece, its place in the slot, whether there is one) for this thread's share of a row of
+    /// the triangle. The pieces lie in the order of the threads, without gaps.
     template <class Function>
-    TRISPIKE_INLINE void for_own_pieces(int chunk, int index, const Function& function) const {
-      const int stride = kernel.batch.live_lines(lines), end = Row::pieces_to(kernel.upper_entries(index));
-      Piece<V>* const row =
-          slot + Index{chunk * kernel.chunk_rows() + index} * (kernel.kept_pieces() * stride);
+    TRISPIKE_INLINE void for_own_pieces(Piece<V>* chunk, int index, const Function& function) const {
+      const int count = Row::pieces_to(kernel.upper_entries(index)) - Shape::first_kept_piece;
+      const int lane = rows.is_working() && rows.line.steps > 0 ? rows.lane : most_pieces;
+      Piece<V>* const row = prevent_hoisting(chunk + static_cast<unsigned>(index * row_pieces));
       TRISPIKE_UNROLL
-      for (int first = 0; first + Shape::first_kept_piece < Row::used_pieces; first += Shape::lanes) {
-        const int kept = first + rows.lane, piece = kept + Shape::first_kept_piece;
-        if (both(both(piece < end, rows.is_working()), rows.line.steps > 0))
-          function(piece, assume_global(row + kept * stride));
+      for (int first = 0; first + Shape::first_kept_piece < most_pieces; first += Shape::lanes) {
+        const unsigned place =
+            first * live + rows.line_index * Kokkos::min(+Shape::lanes, count - first) + lane;
+        function(Kokkos::min(first + Shape::first_kept_piece + rows.lane, most_pieces - 1),
+                 assume_global(row + place), first + lane < count);
       }
+    }
+    TRISPIKE_INLINE Piece<V>* in_slot(int chunk) const {
+      return prevent_hoisting(slot + Index{chunk} * (kernel.chunk_rows() * row_pieces));
     }
 
     /// It ends early if the diagonal way has given up every line.
@@ -110,26 +129,30 @@ struct FrontKernel {
       FrontElimination<FrontRows<N, tuning, Group>, way> front(rows);
       bool keeps_signs = true;
       const auto eliminate = [&](int chunk, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-        front.take(chunk, chunk % Shape::buffers, refill,
-                   [&](int index, const Row& pivot, const V& inverse, const V& probe) TRISPIKE_INLINE_LAMBDA {
-                     for_own_pieces(chunk, index, [&](int piece, Piece<V>* place) TRISPIKE_INLINE_LAMBDA {
-                       Piece<V> kept = pivot.pieces[piece];
-                       TRISPIKE_UNROLL
-                       for (int k = 0; k < Shape::piece_words; ++k) {
-                         const int word = piece * Shape::piece_words + k;
-                         kept.words[k] = times(inverse, word == Row::probe ? probe : kept.words[k]);
-                         keeps_signs = both(keeps_signs, word <= Row::probe || real_part(kept.words[k]) <= 0);
-                       }
-                       *place = kept;
-                     });
-                   });
+        Piece<V>* const triangle = in_slot(chunk);
+        front.take(
+            chunk, chunk % Shape::buffers, refill,
+            [&](int index, const Row& pivot, const V& inverse, const V& probe) TRISPIKE_INLINE_LAMBDA {
+              for_own_pieces(
+                  triangle, index, [&](int piece, Piece<V>* place, bool exists) TRISPIKE_INLINE_LAMBDA {
+                    Piece<V> kept = pivot.pieces[piece];
+                    TRISPIKE_UNROLL
+                    for (int k = 0; k < Shape::piece_words; ++k) {
+                      const int word = piece * Shape::piece_words + k;
+                      kept.words[k] = times(inverse, word == Row::probe ? probe : kept.words[k]);
+                      keeps_signs =
+                          both(keeps_signs, !exists || word <= Row::probe || real_part(kept.words[k]) <= 0);
+                    }
+                    if (exists) *place = kept;
+                  });
+            });
         if (exchanges || !rows.group.vote(front.has_grown())) return true;
         raise((front.has_grown() ? Finding::Grew : 0U) | (keeps_signs ? 0U : Finding::MixedSigns));
-        return rows.group.vote(!is_hopeless(rows.own().findings) && rows.line.steps > 0);
+        return rows.group.vote(!is_hopeless(rows.scratch.findings) && rows.line.steps > 0);
       };
       pipeline<Shape::buffers, threads>(
           rows.group, kernel.chunks(),
-          [&](int chunk) TRISPIKE_INLINE_LAMBDA { rows.fetch(chunk, chunk % Shape::buffers); }, eliminate);
+          [&](int chunk) TRISPIKE_INLINE_LAMBDA { copies.fetch(chunk, chunk % Shape::buffers); }, eliminate);
     }
 
     /// With exchanges, each chunk of the triangle is followed by the same chunk of the matrix, for the
@@ -137,24 +160,26 @@ struct FrontKernel {
     TRISPIKE_INLINE void sweep_up() const {
       constexpr int turns_of_a_chunk = exchanges ? 2 : 1;
       const auto chunk_of = [&](int turn) { return kernel.chunks() - 1 - turn / turns_of_a_chunk; };
-      for (int i = rows.lane; rows.is_working() && i < Shape::ring; i += Shape::lanes)
-        rows.own().known[i] = {};
+      for (int i = rows.lane; rows.is_working() && i < Shape::chunk_rows + reach; i += Shape::lanes)
+        rows.scratch.known[i] = {};
       RoughNorms<V> norms{};
       bool is_sound = true;
       const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
-        if (turn % turns_of_a_chunk == 1) return rows.fetch(chunk_of(turn), turn % Shape::buffers);
+        if (turn % turns_of_a_chunk == 1) return copies.fetch(chunk_of(turn), turn % Shape::buffers);
+        Piece<V>* const triangle = in_slot(chunk_of(turn));
         TRISPIKE_UNROLL_BY_4
         for (int index = 0; index < kernel.chunk_rows(); ++index) {
-          Row& row = rows.own().chunks[turn % Shape::buffers][index];
-          for_own_pieces(chunk_of(turn), index, [&](int piece, const Piece<V>* place) TRISPIKE_INLINE_LAMBDA {
-            start_copy(row.pieces + piece, place);
-          });
+          Row& row = rows.scratch.chunks[turn % Shape::buffers][index];
+          for_own_pieces(triangle, index,
+                         [&](int piece, const Piece<V>* place, bool exists) TRISPIKE_INLINE_LAMBDA {
+                           if (exists) start_copy(row.pieces + piece, place);
+                         });
         }
       };
       const auto use = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         is_sound &= turn % turns_of_a_chunk == 1 ? measure(chunk_of(turn), turn % Shape::buffers, norms)
                                                  : substitute(chunk_of(turn), turn % Shape::buffers, norms);
-        rows.barrier();
+        rows.team_barrier();
         refill();
         return true;
       };
@@ -168,31 +193,27 @@ struct FrontKernel {
     /// probe's within doubtful_size.
     TRISPIKE_INLINE bool substitute(int chunk, int buffer, RoughNorms<V>& norms) const {
       const int count = Shape::has_blocks ? kernel.chunk_rows() : int{Shape::rows_at_once}, lane = rows.lane;
-      const int entries = lane < count ? kernel.upper_entries(lane) : 0;
+      const int last = lane < count ? lane + kernel.upper_entries(lane) : 0;
       bool is_sound = true;
+      make_room_for_chunk();
       TRISPIKE_NO_UNROLL
       for (int first = kernel.chunk_rows() - count; first >= 0; first -= count) {
         const int entered = chunk * kernel.chunk_rows() + first;
-        const V* const row = rows.own().chunks[buffer][first + (lane < count ? lane : 0)].words();
-        const auto known = [&](int i) -> Unknown<V>& {
-          return rows.own().known[(entered + i) & (Shape::ring - 1)];
-        };
+        const V* const row = rows.scratch.chunks[buffer][first + (lane < count ? lane : 0)].words();
+        Unknown<V>* const known = rows.scratch.known + first;
         Unknown<V> own{row[Row::rhs], row[Row::probe]};
-        const auto subtract = [&](int i) TRISPIKE_INLINE_LAMBDA {
-          if (i <= lane || i - lane > entries) return;
-          const Unknown<V> later = known(i);
-          const V entry = -row[Row::probe + i - lane];
+        const auto subtract = [&](int i, bool wanted) TRISPIKE_INLINE_LAMBDA {
+          const Unknown<V> later = known[i];
+          const V entry = -(wanted ? row[Row::probe - lane + i] : V(0));
           own = {mul_add(entry, later.x, own.x), mul_add(entry, later.probe, own.probe)};
         };
-        TRISPIKE_UNROLL_BY_4
-        for (int i = count - 1 + kernel.upper_entries(count - 1); i >= count; --i) subtract(i);
-#ifdef __CUDA_ARCH__  // HIP's compiler does not unroll a loop that has a barrier.
-        TRISPIKE_UNROLL_BY_4
-#endif
-        for (int i = count - 1; i >= 0; --i) {
-          if (lane == i) known(i) = own;
+        TRISPIKE_UNROLL
+        for (int i = reach - 1; i >= 0; --i) subtract(count + i, i <= last - count);
+        TRISPIKE_UNROLL
+        for (int i = Shape::rows_at_once - 1; i >= 0; --i) {
+          if (both(lane == i, i < count)) known[i] = own;
           rows.barrier();
-          subtract(i);
+          if (i > 0) subtract(i, both(lane < i, i <= Kokkos::min(last, count - 1)));
         }
         if (lane >= count) continue;
         norms.x = larger(norms.x, magnitude(own.x));
@@ -204,11 +225,27 @@ struct FrontKernel {
       return is_sound;
     }
 
+    /// Moves the known unknowns on by a chunk.
+    TRISPIKE_INLINE void make_room_for_chunk() const {
+      constexpr int share = (reach - 1) / Shape::lanes + 1;
+      Unknown<V>* const known = rows.scratch.known + rows.lane;
+      const int end = rows.is_working() ? reach - rows.lane : 0;
+      Unknown<V> moved[share]{};
+      TRISPIKE_UNROLL
+      for (int k = 0; k < share; ++k) {
+        if (k * Shape::lanes < end) moved[k] = known[k * Shape::lanes];
+      }
+      rows.barrier();
+      TRISPIKE_UNROLL
+      for (int k = 0; k < share; ++k) {
+        if (k * Shape::lanes < end) known[k * Shape::lanes + kernel.chunk_rows()] = moved[k];
+      }
+      rows.barrier();
+    }
+
     TRISPIKE_INLINE V* candidate(int unknown) const {
-      const int stride = kernel.batch.live_lines(lines);
       const Index rows_of_line = Index{kernel.chunks()} * kernel.chunk_rows();
-      return reinterpret_cast<V*>(slot - rows.line_index + rows_of_line * kernel.kept_pieces() * stride) +
-             rows.line_index * rows_of_line + unknown;
+      return reinterpret_cast<V*>(in_slot(kernel.chunks())) + rows.line_index * rows_of_line + unknown;
     }
     TRISPIKE_INLINE V* in_x(int step, int row) const {
       return reinterpret_cast<V*>(kernel.batch.x.at(rows.line, step, row));
@@ -242,22 +279,23 @@ struct FrontKernel {
     /// Returns whether the residuals of this thread's rows are numbers.
     TRISPIKE_INLINE bool measure(int chunk, int buffer, RoughNorms<V>& norms) const {
       bool is_finite = true;
-      rows.for_own_rows(buffer, [&](Row& row, int index) TRISPIKE_INLINE_LAMBDA {
-        const R size = rows.complete(row, chunk, index);
-        const int first = chunk * kernel.chunk_rows() + (Shape::has_blocks ? 0 : index);
+      rows.for_own_rows(buffer, [&](Row& staged, int index) TRISPIKE_INLINE_LAMBDA {
+        rows.complete(staged, chunk, index);
+        Row row;
+        row.copy(staged);
+        const Unknown<V>* const known = rows.scratch.known + (Shape::has_blocks ? 0 : index);
         is_finite &= norms.template see<Shape::columns>(
-            [&](int column) { return row[Row::word_of(column)]; },
-            [&](int column) { return rows.own().known[(first + column) & (Shape::ring - 1)].x; },
-            row[Row::rhs], size);
+            [&](int column) { return row[Row::staged_word_of(column)]; },
+            [&](int column) { return known[column].x; }, row[Row::rhs], rows.size_of(row));
       });
       return is_finite;
     }
 
     TRISPIKE_INLINE bool is_accepted(RoughNorms<V> norms) const {
-      if (rows.is_working()) rows.own().norms[rows.lane] = norms;
+      if (rows.is_working()) rows.scratch.norms[rows.lane] = norms;
       rows.barrier();
       TRISPIKE_NO_UNROLL
-      for (const auto& other : rows.own().norms) norms.join(other);
+      for (const auto& other : rows.scratch.norms) norms.join(other);
       return norms.are_accepted(kernel.matrix.stairs.width());
     }
   };

@@ -1,7 +1,8 @@
-// The sizes and the scratch of a kernel that keeps the front in registers, with a thread for each row.
+// The sizes and the scratch of a kernel that keeps the front in registers, with a thread for each row or few
+// rows.
 #pragma once
 
-#include <bit>
+#include <algorithm>
 #include <trispike/detail/backend/scratch_copies.hpp>
 
 #include "rough_norms.hpp"
@@ -19,6 +20,8 @@ struct RegisterRow {
   TRISPIKE_INLINE static constexpr int word_of(int column) {
     return column == 0 ? int{lead} : probe + column;
   }
+  /// A row arrives with all its entries together, and so with its lead in place of the probe.
+  TRISPIKE_INLINE static constexpr int staged_word_of(int column) { return probe + column; }
   /// The pieces that hold the words up to this column.
   TRISPIKE_INLINE static constexpr int pieces_to(int column) { return (probe + column) / Piece<V>::size + 1; }
   static constexpr int used_pieces = pieces_to(Columns - 1);
@@ -37,24 +40,6 @@ struct RegisterRow {
     TRISPIKE_UNROLL
     for (int piece = 0; piece < Pieces; ++piece) pieces[piece] = from.pieces[piece];
   }
-
-  /// Adds a multiple of the pivot's row, which has no entries after `LastColumn`, and drops the lead.
-  template <int LastColumn, bool MeasuresGrowth>
-  TRISPIKE_INLINE void eliminate(RegisterRow& pivot, const V& multiplier, const V& pivot_probe) {
-    RegisterRow& own = *this;
-    own[rhs] = mul_add(multiplier, pivot[rhs], own[rhs]);
-    own[probe] = mul_add(multiplier, pivot_probe, own[probe]);
-    RealOf<V> upper_size(0);
-    TRISPIKE_UNROLL
-    for (int column = 1; column < Columns; ++column) {
-      const V entry = column <= LastColumn ? pivot[word_of(column)] : V(0), later = own[word_of(column)];
-      own[word_of(column - 1)] = column <= LastColumn ? mul_add(multiplier, entry, later) : later;
-      if (MeasuresGrowth && column <= LastColumn) upper_size += magnitude(entry);
-    }
-    own[word_of(Columns - 1)] = V(0);
-    if constexpr (MeasuresGrowth)
-      own[gauge] = V(mul_add(magnitude(multiplier), upper_size, real_part(own[gauge])));
-  }
 };
 
 /// Narrower bands and smaller blocks are padded with zeros in registers, but not in memory.
@@ -66,19 +51,28 @@ struct FrontShape {
   static constexpr int size = tuning.size, buffers = tuning.buffers;
 
   /// The front of a band has one more row, the newest, which stays in scratch until a thread is free.
-  static constexpr int lanes = has_blocks ? 2 * size : size;
-  static constexpr int threads = std::max(lanes, warp_team_threads), lines = threads / lanes;
+  static constexpr int front_rows = has_blocks ? 2 * size : size;
+  static constexpr int thread_rows = RealNumber<N> ? tuning.thread_rows : 1, lanes = front_rows / thread_rows;
+  /// A crew is the threads that sweep in step: a warp with its lines, or the threads of one wider line.
+  struct Crew {
+    static constexpr int lanes = FrontShape::lanes;
+    static constexpr int threads = std::max(lanes, warp_team_threads), lines = threads / lanes;
+  };
+  static constexpr int crews = RealNumber<N> ? tuning.crews : 1;
+  static constexpr int threads = crews * Crew::threads, lines = crews * Crew::lines;
   static constexpr int columns = has_blocks ? 3 * size : 2 * size + 1;
   /// A chunk is the rows that are staged together: a step of blocks, or a few steps of a band.
-  static constexpr int chunk_rows = has_blocks ? size : staged_front_rows;
-  /// The rows of a band that the sweep up takes together, with a thread for each.
-  static constexpr int rows_at_once = std::min(static_cast<int>(std::bit_floor(0U + lanes)), chunk_rows);
+  static constexpr int chunk_rows = tuning.chunk_rows;
+  /// The most rows that the sweep up takes together, with a thread for each. They divide a chunk.
+  static constexpr int rows_at_once = [] {
+    int rows = std::min(lanes, chunk_rows);
+    while (chunk_rows % rows != 0) --rows;
+    return rows;
+  }();
+  static_assert(lanes * thread_rows == front_rows && (!has_blocks || rows_at_once == size));
 
   using Row = RegisterRow<V, columns>;
   static constexpr int piece_words = Piece<V>::size, first_kept_piece = Row::rhs / piece_words;
-
-  /// The latest unknowns lie in a ring, at their own index modulo this.
-  static constexpr int ring = static_cast<int>(std::bit_ceil(0U + columns + (has_blocks ? 0 : chunk_rows)));
 
   struct Down {
     Row pivots[2];
@@ -88,29 +82,19 @@ struct FrontShape {
     Row chunks[buffers][chunk_rows];
     union {
       Down down;
-      Unknown<V> known[ring];
+      Unknown<V> known[chunk_rows + 2 * size];  ///< Those of the chunk in hand, and then the later ones
       RoughNorms<V> norms[lanes];
     };
+    const V* diagonals[2 * Matrix<N>::centre + 1];  ///< The line's start in those near the main one, or null
+    const V* f;
+    int steps;
     unsigned findings;
   };
+  /// Neighbouring lines start on different banks.
   struct LineScratch : LineArrays {
     Piece<V> padding[sizeof(LineArrays) / sizeof(Piece<V>) % 2 + 1];
   };
-
-  /// One column of one line's rows, or its f.
-  struct alignas(16) Source {
-    const V* data;
-    Index step, component;
-    int end;  ///< The steps from `first` up to this have an entry.
-    signed char first;
-    signed char skew;     ///< The row of a chunk that is copied first
-    std::uint16_t place;  ///< The word of the team's scratch that row 0 of buffer 0 goes to
-  };
-
-  struct Scratch {
-    LineScratch of_lines[lines];
-    Source sources[lines * (columns + 1)];
-  };
+  using Scratch = Kokkos::Array<LineScratch, lines>;
 };
 
 /// Which entries of a matrix are closest in memory.
@@ -122,6 +106,8 @@ struct FrontMatrix {
   Matrix<N> entries;
   Stairs stairs;
   Neighbour closest = closest_in(entries);
+  /// In a band that is one array, the distance in memory from a row's entry to the next one further out
+  Index leftward = entries.offset_of(-1, 0), rightward = entries.offset_of(1, 0);
 
  private:
   static Neighbour closest_in(const Matrix<N>& matrix) {

@@ -106,9 +106,10 @@ struct WholeSolver {
       constexpr int unrolled = tuning.has_blocks ? largest_whole_block<N> : widest_whole_band<N>;
       if constexpr ((RealNumber<N> || tuning.takes_complex) &&
                     (way == Way::exchanges || tuning.size > unrolled)) {
-        if (tuning.has_blocks == (stairs().rows > 1) && stairs().reach() <= tuning.size)
-          return run<FrontShape<N, tuning>::threads>(
-              FrontKernel<N, tuning, way>{whole_systems(), {problem.matrix, stairs()}});
+        const FrontMatrix<N> matrix{problem.matrix, stairs()};
+        if (tuning.has_blocks == (stairs().rows > 1) && stairs().reach() <= tuning.size &&
+            (!tuning.takes_only_interleaved || matrix.closest == Neighbour::systems))
+          return run<FrontShape<N, tuning>::threads>(FrontKernel<N, tuning, way>{whole_systems(), matrix});
       }
       return launch_front<way, Entry + 1>();
     }
