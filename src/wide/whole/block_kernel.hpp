@@ -43,6 +43,7 @@ struct BlockKernel {
 
  private:
   using R = RealOf<N>;
+  using Pair = typename LineScratch::Pair;
   static constexpr int column_words = LineScratch::column_words;
 
   /// A thread's share of the pivot rows of one step.
@@ -200,15 +201,18 @@ struct BlockKernel {
 
     /// Eliminates unknown c of the step whose columns start at `first`, by its pivot row.
     TRISPIKE_INLINE void subtract(Row& from, int first, int c, bool wanted) const {
-      const N* const pivot = LineScratch::row_in(scratch.down.pivot_rows, c);
+      const Pair* const pivot = LineScratch::row_in(scratch.down.pivot_rows, c);
       N* const entries = from.entries + first;
       const N multiplier = wanted ? N(-entries[c]) : N(0);
       TRISPIKE_UNROLL
-      for (int later = 1; later < 2 * M; ++later) {
-        if (later > c) entries[later] = mul_add(multiplier, pivot[later], entries[later]);
+      for (int pair = 0; pair < M; ++pair) {
+        if (pair < LineScratch::first_pair(c)) continue;
+        const Pair later = pivot[pair];
+        if (2 * pair > c) entries[2 * pair] = mul_add(multiplier, later.words[0], entries[2 * pair]);
+        entries[2 * pair + 1] = mul_add(multiplier, later.words[1], entries[2 * pair + 1]);
       }
-      from.y = {mul_add(multiplier, pivot[2 * M], from.y.x),
-                mul_add(multiplier, pivot[2 * M + 1], from.y.probe)};
+      const Pair y = pivot[M];
+      from.y = {mul_add(multiplier, y.words[0], from.y.x), mul_add(multiplier, y.words[1], from.y.probe)};
     }
 
     TRISPIKE_INLINE void eliminate_own_step(Row& own_row) const {
@@ -218,15 +222,18 @@ struct BlockKernel {
         // Otherwise nvcc may index the entries by `row`, and move them out of the registers.
         if (prevent_hoisting(row - c) == 0) {
           N* const entries = own_row.entries + M;
-          N* const pivot = LineScratch::row_in(scratch.down.pivot_rows, c);
+          Pair* const pivot = LineScratch::row_in(scratch.down.pivot_rows, c);
           const N inverse = entries[c] = reciprocal(entries[c]);
           TRISPIKE_UNROLL
-          for (int later = 1; later < 2 * M; ++later) {
-            if (later > c) pivot[later] = entries[later] = times(inverse, entries[later]);
+          for (int pair = 0; pair < M; ++pair) {
+            if (pair < LineScratch::first_pair(c)) continue;
+            if (2 * pair > c) entries[2 * pair] = times(inverse, entries[2 * pair]);
+            entries[2 * pair + 1] = times(inverse, entries[2 * pair + 1]);
+            pivot[pair] = {{entries[2 * pair], entries[2 * pair + 1]}};
           }
           Unknown<N>& y = own_row.y;
-          pivot[2 * M] = y.x = times(inverse, y.x);
-          pivot[2 * M + 1] = y.probe = times(inverse, with_probe_entry(y.probe, own_row.probe_entry));
+          y = {times(inverse, y.x), times(inverse, with_probe_entry(y.probe, own_row.probe_entry))};
+          pivot[M] = {{y.x, y.probe}};
         }
         barrier();
         if (c + 1 < M) subtract(own_row, M, c, c < row);
@@ -294,11 +301,14 @@ struct BlockKernel {
     /// Returns this thread's unknown of a step, and leaves all unknowns of the step in `scratch.known`, in
     /// place of the next step's.
     TRISPIKE_INLINE Unknown<N> substitute_step(Piece<N>* pivot_rows) const {
-      const N* const own_row = LineScratch::row_in(pivot_rows, row < kernel.block ? row : 0);
-      Unknown<N> unknown{own_row[2 * M], own_row[2 * M + 1]};
+      const Pair* const pairs = LineScratch::row_in(pivot_rows, row < kernel.block ? row : 0);
+      Pair own_row[M + 1];
+      TRISPIKE_UNROLL
+      for (int pair = 0; pair <= M; ++pair) own_row[pair] = pairs[pair];
+      Unknown<N> unknown{own_row[M].words[0], own_row[M].words[1]};
       const auto subtract_known = [&](int column, bool wanted) TRISPIKE_INLINE_LAMBDA {
         const Unknown<N> known = scratch.known[column % M];
-        const N multiplier = wanted ? N(-own_row[column]) : N(0);
+        const N multiplier = wanted ? N(-own_row[column / 2].words[column % 2]) : N(0);
         unknown = {mul_add(multiplier, known.x, unknown.x), mul_add(multiplier, known.probe, unknown.probe)};
       };
       TRISPIKE_UNROLL
