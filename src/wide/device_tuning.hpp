@@ -74,37 +74,54 @@ struct BlockTuning {
   int stages;          ///< The steps that are on their way from memory
   int resident_teams;
 };
-inline constexpr BlockTuning block_tunings[] = {{2, 2, 3, 1},   {3, 3, 2, 16},  {2, 5, 1, 12}, {6, 8, 1, 12},
-                                                {9, 12, 1, 12}, {13, 16, 1, 8}, {17, 24, 1, 1}};
+inline constexpr BlockTuning block_tunings[] = {
+    {2, 2, 2, 1},   {3, 3, 1, 16},   {4, 4, 2, 1},   {2, 5, 1, 12},  {6, 6, 1, 12},  {7, 8, 1, 12},
+    {9, 10, 1, 12}, {11, 12, 1, 12}, {13, 14, 1, 8}, {15, 16, 1, 8}, {17, 20, 1, 1}, {21, 24, 1, 1}};
+
+/// The batches that a kernel is for. A batch of few lines has at most `few_front_lines`.
+enum class Batches { all, interleaved, of_few_lines };
+inline constexpr int few_front_lines = 2048;
 
 /// A kernel that keeps the front in registers. Copies of single words wait for room in L1, so a kernel with
 /// less scratch is often faster, even if it must then wait for each chunk.
 struct FrontTuning {
   bool has_blocks;
   int size;         ///< The largest half-width or block that it takes
-  int thread_rows;  ///< The real rows that a thread holds. With more, fewer threads read each pivot's row.
+  int thread_rows;  ///< With more rows in a thread, fewer threads read each pivot's row, but a line takes
+                    ///< longer.
   int chunk_rows;   ///< The rows that are staged together. For blocks they are one step.
   int buffers;      ///< The chunks of each line that it has in scratch
-  int crews = 1;    ///< A team of several reads longer stretches of interleaved real lines.
+  int crews = 1;    ///< A team of several reads longer stretches of interleaved lines.
   int resident_teams = 1;
-  bool takes_complex = false, takes_only_interleaved = false;
+  Batches batches = Batches::all;
 };
+
 /// The first that suits a batch takes it. All give the same bits.
-inline constexpr FrontTuning front_tunings[] = {{false, 4, 1, 8, 2, 1, 1, true},
-                                                {false, 6, 3, 8, 1, 1, 1, false, true},
-                                                {false, 6, 3, 16, 1},
-                                                {false, 8, 2, 8, 1, 1, 1, true},
-                                                {false, 12, 3, 8, 1},
-                                                {false, 16, 2, 8, 1, 2, 1, true},
-                                                {false, 32, 1, 16, 1},
-                                                {true, 2, 2, 2, 2},
-                                                {true, 3, 1, 3, 3},
-                                                {true, 5, 2, 5, 1, 1, 12, true},
-                                                {true, 8, 2, 8, 1, 1, 1, true},
-                                                {true, 12, 2, 12, 1, 2},
-                                                {true, 16, 1, 16, 1, 4, 3, false, true},
-                                                {true, 16, 1, 16, 2, 1, 12},
-                                                {true, 32, 1, 32, 1}};
+inline constexpr FrontTuning real_front_tunings[] = {{false, 4, 1, 8, 1, 1, 16, Batches::interleaved},
+                                                     {false, 4, 1, 16, 2},
+                                                     {false, 6, 1, 12, 2, 1, 1, Batches::of_few_lines},
+                                                     {false, 6, 3, 8, 1, 1, 1, Batches::interleaved},
+                                                     {false, 6, 3, 16, 1},
+                                                     {false, 8, 1, 8, 2, 1, 1, Batches::of_few_lines},
+                                                     {false, 8, 2, 8, 1},
+                                                     {false, 12, 1, 12, 2, 1, 1, Batches::of_few_lines},
+                                                     {false, 12, 3, 8, 1, 2},
+                                                     {false, 16, 2, 8, 1, 2},
+                                                     {false, 32, 1, 16, 1},
+                                                     {true, 2, 1, 2, 3, 1, 1, Batches::of_few_lines},
+                                                     {true, 2, 2, 2, 2},
+                                                     {true, 3, 1, 3, 3},
+                                                     {true, 5, 1, 5, 2, 1, 1, Batches::of_few_lines},
+                                                     {true, 5, 2, 5, 1, 1, 12},
+                                                     {true, 8, 1, 8, 2, 1, 1, Batches::of_few_lines},
+                                                     {true, 8, 2, 8, 1},
+                                                     {true, 12, 1, 12, 2, 1, 1, Batches::of_few_lines},
+                                                     {true, 12, 2, 12, 1, 2},
+                                                     {true, 16, 1, 16, 1, 4, 3, Batches::interleaved},
+                                                     {true, 16, 1, 16, 2, 1, 12},
+                                                     {true, 32, 1, 32, 1}};
+inline constexpr FrontTuning complex_front_tunings[] = {
+    {false, 4, 1, 8, 2}, {false, 8, 1, 8, 2}, {false, 16, 1, 8, 2}, {true, 5, 1, 5, 2}, {true, 8, 1, 8, 2}};
 
 /// A multiprocessor with less scratch than this is not asked to hold the tuned numbers of resident teams.
 inline constexpr int tuned_shared_bytes = 228 * 1024;

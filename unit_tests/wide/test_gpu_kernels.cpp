@@ -31,8 +31,21 @@ TEST(WholeSystems, OfBandsGetTheAnswersOfACpu) {
   expect_whole_in_every_way<ComplexIfBuilt>(bands(2, 2), 21);
 }
 
+/// With an odd number of rows, every other line starts within a piece.
+TEST(WholeSystems, OfBandsMayStartWithinAPiece) {
+  for (const Widths widths : {bands(2, 2), bands(3, 4)}) {
+    for (const long steps : {41, 43, 45}) {
+      const auto systems = mixed_systems<double>(widths, steps, 35, false, false);
+      for (const bool reproducible : {false, true}) {
+        const Way way{.order = Order::rows_fastest, .in_place = steps > 41, .reproducible = reproducible};
+        EXPECT_EQ(expect_answers_of_a_cpu<double>(systems, way), reproducible ? 2 : 1);
+      }
+    }
+  }
+}
+
 TEST(WholeSystems, OfBlocksGetTheAnswersOfACpu) {
-  for (const int block : {2, 3, 4, 7, 9, 12})
+  for (const int block : {2, 3, 4, 5, 6, 7, 9, 12})
     expect_whole_in_every_way<double>(blocks(block), block < 7 ? 9 : 3);
   expect_whole_in_every_way<ComplexIfBuilt>(blocks(3), 5);
 }
@@ -123,29 +136,36 @@ TEST(Fronts, ExchangeRowsWhoseDiagonalsAreNumbers) {
 }
 
 TEST(Fronts, SolveDominantAndRandomBlocks) {
-  for (const int block : {2, 3, 4, 5, 7, 11, 13, 16, 19, 26})
+  for (const int block : {2, 3, 4, 5, 7, 11, 13, 16, 19, 22, 26})
     expect_fronts_to_solve<double>(blocks(block), block < 7 ? 9 : 3, 5);
   expect_fronts_to_solve<ComplexIfBuilt>(blocks(6), 4, 5);
 }
 
-/// The layouts take different kernels, and there are more lines than a team has.
-TEST(Fronts, GiveTheSameBitsInEveryLayoutAndPlace) {
-  for (const Widths widths : {bands(6, 5), bands(14, 16), blocks(15)}) {
-    const long count = widths.below == 6 ? 19 : 11;
+/// The kernel depends on the layout and on the number of lines.
+TEST(Fronts, GiveTheSameBitsInEveryBatch) {
+  for (const Widths widths : {bands(4, 4), bands(6, 5), bands(7, 8), bands(12, 10), bands(14, 16), blocks(2),
+                              blocks(4), blocks(7), blocks(9), blocks(15)}) {
+    constexpr long distinct = 11;
     std::vector<System> systems;
-    systems.reserve(count);
-    for (long number = 0; number < count; ++number)
+    systems.reserve(distinct);
+    for (long number = 0; number < distinct; ++number)
       systems.push_back(make_system(number % 3 == 1 ? Family::dominant : Family::random, widths,
                                     widths.block > 0 ? 3 : 37, false, real, number));
-    const Result first = solve<double>(systems, {.order = Order::rows_fastest, .reproducible = false}, true);
-    EXPECT_EQ(first.trace.left, 0);
-    for (long number = 0; number < count; ++number)
-      EXPECT_TRUE(keeps_contract(systems[number], {first.x[number], first.statuses[number]}, real)) << number;
-    std::ranges::reverse(systems);
-    for (const Order order : {Order::systems_fastest, Order::entries_fastest}) {
-      const Result other = solve<double>(systems, {.order = order, .reproducible = false}, true);
-      for (long number = 0; number < count; ++number)
-        EXPECT_TRUE(support::same_bits(other.x[count - 1 - number], first.x[number])) << widths << number;
+    const Result few = solve<double>(systems, {.order = Order::entries_fastest, .reproducible = false}, true);
+    for (long number = 0; number < distinct; ++number)
+      EXPECT_TRUE(keeps_contract(systems[number], {few.x[number], few.statuses[number]}, real)) << number;
+
+    // Empty systems make the batch large.
+    constexpr long filled = 2 * distinct;
+    std::vector<System> more(wide::few_front_lines + 1,
+                             make_system(Family::dominant, widths, 0, false, real));
+    for (long number = 0; number < filled; ++number) more[number] = systems[5 * number % distinct];
+    for (const Order order : {Order::rows_fastest, Order::systems_fastest}) {
+      const Result found = solve<double>(more, {.order = order, .reproducible = false}, true);
+      EXPECT_EQ(found.trace.left, 0);
+      for (long number = 0; number < filled; ++number)
+        ASSERT_TRUE(support::same_bits(found.x[number], few.x[5 * number % distinct]))
+            << widths << ", " << number;
     }
   }
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "pipeline.hpp"
+#include "skewed_rows.hpp"
 #include "systems.hpp"
 
 namespace trispike::detail::wide {
@@ -90,28 +91,40 @@ struct BandTiles {
     int lane = group.partition.part;
     Piece<N>* slot = reinterpret_cast<Piece<N>*>(kernel.batch.slots + rank * kernel.batch.slot_words) + lane;
 
+    /// The registers of a wider open run have no room for what a skewed tile lacks.
+    static constexpr bool takes_skews = piece_words > 1 && (K <= 2 || !HasInnerRows<Band>);
+
     int end_of_pieces = 0;  ///< This line can be copied in whole pieces, from its second tile up to this one.
+    bool is_skewed = false;  ///< Whether any of its arrays starts within a piece
 
     /// Notes where this thread's rows lie.
     TRISPIKE_INLINE void describe(const Line& line, Index first_step, int steps, N* output) {
       bool has_pieces = kernel.rows_fastest;
+      is_skewed = false;
       TRISPIKE_UNROLL
       for (int array = 0; array < arrays; ++array) {
         const Strided<const N>& input = kernel.input(array);
         const N* const first = scratch.inputs[array][lane] = input.at(line.at, first_step);
-        has_pieces &= input.data == nullptr ||
-                      (input.row == 1 && reinterpret_cast<std::uintptr_t>(first) % sizeof(Piece<N>) == 0);
+        if (input.data == nullptr) continue;
+        has_pieces &=
+            input.row == 1 &&
+            reinterpret_cast<std::uintptr_t>(first) % (takes_skews ? sizeof(N) : sizeof(Piece<N>)) == 0;
+        is_skewed |= takes_skews && steps > 0 && skew_of(first) > 0;
       }
-      end_of_pieces = steps == 0 ? tiles : has_pieces ? (steps - K) / tile_rows : 0;
+      const int beyond = is_skewed ? piece_words - 1 : 0;
+      end_of_pieces = steps == 0 ? tiles : has_pieces ? (steps - K - beyond) / tile_rows : 0;
       scratch.outputs[lane] = output;
       scratch.steps[lane] = steps;
+    }
+
+    TRISPIKE_INLINE bool comes_in_pieces(int tile) const {
+      return kernel.rows_fastest && tile > 0 && !group.vote(tile >= end_of_pieces);
     }
 
     /// Every copy of single words that is under way holds a cache line of L1, and scratch leaves L1 few cache
     /// lines. So inner tiles are copied in pieces of 16 bytes where they can be, since such copies bypass L1.
     TRISPIKE_INLINE void fetch_rows(int tile, Tile& buffer) const {
-      if (!kernel.rows_fastest || tile == 0 || group.vote(tile >= end_of_pieces))
-        return kernel.stage_words(scratch, lane, tile, buffer);
+      if (!comes_in_pieces(tile)) return kernel.stage_words(scratch, lane, tile, buffer);
       TRISPIKE_UNROLL
       for (int turn = 0; turn < word_pieces; ++turn) {
         const int line = lane / word_pieces + turn * (lines / word_pieces), index = lane % word_pieces;
@@ -123,9 +136,32 @@ struct BandTiles {
         TRISPIKE_UNROLL
         for (int array = 0; array < arrays; ++array) {
           if (kernel.input(array).data != nullptr)
-            start_copy_of_input(&buffer.piece(array, line, index), sources[array] + index * piece_words);
+            start_copy_of_input(
+                &buffer.piece(array, line, index),
+                sources[array] + (takes_skews ? skew_of(sources[array]) : 0) + index * piece_words);
         }
       }
+    }
+
+    /// Calls refill(), and puts the rows of a tile that has arrived in their places. What it lacks is read
+    /// first, since a load waits for all copies before it.
+    template <class Refill>
+    TRISPIKE_INLINE void refill_and_straighten(int tile, Tile& buffer, const Refill& refill) const {
+      const bool is_needed = takes_skews && comes_in_pieces(tile) && is_skewed;
+      SkewedRows<N> skewed[arrays]{};
+      if (is_needed) {
+        TRISPIKE_UNROLL
+        for (int array = 0; array < arrays; ++array) {
+          if (kernel.input(array).data != nullptr)
+            skewed[array].read(scratch.inputs[array][lane] + tile * tile_rows);
+        }
+      }
+      refill();
+      if (!is_needed) return;
+      TRISPIKE_UNROLL
+      for (int array = 0; array < arrays; ++array)
+        skewed[array].template straighten<tile_rows>(
+            [&](int row) -> N& { return buffer.entry(array, lane, row); });
     }
 
     TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
@@ -166,7 +202,7 @@ struct BandTiles {
       size = 0;
       const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA { fetch_rows(tile, staged(tile)); };
       const auto eliminate = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-        refill();
+        refill_and_straighten(tile, staged(tile), refill);
         Kept kept;
         take_tile(tile, kept, size);
         if constexpr (Keeps) {

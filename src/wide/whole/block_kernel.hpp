@@ -219,11 +219,15 @@ struct BlockKernel {
       TRISPIKE_UNROLL
       for (int c = 0; c < M; ++c) {
         if (!is_used(c)) continue;
+        N* const entries = own_row.entries + M;
+        // Outside the branch, the division overlaps the subtraction before it.
+        const bool gives = prevent_hoisting(row) == c;
+        const N inverse = reciprocal(gives ? entries[c] : N(1));
+        entries[c] = gives ? inverse : entries[c];
         // Otherwise nvcc may index the entries by `row`, and move them out of the registers.
         if (prevent_hoisting(row - c) == 0) {
-          N* const entries = own_row.entries + M;
           Pair* const pivot = LineScratch::row_in(scratch.down.pivot_rows, c);
-          const N inverse = entries[c] = reciprocal(entries[c]);
+
           TRISPIKE_UNROLL
           for (int pair = 0; pair < M; ++pair) {
             if (pair < LineScratch::first_pair(c)) continue;

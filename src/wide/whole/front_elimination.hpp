@@ -21,20 +21,14 @@ class FrontElimination {
   static constexpr int last_column = Shape::columns - 1 - (exchanges ? 0 : Shape::size);
   /// The rows of blocks get shorter with each pivot of a step. After this many, shorter code takes over.
   static constexpr int pivots_of_a_width =
-      Shape::has_blocks ? std::max(Shape::size / 4, 2) : Shape::chunk_rows;
+      Shape::has_blocks ? std::clamp(Shape::size / 4, 2, 4) : Shape::chunk_rows;
 
  public:
-  /// The unknowns before the line are zero, and rows of the identity stand for them.
-  TRISPIKE_INLINE explicit FrontElimination(const Rows& rows) : rows_(rows) {
+  TRISPIKE_INLINE explicit FrontElimination(const Rows& rows) : rows_(rows), next_place_(first_place()) {
     TRISPIKE_UNROLL
     for (int k = 0; k < held; ++k) {
       const int place = place_of(k);
-      awaited_[k] = place < rows.lag()                            ? none
-                    : Shape::has_blocks && place < 2 * rows.lag() ? place - rows.lag()
-                                                                  : never;
-      TRISPIKE_UNROLL
-      for (int column = 0; column < Shape::size; ++column)
-        own_[k][Row::word_of(column)] = V(place == column ? 1 : 0);
+      awaited_[k] = place < first_place() ? place : place < first_place() + rows.lag() ? none : never;
     }
   }
 
@@ -46,10 +40,11 @@ class FrontElimination {
                        [&](Row& row, int index) TRISPIKE_INLINE_LAMBDA { prepare(row, chunk, index); });
     rows_.barrier();
     Row* const staged = rows_.scratch.chunks[buffer];
+    if (rows_.early_rows(chunk) > 0) take_early_rows(chunk, staged);
     if constexpr (Shape::has_blocks) {
       TRISPIKE_UNROLL
       for (int k = 0; k < held; ++k) {
-        if (awaited_[k] >= 0) own_[k].copy(staged[awaited_[k]]), awaited_[k] = none;
+        if (chunk > 0 && awaited_[k] >= 0) own_[k].copy(staged[awaited_[k]]), awaited_[k] = none;
       }
       rows_.team_barrier();
       release();
@@ -61,13 +56,43 @@ class FrontElimination {
     }
   }
 
-  TRISPIKE_INLINE bool has_grown() const { return has_grown_; }
+  /// Whether a pivot's row has grown, or one of this thread's that will give a pivot.
+  TRISPIKE_INLINE bool has_grown() const {
+    bool found = has_grown_;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < held; ++k) found = found || (awaited_[k] == none && is_grown(own_[k]));
+    return found;
+  }
 
  private:
   /// What a place of the front awaits while it has a row, and if smaller blocks leave it empty
   static constexpr int none = -1, never = -2;
 
   TRISPIKE_INLINE int place_of(int k) const { return rows_.lane * held + k; }
+
+  /// The place of the line's first row
+  TRISPIKE_INLINE int first_place() const { return Shape::has_blocks ? rows_.lag() : 0; }
+  TRISPIKE_INLINE static bool is_grown(const Row& row) {
+    return !exchanges && !(real_part(row[Row::gauge]) <= R(growth_limit));
+  }
+
+  /// The rows that enter before the first pivot drop their columns before the line.
+  TRISPIKE_INLINE void take_early_rows(int chunk, Row* staged) {
+    TRISPIKE_UNROLL
+    for (int k = 0; k < held; ++k) {
+      const int index = place_of(k) - first_place() - chunk * rows_.chunk_rows();
+      if (index < 0 || index >= rows_.early_rows(chunk)) continue;
+      const int dropped = Shape::has_blocks ? rows_.lag() : Shape::size - place_of(k);
+      const V* const words = staged[index].words();
+      own_[k][Row::gauge] = words[Row::gauge];
+      own_[k][Row::rhs] = words[Row::rhs];
+      TRISPIKE_UNROLL
+      for (int column = 0; column + 1 < Shape::columns; ++column) {
+        own_[k][Row::word_of(column)] =
+            column + dropped < Shape::columns ? words[Row::staged_word_of(column + dropped)] : V(0);
+      }
+    }
+  }
 
   TRISPIKE_INLINE void prepare(Row& row, int chunk, int index) const {
     rows_.complete(row, chunk, index);
@@ -95,7 +120,8 @@ class FrontElimination {
     constexpr int next = First + pivots_of_a_width;
     constexpr int turns = gives_in_turn ? held : 1;
     TRISPIKE_NO_UNROLL
-    for (int first = First; first < Kokkos::min(+next, rows_.chunk_rows()); first += turns) {
+    for (int first = Kokkos::max(+First, rows_.early_rows(chunk));
+         first < Kokkos::min(+next, rows_.chunk_rows()); first += turns) {
       TRISPIKE_UNROLL
       for (int turn = 0; turn < turns; ++turn) {
         const int index = first + turn, entered = chunk * rows_.chunk_rows() + index;
@@ -107,7 +133,7 @@ class FrontElimination {
         const R gauge = real_part(copy[Row::gauge]);
         copy[Row::probe] =
             with_probe_entry(copy[Row::probe], R(probe_size(entered)) * (exchanges ? gauge : R(1)));
-        has_grown_ = has_grown_ || (!exchanges && !(gauge <= R(growth_limit)));
+        has_grown_ = has_grown_ || is_grown(copy);
         eliminate<First>(copy, inverse);
         keep(index, pivot, inverse, copy[Row::probe]);
       }
@@ -168,7 +194,7 @@ class FrontElimination {
 
   /// Subtracts the pivot's row from this thread's, and drops their leads.
   template <int Zeros>
-  TRISPIKE_INLINE void eliminate(Row& pivot, const V& inverse) {
+  TRISPIKE_INLINE void eliminate(const Row& pivot, const V& inverse) {
     constexpr int columns = Shape::columns - Zeros, last = last_column - Zeros;
     V multipliers[held];
     TRISPIKE_UNROLL
@@ -177,32 +203,30 @@ class FrontElimination {
       own_[k][Row::rhs] = mul_add(multipliers[k], pivot[Row::rhs], own_[k][Row::rhs]);
       own_[k][Row::probe] = mul_add(multipliers[k], pivot[Row::probe], own_[k][Row::probe]);
     }
-    R sizes[4] = {};  // One sum would wait for each of its additions.
+    MagnitudeSum<V> upper_size;
     TRISPIKE_UNROLL
     for (int column = 1; column < columns; ++column) {
       const V entry = column <= last ? pivot[Row::word_of(column)] : V(0);
-      if (!exchanges && column <= last)
-        sizes[column % 4] = column <= 4 ? magnitude(entry) : sizes[column % 4] + magnitude(entry);
+      if (!exchanges && column <= last) upper_size.add(column - 1, entry);
       TRISPIKE_UNROLL
       for (int k = 0; k < held; ++k) {
         const V later = own_[k][Row::word_of(column)];
         own_[k][Row::word_of(column - 1)] = column <= last ? mul_add(multipliers[k], entry, later) : later;
       }
     }
-    const R upper_size = (sizes[0] + sizes[1]) + (sizes[2] + sizes[3]);
     TRISPIKE_UNROLL
     for (int k = 0; k < held; ++k) {
       own_[k][Row::word_of(columns - 1)] = V(0);
       if constexpr (!exchanges)
         own_[k][Row::gauge] =
-            V(mul_add(magnitude(multipliers[k]), upper_size, real_part(own_[k][Row::gauge])));
+            V(mul_add(magnitude(multipliers[k]), upper_size.total(), real_part(own_[k][Row::gauge])));
     }
   }
 
   const Rows& rows_;
   Row own_[held]{};
   int awaited_[held];  ///< The row of the next step of blocks that each place will take
-  int next_place_ = 0;
+  int next_place_;     ///< Of the diagonal way's next pivot
   bool has_grown_ = false;
 };
 

@@ -14,7 +14,7 @@ struct FrontKernel {
   using Shape = FrontShape<N, tuning>;
   using Scratch = typename Shape::Scratch;
   static constexpr int lines = Shape::lines, threads = Shape::threads;
-  static constexpr int resident_teams = RealNumber<N> ? tuning.resident_teams : 1;
+  static constexpr int resident_teams = tuning.resident_teams;
   static constexpr bool is_indexed = true;
 
   Index slot_words() const { return batch.live_lines(lines) * line_words(); }
@@ -168,7 +168,7 @@ struct FrontKernel {
         if (turn % turns_of_a_chunk == 1) return copies.fetch(chunk_of(turn), turn % Shape::buffers);
         Piece<V>* const triangle = in_slot(chunk_of(turn));
         TRISPIKE_UNROLL_BY_4
-        for (int index = 0; index < kernel.chunk_rows(); ++index) {
+        for (int index = rows.early_rows(chunk_of(turn)); index < kernel.chunk_rows(); ++index) {
           Row& row = rows.scratch.chunks[turn % Shape::buffers][index];
           for_own_pieces(triangle, index,
                          [&](int piece, const Piece<V>* place, bool exists) TRISPIKE_INLINE_LAMBDA {
@@ -193,7 +193,7 @@ struct FrontKernel {
     /// probe's within doubtful_size.
     TRISPIKE_INLINE bool substitute(int chunk, int buffer, RoughNorms<V>& norms) const {
       const int count = Shape::has_blocks ? kernel.chunk_rows() : int{Shape::rows_at_once}, lane = rows.lane;
-      const int last = lane < count ? lane + kernel.upper_entries(lane) : 0;
+
       bool is_sound = true;
       make_room_for_chunk();
       TRISPIKE_NO_UNROLL
@@ -201,7 +201,10 @@ struct FrontKernel {
         const int entered = chunk * kernel.chunk_rows() + first;
         const V* const row = rows.scratch.chunks[buffer][first + (lane < count ? lane : 0)].words();
         Unknown<V>* const known = rows.scratch.known + first;
-        Unknown<V> own{row[Row::rhs], row[Row::probe]};
+        // The unknowns before the line are zero.
+        const bool has_row = both(lane < count, first + lane >= rows.early_rows(chunk));
+        const int last = has_row ? lane + kernel.upper_entries(lane) : 0;
+        Unknown<V> own = has_row ? Unknown<V>{row[Row::rhs], row[Row::probe]} : Unknown<V>{};
         const auto subtract = [&](int i, bool wanted) TRISPIKE_INLINE_LAMBDA {
           const Unknown<V> later = known[i];
           const V entry = -(wanted ? row[Row::probe - lane + i] : V(0));

@@ -5,6 +5,18 @@
 
 namespace trispike::detail::wide {
 
+/// A sum of magnitudes. It is taken in four parts, since one sum would wait for each of its additions.
+template <class V>
+struct MagnitudeSum {
+  RealOf<V> parts[4] = {};
+
+  /// The terms are numbered from 0, in their order.
+  TRISPIKE_INLINE void add(int number, const V& term) {
+    parts[number % 4] = number < 4 ? magnitude(term) : parts[number % 4] + magnitude(term);
+  }
+  TRISPIKE_INLINE RealOf<V> total() const { return (parts[0] + parts[1]) + (parts[2] + parts[3]); }
+};
+
 /// What one thread knows of its line.
 template <class N, FrontTuning tuning, class Group>
 struct FrontRows {
@@ -34,6 +46,11 @@ struct FrontRows {
   }
   /// Unknown i is eliminated when row i + lag() has entered.
   TRISPIKE_INLINE int lag() const { return Shape::has_blocks ? matrix.stairs.rows : Shape::size; }
+
+  /// The rows of a chunk that enter before the first pivot, and so have no row of the triangle.
+  TRISPIKE_INLINE int early_rows(int chunk) const {
+    return Kokkos::clamp(lag() - chunk * chunk_rows(), 0, chunk_rows());
+  }
 
   /// Completes a staged row. Rows beyond the line are those of the identity.
   TRISPIKE_INLINE void complete(Row& row, int chunk, int index) const {
@@ -69,11 +86,11 @@ struct FrontRows {
   TRISPIKE_INLINE static R size_of(const Row& staged) {
     Row row;
     row.copy(staged);
-    R size(0);
+    MagnitudeSum<V> size;
     TRISPIKE_UNROLL
     for (int column = 0; column < Shape::columns; ++column)
-      size += magnitude(row[Row::staged_word_of(column)]);
-    return size;
+      size.add(column, row[Row::staged_word_of(column)]);
+    return size.total();
   }
 
   /// Calls function(row, its index) for this thread's share of a staged chunk. With neighbouring rows in one

@@ -33,6 +33,9 @@ struct RegisterRow {
   TRISPIKE_INLINE V& operator[](int word) {
     return pieces[word / Piece<V>::size].words[word % Piece<V>::size];
   }
+  TRISPIKE_INLINE const V& operator[](int word) const {
+    return pieces[word / Piece<V>::size].words[word % Piece<V>::size];
+  }
   TRISPIKE_INLINE V* words() { return reinterpret_cast<V*>(pieces); }
 
   template <int Pieces = used_pieces>
@@ -52,13 +55,13 @@ struct FrontShape {
 
   /// The front of a band has one more row, the newest, which stays in scratch until a thread is free.
   static constexpr int front_rows = has_blocks ? 2 * size : size;
-  static constexpr int thread_rows = RealNumber<N> ? tuning.thread_rows : 1, lanes = front_rows / thread_rows;
+  static constexpr int thread_rows = tuning.thread_rows, lanes = front_rows / thread_rows;
   /// A crew is the threads that sweep in step: a warp with its lines, or the threads of one wider line.
   struct Crew {
     static constexpr int lanes = FrontShape::lanes;
     static constexpr int threads = std::max(lanes, warp_team_threads), lines = threads / lanes;
   };
-  static constexpr int crews = RealNumber<N> ? tuning.crews : 1;
+  static constexpr int crews = tuning.crews;
   static constexpr int threads = crews * Crew::threads, lines = crews * Crew::lines;
   static constexpr int columns = has_blocks ? 3 * size : 2 * size + 1;
   /// A chunk is the rows that are staged together: a step of blocks, or a few steps of a band.

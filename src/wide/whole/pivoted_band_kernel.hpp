@@ -89,10 +89,10 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
       turn % 2 == 0 ? sweeps.fetch_kept(tile_of(turn), triangle) : sweeps.fetch_rows(tile_of(turn), matrix);
     };
     const auto use = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-      refill();
       const int tile = tile_of(turn), lane = sweeps.lane;
       N x[count];
       if (turn % 2 == 0) {
+        refill();
         TRISPIKE_UNROLL
         for (int k = 0; k < 2 * K; ++k) window[count + k] = later.x[k];
         sweeps.substitute(triangle, later, x);
@@ -100,6 +100,7 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
         for (int row = 0; row < count; ++row) window[row] = x[row];
         return true;
       }
+      sweeps.refill_and_straighten(tile, matrix, refill);
       TRISPIKE_UNROLL
       for (int row = 0; row < count; ++row) {
         N entries[2 * K + 1];

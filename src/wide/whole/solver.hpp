@@ -18,6 +18,10 @@ inline constexpr int smallest_whole_block = RealNumber<N> ? 2 : 5;
 template <class N>
 inline constexpr int largest_whole_block = RealNumber<N> ? 24 : 5;
 
+template <class N>
+inline constexpr std::span<const FrontTuning> front_tunings =
+    RealNumber<N> ? std::span<const FrontTuning>(real_front_tunings) : complex_front_tunings;
+
 /// Whether BandKernel or BlockKernel has these stairs.
 template <class N>
 bool has_unrolled_kernel(const Stairs& stairs) {
@@ -66,8 +70,9 @@ struct WholeSolver {
   /// For chains with plain entries. Returns false if no kernel takes them, or the workspace is too small.
   bool solve() const {
     const bool takes_fronts = !reproducible;
-    if (!(has_unrolled_kernel<N>(stairs()) ? solve_unrolled()
-                                           : takes_fronts && launch_front<Way::diagonal>()))
+    if (!(has_unrolled_kernel<N>(stairs())
+              ? solve_unrolled()
+              : takes_fronts && launch_front<Way::diagonal>({problem.matrix, stairs()})))
       return false;
     if (takes_fronts && problem.method != Method::Monotone) launch_exchanges();
     return true;
@@ -94,24 +99,27 @@ struct WholeSolver {
         return run(PivotedBandKernel<N, 2>{{batch, Diagonals<N, 2>(problem.matrix)}});
       }
     }
-    return launch_front<Way::exchanges>();
+    return launch_front<Way::exchanges>({problem.matrix, stairs()});
+  }
+
+  bool suits(const FrontTuning& tuning, const FrontMatrix<N>& matrix) const {
+    if (tuning.has_blocks != (stairs().rows > 1) || stairs().reach() > tuning.size) return false;
+    if (tuning.batches == Batches::of_few_lines) return problem.systems.count() <= few_front_lines;
+    return tuning.batches == Batches::all || matrix.closest == Neighbour::systems;
   }
 
   template <Way way, std::size_t Entry = 0>
-  bool launch_front() const {
-    if constexpr (Entry == std::size(front_tunings)) {
+  bool launch_front(const FrontMatrix<N>& matrix) const {
+    if constexpr (Entry == front_tunings<N>.size()) {
       return false;
     } else {
-      constexpr FrontTuning tuning = front_tunings[Entry];
+      constexpr FrontTuning tuning = front_tunings<N>[Entry];
       constexpr int unrolled = tuning.has_blocks ? largest_whole_block<N> : widest_whole_band<N>;
-      if constexpr ((RealNumber<N> || tuning.takes_complex) &&
-                    (way == Way::exchanges || tuning.size > unrolled)) {
-        const FrontMatrix<N> matrix{problem.matrix, stairs()};
-        if (tuning.has_blocks == (stairs().rows > 1) && stairs().reach() <= tuning.size &&
-            (!tuning.takes_only_interleaved || matrix.closest == Neighbour::systems))
+      if constexpr (way == Way::exchanges || tuning.size > unrolled) {
+        if (suits(tuning, matrix))
           return run<FrontShape<N, tuning>::threads>(FrontKernel<N, tuning, way>{whole_systems(), matrix});
       }
-      return launch_front<way, Entry + 1>();
+      return launch_front<way, Entry + 1>(matrix);
     }
   }
 
