@@ -51,7 +51,7 @@ TEST(WholeSystems, OfBlocksGetTheAnswersOfACpu) {
 }
 
 TEST(WholeSystems, OfManyLinesOfBlocksReplayTheirFactors) {
-  for (const int block : {2, 4, 7}) {
+  for (const int block : {2, 4, 5, 6, 7}) {
     const auto systems = mixed_systems<double>(blocks(block), 2, wide::busy_threads + 3, false, block == 2);
     EXPECT_LE(expect_answers_of_a_cpu<double>(systems, {Order::systems_fastest, true, block == 7}), 2);
   }

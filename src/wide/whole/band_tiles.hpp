@@ -157,11 +157,12 @@ struct BandTiles {
         }
       }
       refill();
-      if (!is_needed) return;
-      TRISPIKE_UNROLL
-      for (int array = 0; array < arrays; ++array)
-        skewed[array].template straighten<tile_rows>(
-            [&](int row) -> N& { return buffer.entry(array, lane, row); });
+      if (is_needed) {
+        TRISPIKE_UNROLL
+        for (int array = 0; array < arrays; ++array)
+          skewed[array].template straighten<tile_rows>(
+              [&](int row) -> N& { return buffer.entry(array, lane, row); });
+      }
     }
 
     TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
