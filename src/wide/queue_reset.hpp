@@ -30,7 +30,8 @@ struct QueueReset {
   }
 
  private:
-  /// A thread reads whole aligned pieces, and one outcome of what lies before them and after them.
+  /// Outcomes are read 16 at a time. Those before the first aligned piece and after the last are read singly,
+  /// one by each thread.
   TRISPIKE_INLINE bool sees_unsolved(int thread) const {
     static_assert(Outcome::solved == Outcome{} && sizeof(Outcome) == 1);
     constexpr Index size = Piece<Outcome>::size;

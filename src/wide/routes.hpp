@@ -44,7 +44,7 @@ bool tries_copies(const MatrixShape& matrix, const Settings& settings, const Mac
 /// Whether a GPU's rounds merge tips.
 bool merges_tips(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
-/// Whether they do so for the few chains that the kernels for whole systems leave.
+/// Whether MergeKernel, and not the phases, solves the chains that the kernels for whole systems refuse.
 bool merges_leftovers(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
 /// Whether a GPU's runs are fitted to OpenBandKernel, which has this many diagonals on each side.

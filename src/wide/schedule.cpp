@@ -132,7 +132,8 @@ std::size_t replay_bytes(const MatrixShape& matrix, const Schedule& factoring, c
 
 std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   std::size_t most = make_schedule(Task::solve, matrix, settings, machine).work_bytes();
-  // What other lean stages leave has the schedule of the same matrix, with or without plain entries.
+  // What copies and replays leave needs no term here: most_workspace_bytes() also plans this matrix without
+  // plain entries, which gives their schedule.
   if (merges_leftovers(matrix, settings, machine))
     most = std::max(most, make_schedule(Task::solve, matrix, settings, machine, true).work_bytes());
   if (tries_copies(matrix, settings, machine)) most = std::max(most, copies_bytes(matrix, settings, machine));

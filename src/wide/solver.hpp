@@ -81,9 +81,8 @@ class Solver {
 
   static constexpr int largest_front(bool has_blocks) {
     int largest = 0;
-    for (const FrontTuning& tuning : front_tunings) {
-      if (tuning.has_blocks == has_blocks && (RealNumber<N> || tuning.takes_complex))
-        largest = std::max(largest, tuning.size);
+    for (const FrontTuning& tuning : front_tunings<N>) {
+      if (tuning.has_blocks == has_blocks) largest = std::max(largest, tuning.size);
     }
     return largest;
   }

@@ -94,6 +94,20 @@ TEST(WideFactorisation, OutlivesItsMatrixTakesFewerColumnsAndIsRefactored) {
   EXPECT_THROW(factors.refactor(exec, trispike::tridiagonal(1, d, 1)), std::invalid_argument);
 }
 
+TEST(WideFactorisation, TakesASharedMatrixWhoseFactorsDoNotFit) {
+  const Exec exec;
+  const Kokkos::View<double**> distinct = filled(Kokkos::View<double**>("d", 1000, 2), 20);
+  trispike::Factorisation<Exec, double> factors(exec, periodic(trispike::pentadiagonal(1, 1, distinct, 1, 1)),
+                                                {1000, 2});
+  const std::size_t bytes = factors.workspace_bytes();
+  factors.refactor(exec, periodic(trispike::pentadiagonal(1, 1, constant(1000, 8), 1, 1)));
+  const auto x = filled(Kokkos::View<double**>("x", 1000, 2), 36);
+  factors.solve(exec, x);
+  EXPECT_TRUE(factors.report(exec).ok());
+  EXPECT_TRUE(holds(Kokkos::subview(x, Kokkos::ALL, 1), 3, 3 * 1e-14));
+  EXPECT_EQ(factors.workspace_bytes(), bytes);
+}
+
 TEST(Blocks, RunAlongAnyAxisOfAGridWhoseComponentsComeFirst) {
   const Exec exec;
   const Kokkos::View<double*****> off("off", 2, 2, 4, 5, 6), middle("middle", 2, 2, 4, 5, 6);

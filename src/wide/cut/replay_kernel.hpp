@@ -42,7 +42,8 @@ struct ReplayKernel {
   static constexpr bool is_indexed = true;
 
   struct Scratch {
-    /// A MergedLower; or a triangle's entries, and then its spikes. Sums that no row needs read beyond those.
+    /// A MergedLower on the way down; a triangle and its spikes on the way up. Unrolled loops also read stale
+    /// words beyond them, into sums that are discarded.
     N factors[Size * (5 * Size / 2 + 2)];
     N values[5 * Size / 2][threads];
   };

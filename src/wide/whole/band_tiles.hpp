@@ -143,8 +143,8 @@ struct BandTiles {
       }
     }
 
-    /// Calls refill(), and puts the rows of a tile that has arrived in their places. What it lacks is read
-    /// first, since a load waits for all copies before it.
+    /// Shifts a tile that was copied from an unaligned array into place, and fills in its first rows. Those
+    /// are loaded before refill() is called, or the loads would wait for its copies.
     template <class Refill>
     TRISPIKE_INLINE void refill_and_straighten(int tile, Tile& buffer, const Refill& refill) const {
       const bool is_needed = takes_skews && comes_in_pieces(tile) && is_skewed;

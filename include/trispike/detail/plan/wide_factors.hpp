@@ -20,10 +20,8 @@ class WideFactors {
   WideFactors(const Exec& exec, const Shape& shape, const WideOperands& matrix, const Operand& lines)
       : order_(lines), threads_(host_threads(exec)) {
     if (!runs_on_host<Exec>) check_device_widths(shape);
-    ByteCounter counter;
-    lay_out(counter, shape, matrix);
     memory_ = decltype(memory_)(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "trispike::factors"),
-                                counter.used());
+                                bytes_for(shape, matrix, true));
   }
 
   explicit operator bool() const { return order_.rank > 0; }
@@ -31,16 +29,14 @@ class WideFactors {
   bool is_shared() const { return kept_.is_shared; }
   const Bounds<Operand>& bounds() const { return kept_.bounds; }
 
-  /// Enqueues the copy of a matrix.
+  /// Enqueues the copy of a matrix. If its factors do not fit beside it, each solve will factor it.
   template <class Matrix>
   void assign(const CallNames& names, const Exec& exec, const Shape& shape, const Matrix& A) {
     const WideOperands given = operands_of<Scalar>(A);
     check_matrix(names, given, shape);
-    ByteCounter counter;
-    lay_out(counter, shape, given);
-    check_room(names, counter.used(), memory_.size());
+    check_room(names, bytes_for(shape, given, false), memory_.size());
     WorkspaceAllocator allocator(memory_.data(), memory_.size());
-    kept_ = lay_out(allocator, shape, given);
+    kept_ = lay_out(allocator, shape, given, bytes_for(shape, given, true) <= memory_.size());
     if (shape.empty()) return;
 
     const Indexing indexing(shape, order_);
@@ -131,7 +127,8 @@ class WideFactors {
   /// Places the factors and the copy. The entries of a step lie together, except for bands on a GPU, where a
   /// team reads each diagonal by itself.
   template <class Allocator>
-  Kept lay_out(Allocator& allocator, const Shape& shape, const WideOperands& matrix) const {
+  Kept lay_out(Allocator& allocator, const Shape& shape, const WideOperands& matrix,
+               bool with_factors) const {
     const bool is_ring = (matrix.traits & Trait::Periodic) != 0,
                is_transposed = (matrix.traits & Trait::Transposed) != 0;
     const wide::Stairs stairs = wide::stairs_of(static_cast<int>(is_transposed ? matrix.above : matrix.below),
@@ -155,8 +152,9 @@ class WideFactors {
                                 {systems, shape.options.reproducible, threads_});
     };
     // A GPU cuts a long matrix only for few columns, and a later x may have any number.
-    kept.factors = allocator.template allocate<char>(
-        std::max(kept_bytes(shape.systems()), has_one_matrix ? kept_bytes(INT32_MAX) : 0));
+    if (with_factors)
+      kept.factors = allocator.template allocate<char>(
+          std::max(kept_bytes(shape.systems()), has_one_matrix ? kept_bytes(INT32_MAX) : 0));
     kept.rows = kept.is_shared ? Operand{nullptr, sizeof(N), 1, {shape.rows(), 1, 1, 1}, {1}}
                                : dense_like({nullptr, sizeof(N), shape.rank, shape.extent}, order_);
     const Index entries = Index{kept.stairs.rows} * kept.stairs.width();
@@ -174,6 +172,12 @@ class WideFactors {
       bound->data = allocator.template allocate<Index>(shape.systems());
     }
     return kept;
+  }
+
+  std::size_t bytes_for(const Shape& shape, const WideOperands& matrix, bool with_factors) const {
+    ByteCounter counter;
+    lay_out(counter, shape, matrix, with_factors);
+    return counter.used();
   }
 
   wide::Matrix<N> matrix_in(const Indexing& indexing) const {
