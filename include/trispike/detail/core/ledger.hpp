@@ -18,8 +18,8 @@ struct alignas(128) Ledger {
   /// The stamp of the last solve in which a tile of the general stage needed a second pass, and of the last
   /// in which one gave up waiting
   Signal last_unfinished, last_timeout;
-  Signal expects_refusals;             ///< A hint that affects only the time
-  Signal taken, done;                  ///< The tasks of the general stage's queue
+  Signal expects_refusals;  ///< A hint that affects only the time
+  Signal taken, done;       ///< The tasks of the general stage's queue
 };
 
 /// The host's part of a solve's stamp.
