@@ -41,8 +41,13 @@
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define TRISPIKE_NO_UNROLL _Pragma("unroll 1")
-#define TRISPIKE_UNROLL_BY_4 _Pragma("unroll 4")
 #else
 #define TRISPIKE_NO_UNROLL
+#endif
+
+// HIP's compiler warns of a loop that it cannot unroll in part.
+#ifdef __CUDA_ARCH__
+#define TRISPIKE_UNROLL_BY_4 _Pragma("unroll 4")
+#else
 #define TRISPIKE_UNROLL_BY_4
 #endif

@@ -93,13 +93,13 @@ struct RedoKernel {
         char* const arguments = memory + queue_place_bytes;
         group.for_each(1, [&](int /*first*/) {
           const TipLevel& own = levels[level];
-          new (arguments) Records{rows.problem.systems,
+          new (arguments) Records{row_kernel.problem.systems,
                                   own.grid,
                                   {records_of(level, place.above.round), own.tiles},
                                   place.above,
                                   pass,
-                                  rows.form.has_corners(),
-                                  rows.guard,
+                                  row_kernel.form.has_corners(),
+                                  row_kernel.guard,
                                   own.scratch_plan};
         });
         group.barrier();
