@@ -37,9 +37,8 @@ struct NextPanel {
     TRISPIKE_UNROLL
     for (int at = (row * StepBytes + line_bytes - 1) / line_bytes * line_bytes; at < (row + 1) * StepBytes;
          at += line_bytes) {
-      for (const std::uintptr_t array : arrays)
-        __builtin_prefetch(reinterpret_cast<const void*>(array + at), 0,
-                           2);  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      for (const std::uintptr_t array : arrays) __builtin_prefetch(reinterpret_cast<void*>(array + at), 0, 2);
     }
   }
 };
