@@ -41,7 +41,9 @@ std::vector<Contender> peers_of(const Workload<Exec, Scalar>& work) {
   if (work.shape.periodic) return peers;
   constexpr bool on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 #ifdef TRISPIKE_HAS_VENDOR_PEERS
-  if constexpr (!on_host) peers = vendor_peers_of(work);
+  if constexpr (!on_host) {
+    if (work.shape.planes == 1) peers = vendor_peers_of(work);
+  }
 #endif
   if (work.shape.shared) return peers;
   // With fewer systems, a thread for each would leave a GPU all but idle.
