@@ -41,7 +41,7 @@ trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp s
 trispike_add_test(test_promises solver/test_m_matrices.cpp solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp solver/test_ragged.cpp)
 trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_exchange.cpp inside/test_merges.cpp inside/test_paths.cpp
-                  inside/test_stages.cpp inside/test_workspace.cpp)
+                  inside/test_stages.cpp inside/test_wild_rows.cpp inside/test_workspace.cpp)
 trispike_add_test(test_bits solver/test_bits.cpp)
 if(NOT trispike_has_gpu AND NOT APPLE)  # macOS has deprecated ucontext.
   set(has_fibers ON)

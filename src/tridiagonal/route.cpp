@@ -38,8 +38,10 @@ std::optional<LeanRoute> whole_route(const Batch& batch, KernelKind kind, const 
   const int parts = ceil_div(batch.rows, limits.tuning.rows);
   int step = batch.interleaved ? interleaved_lines(batch, limits) : 1;
   // A team that fills a multiprocessor leaves no other to compute while it loads.
-  if (2 * step * parts > limits.tuning.resident_threads)
-    step = std::min(step, least_whole_row_bytes / limits.scalar_bytes);
+  const auto is_alone = [&](int lines) { return 2 * lines * parts > limits.tuning.resident_threads; };
+  if (is_alone(step)) step = std::min(step, least_whole_row_bytes / limits.scalar_bytes);
+  const int narrowest = least_light_row_bytes / limits.scalar_bytes;
+  if (batch.is_light && is_alone(step) && !is_alone(narrowest)) step = narrowest;
   if (!fits({step, parts}, limits)) return std::nullopt;
   const TileShape shape = pack_lines(parts, batch.extent[0], limits, step, most_whole_lines);
   return lean_route_of({Exchange::whole, {}}, shape, batch, kind, set);
@@ -98,6 +100,17 @@ KernelKind general_kind_for(const Batch& batch, const KernelSet& set) {
   return is_whole && staged.tuning.rows == direct.tuning.rows ? KernelKind::staged : KernelKind::direct;
 }
 
+/// The general stage's grid after Exchange::line. Interleaved tiles are made long enough for their tips to
+/// split, and so are narrow, and the tiles of a system run side by side; see SeamExchange.
+Grid waiting_grid(const Batch& batch, const KernelLimits& limits) {
+  const Grid grid = cut_rows(batch, limits);
+  if (!batch.interleaved || grid.tiles.value() == 1) return grid;
+  const int rows = limits.tuning.rows;
+  const TileShape shape{std::min(interleaved_lines(batch, limits), waiting_row_bytes / limits.scalar_bytes),
+                        balanced_parts(ceil_div(batch.rows, rows), rows_of_a_waiting_tile / rows)};
+  return fits(shape, limits) ? make_grid(batch, shape, rows, threads_for(shape, limits), 1) : grid;
+}
+
 /// Both stages take some tiles of a system, so their tiles must have the same rows.
 std::optional<Route> tails_route(const Batch& batch, TileShape largest, KernelKind kind,
                                  const KernelSet& set) {
@@ -142,7 +155,7 @@ Route best_route(const Batch& batch, const KernelSet& set) {
          lines /= 2) {
       const TileShape largest{lines, threads / lines};
       if (const auto route = line_route(batch, largest, kind, set))
-        return {*route, kind, general, cut_rows(batch, set.kernels[general])};
+        return {*route, kind, general, waiting_grid(batch, set.kernels[general])};
       if (needs_line) continue;
       if (const auto route = tails_route(batch, largest, kind, set)) return *route;
     }
@@ -220,7 +233,7 @@ LevelLimits levels_within(const Route& route, const KernelSet& set) {
 std::size_t seam_bytes(const Route& route, const KernelSet& set) {
   const Grid& grid = route.general_grid;
   const bool waits =
-      route.general_kind == KernelKind::staged && grid.shape.lines == 1 && grid.tiles.value() > 1;
+      grid.tiles.value() > 1 && grid.bundle.value() == 1 && grid.tile_rows >= least_rows_that_split;
   return waits ? seam_letter_bytes(set.levels.kernel.scalar_bytes) : 0;
 }
 

@@ -81,7 +81,26 @@ TEST_P(Exchanges, OfRotatedTilesKeepTheirBitsWhoeverGivesUp) {
   for (const bool in_place : {false, true}) {
     expect_same_bits(gallery::family("random"), arranged(in_place ? 2500 : 9001, 3, false, in_place));
     expect_same_bits(gallery::family("random"), arranged(many_tiles, 1, false, in_place));
+    expect_same_bits(gallery::family("random"), arranged(in_place ? 1500 : 777, 21, true, in_place));
   }
+}
+
+/// A tile has lines that are certified, that finish in their first pass, and that need a second.
+TEST_P(Exchanges, OfInterleavedLinesDoNotDependOnTheOtherLines) {
+  const Arrangement arrangement = arranged(1300, 20, true, true);
+  const std::vector<gallery::System> random = make_batch(gallery::family("random"), arrangement, kind);
+  std::vector<gallery::System> mixed = random;
+  for (std::size_t line = 1; line < mixed.size(); line += 2) {
+    const gallery::Row row = line % 3 == 0 ? gallery::Row{-1, 4, -1} : gallery::Row{1, 0.125, 1};
+    const auto [from, to] = line % 4 == 1 ? std::pair(0L, 1300L) : std::pair(400L, 700L);
+    for (long i = from; i < to; ++i)
+      mixed[line].a[i] = row.a, mixed[line].b[i] = row.b, mixed[line].c[i] = row.c;
+  }
+  expect_same_bits(mixed, arrangement);
+  const std::vector<Answer> among_like = solve(target, arrangement, random),
+                            among_unlike = solve(target, arrangement, mixed);
+  for (std::size_t line = 0; line < mixed.size(); line += 2)
+    EXPECT_TRUE(same_bits(among_like[line].x, among_unlike[line].x)) << line;
 }
 
 /// Each system has tiles that finish in their first pass beside tiles that cannot.
@@ -114,14 +133,16 @@ TEST_P(Exchanges, OfRotatedTilesAgreeWithTheLevelsAbove) {
 }
 
 TEST_P(Exchanges, SaveRotatedTilesASecondPassIfTheirSpikesDecay) {
-  const Arrangement arrangement = arranged(6 * target.boundaries.long_tile_rows, 1, false, true);
-  for (const bool decays : {true, false}) {
-    const gallery::Family family =
-        decays ? gallery::family("random") : gallery::constant_family({1, 0.125, 1});
-    const std::vector<gallery::System> systems = make_batch(family, arrangement, kind);
-    TeamControl control{std::numeric_limits<int>::max() - 1, 64};
-    EXPECT_TRUE(keeps_contract(systems[0], solve_with(control, arrangement, systems)[0], kind));
-    EXPECT_EQ(control.has_second_pass, !decays);
+  for (const Arrangement& arrangement :
+       {arranged(6 * target.boundaries.long_tile_rows, 1, false, true), arranged(1280, 16, true, true)}) {
+    for (const bool decays : {true, false}) {
+      const gallery::Family family =
+          decays ? gallery::family("random") : gallery::constant_family({1, 0.125, 1});
+      const std::vector<gallery::System> systems = make_batch(family, arrangement, kind);
+      TeamControl control{std::numeric_limits<int>::max() - 1, 64};
+      EXPECT_TRUE(keeps_contract(systems[0], solve_with(control, arrangement, systems)[0], kind));
+      EXPECT_EQ(control.has_second_pass, !decays) << arrangement;
+    }
   }
 }
 

@@ -52,11 +52,12 @@ TRISPIKE_INLINE T* assume_global(T* pointer) {
   return pointer;
 }
 
-/// Reads an entry. On CUDA, L2 fetches its whole cache line, since neighbouring teams read the rest of it.
-template <class T>
+/// Reads an entry. With `WholeLine`, a CUDA GPU's L2 fetches its whole cache line, for the neighbouring teams
+/// that read the rest. That slows a team whose own rows are a cache line wide but not aligned.
+template <bool WholeLine = true, class T>
 TRISPIKE_INLINE T load_global(const T* global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
-  if constexpr (alignof(T) == sizeof(T)) {
+  if constexpr (WholeLine && alignof(T) == sizeof(T)) {
     Kokkos::Array<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>, (sizeof(T) + 7) / 8> bits;
     if constexpr (sizeof(T) == 4) {
       asm volatile("ld.global.L2::128B.b32 %0, [%1];" : "=r"(bits[0]) : "l"(global));

@@ -15,9 +15,9 @@ namespace trispike::detail {
 struct alignas(128) Ledger {
   Signal seed, stamp;
   Signal last_refusal, last_deferral;  ///< The stamp of the last solve that had that Outcome
-  /// The stamp of the last solve in which a tile of the general stage needed a second pass, and of the last
-  /// in which one gave up waiting
-  Signal last_unfinished, last_timeout;
+  /// The stamp of the last solve in which a tip of the general stage split before a seam, in which a tile
+  /// needed a second pass, and in which one gave up waiting
+  Signal last_split, last_unfinished, last_timeout;
   Signal expects_refusals;  ///< A hint that affects only the time
   Signal taken, done;       ///< The tasks of the general stage's queue
 };

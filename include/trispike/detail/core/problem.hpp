@@ -126,6 +126,7 @@ struct Batch {
   bool interleaved = false;  ///< Whether a team's threads should run across systems, not along rows
   bool one_matrix = false;   ///< Whether the matrix changes along no axis
   bool is_share = false;     ///< Whether the systems continue on other ranks
+  bool is_light = false;     ///< Whether at most one array of the matrix differs between neighbouring systems
 
   Index count() const { return extent[0] * extent[1] * extent[2]; }
 };

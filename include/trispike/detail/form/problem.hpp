@@ -27,6 +27,9 @@ Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
   const Systems& systems = problem.systems;
   Batch batch =
       join_axes(systems, {arrays.a.axis, arrays.b.axis, arrays.c.axis, arrays.f.axis, arrays.x.axis});
+  const bool is_symmetric = arrays.a.data + arrays.a.row == arrays.c.data;
+  batch.is_light =
+      (arrays.a.axis[0] != 0) + (arrays.b.axis[0] != 0) + (arrays.c.axis[0] != 0 && !is_symmetric) <= 1;
   // Systems of different lengths have different matrices, shared arrays or not.
   if (systems.is_ragged() || form.varies_outside_arrays()) return batch;
   batch.one_matrix = true;

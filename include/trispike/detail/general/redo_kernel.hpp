@@ -158,6 +158,7 @@ struct RedoKernel {
     above.tiles = levels[step.level + 1].tiles;
     if (step.level != Step::rows) above.tile_rows = 0;
     if (step.level != Step::rows || above.round == Round::ShiftTest) above.redo = above.redo.of_systems();
+    above.skips_finished = finishes_after_seams(step) && peek(&ledger().last_split) == ledger().stamp;
     place.above = above;
   }
 
@@ -172,11 +173,15 @@ struct RedoKernel {
       if (!has(peek(&row_kernel.level.needs.of_any()), Need::of(round))) return 0;
     }
     if (has_no_rows(step, place)) return place.step == 0 ? 1 : 0;
-    if (seams.cards != nullptr && step.level == Step::rows && static_cast<Pass>(step.pass) == Pass::Finish) {
+    if (finishes_after_seams(step)) {
       await_earlier_tasks(place);
       if (peek(&ledger().last_unfinished) != ledger().stamp) return 0;
     }
     return tiles_of(step.level) - (step.long_task - 1) * league;
+  }
+
+  TRISPIKE_INLINE bool finishes_after_seams(const Tasks& step) const {
+    return seams.cards != nullptr && step.level == Step::rows && static_cast<Pass>(step.pass) == Pass::Finish;
   }
 
   TRISPIKE_INLINE static bool has_no_rows(const Tasks& step, const Place& place) {

@@ -34,8 +34,8 @@ struct RowKernel {
                                     DirectAccess<Scalar, M, Group, AnyForm>>;
 
   using Link = typename TileOutput<Scalar>::Link;
-  /// Tiles of interleaved lines are too short for their tips to split, and the diffusion form is not rotated.
-  static constexpr bool has_seam_exchange = Staged && AnyForm::eliminations != EliminationSet::diffusion;
+  /// The diffusion form is not rotated.
+  static constexpr bool has_seam_exchange = AnyForm::eliminations != EliminationSet::diffusion;
 
   Problem<Scalar> problem;
   Grid grid;
@@ -83,11 +83,13 @@ struct RowKernel {
     const TileIndex tile_index(grid, team);
     if (!above.takes_any(group, tile_index)) return;
     if constexpr (may_wait) {
-      if (seams.cards != nullptr && own_pass == Pass::Finish &&
-          !group.any(1, [&](int line) TRISPIKE_INLINE_LAMBDA {
-            return seams.revise_record({above, tile_index.run(line), form.has_corners(), guard});
-          }))
-        return;
+      if (above.skips_finished) {
+        group.for_each(tile_index.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {
+          const LineId run = tile_index.run(line);
+          if (above.takes(run)) seams.revise_record({above, run, form.has_corners(), guard});
+        });
+        group.barrier();
+      }
     }
     with_parts(group, memory, tile_index, own_pass, above,
                [&](const auto& scratch, auto& access, const auto& output) TRISPIKE_INLINE_LAMBDA {

@@ -9,8 +9,8 @@
 
 namespace trispike::detail {
 
-/// This is for tiles of one line. A seam whose two tiles have split is always solved from their letters: in
-/// the first pass, or else in the second. So no bit depends on whether a team gave up waiting.
+/// Each line of a tile goes its own way. A seam whose two tiles have split is always solved from their
+/// letters: in the first pass, or else in the second. So no bit depends on whether a team gave up waiting.
 template <class Scalar>
 struct SeamExchange {
   struct Letter {
@@ -47,6 +47,8 @@ struct SeamExchange {
     const Letter first{split.first, {own}}, last{split.last, {own}};
     post(letter_of(place, 0, 0), 1, ~stamp, first);
     post(letter_of(place, 0, 1), 1, ~stamp, last);
+    if (holds && !is_last(place) && get_hint(&ledger.last_split) != stamp)
+      set_hint(&ledger.last_split, stamp);
     if (holds && solve_seams(place, stamp, first, last, patience, 1, ends, flags)) {
       place.level[place.run].flags |= Flag::Finished;
       return true;
@@ -55,25 +57,26 @@ struct SeamExchange {
     return false;
   }
 
-  /// Before a tile's second pass, replaces the ends from the levels at those seams that have both letters. It
-  /// returns false if the tile needs no second pass.
-  TRISPIKE_INLINE bool revise_record(const Place& place) const {
+  /// Before a tile's second pass, replaces the ends from the levels at those seams that have both letters.
+  TRISPIKE_INLINE void revise_record(const Place& place) const {
     Record<Scalar>& record = place.level[place.run];
     const unsigned flags = record.flags;
     const Signal stamp = place.level.redo.ledger->stamp;
     Letter first, last;
     collect(letter_of(place, 0, 0), 1, ~stamp, first);
     collect(letter_of(place, 0, 1), 1, ~stamp, last);
-    if (has(flags, Flag::Finished)) return false;
     if (has_split(first)) {
       const RealOf<Scalar> unit = has(flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1;
       solve_seams(place, stamp, first, last, 0, unit, record.ends(), record.flags);
     }
-    return true;
   }
 
  private:
   TRISPIKE_INLINE static bool has_split(const Letter& letter) { return has(letter.flags(), Flag::Finished); }
+
+  /// The padding of a system's last tile splits its tip, whatever its rows hold. So that tile uses its
+  /// letters only if the one before has split too.
+  TRISPIKE_INLINE static bool is_last(const Place& place) { return place.run.tile + 1 == place.level.tiles; }
 
   /// The letter at one end of the tile that lies `distance` tiles further on. This memory may still hold
   /// postcards of the same solve's lean stage, so these letters carry the complement of the stamp.
@@ -112,6 +115,7 @@ struct SeamExchange {
     Ends<Scalar> found;
     const bool has_first = both(has_split(before), solve_seam(before.equation, first.equation, place.guard,
                                                               found.before, found.first));
+    if (is_last(place) && !has_first) return false;
     const bool has_last = both(
         has_split(after), solve_seam(last.equation, after.equation, place.guard, found.last, found.after));
     if (has_first && has_last) {
@@ -130,18 +134,21 @@ template <class Scalar>
 struct WaitingOutput : TileOutput<Scalar> {
   const SeamExchange<Scalar>& exchange;
 
-  /// A barrier that tells whether the tile has its ends.
+  /// A barrier that tells whether some line has its ends. The rotated lines that lack them are disowned, so
+  /// that they store nothing.
   template <class AnyTile>
   TRISPIKE_INLINE bool meets_neighbours(const AnyTile& tile) const {
     if (exchange.cards == nullptr || this->round() != Round::First) return false;
-    return tile.group.any(1, [&](int line) TRISPIKE_INLINE_LAMBDA {
+    return tile.group.any(tile.group.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
       auto& state = tile.lines[line];
-      if (!AnyTile::Leaves::owns(state.flags)) return false;
+      if (!this->live(line) || !AnyTile::Leaves::owns(state.flags)) return false;
       const typename SeamExchange<Scalar>::Place place{this->level(), this->run_of(line),
                                                        tile.leaves.has_corners(), tile.leaves.guard};
       if constexpr (rotates<typename AnyTile::Merge>) {
         const Tip<Scalar> root = tile.tree.root(line);
-        return exchange.meet(place, &root, state.ends, state.flags);
+        const bool has_ends = exchange.meet(place, &root, state.ends, state.flags);
+        if (!has_ends) state.flags &= ~unsigned{Flag::UsesFallback};
+        return has_ends;
       } else {
         return exchange.meet(place, nullptr, state.ends, state.flags);
       }

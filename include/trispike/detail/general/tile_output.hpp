@@ -20,6 +20,7 @@ struct Level {
   Round round = Round::First;
   Needs needs{};
   RedoList redo{};
+  bool skips_finished = false;  ///< For the second pass over rows, after a SeamExchange
 
   TRISPIKE_INLINE Index index(LineId run) const { return run.system * tiles + run.tile; }
   TRISPIKE_INLINE Record<Scalar>& operator[](LineId run) const { return records[index(run)]; }
@@ -28,7 +29,7 @@ struct Level {
   /// top level has no record.
   TRISPIKE_INLINE bool takes(LineId run) const {
     if (!redo.has_rows(run)) return false;
-    if (round == Round::First) return true;
+    if (round == Round::First) return !skips_finished || !has((*this)[run].flags, Flag::Finished);
     if (!has(needs.of(run.system), Need::of(round))) return false;
     return round != Round::Rotate || records == nullptr || has((*this)[run].flags, Flag::LargeSpike);
   }

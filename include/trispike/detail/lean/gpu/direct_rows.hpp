@@ -8,7 +8,8 @@
 
 namespace trispike::detail {
 
-template <class Scalar, int M, class AnyForm>
+/// `IsNarrow` is for tiles whose rows may be narrower than a cache line.
+template <class Scalar, int M, class AnyForm, bool IsNarrow>
 struct DirectRows {
   static constexpr bool is_staged = false;
 
@@ -34,7 +35,7 @@ struct DirectRows {
     const Scalar* entry = first_of(tile, problem.arrays.f, id, begin);
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k, entry = prevent_hoisting(entry + problem.arrays.f.row))
-      f.at[k] = k < rows.count ? load_global(entry) : Scalar(0);
+      f.at[k] = k < rows.count ? load_global<IsNarrow>(entry) : Scalar(0);
     pad_diagonal(rows);
   }
 
@@ -47,9 +48,11 @@ struct DirectRows {
     const bool has_first_a = ring || id.part > 0 || tile.tile() > 0;
     TRISPIKE_UNROLL
     for (int k = 0; k < M; ++k) {
-      rows.a[k] = form.a.is_stored() && k < rows.count && (k > 0 || has_first_a) ? load_global(a) : Scalar(0);
-      rows.b[k] = form.b.is_stored() && k < rows.count ? load_global(b) : Scalar(0);
-      rows.c[k] = form.c.is_stored() && k + (ring ? 0 : 1) < rows.count ? load_global(c) : Scalar(0);
+      rows.a[k] = form.a.is_stored() && k < rows.count && (k > 0 || has_first_a) ? load_global<IsNarrow>(a)
+                                                                                 : Scalar(0);
+      rows.b[k] = form.b.is_stored() && k < rows.count ? load_global<IsNarrow>(b) : Scalar(0);
+      rows.c[k] =
+          form.c.is_stored() && k + (ring ? 0 : 1) < rows.count ? load_global<IsNarrow>(c) : Scalar(0);
       a = prevent_hoisting(a + arrays.a.row);
       b = prevent_hoisting(b + arrays.b.row);
       c = prevent_hoisting(c + arrays.c.row);

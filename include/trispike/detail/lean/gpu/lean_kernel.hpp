@@ -17,7 +17,7 @@ namespace trispike::detail {
 
 template <class Scalar, int M, bool Staged, class AnyForm, Exchange exchange>
 struct LeanKernel {
-  using Parts = LeanParts<Scalar, M, Staged, AnyForm, exchange == Exchange::tails>;
+  using Parts = LeanParts<Scalar, M, Staged, AnyForm, exchange>;
   using R = RealOf<Scalar>;
   using Merge = typename Parts::Merge;
   using Access = typename Parts::Access;

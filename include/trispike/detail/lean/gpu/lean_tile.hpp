@@ -5,21 +5,23 @@
 #include <trispike/detail/algebra/lean_partition.hpp>
 #include <trispike/detail/backend/thread_group.hpp>
 #include <trispike/detail/lean/gpu/direct_rows.hpp>
+#include <trispike/detail/lean/gpu/lean_route.hpp>
 #include <trispike/detail/lean/gpu/staged_rows.hpp>
 #include <trispike/detail/lean/gpu/tree.hpp>
 
 namespace trispike::detail {
 
-/// The parts that a lean kernel is built from. `WithFlags` finds the flags that a Record needs.
-template <class Scalar, int M, bool Staged, class AnyForm, bool WithFlags>
+/// The parts that a lean kernel is built from.
+template <class Scalar, int M, bool Staged, class AnyForm, Exchange exchange>
 struct LeanParts {
   static constexpr int rows = M;
-  static constexpr bool with_flags = WithFlags;
+  static constexpr bool with_flags = exchange == Exchange::tails;  ///< Whether tiles leave Records
   static constexpr bool is_diffusion = AnyForm::eliminations == EliminationSet::diffusion;
   static constexpr unsigned flags_of_every_row = is_diffusion ? Flag::UsesFallback | Flag::NotDominant : 0;
   using V = Scalar;
   using Form = AnyForm;
-  using Access = std::conditional_t<Staged, StagedRows<Scalar, M, AnyForm>, DirectRows<Scalar, M, AnyForm>>;
+  using Access = std::conditional_t<Staged, StagedRows<Scalar, M, AnyForm>,
+                                    DirectRows<Scalar, M, AnyForm, exchange == Exchange::whole>>;
   using Partition = LeanPartition<Scalar, M, is_diffusion>;
   using Merge = typename Partition::Merge;
   using Tree = LeanTree<Merge, Scalar>;
@@ -133,7 +135,7 @@ class LeanTile {
     const bool some_hope = group_.any(tile.live_lines(), [&](int line) TRISPIKE_INLINE_LAMBDA {
       Rows<V, few> rows;
       rows.count = tile.rows_of(access_.problem.systems.rows);
-      const DirectRows<V, few, AnyForm> direct{access_.problem, access_.form, nullptr};
+      const DirectRows<V, few, AnyForm, false> direct{access_.problem, access_.form, nullptr};
       direct.read_matrix(tile, {line, 0}, 0, rows);
       direct.pad_diagonal(rows);
       return !Parts::Partition::must_fail(rows);

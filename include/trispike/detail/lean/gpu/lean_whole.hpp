@@ -11,7 +11,7 @@ enum class Refused { none, some, all };
 
 template <class Scalar, int M, bool Staged, class AnyForm>
 class LeanWhole {
-  using Parts = LeanParts<Scalar, M, Staged, AnyForm, false>;
+  using Parts = LeanParts<Scalar, M, Staged, AnyForm, Exchange::whole>;
   using Access = typename Parts::Access;
   using Piece = typename Parts::Tree::Piece;
 
