@@ -42,7 +42,7 @@ struct SystemNorms {
   Index peak_row;
   double estimate;
   double last_backward_error;
-  bool refining;
+  bool refining, has_new_peak;
 };
 
 /// The arrays that all kernels of an analysis capture.

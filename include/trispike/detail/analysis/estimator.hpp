@@ -70,11 +70,9 @@ void take_signs(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool wei
           Scalar& entry = range.at(arrays.work, i);
           const R size = modulus(entry);
           const bool has_sign = size >= Limits<R>::min && size <= Limits<R>::max;
-          Scalar sign(row_hash(i) < 0 ? R(-1) : R(1));
+          Scalar sign(with_sign_of(R(1), has_sign ? real_part(entry) : R(row_hash(i))));
           if constexpr (ComplexNumber<Scalar>) {
             if (has_sign) sign = times(1 / size, entry);
-          } else {
-            if (has_sign) sign = with_sign_of(R(1), entry);
           }
           entry = times(weighted ? range.at(arrays.weights, i) : unit, sign);
         }
@@ -99,7 +97,9 @@ void find_peak(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool firs
         const Coordinates system = arrays.systems.coordinates(id);
         const Index number = system.dot(arrays.systems.number_stride);
         SystemNorms& system_norms = arrays.norms[number];
-        system_norms.peak_row = static_cast<Index>(system_norms.peak.bits() & peak_row_mask);
+        const auto peak_row = static_cast<Index>(system_norms.peak.bits() & peak_row_mask);
+        system_norms.has_new_peak = peak_row != system_norms.peak_row;
+        system_norms.peak_row = peak_row;
         system_norms.peak = {};
         RunningMax estimate;
         if (!first_round) estimate.see(system_norms.estimate);
@@ -107,6 +107,14 @@ void find_peak(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool firs
           estimate.see(modulus(*arrays.work.at(Start(system, span.begin), system_norms.peak_row)));
         system_norms.estimate = estimate.value();
       });
+}
+
+/// If no system's peak has moved, the next round would only repeat the last.
+template <class Exec, class Scalar>
+bool has_new_peaks(const Exec& exec, const AnalysisArrays<Scalar>& arrays) {
+  return count_items(
+             "trispike::count_new_peaks", exec, arrays.systems.count(),
+             KOKKOS_LAMBDA(Index number) { return arrays.norms[number].has_new_peak; }) > 0;
 }
 
 /// Leaves a lower bound in each system's SystemNorms::estimate. solve(traits) solves for the work vector in
@@ -120,6 +128,7 @@ void estimate_inverse(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bo
     take_signs(exec, arrays, weighted);
     solve(0);
     find_peak(exec, arrays, round == 0);
+    if (round > 0 && round + 1 < estimator_rounds && !has_new_peaks(exec, arrays)) break;
   }
 }
 
