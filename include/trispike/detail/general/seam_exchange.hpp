@@ -34,22 +34,33 @@ struct SeamExchange {
     const GuardOf<Scalar>& guard;
   };
 
-  /// Sends the letters of a tile in its first pass. `tip` is null unless the tile was rotated. If both seams
-  /// are solved in time, this sets the tile's ends and flags for its expansion, and returns true.
-  TRISPIKE_INLINE bool meet(const Place& place, const Tip<Scalar>* tip, Ends<Scalar>& ends,
-                            unsigned& flags) const {
+  struct Letters {
+    Letter first, last;
+  };
+
+  /// Sends the letters of a tile in its first pass. `tip` is null unless the tile was rotated.
+  TRISPIKE_INLINE Letters send(const Place& place, const Tip<Scalar>* tip, unsigned flags) const {
     Ledger& ledger = *place.level.redo.ledger;
     const Signal stamp = ledger.stamp;
     const SplitTip<Scalar> split = tip != nullptr ? SplitTip<Scalar>::of(*tip) : SplitTip<Scalar>{};
     const bool holds = split.holds && has(flags, Flag::NotDominant) && !has(flags, Flag::ScaledDown) &&
                        worst_status(flags) == Status::Ok;
     const unsigned own = holds ? (flags & Flag::RhsSize) | Flag::Finished : 0;
-    const Letter first{split.first, {own}}, last{split.last, {own}};
-    post(letter_of(place, 0, 0), 1, ~stamp, first);
-    post(letter_of(place, 0, 1), 1, ~stamp, last);
+    const Letters letters{{split.first, {own}}, {split.last, {own}}};
+    post(letter_of(place, 0, 0), 1, ~stamp, letters.first);
+    post(letter_of(place, 0, 1), 1, ~stamp, letters.last);
     if (holds && !is_last(place) && get_hint(&ledger.last_split) != stamp)
       set_hint(&ledger.last_split, stamp);
-    if (holds && solve_seams(place, stamp, first, last, patience, 1, ends, flags)) {
+    return letters;
+  }
+
+  /// If both seams are solved in time, this sets the tile's ends and flags for its expansion, and returns
+  /// true.
+  TRISPIKE_INLINE bool meet(const Place& place, const Letters& own, Ends<Scalar>& ends,
+                            unsigned& flags) const {
+    Ledger& ledger = *place.level.redo.ledger;
+    const Signal stamp = ledger.stamp;
+    if (has_split(own.first) && solve_seams(place, stamp, own.first, own.last, patience, 1, ends, flags)) {
       place.level[place.run].flags |= Flag::Finished;
       return true;
     }
@@ -139,20 +150,25 @@ struct WaitingOutput : TileOutput<Scalar> {
   template <class AnyTile>
   TRISPIKE_INLINE bool meets_neighbours(const AnyTile& tile) const {
     if (exchange.cards == nullptr || this->round() != Round::First) return false;
-    return tile.group.any(tile.group.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
+    constexpr bool is_rotated = rotates<typename AnyTile::Merge>;
+    const auto visit = [&](int line, bool waits) TRISPIKE_INLINE_LAMBDA {
       auto& state = tile.lines[line];
       if (!this->live(line) || !AnyTile::Leaves::owns(state.flags)) return false;
       const typename SeamExchange<Scalar>::Place place{this->level(), this->run_of(line),
                                                        tile.leaves.has_corners(), tile.leaves.guard};
-      if constexpr (rotates<typename AnyTile::Merge>) {
-        const Tip<Scalar> root = tile.tree.root(line);
-        const bool has_ends = exchange.meet(place, &root, state.ends, state.flags);
-        if (!has_ends) state.flags &= ~unsigned{Flag::UsesFallback};
-        return has_ends;
-      } else {
-        return exchange.meet(place, nullptr, state.ends, state.flags);
-      }
-    });
+      Tip<Scalar> root{};
+      if constexpr (is_rotated) root = tile.tree.root(line);
+      const auto letters = exchange.send(place, is_rotated ? &root : nullptr, state.flags);
+      if (!waits) return false;
+      const bool has_ends = exchange.meet(place, letters, state.ends, state.flags);
+      if (!has_ends) state.flags &= is_rotated ? ~unsigned{Flag::UsesFallback} : ~0U;
+      return has_ends;
+    };
+    const int lines = tile.group.shape.lines;
+    // A thread that takes all lines must send their letters before it waits for any.
+    if constexpr (AnyTile::Group::is_serial)
+      tile.group.for_each(lines, [&](int line) { visit(line, false); });
+    return tile.group.any(lines, [&](int line) TRISPIKE_INLINE_LAMBDA { return visit(line, true); });
   }
 };
 
