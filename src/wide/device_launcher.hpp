@@ -15,8 +15,12 @@ namespace trispike::detail::wide {
 template <class Exec, class N>
 class DeviceLauncher {
  public:
-  DeviceLauncher(const ChunkWork<N>& work, const Exec& exec, Task task)
-      : work_(work), layout_(work.layout), exec_(exec), steps_{.task = task} {}
+  DeviceLauncher(const ChunkWork<N>& work, const Exec& exec, Task task, bool has_narrow_runs)
+      : work_(work),
+        layout_(work.layout),
+        exec_(exec),
+        has_narrow_runs_(has_narrow_runs),
+        steps_{.task = task} {}
 
   /// Whether no system has several runs, so that one launch can do all the work of all chunks.
   bool has_lone_runs() const { return layout_.shape.queue_bytes == 0; }
@@ -108,13 +112,11 @@ class DeviceLauncher {
            stairs.reach() <= widest_whole_band<N>;
   }
 
-  /// Where a kernel for whole systems has run, those that it left are few, or need exchanges.
   bool suits_open_band_kernel() const {
     const Matrix<N>& matrix = work_.problem.matrix;
     const bool wraps =
         (matrix.is_transposed || matrix.is_symmetric) && (matrix.open_before || matrix.open_after);
-    return has_narrow_runs(shape_of(work_.problem, work_.ranks), widest_whole_band<N>) && !wraps &&
-           layout_.levels[0].is_open && !takes_what_is_left() &&
+    return has_narrow_runs_ && !wraps && layout_.levels[0].is_open &&
            !matrix.entries_meet({{}, layout_.shape.steps}) &&
            has_room_for<typename BandTiles<N, widest_whole_band<N>>::Scratch>(exec_);
   }
@@ -223,6 +225,7 @@ class DeviceLauncher {
   ChunkWork<N> work_;
   const Layout& layout_;
   const Exec& exec_;
+  bool has_narrow_runs_;
   mutable Steps steps_;  ///< Those that wait for their launch
   mutable Kernel kernel_ = Kernel::threads;
   mutable bool is_repeating_ = false;

@@ -15,8 +15,8 @@ inline constexpr std::size_t typical_batch_bytes = std::size_t{256} << 20;
 /// The copies of systems take this share of the workspace, and the kernels that solve them have the rest.
 inline constexpr double share_of_copies = 0.6;
 
-/// From this many rows on, the systems that the kernels for whole systems leave are merged. That takes more
-/// launches than the phases do, even if none is left.
+/// From this many rows on, the short chains that the kernels for whole systems leave are merged. That takes
+/// more launches than the phases do, even if none is left.
 inline constexpr int least_merged_leftover_rows = 64;
 
 /// The factors that merges keep take about 16 K numbers a row. Beyond this size, the phases keep theirs.

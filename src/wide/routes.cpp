@@ -10,15 +10,17 @@ bool is_plain_chain(const MatrixShape& matrix) {
   return !matrix.is_ring && matrix.holders == 1 && matrix.has_plain_entries;
 }
 
-/// A ring closes at its own length, and a merge needs 2K rows of it.
-bool can_merge(const MatrixShape& matrix, const Machine& machine) {
-  const int reach = matrix.stairs.reach();
-  const bool is_tiny = matrix.is_ragged ? matrix.is_ring : matrix.steps * matrix.stairs.rows < 2 * reach;
-  return reach <= machine.widest_merged && (!is_tiny || matrix.holders > 1);
-}
-
 bool has_whole_kernels(const Stairs& stairs, const Machine& machine) {
   return stairs.reach() <= (stairs.rows == 1 ? machine.widest_front : machine.largest_front_block);
+}
+
+int longest_fixed_steps(const Stairs& stairs) {
+  return stairs.rows == 1 ? fixed_band_rows : fixed_block_steps;
+}
+
+bool can_merge(const MatrixShape& matrix, const Machine& machine) {
+  return matrix.stairs.reach() <= machine.widest_merged &&
+         (matrix.steps >= least_merged_steps(matrix, machine) || matrix.holders > 1);
 }
 
 /// Rough microseconds on an H100. They count a band as symmetric, so that it takes the route that its
@@ -33,9 +35,8 @@ class Times {
   /// Cutting takes a time for its levels, and more for each row.
   double of_cutting() const {
     const double cut_row = is_narrow() ? 4.5e-5 * reach() : merged_row();
-    const bool merges = can_merge(matrix_, machine_) && !(matrix_.is_ragged && has_fixed_bits(matrix_));
     return (levels() + cut_row * rows() * static_cast<double>(systems_)) * weight() *
-           (merges ? 1 : slowness_of_phases);
+           (can_merge(matrix_, machine_) ? 1 : slowness_of_phases);
   }
 
   /// The kernels for whole systems take as long for one line as for many, until they fill the device.
@@ -86,6 +87,21 @@ bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& mach
   return times.of_cutting() < times.of_one_whole_line();
 }
 
+/// For a system with fixed bits, whose route must suit both one system and a typical batch. A chain is as
+/// fast as a plain one that stays whole.
+bool is_worth_copying(const MatrixShape& matrix, const Machine& machine) {
+  if (!has_whole_kernels(ChainCopy(matrix).stairs, machine)) return false;
+  if (!matrix.is_ring || !can_merge(matrix, machine)) return true;
+  if (has_narrow_runs(matrix, machine.widest_narrow))
+    return matrix.steps <= longest_folded_narrow_ring * matrix.stairs.reach();
+  const auto is_faster = [&](Index systems, double share) {
+    const Times times(matrix, systems, machine);
+    return times.of_copies({systems, false, 0}) < share * times.of_cutting();
+  };
+  return is_faster(static_cast<Index>(typical_batch_bytes / data_bytes(matrix, 1, machine)) + 1, 1) &&
+         is_faster(1, worthwhile_share);
+}
+
 bool stays_in_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   return tries_whole_kernels(matrix, settings, machine) && has_whole_kernels(matrix.stairs, machine);
 }
@@ -122,8 +138,10 @@ std::size_t device_budget(const MatrixShape& matrix, Index systems, const Settin
   return std::clamp(data + data / 8, least_device_bytes, most_device_bytes);
 }
 
-bool has_fixed_bits(const MatrixShape& matrix) {
-  return matrix.steps <= (matrix.stairs.rows == 1 ? fixed_band_rows : fixed_block_steps);
+bool has_fixed_bits(const MatrixShape& matrix) { return matrix.steps <= longest_fixed_steps(matrix.stairs); }
+
+bool is_short_chain(const MatrixShape& matrix) {
+  return !matrix.is_ring && matrix.holders == 1 && has_fixed_bits(matrix);
 }
 
 bool may_fit_runs(const Settings& settings, const Machine& machine) {
@@ -147,52 +165,67 @@ bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, co
   return has_fixed_bits(matrix) || !is_faster_cut(matrix, settings.planned_systems, machine);
 }
 
-bool tries_copies(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  if (!may_fit_runs(settings, machine) || matrix.holders > 1 || is_plain_chain(matrix) ||
-      matrix.steps > longest_whole_line || !has_whole_kernels(ChainCopy(matrix).stairs, machine))
-    return false;
-  if (has_narrow_runs(matrix, machine.widest_narrow))
-    return matrix.steps <= longest_folded_narrow_ring * matrix.stairs.reach();
-  const auto is_faster = [&](const MatrixShape& judged, Index systems, double share) {
-    const Times times(judged, systems, machine);
-    return times.of_copies(settings) < share * times.of_cutting();
-  };
-  if (!has_fixed_bits(matrix)) return is_faster(matrix, settings.planned_systems, 1);
-  MatrixShape any = matrix;
-  any.is_shared = false;
-  any.stairs = matrix.stairs.symmetric();
-  const auto typical = static_cast<Index>(typical_batch_bytes / data_bytes(any, 1, machine)) + 1;
-  return is_faster(any, typical, 1) && is_faster(any, 1, worthwhile_share);
+Index longest_copied_steps(const MatrixShape& matrix, const Machine& machine) {
+  if (!has_fixed_bits(matrix)) return matrix.steps;
+  MatrixShape any{.stairs = matrix.stairs.symmetric(),
+                  .steps = 0,
+                  .is_ring = matrix.is_ring,
+                  .has_plain_entries = matrix.has_plain_entries};
+  Index copied = 0, beyond = longest_fixed_steps(matrix.stairs) + 1;
+  while (beyond - copied > 1) {
+    any.steps = (copied + beyond) / 2;
+    (is_worth_copying(any, machine) ? copied : beyond) = any.steps;
+  }
+  return std::min(copied, matrix.steps);
 }
 
-/// A plain or ragged chain that is short, or one of many, stays whole.
+bool tries_copies(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  if (!may_fit_runs(settings, machine) || matrix.holders > 1 || is_plain_chain(matrix)) return false;
+  if (has_fixed_bits(matrix))
+    return longest_copied_steps(matrix, machine) >= (matrix.is_ragged ? 1 : matrix.steps);
+  if (matrix.steps > longest_whole_line || !has_whole_kernels(ChainCopy(matrix).stairs, machine) ||
+      has_narrow_runs(matrix, machine.widest_narrow))
+    return false;
+  const Times times(matrix, settings.planned_systems, machine);
+  return times.of_copies(settings) < times.of_cutting();
+}
+
+Index least_merged_steps(const MatrixShape& matrix, const Machine& machine) {
+  const bool is_left = is_short_chain(matrix) && has_whole_kernels(matrix.stairs, machine);
+  const int rows = std::max(2 * matrix.stairs.reach(), is_left ? least_merged_leftover_rows : 0);
+  return (rows - 1) / matrix.stairs.rows + 1;
+}
+
+/// A chain that is short, or a plain or ragged one of many, stays whole.
 bool merges_tips(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   if (!may_fit_runs(settings, machine) || !can_merge(matrix, machine)) return false;
-  if (!matrix.is_ragged && !(is_plain_chain(matrix) && has_whole_kernels(matrix.stairs, machine)))
+  if (is_short_chain(matrix)) return !has_whole_kernels(matrix.stairs, machine);
+  if (matrix.is_ring || !has_whole_kernels(matrix.stairs, machine) ||
+      !(matrix.is_ragged || is_plain_chain(matrix)))
     return true;
   const Index systems = settings.planned_systems;
-  return !has_fixed_bits(matrix) &&
-         (systems * matrix.stairs.rows < busy_threads || is_faster_cut(matrix, systems, machine));
+  return systems * matrix.stairs.rows < busy_threads || is_faster_cut(matrix, systems, machine);
 }
 
 /// The phases have unrolled code for pentadiagonal matrices.
 bool merges_leftovers(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  return may_fit_runs(settings, machine) && can_merge(matrix, machine) &&
-         stays_in_whole_kernels(matrix, settings, machine) &&
-         matrix.steps * matrix.stairs.rows >= least_merged_leftover_rows && matrix.stairs != Stairs{2, 2, 1};
+  return may_fit_runs(settings, machine) && can_merge(matrix, machine) && matrix.stairs != Stairs{2, 2, 1} &&
+         (stays_in_whole_kernels(matrix, settings, machine) || tries_copies(matrix, settings, machine));
 }
 
 bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow) {
   const int reach = matrix.stairs.reach();
   return matrix.stairs.rows == 1 && reach >= 2 && reach <= widest_narrow && matrix.has_plain_entries &&
-         !matrix.is_ragged;
+         (!matrix.is_ragged || (matrix.is_ring && has_fixed_bits(matrix)));
 }
 
 bool has_merged_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   const Index words = matrix.steps * matrix.stairs.rows * 16 * matrix.stairs.reach();
   const int block = matrix.stairs.rows;
   if (!matrix.is_ring && has_fixed_bits(matrix) && block > 1 && block <= largest_unmerged_block) return false;
-  return machine.is_gpu() && !settings.reproducible && matrix.is_shared && can_merge(matrix, machine) &&
+  return machine.is_gpu() && !settings.reproducible && matrix.is_shared &&
+         matrix.stairs.reach() <= machine.widest_merged &&
+         matrix.steps * block >= 2 * matrix.stairs.reach() &&
          static_cast<std::size_t>(words) * machine.number_bytes <= most_merged_factor_bytes;
 }
 

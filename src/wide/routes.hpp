@@ -28,6 +28,10 @@ std::size_t device_budget(const MatrixShape& matrix, Index systems, const Settin
 /// Whether a GPU must solve the system alike in every batch.
 bool has_fixed_bits(const MatrixShape& matrix);
 
+/// Whether it is such a system, and a chain on one rank. No solve cuts those, since a ragged batch would cut
+/// them by its own length.
+bool is_short_chain(const MatrixShape& matrix);
+
 /// Whether a GPU is free to choose its kernels and the length of its runs.
 bool may_fit_runs(const Settings& settings, const Machine& machine);
 
@@ -41,10 +45,16 @@ bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, co
 /// Whether a GPU first tries those kernels on a ChainCopy.
 bool tries_copies(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
+/// The longest systems that it then copies. Only a ragged batch has longer ones.
+Index longest_copied_steps(const MatrixShape& matrix, const Machine& machine);
+
+/// The shortest system of this kind that a GPU merges. It has at least the 2K rows of a tip.
+Index least_merged_steps(const MatrixShape& matrix, const Machine& machine);
+
 /// Whether a GPU's rounds merge tips.
 bool merges_tips(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
-/// Whether MergeKernel, and not the phases, solves the chains that the kernels for whole systems refuse.
+/// Whether MergeKernel, and not the phases, solves the systems that the kernels for whole systems refuse.
 bool merges_leftovers(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
 /// Whether a GPU's runs are fitted to OpenBandKernel, which has this many diagonals on each side.

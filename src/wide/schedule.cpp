@@ -113,7 +113,7 @@ std::size_t whole_kernels_bytes(const MatrixShape& matrix, Index systems, const 
 /// Enough for the copies of all systems at once, as far as the budget allows.
 std::size_t copies_bytes(MatrixShape matrix, const Settings& settings, const Machine& machine) {
   matrix.is_shared = false;
-  const ChainCopy copy(matrix);
+  const ChainCopy copy(matrix.with_steps(longest_copied_steps(matrix, machine)));
   const Index systems = settings.planned_systems;
   const auto of_copies = static_cast<double>(copy.bytes(systems, machine.number_bytes));
   return std::min(static_cast<std::size_t>(of_copies / share_of_copies) +
@@ -131,11 +131,16 @@ std::size_t replay_bytes(const MatrixShape& matrix, const Schedule& factoring, c
 }
 
 std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  std::size_t most = make_schedule(Task::solve, matrix, settings, machine).work_bytes();
-  // What copies and replays leave needs no term here: most_workspace_bytes() also plans this matrix without
-  // plain entries, which gives their schedule.
-  if (merges_leftovers(matrix, settings, machine))
-    most = std::max(most, make_schedule(Task::solve, matrix, settings, machine, true).work_bytes());
+  const auto of_rounds = [&](bool has_outcomes) {
+    const Schedule schedule = make_schedule(Task::solve, matrix, settings, machine, has_outcomes);
+    return std::max(schedule.work_bytes(), sorts_by_length(schedule)
+                                               ? unmerged_schedule(matrix, settings, machine).work_bytes()
+                                               : 0);
+  };
+  // Narrow runs with outcomes need no term here: most_workspace_bytes() also plans this matrix without plain
+  // entries, which gives their schedule.
+  std::size_t most =
+      std::max(of_rounds(false), merges_leftovers(matrix, settings, machine) ? of_rounds(true) : 0);
   if (tries_copies(matrix, settings, machine)) most = std::max(most, copies_bytes(matrix, settings, machine));
   const bool keeps_own = factors_once(matrix, settings, machine);
   const bool may_be_given = machine.is_gpu() && matrix.is_shared && !settings.takes_leftovers &&
@@ -164,6 +169,7 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
   ChunkShape shape{.stairs = matrix.stairs,
                    .steps = matrix.steps,
                    .is_ring = matrix.is_ring,
+                   .is_ragged = matrix.is_ragged,
                    .number_bytes = machine.number_bytes,
                    .is_whole = is_whole(matrix, settings, machine),
                    .holders = matrix.holders,
@@ -172,22 +178,35 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
   if (!machine.is_gpu()) return on_cpu(shape, systems, matrix.is_ragged, settings, machine);
   const bool merges_left = has_outcomes && merges_leftovers(matrix, settings, machine);
+  bool is_narrow = false;
   if (task == Task::solve ? merges_left || merges_tips(matrix, settings, machine)
                           : task == Task::factor && has_merged_factors(matrix, settings, machine)) {
-    const bool is_narrow =
-        task == Task::solve && !has_outcomes && has_narrow_runs(matrix, machine.widest_narrow);
+    is_narrow = task == Task::solve && !has_outcomes && has_narrow_runs(matrix, machine.widest_narrow);
     shape.merges = true;
-    // If a short chain were cut, its bits would depend on the longest of a ragged batch.
-    shape.is_whole = merges_left && has_fixed_bits(matrix);
+    shape.is_whole = task == Task::solve && is_short_chain(matrix);
     shape.fitted_run = fitted_run_steps(matrix, systems, is_narrow);
     shape.stairs = shape.stairs.symmetric();
   }
-  if (task == Task::solve || matrix.is_shared)
-    return on_gpu(shape, systems,
-                  device_budget({shape.stairs.symmetric(), matrix.steps, false}, systems, settings, machine));
+  if (task == Task::solve || matrix.is_shared) {
+    Schedule schedule =
+        on_gpu(shape, systems,
+               device_budget({shape.stairs.symmetric(), matrix.steps, false}, systems, settings, machine));
+    schedule.has_narrow_runs = is_narrow;
+    return schedule;
+  }
   // Only the kernels for whole systems keep factors for each, and those need no other memory of the layout.
   shape.lines = systems;
   return {Layout(shape), 1, 0};
+}
+
+bool sorts_by_length(const Schedule& schedule) {
+  const ChunkShape& shape = schedule.layout.shape;
+  return shape.merges && shape.is_ragged && (shape.is_ring || shape.is_whole);
+}
+
+Schedule unmerged_schedule(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  return make_schedule(Task::solve, matrix.with_steps(least_merged_steps(matrix, machine) - 1), settings,
+                       machine);
 }
 
 std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& settings, int holders,
@@ -211,6 +230,7 @@ std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& set
       see(is_ring, false, false);
       if (holders == 1) see(is_ring, true);
     }
+    if (holders == 1) see(true, true, false);
   }
   if (machine.is_gpu()) {
     const MatrixShape matrix{widest, steps, false};

@@ -9,6 +9,7 @@ struct Schedule {
   Layout layout;
   Index chunks;
   int copies;  ///< The chunks that a CPU has in work at once. If it is 1, all threads work on each.
+  bool has_narrow_runs = false;  ///< Whether a GPU's runs are fitted to OpenBandKernel
 
   std::size_t work_bytes() const { return copies * layout.work_bytes; }
   std::size_t kept_bytes() const;
@@ -19,6 +20,12 @@ struct Schedule {
 /// of its runs to the batch. With `has_outcomes`, it takes only what a lean stage has left.
 Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& settings, const Machine& machine,
                        bool has_outcomes = false);
+
+/// Whether the schedule of a solve is that of a ragged batch, and does not suit its shortest systems.
+bool sorts_by_length(const Schedule& schedule);
+
+/// The schedule that then takes the systems of fewer than least_merged_steps().
+Schedule unmerged_schedule(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
 /// Whether a GPU gives each item of this level to a team, and not to a thread.
 bool needs_teams(const Level& level, Index items);

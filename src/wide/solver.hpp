@@ -7,8 +7,8 @@
 #include "cut/replay_launcher.hpp"
 #include "device_launcher.hpp"
 #include "host_launcher.hpp"
+#include "length_choice.hpp"
 #include "schedule.hpp"
-#include "short_chains.hpp"
 #include "whole/solver.hpp"
 
 namespace trispike::detail::wide {
@@ -128,7 +128,8 @@ class Solver {
       if (stays_whole && whole_solver(problem_, may_replay || !matrix_.is_shared ? kept : nullptr).solve())
         return true;
       if (tries_copies(matrix_, settings_, machine()) &&
-          CopySolver<Exec, N>{exec_, problem_, room_, outcomes_}.solve())
+          CopySolver<Exec, N>{exec_, problem_, longest_copied_steps(matrix_, machine()), room_, outcomes_}
+              .solve())
         return true;
       if (!may_replay || replays_first) return false;
     }
@@ -160,16 +161,25 @@ class Solver {
     Outcome* const outcomes = follows_lean_stage || problem_.leftovers ? outcomes_ : nullptr;
     const Schedule own = schedule(Task::solve, follows_lean_stage);
     if constexpr (on_gpu) {
-      if (matrix_.is_ragged && own.layout.shape.merges && own.layout.shape.is_whole) {
-        static const std::string label = "trispike::sort_chains";
-        const Index count = problem_.systems.count();
-        for_each_item(label, exec_, count, DeferShortChains{problem_.systems, matrix_.stairs.rows, outcomes});
-        run(Task::solve, own, problem_, room_, nullptr, outcomes);
-        for_each_item(label, exec_, count, RecallShortChains{outcomes});
-        return run(Task::solve, schedule(Task::solve), problem_, room_, nullptr, outcomes);
-      }
+      if (sorts_by_length(own)) return run_rounds_by_length(outcomes != nullptr);
     }
     run(Task::solve, own, problem_, room_, nullptr, outcomes);
+  }
+
+  void run_rounds_by_length(bool has_outcomes) const {
+    static const std::string label = "trispike::choose_lengths";
+    LengthChoice choice{problem_.systems, outcomes_, has_outcomes};
+    const auto take_from = [&](Index shortest, const Schedule& own) {
+      if (shortest > matrix_.steps) return;
+      choice.shortest = shortest;
+      for_each_item(label, exec_, problem_.systems.count(), choice);
+      run(Task::solve, own, problem_, room_, nullptr, outcomes_);
+      choice.longest = shortest - 1, choice.has_outcomes = true;
+    };
+    if (has_narrow_runs(matrix_, machine().widest_narrow))
+      take_from(longest_copied_steps(matrix_, machine()) + 1, schedule(Task::solve));
+    take_from(least_merged_steps(matrix_, machine()), schedule(Task::solve, true));
+    take_from(0, unmerged_schedule(matrix_, settings_, machine()));
   }
 
   void run(Task task, const Schedule& own, const Problem<N>& problem, std::span<char> room, char* kept,
@@ -191,7 +201,7 @@ class Solver {
     };
     if constexpr (on_gpu) {
       for (Index index = 0; index < chunks; ++index) {
-        const DeviceLauncher<Exec, N> launcher(chunk_at(index, 0), exec_, task);
+        const DeviceLauncher<Exec, N> launcher(chunk_at(index, 0), exec_, task, own.has_narrow_runs);
         if (launcher.has_lone_runs()) return launcher.run_lone_runs();
         launcher.run_chunk();
       }

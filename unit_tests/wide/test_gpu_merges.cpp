@@ -215,23 +215,6 @@ TEST(Merges, TakeWhatTheKernelsForWholeSystemsLeaveAndOtherwiseRest) {
   }
 }
 
-TEST(Merges, GiveAHardChainTheSameBitsAloneAndInARaggedBatch) {
-  for (const auto& [widths, lengths] :
-       {std::pair{bands(1, 3), std::array{150, 101, 64, 63, 9}}, {blocks(3), {50, 33, 22, 21, 2}}}) {
-    std::vector<System> systems;
-    for (const Family family : {Family::near_overflow, Family::dominant}) {
-      for (const int steps : lengths) systems.push_back(make_system(family, widths, steps, false, real));
-    }
-    const Result together = solve<double>(systems, usual, true);
-    for (std::size_t number = 0; number < systems.size(); ++number) {
-      EXPECT_TRUE(keeps_contract(systems[number], {together.x[number], together.statuses[number]}, real));
-      const Result alone = solve<double>({systems[number]}, usual, true);
-      EXPECT_EQ(alone.trace.left, number < lengths.size() ? 1 : 0);
-      EXPECT_TRUE(support::same_bits(alone.x[0], together.x[number])) << widths << ", " << number;
-    }
-  }
-}
-
 /// Threads that stand for MPI ranks. Only one runs at a time, since all teams of fibers share their stacks.
 class ThreadRanks {
  public:

@@ -20,14 +20,17 @@ struct ChainCopy {
   Index steps;
   bool is_shared;
 
-  /// The kernels for whole systems take no band of fewer than five diagonals.
+  /// The kernels for whole systems take no band of fewer than five diagonals. A short ring's copy is
+  /// narrower, but not so narrow that it would go to another kernel than a longer one's, and round
+  /// differently.
   explicit ChainCopy(const MatrixShape& matrix)
       : stairs(matrix.stairs), steps(matrix.steps), is_shared(matrix.is_shared) {
     if (stairs.rows > 1) {
       if (matrix.is_ring)
         stairs = {2 * stairs.rows, 2 * stairs.rows, 2 * stairs.rows}, steps = (steps + 1) / 2;
     } else if (matrix.is_ring || stairs.reach() < 2) {
-      const auto reach = static_cast<int>(std::max<Index>(std::min<Index>(2 * stairs.reach(), steps - 1), 2));
+      const Index inside = std::max<Index>(steps - 1, widest_unrolled_band + 1);
+      const auto reach = static_cast<int>(std::min<Index>(2 * stairs.reach(), inside));
       stairs = {reach, reach, 1};
     }
   }

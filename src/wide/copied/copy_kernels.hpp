@@ -11,6 +11,7 @@ namespace trispike::detail::wide {
 template <class N>
 struct CopiedLines {
   Problem<N> problem;
+  Index longest;  ///< The copy of a longer system is the identity.
   Index first, lines;
   Stairs stairs;  ///< Of the copies
   Index steps;
@@ -37,7 +38,9 @@ struct CopiedLines {
     const Index slow = item / inner, fast = item - slow * inner, slot = is_interleaved ? fast : slow;
     const auto row = static_cast<int>(is_interleaved ? slow : fast);
     const int block = problem.matrix.rows();
-    return {slot, row / stairs.rows, row % stairs.rows, problem.line(first + slot), row / block, row % block};
+    Line line = problem.line(first + slot);
+    if (line.steps > longest) line.steps = 0;
+    return {slot, row / stairs.rows, row % stairs.rows, line, row / block, row % block};
   }
 
   TRISPIKE_INLINE Index step_at(const Line& line, int place) const {
@@ -82,17 +85,22 @@ struct CopyToChains : CopiedLines<N> {
 /// A system whose copy is not solved keeps its f.
 template <class N>
 struct DeliverFromChains : CopiedLines<N> {
-  const Outcome* outcomes;  ///< By the systems' ids
+  Outcome* outcomes;  ///< By the systems' ids
 
   KOKKOS_FUNCTION void operator()(Index item) const {
     const auto row = this->row_at(item);
     const Index id = this->first + row.slot, step = this->step_at(row.line, row.place);
+    const Systems& systems = this->problem.systems;
+    const bool leads = row.place == 0 && row.component == 0;
+    if (row.line.steps == 0 && systems.span_of(id).length > 0) {
+      if (leads) outcomes[id] = Outcome::refused;
+      return;
+    }
     if (outcomes[id] != Outcome::solved) return;
     if (row.place < row.line.steps)
       store_entry(this->problem.x.at(row.line, step, row.component),
                   step == row.line.pinned ? N(0) : load_entry(row.in(this->x)));
-    if (row.place > 0 || row.component > 0) return;
-    const Systems& systems = this->problem.systems;
+    if (!leads) return;
     systems.status[systems.number(id)] =
         systems.span_of(id).length < 0 ? Status::InvalidArgument : Status::Ok;
   }

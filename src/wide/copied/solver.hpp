@@ -12,13 +12,14 @@ template <class Exec, class N>
 struct CopySolver {
   const Exec& exec;
   const Problem<N>& problem;
+  Index longest;  ///< Longer systems are refused.
   std::span<char> workspace;
   Outcome* outcomes;
 
   /// Returns false, and has then written no x, if no kernel takes the copies or the workspace is too small.
   bool solve() const {
     static const std::string label = "trispike::copy_chains";
-    const ChainCopy copy(shape_of(problem));
+    const ChainCopy copy(shape_of(problem).with_steps(longest));
     const Index count = problem.systems.count(),
                 lines = copy.lines_within(workspace.size(), count, sizeof(N));
     if (lines == 0) return false;
@@ -58,6 +59,7 @@ struct CopySolver {
     const Index step = by_diagonals ? 1 : block * width * apart;
     const Index system = copy.is_shared ? 0 : is_interleaved ? 1 : copy.steps * step;
     return {problem,
+            longest,
             0,
             lines,
             copy.stairs,

@@ -26,7 +26,7 @@ struct MergedTriangles {
   MergedTriangles(const Layout& layout, std::size_t pool_bytes) : lowest_kept(layout.depth) {
     for (int index = layout.depth - 1; index >= 0; --index) {
       const Level& level = layout.levels[index];
-      of_line = std::max(of_line, run_words(level, level.last_run_steps()));
+      of_line = std::max({of_line, inner_words(layout, level), run_words(level, level.last_run_steps())});
       const Index end = kept_words + offset_of(layout, level, layout.items(level));
       if (lowest_kept > index + 1 || end > static_cast<Index>(pool_bytes / layout.shape.number_bytes))
         continue;
@@ -41,10 +41,15 @@ struct MergedTriangles {
   }
 
  private:
+  /// Any run of a ragged ring may be its last.
+  TRISPIKE_INLINE static Index inner_words(const Layout& layout, const Level& level) {
+    const bool may_be_last = layout.shape.is_ragged && layout.shape.is_ring && level.runs > 1;
+    return run_words(level, may_be_last ? 2 * level.run_steps - 1 : level.run_steps);
+  }
+
   TRISPIKE_INLINE static Index offset_of(const Layout& layout, const Level& level, Index item) {
     const Index inner = Kokkos::min(item, layout.inner_items(level));
-    return inner * run_words(level, level.run_steps) +
-           (item - inner) * run_words(level, level.last_run_steps());
+    return inner * inner_words(layout, level) + (item - inner) * run_words(level, level.last_run_steps());
   }
 };
 

@@ -42,6 +42,12 @@ struct MatrixShape {
   bool is_ragged = false, is_shared = false;
   int holders = 1;  ///< The MPI ranks that have rows
   bool has_plain_entries = true;
+
+  MatrixShape with_steps(Index count) const {
+    MatrixShape other = *this;
+    other.steps = count;
+    return other;
+  }
 };
 
 template <class N>

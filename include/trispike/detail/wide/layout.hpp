@@ -14,6 +14,7 @@ struct ChunkShape {
   Stairs stairs;
   Index steps;
   bool is_ring;
+  bool is_ragged = false;
   int number_bytes;
   bool is_whole = true;  ///< Whether a system is one run, or a rank's share of it is
   int holders = 1;       ///< The MPI ranks that have rows
