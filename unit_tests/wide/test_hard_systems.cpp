@@ -103,6 +103,8 @@ TEST(WideVerdict, DistrustsACorrectionThatTheSizeOfXDoesNotExplain) {
   EXPECT_TRUE(settles(1638.6, 170.4, 0.05));
   EXPECT_TRUE(settles(1638.6, 170.4, 500));
   EXPECT_FALSE(settles(1638.6, 170.4, 0.0005));
+  EXPECT_TRUE(settles(1638.6, 33, 0.0005));
+  EXPECT_FALSE(settles(1638.6, 33, 0.0001));
   EXPECT_FALSE(settles(1638.6, 400, 500));
 }
 
@@ -204,6 +206,41 @@ TEST_P(Wide, SolvesHardSmoothers) {
           << weight;
     }
   }
+}
+
+/// A clamped beam of uneven stiffness, under an even load
+System loaded_beam(long steps, Kind kind, std::mt19937_64& random) {
+  System beam = constant_bands({0, 0, 0, 0, 0}, steps, false, kind);
+  for (long first = -2; first < steps; ++first) {
+    const double stiffness = 1 + static_cast<double>(random() % 1000003) / 1000003;
+    for (int entry = 0; entry < 9; ++entry) {
+      constexpr double difference[] = {1, -2, 1};
+      const long i = first + entry / 3, j = first + entry % 3;
+      if (std::min(i, j) >= 0 && std::max(i, j) < steps)
+        beam.at(i, static_cast<int>(j - i)) += stiffness * difference[entry / 3] * difference[entry % 3];
+    }
+  }
+  for (Number& entry : beam.entries) entry = kind.round(entry);
+  std::ranges::fill(beam.f, 1);
+  return beam;
+}
+
+// In float, their condition numbers are from a tenth of 1 / eps to four times that. Well beyond 1 / eps, any
+// elimination has errors of a few hundredths, and refinement cannot tell such a matrix from a singular one.
+TEST_P(Wide, RefusesOnlyBeamsThatAreSingularToWorkingPrecision) {
+  std::mt19937_64 random(29);
+  int near_the_limit = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    const System beam = loaded_beam(65 + trial / 2, kind, random);
+    const Answer answer = solve(beam, Method::DiagonalPivoting, trial % 2 == 0);
+    const double closeness = scaled_condition(beam) * kind.eps();
+    near_the_limit += closeness > 0.5 && closeness < 1.5 ? 1 : 0;
+    EXPECT_TRUE(answer.status == Status::Ok || closeness > 1.5) << "trial " << trial;
+    if (kind.single && answer.status == Status::Ok) {
+      EXPECT_LE(gallery::forward_error(answer.x, lapack_solution(beam)), 0.01) << "trial " << trial;
+    }
+  }
+  EXPECT_TRUE(!kind.single || near_the_limit >= 20) << near_the_limit;
 }
 
 TEST_P(Wide, GivesAnExtremeRightHandSideTheStatusOfAModerateOne) {

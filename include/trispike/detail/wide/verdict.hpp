@@ -125,6 +125,12 @@ struct Verdict {
     go_on([](const Round& next) { return next.task == Task::refine; });
   }
 
+  /// Whether the matrix may be singular. Rotations have no probe, and are always refined.
+  TRISPIKE_INLINE bool is_in_doubt() const {
+    return round.way == Way::rotations || has(Finding::Doubt | Finding::ZeroPivot) ||
+           norms.x / doubtful_size<N> > norms.f * unit();
+  }
+
  private:
   static constexpr double eps = Limits<N>::eps, least = Limits<N>::min, most = Limits<N>::max;
 
@@ -135,12 +141,6 @@ struct Verdict {
   /// The quotient is taken first, since the product may underflow.
   TRISPIKE_INLINE bool is_within(double limit) const {
     return is_finite() && norms.residual / (norms.x > least ? norms.x : least) <= limit * eps;
-  }
-
-  /// Rotations have no probe, and are always refined.
-  TRISPIKE_INLINE bool is_in_doubt() const {
-    return round.way == Way::rotations || has(Finding::Doubt | Finding::ZeroPivot) ||
-           norms.x / doubtful_size<N> > norms.f * unit();
   }
 
   /// A residual in doubled precision needs room on both sides of f, and a correction needs more below.
@@ -158,10 +158,11 @@ struct Verdict {
   /// correction must be below a quarter of that x, which is a fifth of the refined x. But other modes may be
   /// nearly null too, make up most of x, and so hide the null one. x is then so large that the rounding of A
   /// x takes half of f's digits or more. A correction that comes from x's own modes is in proportion to that
-  /// rounding. Any larger one must leave x two digits, and so must every one if f is lost altogether.
+  /// rounding. Any larger one must leave x two digits. Once that rounding exceeds f, the limit falls to those
+  /// two digits for every correction.
   TRISPIKE_INLINE double largest_correction() const {
     const double rounding = norms.terms * (8 * eps), f = norms.f * unit();
-    if (rounding > f) return 0.01;
+    if (rounding > f) return Kokkos::max(0.08 * (f / rounding), 0.01);
     return rounding > f * Kokkos::sqrt(+eps) ? Kokkos::min(Kokkos::max(8 * (rounding / f), 0.01), 0.2) : 0.2;
   }
 
