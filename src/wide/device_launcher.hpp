@@ -2,6 +2,8 @@
 // fence, so it lists them all, and gives consecutive steps of one kernel to one launch, which skips the rest.
 #pragma once
 
+#include <optional>
+
 #include "chunk_work.hpp"
 #include "cut/merge_kernel.hpp"
 #include "cut/open_band_kernel.hpp"
@@ -19,8 +21,14 @@ class DeviceLauncher {
       : work_(work),
         layout_(work.layout),
         exec_(exec),
-        has_narrow_runs_(has_narrow_runs),
-        steps_{.task = task} {}
+        steps_{.task = task},
+        has_narrow_runs_(has_narrow_runs) {
+    if (!layout_.shape.merges) return;
+    with_merge_kernel([&]<class Merges>() {
+      pool_.emplace(layout_, task == Task::factor, Merges::lines,
+                    Merges::resident_teams * device_traits(exec).multiprocessors);
+    });
+  }
 
   /// Whether no system has several runs, so that one launch can do all the work of all chunks.
   bool has_lone_runs() const { return layout_.shape.queue_bytes == 0; }
@@ -31,12 +39,19 @@ class DeviceLauncher {
                   layout_.shape.by_teams ? lines : (lines - 1) / warp_team_threads + 1);
   }
 
-  void run_chunk() const {
+  /// See Schedule::reduced_levels.
+  void run_chunk(int reduced_levels) const {
     const Chunk& chunk = work_.chunk;
     const Outcome* const outcomes = takes_what_is_left() ? chunk.outcomes + chunk.first : nullptr;
     launch_in_turns<QueueReset::threads>(
         label(), exec_, QueueReset{&Queues::of(work_.stage(0, {})), outcomes, chunk.live}, 1);
-    work_on_chunk(*this, layout_, work_.problem.method, steps_.task);
+    if (reduced_levels == 0) {
+      work_on_chunk(*this, layout_, work_.problem.method, steps_.task);
+    } else {
+      const Round round{Way::diagonal, Task::factor};
+      run(Phase::begin, 0, round);
+      for (int level = 0; level < reduced_levels; ++level) run(Phase::reduce, level, round);
+    }
     launch_steps();
   }
 
@@ -132,8 +147,11 @@ class DeviceLauncher {
   int tasks_of(const Stage<N>& stage, Phase phase) const {
     Index tasks = stage.level().workers;
     if (kernel_ == Kernel::merges) {
-      with_merge_kernel(
-          [&]<class Merges>() { tasks = std::min<Index>(Merges::pieces_of(stage, phase), merge_tasks); });
+      with_merge_kernel([&]<class Merges>() {
+        const int most = phase == Phase::expand ? pool_->expanding_tasks(layout_, stage.depth, Merges::lines)
+                                                : merge_tasks;
+        tasks = std::min<Index>(Merges::pieces_of(stage, phase), most);
+      });
     } else if (is_for_systems(phase)) {
       tasks = std::min<Index>((layout_.shape.lines - 1) / warp_team_threads + 1, device_teams);
     } else if (kernel_ == Kernel::threads) {
@@ -179,15 +197,9 @@ class DeviceLauncher {
   }
 
   void launch_merges(int teams) const {
-    const bool is_factoring = steps_.task == Task::factor;
-    const MergedTriangles triangles =
-        is_factoring ? MergedFactors(layout_).triangles : MergedTriangles(layout_, layout_.pool_bytes);
     with_merge_kernel([&]<class Merges>() {
-      const Index room =
-          is_factoring ? teams : layout_.pool_bytes / (triangles.of_line * Merges::lines * sizeof(N));
-      const Index resident = Index{Merges::resident_teams} * device_traits(exec_).multiprocessors;
-      launch_in_turns<Merges::threads>(label(), exec_, Merges{job(), steps_, triangles},
-                                       std::min<Index>({teams, room, resident}));
+      launch_in_turns<Merges::threads>(label(), exec_, Merges{job(), steps_, *pool_},
+                                       std::min(teams, pool_->teams));
     });
   }
 
@@ -225,10 +237,11 @@ class DeviceLauncher {
   ChunkWork<N> work_;
   const Layout& layout_;
   const Exec& exec_;
-  bool has_narrow_runs_;
   mutable Steps steps_;  ///< Those that wait for their launch
   mutable Kernel kernel_ = Kernel::threads;
   mutable bool is_repeating_ = false;
+  bool has_narrow_runs_;
+  std::optional<MergePool> pool_;  ///< If the layout merges
 };
 
 }  // namespace trispike::detail::wide

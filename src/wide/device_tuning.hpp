@@ -37,8 +37,17 @@ struct MergeTuning {
   int resident_teams;
   bool takes_complex = false;
 };
-inline constexpr MergeTuning merge_tunings[] = {{2, 16},       {4, 16, true}, {6, 12},
-                                                {8, 10, true}, {12, 4},       {16, 4}};
+inline constexpr MergeTuning merge_tunings[] = {{2, 16},       {4, 16, true}, {6, 12},       {8, 10, true},
+                                                {12, 4, true}, {16, 4, true}, {24, 1, true}, {32, 1, true}};
+
+/// From this many rows in a tip on, it pays to branch around the halves of a pivot's row that are zero.
+inline constexpr int least_skipping_size = 8;
+
+/// Whether a row of a merge is too large for one thread's registers.
+constexpr bool splits_rows(int reach, int number_bytes) { return reach > (number_bytes <= 8 ? 16 : 8); }
+
+/// The teams with split rows that have workspace. The device holds about as many at once.
+inline constexpr int split_merge_teams = 288;
 
 /// The most tasks in one step of a merging kernel
 inline constexpr int merge_tasks = 4096;

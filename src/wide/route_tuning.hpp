@@ -19,8 +19,9 @@ inline constexpr double share_of_copies = 0.6;
 /// more launches than the phases do, even if none is left.
 inline constexpr int least_merged_leftover_rows = 64;
 
-/// The factors that merges keep take about 16 K numbers a row. Beyond this size, the phases keep theirs.
-inline constexpr std::size_t most_merged_factor_bytes = std::size_t{128} << 20;
+/// The factors of merges take about this many numbers a row for each unit of reach. They may fill half of the
+/// workspace.
+inline constexpr int merged_factor_words = 17;
 
 /// Short chains of blocks up to this size are replayed faster by a thread for each line than from merged
 /// factors.
@@ -29,8 +30,8 @@ inline constexpr int largest_unmerged_block = 5;
 /// The phases take about this many times as long as the kernels that hold rows in registers.
 inline constexpr double slowness_of_phases = 8;
 
-/// Factors may turn out not to be certified, and a copy takes more launches. So either must promise to leave
-/// no more than this share of the time.
+/// Factors may turn out not to be certified. So they must promise to leave no more than this share of the
+/// time.
 inline constexpr double worthwhile_share = 0.7;
 
 }  // namespace trispike::detail::wide

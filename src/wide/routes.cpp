@@ -2,6 +2,7 @@
 
 #include "copied/chain_copy.hpp"
 #include "device_tuning.hpp"
+#include "largest_that.hpp"
 
 namespace trispike::detail::wide {
 namespace {
@@ -40,7 +41,7 @@ class Times {
   }
 
   /// The kernels for whole systems take as long for one line as for many, until they fill the device.
-  double of_one_whole_line() const { return (is_narrow() ? 0.35 : 0.2 + 0.02 * reach()) * rows() * weight(); }
+  double of_one_whole_line() const { return whole_row() * rows() * weight(); }
   double of_whole_lines() const { return std::max(of_one_whole_line(), of_passes(4)); }
 
   double of_copies(const Settings& settings) const {
@@ -50,11 +51,12 @@ class Times {
     if (lines == 0) return std::numeric_limits<double>::infinity();
     const Times turn(copy.shape(), lines, machine_);
     const Index turns = (systems_ - 1) / lines + 1;
-    return static_cast<double>(turns) *
-           (1.3 * turn.of_one_whole_line() + turn.of_passes(copy.is_shared ? 4 : 7.5));
+    return static_cast<double>(turns) * (turn.of_one_whole_line() + turn.of_passes(copy.is_shared ? 3 : 5));
   }
 
   double of_factoring() const { return (levels() + merged_row() * rows()) * weight(); }
+
+  double of_lowest_factors() const { return (levels() + 2 * merged_row() * rows()) / 4 * weight(); }
 
   /// A team has a thread for each column.
   double of_replay() const {
@@ -68,8 +70,15 @@ class Times {
   bool is_narrow() const { return has_narrow_runs(matrix_, machine_.widest_narrow); }
   /// Complex double takes about twice as long.
   double weight() const { return machine_.number_bytes > 8 ? 2 : 1; }
-  double levels() const { return 80 + 35 * reach(); }
-  double merged_row() const { return 1.8e-5 * (reach() + 3) * (reach() + 3); }
+  double whole_row() const {
+    if (matrix_.stairs.rows > 1) return 1 / reach() + 0.17 + 0.013 * reach();
+    return is_narrow() ? 0.35 : 0.2 + 0.02 * reach();
+  }
+  double levels() const { return 80 + (20 + 1.2 * reach()) * reach(); }
+  double merged_row() const {
+    const bool is_split = splits_rows(matrix_.stairs.reach(), machine_.number_bytes);
+    return (is_split ? 2.4e-5 : 1.3e-5) * (reach() + 3) * (reach() + 3);
+  }
   /// Of reading the matrices and f this many times
   double of_passes(double passes) const {
     return passes * static_cast<double>(data_bytes(matrix_, systems_, machine_)) / 2.8e6;
@@ -87,19 +96,19 @@ bool is_faster_cut(const MatrixShape& matrix, Index systems, const Machine& mach
   return times.of_cutting() < times.of_one_whole_line();
 }
 
-/// For a system with fixed bits, whose route must suit both one system and a typical batch. A chain is as
-/// fast as a plain one that stays whole.
+/// For a system with fixed bits, whose route must suit both one system and a typical batch: what the one
+/// loses, the other must gain. A chain is as fast as a plain one that stays whole.
 bool is_worth_copying(const MatrixShape& matrix, const Machine& machine) {
   if (!has_whole_kernels(ChainCopy(matrix).stairs, machine)) return false;
   if (!matrix.is_ring || !can_merge(matrix, machine)) return true;
   if (has_narrow_runs(matrix, machine.widest_narrow))
     return matrix.steps <= longest_folded_narrow_ring * matrix.stairs.reach();
-  const auto is_faster = [&](Index systems, double share) {
+  const auto share_of_time = [&](Index systems) {
     const Times times(matrix, systems, machine);
-    return times.of_copies({systems, false, 0}) < share * times.of_cutting();
+    return times.of_copies({systems, false, 0}) / times.of_cutting();
   };
-  return is_faster(static_cast<Index>(typical_batch_bytes / data_bytes(matrix, 1, machine)) + 1, 1) &&
-         is_faster(1, worthwhile_share);
+  const auto typical = static_cast<Index>(typical_batch_bytes / data_bytes(matrix, 1, machine)) + 1;
+  return share_of_time(typical) * share_of_time(1) < 1;
 }
 
 bool stays_in_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
@@ -115,13 +124,17 @@ bool has_other_kernels(const MatrixShape& matrix, const Settings& settings, cons
 /// Whether a GPU's solve from a shared matrix's factors takes less than this share of the time without them.
 bool is_faster_factored(const MatrixShape& matrix, const Settings& settings, const Machine& machine,
                         bool must_factor, double share) {
+  const bool are_merged = has_merged_factors(matrix, settings, machine);
+  const Index merged_words = matrix.steps * matrix.stairs.rows * merged_factor_words * matrix.stairs.reach();
+  if (are_merged && static_cast<std::size_t>(merged_words) * machine.number_bytes >
+                        device_budget(matrix, settings.planned_systems, settings, machine) / 2)
+    return false;
   const Times times(matrix, settings.planned_systems, machine);
   const double unfactored = stays_in_whole_kernels(matrix, settings, machine) ? times.of_whole_lines()
                             : tries_copies(matrix, settings, machine)         ? times.of_copies(settings)
                                                                               : times.of_cutting();
-  const double factored = (times.of_replay() + (must_factor ? times.of_factoring() : 0)) *
-                          (has_merged_factors(matrix, settings, machine) ? 1 : slowness_of_phases);
-  return factored < share * unfactored;
+  const double factoring = must_factor ? times.of_factoring() : are_merged ? times.of_lowest_factors() : 0;
+  return (times.of_replay() + factoring) * (are_merged ? 1 : slowness_of_phases) < share * unfactored;
 }
 
 }  // namespace
@@ -167,16 +180,12 @@ bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, co
 
 Index longest_copied_steps(const MatrixShape& matrix, const Machine& machine) {
   if (!has_fixed_bits(matrix)) return matrix.steps;
-  MatrixShape any{.stairs = matrix.stairs.symmetric(),
-                  .steps = 0,
-                  .is_ring = matrix.is_ring,
-                  .has_plain_entries = matrix.has_plain_entries};
-  Index copied = 0, beyond = longest_fixed_steps(matrix.stairs) + 1;
-  while (beyond - copied > 1) {
-    any.steps = (copied + beyond) / 2;
-    (is_worth_copying(any, machine) ? copied : beyond) = any.steps;
-  }
-  return std::min(copied, matrix.steps);
+  const MatrixShape any{.stairs = matrix.stairs.symmetric(),
+                        .steps = 0,
+                        .is_ring = matrix.is_ring,
+                        .has_plain_entries = matrix.has_plain_entries};
+  const auto is_copied = [&](Index steps) { return is_worth_copying(any.with_steps(steps), machine); };
+  return std::min(largest_that(is_copied, longest_fixed_steps(matrix.stairs), 0), matrix.steps);
 }
 
 bool tries_copies(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
@@ -220,13 +229,10 @@ bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow) {
 }
 
 bool has_merged_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  const Index words = matrix.steps * matrix.stairs.rows * 16 * matrix.stairs.reach();
-  const int block = matrix.stairs.rows;
+  const int block = matrix.stairs.rows, reach = matrix.stairs.reach();
   if (!matrix.is_ring && has_fixed_bits(matrix) && block > 1 && block <= largest_unmerged_block) return false;
-  return machine.is_gpu() && !settings.reproducible && matrix.is_shared &&
-         matrix.stairs.reach() <= machine.widest_merged &&
-         matrix.steps * block >= 2 * matrix.stairs.reach() &&
-         static_cast<std::size_t>(words) * machine.number_bytes <= most_merged_factor_bytes;
+  return machine.is_gpu() && !settings.reproducible && matrix.is_shared && reach <= machine.widest_replayed &&
+         matrix.steps * block >= 2 * reach;
 }
 
 bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {

@@ -14,6 +14,7 @@ struct Machine {
   int widest_merged = 0, widest_narrow = 0;
   /// The largest half-width and block for which a GPU has kernels for whole systems
   int widest_front = 0, largest_front_block = 0;
+  int widest_replayed = 0;  ///< The largest reach for which a GPU has ReplayKernel
 
   bool is_gpu() const { return pack_lanes == 0; }
 };

@@ -1,7 +1,7 @@
 #include "schedule.hpp"
 
 #include "copied/chain_copy.hpp"
-#include "cut/merged_factors.hpp"
+#include "cut/merge_pool.hpp"
 #include "device_tuning.hpp"
 #include "queues.hpp"
 
@@ -17,7 +17,7 @@ int fitted_run_steps(const MatrixShape& matrix, Index systems, bool is_narrow) {
   }
   const int chunk_rows = 2 * matrix.stairs.reach();
   const Index most = std::clamp(longest_narrow_run / chunk_rows, least_run_chunks, most_run_chunks);
-  const Index chunks = has_fixed_bits(matrix) ? 2 * least_run_chunks : rows / chunk_rows / wanted_runs;
+  const Index chunks = has_fixed_bits(matrix) ? least_run_chunks : rows / chunk_rows / wanted_runs;
   return static_cast<int>(std::clamp<Index>(chunks, least_run_chunks, most)) * chunk_rows /
          matrix.stairs.rows;
 }
@@ -29,13 +29,7 @@ Index most_within(std::size_t limit, ChunkShape shape, Index ChunkShape::*member
     shape.*member = value;
     return Layout(shape).work_bytes <= limit;
   };
-  if (fits(most)) return most;
-  Index fitting = 1;
-  while (most - fitting > 1) {
-    const Index middle = (fitting + most) / 2;
-    (fits(middle) ? fitting : most) = middle;
-  }
-  return fitting;
+  return largest_that(fits, most);
 }
 
 /// The triangles of all the runs that the device holds at once, or of all levels that can keep theirs, as far
@@ -44,10 +38,12 @@ std::size_t merges_pool_bytes(const Layout& layout, std::size_t room) {
   const MergedTriangles triangles(layout, room);
   const int reach = layout.shape.stairs.reach(), bytes = layout.shape.number_bytes;
   const bool is_narrow = reach <= widest_unrolled_band;
-  const Index team = is_narrow ? 16 : 1, resident = is_narrow ? narrow_threads / 2 : device_teams;
+  const Index staged = staged_words_of_team(layout.shape), team = is_narrow ? 16 : 1;
+  const Index resident = is_narrow ? narrow_threads / 2 : staged > 0 ? split_merge_teams : device_teams;
   const Index runs = std::min(layout.items(layout.levels[0]), resident) + team;
-  const std::size_t wanted = std::max(runs * triangles.of_line, triangles.kept_words) * bytes;
-  return std::max<std::size_t>(team * (triangles.of_line + 2 * staged_band_bytes * reach) * bytes,
+  const std::size_t wanted =
+      (std::max(runs * triangles.of_line, triangles.kept_words) + runs * staged) * bytes;
+  return std::max<std::size_t>(team * (triangles.of_line + staged + 2 * staged_band_bytes * reach) * bytes,
                                std::min(room, wanted));
 }
 
@@ -148,7 +144,7 @@ std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings,
   if (!keeps_own && !may_be_given) return most;
   const Schedule factoring = make_schedule(Task::factor, matrix, settings, machine);
   return std::max(most,
-                  (keeps_own ? factoring.kept_bytes() : 0) +
+                  (keeps_own || factoring.layout.shape.merges ? factoring.kept_bytes() : 0) +
                       std::max(factoring.work_bytes(), replay_bytes(matrix, factoring, settings, machine)));
 }
 

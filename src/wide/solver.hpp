@@ -19,8 +19,14 @@ class Solver {
  public:
   static Machine machine() {
     if constexpr (on_gpu) {
-      return {sizeof(N),          0, true, widest_merged<N>, widest_whole_band<N>, largest_front(false),
-              largest_front(true)};
+      return {sizeof(N),
+              0,
+              true,
+              widest_merged<N>,
+              widest_whole_band<N>,
+              largest_front(false),
+              largest_front(true),
+              widest_replayed<N>};
     } else {
       return {sizeof(N), HostKernels<N>::pack_lanes(), HostKernels<N>::packs_round_alike()};
     }
@@ -28,19 +34,22 @@ class Solver {
 
   /// See Engine::kept_bytes().
   static std::size_t kept_bytes(const MatrixShape& matrix, const Settings& settings) {
-    const Schedule schedule = make_schedule(Task::factor, matrix, settings, machine());
-    const bool are_used =
-        matrix.is_shared || (on_gpu ? replays_each_line<N>(schedule.layout, settings.planned_systems)
-                                    : !(matrix.is_ragged && matrix.is_ring));
-    std::size_t most = are_used ? schedule.kept_bytes() : 0;
-    // A later band may be narrower, and then have merged factors, which are larger.
-    for (int reach = 1;
-         matrix.stairs.rows == 1 && reach <= std::min(matrix.stairs.reach(), machine().widest_merged);
+    const auto bytes_of = [&](const MatrixShape& own) {
+      const Schedule schedule = make_schedule(Task::factor, own, settings, machine());
+      if (schedule.layout.shape.merges) return LastingFactors(schedule.layout, own.stairs).bytes(sizeof(N));
+      const bool are_used =
+          own.is_shared || (on_gpu ? replays_each_line<N>(schedule.layout, settings.planned_systems)
+                                   : !(own.is_ragged && own.is_ring));
+      return are_used ? schedule.kept_bytes() : 0;
+    };
+    std::size_t most = bytes_of(matrix);
+    // A later band may be narrower, and then have merged factors, which may be larger.
+    const Stairs stairs = matrix.stairs;
+    for (int reach = 1; stairs.rows == 1 && reach <= std::min(stairs.reach(), machine().widest_replayed);
          ++reach) {
       MatrixShape narrower = matrix;
-      narrower.stairs = {reach, reach, 1};
-      if (has_merged_factors(narrower, settings, machine()))
-        most = std::max(most, make_schedule(Task::factor, narrower, settings, machine()).kept_bytes());
+      narrower.stairs = {std::min(stairs.below, reach), std::min(stairs.above, reach), 1};
+      if (has_merged_factors(narrower, settings, machine())) most = std::max(most, bytes_of(narrower));
     }
     return most;
   }
@@ -49,7 +58,7 @@ class Solver {
   static void factor(const Exec& exec, const Problem<N>& problem, const Settings& settings,
                      std::span<char> workspace, char* kept) {
     const Solver solver(exec, problem, settings, workspace, nullptr);
-    if (problem.method != Method::Givens && !solver.outruns_factors()) solver.factor(kept);
+    if (problem.method != Method::Givens && !solver.outruns_factors()) solver.keep_factors(kept);
   }
 
   /// See Engine::solve().
@@ -97,16 +106,34 @@ class Solver {
     return {exec_, problem, schedule(Task::replay).layout, room_, kept, outcomes_, settings_.reproducible};
   }
 
-  void factor(char* kept, std::size_t skipped = 0) const {
+  void keep_factors(char* kept) const {
+    const Schedule factoring = schedule(Task::factor);
     if constexpr (on_gpu) {
-      if (!matrix_.is_shared) {
-        whole_solver(problem_, kept).factor();
-        return;
+      if (!matrix_.is_shared) return whole_solver(problem_, kept).factor();
+      if (factoring.layout.shape.merges) {
+        static const std::string label = "trispike::keep_factors";
+        const KeepLastingFactors<N> copy{
+            factor_in_workspace(factoring), kept, MergedFactors(factoring.layout).triangles.kept_words,
+            LastingFactors(factoring.layout, matrix_.stairs).triangles.kept_words};
+        return for_each_item(label, exec_, copy.items(), copy);
       }
     }
+    factor(factoring, kept, room_);
+  }
+
+  /// Returns the factors, which take the start of the workspace.
+  char* factor_in_workspace(const Schedule& factoring) const {
+    const std::size_t bytes = factoring.kept_bytes();
+    char* const made =
+        WorkspaceAllocator(room_.data(), room_.size()).allocate<char>(static_cast<Index>(bytes));
+    factor(factoring, made, room_.subspan(bytes));
+    return made;
+  }
+
+  void factor(const Schedule& factoring, char* kept, std::span<char> room) const {
     Problem<N> distinct = problem_;
     if (matrix_.is_shared) std::fill_n(distinct.systems.extent, system_axes, 1);
-    run(Task::factor, schedule(Task::factor), distinct, room_.subspan(skipped), kept, nullptr);
+    run(Task::factor, factoring, distinct, room, kept, nullptr);
   }
 
   /// Runs the lean stages that the problem has, and returns whether there were any.
@@ -139,22 +166,31 @@ class Solver {
   /// Solves from the factors that are given, or from new ones if they are worth making. Returns whether it
   /// did.
   bool replay(char* kept) const {
-    std::size_t skipped = 0;
-    if (kept == nullptr) {
-      if (!factors_once(matrix_, settings_, machine())) return false;
-      skipped = schedule(Task::factor).kept_bytes();
-      kept = WorkspaceAllocator(room_.data(), room_.size()).allocate<char>(static_cast<Index>(skipped));
-      factor(kept, skipped);
-    }
+    if (kept == nullptr && !factors_once(matrix_, settings_, machine())) return false;
     if constexpr (on_gpu) {
       if (has_merged_factors(matrix_, settings_, machine())) {
-        ReplayLauncher<Exec, N>{exec_, problem_, schedule(Task::factor).layout, kept, outcomes_}.solve(
-            room_.subspan(skipped));
+        replay_merged(kept);
         return true;
       }
     }
-    run(Task::replay, schedule(Task::replay), problem_, room_.subspan(skipped), kept, outcomes_);
+    std::span<char> room = room_;
+    if (kept == nullptr) {
+      const Schedule factoring = schedule(Task::factor);
+      kept = factor_in_workspace(factoring);
+      room = room.subspan(factoring.kept_bytes());
+    }
+    run(Task::replay, schedule(Task::replay), problem_, room, kept, outcomes_);
     return true;
+  }
+
+  void replay_merged(char* lasting) const {
+    Schedule factoring = schedule(Task::factor);
+    const Layout& layout = factoring.layout;
+    const int missing = LastingFactors(layout, matrix_.stairs).triangles.lowest_kept;
+    if (lasting != nullptr && missing < layout.depth) factoring.reduced_levels = missing;
+    ReplayLauncher<Exec, N>{exec_,   problem_, layout, matrix_.stairs, factor_in_workspace(factoring),
+                            lasting, outcomes_}
+        .solve(room_.subspan(factoring.kept_bytes()));
   }
 
   void run_rounds(bool follows_lean_stage) const {
@@ -203,7 +239,7 @@ class Solver {
       for (Index index = 0; index < chunks; ++index) {
         const DeviceLauncher<Exec, N> launcher(chunk_at(index, 0), exec_, task, own.has_narrow_runs);
         if (launcher.has_lone_runs()) return launcher.run_lone_runs();
-        launcher.run_chunk();
+        launcher.run_chunk(own.reduced_levels);
       }
     } else {
       static const std::string label = "trispike::solve_wide";

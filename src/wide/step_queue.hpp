@@ -13,13 +13,14 @@ namespace trispike::detail::wide {
 /// Does a system's part of a phase, and notes what the system needs next.
 ///
 /// A correction shows a singular matrix only if it comes from the same factors as x. OpenBandKernel rounds
-/// unlike the kernel that refines, so its rounds are trials: a system that needs refining is solved again
+/// unlike the kernel that refines, so its rounds are trials: a system that is in doubt is solved again
 /// first.
 template <class N>
 TRISPIKE_APART void work_and_note(const Stage<N>& stage, Phase phase, Index slot, bool ends_trial = false) {
+  const bool may_repeat = ends_trial && has_work(stage, phase, slot) && verdict_on(stage, slot).is_in_doubt();
   work_on_system(stage, phase, slot);
   signed char& next = stage.progress(slot).round;
-  if (ends_trial && next > stage.round.index) {
+  if (may_repeat && next > stage.round.index) {
     const Round planned = round_at(stage.problem.method, next);
     if (planned.task == Task::refine && planned.way == stage.round.way) --next;
     if (next == stage.round.index) report(&Queues::of(stage).agenda, 1U << Agenda::repeat);

@@ -21,6 +21,8 @@ struct Way {
   bool keeps_factors = false, shared = false, adjoint = false, in_place = true, reproducible = true;
   bool is_tight = false;  ///< Whether each worker must take several systems
   bool skips_lean_stages = false;
+  bool expects_few = false;  ///< See Settings
+  long planned = 0;  ///< The systems that decide the route, if they are more than those that are solved
 };
 
 struct Result {
@@ -42,8 +44,8 @@ template <class Scalar, class Matrix, class X>
 void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Result& result) {
   const auto problem = problem_of<Scalar>(A, f, x, result.statuses.data());
   // The outcomes of up to 128 systems take the same room.
-  const long planned = problem.systems.count() / (way.is_tight ? 3 : 1);
-  result.trace = solve_on_fibers(problem, {planned, way.reproducible, 0},
+  const long planned = std::max<long>(problem.systems.count() / (way.is_tight ? 3 : 1), way.planned);
+  result.trace = solve_on_fibers(problem, {planned, way.reproducible, 0, false, way.expects_few},
                                  way.skips_lean_stages ? Lean::none
                                  : way.keeps_factors   ? Lean::with_kept_factors
                                                        : Lean::usual);

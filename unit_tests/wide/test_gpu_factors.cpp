@@ -50,22 +50,24 @@ TEST(MergedFactors, SolveInEveryKernel) {
 
 TEST(MergedFactors, SolveThroughSeveralLevels) {
   for (const bool periodic : {false, true}) {
-    expect_replay<double>(bands(2, 2), 1003, periodic, 35);
-    expect_replay<double>(bands(5, 5), 1101, periodic);
-    expect_replay<double>(blocks(3), 391, periodic);
+    expect_replay<double>(bands(2, 2), 503, periodic, 35);
+    expect_replay<double>(bands(5, 5), 511, periodic);
+    expect_replay<double>(blocks(6), 127, periodic);
   }
 }
 
 TEST(MergedFactors, AreMadeByAPlanForManyLongColumns) {
-  const Widths widths = blocks(14);
-  const auto systems = columns_of<double>(Family::dominant, widths, 140, 70, true);
-  Way way{.order = Order::systems_fastest, .shared = true, .reproducible = false};
+  const Widths widths = blocks(8);
+  const auto systems = columns_of<double>(Family::dominant, widths, 300, 35, true);
+  Way way{.order = Order::systems_fastest, .shared = true, .reproducible = false, .planned = 192};
   const Result result = solve<double>(systems, way, true);
   EXPECT_EQ(result.trace.left, 1);
-  for (const int number : {0, 40, 69})
+  for (const int number : {0, 20, 34})
     EXPECT_TRUE(keeps_contract(systems[number], {result.x[number], result.statuses[number]}, real));
-  way.skips_lean_stages = true;
-  EXPECT_TRUE(support::same_bits(solve<double>({systems[69]}, way, true).x[0], result.x[69]));
+  way.keeps_factors = true;
+  EXPECT_TRUE(support::same_bits(solve<double>({systems[0], systems[34]}, way, true).x[1], result.x[34]));
+  way.skips_lean_stages = true, way.planned = 0;
+  EXPECT_TRUE(support::same_bits(solve<double>({systems[34]}, way, true).x[0], result.x[34]));
 }
 
 TEST(MergedFactors, LeaveEveryColumnUnlessTheyAreCertified) {

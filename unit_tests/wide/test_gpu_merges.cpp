@@ -38,6 +38,31 @@ TEST(Merges, SolveRingsInEveryKernel) {
     expect_merges_to_solve<double>(blocks(block), block < 6 ? 37 : 5, true);
   for (const Widths widths : {bands(2, 2), bands(3, 4), blocks(5)})
     expect_merges_to_solve<ComplexIfBuilt>(widths, 19, true);
+#if TRISPIKE_HAS_FLOAT
+  for (const int block : {3, 6, 11, 19}) expect_merges_to_solve<float>(blocks(block), 5, true);
+#endif
+}
+
+TEST(Merges, SolveRingsWithSplitRows) {
+  for (const Widths widths : {bands(17, 3), bands(32, 32)})
+    expect_merges_to_solve<double>(widths, 4 * widths.below + 3, true);
+  for (const int block : {24, 25}) expect_merges_to_solve<double>(blocks(block), block - 21, true);
+  expect_merges_to_solve<ComplexIfBuilt>(bands(2, 16), 70, true);
+  expect_merges_to_solve<ComplexIfBuilt>(blocks(11), 5, true);
+}
+
+TEST(Merges, SolveLongSystemsWithSplitRows) {
+  for (const bool periodic : {false, true})
+    expect_merges_to_solve<ComplexIfBuilt>(bands(9, 8), periodic ? 587 : 601, periodic);
+}
+
+TEST(Merges, TakeSplitRowsThroughEveryRound) {
+  std::vector<System> systems;
+  for (const Family family : {Family::zero_row_sums, Family::near_overflow, Family::scaled_rows,
+                              Family::m_matrix, Family::zero_diagonal})
+    systems.push_back(make_system(family, bands(17, 2), 40, true, real));
+  expect_answers_of_a_cpu<double>(
+      systems, {.order = Order::systems_fastest, .reproducible = false, .skips_lean_stages = true});
 }
 
 TEST(Merges, SolveLongSystemsThroughSeveralLevels) {
@@ -60,6 +85,22 @@ TEST(Merges, SolveLongSystemsFromTheirBegins) {
   }
 }
 
+/// The workspace is that of a few systems, so the runs take turns with the triangles. The last runs are
+/// longer.
+TEST(Merges, GiveTheSameBitsWithRoomForFewTriangles) {
+  for (const auto& [widths, steps] :
+       {std::pair{bands(3, 2), 3021}, {bands(6, 6), 1530}, {bands(17, 17), 810}}) {
+    const std::vector<System> systems{make_system(Family::random, widths, steps, true, real)};
+    Way way{.order = Order::rows_fastest, .reproducible = false, .skips_lean_stages = true};
+    const Result ample = solve<double>(systems, way, true);
+    way.expects_few = true;
+    const Result tight = solve<double>(systems, way, true);
+    EXPECT_LT(tight.trace.workspace_bytes, ample.trace.workspace_bytes);
+    EXPECT_TRUE(keeps_contract(systems[0], {tight.x[0], tight.statuses[0]}, real)) << widths;
+    EXPECT_TRUE(support::same_bits(tight.x[0], ample.x[0])) << widths;
+  }
+}
+
 /// A fault in the first round would otherwise hide behind the later ones.
 TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
   constexpr unsigned first = 1U << 0 | 1U << wide::Agenda::always, delivery = 1U << wide::Agenda::deliver;
@@ -69,7 +110,8 @@ TEST(Merges, NeedOnlyTheRoundsThatTheMatrixAsksFor) {
                                       {bands(4, 4), 1400},
                                       {bands(6, 5), 1103},
                                       {blocks(2), 401},
-                                      {blocks(9), 19}}) {
+                                      {blocks(9), 19},
+                                      {blocks(17), 5}}) {
     for (const bool periodic : {false, true}) {
       if (steps < 100 && !periodic) continue;
       const auto agenda_of = [&, widths = widths, steps = steps](Family family, bool in_place) {
@@ -162,8 +204,8 @@ TEST(Merges, TakeEveryForm) {
 }
 
 TEST(Merges, NeedNoExchangesForRowsNearUnderflowOrOverflow) {
-  for (const Widths widths : {bands(2, 2), bands(4, 4), bands(5, 5)}) {
-    for (const double scale : {0x1p-1030, 0x1p1020}) {
+  for (const Widths widths : {bands(2, 2), bands(4, 4), bands(5, 5), bands(17, 17)}) {
+    for (const double scale : {0x1p-1030, widths.below < 17 ? 0x1p1020 : 0x1.8p1018}) {
       System system = make_system(Family::dominant, widths, 40, true, real);
       for (const long step : {1, 17, 39}) {
         for (int d = -widths.below; d <= widths.above; ++d) system.at(step, d) *= scale;
@@ -304,6 +346,7 @@ TEST(Merges, JoinTheSharesOfRanksHoweverShort) {
   for (const bool periodic : {false, true}) {
     expect_shares_to_merge(bands(2, 2), {600, 2, 3, 4, 41}, periodic);
     expect_shares_to_merge(bands(5, 3), {5, 7, 170}, periodic);
+    expect_shares_to_merge(bands(17, 17), {17, 40, 20}, periodic);
     expect_shares_to_merge(blocks(3), {1, 1, 35, 2, 1, 3, 1, 1, 2}, periodic);
   }
 }

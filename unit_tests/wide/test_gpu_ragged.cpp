@@ -68,6 +68,7 @@ TEST(RaggedBatches, GiveARingItsOwnBits) {
   expect_bits_of_lone_systems(bands(1, 4), {33, 32, 8, 7, 5, 4}, ring);
   expect_bits_of_lone_systems(bands(5, 4), {161, 40, 10, 9, 5}, ring);
   expect_bits_of_lone_systems(blocks(2), {67, 31, 2, 1}, ring);
+  expect_bits_of_lone_systems(bands(17, 1), {35, 34, 33}, ring);
   expect_bits_of_lone_systems(bands(1, 1), {70, 31, 2, 1}, ring);
   expect_bits_of_lone_systems<ComplexIfBuilt>(blocks(5), {9, 2, 1}, ring);
 }

@@ -64,6 +64,10 @@ void expect_every_route_to_fit() {
                 0);
     }
     if (Solver::kept_bytes(shape, settings) == 0) continue;
+    if (wide::has_merged_factors(shape, settings, Solver::machine())) {
+      const std::size_t of_matrix = steps * shape.stairs.rows * shape.stairs.width() * sizeof(N);
+      EXPECT_LE(Solver::kept_bytes(shape, settings), 2 * of_matrix + wide::MergedFactors::findings_bytes);
+    }
     wide::MatrixShape narrower = shape;
     if (!has_blocks) narrower.stairs = wide::stairs_of(other, other, 0, steps);
     if (wide::has_merged_factors(narrower, settings, Solver::machine())) {
@@ -77,6 +81,7 @@ void expect_every_route_to_fit() {
 TEST(GpuWorkspace, HoldsEveryRoute) {
   expect_every_route_to_fit<detail::Strict<double>>();
   expect_every_route_to_fit<detail::StrictComplex<float>>();
+  expect_every_route_to_fit<detail::StrictComplex<double>>();
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ struct DeliveryTiles {
   template <class N>
   TRISPIKE_INLINE DeliveryTiles(const Stage<N>& stage, int team_threads) : threads(team_threads), slots(1) {
     const ChunkShape& shape = stage.shape();
-    while (stage.chunk.is_interleaved && slots < threads && slots < shape.lines) slots *= 2;
+    while (stage.chunk.is_interleaved && threads % (2 * slots) == 0 && slots < shape.lines) slots *= 2;
     across = (shape.lines - 1) / slots + 1;
     count = across * ((shape.steps * shape.stairs.rows - 1) / rows() + 1);
   }

@@ -3,35 +3,24 @@
 // tip. Without exchanges, the pivots come in the order that a Front takes them.
 #pragma once
 
-#include <trispike/detail/wide/front.hpp>
-
-#include "merge_rows.hpp"
 #include "merged_factors.hpp"
+#include "merged_row.hpp"
 
 namespace trispike::detail::wide {
 
 template <class Shape, class Group>
-class Merge {
+class Merge : MergedRow {
   using N = typename Shape::Number;
   using R = RealOf<N>;
   using Unrolled = FixedForm<1, 1, true, Way::diagonal>;
   static constexpr int size = Shape::size, piece_words = Piece<N>::size;
 
  public:
-  /// Loads this thread's row. The first chunk has no tip before it, and gives no pivots. A merge that
-  /// `closes` has no new rows, and eliminates the whole window. `lower` is null, or gets the MergedLower.
+  /// Loads this thread's row. `lower` is null, or gets the MergedLower.
   TRISPIKE_INLINE Merge(const MergeRows<Shape, Group>& rows, int chunk, bool closes, N* lower)
-      : rows_(rows),
-        chunk_(chunk),
-        new_rows_(rows.rows_of(chunk)),
-        pivots_(closes       ? rows.chunk_rows()
-                : chunk == 0 ? 0
-                             : new_rows_) {
+      : MergedRow(rows, rows.lane, chunk, closes), rows_(rows) {
     const bool is_new = rows.lane >= size;
-    const int count = rows.chunk_rows(), index = rows.lane - (is_new ? size : 0);
-    is_active_ = is_new ? index < new_rows_ : index < count && pivots_ > 0;
-    rank_ = is_new && chunk > 0 ? count + index : index;
-    turn_ = rank_ - rows.reach + (closes && rank_ < rows.reach ? count : 0);
+    const int index = rows.lane - (is_new ? size : 0);
     if (!is_active_) return;
     N* const stored = rows.own.rows[is_new ? 1 : 0][index];
     if (closes) join_ends(stored);
@@ -54,12 +43,13 @@ class Merge {
         follows = PivotKey::lane_of(largest) < rows_.lane;
       }
       Piece<N>* const pivot = rows_.own.pivots[turn % 2];
-      if (gives) give<Exchanges>(turn, pivot);
+      const Halves halves = halves_of_pivot<Exchanges>(rows_, turn);
+      if (gives) give<Exchanges>(turn, halves, pivot);
       rows_.barrier();
       if (!takes_part || gives) continue;
       if (follows) --rank_;
       if (!Exchanges && turn_ < 0) add_to_gauge(drift_of_border(own_[0], border_size));
-      const N multiplier = subtract<Exchanges>(pivot);
+      const N multiplier = subtract<Exchanges>(halves, pivot);
       if (!Exchanges && lower != nullptr)
         store_global(lower + places.multiplier(turn, turn_ + rows_.reach), multiplier);
     }
@@ -136,40 +126,47 @@ class Merge {
   /// The pivot becomes its own inverse. The piece that has it goes last, so the others need not wait for
   /// that.
   template <bool Exchanges>
-  TRISPIKE_INLINE void give(int turn, Piece<N>* pivot) {
-    const R entry(probe_size(chunk_ * rows_.chunk_rows() + turn));
-    own_[Shape::probe] =
-        with_probe_entry(own_[Shape::probe], Exchanges ? R(entry * real_part(own_[Shape::gauge])) : entry);
-    TRISPIKE_UNROLL
-    for (int first = Shape::words - piece_words; first >= 0; first -= piece_words) {
-      if (first == 0) {
-        is_zero_ = magnitude(own_[0]) <= R(0);
-        own_[0] = Exchanges ? guarded_inverse(own_[0]) : reciprocal(own_[0]);
-      }
+  TRISPIKE_INLINE void give(int turn, const Halves& halves, Piece<N>* pivot) {
+    own_[Shape::probe] = probe_of_pivot<Exchanges>(rows_.chunk_rows(), turn, own_[Shape::probe],
+                                                   real_part(own_[Shape::gauge]));
+    const auto store = [&](int first) TRISPIKE_INLINE_LAMBDA {
       Piece<N> piece;
       TRISPIKE_UNROLL
       for (int k = 0; k < piece_words; ++k) piece.words[k] = own_[first + k];
-      if (has_piece<Exchanges>(first)) pivot[first / piece_words] = piece;
-    }
+      pivot[first / piece_words] = piece;
+    };
+    for_optional_pieces<Exchanges>(halves, store);
+    for_pieces<Exchanges, Shape::spikes, Shape::gauge>(store);
+    for_pieces<Exchanges, piece_words, Shape::half>(store);
+    is_zero_ = magnitude(own_[0]) <= R(0);
+    own_[0] = Exchanges ? guarded_inverse(own_[0]) : reciprocal(own_[0]);
+    store(0);
     is_active_ = false, has_given_ = true, turn_ = turn;
   }
 
-  template <bool Exchanges>
-  TRISPIKE_INLINE static constexpr bool has_piece(int first) {
-    return first < Shape::gauge &&
-           (is_in_pivots<Exchanges>(first) || is_in_pivots<Exchanges>(first + piece_words - 1));
+  /// Calls function(first) for each piece between these words that a pivot's row can have.
+  template <bool Exchanges, int Begin, int End, class Function>
+  TRISPIKE_INLINE static void for_pieces(const Function& function) {
+    TRISPIKE_UNROLL
+    for (int first = Begin; first < End; first += piece_words) {
+      if (is_in_pivots<Exchanges>(first) || is_in_pivots<Exchanges>(first + piece_words - 1)) function(first);
+    }
+  }
+  template <bool Exchanges, class Function>
+  TRISPIKE_INLINE static void for_optional_pieces(const Halves& halves, const Function& function) {
+    if (halves.far_window) for_pieces<Exchanges, Shape::half, size>(function);
+    if (halves.near_later) for_pieces<Exchanges, Shape::later, Shape::later + Shape::half>(function);
+    if (halves.far_later) for_pieces<Exchanges, Shape::later + Shape::half, Shape::spikes>(function);
   }
 
   /// Returns the multiplier.
   template <bool Exchanges>
-  TRISPIKE_INLINE N subtract(const Piece<N>* pivot) {
+  TRISPIKE_INLINE N subtract(const Halves& halves, const Piece<N>* pivot) {
     // Several partial sums shorten the chain of additions.
     constexpr int sums = size >= 12 ? 4 : 1;
     R upper_size[sums] = {};
     N multiplier(0);
-    TRISPIKE_UNROLL
-    for (int first = 0; first < Shape::gauge; first += piece_words) {
-      if (!has_piece<Exchanges>(first)) continue;
+    const auto reduce = [&](int first) TRISPIKE_INLINE_LAMBDA {
       const Piece<N> piece = pivot[first / piece_words];
       TRISPIKE_UNROLL
       for (int k = 0; k < piece_words; ++k) {
@@ -180,7 +177,11 @@ class Merge {
         if (!Exchanges && word < Shape::rhs)
           upper_size[word % sums] = upper_size[word % sums] + magnitude(piece.words[k]);
       }
-    }
+    };
+    for_pieces<Exchanges, 0, Shape::half>(reduce);
+    for_pieces<Exchanges, Shape::spikes, Shape::gauge>(reduce);
+    own_[Shape::half - 1] = N(0);
+    for_optional_pieces<Exchanges>(halves, reduce);
     own_[size - 1] = N(0);
     TRISPIKE_UNROLL
     for (int k = 1; k < sums; ++k) upper_size[0] = upper_size[0] + upper_size[k];
@@ -236,7 +237,7 @@ class Merge {
     store_global(words + count, times(own_[0], own_[Shape::probe]));
     keep_part(Shape::window, 1 + turn_, 1, count - turn_);
     keep_part(Shape::later, 1 + count, 0, new_rows_);
-    keep_part(Shape::spikes, 1 + 2 * count - padding, padding, size - padding);
+    keep_part(Shape::spikes, 1 + 2 * count - padding, padding + rows_.first_pivot_spike(), size - padding);
   }
 
   TRISPIKE_INLINE unsigned certify() const {
@@ -247,18 +248,11 @@ class Merge {
       if (is_in_pivots<false>(word))
         keeps_signs = both(keeps_signs, real_part(times(inverse, own_[word])) <= R(0));
     }
-    return (real_part(own_[Shape::gauge]) <= R(growth_limit) ? 0U : Finding::Grew) |
-           (keeps_signs ? 0U : Finding::MixedSigns) |
-           (magnitude(times(inverse, own_[Shape::rhs])) <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
+    return findings_of(real_part(own_[Shape::gauge]), keeps_signs, N(times(inverse, own_[Shape::rhs])));
   }
 
   const MergeRows<Shape, Group>& rows_;
-  int chunk_, new_rows_, pivots_;
   N own_[Shape::words] = {};
-  bool is_active_;  ///< Whether this thread has a row that has given no pivot
-  bool has_given_ = false, is_zero_ = false;
-  int rank_;  ///< The row's place among the active ones
-  int turn_;  ///< The pivot that it gives. Without exchanges, it is negative in the border.
 };
 
 }  // namespace trispike::detail::wide

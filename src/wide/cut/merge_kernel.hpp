@@ -5,22 +5,23 @@
 #pragma once
 
 #include "delivery.hpp"
+#include "merge_pool.hpp"
 #include "merged_residual.hpp"
 #include "merged_run.hpp"
 
 namespace trispike::detail::wide {
 
 template <class N>
-inline constexpr int widest_merged = sizeof(N) <= 8 ? 16 : 8;
+inline constexpr int widest_merged = sizeof(N) <= 8 ? 32 : 16;
 
 /// Calls function<tuning>() with the first tuning that takes this reach. Complex numbers have fewer kernels.
-template <class N, std::size_t Entry = 0, class Function>
+template <class N, int Widest = widest_merged<N>, std::size_t Entry = 0, class Function>
 void with_merge_tuning(int reach, const Function& function) {
   constexpr MergeTuning tuning = merge_tunings[Entry];
-  if constexpr (RealNumber<N> || tuning.takes_complex || tuning.reach == widest_merged<N>) {
+  if constexpr (RealNumber<N> || tuning.takes_complex) {
     if (reach <= tuning.reach) return function.template operator()<tuning>();
   }
-  if constexpr (tuning.reach < widest_merged<N>) with_merge_tuning<N, Entry + 1>(reach, function);
+  if constexpr (tuning.reach < Widest) with_merge_tuning<N, Widest, Entry + 1>(reach, function);
 }
 
 template <class N, MergeTuning tuning>
@@ -29,12 +30,13 @@ struct MergeKernel {
   using Scratch = typename Shape::Scratch;
   static constexpr int lines = Shape::lines, threads = Shape::threads;
   /// A complex row takes twice the registers.
-  static constexpr int resident_teams = RealNumber<N> ? tuning.resident_teams : tuning.resident_teams / 2;
+  static constexpr int resident_teams =
+      RealNumber<N> ? tuning.resident_teams : (tuning.resident_teams + 1) / 2;
   static constexpr bool is_indexed = true;
 
   Job<N> job;
   Steps steps;
-  MergedTriangles triangles;
+  MergePool pool;
   Grid grid{};
   ScratchPlan scratch_plan{};
 
@@ -48,11 +50,16 @@ struct MergeKernel {
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     Scratch& scratch = *reinterpret_cast<Scratch*>(memory);
+    if constexpr (Shape::is_split) {
+      if (group.partition.part == 0)
+        scratch.of_lines[0].rows =
+            reinterpret_cast<typename Shape::StoredRows*>(job.chunk.work + job.layout.pool) + 2 * rank;
+    }
     const auto work = [&](const Stage<N>& stage, Phase phase, int task, int tasks) TRISPIKE_INLINE_LAMBDA {
       const Index pieces = pieces_of(stage, phase);
       TRISPIKE_NO_UNROLL
       for (Index piece = task; piece < pieces; piece += tasks)
-        work_on(group, scratch, stage, phase, piece, rank);
+        work_on(group, scratch, stage, phase, piece, rank, task);
     };
     scratch.place.take_tasks(group, job, steps, rank, league, work);
   }
@@ -60,7 +67,7 @@ struct MergeKernel {
  private:
   template <class Group>
   TRISPIKE_INLINE void work_on(const Group& group, Scratch& scratch, const Stage<N>& stage, Phase phase,
-                               Index piece, int rank) const {
+                               Index piece, int rank, int task) const {
     const int thread = group.partition.part;
     if (is_for_systems(phase)) {
       const Index slot = piece * Shape::threads + thread;
@@ -82,9 +89,9 @@ struct MergeKernel {
     const bool is_factoring = stage.round.task == Task::factor;
     N* const triangle = (is_factoring ? MergedFactors::first_word<N>(stage.chunk.kept)
                                       : stage.template in_work<N>(stage.layout.pool)) +
-                        triangles.start(stage.layout, stage.depth, Kokkos::max(item, Index{0}),
-                                        Index{rank} * Shape::lines + line);
-    MergedRun<Shape, Group>(rows, triangle, triangles).run(phase == Phase::reduce);
+                        pool.triangle_start(stage.layout, stage.depth, Kokkos::max(item, Index{0}),
+                                            rank * Shape::lines + line, task * Shape::lines + line);
+    MergedRun<Shape, Group>(rows, triangle, pool.triangles).run(phase == Phase::reduce);
   }
 };
 

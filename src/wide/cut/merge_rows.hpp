@@ -19,6 +19,8 @@ struct MergeRows {
   int lane;  ///< The threads that fill the team up have Shape::lanes, and only watch.
   int reach = stage.shape().stairs.reach();
   int step_rows = stage.level().stairs.rows;
+  bool spans_ranks = stage.depth > 0 &&
+                     stage.shape().holders > 1;  ///< Whether tips may be those of short shares
   int rows = 0;  ///< Of the run. It is 0 if the line has nothing to do.
 
   TRISPIKE_INLINE void barrier() const { group.barrier(Shape::threads); }
@@ -40,6 +42,22 @@ struct MergeRows {
   }
   /// The spikes that are not in use, before those that are.
   TRISPIKE_INLINE int spike_padding() const { return Shape::size / 2 - reach; }
+
+  /// A word of the tip so far. Split rows lie in global memory, where neighbouring lanes must be neighbours.
+  TRISPIKE_INLINE N& tip_word(int row, int word) const {
+    if constexpr (Shape::is_split) {
+      return assume_global(reinterpret_cast<N*>(own.rows))[word * Shape::size + row];
+    } else {
+      return own.rows[0][row][word];
+    }
+  }
+
+  TRISPIKE_INLINE const N* tip_of(int chunk) const {
+    return own.place.tips + chunk * stage.shape().lines * (chunk_rows() * tip_row_words());
+  }
+
+  /// The first spike that a pivot's row can have. Without exchanges, it holds no unknown from before the run.
+  TRISPIKE_INLINE int first_pivot_spike() const { return stage.round.way == Way::exchanges ? 0 : reach; }
 
   /// Takes the run of this item, if the level has it and its system is wanted. Findings may change at any
   /// time, so one lane decides. Rows of the identity bring a short run to the size of a tip.
@@ -68,23 +86,10 @@ struct MergeRows {
 
   /// Starts this thread's copies of a chunk.
   TRISPIKE_INLINE void fetch(int chunk, typename Shape::StoredRows& staged) const {
-    const int count = rows_of(chunk);
-    if (count == 0 || !is_working()) return;
-    if (!is_lowest()) return fetch_tip(chunk, staged);
-    if (lane > width()) return;
-    const typename Shape::Source source = own.sources[lane];
-    const int first = source.first - chunk * chunk_rows(),
-              end = Kokkos::min(source.end - chunk * chunk_rows(), count);
-    const N* from = source.entries.data + 2 * chunk * source.entries.half;
-    N* const to = &staged[0][lane < width() ? lane : Shape::stored_rhs];
-    TRISPIKE_NO_UNROLL
-    for (int row = 0; row < reach; ++row, from += source.entries.row) {
-      TRISPIKE_UNROLL
-      for (int half = 0; half < 2; ++half) {
-        const int own_row = row + half * reach;
-        start_copy_or_clear(to + own_row * (Shape::stored_rhs + 3), from + half * source.entries.half,
-                            both(own_row >= first, own_row < end));
-      }
+    if constexpr (Shape::is_split) {
+      copy_rows(chunk, staged);
+    } else if (rows_of(chunk) > 0 && is_working()) {
+      is_lowest() ? fetch_rows(chunk, staged) : fetch_tip(chunk, staged);
     }
   }
 
@@ -140,9 +145,28 @@ struct MergeRows {
     place.unit = unit_of<N>(stage.progress(run.slot));
   }
 
+  TRISPIKE_INLINE void fetch_rows(int chunk, typename Shape::StoredRows& staged) const {
+    if (lane > width()) return;
+    const int count = rows_of(chunk);
+    const typename Shape::Source source = own.sources[lane];
+    const int first = source.first - chunk * chunk_rows(),
+              end = Kokkos::min(source.end - chunk * chunk_rows(), count);
+    const N* from = source.entries.data + 2 * chunk * source.entries.half;
+    N* const to = &staged[0][lane < width() ? lane : Shape::stored_rhs];
+    TRISPIKE_NO_UNROLL
+    for (int row = 0; row < reach; ++row, from += source.entries.row) {
+      TRISPIKE_UNROLL
+      for (int half = 0; half < 2; ++half) {
+        const int own_row = row + half * reach;
+        start_copy_or_clear(to + own_row * (Shape::stored_rhs + 3), from + half * source.entries.half,
+                            both(own_row >= first, own_row < end));
+      }
+    }
+  }
+
   TRISPIKE_INLINE void fetch_tip(int chunk, typename Shape::StoredRows& staged) const {
     const int words = tip_row_words();
-    const N* const tip = own.place.tips + chunk * stage.shape().lines * (chunk_rows() * words);
+    const N* const tip = tip_of(chunk);
     TRISPIKE_NO_UNROLL
     for (int word = lane; word < words; word += Shape::lanes) {
       const int to = word < 4 * reach ? word : Shape::stored_rhs + word - 4 * reach;
@@ -151,6 +175,29 @@ struct MergeRows {
       for (int row = 0; row < chunk_rows(); row += 2, from += 2 * words)
         start_copy(&staged[row][to], from), start_copy(&staged[row + 1][to], from + words);
     }
+  }
+
+  /// With split rows, the parts share the rows of a column, and each thread loads all of its own at once. It
+  /// leaves out what complete() fills in. Tips are read where they lie.
+  TRISPIKE_INLINE void copy_rows(int chunk, typename Shape::StoredRows& staged) const {
+    constexpr int count = (Shape::size - 1) / Shape::parts + 1;
+    const int column = group.partition.part % Shape::part_threads,
+              part = group.partition.part / Shape::part_threads;
+    if (!is_lowest() || column > width() || rows_of(chunk) == 0) return;
+    const typename Shape::Source source = own.sources[column];
+    const int start = chunk * chunk_rows(), end = Kokkos::min(source.end, start + rows_of(chunk));
+    const auto for_rows = [&](const auto& function) TRISPIKE_INLINE_LAMBDA {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < count; ++k) {
+        const int row = start + part * count + k;
+        if (both(both(row >= source.first, row < end), !own.place.is_pinned(row))) function(k, row - start);
+      }
+    };
+    N words[count] = {};
+    for_rows([&](int k, int row)
+                 TRISPIKE_INLINE_LAMBDA { words[k] = load_global(source.entries.at(chunk, row, reach)); });
+    N* const to = assume_global(&staged[0][column < width() ? column : Shape::stored_rhs]);
+    for_rows([&](int k, int row) TRISPIKE_INLINE_LAMBDA { to[row * (Shape::stored_rhs + 3)] = words[k]; });
   }
 
   TRISPIKE_APART static N read_apart(const Matrix<N>& matrix, const Stairs& stairs, const Run& run, int row,

@@ -45,13 +45,18 @@ struct MergedPlace {
   TRISPIKE_INLINE bool is_pinned(int row) const { return both(row >= first_pinned, row < end_pinned); }
 };
 
-/// `Size` is the most rows that a tip may have. A line of lanes takes a run.
+/// `Size` is the most rows that a tip may have. A line of lanes takes a run, and has a lane for each row of a
+/// merge. If rows are split, a team has one line, and two more parts with as many threads.
 template <class N, int Size>
 struct MergeShape {
   using Number = N;
   static constexpr int size = Size, lanes = 2 * Size;
-  static constexpr int threads = (lanes + warp_team_threads - 1) / warp_team_threads * warp_team_threads;
-  static constexpr int lines = threads / lanes;
+  /// The words of the first half of the window, or of the later entries. They are whole pieces.
+  static constexpr int half = (Size / 2 + Piece<N>::size - 1) / Piece<N>::size * Piece<N>::size;
+  static constexpr bool is_split = splits_rows(Size / 2, sizeof(N));
+  static constexpr int parts = is_split ? 3 : 1;
+  static constexpr int part_threads = (lanes + warp_team_threads - 1) / warp_team_threads * warp_team_threads;
+  static constexpr int threads = parts * part_threads, lines = part_threads / lanes;
 
   /// The words of a row in a merge. The window's entries move one column to the left with each pivot. `later`
   /// is for the unknowns that the new rows bring. The spikes are for those around the run's start, which lies
@@ -81,8 +86,17 @@ struct MergeShape {
     int first, end;
   };
 
-  struct LineScratch {
-    StoredRows rows[2];  ///< On the way down, the tip so far and the rows that come next
+  /// What the parts of split rows tell one another
+  struct SplitScratch {
+    N column[2][lanes];  ///< The entries in the pivot's column
+    RealOf<N> pivot_sizes[2][parts];
+    RealOf<N> row_sizes[2][2][Size];  ///< Of the new rows' first two parts: as they are, and lowered
+  };
+  struct NoSplitScratch {};
+
+  struct LineScratch : std::conditional_t<is_split, SplitScratch, NoSplitScratch> {
+    /// On the way down, the tip so far and the rows that come next
+    std::conditional_t<is_split, StoredRows*, StoredRows[2]> rows;
     Piece<N> pivots[2][words / Piece<N>::size];
     Unknown<N> known[ring];
     Unknown<N> ends[2 * Size];  ///< Around the run's start, and around its end

@@ -36,6 +36,37 @@ struct MergedFactors {
   TRISPIKE_INLINE static N* first_word(char* kept) {
     return reinterpret_cast<N*>(kept + findings_bytes);
   }
+
+ protected:
+  MergedFactors(const Layout& layout, Index most_words)
+      : triangles(layout, most_words * layout.shape.number_bytes) {}
+};
+
+/// What a Factorisation keeps of them, in the same form: as many levels from the top down as fit into twice
+/// the size of the matrix. Those levels are small, but take most of the time. Each solve finds the others
+/// anew.
+struct LastingFactors : MergedFactors {
+  LastingFactors(const Layout& layout, const Stairs& given)
+      : MergedFactors(layout, layout.shape.steps * given.rows * given.width()) {}
+};
+
+/// Copies them from the factors of all levels.
+template <class N>
+struct KeepLastingFactors {
+  char *all, *lasting;
+  Index all_words, lasting_words;  ///< Of the triangles
+
+  Index items() const { return lasting_words + 1; }
+
+  KOKKOS_FUNCTION void operator()(Index word) const {
+    if (word == lasting_words) {
+      *reinterpret_cast<unsigned*>(lasting) = *reinterpret_cast<const unsigned*>(all);
+      return;
+    }
+    const N* const from = MergedFactors::first_word<N>(all) + word;
+    N* const to = MergedFactors::first_word<N>(lasting) + word;
+    to[0] = from[0], to[lasting_words] = from[all_words];
+  }
 };
 
 /// The numbers that a solve from merged factors has for each column, level by level: one for each row, which

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "merge.hpp"
+#include "split_merge.hpp"
 
 namespace trispike::detail::wide {
 
@@ -65,22 +66,35 @@ class MergedRun {
   TRISPIKE_INLINE void sweep_down(bool keeps_triangle, bool closes) {
     const int chunks = rows_.chunks(), merges = chunks > 0 && closes ? chunks + 1 : chunks;
     rows_.describe(stage_.round.task == Task::refine);
-    rows_.fetch(0, own_.rows[1]);
+    Shape::is_split ? rows_.barrier() : rows_.fetch(0, own_.rows[1]);
     TRISPIKE_NO_UNROLL
     for (int chunk = 0;; ++chunk) {
-      finish_copies();
+      // A copy to global memory passes through registers, which the merge before it has no room for.
+      Shape::is_split ? rows_.fetch(chunk, own_.rows[1]) : finish_copies();
       rows_.complete(chunk, own_.rows[1]);
       rows_.barrier();
       if (!rows_.group.vote(chunk < merges && !has_given_up(stage_.problem.method, own_.findings))) break;
       const bool is_closing = chunk == chunks && chunk < merges;
-      Merge<Shape, Group> merge(rows_, chunk, is_closing, lower_of(chunk));
+      raise(merge(chunk, is_closing, is_closing ? triangle_ : keeps_triangle ? triangle_of(chunk) : nullptr));
+    }
+  }
+
+  /// Returns this thread's findings.
+  TRISPIKE_INLINE unsigned merge(int chunk, bool closes, N* triangle) const {
+    const bool exchanges = stage_.round.way == Way::exchanges;
+    if constexpr (Shape::is_split) {
+      SplitMerge<Shape, Group> own(rows_, chunk, closes);
+      rows_.barrier();
+      exchanges ? own.template eliminate<true>() : own.template eliminate<false>();
+      return own.finish(triangle);
+    } else {
+      Merge<Shape, Group> own(rows_, chunk, closes, lower_of(chunk));
       rows_.barrier();
       rows_.fetch(chunk + 1, own_.rows[1]);
       if (chunk > 0)
-        stage_.round.way == Way::exchanges
-            ? merge.template eliminate<true>(nullptr)
-            : merge.template eliminate<false>(lower_of(is_closing ? 0 : chunk));
-      raise(merge.finish(is_closing ? triangle_ : keeps_triangle ? triangle_of(chunk) : nullptr));
+        exchanges ? own.template eliminate<true>(nullptr)
+                  : own.template eliminate<false>(lower_of(closes ? 0 : chunk));
+      return own.finish(triangle);
     }
   }
 
@@ -95,13 +109,14 @@ class MergedRun {
                        : word < 2 * size() ? word - size()
                                            : Shape::stored_rhs + word - 2 * size();
       TRISPIKE_UNROLL_BY_4
-      for (int row = 0; row < size(); ++row) store_global(tip + row * words + word, own_.rows[0][row][from]);
+      for (int row = 0; row < size(); ++row)
+        store_global(tip + row * words + word, rows_.tip_word(row, from));
     }
   }
 
   /// Once the unknowns around the run's start are known, their terms go into each pivot's y.
   TRISPIKE_INLINE void subtract_spikes(int last) const {
-    const int row = rows_.lane % Shape::size;
+    const int row = rows_.lane % Shape::size, reach = rows_.reach;
     rows_.barrier();
     TRISPIKE_NO_UNROLL
     for (int chunk = 1 + rows_.lane / Shape::size; chunk <= last && rows_.is_working(); chunk += 2) {
@@ -109,12 +124,19 @@ class MergedRun {
       N* const words = assume_global(triangle_of(chunk)) + row;
       const N* const spikes = words + (2 * size() + 1) * size();
       Unknown<N> y{words[0], words[size()]};
-      N entries[Shape::size];
-      TRISPIKE_UNROLL
-      for (int c = 0; c < Shape::size; ++c) entries[c] = c < size() ? N(-spikes[c * size()]) : N(0);
-      TRISPIKE_UNROLL
-      for (int c = 0; c < Shape::size; ++c) {
-        if (c < size()) y = {mul_add(entries[c], end(c).x, y.x), mul_add(entries[c], end(c).probe, y.probe)};
+      // A lane loads all the entries of a half at once.
+      TRISPIKE_NO_UNROLL
+      for (int first = rows_.first_pivot_spike(); first < size(); first += reach) {
+        N entries[Shape::size / 2];
+        TRISPIKE_UNROLL
+        for (int c = 0; c < Shape::size / 2; ++c)
+          entries[c] = c < reach ? N(-spikes[(first + c) * size()]) : N(0);
+        TRISPIKE_UNROLL
+        for (int c = 0; c < Shape::size / 2; ++c) {
+          if (c >= reach) continue;
+          const Unknown<N> known = end(first + c);
+          y = {mul_add(entries[c], known.x, y.x), mul_add(entries[c], known.probe, y.probe)};
+        }
       }
       words[0] = y.x, words[size()] = y.probe;
     }
@@ -148,7 +170,7 @@ class MergedRun {
 
   TRISPIKE_INLINE void fetch_triangle(int chunk, int first) const {
     const int row = rows_.lane % Shape::size;
-    if (chunk < first || rows_.lane >= Shape::lanes || row >= rows_.rows_of(chunk)) return;
+    if (Shape::is_split || chunk < first || rows_.lane >= Shape::lanes || row >= rows_.rows_of(chunk)) return;
     const int half = rows_.lane / Shape::size, last = columns_of(chunk);
     const N* const words = triangle_of(chunk) + row;
     N* const stored = own_.rows[chunk % 2][row];
@@ -163,23 +185,49 @@ class MergedRun {
   TRISPIKE_INLINE void substitute(int chunk, int pivots) {
     const int lane = rows_.lane, base = (chunk - 1) * size();
     const bool has_row = lane < pivots;
-    const N* const row = own_.rows[chunk & 1][has_row ? lane : 0];
     Unknown<N> unknown{};
-    const auto subtract = [&](int column) TRISPIKE_INLINE_LAMBDA {
+    const auto subtract = [&](int column, const N& entry) TRISPIKE_INLINE_LAMBDA {
       const Unknown<N> later = known(base + column);
-      const N entry = -row[1 + column];
-      unknown = {mul_add(entry, later.x, unknown.x), mul_add(entry, later.probe, unknown.probe)};
+      unknown = {mul_add(N(-entry), later.x, unknown.x), mul_add(N(-entry), later.probe, unknown.probe)};
     };
-    if (has_row) {
-      unknown = {row[0], row[1]};
-      TRISPIKE_UNROLL_BY_4
-      for (int column = columns_of(chunk) - 1; column >= pivots; --column) subtract(column);
-    }
-    TRISPIKE_NO_UNROLL
-    for (int column = size() - 1; column >= 0; --column) {
+    const auto publish = [&](int column) TRISPIKE_INLINE_LAMBDA {
       if (has_row && lane == column) known(base + column) = unknown;
       rows_.barrier();
-      if (lane < column && column < pivots) subtract(column);
+    };
+    if constexpr (Shape::is_split) {
+      // The triangle is not in scratch, so a lane loads many entries at once.
+      const N* const row = assume_global(triangle_of(Kokkos::max(chunk, 0))) + lane;
+      const int later = has_row ? columns_of(chunk) - pivots : 0;
+      N entries[Shape::size];
+      if (has_row) unknown = {row[0], row[size()]};
+      TRISPIKE_UNROLL
+      for (int c = 0; c < Shape::size; ++c) entries[c] = c < later ? row[(1 + pivots + c) * size()] : N(0);
+      TRISPIKE_UNROLL
+      for (int c = Shape::size - 1; c >= 0; --c) {
+        if (c < later) subtract(pivots + c, entries[c]);
+      }
+      TRISPIKE_UNROLL
+      for (int c = 0; c < Shape::size; ++c)
+        entries[c] = both(lane < c, c < pivots) ? row[(1 + c) * size()] : N(0);
+      TRISPIKE_UNROLL
+      for (int column = Shape::size - 1; column >= 0; --column) {
+        if (column >= pivots) continue;
+        publish(column);
+        if (lane < column) subtract(column, entries[column]);
+      }
+    } else {
+      const N* const row = own_.rows[chunk & 1][has_row ? lane : 0];
+      if (has_row) {
+        unknown = {row[0], row[1]};
+        TRISPIKE_UNROLL_BY_4
+        for (int column = columns_of(chunk) - 1; column >= pivots; --column)
+          subtract(column, row[1 + column]);
+      }
+      TRISPIKE_NO_UNROLL
+      for (int column = size() - 1; column >= 0; --column) {
+        publish(column);
+        if (lane < column && column < pivots) subtract(column, row[1 + column]);
+      }
     }
     if (has_row && !(magnitude(unknown.probe) <= R(doubtful_size<N>))) raise(Finding::Doubt);
   }

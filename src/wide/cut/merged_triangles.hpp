@@ -34,10 +34,15 @@ struct MergedTriangles {
     }
   }
 
-  /// The first word of an item's triangle, which this line of lanes has in work.
-  TRISPIKE_INLINE Index start(const Layout& layout, int depth, Index item, Index line) const {
-    return depth < lowest_kept ? line * of_line
-                               : starts[depth] + offset_of(layout, layout.levels[depth], item);
+  /// The first word of an item's triangle, which is kept.
+  TRISPIKE_INLINE Index start(const Layout& layout, int depth, Index item) const {
+    return starts[depth] + offset_of(layout, layout.levels[depth], item);
+  }
+
+  /// The words that the triangles of this many runs of a level take, if the last runs come first.
+  TRISPIKE_INLINE static Index words_from_last(const Layout& layout, const Level& level, Index runs) {
+    const Index inner = inner_words(layout, level), last = run_words(level, level.last_run_steps());
+    return runs * inner + Kokkos::min(runs, layout.shape.lines) * Kokkos::max(last - inner, Index{0});
   }
 
  private:

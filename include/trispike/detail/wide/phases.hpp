@@ -63,6 +63,19 @@ TRISPIKE_INLINE void begin_system(const Stage<N>& stage, Index slot) {
   }
 }
 
+/// For a live slot.
+template <class N>
+TRISPIKE_INLINE Verdict<N> verdict_on(const Stage<N>& stage, Index slot) {
+  const Systems& systems = stage.problem.systems;
+  return {stage.problem.method,
+          stage.round,
+          stage.shape().stairs.width(),
+          stage.findings(slot),
+          stage.norms(slot),
+          stage.progress(slot),
+          systems.status[systems.number(stage.chunk.first + slot)]};
+}
+
 template <class N>
 TRISPIKE_INLINE void decide_on_system(const Stage<N>& stage, Index slot) {
   const unsigned findings = stage.findings(slot);
@@ -70,17 +83,14 @@ TRISPIKE_INLINE void decide_on_system(const Stage<N>& stage, Index slot) {
     stage.kept_findings(slot) = lasting(findings);
     return;
   }
-  const Index id = stage.chunk.first + slot;
-  Status& status = stage.problem.systems.status[stage.problem.systems.number(id)];
+  const Verdict<N> verdict = verdict_on(stage, slot);
   if (stage.round.task == Task::replay) {
     const bool is_solved = (findings | stage.kept_findings(slot)) == 0;
-    stage.chunk.outcomes[id] = is_solved ? Outcome::solved : Outcome::refused;
-    if (is_solved) status = Status::Ok;
+    stage.chunk.outcomes[stage.chunk.first + slot] = is_solved ? Outcome::solved : Outcome::refused;
+    if (is_solved) verdict.status = Status::Ok;
     return;
   }
-  Verdict<N>{stage.problem.method, stage.round, stage.shape().stairs.width(), findings, stage.norms(slot),
-             stage.progress(slot), status}
-      .reach();
+  verdict.reach();
   stage.findings(slot) = 0;
   stage.norms(slot) = {};
 }
