@@ -70,8 +70,9 @@ class Times {
   bool is_narrow() const { return has_narrow_runs(matrix_, machine_.widest_narrow); }
   /// Complex double takes about twice as long.
   double weight() const { return machine_.number_bytes > 8 ? 2 : 1; }
+  /// Blocks of 2 count as a band.
   double whole_row() const {
-    if (matrix_.stairs.rows > 1) return 1 / reach() + 0.17 + 0.013 * reach();
+    if (matrix_.stairs.rows > 2) return 1 / reach() + 0.17 + 0.013 * reach();
     return is_narrow() ? 0.35 : 0.2 + 0.02 * reach();
   }
   double levels() const { return 80 + (20 + 1.2 * reach()) * reach(); }

@@ -19,8 +19,8 @@ struct MergeRows {
   int lane;  ///< The threads that fill the team up have Shape::lanes, and only watch.
   int reach = stage.shape().stairs.reach();
   int step_rows = stage.level().stairs.rows;
-  bool spans_ranks = stage.depth > 0 &&
-                     stage.shape().holders > 1;  ///< Whether tips may be those of short shares
+  /// Whether its tips may be those of ranks with fewer than 2K rows
+  bool spans_ranks = stage.depth > 0 && stage.shape().holders > 1;
   int rows = 0;  ///< Of the run. It is 0 if the line has nothing to do.
 
   TRISPIKE_INLINE void barrier() const { group.barrier(Shape::threads); }
