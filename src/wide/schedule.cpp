@@ -1,7 +1,7 @@
 #include "schedule.hpp"
 
 #include "copied/chain_copy.hpp"
-#include "cut/merged_factors.hpp"
+#include "cut/merge_pool.hpp"
 #include "device_tuning.hpp"
 #include "queues.hpp"
 
@@ -17,7 +17,7 @@ int fitted_run_steps(const MatrixShape& matrix, Index systems, bool is_narrow) {
   }
   const int chunk_rows = 2 * matrix.stairs.reach();
   const Index most = std::clamp(longest_narrow_run / chunk_rows, least_run_chunks, most_run_chunks);
-  const Index chunks = has_fixed_bits(matrix) ? 2 * least_run_chunks : rows / chunk_rows / wanted_runs;
+  const Index chunks = has_fixed_bits(matrix) ? least_run_chunks : rows / chunk_rows / wanted_runs;
   return static_cast<int>(std::clamp<Index>(chunks, least_run_chunks, most)) * chunk_rows /
          matrix.stairs.rows;
 }
@@ -29,13 +29,7 @@ Index most_within(std::size_t limit, ChunkShape shape, Index ChunkShape::*member
     shape.*member = value;
     return Layout(shape).work_bytes <= limit;
   };
-  if (fits(most)) return most;
-  Index fitting = 1;
-  while (most - fitting > 1) {
-    const Index middle = (fitting + most) / 2;
-    (fits(middle) ? fitting : most) = middle;
-  }
-  return fitting;
+  return largest_that(fits, most);
 }
 
 /// The triangles of all the runs that the device holds at once, or of all levels that can keep theirs, as far
@@ -44,10 +38,12 @@ std::size_t merges_pool_bytes(const Layout& layout, std::size_t room) {
   const MergedTriangles triangles(layout, room);
   const int reach = layout.shape.stairs.reach(), bytes = layout.shape.number_bytes;
   const bool is_narrow = reach <= widest_unrolled_band;
-  const Index team = is_narrow ? 16 : 1, resident = is_narrow ? narrow_threads / 2 : device_teams;
+  const Index staged = staged_words_of_team(layout.shape), team = is_narrow ? 16 : 1;
+  const Index resident = is_narrow ? narrow_threads / 2 : staged > 0 ? split_merge_teams : device_teams;
   const Index runs = std::min(layout.items(layout.levels[0]), resident) + team;
-  const std::size_t wanted = std::max(runs * triangles.of_line, triangles.kept_words) * bytes;
-  return std::max<std::size_t>(team * (triangles.of_line + 2 * staged_band_bytes * reach) * bytes,
+  const std::size_t wanted =
+      (std::max(runs * triangles.of_line, triangles.kept_words) + runs * staged) * bytes;
+  return std::max<std::size_t>(team * (triangles.of_line + staged + 2 * staged_band_bytes * reach) * bytes,
                                std::min(room, wanted));
 }
 
@@ -113,7 +109,7 @@ std::size_t whole_kernels_bytes(const MatrixShape& matrix, Index systems, const 
 /// Enough for the copies of all systems at once, as far as the budget allows.
 std::size_t copies_bytes(MatrixShape matrix, const Settings& settings, const Machine& machine) {
   matrix.is_shared = false;
-  const ChainCopy copy(matrix);
+  const ChainCopy copy(matrix.with_steps(longest_copied_steps(matrix, machine)));
   const Index systems = settings.planned_systems;
   const auto of_copies = static_cast<double>(copy.bytes(systems, machine.number_bytes));
   return std::min(static_cast<std::size_t>(of_copies / share_of_copies) +
@@ -131,11 +127,16 @@ std::size_t replay_bytes(const MatrixShape& matrix, const Schedule& factoring, c
 }
 
 std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  std::size_t most = make_schedule(Task::solve, matrix, settings, machine).work_bytes();
-  // What copies and replays leave needs no term here: most_workspace_bytes() also plans this matrix without
-  // plain entries, which gives their schedule.
-  if (merges_leftovers(matrix, settings, machine))
-    most = std::max(most, make_schedule(Task::solve, matrix, settings, machine, true).work_bytes());
+  const auto of_rounds = [&](bool has_outcomes) {
+    const Schedule schedule = make_schedule(Task::solve, matrix, settings, machine, has_outcomes);
+    return std::max(schedule.work_bytes(), sorts_by_length(schedule)
+                                               ? unmerged_schedule(matrix, settings, machine).work_bytes()
+                                               : 0);
+  };
+  // Narrow runs with outcomes need no term here: most_workspace_bytes() also plans this matrix without plain
+  // entries, which gives their schedule.
+  std::size_t most =
+      std::max(of_rounds(false), merges_leftovers(matrix, settings, machine) ? of_rounds(true) : 0);
   if (tries_copies(matrix, settings, machine)) most = std::max(most, copies_bytes(matrix, settings, machine));
   const bool keeps_own = factors_once(matrix, settings, machine);
   const bool may_be_given = machine.is_gpu() && matrix.is_shared && !settings.takes_leftovers &&
@@ -143,7 +144,7 @@ std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings,
   if (!keeps_own && !may_be_given) return most;
   const Schedule factoring = make_schedule(Task::factor, matrix, settings, machine);
   return std::max(most,
-                  (keeps_own ? factoring.kept_bytes() : 0) +
+                  (keeps_own || factoring.layout.shape.merges ? factoring.kept_bytes() : 0) +
                       std::max(factoring.work_bytes(), replay_bytes(matrix, factoring, settings, machine)));
 }
 
@@ -164,6 +165,7 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
   ChunkShape shape{.stairs = matrix.stairs,
                    .steps = matrix.steps,
                    .is_ring = matrix.is_ring,
+                   .is_ragged = matrix.is_ragged,
                    .number_bytes = machine.number_bytes,
                    .is_whole = is_whole(matrix, settings, machine),
                    .holders = matrix.holders,
@@ -172,22 +174,35 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
   if (!machine.is_gpu()) return on_cpu(shape, systems, matrix.is_ragged, settings, machine);
   const bool merges_left = has_outcomes && merges_leftovers(matrix, settings, machine);
+  bool is_narrow = false;
   if (task == Task::solve ? merges_left || merges_tips(matrix, settings, machine)
                           : task == Task::factor && has_merged_factors(matrix, settings, machine)) {
-    const bool is_narrow =
-        task == Task::solve && !has_outcomes && has_narrow_runs(matrix, machine.widest_narrow);
+    is_narrow = task == Task::solve && !has_outcomes && has_narrow_runs(matrix, machine.widest_narrow);
     shape.merges = true;
-    // If a short chain were cut, its bits would depend on the longest of a ragged batch.
-    shape.is_whole = merges_left && has_fixed_bits(matrix);
+    shape.is_whole = task == Task::solve && is_short_chain(matrix);
     shape.fitted_run = fitted_run_steps(matrix, systems, is_narrow);
     shape.stairs = shape.stairs.symmetric();
   }
-  if (task == Task::solve || matrix.is_shared)
-    return on_gpu(shape, systems,
-                  device_budget({shape.stairs.symmetric(), matrix.steps, false}, systems, settings, machine));
+  if (task == Task::solve || matrix.is_shared) {
+    Schedule schedule =
+        on_gpu(shape, systems,
+               device_budget({shape.stairs.symmetric(), matrix.steps, false}, systems, settings, machine));
+    schedule.has_narrow_runs = is_narrow;
+    return schedule;
+  }
   // Only the kernels for whole systems keep factors for each, and those need no other memory of the layout.
   shape.lines = systems;
   return {Layout(shape), 1, 0};
+}
+
+bool sorts_by_length(const Schedule& schedule) {
+  const ChunkShape& shape = schedule.layout.shape;
+  return shape.merges && shape.is_ragged && (shape.is_ring || shape.is_whole);
+}
+
+Schedule unmerged_schedule(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  return make_schedule(Task::solve, matrix.with_steps(least_merged_steps(matrix, machine) - 1), settings,
+                       machine);
 }
 
 std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& settings, int holders,
@@ -211,6 +226,7 @@ std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& set
       see(is_ring, false, false);
       if (holders == 1) see(is_ring, true);
     }
+    if (holders == 1) see(true, true, false);
   }
   if (machine.is_gpu()) {
     const MatrixShape matrix{widest, steps, false};
