@@ -169,10 +169,8 @@ struct BandTiles {
     TRISPIKE_INLINE Tile& staged(int tile) const { return scratch.tiles[tile % stages]; }
 
     TRISPIKE_INLINE bool sweeps_twice() const { return sweeps_probe && kernel.batch.is_in_place(); }
-    /// The last tiles stay in scratch between the sweeps, unless they are swept up twice or with the matrix.
-    TRISPIKE_INLINE bool goes_to_slot(int tile) const {
-      return tile + stages < tiles || sweeps_twice() || Upper > K;
-    }
+    /// The last tiles stay in scratch between the sweeps, unless they are swept up twice.
+    TRISPIKE_INLINE bool goes_to_slot(int tile) const { return tile + stages < tiles || sweeps_twice(); }
     TRISPIKE_INLINE Piece<N>* in_slot(int tile, int piece) const {
       return slot + (tile * kept_words * word_pieces + piece) * kernel.batch.live_lines(lines);
     }
@@ -205,7 +203,9 @@ struct BandTiles {
       const auto eliminate = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         refill_and_straighten(tile, staged(tile), refill);
         Kept kept;
-        take_tile(tile, kept, size);
+        take_tile(tile, kept);
+        TRISPIKE_UNROLL
+        for (int row = 0; row < tile_rows; ++row) size = size + magnitude(kept[row][0]);
         if constexpr (Keeps) {
           keep(tile, kept);
           lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
@@ -217,23 +217,22 @@ struct BandTiles {
     }
 
     /// Without a branch between inner rows, the work on one overlaps that on the next.
-    TRISPIKE_INLINE void take_tile(int tile, Kept& kept, R& size) const {
+    TRISPIKE_INLINE void take_tile(int tile, Kept& kept) const {
       if constexpr (HasInnerRows<Band>) {
         InnerRows<Band> inner{band};
-        if (band.are_inner(tile * tile_rows, tile_rows)) return take_rows(inner, tile, kept, size);
+        if (band.are_inner(tile * tile_rows, tile_rows)) return take_rows(inner, tile, kept);
       }
-      take_rows(band, tile, kept, size);
+      take_rows(band, tile, kept);
     }
 
     template <class Taker>
-    TRISPIKE_INLINE void take_rows(Taker& taker, int tile, Kept& kept, R& size) const {
+    TRISPIKE_INLINE void take_rows(Taker& taker, int tile, Kept& kept) const {
       Tile& buffer = staged(tile);
       TRISPIKE_UNROLL
       for (int row = 0; row < tile_rows; ++row) {
         taker.down(
             tile * tile_rows + row, [&](int d) { return buffer.entry(1 + d, lane, row); },
             buffer.entry(0, lane, row), kept[row]);
-        size = size + magnitude(kept[row][0]);
       }
     }
 
@@ -263,8 +262,10 @@ struct BandTiles {
       Later later;
       const auto use = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         refill();
+        Kept kept;
         N x[tile_rows];
-        substitute(staged(last - turn), later, x);
+        read_kept(staged(last - turn), kept);
+        substitute(kept, later, x);
         if (writes) write(last - turn, staged(last - turn), x, Upper - K);
         return true;
       };
@@ -281,13 +282,15 @@ struct BandTiles {
       });
     }
 
-    TRISPIKE_INLINE void substitute(const Tile& buffer, Later& later, N (&x)[tile_rows]) const {
-      Kept kept;
+    TRISPIKE_INLINE void read_kept(const Tile& buffer, Kept& kept) const {
       for_kept_pieces([&](int piece, int row, int word) TRISPIKE_INLINE_LAMBDA {
         const Piece<N> words = buffer.kept[piece][lane];
         TRISPIKE_UNROLL
         for (int k = 0; k < piece_words; ++k) kept[row + k][word] = words.words[k];
       });
+    }
+
+    TRISPIKE_INLINE void substitute(const Kept& kept, Later& later, N (&x)[tile_rows]) const {
       TRISPIKE_UNROLL
       for (int row = tile_rows - 1; row >= 0; --row)
         push_front(later.x, x[row] = BandElimination<N, Upper>::up(kept[row][0], kept[row] + 1, later.x));
