@@ -1,7 +1,7 @@
 // A GPU's kernels for bands and blocks, on concurrent threads of the host. They must give the statuses of a
 // CPU, and in a reproducible solve its bits.
 #include <trispike/solve.hpp>
-#include <wide/device_tuning.hpp>
+#include <wide/whole/tuning.hpp>
 
 #include "gpu_answers.hpp"
 
@@ -48,6 +48,16 @@ TEST(WholeSystems, OfBlocksGetTheAnswersOfACpu) {
   for (const int block : {2, 3, 4, 5, 6, 7, 9, 12})
     expect_whole_in_every_way<double>(blocks(block), block < 7 ? 9 : 3);
   expect_whole_in_every_way<ComplexIfBuilt>(blocks(3), 5);
+}
+
+/// A few steps are taken together, and a line may end anywhere among them.
+TEST(WholeSystems, OfSmallBlocksReplayAnyNumberOfSteps) {
+  for (const int block : {2, 3}) {
+    for (const long steps : {7, 8, 17}) {
+      const auto systems = mixed_systems<double>(blocks(block), steps, 21, false, true);
+      EXPECT_LE(expect_answers_of_a_cpu<double>(systems, {Order::entries_fastest, true}), 2);
+    }
+  }
 }
 
 TEST(WholeSystems, OfManyLinesOfBlocksReplayTheirFactors) {
@@ -113,6 +123,29 @@ TEST(Fronts, SolveDominantAndRandomBands) {
     expect_fronts_to_solve<double>(widths, 21 + widths.below, widths.below == 2 ? 19 : 6);
   expect_fronts_to_solve<double>(bands(7, 7), 3, 6);
   expect_fronts_to_solve<ComplexIfBuilt>(bands(3, 3), 13, 5);
+}
+
+/// The sweep up takes each tile from the front that the sweep down has kept, but for the last.
+TEST(Fronts, EliminateEachTileOfAPentadiagonalChainAgain) {
+  for (const long steps : {5, 6, 7, 14, 15, 45}) {
+    std::vector<System> systems;
+    systems.reserve(36);
+    for (long number = 0; number < 36; ++number)
+      systems.push_back(make_system(Family::random, bands(2, 2), number < 32 ? steps : 1 + number % steps,
+                                    false, real, number));
+    const Result first =
+        solve<double>(systems, {.order = Order::entries_fastest, .reproducible = false}, true);
+    EXPECT_EQ(first.trace.left, 0);
+    for (const Order order : {Order::rows_fastest, Order::systems_fastest}) {
+      const Result found =
+          solve<double>(systems, {.order = order, .in_place = false, .reproducible = false}, true);
+      for (std::size_t number = 0; number < systems.size(); ++number) {
+        EXPECT_EQ(found.statuses[number], Status::Ok);
+        EXPECT_TRUE(keeps_contract(systems[number], {found.x[number], Status::Ok}, real));
+        EXPECT_TRUE(support::same_bits(found.x[number], first.x[number])) << steps << ", " << number;
+      }
+    }
+  }
 }
 
 template <class Scalar>

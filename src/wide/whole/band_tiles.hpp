@@ -189,7 +189,8 @@ struct BandTiles {
     template <bool Keeps = true>
     TRISPIKE_INLINE unsigned sweep_down() {
       R size;
-      while (!try_sweep_down<Keeps>(size)) sweeps_probe = true;
+      while (!try_sweep_down<Keeps>(size)) {
+      }
       return band.findings() | (size <= R(moderate_size<N>) ? 0U : Finding::Immoderate);
     }
 
@@ -207,8 +208,8 @@ struct BandTiles {
         TRISPIKE_UNROLL
         for (int row = 0; row < tile_rows; ++row) size = size + magnitude(kept[row][0]);
         if constexpr (Keeps) {
+          if (!sweeps_probe && group.vote(band.needs_probe())) sweeps_probe = true, lacks_probe = tile > 0;
           keep(tile, kept);
-          lacks_probe = !sweeps_probe && group.vote(band.needs_probe());
         }
         return !lacks_probe && group.vote(!band.has_given_up() && exists);
       };
@@ -244,7 +245,7 @@ struct BandTiles {
         TRISPIKE_UNROLL
         for (int k = 0; k < piece_words; ++k) words.words[k] = kept[row + k][word];
         if (!to_slot) staged(tile).kept[piece][lane] = words;
-        if (to_slot && exists) *in_slot(tile, piece) = words;
+        if (to_slot && exists && !band.has_given_up()) *in_slot(tile, piece) = words;
       });
     }
 

@@ -2,7 +2,7 @@
 // others read it from scratch once it is a pivot row.
 #pragma once
 
-#include "block_scratch.hpp"
+#include "block_copies.hpp"
 #include "kept_steps.hpp"
 #include "pipeline.hpp"
 
@@ -16,7 +16,7 @@ struct BlockKernel {
   using Scratch = Kokkos::Array<LineScratch, lines>;
 
   Index slot_words() const {
-    return Index{batch.steps} * pieces() * M * batch.live_lines(lines) * Piece<N>::size;
+    return Index{batch.steps} * pieces() * batch.live_lines(lines) * Piece<N>::size;
   }
 
   WholeSystems<N> batch;
@@ -29,15 +29,14 @@ struct BlockKernel {
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      const int lane = group.partition.part, line = lane < lines * M ? lane / M : lines - 1;
+      const int lane = group.partition.part, line = Kokkos::min(lane / M, lines - 1);
+      const int row = lane < lines * M ? lane % M : M;
       const auto own = batch.line(Index{team} * lines + line);
-      Thread<Group>{*this,
-                    group,
-                    reinterpret_cast<LineScratch*>(memory)[line],
-                    own,
-                    lane < lines * M ? lane % M : M,
-                    reinterpret_cast<Piece<N>*>(batch.slots + rank * batch.slot_words) + lane}
-          .solve();
+      auto& scratch = *reinterpret_cast<Scratch*>(memory);
+      const BlockCopies<N, tuning> copies{matrix,        batch.f,  block, !is_factoring(),
+                                          scratch[line], own.line, row};
+      auto* const slot = reinterpret_cast<Piece<N>*>(batch.slots + rank * batch.slot_words);
+      Thread<Group>{*this, group, copies, scratch[line], own, line, row, slot}.solve();
     });
   }
 
@@ -46,18 +45,21 @@ struct BlockKernel {
   using Pair = typename LineScratch::Pair;
   static constexpr int column_words = LineScratch::column_words;
 
-  /// A thread's share of the pivot rows of one step.
+  /// Of the pivot rows of one step
   TRISPIKE_INLINE int pieces() const {
-    return (LineScratch::row_start(block) - 1) / (M * Piece<N>::size) + 1;
+    return (LineScratch::row_start(tuning.smallest == M ? M : block) - 1) / Piece<N>::size + 1;
   }
+  TRISPIKE_INLINE bool is_factoring() const { return M <= largest_replayed_block && kept.memory != nullptr; }
 
   template <class Group>
   struct Thread {
     const BlockKernel& kernel;
     const Group& group;
+    const BlockCopies<N, tuning>& copies;
     LineScratch& scratch;
     const typename WholeSystems<N>::Own& own;
-    int row;  ///< A thread that only fills up the team has row M, and only watches.
+    int line_index;  ///< Within its team
+    int row;         ///< A thread that only fills up the team has row M, and only watches.
     Piece<N>* slot;
 
     TRISPIKE_INLINE void solve() const {
@@ -87,46 +89,26 @@ struct BlockKernel {
 
     TRISPIKE_INLINE void barrier() const { group.barrier(warp_team_threads); }
     TRISPIKE_INLINE bool is_working() const { return lines * M == warp_team_threads || row < M; }
-    TRISPIKE_INLINE bool is_factoring() const {
-      return M <= largest_replayed_block && kernel.kept.memory != nullptr;
-    }
-    /// Whether the matrix has this row, or column, in a block.
-    TRISPIKE_INLINE bool is_used(int c) const { return c < tuning.smallest || c < kernel.block; }
+    TRISPIKE_INLINE bool is_factoring() const { return kernel.is_factoring(); }
+    TRISPIKE_INLINE bool is_used(int c) const { return LineScratch::is_used(c, kernel.block); }
     TRISPIKE_INLINE bool has_row(int step) const { return row < kernel.block && step < own.line.steps; }
     TRISPIKE_INLINE void raise(unsigned findings) const {
       if (is_working() && findings != 0) or_in_scratch(&scratch.findings, findings);
     }
 
     /// Calls function(piece of scratch, piece of the slot) for this thread's share of a step's pivot rows.
+    /// The pieces lie in the order of the threads, without gaps.
     template <class Function>
     TRISPIKE_INLINE void for_own_pieces(int step, Piece<N>* pivot_rows, const Function& function) const {
-      const int stride = M * kernel.batch.live_lines(lines), pieces = kernel.pieces();
+      const int live = kernel.batch.live_lines(lines), pieces = kernel.pieces();
+      Piece<N>* const of_step = slot + Index{step} * (pieces * live) + row;
       if (!is_working() || !own.exists) return;
       TRISPIKE_UNROLL
-      for (int k = 0; k * M < LineScratch::row_pieces; ++k) {
-        if (k < pieces && k * M + row < LineScratch::row_pieces)
-          function(pivot_rows + k * M + row, slot + (step * pieces + k) * stride);
+      for (int first = 0; first < LineScratch::row_pieces; first += M) {
+        if (first + row < pieces)
+          function(pivot_rows + first + row,
+                   of_step + (first * live + line_index * Kokkos::min(+M, pieces - first)));
       }
-    }
-
-    /// A thread copies a column of each block if they are stored by rows, and otherwise a row. So
-    /// neighbouring threads read neighbours.
-    TRISPIKE_INLINE void fetch(int step, N* staged) const {
-      if (!is_working()) return;
-      const bool by_rows = kernel.matrix.at[1].column < kernel.matrix.at[1].component;
-      TRISPIKE_UNROLL
-      for (int d = 0; d < 3; ++d) {
-        const Diagonal<N>& diagonal = kernel.matrix.at[d];
-        const bool exists = step + d >= 1 && has_row(step + d / 2);
-        const N* source = prevent_hoisting(diagonal.array.at(own.line.at, step)) +
-                          row * (by_rows ? diagonal.column : diagonal.component);
-        N* const target = staged + d * M * column_words + row * (by_rows ? column_words : 1);
-        TRISPIKE_UNROLL
-        for (int k = 0; k < M; ++k, source += by_rows ? diagonal.component : diagonal.column)
-          start_copy_or_clear(target + k * (by_rows ? 1 : column_words), source, exists && is_used(k));
-      }
-      start_copy_or_clear(staged + 3 * M * column_words + row, kernel.batch.f.at(own.line, step, row),
-                          has_row(step) && !is_factoring());
     }
 
     struct Checks {
@@ -168,9 +150,9 @@ struct BlockKernel {
       N shift = kernel.matrix.shift_of(own.line);
       if (kernel.matrix.conjugated) shift = conjugate(shift);
       Checks checks;
-      const auto staged = [&](int step) { return scratch.down.staged[step % tuning.stages]; };
+      bool has_hopeless_line = false;
       const auto eliminate = [&](int step, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-        Row own_row = read_scaled(step, staged(step), shift);
+        Row own_row = read_scaled(step, scratch.down.staged[step % tuning.stages], shift);
         barrier();
         refill();
         R growth(0);
@@ -186,14 +168,14 @@ struct BlockKernel {
         for_own_pieces(step, scratch.down.pivot_rows,
                        [](const Piece<N>* from, Piece<N>* to) { *to = *from; });
         measure_own_step(own_row, growth, checks);
-        if (step % steps_between_votes != 1) return true;
+        if (step % steps_between_votes != 1 && !has_hopeless_line) return true;
         raise(checks.findings);
         barrier();
-        return group.vote(!is_hopeless(scratch.findings) && own.exists);
+        has_hopeless_line = has_hopeless_line || group.vote(is_hopeless(scratch.findings));
+        return !has_hopeless_line || group.vote(!is_hopeless(scratch.findings) && own.exists);
       };
       pipeline<tuning.stages>(
-          group, kernel.batch.steps, [&](int step) TRISPIKE_INLINE_LAMBDA { fetch(step, staged(step)); },
-          eliminate);
+          group, kernel.batch.steps, [&](int step) TRISPIKE_INLINE_LAMBDA { copies.fetch(step); }, eliminate);
       raise(checks.findings);
       barrier();
       return checks.may_be_doubtful && is_working() && lasting(scratch.findings) == 0;

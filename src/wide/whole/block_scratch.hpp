@@ -12,6 +12,9 @@ template <class N, BlockTuning tuning>
 struct BlockArrays {
   static constexpr int M = tuning.size, piece_words = Piece<N>::size;
 
+  /// Whether blocks of this size have row or column c
+  TRISPIKE_INLINE static bool is_used(int c, int block) { return c < tuning.smallest || c < block; }
+
   /// A staged step has its 3 M columns and f. The padding keeps a row's entries on different banks.
   static constexpr int column_words = M | 1;
 

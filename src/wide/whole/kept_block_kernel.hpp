@@ -41,35 +41,50 @@ struct KeptBlockKernel {
     const int live = batch.live_lines(lines);
     const auto y_at = [&](int step, int row) -> N& { return slot[(step * M + row) * live]; };
     const KeptSteps<N, M, M> steps{factored.factors, {block, block, block}};
-    N known[M] = {}, values[M];
+    const int count = static_cast<int>(line.steps);
     R size(0);
-    for (int step = 0; step < line.steps; ++step) {
-      TRISPIKE_UNROLL
-      for (int row = 0; row < M; ++row)
-        values[row] = row < block ? load_entry(batch.f.at(line, step, row)) : N(0);
-      steps.down(step, known, values);
-      TRISPIKE_UNROLL
-      for (int row = 0; row < M; ++row) {
-        known[row] = values[row];
-        size = size + magnitude(values[row]);
-        if (row < block) y_at(step, row) = values[row];
-      }
-    }
+    sweep(
+        count, [&](int step, int row) { return load_entry(batch.f.at(line, step, row)); },
+        [&](int step, const auto& known, auto& values)
+            TRISPIKE_INLINE_LAMBDA { steps.down(step, known, values); },
+        [&](int step, int row, const N& y) { size = size + magnitude(y_at(step, row) = y); });
     if (!(size <= R(moderate_size<N>))) return Finding::Immoderate;
+    const int last = count - 1;
+    sweep(
+        count, [&](int turn, int row) { return y_at(last - turn, row); },
+        [&](int turn, const auto& known, auto& values)
+            TRISPIKE_INLINE_LAMBDA { steps.up(last - turn, known, values); },
+        [&](int turn, int row, const N& x) { store_entry(batch.x.at(line, last - turn, row), N(x + N(0))); });
+    return 0;
+  }
 
-    TRISPIKE_UNROLL
-    for (int row = 0; row < M; ++row) known[row] = N(0);
-    for (int step = static_cast<int>(line.steps) - 1; step >= 0; --step) {
+  /// Takes a line's steps in turn: reads a step's values, calls take(turn, those of the turn before, them),
+  /// and writes them. No read may pass a write, so a few steps are read and taken before any is written.
+  /// Turns beyond the line repeat its last, and are dropped.
+  template <class Read, class Take, class Write>
+  TRISPIKE_INLINE void sweep(int turns, const Read& read, const Take& take, const Write& write) const {
+    constexpr int at_once = kept_steps_at_once<M>;
+    N known[M] = {};
+    TRISPIKE_NO_UNROLL
+    for (int first = 0; first < turns; first += at_once) {
+      N values[at_once][M];
       TRISPIKE_UNROLL
-      for (int row = 0; row < M; ++row) values[row] = row < block ? y_at(step, row) : N(0);
-      steps.up(step, known, values);
+      for (int k = 0; k < at_once; ++k) {
+        const int turn = Kokkos::min(first + k, turns - 1);
+        TRISPIKE_UNROLL
+        for (int row = 0; row < M; ++row) values[k][row] = row < block ? read(turn, row) : N(0);
+        take(turn, known, values[k]);
+        TRISPIKE_UNROLL
+        for (int row = 0; row < M; ++row) known[row] = values[k][row];
+      }
       TRISPIKE_UNROLL
-      for (int row = 0; row < M; ++row) {
-        known[row] = values[row];
-        if (row < block) store_entry(batch.x.at(line, step, row), N(values[row] + N(0)));
+      for (int k = 0; k < at_once; ++k) {
+        TRISPIKE_UNROLL
+        for (int row = 0; row < M; ++row) {
+          if (first + k < turns && row < block) write(first + k, row, values[k][row]);
+        }
       }
     }
-    return 0;
   }
 };
 

@@ -14,9 +14,10 @@ namespace trispike::detail::wide {
 
 /// Every size costs build time, so complex numbers have fewer.
 template <class N>
-inline constexpr int smallest_whole_block = RealNumber<N> ? 2 : 5;
+inline constexpr std::span<const BlockTuning> block_tunings =
+    RealNumber<N> ? std::span<const BlockTuning>(real_block_tunings) : complex_block_tunings;
 template <class N>
-inline constexpr int largest_whole_block = RealNumber<N> ? 24 : 5;
+inline constexpr int largest_whole_block = block_tunings<N>.back().size;
 
 template <class N>
 inline constexpr std::span<const FrontTuning> front_tunings =
@@ -138,16 +139,14 @@ struct WholeSolver {
     return run(BandKernel<N, K>{{batch, Diagonals<N, K>(problem.matrix)}});
   }
 
-  template <int Size = 0>
+  template <std::size_t Entry = 0>
   bool launch_blocks(Duty duty, const WholeSystems<N>& batch) const {
-    constexpr BlockTuning tuning = block_tunings[Size];
-    if constexpr (tuning.size < smallest_whole_block<N>) {
-      return launch_blocks<Size + 1>(duty, batch);
+    if constexpr (Entry == block_tunings<N>.size()) {
+      return false;
     } else {
+      constexpr BlockTuning tuning = block_tunings<N>[Entry];
       const int block = stairs().rows;
-      if constexpr (tuning.size < largest_whole_block<N>) {
-        if (block > tuning.size) return launch_blocks<Size + 1>(duty, batch);
-      }
+      if (block > tuning.size) return launch_blocks<Entry + 1>(duty, batch);
       if constexpr (tuning.size <= largest_replayed_block) {
         if (duty == Duty::replay) return run(KeptBlockKernel<N, tuning.size>{batch, kept_if(true), block});
       }

@@ -8,6 +8,7 @@
 
 #include "../register_fronts.hpp"
 #include "band_elimination.hpp"
+#include "tuning.hpp"
 
 namespace trispike::detail::wide {
 
