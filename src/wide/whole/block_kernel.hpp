@@ -100,14 +100,17 @@ struct BlockKernel {
     /// The pieces lie in the order of the threads, without gaps.
     template <class Function>
     TRISPIKE_INLINE void for_own_pieces(int step, Piece<N>* pivot_rows, const Function& function) const {
-      const int live = kernel.batch.live_lines(lines), pieces = kernel.pieces();
-      Piece<N>* const of_step = slot + Index{step} * (pieces * live) + row;
+      // The registers have no room to keep the offsets of the pieces.
+      const int live = prevent_hoisting(kernel.batch.live_lines(lines));
+      const int pieces = tuning.smallest == M ? kernel.pieces() : prevent_hoisting(kernel.pieces());
+      Piece<N>* const of_step = slot + Index{step} * (pieces * live) + prevent_hoisting(row);
+      const int line = prevent_hoisting(line_index);
       if (!is_working() || !own.exists) return;
       TRISPIKE_UNROLL
       for (int first = 0; first < LineScratch::row_pieces; first += M) {
         if (first + row < pieces)
           function(pivot_rows + first + row,
-                   of_step + (first * live + line_index * Kokkos::min(+M, pieces - first)));
+                   of_step + (first * live + line * Kokkos::min(+M, pieces - first)));
       }
     }
 

@@ -44,17 +44,20 @@ struct KeptBlockKernel {
     const int count = static_cast<int>(line.steps);
     R size(0);
     sweep(
-        count, [&](int step, int row) { return load_entry(batch.f.at(line, step, row)); },
+        count,
+        [&](int step, int row) TRISPIKE_INLINE_LAMBDA { return load_entry(batch.f.at(line, step, row)); },
         [&](int step, const auto& known, auto& values)
             TRISPIKE_INLINE_LAMBDA { steps.down(step, known, values); },
-        [&](int step, int row, const N& y) { size = size + magnitude(y_at(step, row) = y); });
+        [&](int step, int row, const N& y)
+            TRISPIKE_INLINE_LAMBDA { size = size + magnitude(y_at(step, row) = y); });
     if (!(size <= R(moderate_size<N>))) return Finding::Immoderate;
     const int last = count - 1;
     sweep(
-        count, [&](int turn, int row) { return y_at(last - turn, row); },
+        count, [&](int turn, int row) TRISPIKE_INLINE_LAMBDA { return y_at(last - turn, row); },
         [&](int turn, const auto& known, auto& values)
             TRISPIKE_INLINE_LAMBDA { steps.up(last - turn, known, values); },
-        [&](int turn, int row, const N& x) { store_entry(batch.x.at(line, last - turn, row), N(x + N(0))); });
+        [&](int turn, int row, const N& x)
+            TRISPIKE_INLINE_LAMBDA { store_entry(batch.x.at(line, last - turn, row), N(x + N(0))); });
     return 0;
   }
 

@@ -13,7 +13,7 @@ namespace trispike::detail::wide {
 template <class N, int K>
 class PivotedBand {
   using V = PlainOf<N>;
-  static constexpr int row_words = 2 * K + 3;
+  static constexpr int row_words = BandExchanges<V, K, false>::Known::of().row_words() - 1;
 
  public:
   /// The words of the front between two rows
@@ -34,12 +34,9 @@ class PivotedBand {
     for (int word = 0; word < 2 * K + 2; ++word) kept[word] = plain_kept[word];
   }
 
-  /// The word must be a constant.
+  /// The word must be a constant. Each row's first word is spent, since it was in the latest pivot's column.
   TRISPIKE_INLINE V& front_word(int word) const {
-    const auto& front = exchanges_.front;
-    const Slab<V> row = front.row(word / row_words);
-    const int column = word % row_words;
-    return column < 2 * K ? front.entries(row)[column] : row[front.rhs_word() + column - 2 * K];
+    return exchanges_.front.row(word / row_words)[1 + word % row_words];
   }
 
   TRISPIKE_INLINE bool met_zero_pivot() const { return exchanges_.met_zero_pivot(); }
@@ -131,7 +128,8 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
     const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA { sweeps.fetch_rows(tile, sweeps.staged(tile)); };
     const auto use = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
       sweeps.refill_and_straighten(tile, sweeps.staged(tile), refill);
-      save<Band::front_words>(sweeps, tile, [&](int word) { return sweeps.band.front_word(word); });
+      save<Band::front_words>(sweeps, tile,
+                              [&](int word) TRISPIKE_INLINE_LAMBDA { return sweeps.band.front_word(word); });
       typename Tiles::Kept unused;
       sweeps.take_tile(tile, unused);
       return true;
@@ -156,8 +154,9 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
       typename Tiles::Kept kept;
       sweeps.take_tile(tile, kept);
       if (tile > 0)
-        restore<Band::front_words>(
-            sweeps, tile - 1, [&](int word, const N& value) { sweeps.band.front_word(word) = value.value; });
+        restore<Band::front_words>(sweeps, tile - 1, [&](int word, const N& value) TRISPIKE_INLINE_LAMBDA {
+          sweeps.band.front_word(word) = value.value;
+        });
       N window[count + 2 * K], x[count];  // The window has the unknowns from K before the tile on.
       TRISPIKE_UNROLL
       for (int k = 0; k < 2 * K; ++k) window[count + k] = later.x[k];
