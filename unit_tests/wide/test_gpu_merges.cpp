@@ -231,6 +231,22 @@ TEST(Merges, ReportANanInPinnedRaggedChainsOfAnyLength) {
   }
 }
 
+#if TRISPIKE_HAS_FLOAT
+/// The sizes of these rows are within rounding of 2, so another order of summing gives them another scale.
+TEST(Merges, RefineSplitRowsInTheScaleOfTheirResiduals) {
+  constexpr Kind single = gallery::kind_of<float>();
+  for (const int reach : {21, 30}) {
+    std::vector<double> stencil(2 * reach + 1, -(1 - 0x1p-14) / (2 * reach));
+    stencil[reach] = 1 + 0x1p-14;
+    System system = constant_bands(stencil, 4 * reach + 5, true, single);
+    std::ranges::fill(system.f, 1);
+    const Result result = solve<float>({system}, merging, true);
+    EXPECT_EQ(result.statuses[0], Status::Ok);
+    EXPECT_LE(gallery::forward_error(result.x[0], lapack_solution(system)), 2e-6) << reach;
+  }
+}
+#endif
+
 /// If x and its correction came from different factors, the correction could be small by chance.
 TEST(Merges, SolveAgainBeforeTheyRefineWhatTheKernelForOpenBandsSolved) {
   System system = make_system(Family::zero_row_sums, bands(2, 2), 60, true, real);

@@ -90,7 +90,7 @@ struct MergeShape {
   struct SplitScratch {
     N column[2][lanes];  ///< The entries in the pivot's column
     RealOf<N> pivot_sizes[2][parts];
-    RealOf<N> row_sizes[2][2][Size];  ///< Of the new rows' first two parts: as they are, and lowered
+    RealOf<N> row_sizes[2][Size];  ///< Of the new rows: as they are, and lowered
   };
   struct NoSplitScratch {};
 

@@ -129,31 +129,34 @@ class SplitMerge : MergedRow {
     if (!is_lowest) probe_ = sides[1], gauge_ = real_part(sides[2]);
   }
 
-  /// The sizes of a row's parts stand for its entries. If their sum overflows, those of a lowered row do. A
-  /// residual is stored in the scale of the rows.
+  /// A row's size stands for its entries. If it overflows, that of a lowered row does. A residual is stored
+  /// in the scale of the rows, so the size is summed from left to right, as the residual's was.
   TRISPIKE_INLINE void scale_new_row(bool is_new, int index) {
     const R low(0x1p-32);
-    auto& of_parts = rows_.own.row_sizes;
-    if (is_new && part() != Shape::spikes) {
-      R lowered(0);
-      TRISPIKE_UNROLL
-      for (int c = 0; c < size; ++c) lowered = add_magnitude(own_[c], low, lowered);
-      of_parts[0][part() / size][index] = RowScale<N>::template size_of<Unrolled>({own_, 1}, size);
-      of_parts[1][part() / size][index] = lowered;
+    auto& sizes = rows_.own.row_sizes;
+    for (const int summed : {+Shape::window, +Shape::later}) {
+      if (is_new && part() == summed) {
+        const bool is_first = summed == Shape::window;
+        R plain = is_first ? R(0) : sizes[0][index], lowered = is_first ? R(0) : sizes[1][index];
+        TRISPIKE_UNROLL
+        for (int c = 0; c < size; ++c)
+          plain = plain + magnitude(own_[c]), lowered = lowered + magnitude(N(times(low, own_[c])));
+        sizes[0][index] = plain, sizes[1][index] = lowered;
+      }
+      rows_.barrier();
     }
-    rows_.barrier();
     if (!is_new) return;
     const Round round = rows_.stage.round;
     const bool is_refining = round.task == Task::refine, has_sides = part() == Shape::spikes;
-    const R sum = of_parts[0][0][index] + of_parts[0][1][index];
+    const R sum = sizes[0][index];
     if (!is_refining) rhs_ = times(rows_.own.place.unit, rhs_);
     if (round.way == Way::exchanges) {
       if (has_sides) gauge_ = sum;
       return;
     }
     const int form = sum <= R(Limits<N>::max) ? 0 : 1;
-    N sizes[2] = {from_real<N>(of_parts[form][0][index]), from_real<N>(of_parts[form][1][index])};
-    RowScale<N> scale(Unrolled(), {sizes, 1}, 2);
+    N as_row = from_real<N>(sizes[form][index]);
+    RowScale<N> scale(Unrolled(), {&as_row, 1}, 1);
     if (form == 1) scale.lift = scale.lift * low;
     TRISPIKE_UNROLL
     for (int c = 0; c < size; ++c) own_[c] = scale.scaled(own_[c]);
