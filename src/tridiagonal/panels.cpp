@@ -56,7 +56,11 @@ PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share
   }
   // A pack reads neighbouring tiles at once. A power of two apart, they would share the cache's sets.
   const int most = host_tile_rows(limits.real_bytes) - block;
-  const Index tile_rows = ceil_div(ceil_div(batch.rows, ceil_div(batch.rows, most)), block) * block;
+  // If lanes are to take a system's own tiles, a few more tiles fill its last pack for free.
+  const Index fewest = ceil_div(batch.rows, most), lanes = host_least_lanes(limits.real_bytes);
+  const Index wanted =
+      fills_packs(fewest, static_cast<int>(lanes)) ? ceil_div(fewest, lanes) * lanes : fewest;
+  const Index tile_rows = ceil_div(ceil_div(batch.rows, wanted), block) * block;
   const Index tiles = ceil_div(batch.rows, tile_rows);
   if (tiles >= std::numeric_limits<int>::max())
     throw std::invalid_argument("trispike: a system needs " + std::to_string(tiles) +

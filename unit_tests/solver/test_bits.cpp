@@ -73,6 +73,15 @@ TEST_P(DefaultBits, DoNotDependOnTheBatch) {
   }
 }
 
+// A CPU has code of its own for each length up to 20.
+TEST_P(DefaultBits, OfShortChainsDoNotDependOnTheBatch) {
+  if (target.runs_team_kernels) GTEST_SKIP() << "a GPU has no code for each length";
+  for (long n = 2; n <= 21; ++n) {
+    for (const long first_wild : {n, n / 2})
+      expect_same_in_any_batch(gallery::exact_system(n, kind, 1, first_wild), {});
+  }
+}
+
 // x is exactly zero far from the source, where the spikes have been cut.
 TEST_P(DefaultBits, OfZerosDoNotDependOnWhetherOtherSystemsDecay) {
   for (const long n : {500, 9000}) {

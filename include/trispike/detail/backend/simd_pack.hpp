@@ -27,6 +27,11 @@
 namespace trispike::detail {
 
 constexpr int vector_bytes = TRISPIKE_VECTOR_BYTES;
+#if defined(__SSE2__) && !defined(__AVX512F__)
+constexpr int vector_registers = 16;
+#else
+constexpr int vector_registers = 32;
+#endif
 
 #define TRISPIKE_HOST_INLINE [[gnu::always_inline]] inline
 
@@ -168,7 +173,25 @@ using PackOf = std::conditional_t<ComplexNumber<Scalar>, ComplexPack<RealOf<Scal
 
 template <class R>
 TRISPIKE_HOST_INLINE Pack<R> select(PackMask<R> mask, Pack<R> yes, Pack<R> no) {
+#if defined(__AVX2__)
+  return mask.lanes < 0 ? yes.lanes : no.lanes;
+#else
   return Pack<R>::from_bits((mask.lanes & yes.bits()) | (~mask.lanes & no.bits()));
+#endif
+}
+
+/// Loads a number for several uses. GCC would otherwise load it again for each.
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> loaded_once(const Pack<R>& given) {
+  typename Pack<R>::Vector lanes = given.lanes;
+#if defined(__SSE2__)
+  asm("" : "+v"(lanes));
+#endif
+  return lanes;
+}
+template <class R>
+TRISPIKE_HOST_INLINE ComplexPack<R> loaded_once(const ComplexPack<R>& given) {
+  return {loaded_once(given.re), loaded_once(given.im)};
 }
 
 template <class R>
@@ -258,6 +281,7 @@ TRISPIKE_HOST_INLINE Pack<R> reciprocal(Pack<R> x) {
   return R(1) / x.lanes;
 }
 
+/// Packs need this only to scale equations, so three digits will do.
 template <class R>
 TRISPIKE_HOST_INLINE Pack<R> rough_rsqrt(Pack<R> x) {
   using Vector = typename Pack<R>::Vector;
@@ -266,6 +290,16 @@ TRISPIKE_HOST_INLINE Pack<R> rough_rsqrt(Pack<R> x) {
     return Vector(_mm512_maskz_rsqrt14_pd(0xff, x.lanes));
   } else {
     return Vector(_mm512_maskz_rsqrt14_ps(0xffff, x.lanes));
+  }
+#elif defined(__AVX2__)
+  if constexpr (sizeof(R) == 8) {
+    // The instruction takes floats. So x is split into an even power of two and a float in [1/2, 2).
+    using Unsigned = typename VectorOf<std::uint64_t>::Type;
+    const auto bits = (Unsigned)x.lanes;
+    const auto root = (Unsigned)_mm256_rsqrt_ps((__m256)((bits >> 29 & 0xffffff) | 0x3f000000));
+    return (Vector)((root << 29) + ((1407 - (bits >> 53)) << 52));
+  } else {
+    return Vector(_mm256_rsqrt_ps(x.lanes));
   }
 #else
   // Halving the exponent gives a guess within 4%; two Newton steps square the error twice.

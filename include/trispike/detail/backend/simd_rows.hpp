@@ -59,7 +59,8 @@ struct LaneRows {
   TRISPIKE_HOST_INLINE void read(const Allowed& allowed, int count, V* out, Lookahead next) const {
     if constexpr (std::is_same_v<Allowed, SameRows>) {
       if (lane_stride == 0 || lane_stride == 1)
-        return read_across(origin, lane_stride, row_stride, allowed, count, out, bytes_to(next));
+        return read_across(origin, lane_stride, row_stride, allowed.rows.from, allowed.rows.to, allowed.live,
+                           count, out, bytes_to(next));
     }
     if (row_stride != 1) return gather(allowed, count, out);
     for_each_square(allowed, count, [&](int word, auto window_of) TRISPIKE_INLINE_LAMBDA {
@@ -90,13 +91,61 @@ struct LaneRows {
   template <class Allowed>
   TRISPIKE_HOST_INLINE void write(const Allowed& allowed, int count, const V* in, Lookahead next) const {
     if constexpr (std::is_same_v<Allowed, SameRows>) {
-      if (lane_stride == 1) return write_across(origin, row_stride, allowed, in, bytes_to(next));
+      if (lane_stride == 1)
+        return write_across(origin, row_stride, allowed.rows.from, allowed.rows.to, allowed.live, in,
+                            bytes_to(next));
     }
     if (row_stride != 1) return scatter(allowed, in);
     for_each_square(allowed, count, [&](int word, auto window_of) TRISPIKE_INLINE_LAMBDA {
       write_square(words(origin) + word, lane_stride * parts, window_of,
                    reinterpret_cast<const Pack<R>*>(in) + word, bytes_to(next));
     });
+  }
+
+  /// Like read(), for the rows from `From` up to `To` of real lines that stay in registers.
+  template <int From, int To, int Count>
+  TRISPIKE_HOST_INLINE void read_few(int live, V (&out)[Count], Lookahead next) const {
+    const Index ahead = bytes_to(next);
+    if (live == width && lane_stride == 1) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < Count; ++k)
+        out[k] = k >= From && k < To ? Window::whole().load(prefetched(at(0, k), ahead)) : V(0);
+    } else if (live == width && row_stride == 1) {
+      TRISPIKE_UNROLL
+      for (int first = 0; first < Count; first += width) {
+        V square[width];
+        load_square(at(0, first), lane_stride, SameWindows{{}, window({From, To}, first)}, square, ahead);
+        TRISPIKE_UNROLL
+        for (int k = 0; k < width; ++k) {
+          if (first + k < Count) out[first + k] = square[k];
+        }
+      }
+    } else {
+      V rows[(Count - 1) / width * width + width];
+      read_apart({{From, To}, live}, Count, rows, next);
+      TRISPIKE_UNROLL
+      for (int k = 0; k < Count; ++k) out[k] = rows[k];
+    }
+  }
+
+  /// Stores such lines in all lanes, if their layout lets it use whole vectors. Returns whether it did.
+  template <int Count>
+  TRISPIKE_HOST_INLINE bool writes_few(const V (&in)[Count], Lookahead next) const {
+    const Index ahead = bytes_to(next);
+    if (lane_stride == 1) {
+      TRISPIKE_UNROLL
+      for (int k = 0; k < Count; ++k) Window::whole().store(prefetched(at(0, k), ahead), in[k]);
+      return true;
+    }
+    if (row_stride != 1) return false;
+    TRISPIKE_UNROLL
+    for (int first = 0; first < Count; first += width) {
+      V square[width];
+      TRISPIKE_UNROLL
+      for (int k = 0; k < width; ++k) square[k] = in[std::min(first + k, Count - 1)];
+      store_square(at(0, first), lane_stride, SameWindows{{}, window({0, Count}, first)}, square, ahead);
+    }
+    return true;
   }
 
  private:
@@ -127,9 +176,11 @@ struct LaneRows {
     given.is_whole() ? step(Window::whole()) : step(given);
   }
 
-  /// The lanes of a row are neighbours in memory, or all share one entry.
-  [[gnu::noinline]] static void read_across(T* first, Index lane_step, Index row_step, SameRows allowed,
-                                            int count, V* out, Index ahead) {
+  /// The lanes of a row are neighbours in memory, or all share one entry. These two functions take no struct,
+  /// since GCC would store its ints singly and load them together, which waits for all earlier stores.
+  [[gnu::noinline]] static void read_across(T* first, Index lane_step, Index row_step, int from, int end,
+                                            int live, int count, V* out, Index ahead) {
+    const SameRows allowed{{from, end}, live};
     const int to = std::clamp(allowed.rows.to, 0, count);
     if (lane_step == 0) {
       for (int k = allowed.rows.from; k < to; ++k) out[k] = broadcast<V>(load_entry(first + k * row_step));
@@ -152,8 +203,9 @@ struct LaneRows {
     }
   }
 
-  [[gnu::noinline]] static void write_across(T* first, Index row_step, SameRows allowed, const V* in,
-                                             Index ahead) {
+  [[gnu::noinline]] static void write_across(T* first, Index row_step, int from, int end, int live,
+                                             const V* in, Index ahead) {
+    const SameRows allowed{{from, end}, live};
     if constexpr (parts == 1) {
       with_known(Window({0, allowed.live}), [&](const Window& lanes) TRISPIKE_INLINE_LAMBDA {
         for (int k = allowed.rows.from; k < allowed.rows.to; ++k)
@@ -174,6 +226,11 @@ struct LaneRows {
   template <class Windows>
   [[gnu::noinline]] static void read_square(Word* vector, Index lane_step, Windows window_of, Pack<R>* out,
                                             Index ahead) {
+    load_square(vector, lane_step, window_of, out, ahead);
+  }
+  template <class Windows>
+  TRISPIKE_HOST_INLINE static void load_square(Word* vector, Index lane_step, Windows window_of, Pack<R>* out,
+                                               Index ahead) {
     Pack<R> square[width];
     TRISPIKE_UNROLL
     for (int lane = 0; lane < width; ++lane)
@@ -187,6 +244,11 @@ struct LaneRows {
   template <class Windows>
   [[gnu::noinline]] static void write_square(Word* vector, Index lane_step, Windows window_of,
                                              const Pack<R>* in, Index ahead) {
+    store_square(vector, lane_step, window_of, in, ahead);
+  }
+  template <class Windows>
+  TRISPIKE_HOST_INLINE static void store_square(Word* vector, Index lane_step, Windows window_of,
+                                                const Pack<R>* in, Index ahead) {
     Pack<R> square[width];
     TRISPIKE_UNROLL
     for (int i = 0; i < width; ++i) square[i] = in[i];
@@ -230,6 +292,10 @@ struct LaneRows {
       }
       step(word, OwnWindows<Allowed>{&allowed, word});
     }
+  }
+
+  [[gnu::noinline]] void read_apart(const SameRows& allowed, int count, V* out, Lookahead next) const {
+    read(allowed, count, out, next);
   }
 
   template <class Allowed>

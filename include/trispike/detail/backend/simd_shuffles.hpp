@@ -8,6 +8,15 @@
 
 namespace trispike::detail {
 
+/// The pack whose lane i is i.
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> lane_numbers() {
+  Pack<R> numbers(0);
+  TRISPIKE_UNROLL
+  for (int lane = 0; lane < pack_width<R>; ++lane) numbers.lanes[lane] = static_cast<R>(lane);
+  return numbers;
+}
+
 /// The pack whose lane i is lane choose(i) of a and b, taken as one vector of twice the width.
 template <auto choose, class R, std::size_t... Lane>
 TRISPIKE_HOST_INLINE Pack<R> shuffle(Pack<R> a, Pack<R> b, std::index_sequence<Lane...> /*lanes*/) {

@@ -4,6 +4,7 @@
 #include <trispike/detail/dispatch/pack_fallback.hpp>
 #include <trispike/detail/lean/cpu/exchanging_chains.hpp>
 #include <trispike/detail/lean/cpu/one_system.hpp>
+#include <trispike/detail/lean/cpu/short_chains.hpp>
 #include <trispike/detail/lean/cpu/tile_passes.hpp>
 #include <trispike/detail/lean/cpu/whole_systems.hpp>
 
@@ -121,6 +122,12 @@ struct PanelKernel {
   [[gnu::noinline]] void attempt_packs(Lines& lines, WorkspaceAllocator allocator, Mask* failed) const {
     const int packs = lines.packs(), rows = lines.tile_rows();
     const bool ring = problem->form.has_corners(), with_spikes = ring || pass != Pass::Whole;
+    if constexpr (RealNumber<Scalar>) {
+      if (!with_spikes && lines.are_short()) {
+        attempt_short_chains(lines, failed);
+        return store_statuses(lines, failed);
+      }
+    }
     const GuardOf<Scalar> guard = guard_of(*problem);
     const SpikeCut cut{pass == Pass::Reduce ? problem->grid.head_rows : 0};
     const RhsArrays<V, Lines::M> rhs(allocator, packs, rows);

@@ -6,6 +6,9 @@
 
 namespace trispike::detail {
 
+/// Enough for the partitions of the longest tile of a CPU.
+inline constexpr int most_rounds_of_path = 12;
+
 /// The round with span s merges the runs that start at partitions 2is and 2is + s. The merged tip takes
 /// the left run's node and the seam the right run's, so the tree needs no more room than its leaves,
 /// and one barrier a round. Any number of partitions will do. No merge joins two lines.
@@ -55,22 +58,43 @@ struct MergeTree {
     const int parts = prevent_hoisting(shape.parts);
     for (int span = static_cast<int>(Kokkos::Experimental::bit_floor_builtin(parts - 1U)); span > 0;
          span >>= 1) {
-      const int middle = (id.part & -span) | span;
-      if (middle >= parts) continue;
-      const bool to_right = (id.part & span) != 0;
-      if constexpr (std::is_same_v<Merge, SpikeMerge<V>>) {
-        // Each side needs only one of the seam's two equations.
-        const int half = to_right ? 0 : 1;
-        const V* seam = scratch.node(shape.index({id.line, middle}));
-        Merge::descend(load_words<Spikes<V>>(seam + rhs_words + 2 * half), seam[half], to_right, ends);
-      } else {
-        Merge::descend(node_at<Seam>({id.line, middle}), to_right, ends);
-      }
+      descend(id, parts, span, ends);
+    }
+    return ends;
+  }
+
+  /// The same for a CPU's thread that takes the partitions of one line in their order. A walk then starts
+  /// where it leaves the one before, whose ends at each round are in `path`.
+  template <class AnyEnds>
+  TRISPIKE_INLINE AnyEnds next_ends(PartitionId id, const AnyEnds& of_line, AnyEnds* path) const {
+    const int rounds = Kokkos::Experimental::bit_width_builtin(shape.parts - 1U);
+    assert(shape.lines == 1 && rounds <= most_rounds_of_path);
+    const int first =
+        id.part == 0 ? rounds - 1 : Kokkos::Experimental::countr_zero_builtin(static_cast<unsigned>(id.part));
+    AnyEnds ends = id.part == 0 ? of_line : path[first];
+    for (int round = first; round >= 0; --round) {
+      path[round] = ends;
+      descend(id, shape.parts, 1 << round, ends);
     }
     return ends;
   }
 
  private:
+  template <class AnyEnds>
+  TRISPIKE_INLINE void descend(PartitionId id, int parts, int span, AnyEnds& ends) const {
+    const int middle = (id.part & -span) | span;
+    if (middle >= parts) return;
+    const bool to_right = (id.part & span) != 0;
+    if constexpr (std::is_same_v<Merge, SpikeMerge<V>>) {
+      // Each side needs only one of the seam's two equations.
+      const int half = to_right ? 0 : 1;
+      const V* seam = scratch.node(shape.index({id.line, middle}));
+      Merge::descend(load_words<Spikes<V>>(seam + rhs_words + 2 * half), seam[half], to_right, ends);
+    } else {
+      Merge::descend(node_at<Seam>({id.line, middle}), to_right, ends);
+    }
+  }
+
   static constexpr int rhs_words = words_of<RhsPair<V>, V>;
   template <class Node>
   TRISPIKE_INLINE Node node_at(PartitionId id) const {

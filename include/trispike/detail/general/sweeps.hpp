@@ -67,11 +67,15 @@ TRISPIKE_INLINE void expand_tile(AnyTile& tile) {
   using Leaves = typename AnyTile::Leaves;
   using Mask = typename AnyTile::Mask;
   using Flags = typename AnyTile::Flags;
+  // Only a CPU has packs, and a tile of them has one line.
+  constexpr bool has_packs = !std::is_same_v<Mask, bool>;
+  [[maybe_unused]] std::remove_cvref_t<decltype(tile.lines[0].ends)>
+      path[has_packs ? most_rounds_of_path : 1];
   tile.group.for_each_partition(tile.group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
     const auto& line = tile.lines[id.line];
     const Flags flags = line.flags;
     const Mask wanted = Leaves::owns(flags);
-    const auto ends = tile.tree.ends_of(id, line.ends);
+    const auto ends = has_packs ? tile.tree.next_ends(id, line.ends, path) : tile.tree.ends_of(id, line.ends);
     const int index = tile.group.shape.index(id);
     if constexpr (!AnyTile::Group::keeps_all_states) {
       typename AnyTile::Merge::Tip tip;

@@ -70,11 +70,7 @@ class PanelRows {
   }
   const PackFacts& facts(int pack) const { return facts_[pack]; }
 
-  PackMask<R> live(int pack) const {
-    Pack<R> lanes;
-    for (int lane = 0; lane < width; ++lane) lanes.lanes[lane] = static_cast<R>(lane);
-    return lanes < Pack<R>(live_lanes(pack));
-  }
+  PackMask<R> live(int pack) const { return lane_numbers<R>() < Pack<R>(live_lanes(pack)); }
 
   /// The fallback needs the facts of every pack that it takes, and its matrix.
   void require_facts() {
@@ -159,6 +155,32 @@ class PanelRows {
     block.write(allowed, count, x.at, next_);
   }
 
+  /// Whether the lines are whole systems of a few stored rows, for read_short() and write_short().
+  bool are_short() const {
+    return with_matrix_ && !has_facts_ && columns_ == 1 && tile_rows() <= host_short_rows;
+  }
+
+  template <int Count>
+  TRISPIKE_HOST_INLINE void read_short(int pack, V (&a)[Count], V (&b)[Count], V (&c)[Count],
+                                       V (&f)[Count]) const {
+    const Lookahead next{host_lookahead_of_short_lines, 0};
+    a_.block(pack, 0).template read_few<1, Count>(live_lanes(pack), a, next);
+    b_.block(pack, 0).template read_few<0, Count>(live_lanes(pack), b, next);
+    c_.block(pack, 0).template read_few<0, Count - 1>(live_lanes(pack), c, next);
+    f_.block(pack, 0).template read_few<0, Count>(live_lanes(pack), f, next);
+  }
+
+  template <int Count>
+  TRISPIKE_HOST_INLINE void write_short(int pack, const PackMask<R>& wanted, const V (&x)[Count]) const {
+    if (all(wanted) && live_lanes(pack) == width &&
+        x_.block(pack, 0).writes_few(x, {host_lookahead_of_short_lines, 0}))
+      return;
+    Column<V, M> blocks[(Count - 1) / M + 1] = {};
+    TRISPIKE_UNROLL
+    for (int k = 0; k < Count; ++k) blocks[k / M].at[k % M] = x[k];
+    write_blocks(pack, wanted, blocks);
+  }
+
   /// Whether write_columns() can store this block.
   bool can_write_columns(int first) const { return x_.interleaves(columns_) && is_inside(0, first); }
 
@@ -214,6 +236,11 @@ class PanelRows {
 
  private:
   int first_lane(int pack) const { return columns_ > 1 ? 0 : pack * width; }
+
+  [[gnu::noinline]] void write_blocks(int pack, PackMask<R> wanted, const Column<V, M>* x) const {
+    for (int first = 0; first < tile_rows(); first += M)
+      write(pack, first, std::min(M, tile_rows() - first), wanted, x[first / M]);
+  }
 
   TRISPIKE_HOST_INLINE Lookahead next_of_columns() const { return {next_.lanes, next_.rows * columns_}; }
 

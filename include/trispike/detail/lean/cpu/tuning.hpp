@@ -46,6 +46,9 @@ inline constexpr std::size_t host_prefetched_panel_bytes = std::size_t{300} << 1
 /// A sweep looks whether any line may still pass the guard once in this many blocks.
 inline constexpr int host_blocks_between_checks = 4;
 
+/// Plain real chains up to this long stay in registers. Their sweep prefetches this many lines ahead.
+inline constexpr int host_short_rows = 20, host_lookahead_of_short_lines = 32;
+
 /// Up to this many systems are solved one at a time, without packs.
 inline constexpr int host_scalar_systems = 2;
 

@@ -16,6 +16,12 @@ R ring_growth(const Tip& tip, const R& spikes) {
   return mul_add(spikes * mul_add(R(2), spikes, R(1)), reciprocal(moderate_modulus(determinant)), R(1));
 }
 
+/// Whether a chain's x cannot overflow, given the sum of its |y|.
+template <class R>
+TRISPIKE_HOST_INLINE MaskOf<R> stays_finite(const R& size) {
+  return size <= R(Limits<R>::max / 4);
+}
+
 /// Leaves the lanes where the attempt succeeds in each pack's `wanted`, and with `stores`, stores their x.
 /// Other lanes are untouched. Shared factors must have passed the guard.
 template <class Lines, class F>
@@ -34,7 +40,7 @@ void attempt_whole_systems(EndToEnd<Lines, F>& solver, int packs, bool periodic,
   if (!periodic) {
     for (int pack = 0; pack < packs; ++pack) {
       LineRhs<V>& line = solver.rhs(pack);
-      line.wanted = factors_hold(pack, R(1)) && line.size <= R(Limits<V>::max / 4);
+      line.wanted = factors_hold(pack, R(1)) && stays_finite(line.size);
     }
     if (stores) solver.substitute_and_store();
     return;
