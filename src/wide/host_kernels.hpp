@@ -4,8 +4,8 @@
 
 // A device compiler's pass would instantiate the algebra for SIMD vectors, which it cannot hold.
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
-#include <trispike/detail/wide/pack_lanes.hpp>
-
+#include "host/panel_work.hpp"
+#include "host/staged_rows.hpp"
 #include "host_launcher.hpp"
 #include "item_work.hpp"
 #include "spaces.hpp"
@@ -28,13 +28,13 @@ template <class N>
 void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item, Alone worker) {
   if constexpr (RealNumber<N>) {
     if (stage.shape().lanes == 1)
-      return work_alone<OneLane<N>, Unrolled<2, 1>, Unrolled<3, 1>, Unrolled<4, 1>>(stage, phase, item,
-                                                                                    worker);
-    work_alone<PackLanes<N>, Pentadiagonal, Unrolled<3, 1>, Unrolled<4, 1>, Unrolled<2, 2>, Unrolled<3, 3>>(
-        stage, phase, item, worker);
+      return work_alone<OneLane<N>, Unrolled<2, 1>, Unrolled<3, 1>, Unrolled<4, 1>, BlocksInPanels<>,
+                        InPanels>(stage, phase, item, worker);
+    work_alone<PackLanes<N>, Pentadiagonal, Unrolled<3, 1>, Unrolled<4, 1>, Unrolled<2, 2>, Unrolled<3, 3>,
+               InPanels>(stage, phase, item, worker);
   } else {
-    if (stage.shape().lanes == 1) return work_alone<OneLane<N>>(stage, phase, item, worker);
-    work_alone<PackLanes<N>, Unrolled<2, 1>>(stage, phase, item, worker);
+    if (stage.shape().lanes == 1) return work_alone<OneLane<N>, InPanels>(stage, phase, item, worker);
+    work_alone<PackLanes<N>, Unrolled<2, 1>, InPanels>(stage, phase, item, worker);
   }
 }
 

@@ -28,7 +28,10 @@ struct HostLauncher : ChunkWork<N> {
       return;
     }
     const Index items = this->layout.items(stage.level()), workers = stage.level().workers;
-    const auto work = [&](Index item, Index worker) { HostKernels<N>::run(stage, phase, item, {worker}); };
+    const auto work = [&](Index item, Index worker) {
+      if (phase != Phase::reduce || !have_all_given_up(stage))
+        HostKernels<N>::run(stage, phase, item, {worker});
+    };
     if (workers > 1) return parallel_for_shares(label, exec, items, static_cast<int>(workers), work);
     for (Index item = 0; item < items; ++item) work(item, 0);
   }
@@ -39,6 +42,14 @@ struct HostLauncher : ChunkWork<N> {
       if (has_work(stage, phase, slot)) return true;
     }
     return false;
+  }
+
+  /// Once one run has shown that the diagonal way is hopeless, the tips of the others are of no use.
+  bool have_all_given_up(const Stage<N>& stage) const {
+    for (Index slot = 0; slot < this->chunk.live; ++slot) {
+      if (!has_given_up(this->problem.method, peek(&stage.findings(slot)))) return false;
+    }
+    return true;
   }
 };
 

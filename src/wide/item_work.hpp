@@ -29,7 +29,9 @@ struct Unrolled {
   TRISPIKE_INLINE static bool takes(const Stage<typename Lanes::Number>& stage, Phase phase, Index item,
                                     Alone worker) {
     const Form form = stage.form();
-    if (form.stairs.below != Reach || form.stairs.above != Reach || form.stairs.rows != Rows) return false;
+    if (stage.depth > 0 || form.stairs.below != Reach || form.stairs.above != Reach ||
+        form.stairs.rows != Rows)
+      return false;
     if (phase == Phase::measure) {
       run_apart<Residual<Lanes, FixedForm<Reach, Rows, false, Way::exchanges>, Alone>>(stage, item, worker);
       return true;
@@ -59,7 +61,7 @@ template <class Lanes, class... AnyUnrolled>
 TRISPIKE_INLINE void work_alone(const Stage<typename Lanes::Number>& stage, Phase phase, Index item,
                                 Alone worker) {
   if (phase == Phase::deliver) return run_apart<Delivery<Lanes, Alone>>(stage, item, worker);
-  if (stage.depth == 0 && (AnyUnrolled::template takes<Lanes>(stage, phase, item, worker) || ...)) return;
+  if ((AnyUnrolled::template takes<Lanes>(stage, phase, item, worker) || ...)) return;
   if (phase == Phase::measure) return run_apart<Residual<Lanes, AnyForm, Alone>>(stage, item, worker);
   if (stage.round.task == Task::replay) return replay_item<Lanes, AnyForm>(stage, phase, item, worker);
   run_apart<RunSolver<Lanes, AnyForm, Alone>>(stage, item, worker, phase == Phase::reduce);

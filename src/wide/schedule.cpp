@@ -93,6 +93,7 @@ Schedule on_cpu(ChunkShape shape, Index systems, bool is_ragged, const Settings&
                                                     !(is_ragged && shape.is_ring);
   const bool takes_packs = machine.packs_round_alike ? fills_lanes : !settings.reproducible;
   shape.lanes = takes_packs ? machine.pack_lanes : 1;
+  shape.takes_panels = true;
   const bool can_fill = machine.packs_round_alike || !(is_ragged && shape.is_ring);
   shape.item_runs = can_fill ? shape.lanes : 1;
   shape.lines = shape.holders > 1    ? systems

@@ -236,6 +236,37 @@ TEST_P(Wide, GivesASystemTheSameBitsInAnyBatch) {
   }
 }
 
+/// A CPU takes these pivots in panels of every size: in packs, whose rows it may transpose, and for one
+/// system along its rows. A Factorisation takes them one by one.
+TEST_P(Wide, GivesEveryWidthTheSameBitsAloneInAnyLayoutAndFromFactors) {
+  for (const Widths widths : {blocks(1), bands(3, 3), bands(5, 5), bands(1, 7), bands(11, 2), bands(18, 18),
+                              blocks(4), blocks(6), blocks(7), blocks(11)}) {
+    for (const bool periodic : {false, true}) {
+      const long steps = widths.block > 0 ? 11 : 57 + widths.below;
+      SCOPED_TRACE(testing::Message() << widths << (periodic ? ", ring" : ", chain"));
+      std::vector<System> systems;
+      for (int seed = 0; seed < 19; ++seed)
+        systems.push_back(make_system(regular_families[seed % 4], widths, steps, periodic, kind, seed + 1));
+      const trispike::Options options{.reproducible = true};
+      const std::vector<Answer> answers = target.solve(systems, {.options = options});
+      const auto expect_same = [&](const Answer& other, std::size_t place) {
+        EXPECT_EQ(other.status, answers[place].status) << "system " << place;
+        EXPECT_TRUE(other.status != Status::Ok || support::same_bits(other.x, answers[place].x))
+            << "system " << place;
+      };
+      for (const std::size_t place : {0, 1, 2, 3, 18}) {
+        EXPECT_TRUE(keeps_contract(systems[place], answers[place], kind));
+        expect_same(target.solve({systems[place]}, {.options = options})[0], place);
+      }
+      for (const Request& request :
+           {Request{Call::plan, options, 1}, {Call::plan, options, 2}, {Call::factorisation, options}}) {
+        const std::vector<Answer> others = target.solve(systems, request);
+        for (std::size_t place = 0; place < systems.size(); ++place) expect_same(others[place], place);
+      }
+    }
+  }
+}
+
 /// The lanes of a CPU's pack go through different rounds.
 TEST_P(Wide, GivesBandsInLargeBatchesTheirOwnBitsAndStatuses) {
   int turn = 0;

@@ -10,8 +10,7 @@
 // and no run of a regular matrix can be singular.
 #pragma once
 
-#include <trispike/detail/wide/certificate.hpp>
-#include <trispike/detail/wide/stairs.hpp>
+#include <trispike/detail/wide/pivots.hpp>
 
 namespace trispike::detail::wide {
 
@@ -32,35 +31,14 @@ requires Known::is_fixed struct FrontMemory<V, Known> {
   TRISPIKE_INLINE Slab<V> words() const { return {own, 1}; }
 };
 
-/// What the pivots so far have shown. All threads of a team find the same.
-template <class V>
-struct PivotChecks {
-  MaskOf<V> is_stable{true};    ///< No row has grown past the limit.
-  MaskOf<V> keeps_signs{true};  ///< Every term has had the sign that it has in an M-matrix.
-  MaskOf<V> is_moderate{true};
-  RealOf<V> least_pivot{1};
-};
-
-/// A zero pivot counts as a negligible one. A complex pivot is scaled first, since its square may not be
-/// a normal number.
-template <class V>
-TRISPIKE_INLINE V guarded_inverse(const V& given) {
-  using R = RealOf<V>;
-  const V pivot = select(magnitude(given) <= R(0), constant<V>(Limits<V>::negligible), given);
-  if constexpr (ComplexNumber<V>) {
-    const R scale = scale_for(exponent_bits(magnitude(pivot)), R(0));
-    return times(scale, reciprocal(times(scale, pivot)));
-  } else {
-    return reciprocal(pivot);
-  }
-}
-
 /// A row's gauge is the sum of all that has been subtracted from it; or, with exchanges, its first size.
 template <class V, class Known, class Workers>
 class Front {
   using R = RealOf<V>;
 
  public:
+  static constexpr bool takes_panels = false;
+
   /// The unknowns before a closed run are zero. Rows of the identity stand for them.
   TRISPIKE_INLINE Front(const Form& form, const Slab<V>& memory, const Workers& workers)
       : form_(form),
@@ -74,10 +52,10 @@ class Front {
   }
 
   TRISPIKE_INLINE Form form() const { return Known::of(form_); }
-  TRISPIKE_INLINE int rhs_word() const { return form().columns(); }
-  TRISPIKE_INLINE int probe_word() const { return rhs_word() + 1; }
-  TRISPIKE_INLINE int spike_word() const { return rhs_word() + 2; }
-  TRISPIKE_INLINE int gauge_word() const { return spike_word() + form().spikes(); }
+  TRISPIKE_INLINE int rhs_word() const { return form().rhs_word(); }
+  TRISPIKE_INLINE int probe_word() const { return form().probe_word(); }
+  TRISPIKE_INLINE int spike_word() const { return form().spike_word(); }
+  TRISPIKE_INLINE int gauge_word() const { return form().gauge_word(); }
 
   /// Row 0 is the oldest. The rows of a new step follow the `below` rows that earlier steps have left.
   TRISPIKE_INLINE Slab<V> row(int r) const {
@@ -145,13 +123,10 @@ class Front {
     if (form().way == Way::exchanges) exchange(j);
     if (form().way == Way::rotations) rotate(j);
     const Slab<V> top = row(0);
-    const V pivot = entries(top)[0];
-    if (form().way != Way::diagonal) checks.least_pivot = smaller(magnitude(pivot), checks.least_pivot);
-    const V inverse = form().way == Way::diagonal ? reciprocal(pivot) : guarded_inverse(pivot);
+    const V inverse = checks.invert(form().way, entries(top)[0]);
     inverse_ = inverse;
     const R gauge = real_part(top[gauge_word()]);
-    const V probe = with_probe_entry(
-        top[probe_word()], form().way == Way::exchanges ? R(gauge * R(probe_entry)) : R(probe_entry));
+    const V probe = probe_of_pivot(form().way, top[probe_word()], gauge, probe_entry);
     workers_.barrier();
     const auto divided = [&](int c) TRISPIKE_INLINE_LAMBDA { return times(inverse, top[c]); };
     if constexpr (Workers::is_serial) {
@@ -169,7 +144,8 @@ class Front {
       top[probe_word()] = times(inverse, probe);
     });
     workers_.barrier();
-    if (form().way == Way::diagonal) certify(j, gauge, checks);
+    if (form().way == Way::diagonal)
+      upper_size_ = checks.template certify<Known>(form(), j, entries(top), top.from(rhs_word()), gauge);
   }
 
   /// Eliminates the pivot's unknown from the other rows, and drops the pivot's row. It calls note(r, entry)
@@ -224,11 +200,6 @@ class Front {
     return r < live ? row(r) : border_row(r - live);
   }
 
-  /// Spikes decay, and some CPUs are slow with subnormal numbers.
-  TRISPIKE_INLINE static V unless_subnormal(const V& value) {
-    return select(magnitude(value) < R(Limits<V>::min), constant<V>(0), value);
-  }
-
   /// Calls function(word) for the words that a row has at a step's pivot j.
   template <class Function>
   TRISPIKE_INLINE void for_live_words(int j, const Function& function) const {
@@ -279,21 +250,6 @@ class Front {
       });
       workers_.barrier();
     }
-  }
-
-  TRISPIKE_INLINE void certify(int j, const R& growth, PivotChecks<V>& checks) {
-    const Slab<V> top = row(0);
-    R size = magnitude(entries(top)[1]), most = real_part(entries(top)[1]);
-    const auto see = [&](int c) TRISPIKE_INLINE_LAMBDA {
-      size = size + magnitude(top[c]);
-      most = larger(most, real_part(top[c]));
-    };
-    in_turn(2, 1 + form().upper_entries(j), [&](int c) TRISPIKE_INLINE_LAMBDA { see(pivot_column_ + c); });
-    in_turn(spike_word(), spike_word() + form().pivot_spikes(), see);
-    upper_size_ = size;
-    checks.is_stable = both(checks.is_stable, growth <= R(growth_limit));
-    checks.keeps_signs = both(checks.keeps_signs, most <= R(0));
-    checks.is_moderate = both(checks.is_moderate, magnitude(top[rhs_word()]) <= R(moderate_size<V>));
   }
 
   TRISPIKE_INLINE void add_growth(const Slab<V>& own, const V& entry, bool is_border) const {

@@ -22,6 +22,7 @@ struct ChunkShape {
   int lanes = 1;         ///< Of the numbers that a worker computes with
   int item_runs = 1;     ///< The runs that a worker takes at once: one, or one for each lane
   bool by_teams = false;
+  bool takes_panels = false;    ///< Whether a CPU's PanelFront needs room
   bool shares_factors = false;  ///< Whether kept factors are those of one system, and serve all
   bool replays = false;         ///< Whether only right-hand sides are swept, through kept factors
   bool merges = false;  ///< Whether a GPU merges tips in registers, in all rounds but those of rotations
@@ -102,6 +103,12 @@ struct Layout {
     return level.triangle_rows() * (shape.replays ? 1 : level.form(Way::exchanges).triangle_words());
   }
 
+  TRISPIKE_INLINE constexpr Index front_words(const Level& level) const {
+    const Form form = level.form(Way::exchanges);
+    return shape.takes_panels && form.panel_front_words() > form.front_words() ? form.panel_front_words()
+                                                                               : form.front_words();
+  }
+
   /// A level's fronts follow its triangles.
   TRISPIKE_INLINE constexpr std::size_t fronts(const Level& level) const {
     return level.triangles + triangle_words(level) * level.workers * shape.lanes * shape.number_bytes;
@@ -167,8 +174,7 @@ struct Layout {
     for (int index = 0; index < depth; ++index) {
       Level& level = levels[index];
       const Index slabs = Index{level.workers} * shape.lanes;
-      level.triangles = numbers(
-          slabs * (triangle_words(level) + (shape.replays ? 0 : level.form(Way::exchanges).front_words())));
+      level.triangles = numbers(slabs * (triangle_words(level) + (shape.replays ? 0 : front_words(level))));
     }
     pool_bytes = numbers(0) - pool;
     if (pool_bytes < shape.pool_bytes) {

@@ -20,10 +20,10 @@ class MatrixRows {
   using N = typename Lanes::Number;
   using V = typename Lanes::V;
   using Part = typename Matrix<N>::Part;
-  static constexpr int centre = Matrix<N>::centre;
 
  public:
-  TRISPIKE_APART MatrixRows(const Matrix<N>& matrix, const Runs<Lanes>& runs) : matrix_(matrix), runs_(runs) {
+  TRISPIKE_APART MatrixRows(const Matrix<N>& matrix, const Stairs& /*stairs*/, const Runs<Lanes>& runs)
+      : matrix_(matrix), runs_(runs) {
     find_plain_rows();
     for (int index = 0; index <= 2 * centre; ++index) {
       const Part& part = matrix.parts[index];
@@ -39,8 +39,7 @@ class MatrixRows {
 
   template <class Known>
   TRISPIKE_INLINE void read(const Stairs& stairs, int step, int row, const Slab<V>& out) const {
-    if (step < first_plain_ || step >= end_plain_ || (step >= first_pinned_ && step <= last_pinned_))
-      return read_by_lanes<Known>(stairs, step, row, out);
+    if (!is_plain(step)) return read_by_lanes<Known>(stairs, step, row, out);
     // The diagonals that this row has inside the matrix
     const int first = Kokkos::max(-matrix_.below, first_column_ - step),
               last = Kokkos::min(matrix_.above, end_column_ - 1 - step);
@@ -51,10 +50,23 @@ class MatrixRows {
     }
     if (ComplexNumber<N> && matrix_.conjugated)
       repeat<Known>(0, stairs.width(), [&](int c) TRISPIKE_INLINE_LAMBDA { out[c] = conjugate(out[c]); });
+    add_shift(stairs, row, out);
+  }
+
+ protected:
+  static constexpr int centre = Matrix<N>::centre;
+
+  TRISPIKE_INLINE bool is_plain(int step) const {
+    return step >= first_plain_ && step < end_plain_ && (step < first_pinned_ || step > last_pinned_);
+  }
+  TRISPIKE_INLINE bool is_stored(int diagonal) const {
+    return diagonal >= -matrix_.below && diagonal <= matrix_.above;
+  }
+
+  TRISPIKE_INLINE void add_shift(const Stairs& stairs, int row, const Slab<V>& out) const {
     if (matrix_.is_shifted) out[stairs.below + row] = out[stairs.below + row] + shift_;
   }
 
- private:
   /// Rows near an end are plain too, if all lanes meet that end at the same step and nothing wraps in memory.
   TRISPIKE_INLINE void find_plain_rows() {
     const Run& first = runs_[0];
@@ -157,6 +169,12 @@ class MatrixRows {
   int first_column_, end_column_;  ///< The steps that plain rows may hold, from the start of the run
   typename Lanes::Offsets offsets_[2 * centre + 1] = {};
   V shift_ = constant<V>(0);
+};
+
+/// The class that reads rows for these lanes
+template <class Lanes>
+struct RowReader {
+  using Type = MatrixRows<Lanes>;
 };
 
 }  // namespace trispike::detail::wide

@@ -8,6 +8,11 @@
 
 namespace trispike::detail::wide {
 
+/// The address need not be valid.
+TRISPIKE_HOST_INLINE void prefetch_to_second_cache(std::uintptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+}
+
 template <class N>
 struct PackLanes {
   using Number = N;
@@ -51,7 +56,8 @@ struct PackLanes {
       }
       // Consecutive calls take turns to ask for what each lane will read later.
       const auto address = reinterpret_cast<std::uintptr_t>(array);
-      prefetch(address + (offsets_[address / sizeof(Scalar) % count] + ahead_) * sizeof(Scalar));
+      prefetch_to_second_cache(address +
+                               (offsets_[address / sizeof(Scalar) % count] + ahead_) * sizeof(Scalar));
       return gather(array, std::make_index_sequence<count>{});
     }
 
@@ -74,11 +80,8 @@ struct PackLanes {
     /// rows at once.
     template <class T>
     TRISPIKE_HOST_INLINE static T* prefetched(T* vector) {
-      prefetch(reinterpret_cast<std::uintptr_t>(vector) + 2 * vector_bytes - 1);
+      prefetch_to_second_cache(reinterpret_cast<std::uintptr_t>(vector) + 2 * vector_bytes - 1);
       return vector;
-    }
-    TRISPIKE_HOST_INLINE static void prefetch(std::uintptr_t address) {
-      __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
     }
 
     template <std::size_t... Lane>

@@ -100,7 +100,7 @@ class Residual {
     const FrontMemory<V, Known> front(
         workers_.template front<V>(stage_.chunk.work + stage_.layout.fronts(level), level.workers,
                                    level.form(Way::exchanges).front_words()));
-    const MatrixRows<Lanes> matrix(stage_.problem.matrix, runs_);
+    const typename RowReader<Lanes>::Type matrix(stage_.problem.matrix, own, runs_);
     const VectorRows<Lanes> f(runs_, stage_.problem.f, false);
     const R unit = units_of(stage_, runs_);
     const auto measure_row = [&](int step, int a, const Slab<V>& entries) TRISPIKE_INLINE_LAMBDA {

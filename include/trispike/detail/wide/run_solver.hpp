@@ -13,12 +13,12 @@
 namespace trispike::detail::wide {
 
 /// `Known` is AnyForm or a FixedForm. A FixedForm serves only the lowest level, and keeps no factors.
-template <class Lanes, class Known, class Workers>
+/// Nor does a CPU's PanelFront.
+template <class Lanes, class Known, class Workers, class OwnFront = Front<typename Lanes::V, Known, Workers>>
 class RunSolver {
   using N = typename Lanes::Number;
   using V = typename Lanes::V;
   using R = RealOf<V>;
-  using OwnFront = Front<V, Known, Workers>;
 
  public:
   /// Leaves the tips of open runs; or, without `makes_tip`, finds their unknowns.
@@ -61,7 +61,7 @@ class RunSolver {
 
   /// What the lowest level reads.
   struct Input {
-    MatrixRows<Lanes> matrix;
+    typename RowReader<Lanes>::Type matrix;
     VectorRows<Lanes> rhs;
     R unit;
   };
@@ -69,11 +69,13 @@ class RunSolver {
   /// Returns false if the diagonal way has given up in every lane.
   TRISPIKE_INLINE bool descend(bool makes_tip, bool keeps_triangle) {
     const Stairs stairs = form().stairs;
-    OwnFront front(form(),
-                   workers_.template front<V>(stage_.chunk.work + stage_.layout.fronts(level_),
-                                              level_.workers, level_.form(Way::exchanges).front_words()),
-                   workers_);
-    const Input input{{stage_.problem.matrix, runs_},
+    OwnFront front(
+        form(),
+        workers_.template front<V>(stage_.chunk.work + stage_.layout.fronts(level_), level_.workers,
+                                   OwnFront::takes_panels ? stage_.layout.front_words(level_)
+                                                          : level_.form(Way::exchanges).front_words()),
+        workers_);
+    const Input input{{stage_.problem.matrix, stairs, runs_},
                       is_refining() ? VectorRows<Lanes>(runs_, stage_.by_slot(stage_.layout.change), true)
                                     : VectorRows<Lanes>(runs_, stage_.problem.f, false),
                       is_refining() ? R(1) : units_of(stage_, runs_)};
@@ -86,19 +88,34 @@ class RunSolver {
     bool goes_on = true;
     for (int step = 0, end = steps(); goes_on && step < end; ++step) {
       front.widen();
-      is_lowest() ? take_rows(front, input, step, keeps_factors ? &kept : nullptr)
-                  : take_tip(front, tips, step, keeps_factors ? &kept : nullptr);
-      if (form().is_open && step * stairs.rows < 2 * stairs.above) front.set_start_aside(step * stairs.rows);
-      repeat<Known>(0, form().stairs.rows, [&](int j) TRISPIKE_INLINE_LAMBDA {
-        const int k = step * stairs.rows - stairs.below + j;
-        front.take_pivot(j, probe_size(k), checks);
-        if (keeps_triangle)
-          triangle_.store(k, j, front.entries(front.row(0)), front.row(0).from(front.rhs_word()));
-        if (keeps_factors) kept.keep_pivot_row(workers_, k, j, front);
-        front.eliminate(j, with_border, [&](int r, const V& entry) TRISPIKE_INLINE_LAMBDA {
-          if (keeps_factors) kept.keep_multiplier(k, j, r, entry);
+      if constexpr (OwnFront::takes_panels) {
+        const int count = Kokkos::min(front.steps_of_turn(), end - step), first = step * stairs.rows;
+        for (int place = 0; place < count; ++place)
+          is_lowest() ? take_rows(front, input, step + place, place, nullptr)
+                      : take_tip(front, tips, step, nullptr);
+        if (form().is_open && first < 2 * stairs.above) front.set_start_aside(first);
+        front.eliminate(first - stairs.below, count * stairs.rows, with_border, checks,
+                        [&](int k, int j, const Slab<V>& entries, const Slab<V>& sides)
+                            TRISPIKE_INLINE_LAMBDA {
+                              if (keeps_triangle) triangle_.store(k, j, entries, sides);
+                            });
+        step += count - 1;
+      } else {
+        is_lowest() ? take_rows(front, input, step, 0, keeps_factors ? &kept : nullptr)
+                    : take_tip(front, tips, step, keeps_factors ? &kept : nullptr);
+        if (form().is_open && step * stairs.rows < 2 * stairs.above)
+          front.set_start_aside(step * stairs.rows);
+        repeat<Known>(0, form().stairs.rows, [&](int j) TRISPIKE_INLINE_LAMBDA {
+          const int k = step * stairs.rows - stairs.below + j;
+          front.take_pivot(j, probe_size(k), checks);
+          if (keeps_triangle)
+            triangle_.store(k, j, front.entries(front.row(0)), front.row(0).from(front.rhs_word()));
+          if (keeps_factors) kept.keep_pivot_row(workers_, k, j, front);
+          front.eliminate(j, with_border, [&](int r, const V& entry) TRISPIKE_INLINE_LAMBDA {
+            if (keeps_factors) kept.keep_multiplier(k, j, r, entry);
+          });
         });
-      });
+      }
       goes_on = !may_give_up || any(checks.is_stable || checks.keeps_signs);
     }
     if (is_first_pass) report_checks(checks);
@@ -106,7 +123,8 @@ class RunSolver {
     return goes_on;
   }
 
-  TRISPIKE_INLINE void take_rows(const OwnFront& front, const Input& input, int step,
+  /// In a turn of several steps, `place` of them have come before this one.
+  TRISPIKE_INLINE void take_rows(const OwnFront& front, const Input& input, int step, int place,
                                  const KeptRows<Lanes>* kept) const {
     const Stairs stairs = form().stairs;
     if constexpr (!Workers::is_serial) {
@@ -118,20 +136,18 @@ class RunSolver {
       workers_.barrier();
     }
     share_out<Known>(workers_, form().stairs.rows, [&](int a) TRISPIKE_INLINE_LAMBDA {
-      const Slab<V> own = front.row(stairs.below + a);
-      if (step >= runs_.span()) return front.make_unit(own, stairs.below + a);
-      if constexpr (Workers::is_serial)
-        input.matrix.template read<Known>(stairs, step, a, front.entries(own));
+      const Slab<V> own = front.row(stairs.below + place + a), entries = front.entries(own).from(place);
+      if (step >= runs_.span()) return front.make_unit(own, stairs.below + place + a);
+      if constexpr (Workers::is_serial) input.matrix.template read<Known>(stairs, step, a, entries);
       own[front.probe_word()] = own[front.gauge_word()] = constant<V>(0);
       repeat<Known>(front.spike_word(), front.gauge_word(),
                     [&](int c) TRISPIKE_INLINE_LAMBDA { own[c] = constant<V>(0); });
       // A residual is stored in the scale of the rows.
       V rhs = is_factoring() ? constant<V>(0) : times(input.unit, input.rhs.read(step, a));
       if (form().way == Way::exchanges) {
-        own[front.gauge_word()] =
-            from_real<V>(RowScale<V>::template size_of<Known>(front.entries(own), stairs.width()));
+        own[front.gauge_word()] = from_real<V>(RowScale<V>::template size_of<Known>(entries, stairs.width()));
       } else {
-        const RowScale<V> scale(Known(), front.entries(own), stairs.width());
+        const RowScale<V> scale(Known(), entries, stairs.width());
         if (!is_refining()) rhs = scale.scaled(rhs);
         if (kept != nullptr) kept->keep_scale(step * stairs.rows + a, scale.lift * scale.scale);
       }

@@ -71,8 +71,22 @@ struct Form {
   }
   /// The words of a row of the front: its columns, and then f, the probe, its spikes and its gauge.
   TRISPIKE_INLINE constexpr int row_words() const { return columns() + spikes() + 3; }
+  TRISPIKE_INLINE constexpr int rhs_word() const { return columns(); }
+  TRISPIKE_INLINE constexpr int probe_word() const { return rhs_word() + 1; }
+  TRISPIKE_INLINE constexpr int spike_word() const { return rhs_word() + 2; }
+  TRISPIKE_INLINE constexpr int gauge_word() const { return spike_word() + spikes(); }
   TRISPIKE_INLINE constexpr int front_rows() const { return stairs.below + stairs.rows + border_rows(); }
   TRISPIKE_INLINE constexpr Index front_words() const { return Index{front_rows()} * row_words(); }
+  /// The form in which a CPU's PanelFront holds its rows. The divided rows of a panel follow them.
+  TRISPIKE_INLINE constexpr Form of_turn() const {
+    return {{stairs.below, stairs.above, stairs.rows == 1 ? band_steps_of_turn : stairs.rows},
+            is_open,
+            way,
+            true};
+  }
+  TRISPIKE_INLINE constexpr Index panel_front_words() const {
+    return Index{of_turn().front_rows() + largest_unrolled_panel} * of_turn().row_words();
+  }
   /// A row of the triangle has its unknown, the probe's unknown, its spikes and its entries after the pivot.
   TRISPIKE_INLINE constexpr int triangle_words() const { return 2 + pivot_spikes() + most_upper_entries(); }
 };

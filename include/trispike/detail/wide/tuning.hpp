@@ -35,7 +35,20 @@ inline constexpr int host_scalar_runs = 2;
 /// A CPU prefetches the next pack's lines if they have up to this many entries of an array. In
 /// longer lines it prefetches `prefetched_entries` entries ahead, since a pack reads more streams
 /// than the hardware follows.
-inline constexpr int longest_prefetched_line = 128, prefetched_entries = 64;
+inline constexpr int longest_prefetched_line = 1024, prefetched_entries = 64;
+
+/// A CPU takes up to this many pivots at a time. A band brings the rows for `band_steps_of_turn` of
+/// them.
+inline constexpr int most_panel_pivots = 5, band_steps_of_turn = 4;
+
+/// A CPU that takes one chain of blocks at a time has unrolled code for blocks up to this size, each of which
+/// is one panel.
+inline constexpr int largest_unrolled_panel = 7;
+static_assert(largest_unrolled_panel >= most_panel_pivots);
+
+/// The stack that a CPU's thread takes for the transposed entries of some steps, and the bytes by which it
+/// prefetches them.
+inline constexpr int staged_bytes = 48 << 10, prefetched_bytes = 192;
 
 /// The runs that a call inside a kernel has in work at once, unless it has more columns.
 inline constexpr int in_kernel_workers = 32;
