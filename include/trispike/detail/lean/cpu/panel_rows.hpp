@@ -157,7 +157,8 @@ class PanelRows {
 
   /// Whether the lines are whole systems of a few stored rows, for read_short() and write_short().
   bool are_short() const {
-    return with_matrix_ && !has_facts_ && columns_ == 1 && tile_rows() <= host_short_rows;
+    return with_matrix_ && !has_facts_ && columns_ == 1 &&
+           tile_rows() <= (problem_.grid.interleaved ? host_short_interleaved_rows : host_short_rows);
   }
 
   template <int Count>

@@ -48,6 +48,8 @@ inline constexpr int host_blocks_between_checks = 4;
 
 /// Plain real chains up to this long stay in registers. Their sweep prefetches this many lines ahead.
 inline constexpr int host_short_rows = 20, host_lookahead_of_short_lines = 32;
+/// A pack of interleaved ones reads each entry in another page, and Intel's CPUs slow down with many more.
+inline constexpr int host_short_interleaved_rows = 10;
 
 /// Up to this many systems are solved one at a time, without packs.
 inline constexpr int host_scalar_systems = 2;
