@@ -41,7 +41,10 @@ class StagedRows : MatrixRows<PackLanes<N>> {
   bool find_entries(const Stairs& stairs) {
     const Matrix<N>& matrix = this->matrix_;
     const auto& of_main = Base::offsets_[Base::centre];
-    if (Index{stairs.rows} * stairs.width() > most_entries || of_main[1] == of_main[0] + 1) return false;
+    // A higher level makes a reader too, with the stairs of its tips, and never uses it.
+    const bool has_tips = stairs.rows > stairs.reach();
+    if (has_tips || Index{stairs.rows} * stairs.width() > most_entries || of_main[1] == of_main[0] + 1)
+      return false;
     for (int lane = 0; lane < lanes; ++lane) offsets_[lane] = of_main[lane] - of_main[0];
     to_next_item_ = lanes * offsets_[1] - this->runs_.span();
     for (int row = 0, entry = 0; row < stairs.rows; ++row) {
