@@ -46,6 +46,11 @@ inline constexpr std::size_t host_prefetched_panel_bytes = std::size_t{300} << 1
 /// A sweep looks whether any line may still pass the guard once in this many blocks.
 inline constexpr int host_blocks_between_checks = 4;
 
+/// Plain real chains up to this long stay in registers. Their sweep prefetches this many lines ahead.
+inline constexpr int host_short_rows = 20, host_lookahead_of_short_lines = 32;
+/// A pack of interleaved ones reads each entry in another page, and Intel's CPUs slow down with many more.
+inline constexpr int host_short_interleaved_rows = 10;
+
 /// Up to this many systems are solved one at a time, without packs.
 inline constexpr int host_scalar_systems = 2;
 
