@@ -202,7 +202,8 @@ void add(const std::string& name, const ColumnsCase& shape) {
 void register_benchmarks() {
   using Team = std::pair<int, int>;
   for (const auto& [threads, lanes] :
-       on_host ? std::vector<Team>{{1, 1}} : std::vector<Team>{{96, 1}, {128, 1}, {8, 16}, {32, 16}}) {
+       on_host ? std::vector<Team>{{1, 1}}
+               : std::vector<Team>{{32, 1}, {64, 1}, {96, 1}, {128, 1}, {8, 16}, {32, 16}}) {
     for (const int rows : {72, 128}) {
       for (const auto& [columns, shared] : {std::pair{1, false}, {16, false}, {13, true}, {43, true}}) {
         const ColumnsCase shape{rows, columns, shared, threads, lanes};

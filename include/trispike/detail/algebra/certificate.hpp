@@ -83,4 +83,15 @@ class Certificate {
   R any_bound_{0};
 };
 
+/// A bound on the ratio of a ring's x to its g, for spikes that sum to at most `spikes`. The ends come from a
+/// 2 x 2 system, whose inverse is at most 1 + 2 spikes over its determinant.
+template <class Tip, class R>
+R ring_growth(const Tip& tip, const R& spikes) {
+  using V = decltype(tip.first.before);
+  const V one = constant<V>(1);
+  const V determinant = mul_add(V(-tip.first.before), tip.last.after,
+                                times(V(one + -tip.first.after), V(one + -tip.last.before)));
+  return mul_add(spikes * mul_add(R(2), spikes, R(1)), reciprocal(moderate_modulus(determinant)), R(1));
+}
+
 }  // namespace trispike::detail

@@ -257,6 +257,10 @@ struct UserTeamGroup {
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, count), function);
 #endif
   }
+  template <class Function>
+  TRISPIKE_INLINE void for_each_once(int count, const Function& function) const {
+    for_each(count, function);
+  }
   template <class Test>
   TRISPIKE_INLINE bool any(int count, const Test& test) const {
     if (has_native_vote) {

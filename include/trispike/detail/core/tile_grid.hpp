@@ -43,6 +43,13 @@ class Divisor {
     factor_ = static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + divisor - 1) / divisor);
   }
 
+  /// One that a kernel can make. Its product with the numbers that it divides must be below 2^31.
+  TRISPIKE_INLINE static Divisor of_small(int divisor) {
+    Divisor small;
+    small.value_ = divisor, small.factor_ = (small.factor_ - 1) / divisor + 1;
+    return small;
+  }
+
   TRISPIKE_INLINE int value() const { return value_; }
   TRISPIKE_INLINE int quotient(int n) const {
     return static_cast<int>((std::uint64_t{factor_} * static_cast<std::uint32_t>(n)) >> shift_);

@@ -150,9 +150,13 @@ inline constexpr int team_call_partitions = 128;
 /// The most columns that a team takes at once, and the largest array that it prefetches.
 inline constexpr int team_call_columns = 256, most_prefetched_entries = 8192;
 
-/// For a few columns of a shared matrix, two threads for each column are fastest up to this many rows, and
-/// partitions are fastest beyond.
-inline constexpr int most_rows_of_shared_columns = 256;
+/// The rows of a partition in a team's lean stage, which decide the bits too. One column is fastest with
+/// short partitions, whose odd length keeps threads on different banks; several are fastest with fewer
+/// merges.
+inline constexpr int lean_rows_of_one_column = 5, lean_rows_of_columns = 8;
+
+/// So many smaller teams than this are resident that they would evict what they prefetch.
+inline constexpr int least_prefetching_threads = 96;
 
 /// In cyclic reduction, at least this many neighbouring threads take neighbouring columns of a row: the first
 /// number if each column has its own matrix, and the second if the columns share a matrix, whose pivot each

@@ -39,6 +39,23 @@ template <class T>
   return array.axis[0] == 0 && array.axis[1] == 0;
 }
 
+template <class Mask>
+[[gnu::always_inline]] inline bool is_set(const Mask& mask, [[maybe_unused]] int lane) {
+  if constexpr (std::is_same_v<Mask, bool>) {
+    return mask;
+  } else {
+    return mask[lane];
+  }
+}
+
+/// A bit for each of the first `count` lanes in which the mask is not set.
+template <class Mask>
+[[gnu::always_inline]] inline std::uint64_t unset_lanes(const Mask& mask, int count) {
+  std::uint64_t lanes = 0;
+  for (int lane = 0; !all(mask) && lane < count; ++lane) lanes |= std::uint64_t{!is_set(mask, lane)} << lane;
+  return lanes;
+}
+
 /// Whether the entries of a row in these columns follow one another in memory.
 template <int Lanes, class T>
 [[gnu::always_inline]] inline bool are_neighbours(const Strided<T>& array, Index first, int count) {
@@ -132,7 +149,7 @@ requires(sizeof(V) > sizeof(T)) class ColumnMover<V, Lanes, T, Whole> {
 };
 #endif
 
-/// The rows that a form without corners makes for `count` neighbouring columns. With `Whole`, every array
+/// The rows that a form makes for `count` neighbouring columns. With `Whole`, every array
 /// suits that kind of ColumnMover; but in a general form, a diagonal may also be the same in all columns.
 template <class V, int Lanes, class Scalar, bool Whole, class AnyForm>
 class ColumnRows {
@@ -162,7 +179,8 @@ class ColumnRows {
 
   [[gnu::always_inline]] Row<V> row(int i) const {
     if constexpr (AnyForm::general) {
-      if (goes_by_lanes_ || i == pinned_) return row_by_lanes(i);
+      if (goes_by_lanes_ || i == pinned_ || (form_->has_corners() && (i == 0 || i + 1 == rows_)))
+        return row_by_lanes(i);
     }
     const V zero = constant<V>(0), b = b_.load(i);
     return {i > 0 ? a_.load(i) : zero, AnyForm::general ? V(b + shift_) : b,

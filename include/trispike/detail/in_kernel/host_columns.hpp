@@ -6,25 +6,29 @@
 #include <trispike/detail/algebra/diffusion_chain.hpp>
 #include <trispike/detail/core/workspace.hpp>
 #include <trispike/detail/dispatch/tuning.hpp>
-#include <trispike/detail/in_kernel/column_rows.hpp>
+#include <trispike/detail/in_kernel/host_rings.hpp>
 
 #include <new>
 
 namespace trispike::detail {
 
+/// The longest columns whose factors and y fit the stack.
+template <class Scalar>
+inline constexpr Index most_rows_on_host = host_call_bytes / (4 * sizeof(Scalar));
+
 /// Eliminates the rows of chains one after another, and follows them with a Certificate.
 template <class V, bool IsDiffusion>
 class ChainElimination {
  public:
-  [[gnu::always_inline]] ThomasRow<V> next(const Row<V>& entries) {
-    if constexpr (IsDiffusion) {
-      return diffusion_.next(entries.a, entries.b, entries.c, guard_);
-    } else {
-      const ThomasRow<V> row(entries.a, entries.b, entries.c, upper_);
-      guard_.see(row);
-      upper_ = row.upper;
-      return row;
-    }
+  // As branches of one function these would copy their result, and GCC calls memcpy for that.
+  [[gnu::always_inline]] ThomasRow<V> next(const Row<V>& entries) requires IsDiffusion {
+    return diffusion_.next(entries.a, entries.b, entries.c, guard_);
+  }
+  [[gnu::always_inline]] ThomasRow<V> next(const Row<V>& entries) requires(!IsDiffusion) {
+    ThomasRow<V> row(entries.a, entries.b, entries.c, upper_);
+    guard_.see(row);
+    upper_ = row.upper;
+    return row;
   }
 
   [[gnu::always_inline]] MaskOf<V> holds() {
@@ -45,7 +49,6 @@ class ColumnSweeps {
  public:
   /// The most columns of one attempt, whose result has a bit for each.
   static constexpr int most_columns = 64;
-  static constexpr Index most_rows = host_call_bytes / (4 * sizeof(Scalar));
 
   [[gnu::always_inline]] ColumnSweeps(const Arrays<Scalar>& arrays, const AnyForm& form, Index rows,
                                       Index columns)
@@ -162,8 +165,7 @@ class ColumnSweeps {
     TRISPIKE_UNROLL
     for (int p = 0; p < Packs; ++p) {
       const MaskOf<V> holds = chain[p].holds() && size[p] <= RealOf<V>(Limits<V>::max / 4);
-      for (int lane = 0; !all(holds) && lane < lanes_in(p); ++lane)
-        failed |= std::uint64_t{!is_set(holds, lane)} << (p * width + lane);
+      failed |= unset_lanes(holds, lanes_in(p)) << (p * width);
       x[p] = {arrays_.x, first + p * width, lanes_in(p)};
       y[p] = constant<V>(0);
     }
@@ -176,15 +178,6 @@ class ColumnSweeps {
       }
     }
     return failed;
-  }
-
-  template <class Mask>
-  [[gnu::always_inline]] static bool is_set(const Mask& mask, [[maybe_unused]] int lane) {
-    if constexpr (std::is_same_v<Mask, bool>) {
-      return mask;
-    } else {
-      return mask[lane];
-    }
   }
 
   Arrays<Scalar> arrays_;
@@ -209,12 +202,14 @@ template <class Finish>
 }
 
 /// One thread of the caller makes the attempt. Then all call finish(first, count) for the columns that it
-/// left, which returns their worst status. The form must have no corners.
-template <int Lanes, bool IsDiffusion, class Caller, class Scalar, class AnyForm, class Finish>
+/// left, which returns their worst status. A ring must not have the diffusion form.
+template <int Lanes, bool IsDiffusion, bool IsRing, class Caller, class Scalar, class AnyForm, class Finish>
 Status attempt_on_host(const Caller& caller, const Arrays<Scalar>& arrays, const AnyForm& form, Index rows,
                        Index columns, Status* statuses, const Finish& finish) {
-  using Sweeps = ColumnSweeps<Scalar, Lanes, WidestInKernels<Scalar>, AnyForm, IsDiffusion>;
-  if (rows > Sweeps::most_rows) return call_apart(finish, 0, columns);
+  using Sweeps =
+      std::conditional_t<IsRing, RingSweeps<Scalar, Lanes, WidestInKernels<Scalar>, AnyForm>,
+                         ColumnSweeps<Scalar, Lanes, WidestInKernels<Scalar>, AnyForm, IsDiffusion>>;
+  if (rows > most_rows_on_host<Scalar>) return call_apart(finish, 0, columns);
   struct Verdict {
     std::uint64_t failed;
     bool refused_all;

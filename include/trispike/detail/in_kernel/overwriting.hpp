@@ -68,7 +68,7 @@ class Overwriting {
       });
     };
     if (sharers_ > 1 && !b_.is_shared()) return finish(0, columns_);
-    return attempt_on_host<Lanes, false>(
+    return attempt_on_host<Lanes, false, false>(
         caller, Arrays<Scalar>{input(a_), input(b_), input(c_), input(x_), x_.strided()}, PlainForm{},
         x_.rows, columns_, statuses_, finish);
   }

@@ -1,70 +1,35 @@
-// An in-kernel solve is one tile of the general stage. The tile is as long as its systems, and the caller's
-// threads work on it.
+// An in-kernel solve of tridiagonal columns: its checks, its scratch, and the order of its stages.
 #pragma once
 
 #include <trispike/detail/backend/callers.hpp>
-#include <trispike/detail/dispatch/tuning.hpp>
-#include <trispike/detail/general/direct_access.hpp>
-#include <trispike/detail/general/solve_tile.hpp>
+#include <trispike/detail/in_kernel/general_columns.hpp>
 #include <trispike/detail/in_kernel/host_columns.hpp>
-#include <trispike/detail/in_kernel/shared_columns.hpp>
-#include <trispike/detail/in_kernel/tridiagonal_operands.hpp>
+#include <trispike/detail/in_kernel/lean_columns.hpp>
 
 namespace trispike::detail {
 
-/// Takes the place of TileIndex for a tile that holds some columns of the caller's Views.
-template <int Lanes>
-struct SomeColumns {
-  Index first;
-  int count;
-
-  TRISPIKE_INLINE Index first_row() const { return 0; }
-  TRISPIKE_INLINE int rows_of(Index length) const { return static_cast<int>(length); }
-  TRISPIKE_INLINE int live_lines() const { return count; }
-  TRISPIKE_INLINE LineId run(int line) const { return {line, 0}; }
-  template <class AnyForm>
-  TRISPIKE_INLINE typename AnyForm::Line describe([[maybe_unused]] const AnyForm& form,
-                                                  const Systems& /*systems*/, [[maybe_unused]] int line,
-                                                  [[maybe_unused]] Index length,
-                                                  [[maybe_unused]] Index begin) const {
-    if constexpr (AnyForm::general) {
-      return form.describe(column_coordinates<Lanes>(first + line), first + line, length, 0, rows_of(length),
-                           begin);
-    } else {
-      return {};
-    }
-  }
-  template <class T>
-  TRISPIKE_INLINE T* origin(const Strided<T>& array, int line, Index begin) const {
-    return array.at(column_coordinates<Lanes>(first + line).index, begin);
-  }
-};
-
-/// Scalar may be a strict number. M is the rows of a partition. The scratch that is asked for lets a tile
-/// take columns until it has MaxPartitions partitions.
+/// Scalar may be a strict number. M and MaxPartitions are as for GeneralColumns.
 template <class Scalar, int M, int MaxPartitions>
 class TileCall {
-  template <class Group, class AnyForm, int Lanes>
-  using Access = DirectAccess<Scalar, M, Group, AnyForm, SomeColumns<Lanes>>;
+  using General = GeneralColumns<Scalar, M, MaxPartitions>;
+  /// The types choose the rows of a partition, since the bits must not depend on the number of columns.
+  template <bool HasColumns, bool IsDiffusion>
+  using LeanTiles = LeanColumnTiles<Scalar,
+                                    MaxPartitions == 1                  ? M
+                                    : HasColumns && sizeof(Scalar) <= 8 ? lean_rows_of_columns
+                                                                        : lean_rows_of_one_column,
+                                    IsDiffusion>;
   static constexpr std::size_t alignment = 16;
 
  public:
-  TRISPIKE_INLINE static constexpr TileShape shape(Index rows, Index columns) {
-    const int parts =
-        static_cast<int>(Kokkos::clamp((rows + M - 1) / M, Index{1}, Index{max_in_kernel_rows}));
-    return {
-        columns <= 1 ? 1 : static_cast<int>(Kokkos::clamp(Index{MaxPartitions / parts}, Index{1}, columns)),
-        parts};
-  }
-
   /// The size never decreases as rows or columns grow, so scratch for the largest problem serves
   /// all smaller ones.
   TRISPIKE_INLINE static constexpr std::size_t scratch_bytes(Index rows, Index columns) {
-    const int lines = shape(1, columns).lines;
-    const int parts = shape(rows, 1).parts;
+    const int lines = General::shape(1, columns).lines;
+    const int parts = General::shape(rows, 1).parts;
     const int partitions =
         Kokkos::max(parts, static_cast<int>(Kokkos::min(Index{MaxPartitions}, Index{lines} * parts)));
-    return bytes_of({lines, (partitions + lines - 1) / lines});
+    return bytes_of(rows, {lines, (partitions + lines - 1) / lines}) + 2 * alignment;
   }
 
   /// Gives the worst status of any column.
@@ -81,173 +46,72 @@ class TileCall {
       return Status::InvalidArgument;
     if (x.rows == 0 || columns == 0) return report_empty(caller, columns, asked.statuses);
 
-    const Form<Scalar, decltype(functors_of(matrix))> general(
-        sources_of<Scalar, lanes>(matrix, x.rows, asked.axis), functors_of(matrix));
-    constexpr bool is_plain = is_three_arrays<PlainOf<Scalar>, Matrix, Trait::Symmetric | Trait::Transposed>;
-    const auto form = form_for<is_plain>(general);
-    using AnyForm = std::remove_const_t<decltype(form)>;
-    constexpr Elimination used = elimination_for(method, (Matrix::traits & Trait::Diffusion) != 0);
-    using Group = decltype(caller.group({}));
-    char* memory = reinterpret_cast<char*>(scratch_view.data());
+    char* const memory = reinterpret_cast<char*>(scratch_view.data());
     const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % alignment,
                       bytes = scratch_view.size() * sizeof(*scratch_view.data());
-    const TileShape largest = largest_shape(x.rows, columns, caller.workers(), bytes);
-    BumpAllocator allocator(memory + skipped);
-    const Layout<Group, AnyForm, lanes> layout(allocator, largest);
-    if (memory == nullptr || !scratch_view.span_is_contiguous() || skipped + allocator.used() > bytes)
+    if (memory == nullptr || !scratch_view.span_is_contiguous() ||
+        skipped + bytes_of(x.rows, General::shape(x.rows, columns)) > bytes)
       return Status::InvalidArgument;
 
-    const Problem<Scalar> problem{general.arrays(f.strided(), x.strided()),
-                                  {x.rows, {columns, 1, 1}, {1, 0, 0}, {}, layout.statuses}};
-    const auto solve_columns = [&](Index start, Index count) TRISPIKE_INLINE_LAMBDA {
-      const Group tile = caller.group({balanced_lines(count, largest.lines), largest.parts});
-      tile.barrier();
-      if (count > tile.shape.lines) prefetch<lanes>(tile, matrix, f, columns, asked.axis);
-      // A team that loops over columns keeps the problem in scratch, which frees a quarter of its registers.
-      constexpr bool spares_registers = MaxPartitions > 1 && X::rank == 2;
-      if constexpr (spares_registers) {
-        tile.for_each(1, [&](int /*first*/) { *layout.problem = problem; });
-        tile.barrier();
-      }
-      const Problem<Scalar>& own = spares_registers ? *layout.problem : problem;
-      const Level<Scalar> no_level;
-      const TileOutput<Scalar> output(Pass::Whole, no_level, problem.systems, layout.links);
-      constexpr bool rotates = used != Elimination::cyclic_reduction && used != Elimination::monotone;
-      const GuardOf<Scalar> guard = guard_for(used, x.rows);
-      Status worst = Status::Ok;
-      for (Index first = start; first < start + count; first += tile.shape.lines) {
-        const SomeColumns<lanes> some{
-            first, static_cast<int>(Kokkos::min(Index{tile.shape.lines}, start + count - first))};
-        Access<Group, AnyForm, lanes> access(tile, own, form, some, output, layout.buffers);
-        // This status remains if the guard fails and there is no fallback.
-        tile.for_each(some.count, [&](int line) { layout.statuses[line] = Status::NeedsPivoting; });
-        solve_tile<rotates>(tile, layout.scratch, access, output, guard);
-        tile.barrier();
-        const auto status_of_line = [&](int line) {
-          // A NaN fails the guard too. Nothing of that line was stored, so its input is still there to see.
-          const bool non_finite = used == Elimination::cyclic_reduction &&
-                                  layout.statuses[line] == Status::NeedsPivoting &&
-                                  !is_finite(general, f, first + line);
-          return non_finite ? Status::NonFiniteInput : layout.statuses[line];
-        };
-        TRISPIKE_NO_UNROLL
-        for (int line = 0; line < some.count; ++line) worst = Kokkos::max(worst, status_of_line(line));
-        if (asked.statuses != nullptr)
-          tile.for_each(some.count, [&](int line) { asked.statuses[first + line] = status_of_line(line); });
-        tile.barrier();
-      }
-      return worst;
+    const ColumnCall<Scalar, Matrix, lanes, X::rank> call{matrix,         f, x, asked, memory + skipped,
+                                                          bytes - skipped};
+    constexpr Elimination used = elimination_for(method, (Matrix::traits & Trait::Diffusion) != 0);
+    const auto general = [&](Index first, Index count) TRISPIKE_INLINE_LAMBDA {
+      return General::template solve<used>(caller, call, first, count);
     };
-    constexpr bool is_chain = (Matrix::traits & Trait::Periodic) == 0;
-    if constexpr (is_chain && used != Elimination::givens && !is_strict<Scalar>) {
-      KOKKOS_IF_ON_HOST(
-          (return attempt_on_host<lanes, used == Elimination::diffusion>(
-                      caller, problem.arrays, form, x.rows, columns, asked.statuses, solve_columns);))
-      // The types decide this, and not the number of columns, on which the bits must not depend.
-      KOKKOS_IF_ON_DEVICE((
-          if constexpr (is_plain && MaxPartitions > 1 && has_one_matrix<Matrix> &&
-                        (X::rank == 2 || lanes > 1)) {
-            return attempt_shared_columns<lanes>(caller.group({}), problem.arrays, x.rows, columns,
-                                                 layout.scratch.nodes, asked.statuses, solve_columns);
-          } else { return solve_columns(0, columns); }))
+    if constexpr (used == Elimination::givens || is_strict<Scalar>) {
+      return general(0, columns);
     } else {
-      return solve_columns(0, columns);
+      constexpr bool is_diffusion = used == Elimination::diffusion;
+      KOKKOS_IF_ON_DEVICE((return attempt_lean<is_diffusion>(caller, call, 0, columns, general);))
+      KOKKOS_IF_ON_HOST((return solve_on_host<is_diffusion, (Matrix::traits & Trait::Periodic) != 0>(
+                                    caller, call, columns, general);))
     }
   }
 
  private:
-  /// The shape of the widest tile. It takes as many columns as the scratch holds, and as leave a worker for
-  /// each partition, so that no partition is reduced twice. The number of columns does not affect the bits.
-  TRISPIKE_INLINE static TileShape largest_shape(Index rows, Index columns, int workers, std::size_t bytes) {
-    TileShape largest = shape(rows, columns);
-    if (MaxPartitions == 1 || columns == 1 || workers < largest.parts) return largest;
-    const int wanted = static_cast<int>(
-        Kokkos::min(Index{Kokkos::min(workers / largest.parts, int{team_call_columns})}, columns));
-    while (largest.lines < wanted && bytes_of({largest.lines + 1, largest.parts}) <= bytes) ++largest.lines;
-    return {Kokkos::min(largest.lines, wanted), largest.parts};
+  /// The stages use the scratch in turn. The lean one needs room for one line at least.
+  TRISPIKE_INLINE static constexpr std::size_t bytes_of(Index rows, TileShape of_general) {
+    using Largest = LeanTiles<false, true>;
+    return Kokkos::max(General::bytes_of(of_general), Largest::bytes_of({1, Largest::parts_of(rows)}));
   }
 
-  TRISPIKE_INLINE static constexpr std::size_t bytes_of(TileShape tile) {
-    ByteCounter counter;
-    [[maybe_unused]] const Layout<SerialGroup<0>, Form<Scalar>, 1> layout(counter, tile);
-    return counter.used() + 2 * alignment;
+  template <bool IsDiffusion, class Caller, class Call, class Finish>
+  TRISPIKE_INLINE static Status attempt_lean(const Caller& caller, const Call& call, Index start, Index count,
+                                             const Finish& finish) {
+    using Tiles = LeanTiles<(Call::rank > 1 || Call::lanes > 1), IsDiffusion>;
+    const bool are_interleaved = Call::lanes > 1 || call.x.element_stride < call.x.row_stride;
+    const int rows = static_cast<int>(call.x.rows), parts = Tiles::parts_of(rows),
+              lines = Tiles::widest(parts, count, are_interleaved, caller.workers(), call.bytes);
+    auto tile = caller.group({balanced_lines(count, lines), parts});
+    auto form = call.form();
+    const Arrays<Scalar> arrays = call.arrays();
+    tile.barrier();
+    if (count > lines && caller.workers() >= least_prefetching_threads) call.prefetch(tile, start + count);
+    const LeanColumns<Scalar, Tiles, Call::lanes, decltype(tile), decltype(form)> lean{
+        tile, arrays, form, rows, reinterpret_cast<typename Tiles::Piece*>(call.memory), call.asked.statuses};
+    return attempt_lean_columns(lean, start, count, finish);
   }
 
-  /// The fewest lines with which the columns take no more tiles than with `most`.
-  TRISPIKE_INLINE static int balanced_lines(Index columns, int most) {
-    if (columns <= most || columns > team_call_columns)
-      return static_cast<int>(Kokkos::min(columns, Index{most}));
-    const int last = static_cast<int>(columns) - 1;
-    return last / (last / most + 1) + 1;
-  }
-
-  template <int Lanes, class Group, class Matrix>
-  TRISPIKE_INLINE static void prefetch(const Group& group, const Matrix& A,
-                                       const Table<const Scalar, Lanes>& f, Index columns,
-                                       [[maybe_unused]] int axis) {
-    const auto of_diagonal = [&]<class Given>([[maybe_unused]] const Given& given) {
-      if constexpr (Kokkos::is_view_v<Given>) {
-        const auto table = table_of<const LaneOf<Given>, Lanes>(given, axis);
-        if (!table.is_shared() && table.rows > 0) prefetch_columns(group, table, columns);
-      }
+  /// A CPU first sweeps from end to end. Partitions are worth a try only where that sweep cannot run, or may
+  /// fail for the length of its sums alone.
+  template <bool IsDiffusion, bool IsRing, class Caller, class Call, class Finish>
+  static Status solve_on_host(const Caller& caller, const Call& call, Index columns, const Finish& general) {
+    const auto apart = [&](Index first, Index count) { return call_apart(general, first, count); };
+    const auto by_partitions = [&](Index first, Index count) {
+      return attempt_lean<IsDiffusion>(caller, call, first, count, apart);
     };
-    of_diagonal(A.dl);
-    of_diagonal(A.d);
-    of_diagonal(A.du);
-    prefetch_columns(group, f, columns);
-  }
-
-  /// The call is one tile of any length, so it has no level above it and no probe. To make up for that, the
-  /// limits on pivots are raised, but only so far that a small pivot still proves a condition number of
-  /// 1 / (1000 eps).
-  TRISPIKE_INLINE static GuardOf<Scalar> guard_for(Elimination elimination, Index rows) {
-    constexpr auto eps = Limits<Scalar>::eps;
-    GuardOf<Scalar> guard(elimination, rows);
-    if (rows > 1 << 14) guard.least_rotated_pivot = GuardOf<Scalar>::proving_rotated_pivot;
-    if (elimination == Elimination::cyclic_reduction) guard.least_pivot = (rows > 512 ? 1792 : 1024) * eps;
-    return guard;
-  }
-
-  template <bool Plain, class General>
-  TRISPIKE_INLINE static auto form_for([[maybe_unused]] const General& general) {
-    if constexpr (Plain) {
-      return PlainForm{};
+    if constexpr (IsRing && IsDiffusion) {
+      return by_partitions(0, columns);
     } else {
-      return general;
+      const bool is_long = call.x.rows > most_rows_on_host<Scalar>;
+      const auto finish = [&](Index first, Index count) {
+        return IsDiffusion || is_long ? by_partitions(first, count) : apart(first, count);
+      };
+      return attempt_on_host<Call::lanes, IsDiffusion, IsRing>(
+          caller, call.arrays(), call.form(), call.x.rows, columns, call.asked.statuses, finish);
     }
   }
-
-  template <class General, int Lanes>
-  TRISPIKE_INLINE static bool is_finite(const General& form, const Table<const Scalar, Lanes>& f,
-                                        Index column) {
-    const Coordinates system = column_coordinates<Lanes>(column);
-    const SystemOffsets place = form.place_of(system, column, f.rows);
-    RealOf<Scalar> check = 0;
-    for (Index i = 0; i < f.rows; ++i) {
-      if (i == form.pinned_row(column)) continue;
-      const Row<Scalar> row = form.row(place, form.shift_of(system), i);
-      check =
-          check_finite(row.a, check_finite(row.b, check_finite(row.c, check_finite(f(i, column), check))));
-    }
-    return !saw_nonfinite(check);
-  }
-
-  template <class Group, class AnyForm, int Lanes>
-  struct Layout {
-    TileScratch<Scalar> scratch;
-    typename Access<Group, AnyForm, Lanes>::Buffers buffers;
-    typename TileOutput<Scalar>::Link* links;
-    Problem<Scalar>* problem;
-    Status* statuses;
-
-    template <class Allocator>
-    TRISPIKE_INLINE constexpr Layout(Allocator& allocator, TileShape shape)
-        : scratch(allocator, shape),
-          buffers(allocator, shape),
-          links(allocator.template allocate<typename TileOutput<Scalar>::Link>(shape.lines)),
-          problem(allocator.template allocate<Problem<Scalar>>(MaxPartitions > 1 ? 1 : 0)),
-          statuses(allocator.template allocate<Status>(shape.lines)) {}
-  };
 };
 
 template <class Scalar>

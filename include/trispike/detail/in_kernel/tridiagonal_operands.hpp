@@ -5,7 +5,7 @@
 #include <trispike/detail/backend/intrinsics.hpp>
 #include <trispike/detail/core/strict.hpp>
 #include <trispike/detail/dispatch/tuning.hpp>
-#include <trispike/detail/form/sources.hpp>
+#include <trispike/detail/form/form.hpp>
 #include <trispike/detail/views/table.hpp>
 
 namespace trispike::detail {
@@ -90,20 +90,6 @@ constexpr bool has_three_arrays() {
 template <class Scalar, class Matrix, unsigned traits>
 inline constexpr bool is_three_arrays = has_three_arrays<Scalar, Matrix, traits>();
 
-/// Whether the types of three Views say that all columns share them.
-template <class Matrix>
-inline constexpr bool has_one_matrix = [] {
-  const auto is_shared = []<class Given>(const Given* /*type*/) {
-    if constexpr (Kokkos::is_view_v<Given>)
-      return Given::rank == 1 && lanes_of<Given> == 1;
-    else
-      return false;
-  };
-  return is_shared(static_cast<typename Matrix::Lower*>(nullptr)) &&
-         is_shared(static_cast<typename Matrix::Diagonal*>(nullptr)) &&
-         is_shared(static_cast<typename Matrix::Upper*>(nullptr));
-}();
-
 /// Starts to fetch the first columns of a table into a GPU's L2. A team that then works on a few of them at a
 /// time waits for memory only once.
 template <class Group, class T, int Lanes>
@@ -115,6 +101,54 @@ TRISPIKE_INLINE void prefetch_columns(const Group& group, const Table<T, Lanes>&
   group.for_each(static_cast<int>((entries + step - 1) / step),
                  [&](int piece) { prefetch_global(table.data + piece * step); });
 }
+
+/// The fewest lines with which the columns take no more tiles than with `most`.
+TRISPIKE_INLINE int balanced_lines(Index columns, int most) {
+  if (columns <= most || columns > team_call_columns)
+    return static_cast<int>(Kokkos::min(columns, Index{most}));
+  const int last = static_cast<int>(columns) - 1;
+  return last / (last / most + 1) + 1;
+}
+
+/// The arguments of a call, once they have been checked. `Rank` is that of x.
+template <class Scalar, class Matrix, int Lanes, int Rank>
+struct ColumnCall {
+  static constexpr int lanes = Lanes, rank = Rank;
+
+  const Matrix& matrix;
+  Table<const Scalar, Lanes> f;
+  Table<Scalar, Lanes> x;
+  Columns asked;
+  char* memory;  ///< The scratch, aligned to 16 bytes
+  std::size_t bytes;
+
+  TRISPIKE_INLINE auto general_form() const {
+    return Form<Scalar, decltype(functors_of(matrix))>(sources_of<Scalar, Lanes>(matrix, x.rows, asked.axis),
+                                                       functors_of(matrix));
+  }
+  TRISPIKE_INLINE auto form() const {
+    if constexpr (is_three_arrays<PlainOf<Scalar>, Matrix, Trait::Symmetric | Trait::Transposed>) {
+      return PlainForm{};
+    } else {
+      return general_form();
+    }
+  }
+  TRISPIKE_INLINE Arrays<Scalar> arrays() const { return general_form().arrays(f.strided(), x.strided()); }
+
+  template <class Group>
+  TRISPIKE_INLINE void prefetch(const Group& group, Index columns) const {
+    const auto of_diagonal = [&]<class Given>([[maybe_unused]] const Given& given) {
+      if constexpr (Kokkos::is_view_v<Given>) {
+        const auto table = table_of<const LaneOf<Given>, Lanes>(given, asked.axis);
+        if (!table.is_shared() && table.rows > 0) prefetch_columns(group, table, columns);
+      }
+    };
+    of_diagonal(matrix.dl);
+    of_diagonal(matrix.d);
+    of_diagonal(matrix.du);
+    prefetch_columns(group, f, columns);
+  }
+};
 
 /// The caller's stores before a call, and its loads after it, have the type of x's elements. This keeps the
 /// compiler from moving them past a call that reads the same memory as another type.
