@@ -19,6 +19,7 @@ enum class Kind {
   stencil,        ///< That stencil alone
   modes,          ///< A tridiagonal matrix with a shift for each system
   diffusion,      ///< The diffusion form, with a conductance for each row of each system
+  layers,         ///< As `diffusion`, with a diagonal product for f
   complex_modes,  ///< As `modes`, but each two neighbours along the last axis are the parts of a complex f
 };
 enum class Call { factorisation, transposed, plan };
@@ -30,11 +31,12 @@ struct Step {
   Call call = Call::factorisation;
 
   KOKKOS_FUNCTION bool has_modes() const { return kind == Kind::modes || kind == Kind::complex_modes; }
+  KOKKOS_FUNCTION bool is_diffusion() const { return kind == Kind::diffusion || kind == Kind::layers; }
   KOKKOS_FUNCTION int parts() const { return kind == Kind::complex_modes ? 2 : 1; }
 
   std::string name() const {
-    constexpr const char *kinds[] = {"cubic",   "quintic", "hermite",   "compact",
-                                     "stencil", "modes",   "diffusion", "complex_modes"},
+    constexpr const char *kinds[] = {"cubic", "quintic",   "hermite", "compact",      "stencil",
+                                     "modes", "diffusion", "layers",  "complex_modes"},
                          *calls[] = {"factorisation", "transposed", "plan"};
     return std::string("steps/") + kinds[static_cast<int>(kind)] + (is_ring ? "/ring/" : "/chain/") +
            calls[static_cast<int>(call)] + "/" + std::to_string(outer) + "x" + std::to_string(rows) + "x" +
@@ -49,7 +51,7 @@ struct Field {
   Step step;
   Index size = step.outer * step.rows * step.inner, systems = step.outer * step.inner;
   Vector u{"u", static_cast<std::size_t>(size)}, x{"x", u.size()};
-  Vector conductances{"G", step.kind == Kind::diffusion ? u.size() : 0},
+  Vector conductances{"G", step.is_diffusion() ? u.size() : 0},
       shifts{"shifts", static_cast<std::size_t>(systems / step.parts())};
   Kokkos::View<double**> bands{"bands", 5, static_cast<std::size_t>(step.rows)};
 
@@ -71,6 +73,8 @@ struct Field {
   }
 
   KOKKOS_FUNCTION double rhs(Index start, Index row) const {
+    if (step.kind == Kind::layers)
+      return conductances(start + row * step.inner) * u(start + row * step.inner);
     if (step.kind != Kind::compact && step.kind != Kind::stencil) return u(start + row * step.inner);
     return near * (at(u, start, row + 1) - at(u, start, row - 1)) +
            far * (at(u, start, row + 2) - at(u, start, row - 2));
@@ -79,7 +83,7 @@ struct Field {
   KOKKOS_FUNCTION double entry(Index system, Index start, Index row, int distance) const {
     if (!is_inside(row + distance)) return 0;
     if (step.kind == Kind::stencil) return distance == 0 ? 1 : 0;
-    if (step.kind == Kind::diffusion) {
+    if (step.is_diffusion()) {
       const double before = at(conductances, start, row - 1),
                    after = row + 1 < step.rows ? at(conductances, start, row) : 0;
       return distance == 0 ? 1 + before + after : distance == -1 ? -before : distance == 1 ? -after : 0;
@@ -93,7 +97,7 @@ struct Field {
     Kokkos::parallel_for(
         "fill", Range(0, size), KOKKOS_CLASS_LAMBDA(Index item) {
           u(item) = Numbers::uniform(item, 0);
-          if (step.kind == Kind::diffusion) conductances(item) = 2 + Numbers::uniform(item, 1);
+          if (step.is_diffusion()) conductances(item) = 2 + Numbers::uniform(item, 1);
           if (item < systems / step.parts()) shifts(item) = 1.01 + Numbers::uniform(item, 2);
           if (item >= step.rows) return;
           const bool is_wide = step.kind == Kind::quintic || step.kind == Kind::hermite;
@@ -110,7 +114,7 @@ struct Field {
 
   /// Reads u and any conductances once, and writes x.
   void floor() const {
-    const double *in = u.data(), *more = step.kind == Kind::diffusion ? conductances.data() : nullptr;
+    const double *in = u.data(), *more = step.is_diffusion() ? conductances.data() : nullptr;
     double* const out = x.data();
     constexpr Index piece = on_host ? 1024 : 2;
     Kokkos::parallel_for(
@@ -247,6 +251,10 @@ double time_step(benchmark::State& state, const Field& field) {
       return time_complex_solve<Kokkos::complex<double>>(state, field, shifted(three, field.shifts));
     case Kind::diffusion:
       return time_solve(state, field, trispike::diffusion(field.grid(field.conductances), 1), u);
+    case Kind::layers: {
+      const auto G = field.grid(field.conductances);
+      return time_solve(state, field, trispike::diffusion(G, 1), product(trispike::diagonal(G), u));
+    }
     default:
       return closed_or_not(trispike::banded(field.bands, 2, 2));
   }
@@ -308,5 +316,6 @@ void perf::register_benchmarks() {
   add_each_axis(Kind::modes, smaller_cube, false, Call::plan);
   if (trispike::detail::is_built<Kokkos::complex<double>>)
     add_each_axis(Kind::complex_modes, smaller_cube, false, Call::plan);
-  add_each_axis(Kind::diffusion, smaller_cube, false, Call::plan);
+  for (const Kind kind : {Kind::diffusion, Kind::layers})
+    add_each_axis(kind, smaller_cube, false, Call::plan);
 }

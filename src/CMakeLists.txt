@@ -55,7 +55,7 @@ file(CONFIGURE OUTPUT ${generated}/trispike/detail/dispatch/tuning_file.hpp CONT
 set(kernel_groups tridiagonal/host_engine tridiagonal/reproducible_engine one_matrix/engine rowwise
                   tridiagonal/real_parts)
 if(trispike_has_gpu)
-  list(PREPEND kernel_groups tridiagonal/device_engine)
+  list(PREPEND kernel_groups tridiagonal/device_engine tridiagonal/fused_product)
 endif()
 if(TriSpike_ENABLE_WIDE)
   list(APPEND kernel_groups wide/host_kernels wide/engine)

@@ -74,6 +74,8 @@ struct ColumnKernel {
       if (at.turn == 0 && at.tile == 0 && part == 0) rows().start_copies(carry().first_rows);
       if (HasFactors && part < at.count) fetch_factors();
       rows().load(first_row() + K, values);
+      // Wider bands gain nothing from this.
+      if (K == 1) rows().prefetch_shared_sectors(first_row());
       prefetch_next();
       finish_copies();
       if constexpr (ClusteredGroup<Group>) {

@@ -9,11 +9,6 @@
 
 namespace trispike::detail::one_matrix {
 
-constexpr int whole_warps(int threads) {
-  return (threads + compiled_traits.warp_threads - 1) / compiled_traits.warp_threads *
-         compiled_traits.warp_threads;
-}
-
 /// Whatever decides a bit of x here depends only on the matrix and the device.
 template <class Exec, class V, class C, int K>
 struct ColumnLaunch {

@@ -47,6 +47,11 @@ bool Engine<Exec, Scalar>::solve(const Exec& exec, const Factors& factors,
 }
 
 template <class Exec, class Scalar>
+bool Engine<Exec, Scalar>::replay(const Exec& exec, const Replayed<Scalar>& job) {
+  return Solver<Exec, Scalar>::replay(exec, job);
+}
+
+template <class Exec, class Scalar>
 bool Engine<Exec, Scalar>::solve_column(const Factors& factors, const Scalar* f, Scalar* x,
                                         std::span<char> scratch) {
   return Solver<Exec, Scalar>::solve_column(factors, f, x, scratch);

@@ -32,6 +32,36 @@ TRISPIKE_INLINE V add_term(const C& entry, const V& value, const V& sum) {
   return mul_add(spread<V>(entry), value, sum);
 }
 
+/// The real part of a number for p = 0, and its imaginary part for p = 1.
+template <class V>
+TRISPIKE_INLINE RealOf<V> component(const V& value, [[maybe_unused]] int p) {
+  if constexpr (ComplexNumber<V>) {
+    return p == 0 ? value.real() : value.imag();
+  } else {
+    return value;
+  }
+}
+template <class V>
+TRISPIKE_INLINE void set_component(V& value, [[maybe_unused]] int p, RealOf<V> own) {
+  if constexpr (ComplexNumber<V>) {
+    value = V(p == 0 ? own : value.real(), p == 0 ? value.imag() : own);
+  } else {
+    value = own;
+  }
+}
+
+/// An entry of a shared matrix as a C, or zero if it has none there.
+template <class C, class Scalar>
+TRISPIKE_INLINE C entry_or_zero(const Stencil<Scalar>& stencil, int row, int distance, int rows) {
+  const Scalar entry =
+      row < rows && stencil.holds(row, distance, rows) ? stencil.entry({}, row, distance, rows) : Scalar(0);
+  if constexpr (ComplexNumber<C>) {
+    return entry;
+  } else {
+    return real_part(entry);
+  }
+}
+
 /// The factors of M rows, whose entries have the type C. Each multiplier has its sign changed. The second
 /// half of `upper` is filled only by exchanges.
 template <class C, int K, int M>

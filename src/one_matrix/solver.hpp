@@ -4,23 +4,15 @@
 #include <atomic>
 #include <trispike/detail/core/join_axes.hpp>
 
+#include "band_replay.hpp"
 #include "column_launch.hpp"
 #include "column_panels.hpp"
 #include "factor_kernel.hpp"
+#include "lean_replay.hpp"
+#include "mode_replay.hpp"
+#include "replay_kernel.hpp"
 
 namespace trispike::detail::one_matrix {
-
-/// An entry of a shared matrix as a C, or zero if it has none there.
-template <class C, class Scalar>
-TRISPIKE_INLINE C entry_or_zero(const Stencil<Scalar>& stencil, int row, int distance, int rows) {
-  const Scalar entry =
-      row < rows && stencil.holds(row, distance, rows) ? stencil.entry({}, row, distance, rows) : Scalar(0);
-  if constexpr (ComplexNumber<C>) {
-    return entry;
-  } else {
-    return real_part(entry);
-  }
-}
 
 /// Copies a row of the matrix into the table. A ring of two rows becomes a chain, since both of a row's
 /// neighbours are the other row.
@@ -131,6 +123,19 @@ class Solver {
         return take_panels(exec, columns, rows, table_of<C, K>(factors), factors.is_ring, batch, scratch);
       }
     });
+  }
+
+  static bool replay([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Replayed<Scalar>& job) {
+    if constexpr (on_gpu) {
+      if constexpr (partition_rows<Scalar> <= most_leaves_of_modes * lean_rows<RealOf<Scalar>>) {
+        if (!job.matrix.is_shared()) return launch_replay<ModeReplay<Scalar>>(exec, job);
+      }
+      if (!job.matrix.is_shared()) return false;
+      return job.matrix.reach() == 1 ? launch_replay<LeanReplay<Scalar>>(exec, job)
+                                     : launch_replay<BandReplay<Scalar, 2>>(exec, job);
+    } else {
+      return false;
+    }
   }
 
   static bool solve_column([[maybe_unused]] const Factors& factors, [[maybe_unused]] const Scalar* f,

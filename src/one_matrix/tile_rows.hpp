@@ -86,7 +86,7 @@ struct TileRows {
     const unsigned live = low_bits(tile.live_lines());
     for_each_entry<HasProduct>(columns.input, first, 0, live,
                                [&](int i, const V* entry, bool exists) TRISPIKE_INLINE_LAMBDA {
-                                 values[i] = exists ? load_global(entry) : V(0);
+                                 values[i] = exists ? load_global<false>(entry) : V(0);
                                });
     V before[widest_stencil] = {}, after[widest_stencil] = {};
     TRISPIKE_UNROLL
@@ -116,6 +116,18 @@ struct TileRows {
       const int column = is_staged ? line : 0, row = first + half * L + line - column;
       if (column < tile.live_lines() && row < rows)
         prefetch_global(tile.origin(columns.input, column) + row * columns.input.row);
+    }
+  }
+
+  /// Where a row of x starts within a sector, two teams each write a part of that sector. That is slow unless
+  /// L2 already holds it.
+  TRISPIKE_INLINE void prefetch_shared_sectors(int first) const {
+    if (is_staged || columns.x.data == columns.input.data) return;
+    TRISPIKE_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      const int row = first + half * L + line;
+      const V* const start = tile.origin(columns.x) + row * columns.x.row;
+      if (row < rows && reinterpret_cast<std::uintptr_t>(start) % sector_bytes != 0) prefetch_global(start);
     }
   }
 

@@ -1,7 +1,8 @@
 // The tuned numbers of the solver for one matrix.
 #pragma once
 
-#include <trispike/detail/core/tuning.hpp>
+#include <trispike/detail/core/arithmetic.hpp>
+#include <trispike/detail/dispatch/built_tuning.hpp>
 
 namespace trispike::detail::one_matrix {
 
@@ -13,7 +14,20 @@ inline constexpr int team_columns = cache_line_bytes / static_cast<int>(sizeof(S
 template <class Scalar>
 inline constexpr int partition_rows = 2 * team_columns<Scalar>;
 
+/// The rows of a partition in the tridiagonal engine's lean stage, which a replay must follow.
+template <class Scalar>
+inline constexpr int lean_rows =
+    built_tuning<sizeof(Scalar), sizeof(RealOf<Scalar>)>[KernelKind::direct].rows;
+
 inline constexpr int most_team_threads = 256, resident_team_threads = 512;
+
+/// The scratch that a GPU takes for each resident team, beside what the team asks for.
+inline constexpr int reserved_team_bytes = 1024;
+
+constexpr int whole_warps(int threads) {
+  return (threads + compiled_traits.warp_threads - 1) / compiled_traits.warp_threads *
+         compiled_traits.warp_threads;
+}
 
 /// The teams for longer columns that no cluster takes. The longest are often few, and smaller teams spread
 /// them more evenly.
@@ -26,6 +40,17 @@ inline constexpr int least_shared_threads = 128;
 /// `usual_shared_tiles`, a larger one must keep this many times as many threads busy.
 inline constexpr int usual_shared_tiles = 8, most_shared_tiles = 16;
 inline constexpr double cost_of_a_larger_cluster = 1.25;
+
+/// A thread that replays modes has registers and scratch for this many of the lean stage's partitions.
+inline constexpr int most_leaves_of_modes = 4;
+
+/// Columns up to this length are faster without a replay.
+inline constexpr int longest_unreplayed_column = 32;
+
+/// Teams that replay interleaved columns share cache lines, and drift apart as they take turn after turn. So
+/// if there would be `least_turns_of_waves` turns, fresh teams take over in this many waves. That is not
+/// worth factoring a band again.
+inline constexpr int replay_waves = 3, least_turns_of_waves = 12;
 
 /// The threads that factor one matrix on a GPU.
 inline constexpr int factoring_threads = 256;

@@ -6,15 +6,17 @@
 #include <trispike/detail/dispatch/engine.hpp>
 #include <trispike/detail/form/from_operands.hpp>
 #include <trispike/detail/plan/real_parts.hpp>
+#include <trispike/detail/plan/replays.hpp>
 
 #include "spaces.hpp"
 
 namespace trispike::detail {
 namespace real_parts {
 
-/// The statuses of the parts follow the engine's workspace. Part p of system s has the number 2 s + p.
+/// The statuses of the parts follow the engine's workspace, and then their outcomes. Part p of system s has
+/// the number 2 s + p.
 inline std::size_t status_bytes(const Shape& shape) {
-  return HostScratch::rounded(2 * shape.systems() * sizeof(Status));
+  return HostScratch::rounded(2 * shape.systems() * (sizeof(Status) + sizeof(Outcome)));
 }
 
 /// The real parts of a complex array.
@@ -33,29 +35,32 @@ inline MatrixOperands of(MatrixOperands matrix) {
   return matrix;
 }
 
-/// Whether the parts of neighbouring systems are evenly spaced, and an axis is free to count the two parts.
+/// Whether the parts of neighbouring systems are evenly spaced.
 template <class Real>
 bool are_interleaved(const Problem<Real>& problem) {
-  return problem.arrays.f.axis[0] == 2 && problem.arrays.x.axis[0] == 2 &&
-         problem.systems.extent[system_axes - 1] == 1;
+  return problem.arrays.f.axis[0] == 2 && problem.arrays.x.axis[0] == 2;
 }
 
 /// Adds the imaginary parts to a problem of the real ones, as its fastest axis. The diagonals change along no
 /// axis, so the engine joins the new axis to the next.
 template <class Real>
 void add_axis_of_parts(Problem<Real>& problem, Sources<Real>& sources) {
-  const auto prepend = [](Index(&along)[system_axes], Index first) {
-    std::shift_right(along, along + system_axes, 1);
-    along[0] = first;
-  };
-  Systems& systems = problem.systems;
-  prepend(systems.extent, 2);
-  prepend(systems.number_stride, 1);
-  prepend(problem.arrays.f.axis, 1);
-  prepend(problem.arrays.x.axis, 1);
-  prepend(sources.shift.array.axis, 0);
-  prepend(systems.bounds.begins.axis, 0);
-  prepend(systems.bounds.ends.axis, 0);
+  problem.systems = one_matrix::with_parts(problem.systems);
+  one_matrix::prepend_axis(problem.arrays.f.axis, 1);
+  one_matrix::prepend_axis(problem.arrays.x.axis, 1);
+  one_matrix::prepend_axis(sources.shift.array.axis, 0);
+}
+
+/// Returns whether it has enqueued a GPU's replay, which reads both parts at once in any layout.
+template <class Exec, class Scalar>
+bool replays(const Exec& exec, const Indexing& indexing, const MatrixOperands& matrix,
+             const one_matrix::Columns<Scalar>& columns) {
+  const Index rows = columns.systems.rows;
+  if (runs_on_host<Exec> || matrix.is_ragged() || indexing.shape().options.method == Method::Givens ||
+      rows > rows_with_fixed_bits || 2 * rows * columns.systems.count() < one_matrix::least_replayed_rows)
+    return false;
+  const auto job = replay_of(make_sources<Scalar>(indexing, matrix), columns, true);
+  return job && one_matrix::Engine<Exec, Scalar>::replay(exec, *job);
 }
 
 struct JoinStatuses {
@@ -93,18 +98,27 @@ void RealParts<Exec, Scalar>::enqueue(const Exec& exec, const Indexing& indexing
       (workspace.size() - real_parts::status_bytes(shape)) / HostScratch::alignment * HostScratch::alignment;
   auto* const of_parts = reinterpret_cast<Status*>(workspace.data() + of_engine);
   problem.systems.status = of_parts;
-  for (Index& stride : problem.systems.number_stride) stride *= 2;
+
+  const bool has_free_axis = systems.extent[system_axes - 1] == 1;
+  Leftovers leftovers{reinterpret_cast<Outcome*>(of_parts + 2 * shape.systems()),
+                      reinterpret_cast<Ledger*>(workspace.data())};
+  if (!has_free_axis ||
+      !real_parts::replays<Exec, Scalar>(exec, indexing, matrix,
+                                         {indexing.strided<const Scalar>(f), indexing.strided<Scalar>(x),
+                                          problem.systems, false, leftovers}))
+    leftovers = {};
 
   const auto solve = [&] {
     const DefaultFloatModes modes(problem);
     Engine<Exec, Real>::enqueue(exec, problem, sources, {},
                                 elimination_for(shape.options.method, sources.is_diffusion()),
-                                {workspace.data(), of_engine});
+                                {.memory = workspace.data(), .bytes = of_engine, .leftovers = leftovers});
   };
-  if (real_parts::are_interleaved(problem)) {
+  if (leftovers || (has_free_axis && real_parts::are_interleaved(problem))) {
     real_parts::add_axis_of_parts(problem, sources);
     solve();
   } else {
+    for (Index& stride : problem.systems.number_stride) stride *= 2;
     solve();
     ++problem.arrays.f.data, ++problem.arrays.x.data, ++problem.systems.status;
     solve();

@@ -1,5 +1,5 @@
 # These kernels need no speed, and compile much faster unoptimised.
-trispike_add_test(test_teams test_lean_columns.cpp test_teams.cpp test_warp_reduction.cpp
+trispike_add_test(test_teams test_first_stages.cpp test_lean_columns.cpp test_teams.cpp test_warp_reduction.cpp
                   ../support/fiber_team.cpp)
 target_include_directories(test_teams PRIVATE ${PROJECT_SOURCE_DIR}/src)
 foreach(scalar IN LISTS TriSpike_SCALARS)

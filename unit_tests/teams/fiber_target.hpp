@@ -6,7 +6,7 @@
 #include <support/solve_by_teams.hpp>
 #include <tridiagonal/engine_members.hpp>
 
-#include "fiber_targets.hpp"
+#include "first_stages.hpp"
 
 namespace support {
 
@@ -44,6 +44,19 @@ Target share_target_of() {
   return {"Share", gallery::kind_of<Scalar>(), solve_on_fibers<Scalar, TunedFibers, true>};
 }
 
+template <class Scalar>
+FirstStageTargets first_stage_targets_of() {
+  const auto target = [&]<Before before>() {
+    return Target{"Tuned", gallery::kind_of<Scalar>(), [](Call& call) {
+                    return solve_by_teams_on<Scalar, AfterFirstStage<TunedFibers, Scalar, before>>(
+                        TunedFibers(), call);
+                  }};
+  };
+  return {target.template operator()<Before::replay>(), target.template operator()<Before::fused_product>(),
+          target.template operator()<Before::stored_product>()};
+}
+
+template FirstStageTargets first_stage_targets_of<trispike::detail::TRISPIKE_SCALAR>();
 template Target share_target_of<trispike::detail::TRISPIKE_SCALAR>();
 template std::vector<Target> fiber_targets_of<trispike::detail::TRISPIKE_SCALAR>();
 

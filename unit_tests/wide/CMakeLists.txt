@@ -12,7 +12,7 @@ trispike_add_test(test_lone_band test_lone_band.cpp)
 target_link_libraries(test_lone_band PRIVATE trispike_wide_systems)
 if(has_fibers)
   set(on_fibers fiber_solver.cpp test_gpu_columns.cpp test_gpu_copies.cpp test_gpu_factors.cpp test_gpu_kernels.cpp
-                test_gpu_merges.cpp test_gpu_ragged.cpp test_gpu_workspace.cpp ../support/fiber_team.cpp)
+                test_gpu_merges.cpp test_gpu_replay.cpp test_gpu_ragged.cpp test_gpu_workspace.cpp ../support/fiber_team.cpp)
   trispike_add_test(test_wide_teams ${on_fibers})
   target_link_libraries(test_wide_teams PRIVATE trispike_wide_systems)
   target_include_directories(test_wide_teams PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -35,8 +35,12 @@ struct CertifiedMerge {
   };
 
   TRISPIKE_INLINE static Tip merge(const Tip& left, const Tip& right, Seam& seam) {
+    typename Base::Replay unused;
+    return merge(left, right, seam, unused);
+  }
+  TRISPIKE_INLINE static Tip merge(const Tip& left, const Tip& right, Seam& seam,
+                                   typename Base::Replay& factors) {
     Tip merged;
-    typename Base::Replay factors;
     Base::merge_by(reciprocal(Base::pivot_of(left, right)), left, right, merged, seam, factors);
     const R y_bound =
         magnitude(factors.inverse) * mul_add(magnitude(factors.y_on_z), right.first_bound, left.last_bound);

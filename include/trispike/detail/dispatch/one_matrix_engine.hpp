@@ -3,6 +3,7 @@
 // certify are left to the tridiagonal or the wide engine. This header includes no kernel.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <trispike/detail/core/ledger.hpp>
 #include <trispike/detail/core/stencil.hpp>
@@ -17,6 +18,13 @@ constexpr Index most_rows(int reach) { return 16384 / reach; }
 /// beyond 512 rows it needs `least_long_columns` columns of a tridiagonal matrix, or `least_long_bands`
 /// columns of a wider one.
 inline constexpr int least_long_columns = 1024, longest_lone_column = 1024, least_long_bands = 16;
+
+/// A replay takes one more launch than the tridiagonal engine, and so needs a batch of this many rows in all.
+/// For bands it needs `least_long_bands` columns.
+inline constexpr Index least_replayed_rows = 1 << 22;
+
+/// Real modes gain less from a replay. They need twice that batch, and this many rows each.
+inline constexpr int shortest_replayed_mode = 192;
 
 /// Every plan on a CPU has room to fuse a product of up to this many rows.
 inline constexpr int longest_host_product = 4096;
@@ -52,6 +60,33 @@ struct Columns {
   Leftovers leftovers;
 };
 
+/// Columns that share a matrix; or modes, which share a real tridiagonal one but for its shift.
+template <class Scalar>
+struct Replayed {
+  /// Complex modes have a status and an outcome for each part; see with_parts().
+  Columns<Scalar> columns;
+  Stencil<Scalar> matrix;  ///< Without a pin
+  /// Only modes have a pin. Its system is an id, or negative for all.
+  int pinned_row = -1;
+  Index pinned_system = -1;
+};
+
+/// Puts an axis before the others, whose last must have the extent 1.
+inline void prepend_axis(Index (&along)[system_axes], Index first) {
+  std::shift_right(along, along + system_axes, 1);
+  along[0] = first;
+}
+
+/// The real and imaginary parts of systems, as systems. Part p of system s has the id and the number 2 s + p.
+inline Systems with_parts(Systems systems) {
+  for (Index& stride : systems.number_stride) stride *= 2;
+  prepend_axis(systems.extent, 2);
+  prepend_axis(systems.number_stride, 1);
+  prepend_axis(systems.bounds.begins.axis, 0);
+  prepend_axis(systems.bounds.ends.axis, 0);
+  return systems;
+}
+
 template <class Exec, class Scalar>
 struct Engine {
   /// Enough for any matrix of these rows that is no wider. It is a multiple of a cache line.
@@ -71,6 +106,11 @@ struct Engine {
   /// always returns true, since checking would need a fence.
   static bool solve(const Exec& exec, const Factors& factors, const Multiplier<Scalar>& multiplier,
                     const Columns<Scalar>& columns, std::span<char> scratch);
+
+  /// On a GPU, gives the columns of up to 512 rows the bits and the outcomes that the first stage of another
+  /// engine would: the tridiagonal one for three diagonals, and the wide one for a chain of five. Returns
+  /// false if it has launched nothing.
+  static bool replay(const Exec& exec, const Replayed<Scalar>& job);
 
   /// Solves one contiguous column, on a CPU's calling thread. Returns whether it has stored x.
   static bool solve_column(const Factors& factors, const Scalar* f, Scalar* x, std::span<char> scratch);

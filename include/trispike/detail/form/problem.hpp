@@ -20,13 +20,14 @@ struct Problem {
   Systems systems;
 };
 
-/// Joins the axes of the arrays, and finds whether the systems have one matrix.
+/// Joins the axes of the arrays and of any other, and finds whether the systems have one matrix.
 template <class Scalar, class AnyForm>
-Batch join_axes(Problem<Scalar>& problem, const AnyForm& form) {
+Batch join_axes(Problem<Scalar>& problem, const AnyForm& form, Index* other_strides = nullptr) {
+  Index none[system_axes] = {};
   Arrays<Scalar>& arrays = problem.arrays;
   const Systems& systems = problem.systems;
-  Batch batch =
-      join_axes(systems, {arrays.a.axis, arrays.b.axis, arrays.c.axis, arrays.f.axis, arrays.x.axis});
+  Batch batch = join_axes(systems, {arrays.a.axis, arrays.b.axis, arrays.c.axis, arrays.f.axis, arrays.x.axis,
+                                    other_strides != nullptr ? other_strides : none});
   const bool is_symmetric = arrays.a.data + arrays.a.row == arrays.c.data;
   batch.is_light =
       (arrays.a.axis[0] != 0) + (arrays.b.axis[0] != 0) + (arrays.c.axis[0] != 0 && !is_symmetric) <= 1;

@@ -16,8 +16,8 @@ enum class Sharing {
   certified  ///< As `kept`, for every solve. The other engines need room only for a few columns.
 };
 
-/// The one-matrix engine rounds differently from the other engines. So no choice here depends on the number
-/// of columns, except where item 9 of the contract in docs/accuracy.md allows that.
+/// The one-matrix engine's own factors round differently from the other engines. So their use never depends
+/// on the number of columns, except where item 9 of the contract in docs/accuracy.md allows that.
 template <class Exec, class Scalar>
 class OneMatrixRoom {
   using Engine = one_matrix::Engine<Exec, Scalar>;
@@ -29,8 +29,10 @@ class OneMatrixRoom {
     if (sharing == Sharing::none || (sharing == Sharing::plain && on_host)) return;
     const bool may_have_product = sharing != Sharing::plain;
     for (int reach = 1; reach <= padded_reach(shape.half_width); reach *= 2) {
-      if (!takes(shape, reach, may_have_product)) continue;
+      const bool has_factors = takes(shape, reach, may_have_product);
+      if (!has_factors && !replays(shape, reach)) continue;
       outcome_bytes_ = (shape.systems() + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes;
+      if (!has_factors) continue;
       if (may_have_product) multiplier_bytes_ = Engine::multiplier_bytes(shape.rows());
       if (sharing < Sharing::kept) factor_bytes_ = Engine::factor_bytes(shape.rows(), reach, false);
     }
@@ -62,6 +64,15 @@ class OneMatrixRoom {
     if (on_host) return has_product && shape.rows() <= longest_host_product;
     if (shape.rows() <= rows_with_fixed_bits) return has_product;
     return shape.systems() >= (reach == 1 ? least_long_columns : least_long_bands);
+  }
+
+  /// Whether to give a shared matrix to Engine::replay(). That changes no bit, so it may depend on the batch.
+  bool replays(const Shape& shape, int reach) const {
+    using namespace one_matrix;
+    return !on_host && (sharing_ == Sharing::plain || sharing_ == Sharing::products) && reach <= 2 &&
+           suits(shape, reach) && shape.rows() <= rows_with_fixed_bits &&
+           (reach == 1 ? shape.systems() * shape.rows() >= least_replayed_rows
+                       : shape.systems() >= least_long_bands);
   }
 
   bool exists() const { return outcome_bytes_ > 0; }

@@ -8,10 +8,12 @@
 #include <trispike/detail/dispatch/engine.hpp>
 #include <trispike/detail/form/compiled_functors.hpp>
 #include <trispike/detail/form/from_operands.hpp>
+#include <trispike/detail/plan/fused_product.hpp>
 #include <trispike/detail/plan/lone_system.hpp>
 #include <trispike/detail/plan/one_matrix_room.hpp>
 #include <trispike/detail/plan/product.hpp>
 #include <trispike/detail/plan/real_parts.hpp>
+#include <trispike/detail/plan/replays.hpp>
 #include <trispike/detail/views/type_checks.hpp>
 
 // The user's file compiles solver kernels only if it passes functors to a GPU.
@@ -99,7 +101,21 @@ struct PlanState {
     };
     if (const auto factors = factor_for(exec, matrix, x, is_product<Rhs>))
       return enqueue_columns(exec, indexing, subset, *factors, false, rhs, x, by_engine);
-    by_engine(stored_rhs(exec, rhs, x, subset), {});
+    if constexpr (!runs_on_host<Exec> && is_product<Rhs> && !WideMatrix<Matrix>) {
+      const Region region;
+      if (shared.exists() &&
+          fuse_product<Scalar>(exec, indexing, matrix, rhs, x, status.data(), room_for_leftovers()))
+        return by_engine(x, room_for_leftovers());
+    }
+    const Operand& stored = stored_rhs(exec, rhs, x, subset);
+    if constexpr (!runs_on_host<Exec>) {
+      if (shared.exists() && shared.replays(shape, WideMatrix<Matrix> ? 2 : 1)) {
+        const Region region;
+        if (replay<Scalar>(exec, indexing, matrix, stored, x, status.data(), room_for_leftovers()))
+          return by_engine(stored, room_for_leftovers());
+      }
+    }
+    by_engine(stored, {});
   }
 
   /// Takes the columns through these factors, and then calls by_engine(f, leftovers) for what may be left.
@@ -107,8 +123,7 @@ struct PlanState {
   void enqueue_columns(const Exec& exec, const Indexing& indexing, const Subset& subset,
                        const one_matrix::Factors& factors, bool conjugated, const Rhs& rhs, const Operand& x,
                        const ByEngine& by_engine) const {
-    const Leftovers leftovers{shared.outcomes(all()),
-                              runs_on_host<Exec> ? nullptr : reinterpret_cast<Ledger*>(all().data())};
+    const Leftovers leftovers = room_for_leftovers();
     const auto take = [&](const Operand& input, const Stencil<Scalar>* multiplier) {
       const Region region;
       if (one_matrix::Engine<Exec, Scalar>::solve(
@@ -205,6 +220,10 @@ struct PlanState {
 
   std::span<char> all() const { return {workspace.data(), workspace.size()}; }
   std::span<char> of_engines() const { return all().first(workspace.size() - shared.bytes()); }
+
+  Leftovers room_for_leftovers() const {
+    return {shared.outcomes(all()), runs_on_host<Exec> ? nullptr : reinterpret_cast<Ledger*>(all().data())};
+  }
 
   /// Returns the Leftovers to give an engine. A CPU's engines take none: instead, the bounds of `systems` are
   /// set so that the columns that are already solved have no rows.

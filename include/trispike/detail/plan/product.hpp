@@ -48,6 +48,15 @@ class ProductCall {
     return is_one_array && own.has_real_entries() == has_real_factors ? stencil : std::nullopt;
   }
 
+  /// B, if FusedProduct can apply it to the systems of `indexing`.
+  std::optional<Stencil<Scalar>> fused_in_tiles(const Indexing& indexing) const {
+    auto every_row = matrix_;
+    every_row.bounds = {};
+    const auto stencil = stencil_of<Scalar>(indexing, every_row);
+    if (!stencil || stencil->is_shifted || stencil->pinned_row >= 0) return std::nullopt;
+    return stencil->reach() == 0 || (stencil->is_shared() && !matrix_.is_ragged()) ? stencil : std::nullopt;
+  }
+
   template <class Exec>
   void enqueue(const Exec& exec, const Subset& subset = {.axis = 0}) const {
     if (shape_.empty()) return;

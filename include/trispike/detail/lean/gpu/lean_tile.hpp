@@ -201,6 +201,9 @@ class LeanTile {
     const Index length = span.length, begin = takes_begins ? span.begin : 0;
     rows.count = (live ? tile.rows_of(length) : 0) - id.part * M;
     access_.read(tile, thread, id, begin, rows, f);
+    if constexpr (requires { form.multiplier; })
+      form.multiply(form.input_of(access_.problem.arrays.f, tile, id.line, {begin, live ? length : 0}),
+                    id.part * M, f);
     if constexpr (AnyForm::general) {
       const auto line = tile.describe(form, systems, live ? id.line : 0, live ? length : 0, begin);
       form.fetch(line, id.part * M, rows);

@@ -1,0 +1,74 @@
+// The replay of a shared pentadiagonal matrix, on fibers. It must give the bits of the wide engine.
+#include <one_matrix/band_replay.hpp>
+#include <one_matrix/replay_kernel.hpp>
+#include <trispike/detail/plan/replays.hpp>
+
+#include "columns.hpp"
+#include "fiber_gpu.hpp"
+#include "gpu_answers.hpp"
+
+namespace wide_test {
+namespace {
+
+constexpr long count = 35;
+
+/// Returns how many columns the replay solved. It must leave untouched those that the engine's first stage
+/// does.
+template <class Scalar = double>
+long expect_bits_of_the_engine(const System& A, Order order) {
+  SCOPED_TRACE(testing::Message() << A.steps << " rows, order " << static_cast<int>(order));
+  namespace one_matrix = detail::one_matrix;
+  support::Fibers::reversed = !support::Fibers::reversed;
+  auto columns = columns_of(A, count);
+  columns[20].f[3] = gallery::kind_of<Scalar>().max() / 64;
+  const Result expected =
+      solve<Scalar>(columns, {.order = order, .shared = true, .reproducible = false}, true);
+
+  const Batch<Scalar, Host> batch(columns, 0, A.steps, order, true);
+  const std::vector<Vector> given = batch.solutions(true);
+  const detail::Operand x = detail::operand_of(batch.vectors().first);
+  const detail::Indexing indexing({2, x.extent, {}}, x);
+  std::vector<detail::Outcome> outcomes(count);
+  std::vector<Status> statuses(count, Status::InvalidArgument);
+  detail::Ledger ledger{};
+  const auto job = detail::replay_of<Scalar>(indexing, detail::operands_of<Scalar>(batch.bands()),
+                                             {indexing.strided<const Scalar>(x),
+                                              indexing.strided<Scalar>(x),
+                                              indexing.systems({}, statuses.data()),
+                                              false,
+                                              {outcomes.data(), &ledger}});
+  if (!job || !one_matrix::launch_replay<one_matrix::BandReplay<Scalar, 2>>(Gpu(), *job)) return -1;
+  const std::vector<Vector> found = batch.solutions(true);
+  for (long number = 0; number < count; ++number) {
+    const bool is_solved = outcomes[number] == detail::Outcome::solved;
+    EXPECT_TRUE(support::same_bits(found[number], is_solved ? expected.x[number] : given[number])) << number;
+    EXPECT_TRUE(!is_solved || statuses[number] == expected.statuses[number]) << number;
+  }
+  return std::ranges::count(outcomes, detail::Outcome::solved);
+}
+
+TEST(ReplayedBands, GetTheBitsOfTheWideEngine) {
+  for (const Order order : {Order::rows_fastest, Order::systems_fastest}) {
+    for (const long steps : {33, 64, 101, 230}) {
+      for (const Family family : {Family::dominant, Family::m_matrix})
+        EXPECT_EQ(expect_bits_of_the_engine(make_system(family, bands(2, 2), steps, false, real), order),
+                  count - 2);
+    }
+    EXPECT_EQ(
+        expect_bits_of_the_engine<ComplexIfBuilt>(
+            make_system(Family::dominant, bands(2, 2), 50, false, gallery::kind_of<ComplexIfBuilt>()), order),
+        count - 2);
+  }
+  EXPECT_EQ(expect_bits_of_the_engine(make_system(Family::dominant, bands(2, 2), 512, false, real),
+                                      Order::systems_fastest),
+            count - 2);
+}
+
+TEST(ReplayedBands, ThatNeedExchangesOrAreSingularAreLeft) {
+  for (const Family family : {Family::random, Family::zero_row_sums})
+    EXPECT_EQ(
+        expect_bits_of_the_engine(make_system(family, bands(2, 2), 70, false, real), Order::rows_fastest), 0);
+}
+
+}  // namespace
+}  // namespace wide_test
