@@ -134,6 +134,18 @@ TEST(InKernelForms, ATeamKeepsTheDigitsOfRingsOfMMatrices) {
   }
 }
 
+/// The first eight rows multiply x by 1e16. The rest have small spikes, and only the last row's is negative.
+TEST(InKernelForms, MonotoneRefusesARingWhoseLastRowWouldCancel) {
+  constexpr long n = 11;
+  System ring{
+      gallery::Vector(n, -100), gallery::Vector(n, 1), gallery::Vector(n, 0), gallery::Vector(n, 1), {}};
+  ring.a[8] = ring.a[9] = -1, ring.a[10] = 0.3;
+  ring.f[10] = 1e20;
+  const Tables<double> tables({ring});
+  const auto A = trispike::periodic(tables.a, tables.b, tables.c);
+  EXPECT_EQ((solve<Method::Monotone, false>(A, tables)), Status::NeedsPivoting);
+}
+
 TEST(InKernelForms, AThreadSolvesATransposedMatrix) {
   const auto given = make_batch(gallery::family("random"), {.extent = {37, 3, 1, 1}}, kind);
   const Tables<double> tables(given);

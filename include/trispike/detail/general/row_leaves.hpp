@@ -58,7 +58,11 @@ struct RowLeaves {
     if (is_first_pass) flags = flags | row_sum_flag(matrix);
     flags = flags | scales.scale_column(f, scaled_down);
     flags = flags | state.reduce(matrix, f, tip, guard);
-    if (has_periodic_padding(id)) Padding::correct_tip(state, access.count(id), tip);
+    if (has_periodic_padding(id)) {
+      Padding::correct_tip(state, access.count(id), tip);
+      // The partition has noted the signs of the padding's last row, and not of the ring's.
+      if constexpr (requires { Merge::sign_flags(tip); }) flags = flags | Merge::sign_flags(tip);
+    }
     if constexpr (general) flags = flags | flag_if(CountOf<V>(0) < access.count(id), Flag::RealRows);
     return flags;
   }
