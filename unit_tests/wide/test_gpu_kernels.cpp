@@ -47,7 +47,7 @@ TEST(WholeSystems, OfBandsMayStartWithinAPiece) {
 TEST(WholeSystems, OfBlocksGetTheAnswersOfACpu) {
   for (const int block : {2, 3, 4, 5, 6, 7, 9, 12})
     expect_whole_in_every_way<double>(blocks(block), block < 7 ? 9 : 3);
-  expect_whole_in_every_way<ComplexIfBuilt>(blocks(3), 5);
+  for (const int block : {2, 3, 4}) expect_whole_in_every_way<ComplexIfBuilt>(blocks(block), 5);
 }
 
 /// A few steps are taken together, and a line may end anywhere among them.
@@ -171,7 +171,7 @@ TEST(Fronts, ExchangeRowsWhoseDiagonalsAreNumbers) {
 TEST(Fronts, SolveDominantAndRandomBlocks) {
   for (const int block : {2, 3, 4, 5, 7, 11, 13, 16, 19, 22, 26})
     expect_fronts_to_solve<double>(blocks(block), block < 7 ? 9 : 3, 5);
-  expect_fronts_to_solve<ComplexIfBuilt>(blocks(6), 4, 5);
+  for (const int block : {2, 3, 6, 11, 14}) expect_fronts_to_solve<ComplexIfBuilt>(blocks(block), 4, 5);
 }
 
 /// The kernel depends on the layout and on the number of lines.

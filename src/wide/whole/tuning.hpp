@@ -26,7 +26,7 @@ struct BlockTuning {
 inline constexpr BlockTuning real_block_tunings[] = {
     {2, 2, 2, 1},   {3, 3, 1, 16},   {4, 4, 2, 1},   {2, 5, 1, 12},  {6, 6, 1, 12},  {7, 8, 1, 12},
     {9, 10, 1, 12}, {11, 12, 1, 12}, {13, 14, 1, 8}, {15, 16, 1, 8}, {17, 20, 1, 1}, {21, 24, 1, 1}};
-inline constexpr BlockTuning complex_block_tunings[] = {{2, 5, 1, 12}};
+inline constexpr BlockTuning complex_block_tunings[] = {{2, 2, 2, 1}, {3, 3, 1, 12}, {2, 5, 1, 12}};
 
 /// A kernel that keeps the front in registers. Copies of single words wait for room in L1, so a kernel with
 /// less scratch is often faster, even if it must then wait for each chunk.
@@ -67,7 +67,8 @@ inline constexpr FrontTuning real_front_tunings[] = {{false, 4, 1, 8, 1, 1, 16, 
                                                      {true, 16, 1, 16, 2, 1, 12},
                                                      {true, 32, 1, 32, 1}};
 inline constexpr FrontTuning complex_front_tunings[] = {
-    {false, 4, 1, 8, 2}, {false, 8, 1, 8, 2}, {false, 16, 1, 8, 2}, {true, 5, 1, 5, 2}, {true, 8, 1, 8, 2}};
+    {false, 4, 1, 8, 2}, {false, 8, 1, 8, 2}, {false, 16, 1, 8, 2}, {true, 2, 1, 2, 2},  {true, 3, 1, 3, 2},
+    {true, 5, 1, 5, 2},  {true, 8, 1, 8, 2},  {true, 12, 1, 12, 1}, {true, 16, 1, 16, 1}};
 
 /// After its second step of blocks, and then after this many, a team asks whether all its lines are hopeless.
 /// Once one is, it asks after each step.
