@@ -44,6 +44,22 @@ TEST(WholeSystems, OfBandsMayStartWithinAPiece) {
   }
 }
 
+/// An even number of interleaved lines is copied in pieces, unless neighbours differ in length.
+TEST(WholeSystems, OfInterleavedBandsShareTheirPieces) {
+  for (const Widths widths : {bands(2, 2), bands(1, 2), bands(3, 4)}) {
+    for (const bool is_ragged : {false, true}) {
+      const auto systems = mixed_systems<double>(widths, 43, 36, false, is_ragged);
+      for (const bool reproducible : {false, true}) {
+        const Way way{.order = Order::systems_fastest,
+                      .adjoint = !is_ragged && widths.below == 1,
+                      .in_place = is_ragged,
+                      .reproducible = reproducible};
+        EXPECT_LE(expect_answers_of_a_cpu<double>(systems, way), 2);
+      }
+    }
+  }
+}
+
 TEST(WholeSystems, OfBlocksGetTheAnswersOfACpu) {
   for (const int block : {2, 3, 4, 5, 6, 7, 9, 12})
     expect_whole_in_every_way<double>(blocks(block), block < 7 ? 9 : 3);

@@ -9,14 +9,14 @@ namespace trispike::detail::wide {
 template <class N, int K>
 class WholeBand {
  public:
-  TRISPIKE_INLINE WholeBand(const Diagonals<N, K>& matrix, const Line& line) : rows_(matrix, line) {}
+  TRISPIKE_INLINE WholeBand(const Diagonals<N, K>& matrix, const Line& line) : rows(matrix, line) {}
 
   TRISPIKE_INLINE void start() { elimination_ = {}; }
 
   template <class Staged>
   TRISPIKE_INLINE void down(int i, const Staged& staged, const N& f, N (&kept)[K + 2]) {
     N entries[2 * K + 1];
-    rows_.read(i, staged, entries);
+    rows.read(i, staged, entries);
     elimination_.down(i, entries, f).keep(kept);
   }
 
@@ -27,14 +27,15 @@ class WholeBand {
   TRISPIKE_INLINE bool has_given_up() const { return is_hopeless(findings()); }
   TRISPIKE_INLINE bool needs_probe() const { return !elimination_.has_grown && elimination_.may_be_doubtful; }
 
+  const ChainRows<N, K> rows;
+
  private:
-  ChainRows<N, K> rows_;
   BandElimination<N, K> elimination_;
 };
 
-template <class N, int K>
-struct BandKernel : BandTiles<N, K> {
-  using Tiles = BandTiles<N, K>;
+template <class N, int K, bool Interleaved>
+struct BandKernel : BandTiles<N, K, K, Interleaved> {
+  using Tiles = BandTiles<N, K, K, Interleaved>;
 
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {

@@ -3,9 +3,9 @@
 // arrive while it works on these.
 #pragma once
 
+#include "band_copies.hpp"
+#include "interleaved_band_copies.hpp"
 #include "pipeline.hpp"
-#include "skewed_rows.hpp"
-#include "systems.hpp"
 
 namespace trispike::detail::wide {
 
@@ -24,6 +24,11 @@ concept HasInnerRows = requires(const Band& band) {
   band.are_inner(0, 0);
 };
 
+template <class Band>
+concept HasChainRows = requires(const Band& band) {
+  band.rows;
+};
+
 /// Rows of an open run that are known to give pivots.
 template <class Band>
 struct InnerRows {
@@ -35,34 +40,19 @@ struct InnerRows {
   }
 };
 
-/// `Upper` is the entries after the pivot in a row of the triangle.
-template <class N, int K, int Upper = K>
+/// `Upper` is the entries after the pivot in a row of the triangle. Tiles that are not `Interleaved` take any
+/// layout.
+template <class N, int K, int Upper = K, bool Interleaved = false>
 struct BandTiles {
   /// Between the sweeps, a row keeps its y, its factors and the probe's y.
   static constexpr int kept_words = Upper + 2;
-  static constexpr int lines = warp_team_threads, resident_teams = 1, arrays = 2 * K + 2;
-  static constexpr int stages = band_stages, tile_rows = staged_band_bytes / std::max<int>(sizeof(N), 8);
-  static constexpr int piece_words = Piece<N>::size, word_pieces = tile_rows / piece_words;
+  using Scratch = BandScratch<N, K, kept_words, Interleaved>;
+  using Tile = typename Scratch::Tile;
+  static constexpr int lines = Scratch::lines, resident_teams = 1, stages = band_stages;
+  static constexpr int tile_rows = Scratch::tile_rows, piece_words = Piece<N>::size,
+                       word_pieces = Scratch::word_pieces;
 
-  union Tile {
-    Piece<N> rows[arrays][lines][word_pieces];
-    Piece<N> kept[kept_words * word_pieces][lines];
-
-    /// Each line's pieces are in an order that keeps neighbouring lines on different banks.
-    TRISPIKE_INLINE Piece<N>& piece(int array, int line, int index) {
-      return rows[array][line][index ^ (line * word_pieces / 8 % word_pieces)];
-    }
-    TRISPIKE_INLINE N& entry(int array, int line, int row) {
-      return piece(array, line, row / piece_words).words[row % piece_words];
-    }
-  };
-  struct Scratch {
-    Tile tiles[stages];
-    const N* inputs[arrays][lines];  ///< At the start of each system. f comes first.
-    N* outputs[lines];
-    int steps[lines], written_steps[lines];
-  };
-
+  using Number = N;
   using R = RealOf<N>;
   using Kept = N[tile_rows][kept_words];
 
@@ -93,76 +83,28 @@ struct BandTiles {
 
     /// The registers of a wider open run have no room for what a skewed tile lacks.
     static constexpr bool takes_skews = piece_words > 1 && (K <= 2 || !HasInnerRows<Band>);
-
-    int end_of_pieces = 0;  ///< This line can be copied in whole pieces, from its second tile up to this one.
-    bool is_skewed = false;  ///< Whether any of its arrays starts within a piece
+    std::conditional_t<Interleaved, InterleavedBandCopies<BandTiles, Group>,
+                       BandCopies<BandTiles, Group, takes_skews>>
+        copies{kernel, group, scratch, lane};
 
     /// Notes where this thread's rows lie.
     TRISPIKE_INLINE void describe(const Line& line, Index first_step, int steps, N* output) {
-      bool has_pieces = kernel.rows_fastest;
-      is_skewed = false;
       TRISPIKE_UNROLL
-      for (int array = 0; array < arrays; ++array) {
-        const Strided<const N>& input = kernel.input(array);
-        const N* const first = scratch.inputs[array][lane] = input.at(line.at, first_step);
-        if (input.data == nullptr) continue;
-        has_pieces &=
-            input.row == 1 &&
-            reinterpret_cast<std::uintptr_t>(first) % (takes_skews ? sizeof(N) : sizeof(Piece<N>)) == 0;
-        is_skewed |= takes_skews && steps > 0 && skew_of(first) > 0;
-      }
-      const int beyond = is_skewed ? piece_words - 1 : 0;
-      end_of_pieces = steps == 0 ? tiles : has_pieces ? (steps - K - beyond) / tile_rows : 0;
+      for (int array = 0; array < Scratch::arrays; ++array)
+        scratch.inputs[array][lane] = kernel.input(array).at(line.at, first_step);
       scratch.outputs[lane] = output;
       scratch.steps[lane] = steps;
+      copies.plan(steps, tiles);
     }
 
-    TRISPIKE_INLINE bool comes_in_pieces(int tile) const {
-      return kernel.rows_fastest && tile > 0 && !group.vote(tile >= end_of_pieces);
-    }
-
-    /// Every copy of single words that is under way holds a cache line of L1, and scratch leaves L1 few cache
-    /// lines. So inner tiles are copied in pieces of 16 bytes where they can be, since such copies bypass L1.
-    TRISPIKE_INLINE void fetch_rows(int tile, Tile& buffer) const {
-      if (!comes_in_pieces(tile)) return kernel.stage_words(scratch, lane, tile, buffer);
-      TRISPIKE_UNROLL
-      for (int turn = 0; turn < word_pieces; ++turn) {
-        const int line = lane / word_pieces + turn * (lines / word_pieces), index = lane % word_pieces;
-        if (scratch.steps[line] == 0) continue;
-        const N* sources[arrays];
-        TRISPIKE_UNROLL
-        for (int array = 0; array < arrays; ++array)
-          sources[array] = scratch.inputs[array][line] + tile * tile_rows;
-        TRISPIKE_UNROLL
-        for (int array = 0; array < arrays; ++array) {
-          if (kernel.input(array).data != nullptr)
-            start_copy_of_input(
-                &buffer.piece(array, line, index),
-                sources[array] + (takes_skews ? skew_of(sources[array]) : 0) + index * piece_words);
-        }
-      }
-    }
-
-    /// Shifts a tile that was copied from an unaligned array into place, and fills in its first rows. Those
-    /// are loaded before refill() is called, or the loads would wait for its copies.
+    /// Makes a tile that has arrived ready for its rows to be taken, and calls refill() on the way.
     template <class Refill>
-    TRISPIKE_INLINE void refill_and_straighten(int tile, Tile& buffer, const Refill& refill) const {
-      const bool is_needed = takes_skews && comes_in_pieces(tile) && is_skewed;
-      SkewedRows<N> skewed[arrays]{};
-      if (is_needed) {
-        TRISPIKE_UNROLL
-        for (int array = 0; array < arrays; ++array) {
-          if (kernel.input(array).data != nullptr)
-            skewed[array].read(scratch.inputs[array][lane] + tile * tile_rows);
-        }
-      }
-      refill();
-      if (is_needed) {
-        TRISPIKE_UNROLL
-        for (int array = 0; array < arrays; ++array)
-          skewed[array].template straighten<tile_rows>(
-              [&](int row) -> N& { return buffer.entry(array, lane, row); });
-      }
+    TRISPIKE_INLINE void receive(int tile, const Refill& refill) const {
+      Tile& buffer = staged(tile);
+      copies.receive(tile, buffer, refill);
+      if constexpr (HasChainRows<Band>)
+        band.rows.template complete<tile_rows>(
+            tile * tile_rows, [&](int d, int row) -> N& { return buffer.entry(1 + d, lane, row); });
     }
 
     TRISPIKE_INLINE void barrier() const { group.barrier(lines); }
@@ -200,9 +142,9 @@ struct BandTiles {
       bool lacks_probe = false;
       band.start();
       size = 0;
-      const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA { fetch_rows(tile, staged(tile)); };
+      const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA { copies.fetch(tile, staged(tile)); };
       const auto eliminate = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-        refill_and_straighten(tile, staged(tile), refill);
+        receive(tile, refill);
         Kept kept;
         take_tile(tile, kept);
         TRISPIKE_UNROLL
@@ -267,7 +209,7 @@ struct BandTiles {
         N x[tile_rows];
         read_kept(staged(last - turn), kept);
         substitute(kept, later, x);
-        if (writes) write(last - turn, staged(last - turn), x, Upper - K);
+        if (writes) copies.write(last - turn, staged(last - turn), x, Upper - K);
         return true;
       };
       pipeline<stages - 1>(
@@ -303,56 +245,10 @@ struct BandTiles {
         later.is_below_doubt = both(later.is_below_doubt, magnitude(later.probe[0]) <= R(doubtful_size<N>));
       }
     }
-
-    /// Stores a tile of x by way of the buffer, which is overwritten. The unknowns lie `lag` rows behind the
-    /// rows of the tile.
-    TRISPIKE_INLINE void write(int tile, Tile& buffer, const N (&x)[tile_rows], int lag = 0) const {
-      barrier();
-      TRISPIKE_UNROLL
-      for (int row = 0; row < tile_rows; ++row) buffer.entry(0, lane, row) = x[row] + N(0);
-      barrier();
-      kernel.for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
-        if (both(i >= lag, i - lag < scratch.written_steps[line]))
-          store_entry(assume_global(scratch.outputs[line]) + (i - lag) * kernel.batch.x.array.row,
-                      buffer.entry(0, line, row));
-      });
-    }
   };
 
   TRISPIKE_INLINE const Strided<const N>& input(int array) const {
     return array > 0 ? source.at[array - 1].array : batch.f.array;
-  }
-
-  TRISPIKE_INLINE void stage_words(const Scratch& scratch, int lane, int tile, Tile& buffer) const {
-    for_each_entry(lane, tile, [&](int line, int row, int i) TRISPIKE_INLINE_LAMBDA {
-      const int steps = scratch.steps[line];
-      const N* sources[arrays];
-      TRISPIKE_UNROLL
-      for (int array = 0; array < arrays; ++array)
-        sources[array] = scratch.inputs[array][line] + i * input(array).row;
-      TRISPIKE_UNROLL
-      for (int array = 0; array < arrays; ++array) {
-        const int distance = array == 0 ? 0 : array - 1 - K;
-        start_copy_or_clear(
-            &buffer.entry(array, line, row), sources[array],
-            input(array).data != nullptr && i + distance >= 0 && i + Kokkos::max(distance, 0) < steps);
-      }
-    });
-  }
-
-  /// Calls function(line, row of the tile, row of the line) for this thread's share of a tile. Neighbouring
-  /// threads get neighbours in memory.
-  template <class Function>
-  TRISPIKE_INLINE void for_each_entry(int lane, int tile, const Function& function) const {
-    const int first = tile * tile_rows;
-    if (rows_fastest) {
-      TRISPIKE_UNROLL
-      for (int turn = 0; turn < tile_rows; ++turn)
-        function(lane / tile_rows + turn * (lines / tile_rows), lane % tile_rows, first + lane % tile_rows);
-    } else {
-      TRISPIKE_UNROLL
-      for (int row = 0; row < tile_rows; ++row) function(lane, row, first + row);
-    }
   }
 };
 

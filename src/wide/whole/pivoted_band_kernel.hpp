@@ -48,9 +48,9 @@ class PivotedBand {
 };
 
 /// The batch's steps include the lag.
-template <class N, int K>
-struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
-  using Tiles = BandTiles<N, K, 2 * K>;
+template <class N, int K, bool Interleaved>
+struct PivotedBandKernel : BandTiles<N, K, 2 * K, Interleaved> {
+  using Tiles = BandTiles<N, K, 2 * K, Interleaved>;
 
   Index slot_words() const {
     return Index{Tiles::tiles_of(this->batch.steps)} * front_pieces * piece_words *
@@ -84,6 +84,7 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
   }
 
  private:
+  using V = PlainOf<N>;
   using Band = PivotedBand<N, K>;
   static constexpr int count = Tiles::tile_rows, piece_words = Tiles::piece_words;
   static constexpr int front_pieces = (Band::front_words - 1) / piece_words + 1;
@@ -125,9 +126,10 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
   /// It stops before the last tile, with which the sweep up begins.
   template <class Sweeps>
   TRISPIKE_INLINE void sweep_down(const Sweeps& sweeps) const {
-    const auto fetch = [&](int tile) TRISPIKE_INLINE_LAMBDA { sweeps.fetch_rows(tile, sweeps.staged(tile)); };
+    const auto fetch = [&](int tile)
+                           TRISPIKE_INLINE_LAMBDA { sweeps.copies.fetch(tile, sweeps.staged(tile)); };
     const auto use = [&](int tile, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-      sweeps.refill_and_straighten(tile, sweeps.staged(tile), refill);
+      sweeps.receive(tile, refill);
       save<Band::front_words>(sweeps, tile,
                               [&](int word) TRISPIKE_INLINE_LAMBDA { return sweeps.band.front_word(word); });
       typename Tiles::Kept unused;
@@ -143,14 +145,14 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
   TRISPIKE_INLINE unsigned sweep_up(const Sweeps& sweeps) const {
     const int last = sweeps.tiles - 1;
     typename Sweeps::Later later;
-    RoughNorms<N> norms{};
+    RoughNorms<V> norms{};
     bool is_finite = true;
     const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
-      sweeps.fetch_rows(last - turn, sweeps.staged(last - turn));
+      sweeps.copies.fetch(last - turn, sweeps.staged(last - turn));
     };
     const auto use = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
       const int tile = last - turn;
-      sweeps.refill_and_straighten(tile, sweeps.staged(tile), refill);
+      sweeps.receive(tile, refill);
       typename Tiles::Kept kept;
       sweeps.take_tile(tile, kept);
       if (tile > 0)
@@ -165,11 +167,12 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
       for (int row = 0; row < count; ++row) window[row] = x[row];
       is_finite &= measure(sweeps, tile, window, norms);
       TRISPIKE_UNROLL
-      for (int row = 0; row < count; ++row) norms.x = larger(norms.x, magnitude(x[row] = window[row + K]));
+      for (int row = 0; row < count; ++row)
+        norms.x = larger(norms.x, magnitude((x[row] = window[row + K]).value));
       if (this->batch.is_in_place()) {
         save<count>(sweeps, tile, [&](int row) { return x[row]; });
       } else {
-        sweeps.write(tile, sweeps.staged(tile), x);
+        sweeps.copies.write(tile, sweeps.staged(tile), x);
       }
       return true;
     };
@@ -181,7 +184,7 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
   /// Returns whether the residuals of a tile's rows are numbers.
   template <class Sweeps>
   TRISPIKE_INLINE static bool measure(const Sweeps& sweeps, int tile, const N (&window)[count + 2 * K],
-                                      RoughNorms<N>& norms) {
+                                      RoughNorms<V>& norms) {
     // The tile is read again, since the registers have no room for it beside the triangle.
     auto& matrix = sweeps.staged(prevent_hoisting(tile));
     bool is_finite = true;
@@ -191,9 +194,10 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
       sweeps.band.rows.read(
           tile * count + row, [&](int d) { return matrix.entry(1 + d, sweeps.lane, row); }, entries);
       is_finite &= norms.template see<2 * K + 1>(
-          [&](int d) { return entries[d]; }, [&](int d) { return window[row + d]; },
-          matrix.entry(0, sweeps.lane, row),
-          RowScale<N>::template size_of<FixedForm<K, 1, false, Way::exchanges>>({entries, 1}, 2 * K + 1));
+          [&](int d) { return entries[d].value; }, [&](int d) { return window[row + d].value; },
+          matrix.entry(0, sweeps.lane, row).value,
+          RowScale<N>::template size_of<FixedForm<K, 1, false, Way::exchanges>>({entries, 1}, 2 * K + 1)
+              .value);
     }
     return is_finite;
   }
@@ -204,7 +208,7 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K> {
     for (int tile = 0; tile < sweeps.tiles; ++tile) {
       N x[count];
       restore<count>(sweeps, tile, [&](int row, const N& value) { x[row] = value; });
-      sweeps.write(tile, sweeps.staged(0), x);
+      sweeps.copies.write(tile, sweeps.staged(0), x);
     }
   }
 };

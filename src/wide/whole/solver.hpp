@@ -97,7 +97,7 @@ struct WholeSolver {
       if (exchanges_by_threads<N>(stairs())) {
         WholeSystems<N> batch = whole_systems();
         batch.steps += 2;
-        return run(PivotedBandKernel<N, 2>{{batch, Diagonals<N, 2>(problem.matrix)}});
+        return run_tiles<PivotedBandKernel, 2>(batch);
       }
     }
     return launch_front<Way::exchanges>({problem.matrix, stairs()});
@@ -136,7 +136,14 @@ struct WholeSolver {
     if constexpr (K < widest_whole_band<N>) {
       if (stairs().reach() > K) return launch_band<K + 1>(batch);
     }
-    return run(BandKernel<N, K>{{batch, Diagonals<N, K>(problem.matrix)}});
+    return run_tiles<BandKernel, K>(batch);
+  }
+
+  template <template <class, int, bool> class Kernel, int K>
+  bool run_tiles(const WholeSystems<N>& batch) const {
+    const Diagonals<N, K> matrix(problem.matrix);
+    return has_rows_fastest(batch.x, batch.systems) ? run(Kernel<N, K, false>{{batch, matrix}})
+                                                    : run(Kernel<N, K, true>{{batch, matrix}});
   }
 
   template <std::size_t Entry = 0>

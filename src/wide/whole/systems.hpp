@@ -73,14 +73,32 @@ class ChainRows {
   TRISPIKE_INLINE ChainRows(const Diagonals<N, K>& matrix, const Line& line)
       : matrix_(matrix), shift_(matrix.shift_of(line)), steps_(static_cast<int>(line.steps)) {}
 
-  /// staged(d) is row i's entry of diagonal d, wherever that is stored.
+  /// Fills in what no array has, in the rows from `first` on. staged(d, row) is a row's entry of diagonal d,
+  /// and is zero where an array ends.
+  template <int Rows, class Staged>
+  TRISPIKE_INLINE void complete(int first, const Staged& staged) const {
+    TRISPIKE_UNROLL
+    for (int d = 0; d <= 2 * K; ++d) {
+      if (matrix_.at[d].array.data != nullptr) continue;
+      TRISPIKE_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        const int i = first + row;
+        staged(d, row) = i + d >= K && i + Kokkos::max(d - K, 0) < steps_ ? matrix_.at[d].constant : N(0);
+      }
+    }
+    TRISPIKE_NO_UNROLL
+    for (int row = Kokkos::max(steps_ - first, 0); row < Rows; ++row) {
+      TRISPIKE_UNROLL
+      for (int d = 0; d <= 2 * K; ++d) staged(d, row) = N(d == K ? 1 : 0);
+    }
+  }
+
+  /// staged(d) is row i's entry of diagonal d, after complete().
   template <class Staged>
   TRISPIKE_INLINE void read(int i, const Staged& staged, N* entries) const {
     TRISPIKE_UNROLL
-    for (int d = 0; d <= 2 * K; ++d) {
-      const N entry = matrix_.entry(d, staged, shift_);
-      entries[d] = i + d >= K && i + Kokkos::max(d - K, 0) < steps_ ? entry : N(d == K ? 1 : 0);
-    }
+    for (int d = 0; d <= 2 * K; ++d) entries[d] = matrix_.conjugated ? conjugate(staged(d)) : staged(d);
+    entries[K] = entries[K] + (i < steps_ ? shift_ : N(0));
   }
 
  private:
