@@ -61,7 +61,7 @@ TEST(WholeSystems, OfInterleavedBandsShareTheirPieces) {
 }
 
 TEST(WholeSystems, OfBlocksGetTheAnswersOfACpu) {
-  for (const int block : {2, 3, 4, 5, 6, 7, 9, 12})
+  for (const int block : {2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})
     expect_whole_in_every_way<double>(blocks(block), block < 7 ? 9 : 3);
   for (const int block : {2, 3, 4}) expect_whole_in_every_way<ComplexIfBuilt>(blocks(block), 5);
 }
@@ -193,7 +193,7 @@ TEST(Fronts, SolveDominantAndRandomBlocks) {
 /// The kernel depends on the layout and on the number of lines.
 TEST(Fronts, GiveTheSameBitsInEveryBatch) {
   for (const Widths widths : {bands(4, 4), bands(6, 5), bands(7, 8), bands(12, 10), bands(14, 16), blocks(2),
-                              blocks(4), blocks(7), blocks(9), blocks(15)}) {
+                              blocks(4), blocks(6), blocks(7), blocks(9), blocks(15)}) {
     constexpr long distinct = 11;
     std::vector<System> systems;
     systems.reserve(distinct);

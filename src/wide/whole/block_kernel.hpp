@@ -11,7 +11,10 @@ namespace trispike::detail::wide {
 /// Smaller blocks are padded to M x M by the identity.
 template <class N, BlockTuning tuning>
 struct BlockKernel {
-  static constexpr int M = tuning.size, lines = warp_team_threads / M, resident_teams = tuning.resident_teams;
+  static constexpr int M = tuning.size, resident_teams = tuning.resident_teams;
+  /// A crew is a warp with its lines.
+  static constexpr int crew_lines = warp_team_threads / M;
+  static constexpr int lines = tuning.crews * crew_lines, threads = tuning.crews * warp_team_threads;
   using LineScratch = BlockScratch<N, tuning>;
   using Scratch = Kokkos::Array<LineScratch, lines>;
 
@@ -29,12 +32,23 @@ struct BlockKernel {
   template <class Group>
   TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
     for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      const int lane = group.partition.part, line = Kokkos::min(lane / M, lines - 1);
-      const int row = lane < lines * M ? lane % M : M;
-      const auto own = batch.line(Index{team} * lines + line);
+      constexpr bool has_crews = tuning.crews > 1;
+      const int thread = group.partition.part, lane = has_crews ? thread % warp_team_threads : thread;
+      const int line =
+          (has_crews ? thread / warp_team_threads * crew_lines : 0) + Kokkos::min(lane / M, crew_lines - 1);
+      const int row = lane < crew_lines * M ? lane % M : M;
+      const Index first = Index{team} * lines;
+      const auto own = batch.line(first + line);
       auto& scratch = *reinterpret_cast<Scratch*>(memory);
-      const BlockCopies<N, tuning> copies{matrix,        batch.f,  block, !is_factoring(),
-                                          scratch[line], own.line, row};
+      // In a team of several crews, neighbouring threads copy for neighbouring lines.
+      const int served = has_crews ? thread % lines : line;
+      const BlockCopies<N, tuning> copies{matrix,
+                                          batch.f,
+                                          block,
+                                          !is_factoring(),
+                                          scratch[served],
+                                          has_crews ? batch.line(first + served).line : own.line,
+                                          has_crews ? thread / lines : row};
       auto* const slot = reinterpret_cast<Piece<N>*>(batch.slots + rank * batch.slot_words);
       Thread<Group>{*this, group, copies, scratch[line], own, line, row, slot}.solve();
     });
@@ -59,7 +73,7 @@ struct BlockKernel {
     LineScratch& scratch;
     const typename WholeSystems<N>::Own& own;
     int line_index;  ///< Within its team
-    int row;         ///< A thread that only fills up the team has row M, and only watches.
+    int row;         ///< A thread that only fills up its crew has row M, and only watches.
     Piece<N>* slot;
 
     TRISPIKE_INLINE void solve() const {
@@ -88,7 +102,7 @@ struct BlockKernel {
     }
 
     TRISPIKE_INLINE void barrier() const { group.barrier(warp_team_threads); }
-    TRISPIKE_INLINE bool is_working() const { return lines * M == warp_team_threads || row < M; }
+    TRISPIKE_INLINE bool is_working() const { return crew_lines * M == warp_team_threads || row < M; }
     TRISPIKE_INLINE bool is_factoring() const { return kernel.is_factoring(); }
     TRISPIKE_INLINE bool is_used(int c) const { return LineScratch::is_used(c, kernel.block); }
     TRISPIKE_INLINE bool has_row(int step) const { return row < kernel.block && step < own.line.steps; }
@@ -156,7 +170,7 @@ struct BlockKernel {
       bool has_hopeless_line = false;
       const auto eliminate = [&](int step, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         Row own_row = read_scaled(step, scratch.down.staged[step % tuning.stages], shift);
-        barrier();
+        group.barrier(threads);
         refill();
         R growth(0);
         TRISPIKE_UNROLL
@@ -177,7 +191,7 @@ struct BlockKernel {
         has_hopeless_line = has_hopeless_line || group.vote(is_hopeless(scratch.findings));
         return !has_hopeless_line || group.vote(!is_hopeless(scratch.findings) && own.exists);
       };
-      pipeline<tuning.stages>(
+      pipeline<tuning.stages, threads>(
           group, kernel.batch.steps, [&](int step) TRISPIKE_INLINE_LAMBDA { copies.fetch(step); }, eliminate);
       raise(checks.findings);
       barrier();

@@ -100,9 +100,6 @@ struct FrontShape {
   using Scratch = Kokkos::Array<LineScratch, lines>;
 };
 
-/// Which entries of a matrix are closest in memory.
-enum class Neighbour { rows, columns, systems };
-
 /// The matrix of a FrontKernel.
 template <class N>
 struct FrontMatrix {
@@ -111,17 +108,6 @@ struct FrontMatrix {
   Neighbour closest = closest_in(entries);
   /// In a band that is one array, the distance in memory from a row's entry to the next one further out
   Index leftward = entries.offset_of(-1, 0), rightward = entries.offset_of(1, 0);
-
- private:
-  static Neighbour closest_in(const Matrix<N>& matrix) {
-    const auto& part = matrix.parts[Matrix<N>::centre];
-    const auto apart = [](Index stride) { return stride == 0 ? INT64_MAX : std::abs(stride); };
-    const bool has_blocks = matrix.block > 0;
-    const Index rows = apart(has_blocks ? part.component : part.array.row),
-                columns = apart(has_blocks ? part.column : matrix.diagonal_stride);
-    if (apart(part.array.axis[0]) < std::min(rows, columns)) return Neighbour::systems;
-    return rows <= columns ? Neighbour::rows : Neighbour::columns;
-  }
 };
 
 }  // namespace trispike::detail::wide

@@ -153,12 +153,14 @@ struct WholeSolver {
     } else {
       constexpr BlockTuning tuning = block_tunings<N>[Entry];
       const int block = stairs().rows;
-      if (block > tuning.size) return launch_blocks<Entry + 1>(duty, batch);
+      if (block > tuning.size || (tuning.crews > 1 && closest_in(problem.matrix) != Neighbour::systems))
+        return launch_blocks<Entry + 1>(duty, batch);
       if constexpr (tuning.size <= largest_replayed_block) {
         if (duty == Duty::replay) return run(KeptBlockKernel<N, tuning.size>{batch, kept_if(true), block});
       }
-      return run(BlockKernel<N, tuning>{batch, Diagonals<N, 1>(problem.matrix), block,
-                                        kept_if(duty == Duty::factor)});
+      using Kernel = BlockKernel<N, tuning>;
+      return run<Kernel::threads>(
+          Kernel{batch, Diagonals<N, 1>(problem.matrix), block, kept_if(duty == Duty::factor)});
     }
   }
 

@@ -18,6 +18,20 @@ bool has_rows_fastest(const Vector<N>& x, const Systems& systems) {
   return x.array.row < x.array.axis[0] || systems.extent[0] == 1;
 }
 
+/// Which entries of a matrix are closest in memory.
+enum class Neighbour { rows, columns, systems };
+
+template <class N>
+Neighbour closest_in(const Matrix<N>& matrix) {
+  const auto& part = matrix.parts[Matrix<N>::centre];
+  const auto apart = [](Index stride) { return stride == 0 ? INT64_MAX : std::abs(stride); };
+  const bool has_blocks = matrix.block > 0;
+  const Index rows = apart(has_blocks ? part.component : part.array.row),
+              columns = apart(has_blocks ? part.column : matrix.diagonal_stride);
+  if (apart(part.array.axis[0]) < std::min(rows, columns)) return Neighbour::systems;
+  return rows <= columns ? Neighbour::rows : Neighbour::columns;
+}
+
 /// The entries that couple each step to the one some distance from it.
 template <class N>
 struct Diagonal {

@@ -22,10 +22,14 @@ struct BlockTuning {
   int smallest, size;  ///< Of the blocks that it takes
   int stages;          ///< The steps that are on their way from memory
   int resident_teams;
+  int crews = 1;  ///< A team of several warps is for interleaved lines, and reads longer stretches of them.
 };
 inline constexpr BlockTuning real_block_tunings[] = {
-    {2, 2, 2, 1},   {3, 3, 1, 16},   {4, 4, 2, 1},   {2, 5, 1, 12},  {6, 6, 1, 12},  {7, 8, 1, 12},
-    {9, 10, 1, 12}, {11, 12, 1, 12}, {13, 14, 1, 8}, {15, 16, 1, 8}, {17, 20, 1, 1}, {21, 24, 1, 1}};
+    {2, 2, 2, 1},      {3, 3, 1, 16},   {4, 4, 2, 1},      {5, 5, 1, 6, 2},   {5, 5, 1, 12},
+    {6, 6, 1, 6, 2},   {6, 6, 1, 12},   {7, 7, 1, 3, 4},   {7, 7, 1, 12},     {8, 8, 1, 6, 2},
+    {8, 8, 1, 12},     {9, 9, 1, 3, 4}, {9, 9, 1, 12},     {10, 10, 1, 6, 2}, {10, 10, 1, 12},
+    {11, 11, 1, 6, 2}, {11, 11, 1, 12}, {12, 12, 1, 6, 2}, {12, 12, 1, 12},   {13, 14, 1, 8},
+    {15, 16, 1, 8},    {17, 20, 1, 1},  {21, 24, 1, 1}};
 inline constexpr BlockTuning complex_block_tunings[] = {{2, 2, 2, 1}, {3, 3, 1, 12}, {2, 5, 1, 12}};
 
 /// A kernel that keeps the front in registers. Copies of single words wait for room in L1, so a kernel with
@@ -57,10 +61,16 @@ inline constexpr FrontTuning real_front_tunings[] = {{false, 4, 1, 8, 1, 1, 16, 
                                                      {true, 2, 1, 2, 3, 1, 1, Batches::of_few_lines},
                                                      {true, 2, 2, 2, 2},
                                                      {true, 3, 1, 3, 3},
+                                                     {true, 4, 1, 4, 2, 1, 1, Batches::of_few_lines},
+                                                     {true, 4, 2, 4, 1},
                                                      {true, 5, 1, 5, 2, 1, 1, Batches::of_few_lines},
                                                      {true, 5, 2, 5, 1, 1, 12},
+                                                     {true, 6, 1, 6, 2, 1, 1, Batches::of_few_lines},
+                                                     {true, 6, 2, 6, 1},
                                                      {true, 8, 1, 8, 2, 1, 1, Batches::of_few_lines},
                                                      {true, 8, 2, 8, 1},
+                                                     {true, 10, 1, 10, 2, 1, 1, Batches::of_few_lines},
+                                                     {true, 10, 2, 10, 1},
                                                      {true, 12, 1, 12, 2, 1, 1, Batches::of_few_lines},
                                                      {true, 12, 2, 12, 1, 2},
                                                      {true, 16, 1, 16, 1, 4, 3, Batches::interleaved},
