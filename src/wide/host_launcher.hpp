@@ -29,7 +29,7 @@ struct HostLauncher : ChunkWork<N> {
     }
     const Index items = this->layout.items(stage.level()), workers = stage.level().workers;
     const auto work = [&](Index item, Index worker) {
-      if (phase != Phase::reduce || !have_all_given_up(stage))
+      if (phase != Phase::reduce || !have_all_given_up(stage, item))
         HostKernels<N>::run(stage, phase, item, {worker});
     };
     if (workers > 1) return parallel_for_shares(label, exec, items, static_cast<int>(workers), work);
@@ -45,8 +45,10 @@ struct HostLauncher : ChunkWork<N> {
   }
 
   /// Once one run has shown that the diagonal way is hopeless, the tips of the others are of no use.
-  bool have_all_given_up(const Stage<N>& stage) const {
-    for (Index slot = 0; slot < this->chunk.live; ++slot) {
+  bool have_all_given_up(const Stage<N>& stage, Index item) const {
+    const auto [first, count] = stage.runs_of(item);
+    for (Index run = first; run < first + count; ++run) {
+      const Index slot = std::min(run % this->layout.shape.lines, this->chunk.live - 1);
       if (!has_given_up(this->problem.method, peek(&stage.findings(slot)))) return false;
     }
     return true;

@@ -124,6 +124,24 @@ TEST(FourierModes, KeepTheirPinsAndRowsInASubset) {
   });
 }
 
+/// A GPU replays the modes of a large batch, and leaves to the engine the parts that it cannot certify.
+TEST(FourierModes, OfALargeSubsetGetTheBitsOfTheirParts) {
+  for_each_type_and_layout([&]<class Complex, class Layout>() {
+    constexpr int rows = 200,
+                  across = Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? 9 : 171;
+    auto A = poisson_modes<typename Complex::value_type>(rows, 2 * across * across);
+    A.pin.system = 3 * across + 3;
+    expect_answers_of_parts<Complex, Layout>({2 * across, rows, 1, across}, true,
+                                             [&](const auto& f, const auto& x) {
+                                               const trispike::Plan plan(Exec(), A, x, {.axis = 1});
+                                               plan.solve(Exec(), A, f, x, {1, 2, 0});
+                                               EXPECT_LE(plan.report(Exec()).failed, 2);
+                                               EXPECT_EQ(Kokkos::abs(on_host(x)(3, 2, 0, 3)), 0);
+                                               return plan.status();
+                                             });
+  });
+}
+
 TEST(FourierModes, OfManyTilesAreSolved) {
   for_each_type_and_layout([&]<class Complex, class Layout>() {
     using Real = typename Complex::value_type;
