@@ -170,6 +170,13 @@ Batch planned_batch(Index rows, Index systems, bool interleaved, bool is_share, 
   return {rows, {std::min(systems, widest), 1, 1}, interleaved, false, is_share};
 }
 
+/// A workspace has this room whatever the order of the teams, which differs from batch to batch.
+std::size_t room_for_seams(const Route& route, const KernelSet& set) {
+  const Grid& grid = route.general_grid;
+  const bool may_wait = grid.tiles.value() > 1 && grid.tile_rows >= least_rows_that_split;
+  return may_wait ? seam_letter_bytes(set.levels.kernel.scalar_bytes) : 0;
+}
+
 std::size_t bytes_of(const Route& route, Index systems, bool is_share, const KernelSet& set) {
   ByteCounter counter;
   const LeanMemory memory(counter, route.lean.exchange, systems, route.lean.grid.tiles.value(),
@@ -179,7 +186,8 @@ std::size_t bytes_of(const Route& route, Index systems, bool is_share, const Ker
   // The method decides whether the levels get launches of their own.
   const std::size_t of_levels = std::max(
       LevelStack::bytes(set.levels, systems, tiles),
-      is_share ? 0 : LevelStack::bytes(levels_within(route, set), systems, tiles, seam_bytes(route, set)));
+      is_share ? 0
+               : LevelStack::bytes(levels_within(route, set), systems, tiles, room_for_seams(route, set)));
   return std::max(counter.used(), memory.bytes_before_levels + of_levels);
 }
 
@@ -231,10 +239,7 @@ LevelLimits levels_within(const Route& route, const KernelSet& set) {
 }
 
 std::size_t seam_bytes(const Route& route, const KernelSet& set) {
-  const Grid& grid = route.general_grid;
-  const bool waits =
-      grid.tiles.value() > 1 && grid.bundle.value() == 1 && grid.tile_rows >= least_rows_that_split;
-  return waits ? seam_letter_bytes(set.levels.kernel.scalar_bytes) : 0;
+  return route.general_grid.bundle.value() == 1 ? room_for_seams(route, set) : 0;
 }
 
 int resident_league(const Grid& grid, const KernelLimits& limits) {

@@ -1,5 +1,6 @@
 // A GPU's kernels for cut systems and rings, on concurrent threads of the host.
 #include <barrier>
+#include <gallery/judge.hpp>
 #include <mutex>
 #include <thread>
 #include <wide/queues.hpp>
