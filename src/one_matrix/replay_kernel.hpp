@@ -83,9 +83,8 @@ struct ReplayKernel {
       return own.is_live() ? kernel.job.matrix.shift.read(own.tile.coordinates(line), 0) : V(0);
     }
     TRISPIKE_INLINE int pinned_row() const {
-      const Replayed<V>& job = kernel.job;
-      const bool is_pinned = job.pinned_system < 0 || job.pinned_system == rows().tile.run(line).system;
-      return is_pinned ? job.pinned_row : -1;
+      const Index pinned = kernel.job.pinned_system;
+      return pinned < 0 || pinned == rows().tile.run(line).system ? kernel.job.pinned_row : -1;
     }
     TRISPIKE_INLINE void refuse(int of_part = 0) const {
       or_in_scratch(scratch.refused + of_part, 1U << line);

@@ -245,6 +245,7 @@ TEST_P(Wide, GivesEveryWidthTheSameBitsAloneInAnyLayoutAndFromFactors) {
       const long steps = widths.block > 0 ? 11 : 57 + widths.below;
       SCOPED_TRACE(testing::Message() << widths << (periodic ? ", ring" : ", chain"));
       std::vector<System> systems;
+      systems.reserve(19);
       for (int seed = 0; seed < 19; ++seed)
         systems.push_back(make_system(regular_families[seed % 4], widths, steps, periodic, kind, seed + 1));
       const trispike::Options options{.reproducible = true};

@@ -11,8 +11,10 @@
 
 namespace trispike::detail::wide {
 
+/// An AMD GPU gets only half the reach: its compute unit lacks the registers for a team with split rows.
 template <class N>
-inline constexpr int widest_merged = sizeof(N) <= 8 ? 32 : 16;
+inline constexpr int widest_merged = (sizeof(N) <= 8 ? 32 : 16) /
+                                     (compiled_traits.rules == LaunchRules::hip ? 2 : 1);
 
 /// Calls function<tuning>() with the first tuning that takes this reach. Complex numbers have fewer kernels.
 template <class N, int Widest = widest_merged<N>, std::size_t Entry = 0, class Function>

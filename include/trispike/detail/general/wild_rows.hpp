@@ -49,7 +49,7 @@ TRISPIKE_INLINE bool oscillates(const Rows<V, M>& rows, int first, int length) {
 template <ThreadGroup Group, RowAccess Access>
 TRISPIKE_INLINE void mark_wild_lines(const Group& group, const ScratchOf<Access>& scratch, Access& access) {
   constexpr int M = Access::rows;
-  constexpr unsigned wild = Flag::UsesFallback | Flag::NotDominant, may_be_tame = Flag::RealRows;
+  constexpr unsigned wild = Flag::UsesFallback | Flag::NotDominant;
   const auto flag_lines = [&](unsigned flags, const auto& test) TRISPIKE_INLINE_LAMBDA {
     group.for_each_partition(group.shape.parts, [&](PartitionId id) TRISPIKE_INLINE_LAMBDA {
       Rows<typename Access::Number, M> matrix = access.matrix(id);
@@ -61,17 +61,21 @@ TRISPIKE_INLINE void mark_wild_lines(const Group& group, const ScratchOf<Access>
   group.barrier();
   flag_lines(wild,
              [](const auto& matrix, int /*first*/) TRISPIKE_INLINE_LAMBDA { return has_wild_row(matrix); });
-  const auto is_undecided = [&](int line) {
-    return access.count({line, 0}) > 0 && !has(scratch.lines[line].flags, Flag::UsesFallback);
-  };
-  if (!group.any(group.shape.lines, is_undecided)) return;
-  flag_lines(may_be_tame, [&](const auto& matrix, int first) TRISPIKE_INLINE_LAMBDA {
-    return !oscillates(matrix, first, Kokkos::min(first + matrix.count, group.shape.parts * M));
-  });
-  group.for_each(group.shape.lines, [&](int line) {
-    unsigned& flags = scratch.lines[line].flags;
-    flags = (flags & ~may_be_tame) | flag_if(is_undecided(line) && !has(flags, may_be_tame), wild);
-  });
+  // With larger partitions, this test would make kernels outgrow nvcc's inliner.
+  if constexpr (M * (ComplexNumber<typename Access::Number> ? 2 : 1) <= 8) {
+    constexpr unsigned may_be_tame = Flag::RealRows;
+    const auto is_undecided = [&](int line) {
+      return access.count({line, 0}) > 0 && !has(scratch.lines[line].flags, Flag::UsesFallback);
+    };
+    if (!group.any(group.shape.lines, is_undecided)) return;
+    flag_lines(may_be_tame, [&](const auto& matrix, int first) TRISPIKE_INLINE_LAMBDA {
+      return !oscillates(matrix, first, Kokkos::min(first + matrix.count, group.shape.parts * M));
+    });
+    group.for_each(group.shape.lines, [&](int line) {
+      unsigned& flags = scratch.lines[line].flags;
+      flags = (flags & ~may_be_tame) | flag_if(is_undecided(line) && !has(flags, may_be_tame), wild);
+    });
+  }
 }
 
 }  // namespace trispike::detail
