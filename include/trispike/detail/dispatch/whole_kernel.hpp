@@ -36,7 +36,7 @@ struct WholeKernel {
       if (refused == Refused::none) return;
     }
     const Level<Scalar> above{.redo = {.outcomes = refused == Refused::all ? nullptr : outcomes}};
-    if constexpr (is_too_large_to_inline) {
+    if constexpr (General::is_large) {
       group.call_apart(Apart{general, above}, memory, rank);
     } else {
       general.solve(group, memory, prevent_hoisting(rank), Pass::Whole, above);
@@ -44,10 +44,6 @@ struct WholeKernel {
   }
 
  private:
-  /// nvcc inlines a kernel of up to about 15,000 instructions; see call_apart().
-  static constexpr bool is_too_large_to_inline =
-      GeneralForm::general && M * (ComplexNumber<Scalar> ? 2 : 1) > 8;
-
   struct Apart : General {
     Level<Scalar> above;
 

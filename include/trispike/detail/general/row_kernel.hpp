@@ -34,8 +34,11 @@ struct RowKernel {
                                     DirectAccess<Scalar, M, Group, AnyForm>>;
 
   using Link = typename TileOutput<Scalar>::Link;
-  /// The diffusion form is not rotated.
-  static constexpr bool has_seam_exchange = AnyForm::eliminations != EliminationSet::diffusion;
+  /// nvcc inlines a kernel of up to about 15,000 instructions; see call_apart().
+  static constexpr bool is_large = AnyForm::general && M * (ComplexNumber<Scalar> ? 2 : 1) > 8;
+  /// The diffusion form is not rotated, and a large staged kernel has no room for the exchange.
+  static constexpr bool has_seam_exchange =
+      AnyForm::eliminations != EliminationSet::diffusion && !(Staged && is_large);
 
   Problem<Scalar> problem;
   Grid grid;
