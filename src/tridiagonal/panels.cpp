@@ -23,6 +23,22 @@ int lane_axis_of(const PanelGrid& grid, bool interleaved, int width) {
   return static_cast<int>(std::max_element(grid.extent, grid.extent + tile_axis + 1) - grid.extent);
 }
 
+/// Tiles of equal length, which is a multiple of a block and at most `longest` less a block.
+PanelGrid equal_tiles(const Batch& batch, const PanelLimits& limits, int longest) {
+  const int block = host_block_rows(limits.real_bytes);
+  // A pack reads neighbouring tiles at once. A power of two apart, they would share the cache's sets.
+  const Index fewest = ceil_div(batch.rows, longest - block), lanes = host_least_lanes(limits.real_bytes);
+  // If lanes are to take a system's own tiles, a few more tiles fill its last pack for free.
+  const Index wanted =
+      fills_packs(fewest, static_cast<int>(lanes)) ? ceil_div(fewest, lanes) * lanes : fewest;
+  const Index tile_rows = ceil_div(ceil_div(batch.rows, wanted), block) * block;
+  const Index tiles = ceil_div(batch.rows, tile_rows);
+  if (tiles >= std::numeric_limits<int>::max())
+    throw std::invalid_argument("trispike: a system needs " + std::to_string(tiles) +
+                                " tiles, and the limit is 2^31 - 2");
+  return {{batch.extent[0], batch.extent[1], batch.extent[2], tiles}, static_cast<int>(tile_rows), 0, false};
+}
+
 }  // namespace
 
 Panel PanelGrid::operator[](Index number) const {
@@ -54,21 +70,21 @@ PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share
     grid.head_rows = head_rows;
     return grid;
   }
-  // A pack reads neighbouring tiles at once. A power of two apart, they would share the cache's sets.
-  const int most = host_tile_rows(limits.real_bytes) - block;
-  // If lanes are to take a system's own tiles, a few more tiles fill its last pack for free.
-  const Index fewest = ceil_div(batch.rows, most), lanes = host_least_lanes(limits.real_bytes);
-  const Index wanted =
-      fills_packs(fewest, static_cast<int>(lanes)) ? ceil_div(fewest, lanes) * lanes : fewest;
-  const Index tile_rows = ceil_div(ceil_div(batch.rows, wanted), block) * block;
-  const Index tiles = ceil_div(batch.rows, tile_rows);
-  if (tiles >= std::numeric_limits<int>::max())
-    throw std::invalid_argument("trispike: a system needs " + std::to_string(tiles) +
-                                " tiles, and the limit is 2^31 - 2");
-  return {{batch.extent[0], batch.extent[1], batch.extent[2], tiles},
-          static_cast<int>(tile_rows),
-          host_head_rows(limits.real_bytes),
-          false};
+  PanelGrid grid = equal_tiles(batch, limits, host_tile_rows(limits.real_bytes));
+  grid.head_rows = host_head_rows(limits.real_bytes);
+  return grid;
+}
+
+PanelGrid cut_overlapping_tiles(const Batch& batch, const PanelLimits& limits) {
+  assert(batch.rows > host_whole_rows);
+  // The tiles of one system fill whole packs.
+  const Index lanes = host_least_lanes(limits.real_bytes), block = host_block_rows(limits.real_bytes);
+  const Index tiles = ceil_div(batch.rows, lanes * host_overlapping_tile_rows) * lanes;
+  PanelGrid grid =
+      equal_tiles(batch, limits, static_cast<int>((ceil_div(batch.rows, tiles * block) + 1) * block));
+  grid.overlap = 2 * host_forgetting_rows;
+  grid.tile_rows += grid.overlap;
+  return grid;
 }
 
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <random>
+#include <trispike/detail/algebra/exchanging_sweep.hpp>
 #include <trispike/detail/lean/cpu/tuning.hpp>
 #include <trispike/solve.hpp>
 #include <vector>
@@ -44,10 +45,24 @@ class CountedSystem {
     for (std::size_t i = 0; i < f.size(); ++i) f(i) = least + static_cast<double>(random() >> 11) * 0x1p-52;
   }
 
-  /// Solves in place, and gives each row's reads.
-  const std::vector<int>& solve() {
+  void draw_matrix() const {
+    std::mt19937_64 random(2);
+    for (const Vector& diagonal : {a, b, c}) {
+      for (std::size_t i = 0; i < f.size(); ++i)
+        diagonal(i) = static_cast<double>(random() >> 11) * 0x1p-52 - 1;
+    }
+    a(0) = c(f.size() - 1) = 0;
+  }
+
+  /// Solves in place, and gives each row's reads, less the look at the middle of a long system.
+  const std::vector<int>& solve() { return solve_for(f); }
+
+  const std::vector<int>& solve_for(const Vector& x) {
     const auto A = trispike::tridiagonal(a, CountedDiagonal{b.data(), reads_.data()}, c);
-    EXPECT_TRUE(trispike::solve(Host(), A, f, f).ok());
+    EXPECT_TRUE(trispike::solve(Host(), A, f, x).ok());
+    if (f.size() == long_rows) {
+      for (int k = 0; k < trispike::detail::host_sampled_rows; ++k) --reads_[long_rows / 2 + k];
+    }
     return reads_;
   }
 
@@ -72,6 +87,29 @@ TEST(CpuStages, TheSweepWithExchangesTakesWhatTheLeanStageRefuses) {
   const std::vector<int>& reads = system.solve();
   EXPECT_EQ(reads.front(), 2);
   EXPECT_EQ(reads.back(), 1);
+}
+
+TEST(CpuStages, OverlappingTilesGiveALongRandomChainTheBitsOfOneSweep) {
+  for (const long n : {4097L, 16320L, 16321L, 100003L}) {
+    CountedSystem system(n, 0);
+    system.draw_matrix();
+    system.draw_f(-1);
+    trispike::detail::ExchangingSweep<double> sweep;
+    std::vector<trispike::detail::SweptRow<double>> rows;
+    rows.reserve(n);
+    for (long i = 0; i < n; ++i)
+      rows.push_back(sweep.step(system.a(i), system.b(i), system.c(i), system.f(i)));
+    std::vector<double> expected(n);
+    double last = sweep.finish(), after = 0;
+    for (long i = n - 1; i >= 0; rows[i--].substitute(last, after)) expected[i] = last;
+
+    const Vector x("x", n);
+    EXPECT_EQ(system.solve_for(x).front(), 1) << n;
+    EXPECT_EQ(std::vector(x.data(), x.data() + n), expected) << n;
+    // In place, the tiles agree before any of them writes.
+    EXPECT_EQ(system.solve().front(), 1 + 2) << n;
+    EXPECT_EQ(std::vector(system.f.data(), system.f.data() + n), expected) << n;
+  }
 }
 
 TEST(CpuStages, AnOrdinaryFTakesOnePassWhereSpikesDecayWithinTheHeads) {

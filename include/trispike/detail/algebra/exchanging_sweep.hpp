@@ -24,6 +24,29 @@ struct SweptRow {
   }
 };
 
+/// All that a sweep's later rows take from its earlier ones. Two sweeps that have the same memory at a row
+/// do the same operations from there on.
+template <class V>
+struct SweepMemory {
+  V p, q, rhs, last_next, last_after_next;
+  RealOf<V> source, weight, last_weight, has_exchanged;
+
+  bool operator==(const SweepMemory&) const = default;
+};
+
+/// What a sweep has gathered for its proof. That of a chain is the sum of those of its parts.
+template <class V>
+struct SweepBounds {
+  RealOf<V> condition, rhs_size;
+
+  /// Whether the matrix is not singular to working precision, and x cannot overflow. NaN fails.
+  TRISPIKE_INLINE MaskOf<V> hold() const {
+    using R = RealOf<V>;
+    return both(condition <= R(largest_certified_condition<V>),
+                condition * rhs_size <= R(Limits<V>::max / 8));
+  }
+};
+
 template <class V>
 class ExchangingSweep {
   using R = RealOf<V>;
@@ -67,13 +90,29 @@ class ExchangingSweep {
     return step(zero, constant<V>(1), zero, zero).y;
   }
 
-  /// Whether the matrix is not singular to working precision, and x cannot overflow. NaN fails.
-  TRISPIKE_INLINE Mask holds() const {
-    return both(condition_ <= R(largest_certified_condition<V>),
-                condition_ * rhs_size_ <= R(Limits<V>::max / 8));
-  }
+  TRISPIKE_INLINE SweepBounds<V> bounds() const { return {condition_, rhs_size_}; }
 
   TRISPIKE_INLINE Mask keeps_order() const { return !has_ever_exchanged_; }
+
+  TRISPIKE_INLINE SweepMemory<V> memory() const {
+    return {p_,
+            q_,
+            rhs_,
+            last_next_,
+            last_after_next_,
+            source_,
+            weight_,
+            last_weight_,
+            select(has_exchanged_, R(1), R(0))};
+  }
+
+  /// Goes on where a sweep had this memory.
+  TRISPIKE_INLINE void resume(const SweepMemory<V>& from) {
+    p_ = from.p, q_ = from.q, rhs_ = from.rhs;
+    last_next_ = from.last_next, last_after_next_ = from.last_after_next;
+    source_ = from.source, weight_ = from.weight, last_weight_ = from.last_weight;
+    has_exchanged_ = from.has_exchanged > R(0);
+  }
 
  private:
   /// After an exchange, two entries of U lead to the same unknown. They are added with their signs, or the

@@ -1,6 +1,7 @@
 // The solve on a CPU: threads take panels, and SIMD lanes take their lines.
 #pragma once
 
+#include <trispike/detail/dispatch/long_chains.hpp>
 #include <trispike/detail/dispatch/panel_kernel.hpp>
 #include <trispike/detail/general/passes.hpp>
 
@@ -14,7 +15,7 @@ class CpuEngine {
   using Scratch = PanelScratch<Scalar>;
   using SharedFactors = FactorArrays<Scalar, Kernel::M>;
   static constexpr int width = pack_width<RealOf<Scalar>>;
-  static constexpr PanelLimits limits{sizeof(Scalar), sizeof(RealOf<Scalar>), width};
+  static constexpr PanelLimits limits = panel_limits<Scalar>;
 
  public:
   /// Enough for any layout and form, and for any sharing of the matrix.
@@ -33,8 +34,14 @@ class CpuEngine {
     if (grid.columns > 1) slot = std::max(slot, slot_bytes(grid, true, true));
     const std::size_t for_rows = shared_factor_bytes(grid) + std::min<Index>(threads, grid.lines()) * slot;
     constexpr LevelLimits levels = tip_level_limits<Scalar>;
-    return HostScratch::rounded(LevelStack::bytes(levels, systems, grid.tiles(), side_bytes(grid))) +
-           std::max(for_rows, LevelStack::host_scratch_bytes(levels, systems, grid.tiles(), threads));
+    const std::size_t for_passes =
+        HostScratch::rounded(LevelStack::bytes(levels, systems, grid.tiles(), side_bytes(grid))) +
+        std::max(for_rows, LevelStack::host_scratch_bytes(levels, systems, grid.tiles(), threads));
+    if constexpr (has_long_chains<Scalar>) {
+      if (rows > host_whole_rows && !is_share)
+        return LongChains<Scalar>::workspace_bytes({rows, {systems, 1, 1}}, threads, for_passes);
+    }
+    return for_passes;
   }
 
   static void enqueue(const Exec& exec, Problem<Scalar> given, const Form<Scalar>& form,
@@ -48,6 +55,11 @@ class CpuEngine {
     PanelGrid& grid = problem.grid;
     const int threads = host_threads(exec);
     const bool interleaved = batch.extent[0] > 1 && given.arrays.x.axis[0] < given.arrays.x.row;
+
+    Workspace rest = workspace;
+    if constexpr (has_long_chains<Scalar>) {
+      if (LongChains<Scalar>::solve(exec, problem, batch, interleaved, rest)) return;
+    }
 
     const auto row_pass = [&](Pass pass, const Level<Scalar>& level, const LevelStack& levels) {
       HostScratch scratch = levels.host_scratch();
@@ -79,8 +91,8 @@ class CpuEngine {
                           scratch.memory, own_bytes()};
       parallel_for_shares(label, exec, grid.count(), scratch.slots(kernel.slot_bytes, threads), kernel);
     };
-    run_passes<Scalar>(exec, given.systems, {batch.count(), grid.tiles(), grid.tile_rows, side_bytes(grid)},
-                       {form.has_corners(), elimination}, workspace, row_pass);
+    run_passes<Scalar>(exec, problem.systems, {batch.count(), grid.tiles(), grid.tile_rows, side_bytes(grid)},
+                       {form.has_corners(), elimination}, rest, row_pass);
   }
 
  private:

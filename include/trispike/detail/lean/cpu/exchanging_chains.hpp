@@ -10,12 +10,20 @@
 
 namespace trispike::detail {
 
+/// Two neighbouring unknowns, which are all that the way back up a chain carries.
+template <class V>
+struct UnknownPair {
+  V x, after;
+
+  bool operator==(const UnknownPair&) const = default;
+};
+
 /// The equations of a panel's lines, by block and then by pack. Row k has the equation for x[k-1].
 template <class V, int M>
 struct ExchangeArrays {
   struct Line {
     ExchangingSweep<V> sweep;
-    V x, after;  ///< The unknowns on their way back
+    UnknownPair<V> back;
     MaskOf<V> wanted;
   };
   struct Block {
@@ -50,39 +58,32 @@ class ExchangingChains {
   /// Stores x in those lanes of each pack's `unsolved` that it can certify, and clears them there. Other
   /// lanes are untouched.
   void solve(Mask* unsolved) {
-    for (int pack = packs_.first; pack < packs_.end; ++pack) {
-      line_of(pack).sweep = {};
-      line_of(pack).wanted = unsolved[pack];
-    }
-    if (!eliminate()) return;
+    start(unsolved);
+    if (!eliminate(0, rows_)) return;
     for (int pack = packs_.first; pack < packs_.end; ++pack) {
       auto& line = line_of(pack);
-      line.x = line.sweep.finish();
-      line.after = constant<V>(0);
+      line.back.x = line.sweep.finish();
       line.wanted = both(line.wanted, holds(line.sweep));
       unsolved[pack] = both(unsolved[pack], !line.wanted);
     }
-    substitute_and_store();
+    substitute(0, rows_, true);
   }
 
- private:
+  // The steps of solve(), for a caller that stops between them. A stop is a multiple of M, or the last row.
+
   typename Arrays::Line& line_of(int pack) const { return arrays_.lines[pack - packs_.first]; }
-  typename Arrays::Block& block(int pack, int first) const {
-    return arrays_.blocks[first / M * packs_.count() + pack - packs_.first];
-  }
 
-  /// Method::Monotone takes the same steps, and so gets the same bits, but refuses an exchange.
-  TRISPIKE_HOST_INLINE Mask holds(const ExchangingSweep<V>& sweep) const {
-    return lines_.problem().elimination == Elimination::monotone ? both(sweep.holds(), sweep.keeps_order())
-                                                                 : sweep.holds();
+  void start(const Mask* wanted) {
+    const V zero = constant<V>(0);
+    for (int pack = packs_.first; pack < packs_.end; ++pack) line_of(pack) = {{}, {zero, zero}, wanted[pack]};
   }
 
   /// Returns false as soon as no line can be certified.
-  bool eliminate() {
+  bool eliminate(int from, int to) {
     Rows<V, M> rows{};
     Column<V, M> f{};
-    for (int first = 0; first < rows_; first += M) {
-      const int count = std::min(M, rows_ - first);
+    for (int first = from; first < to; first += M) {
+      const int count = std::min(M, to - first);
       bool any_holds = false;
       for (int pack = packs_.first; pack < packs_.end; ++pack) {
         auto& line = line_of(pack);
@@ -106,26 +107,38 @@ class ExchangingChains {
     return true;
   }
 
-  /// The signs of zeros depend on the rows that pad a ragged line. Adding zero to x hides them.
-  void substitute_and_store() {
+  /// Goes up these rows. The signs of zeros depend on the rows that pad a ragged line. Adding zero to x hides
+  /// them.
+  void substitute(int from, int to, bool stores) {
     Column<V, M> out{};
-    for (int first = (rows_ - 1) / M * M; first >= 0; first -= M) {
-      const int count = std::min(M, rows_ - first);
+    for (int first = (to - 1) / M * M; first >= from; first -= M) {
+      const int count = std::min(M, to - first);
       for (int pack = packs_.first; pack < packs_.end; ++pack) {
         auto& line = line_of(pack);
         if (!any(line.wanted)) continue;
         lines_.sweep_at(pack, first, -1);
         const SweptRow<V>* const solved = block(pack, first).rows;
-        V x = line.x, after = line.after;
+        V x = line.back.x, after = line.back.after;
         for (int k = count - 1; k >= 0; --k) {
           out.at[k] = x + constant<V>(0);
           solved[k].substitute(x, after);
         }
-        line.x = x;
-        line.after = after;
-        lines_.write(pack, first, count, line.wanted, out);
+        line.back = {x, after};
+        if (stores) lines_.write(pack, first, count, line.wanted, out);
       }
     }
+  }
+
+ private:
+  typename Arrays::Block& block(int pack, int first) const {
+    return arrays_.blocks[first / M * packs_.count() + pack - packs_.first];
+  }
+
+  /// Method::Monotone takes the same steps, and so gets the same bits, but refuses an exchange.
+  TRISPIKE_HOST_INLINE Mask holds(const ExchangingSweep<V>& sweep) const {
+    const Mask bounded = sweep.bounds().hold();
+    return lines_.problem().elimination == Elimination::monotone ? both(bounded, sweep.keeps_order())
+                                                                 : bounded;
   }
 
   Lines& lines_;

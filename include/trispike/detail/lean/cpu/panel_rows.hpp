@@ -10,6 +10,9 @@ namespace trispike::detail {
 template <class Scalar>
 inline constexpr int block_rows_of = host_block_rows(sizeof(typename Limits<Scalar>::Precision));
 
+template <class Scalar>
+inline constexpr PanelLimits panel_limits{sizeof(Scalar), sizeof(RealOf<Scalar>), pack_width<RealOf<Scalar>>};
+
 /// What all panels of a solve share.
 template <class Scalar>
 struct HostProblem : Problem<Scalar> {
@@ -265,8 +268,8 @@ class PanelRows {
   PanelArray<T> lanes_of(const Strided<T>& array) const {
     const PanelGrid& grid = problem_.grid;
     const Index lane_stride =
-        grid.lane_axis == tile_axis ? array.row * grid.tile_rows : array.axis[grid.lane_axis];
-    return {array.at(panel_.system.index, Index{panel_.tile} * grid.tile_rows),
+        grid.lane_axis == tile_axis ? array.row * grid.first_row(1) : array.axis[grid.lane_axis];
+    return {array.at(panel_.system.index, grid.first_row(panel_.tile)),
             columns_ > 1 ? array.axis[0] : width * lane_stride, lane_stride, array.row};
   }
 
@@ -284,7 +287,7 @@ class PanelRows {
       const auto [begin, length] = is_live ? systems.span(system) : RowSpan{0, 0};
       facts.begins[lane] = begin;
       if (is_live && begin != facts.begins[0]) facts.begins_differ = true;
-      const Index first_row = Index{line.tile} * tile_rows();
+      const Index first_row = problem_.grid.first_row(line.tile);
       const int rows = static_cast<int>(std::clamp<Index>(length - first_row, 0, tile_rows() + 1));
       facts.rows[lane] = rows;
       facts.row_counts.lanes[lane] = static_cast<R>(rows);

@@ -33,7 +33,9 @@ struct PanelGrid {
   int lanes = 1;             ///< The lines of a full panel
   bool interleaved = false;  ///< Whether a panel's lines are closer in x than its rows
   int columns = 1;           ///< If more than 1, a panel has the same pack of tiles of each system on axis 0
+  int overlap = 0;           ///< The rows that a tile shares with the next
 
+  Index first_row(int tile) const { return Index{tile} * (tile_rows - overlap); }
   int tiles() const { return static_cast<int>(extent[tile_axis]); }
   Index lines() const { return extent[0] * extent[1] * extent[2] * extent[tile_axis]; }
   Index panels_along_lanes() const { return (extent[lane_axis] - 1) / lanes + 1; }
@@ -59,6 +61,10 @@ struct PanelLimits {
 /// of x depends on the rest of the batch or on the number of threads. `is_share` tells whether the systems
 /// continue on other ranks.
 PanelGrid cut_tiles(const Batch& batch, const PanelLimits& limits, bool is_share);
+
+/// Cuts long chains into the tiles of OverlappingTiles, with panels of one line. These too depend on the
+/// number of rows alone.
+PanelGrid cut_overlapping_tiles(const Batch& batch, const PanelLimits& limits);
 
 /// Widens the panels, for this many threads and for a scratch of `lane_bytes` a line.
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,

@@ -24,6 +24,13 @@ inline constexpr int host_rows_for_a_head_row = 8;
 constexpr int host_head_rows(int real_bytes) { return 16 * real_bytes + host_block_rows(real_bytes); }
 constexpr int host_least_head_rows(int real_bytes) { return 4 * real_bytes; }
 
+/// Overlapping tiles start at most this far apart. Each sweep runs for so many further rows before its
+/// results count. With uniform random entries, half of all sweeps forget their start in 85 rows, and 99% in
+/// 150.
+inline constexpr int host_overlapping_tile_rows = 2040, host_forgetting_rows = 256;
+/// A long chain is given such tiles only if one of so many rows in its middle is far from dominant.
+inline constexpr int host_sampled_rows = 8;
+
 /// A panel of interleaved systems reads this much of a row at once, if its scratch stays within the limit.
 inline constexpr int host_row_bytes = 2048;
 inline constexpr std::size_t host_panel_bytes = std::size_t{3} << 20;
