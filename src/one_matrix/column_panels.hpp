@@ -104,7 +104,7 @@ class ColumnPanels {
                                       Out* out) const {
     const LaneRows<const T> lanes = lanes_of(array, pack, count > 0 ? first : 0);
     if constexpr (has_packs) {
-      if (count >= B && live(pack) == width) return lanes.template read_whole<B>(out, ahead(1));
+      if (count >= B && live(pack) == width && lanes.template reads_whole<B>(out, ahead(1))) return;
       lanes.read(SameRows{{0, std::clamp(count, 0, B)}, live(pack)}, B, out, ahead(1));
     } else {
       for (int k = 0; k < B; ++k) out[k] = k < count ? load_entry(lanes.at(0, k)) : T(0);

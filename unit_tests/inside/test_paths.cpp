@@ -25,8 +25,8 @@ TEST_P(Paths, OnlyRowsThatFailTheGuardAreRotated) {
   for (const long n : {300L, 9 * target.boundaries.long_tile_rows}) {
     for (const Method method : {Method::DiagonalPivoting, Method::SpikeCR}) {
       EXPECT_FALSE(is_rotated(target, "dominant", n, method)) << n;
-      // A CPU exchanges the rows of a whole chain instead.
-      const bool is_exchanged = !target.runs_team_kernels && n == 300;
+      // A CPU exchanges rows instead: in a short chain, and in double precision in a long one too.
+      const bool is_exchanged = !target.runs_team_kernels && (n == 300 || !target.kind.single);
       EXPECT_EQ(is_rotated(target, "random", n, method), !is_exchanged) << n;
     }
   }

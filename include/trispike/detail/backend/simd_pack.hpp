@@ -50,6 +50,17 @@ using BitsOf = std::conditional_t<sizeof(R) == 8, std::int64_t, std::int32_t>;
 template <class R>
 inline constexpr int pack_width = vector_bytes / sizeof(R);
 
+// With trivial copies, GCC would copy a struct of packs by memcpy or in narrow pieces. That keeps it out of
+// registers, and the next load of a whole vector waits for those stores.
+// NOLINTBEGIN(bugprone-macro-parentheses,modernize-use-equals-default)
+#define TRISPIKE_COPY_AS_VECTOR(Type)                                  \
+  TRISPIKE_HOST_INLINE Type(const Type& other) : lanes(other.lanes) {} \
+  TRISPIKE_HOST_INLINE Type& operator=(const Type& other) {            \
+    lanes = other.lanes;                                               \
+    return *this;                                                      \
+  }
+// NOLINTEND(bugprone-macro-parentheses,modernize-use-equals-default)
+
 /// Every bit of a lane is set where the condition holds.
 template <class R>
 struct TRISPIKE_BY_WIDTH PackMask {
@@ -57,6 +68,7 @@ struct TRISPIKE_BY_WIDTH PackMask {
   Vector lanes;
 
   PackMask() = default;
+  TRISPIKE_COPY_AS_VECTOR(PackMask)
   TRISPIKE_HOST_INLINE PackMask(Vector vector) : lanes(vector) {
 #if defined(__SSE2__) && !defined(__SSE4_2__) && !defined(__clang__)
     // GCC 12 crashes when it selects on a 64-bit comparison from before a branch, unless the CPU can compare
@@ -98,6 +110,7 @@ struct TRISPIKE_BY_WIDTH PackFlags {
   Vector lanes;
 
   PackFlags() = default;
+  TRISPIKE_COPY_AS_VECTOR(PackFlags)
   TRISPIKE_HOST_INLINE PackFlags(Vector vector) : lanes(vector) {}
   TRISPIKE_HOST_INLINE explicit PackFlags(unsigned flags) : lanes(Vector{} + static_cast<BitsOf<R>>(flags)) {}
   TRISPIKE_HOST_INLINE unsigned operator[](int lane) const { return static_cast<unsigned>(lanes[lane]); }
@@ -129,6 +142,7 @@ struct TRISPIKE_BY_WIDTH Pack {
   Vector lanes;
 
   Pack() = default;
+  TRISPIKE_COPY_AS_VECTOR(Pack)
   TRISPIKE_HOST_INLINE Pack(Vector vector) : lanes(vector) {}
   template <class T>
   requires std::is_arithmetic_v<T> TRISPIKE_HOST_INLINE explicit Pack(T value)

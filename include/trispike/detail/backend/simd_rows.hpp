@@ -69,23 +69,27 @@ struct LaneRows {
     });
   }
 
-  /// Like read(), for `Count` rows that may all be touched in every lane, which is most blocks.
+  /// Like read(), for `Count` rows that may all be touched in every lane, which is most blocks. It makes no
+  /// call, and so leaves a sweep its registers. Returns false, and reads nothing, if the layout needs one.
   template <int Count>
-  TRISPIKE_HOST_INLINE void read_whole(V* out, Lookahead next) const {
+  TRISPIKE_HOST_INLINE bool reads_whole([[maybe_unused]] V* out, [[maybe_unused]] Lookahead next) const {
     if constexpr (parts == 1) {
+      const Index ahead = bytes_to(next);
       if (lane_stride == 1) {
-        const Index ahead = bytes_to(next);
         TRISPIKE_UNROLL
         for (int k = 0; k < Count; ++k) out[k] = Window::whole().load(prefetched(at(0, k), ahead));
-        return;
-      }
-      if (lane_stride == 0) {
+      } else if (lane_stride == 0) {
         TRISPIKE_UNROLL
         for (int k = 0; k < Count; ++k) out[k] = V(load_entry(at(0, k)));
-        return;
+      } else if (row_stride == 1) {
+        TRISPIKE_UNROLL
+        for (int k = 0; k < Count; k += width)
+          load_square(origin + k, lane_stride, WholeWindows{}, out + k, ahead);
       }
+      return lane_stride == 0 || lane_stride == 1 || row_stride == 1;
+    } else {
+      return false;
     }
-    read(SameRows{{0, Count}, width}, Count, out, next);
   }
 
   template <class Allowed>

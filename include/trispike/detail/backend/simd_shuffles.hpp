@@ -89,7 +89,7 @@ class TRISPIKE_BY_WIDTH LaneWindow {
 
   /// The other lanes are zero.
   TRISPIKE_HOST_INLINE Pack<R> load(const R* memory) const {
-    if (is_whole()) return Vector(*reinterpret_cast<const InMemory*>(memory));
+    if (takes_whole_vector()) return Vector(*reinterpret_cast<const InMemory*>(memory));
 #if defined(__AVX512F__)
     if constexpr (sizeof(R) == 8) {
       return Vector(_mm512_maskz_loadu_pd(bits(), memory));
@@ -114,7 +114,7 @@ class TRISPIKE_BY_WIDTH LaneWindow {
   }
 
   TRISPIKE_HOST_INLINE void store(R* memory, Pack<R> pack) const {
-    if (is_whole()) {
+    if (takes_whole_vector()) {
       *reinterpret_cast<InMemory*>(memory) = pack.lanes;
       return;
     }
@@ -134,9 +134,32 @@ class TRISPIKE_BY_WIDTH LaneWindow {
   }
 
  private:
+  /// AVX-512's masks cost less than a branch, which the lengths of ragged lines would make unpredictable.
+  TRISPIKE_HOST_INLINE bool takes_whole_vector() const {
+    const bool whole = is_whole();
+    return (vector_bytes < 64 || __builtin_constant_p(whole)) && whole;
+  }
   TRISPIKE_HOST_INLINE unsigned bits() const { return (1U << range_.to) - (1U << range_.from); }
 
   IndexRange range_;
 };
+
+/// Touches only the lanes that are `wanted`.
+template <class R>
+TRISPIKE_HOST_INLINE void store_where(PackMask<R> wanted, R* memory, Pack<R> pack) {
+#if defined(__AVX512F__)
+  const auto bits = (__m512i)wanted.lanes;
+  if constexpr (sizeof(R) == 8) {
+    _mm512_mask_storeu_pd(memory, _mm512_test_epi64_mask(bits, bits), pack.lanes);
+  } else {
+    _mm512_mask_storeu_ps(memory, _mm512_test_epi32_mask(bits, bits), pack.lanes);
+  }
+#else
+  R unused;
+  TRISPIKE_UNROLL
+  for (int lane = 0; lane < pack_width<R>; ++lane)
+    *(wanted[lane] ? memory + lane : &unused) = pack.lanes[lane];
+#endif
+}
 
 }  // namespace trispike::detail

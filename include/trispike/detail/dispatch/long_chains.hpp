@@ -136,7 +136,8 @@ class LongChains {
     bool is_wild = false, has_source = false;
     for (Index i = middle; i < middle + host_sampled_rows; ++i) {
       const Row<Scalar> row = form.row(place, shift, i);
-      is_wild = is_wild || magnitude(row.a) + magnitude(row.c) > Real(1.5) * magnitude(row.b);
+      is_wild =
+          is_wild || moderate_modulus(row.a) + moderate_modulus(row.c) > Real(1.1) * moderate_modulus(row.b);
       has_source = has_source || magnitude(load_entry(problem.arrays.f.at(system.index, i))) > 0;
     }
     if (!is_wild || !has_source) return false;

@@ -49,22 +49,40 @@ struct TileScratch {
   }
 };
 
+/// Packs are not trivially copyable, so a struct of them is moved as an array of their real parts.
+template <int Words, class V>
+TRISPIKE_INLINE void copy_packs(const void* from, void* to) {
+  TRISPIKE_UNROLL
+  for (int i = 0; i < Words * words_of<V, RealOf<V>>; ++i)
+    static_cast<RealOf<V>*>(to)[i] = static_cast<const RealOf<V>*>(from)[i];
+}
+
 /// Moves a struct of numbers from and to scratch, word by word.
 template <class T, class V>
 TRISPIKE_INLINE T load_words(const V* words) {
   constexpr int count = words_of<T, V>;
-  Kokkos::Array<V, count> copy;
-  TRISPIKE_UNROLL
-  for (int i = 0; i < count; ++i) copy[i] = words[i];
-  return Kokkos::bit_cast<T>(copy);
+  if constexpr (std::is_same_v<MaskOf<V>, bool>) {
+    Kokkos::Array<V, count> copy;
+    TRISPIKE_UNROLL
+    for (int i = 0; i < count; ++i) copy[i] = words[i];
+    return Kokkos::bit_cast<T>(copy);
+  } else {
+    T value;
+    copy_packs<count, V>(words, &value);
+    return value;
+  }
 }
 
 template <class T, class V>
 TRISPIKE_INLINE void store_words(V* words, const T& value) {
   constexpr int count = words_of<T, V>;
-  const auto copy = Kokkos::bit_cast<Kokkos::Array<V, count>>(value);
-  TRISPIKE_UNROLL
-  for (int i = 0; i < count; ++i) words[i] = copy[i];
+  if constexpr (std::is_same_v<MaskOf<V>, bool>) {
+    const auto copy = Kokkos::bit_cast<Kokkos::Array<V, count>>(value);
+    TRISPIKE_UNROLL
+    for (int i = 0; i < count; ++i) words[i] = copy[i];
+  } else {
+    copy_packs<count, V>(&value, words);
+  }
 }
 
 }  // namespace trispike::detail

@@ -5,6 +5,7 @@
 #include <trispike/detail/algebra/diffusion_chain.hpp>
 #include <trispike/detail/algebra/periodic_padding.hpp>
 #include <trispike/detail/backend/simd_pack.hpp>
+#include <trispike/detail/lean/cpu/block_stream.hpp>
 #include <trispike/detail/lean/cpu/row_flags.hpp>
 #include <trispike/detail/lean/cpu/sweep_arrays.hpp>
 #include <trispike/detail/lean/cpu/tuning.hpp>
@@ -40,38 +41,15 @@ class EndToEnd {
       rhs(pack).start(with_spikes_);
       if constexpr (!shares_factors) factors(pack).start(with_spikes_, rows_);
     }
-    [[maybe_unused]] const bool is_diffusion = lines_.problem().form.is_diffusion();
-    Rows<V, M> rows{};
-    Column<V, M> f{};
-    Multipliers multipliers{};
-    Seen seen;
-    for (int first = 0; first < rows_; first += M) {
-      const int count = std::min(M, rows_ - first);
-      bool any_holds = shares_factors || !Checks || first / M % host_blocks_between_checks != 0;
-      for (int pack = 0; pack < packs_; ++pack) {
-        lines_.sweep_at(pack, first, 1);
-        lines_.read_rhs(pack, first, count, f);
-        if constexpr (shares_factors) {
-          replay_block(pack, first, count, factors_.inverse[first / M], factors_.lower[first / M], f, seen);
-        } else {
-          if (matrix_of(pack) == pack) {
-            lines_.read_rows(pack, first, count, rows);
-            const bool is_padded = has_corners && any(rows.count < CountOf<V>(count));
-            if (is_padded) PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
-            is_diffusion ? eliminate_diffusion_block(pack, first, count, rows, f)
-                         : eliminate_block<Checks>(pack, first, count, rows, f, multipliers, seen);
-            if (with_spikes_) carry_spikes(pack, first, count, rows, is_padded, multipliers.lower);
-            any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
-          } else {
-            replay_block(pack, first, count, multipliers.inverse, multipliers.lower, f, seen);
-          }
-          if (with_spikes_ && first < factors(pack).w_end) cut_w(pack, first, count, multipliers.lower);
-          seen.add_to(rhs(pack).flags, rows, count);
-        }
-      }
-      if (!any_holds) return false;
+    if constexpr (shares_factors) {
+      replay_rows<Seen>();
+      return true;
+    } else {
+      return sweep_runs(lines_, {0, packs_}, {0, rows_},
+                        [&](auto& blocks, IndexRange run) TRISPIKE_INLINE_LAMBDA {
+                          return this->template eliminate_run<Checks, Seen>(blocks, run, has_corners);
+                        });
     }
-    return true;
   }
 
   /// Goes back up the rows, and stores x = g where it is wanted. This is for lines without spikes.
@@ -192,28 +170,71 @@ class EndToEnd {
     }
   }
 
-  template <bool Checks, class Seen>
+  template <class Seen>
+  TRISPIKE_HOST_INLINE void replay_rows() {
+    Column<V, M> f{};
+    Seen seen;
+    for (int first = 0; first < rows_; first += M) {
+      const int count = std::min(M, rows_ - first);
+      for (int pack = 0; pack < packs_; ++pack) {
+        lines_.sweep_at(pack, first, 1);
+        lines_.read_rhs(pack, first, count, f);
+        replay_block(pack, first, count, factors_.inverse[first / M], factors_.lower[first / M], f, seen);
+      }
+    }
+  }
+
+  template <bool Checks, class Seen, class Blocks>
+  TRISPIKE_HOST_INLINE bool eliminate_run(Blocks& blocks, IndexRange run, bool has_corners) {
+    const bool is_diffusion = lines_.problem().form.is_diffusion();
+    Multipliers multipliers{};
+    Seen seen;
+    for (int first = run.from; first < run.to; first += M) {
+      const int count = blocks.count(first);
+      bool any_holds = !Checks || first / M % host_blocks_between_checks != 0;
+      for (int pack = 0; pack < packs_; ++pack) {
+        const bool has_matrix = Blocks::are_inner || matrix_of(pack) == pack;
+        auto& [rows, f] = blocks.take(pack, first, has_matrix);
+        if (has_matrix) {
+          const bool is_padded = has_corners && any(rows.count < CountOf<V>(count));
+          if (is_padded) PeriodicPadding<SpikeMerge<V>, V, M>::pad(rows);
+          is_diffusion ? eliminate_diffusion_block(pack, first, count, rows, f, blocks)
+                       : eliminate_block<Checks>(pack, first, count, rows, f, blocks, multipliers, seen);
+          if (with_spikes_) carry_spikes(pack, first, count, rows, is_padded, multipliers.lower);
+          any_holds = any_holds || any(factors(pack).guard.holds() && lines_.live(pack));
+        } else {
+          replay_block(pack, first, count, multipliers.inverse, multipliers.lower, f, seen);
+        }
+        if (with_spikes_ && first < factors(pack).w_end) cut_w(pack, first, count, multipliers.lower);
+        seen.add_to(rhs(pack).flags, rows, count);
+      }
+      if (!any_holds) return false;
+    }
+    return true;
+  }
+
+  template <bool Checks, class Seen, class Blocks>
   TRISPIKE_HOST_INLINE void eliminate_block(int pack, int first, int count, const Rows<V, M>& rows,
-                                            const Column<V, M>& f, Multipliers& multipliers, Seen& seen) {
+                                            const Column<V, M>& f, Blocks& blocks, Multipliers& multipliers,
+                                            Seen& seen) {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
     Certificate<V> guard = line.guard;
     V upper = line.upper, y = rhs(pack).carried;
     R size = rhs(pack).size;
     Column<V, M>&uppers = factors_.upper[block], &ys = g(pack, first);
-    const auto next_panel = lines_.next_panel(pack, first, count);
     for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
       const ThomasRow<V> row(rows.a[k], rows.b[k], rows.c[k], upper);
-      next_panel.prefetch(k);
       seen.see_row(rows, k);
       seen.see_rhs(f.at[k], k);
       if constexpr (Checks) guard.see(row);
       forward_step(row.inverse, row.lower, f.at[k], y, size);
       uppers.at[k] = upper = row.upper;
       ys.at[k] = y;
-      multipliers.inverse.at[k] = row.inverse;
+      if constexpr (!Blocks::are_inner) multipliers.inverse.at[k] = row.inverse;
       multipliers.lower.at[k] = row.lower;
       keep(block, k, row);
+      blocks.at_row(k);
     });
     line.upper = upper;
     rhs(pack).carried = y;
@@ -245,8 +266,9 @@ class EndToEnd {
              [&](int k) TRISPIKE_INLINE_LAMBDA { spikes.at[k] = spike = times(V(-lower.at[k]), spike); });
   }
 
+  template <class Blocks>
   TRISPIKE_HOST_INLINE void eliminate_diffusion_block(int pack, int first, int count, const Rows<V, M>& rows,
-                                                      const Column<V, M>& f) {
+                                                      const Column<V, M>& f, Blocks& blocks) {
     const int block = factor_block(pack, first);
     LineFactors<V>& line = factors(pack);
     Certificate<V> guard = line.guard;
@@ -260,6 +282,7 @@ class EndToEnd {
       uppers.at[k] = row.upper;
       ys.at[k] = y;
       keep(block, k, row);
+      blocks.at_row(k);
     }
     chain.conclude(guard);
     line.guard = guard;

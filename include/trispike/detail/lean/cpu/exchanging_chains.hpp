@@ -6,7 +6,7 @@
 #include <trispike/detail/algebra/rows.hpp>
 #include <trispike/detail/backend/simd_pack.hpp>
 #include <trispike/detail/core/workspace.hpp>
-#include <trispike/detail/lean/cpu/panels.hpp>
+#include <trispike/detail/lean/cpu/block_stream.hpp>
 
 namespace trispike::detail {
 
@@ -80,31 +80,9 @@ class ExchangingChains {
 
   /// Returns false as soon as no line can be certified.
   bool eliminate(int from, int to) {
-    Rows<V, M> rows{};
-    Column<V, M> f{};
-    for (int first = from; first < to; first += M) {
-      const int count = std::min(M, to - first);
-      bool any_holds = false;
-      for (int pack = packs_.first; pack < packs_.end; ++pack) {
-        auto& line = line_of(pack);
-        if (!any(line.wanted)) continue;
-        lines_.sweep_at(pack, first, 1);
-        lines_.read_rhs(pack, first, count, f);
-        lines_.read_rows(pack, first, count, rows);
-        ExchangingSweep<V> sweep = line.sweep;
-        SweptRow<V>* const solved = block(pack, first).rows;
-        const auto next_panel = lines_.next_panel(pack, first, count);
-        for (int k = 0; k < count; ++k) {
-          next_panel.prefetch(k);
-          solved[k] = sweep.step(rows.a[k], rows.b[k], rows.c[k], f.at[k]);
-        }
-        line.sweep = sweep;
-        line.wanted = both(line.wanted, holds(sweep));
-        any_holds = any_holds || any(line.wanted);
-      }
-      if (!any_holds) return false;
-    }
-    return true;
+    return sweep_runs(lines_, packs_, {from, to}, [&](auto& blocks, IndexRange run) TRISPIKE_INLINE_LAMBDA {
+      return this->eliminate_run(blocks, run);
+    });
   }
 
   /// Goes up these rows. The signs of zeros depend on the rows that pad a ragged line. Adding zero to x hides
@@ -130,6 +108,32 @@ class ExchangingChains {
   }
 
  private:
+  template <class Blocks>
+  TRISPIKE_HOST_INLINE bool eliminate_run(Blocks& blocks, IndexRange run) {
+    for (int first = run.from; first < run.to; first += M) {
+      bool any_holds = false;
+      for (int pack = packs_.first; pack < packs_.end; ++pack) {
+        auto& line = line_of(pack);
+        if (!any(line.wanted)) {
+          blocks.skip();
+          continue;
+        }
+        const auto& [rows, f] = blocks.take(pack, first);
+        ExchangingSweep<V> sweep = line.sweep;
+        SweptRow<V>* const solved = block(pack, first).rows;
+        for (int k = 0; k < blocks.count(first); ++k) {
+          solved[k] = sweep.step(rows.a[k], rows.b[k], rows.c[k], f.at[k]);
+          blocks.at_row(k);
+        }
+        line.sweep = sweep;
+        line.wanted = both(line.wanted, holds(sweep));
+        any_holds = any_holds || any(line.wanted);
+      }
+      if (!any_holds) return false;
+    }
+    return true;
+  }
+
   typename Arrays::Block& block(int pack, int first) const {
     return arrays_.blocks[first / M * packs_.count() + pack - packs_.first];
   }

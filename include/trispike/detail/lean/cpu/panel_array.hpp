@@ -31,15 +31,28 @@ struct NextPanel {
   std::uintptr_t arrays[4] = {};  ///< They need not point to valid memory.
   bool is_wanted = false;
 
+  /// Takes so many rows of one array, and moves on to the next.
+  TRISPIKE_HOST_INLINE void prefetch_block(int array, int rows) {
+    if (!is_wanted) return;
+    TRISPIKE_UNROLL
+    for (int at = 0; at < rows * StepBytes; at += line_bytes) prefetch_line(arrays[array] + at);
+    arrays[array] += rows * StepBytes;
+  }
+
   TRISPIKE_HOST_INLINE void prefetch(int row) const {
-    constexpr int line_bytes = 64;
     if (!is_wanted) return;
     TRISPIKE_UNROLL
     for (int at = (row * StepBytes + line_bytes - 1) / line_bytes * line_bytes; at < (row + 1) * StepBytes;
          at += line_bytes) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      for (const std::uintptr_t array : arrays) __builtin_prefetch(reinterpret_cast<void*>(array + at), 0, 2);
+      for (const std::uintptr_t array : arrays) prefetch_line(array + at);
     }
+  }
+
+ private:
+  static constexpr int line_bytes = 64;
+
+  TRISPIKE_HOST_INLINE static void prefetch_line(std::uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
   }
 };
 

@@ -40,7 +40,7 @@ class PanelRows {
     int least_rows, most_rows;  ///< Of the live lanes
     Index begins[width];
     bool begins_differ;  ///< Of the live lanes
-    LineForm<Scalar> forms[width];
+    LineForm<Scalar> forms[width];  ///< Only for diagonals that are fetched, and without their terms
   };
 
   /// `facts` has room for the panel's packs. Without `with_matrix`, only f and x are moved, and the lines
@@ -97,16 +97,10 @@ class PanelRows {
   /// others.
   TRISPIKE_HOST_INLINE void read_rows(int pack, int first, int count, Rows<V, M>& rows) const {
     if (reads_whole_rows_ && first > 0 && is_inside(pack, first)) {
-      a_.block(pack, first).template read_whole<M>(rows.a, next_);
-      b_.block(pack, first).template read_whole<M>(rows.b, next_);
-      c_.block(pack, first).template read_whole<M>(rows.c, next_);
-      if (!is_plain_) {
-        // With a constant count, the compiler drops the form's care for the ends of a system.
-        rows.count = Pack<R>(M + 1);
-        problem_.form.complete(rows, facts_[pack].terms, first, PackMask<R>(false));
-      }
-      if (has_facts_) rows.count = facts_[pack].row_counts + Pack<R>(-first);
-      return;
+      read_part(0, pack, first, rows.a);
+      read_part(1, pack, first, rows.b);
+      read_part(2, pack, first, rows.c);
+      return complete_inner_rows(pack, first, rows);
     }
     if (has_facts_) {
       read_entries(pack, first, rows);
@@ -119,11 +113,52 @@ class PanelRows {
     c_.block(pack, first).read(SameRows{{0, std::min(count, left - 1)}, live}, count, rows.c, next_);
   }
 
-  /// The same for f, which is zero in a pinned row and past a system's end.
+  /// The whole blocks among `all` in which no line of these packs begins or ends. If they are too few to
+  /// repay InnerBlocks, the range is empty and lies at the end.
+  IndexRange inner_rows(PackRange packs, IndexRange all) const {
+    int shortest = tile_rows();
+    for (int pack = packs.first; has_facts_ && pack < packs.end; ++pack)
+      shortest = std::min(shortest, facts_[pack].least_rows);
+    const IndexRange inner{std::max(all.from, M), std::min(all.to, shortest - 1) / M * M};
+    return reads_whole_rhs_ && columns_ == 1 &&
+                   (inner.to - inner.from) * packs.count() >= host_least_inner_blocks * M
+               ? inner
+               : IndexRange{all.to, all.to};
+  }
+
+  /// The entries of a (0), b (1), c (2) or f (3), in a block that holds no end of a line.
+  TRISPIKE_HOST_INLINE void read_part(int part, int pack, int first, V (&out)[M]) const {
+    if (pack < plain_packs_[part] && array_of(part).block(pack, first).template reads_whole<M>(out, next_))
+        [[likely]]
+      return;
+    read_any_part(part, pack, first, out);
+  }
+
+  /// Turns the parts of such a block into its rows.
+  TRISPIKE_HOST_INLINE void complete_inner_rows(int pack, int first, Rows<V, M>& rows) const {
+    if (!is_plain_) {
+      // With a constant count, the compiler drops the form's care for the ends of a system.
+      rows.count = Pack<R>(M + 1);
+      problem_.form.complete(rows, facts_[pack].terms, first, PackMask<R>(false));
+    }
+    if (has_facts_) rows.count = facts_[pack].row_counts + Pack<R>(-first);
+  }
+
+  /// The same for any pack, whose lanes need not all be live.
+  TRISPIKE_HOST_INLINE void complete_inner_block(int pack, int first, Rows<V, M>& rows,
+                                                 Column<V, M>& f) const {
+    if (!has_facts_) return;
+    complete_inner_rows(pack, first, rows);
+    if (live_lanes(pack) == width) return;
+    pad(rows, PackMask<R>(false));
+    pad(f, rows.count);
+  }
+
+  /// Like read_rows() for f, which is zero in a pinned row and past a system's end.
   TRISPIKE_HOST_INLINE void read_rhs(int pack, int first, int count, Column<V, M>& f) {
     if (reads_whole_rhs_ && is_inside(pack, first)) {
       if (f_.interleaves(columns_)) return read_column(pack, first, f);
-      return f_.block(pack, first).template read_whole<M>(f.at, next_);
+      return read_part(3, pack, first, f.at);
     }
     if (has_facts_) {
       read(f_, pack, first, 0, 0, M, f.at);
@@ -144,18 +179,13 @@ class PanelRows {
   /// go.
   TRISPIKE_HOST_INLINE void write(int pack, int first, int count, const PackMask<R>& wanted,
                                   const Column<V, M>& x) const {
-    const LaneRows<Scalar> block = x_.block(pack, first);
-    const Index* const begins = has_facts_ ? facts_[pack].begins : RowsByLane<width>::no_begins;
-    if (all(wanted || !live(pack)) &&
-        (!has_facts_ || (first + count <= facts_[pack].least_rows && !facts_[pack].begins_differ)))
-      return block.from(0, begins[0]).write(SameRows{{0, count}, live_lanes(pack)}, count, x.at, next_);
-    RowsByLane<width> allowed;
-    allowed.begins = begins;
-    for (int lane = 0; lane < width; ++lane) {
-      const int own = has_facts_ ? std::min(count, facts_[pack].rows[lane] - first) : count;
-      allowed.rows[lane] = {0, wanted[lane] && lane < live_lanes(pack) ? own : 0};
+    if constexpr (RealNumber<Scalar>) {
+      if (count == M && pack < plain_packs_[3] && reads_whole_rows_ && all(wanted) &&
+          (!has_facts_ || first + M <= facts_[pack].least_rows) &&
+          x_.block(pack, first).writes_few(x.at, next_)) [[likely]]
+        return;
     }
-    block.write(allowed, count, x.at, next_);
+    write_any(pack, first, count, wanted, x);
   }
 
   /// Whether the lines are whole systems of a few stored rows, for read_short() and write_short().
@@ -240,6 +270,43 @@ class PanelRows {
 
  private:
   int first_lane(int pack) const { return columns_ > 1 ? 0 : pack * width; }
+  int full_packs_if(bool is_stored) const { return is_stored ? panel_.lanes / width * columns_ : 0; }
+
+  TRISPIKE_HOST_INLINE const PanelArray<const Scalar>& array_of(int part) const {
+    return part == 0 ? a_ : part == 1 ? b_ : part == 2 ? c_ : f_;
+  }
+
+  [[gnu::noinline]] void read_any_part(int part, int pack, int first, V (&out)[M]) const {
+    const Form<Scalar>& form = problem_.form;
+    if (part == 0 && !form.a.is_stored()) return fetch<0>(form.a, pack, first, out);
+    if (part == 1 && !form.b.is_stored()) return fetch<1>(form.b, pack, first, out);
+    if (part == 2 && !form.c.is_stored()) return fetch<2>(form.c, pack, first, out);
+    array_of(part).block(pack, first).read(SameRows{{0, M}, live_lanes(pack)}, M, out, next_);
+  }
+
+  [[gnu::noinline]] void write_any(int pack, int first, int count, const PackMask<R>& wanted,
+                                   const Column<V, M>& x) const {
+    const LaneRows<Scalar> block = x_.block(pack, first);
+    const Index* const begins = has_facts_ ? facts_[pack].begins : RowsByLane<width>::no_begins;
+    if (all(wanted || !live(pack)) &&
+        (!has_facts_ || (first + count <= facts_[pack].least_rows && !facts_[pack].begins_differ)))
+      return block.from(0, begins[0]).write(SameRows{{0, count}, live_lanes(pack)}, count, x.at, next_);
+    if constexpr (RealNumber<Scalar>) {
+      if (block.lane_stride == 1 && (!has_facts_ || !facts_[pack].begins_differ)) {
+        const V rows = has_facts_ ? facts_[pack].row_counts + V(-first) : V(count);
+        const V own = select(wanted && live(pack), rows, V(0));
+        for (int k = 0; k < count; ++k) store_where(V(k) < own, block.at(0, begins[0] + k), x.at[k]);
+        return;
+      }
+    }
+    RowsByLane<width> allowed;
+    allowed.begins = begins;
+    for (int lane = 0; lane < width; ++lane) {
+      const int own = has_facts_ ? std::min(count, facts_[pack].rows[lane] - first) : count;
+      allowed.rows[lane] = {0, wanted[lane] && lane < live_lanes(pack) ? own : 0};
+    }
+    block.write(allowed, count, x.at, next_);
+  }
 
   [[gnu::noinline]] void write_blocks(int pack, PackMask<R> wanted, const Column<V, M>* x) const {
     for (int first = 0; first < tile_rows(); first += M)
@@ -275,33 +342,64 @@ class PanelRows {
 
   [[gnu::noinline]] void describe(int pack) {
     const Systems& systems = problem_.systems;
+    const Form<Scalar>& form = problem_.form;
+    const int live = live_lanes(pack);
     PackFacts& facts = facts_[pack];
+    facts.terms = {constant<V>(0), constant<V>(0), constant<V>(0), Pack<R>(-1)};
+    facts.begins_differ = false;
+    const LineId first = line_of(pack, 0);
+    const bool are_tiles = problem_.grid.lane_axis == tile_axis;
+    const bool has_terms = form.is_shifted() || form.has_corners() || form.is(Trait::Pinned),
+               fetches = is_fetched(form.a) || is_fetched(form.b) || is_fetched(form.c);
+    const auto rows_in_tile = [&](Index length, Index first_row) {
+      return static_cast<int>(std::clamp<Index>(length - first_row, 0, tile_rows() + 1));
+    };
+
+    Index first_row = problem_.grid.first_row(first.tile);
+    const int usual_rows = rows_in_tile(systems.rows, first_row);
+    for (int lane = 0; lane < width; ++lane) facts.rows[lane] = lane < live ? usual_rows : 0;
+    std::fill_n(facts.begins, width, 0);
+    facts.least_rows = facts.most_rows = usual_rows;
+    facts.row_counts = select(this->live(pack), Pack<R>(usual_rows), Pack<R>(0));
+    facts.opens_system = PackMask<R>(first.tile == 0);
+    if (!are_tiles && !has_terms && !fetches && !systems.is_ragged()) return;
+
+    if (are_tiles) facts.opens_system = facts.opens_system && lane_numbers<R>() < Pack<R>(1);
     facts.least_rows = tile_rows() + 1;
     facts.most_rows = 0;
-    facts.begins_differ = false;
-    for (int lane = 0; lane < width; ++lane) {
-      const bool is_live = lane < live_lanes(pack);
-      const LineId line = line_of(pack, is_live ? lane : 0);
-      const Coordinates system = systems.coordinates(line.system);
-      const Index number = system.dot(systems.number_stride);
-      const auto [begin, length] = is_live ? systems.span(system) : RowSpan{0, 0};
+    Coordinates system = systems.coordinates(first.system);
+    for (int lane = 0; lane < live; ++lane) {
+      const auto [begin, length] = systems.span(system);
+      const int rows = rows_in_tile(length, first_row);
       facts.begins[lane] = begin;
-      if (is_live && begin != facts.begins[0]) facts.begins_differ = true;
-      const Index first_row = problem_.grid.first_row(line.tile);
-      const int rows = static_cast<int>(std::clamp<Index>(length - first_row, 0, tile_rows() + 1));
+      facts.begins_differ = facts.begins_differ || begin != facts.begins[0];
       facts.rows[lane] = rows;
-      facts.row_counts.lanes[lane] = static_cast<R>(rows);
-      facts.opens_system.lanes[lane] = first_row == 0 ? -1 : 0;
-      if (is_live) facts.least_rows = std::min(facts.least_rows, rows);
+      facts.least_rows = std::min(facts.least_rows, rows);
       facts.most_rows = std::max(facts.most_rows, rows);
-      if (is_plain_) continue;
-      const LineForm<Scalar>& form = facts.forms[lane] =
-          problem_.form.describe(system, number, length, first_row, rows, begin);
-      set_lane<R>(facts.terms.corner_a, lane, form.terms.corner_a);
-      set_lane<R>(facts.terms.corner_c, lane, form.terms.corner_c);
-      set_lane<R>(facts.terms.shift, lane, form.terms.shift);
-      facts.terms.pinned.lanes[lane] = static_cast<R>(form.terms.pinned);
+      facts.row_counts.lanes[lane] = static_cast<R>(rows);
+      const Index number = system.dot(systems.number_stride);
+      if (fetches) {
+        facts.forms[lane].place = form.place_of(system, number, length, begin);
+        facts.forms[lane].first_row = first_row;
+      }
+      if (has_terms) {
+        const LineTerms<Scalar> terms = form.describe(system, number, length, first_row, rows, begin).terms;
+        set_lane<R>(facts.terms.corner_a, lane, terms.corner_a);
+        set_lane<R>(facts.terms.corner_c, lane, terms.corner_c);
+        set_lane<R>(facts.terms.shift, lane, terms.shift);
+        facts.terms.pinned.lanes[lane] = static_cast<R>(terms.pinned);
+      }
+      if (are_tiles) {
+        first_row += problem_.grid.first_row(1);
+      } else if (problem_.grid.lane_axis != 0 || ++system.index[0] == systems.extent[0]) {
+        system = systems.coordinates(line_of(pack, lane + 1).system);
+      }
     }
+  }
+
+  /// Whether each lane has entries of its own that are not stored as its numbers.
+  static bool is_fetched(const Source<Scalar>& source) {
+    return !source.is_stored() && source.kind != SourceKind::constant;
   }
 
   /// Reads a block of an array that lacks so many rows at the start and at the end of a system.
@@ -316,6 +414,17 @@ class PanelRows {
     const bool same_start = (first > 0 || problem_.grid.lane_axis != tile_axis) && !facts.begins_differ;
     if (same_start && (first + count < facts.least_rows || facts.least_rows == facts.most_rows))
       return block.from(0, facts.begins[0]).read(SameRows{rows_of(0), live_lanes(pack)}, count, out, next_);
+    if (problem_.grid.lane_axis != tile_axis && !facts.begins_differ) {
+      // Whole vectors are faster. So this reads all rows that the array has, and drops those past a line's
+      // end.
+      const Index stored = problem_.systems.rows - facts.begins[0] - problem_.grid.first_row(panel_.tile);
+      const IndexRange rows{rows_of(0).from,
+                            static_cast<int>(std::min<Index>(count, stored - lacks_last - first))};
+      block.from(0, facts.begins[0]).read(SameRows{rows, live_lanes(pack)}, count, out, next_);
+      const Pack<R> own = facts.row_counts + Pack<R>(-first - lacks_last);
+      for (int k = 0; k < count; ++k) out[k] = select(Pack<R>(k) < own, out[k], constant<V>(0));
+      return;
+    }
     RowsByLane<width> allowed;
     allowed.begins = facts.begins;
     for (int lane = 0; lane < width; ++lane) allowed.rows[lane] = rows_of(lane);
@@ -331,7 +440,8 @@ class PanelRows {
     }
     for (int lane = 0; lane < width; ++lane) {
       Scalar entries[M] = {};
-      problem_.form.template fetch<Which>(facts_[pack].forms[lane], first, entries);
+      if (lane < live_lanes(pack))
+        problem_.form.template fetch<Which>(facts_[pack].forms[lane], first, entries);
       for (int k = 0; k < M; ++k) set_lane<R>(out[k], lane, entries[k]);
     }
   }
@@ -345,8 +455,11 @@ class PanelRows {
   bool with_matrix_, has_facts_;
   bool is_plain_ = problem_.form.is_plain();
   /// Whether the blocks inside a pack's lines can be read as they are stored
-  bool reads_whole_rows_ = !problem_.systems.has_begins() && problem_.form.a.is_stored() &&
-                           problem_.form.b.is_stored() && problem_.form.c.is_stored();
+  bool reads_whole_rows_ = !problem_.systems.has_begins();
+  /// For each part, how many packs have it stored in all their lanes
+  int plain_packs_[4] = {full_packs_if(problem_.form.a.is_stored()),
+                         full_packs_if(problem_.form.b.is_stored()),
+                         full_packs_if(problem_.form.c.is_stored()), full_packs_if(true)};
   bool reads_whole_rhs_ = !problem_.systems.has_begins() && !problem_.form.is(Trait::Pinned);
   bool prefetches_next_panel_ =
       f_.row_stride == 1 && f_.lane_stride >= tile_rows() && f_.lane_stride < tile_rows() + M &&

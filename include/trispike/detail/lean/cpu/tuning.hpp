@@ -28,8 +28,8 @@ constexpr int host_least_head_rows(int real_bytes) { return 4 * real_bytes; }
 /// results count. With uniform random entries, half of all sweeps forget their start in 85 rows, and 99% in
 /// 150.
 inline constexpr int host_overlapping_tile_rows = 2040, host_forgetting_rows = 256;
-/// A long chain is given such tiles only if one of so many rows in its middle is far from dominant.
-inline constexpr int host_sampled_rows = 8;
+/// A long chain is given such tiles only if one of so many rows in its middle is clearly not dominant.
+inline constexpr int host_sampled_rows = 16;
 
 /// A panel of interleaved systems reads this much of a row at once, if its scratch stays within the limit.
 inline constexpr int host_row_bytes = 2048;
@@ -49,6 +49,9 @@ inline constexpr int host_lookahead_of_columns = 2;
 
 /// The next panel is prefetched whole if it is no larger than this, and so fits L2 beside this one.
 inline constexpr std::size_t host_prefetched_panel_bytes = std::size_t{300} << 10;
+
+/// A sweep reads ahead only in a run of at least this many blocks of a pack.
+inline constexpr int host_least_inner_blocks = 4;
 
 /// A sweep looks whether any line may still pass the guard once in this many blocks.
 inline constexpr int host_blocks_between_checks = 4;
