@@ -165,7 +165,7 @@ struct LaneRows {
   /// Asks for the last word of the vector that lies `ahead` bytes on, which need not be valid memory.
   TRISPIKE_HOST_INLINE static Word* prefetched(Word* vector, Index ahead) {
     const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(vector) + ahead + vector_bytes - 1;
-    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
     return vector;
   }
 
