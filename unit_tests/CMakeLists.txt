@@ -37,7 +37,7 @@ endfunction()
 
 trispike_add_test(test_gallery solver/test_gallery.cpp)
 trispike_add_test(test_solver solver/test_batches.cpp solver/test_extremes.cpp solver/test_kernels.cpp
-                  solver/test_long_chains.cpp solver/test_truncation.cpp)
+                  solver/test_kept_panels.cpp solver/test_long_chains.cpp solver/test_truncation.cpp)
 trispike_add_test(test_promises solver/test_m_matrices.cpp solver/test_signs.cpp solver/test_singular.cpp)
 trispike_add_test(test_forms solver/test_diffusion.cpp solver/test_forms.cpp solver/test_ragged.cpp)
 trispike_add_test(test_inside inside/test_dispatch.cpp inside/test_exchange.cpp inside/test_merges.cpp inside/test_paths.cpp

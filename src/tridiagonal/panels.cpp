@@ -108,6 +108,17 @@ void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, 
   grid.lanes = static_cast<int>(ceil_div(ceil_div(along, panels), width) * width);
 }
 
+Index systems_in_turn(Index rows, const PanelLimits& limits, int threads) {
+  if (rows <= host_whole_rows) return 0;
+  const Index lanes = host_least_lanes(limits.real_bytes);
+  const bool takes_own_tiles =
+      fills_packs(cut_tiles(one_system(rows), limits, false).tiles(), limits.pack_width);
+  const Index wanted = takes_own_tiles ? ceil_div(host_turn_rows, rows) : lanes;
+  // A panel keeps g and two spikes.
+  const Index fitting = threads * static_cast<Index>(host_panel_bytes) / (3 * limits.scalar_bytes * rows);
+  return std::min(threads * wanted, takes_own_tiles || fitting < lanes ? fitting : fitting / lanes * lanes);
+}
+
 void gather_columns(PanelGrid& grid, const PanelLimits& limits, int threads) {
   if (grid.extent[0] == 1 || grid.extent[0] > host_panel_columns ||
       !fills_packs(grid.tiles(), limits.pack_width))

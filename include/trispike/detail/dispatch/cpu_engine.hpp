@@ -3,6 +3,7 @@
 
 #include <trispike/detail/dispatch/long_chains.hpp>
 #include <trispike/detail/dispatch/panel_kernel.hpp>
+#include <trispike/detail/dispatch/turns.hpp>
 #include <trispike/detail/general/passes.hpp>
 
 #include <optional>
@@ -33,10 +34,10 @@ class CpuEngine {
     gather_columns(grid, limits, threads);
     if (grid.columns > 1) slot = std::max(slot, slot_bytes(grid, true, true));
     const std::size_t for_rows = shared_factor_bytes(grid) + std::min<Index>(threads, grid.lines()) * slot;
-    constexpr LevelLimits levels = tip_level_limits<Scalar>;
-    const std::size_t for_passes =
-        HostScratch::rounded(LevelStack::bytes(levels, systems, grid.tiles(), side_bytes(grid))) +
-        std::max(for_rows, LevelStack::host_scratch_bytes(levels, systems, grid.tiles(), threads));
+    const std::size_t for_passes = HostScratch::rounded(LevelStack::bytes(tip_level_limits<Scalar>, systems,
+                                                                          grid.tiles(), side_bytes(grid))) +
+                                   std::max({for_rows, level_scratch_bytes(grid, threads),
+                                             is_share ? 0 : turn_bytes(rows, systems, threads)});
     if constexpr (has_long_chains<Scalar>) {
       if (rows > host_whole_rows && !is_share)
         return LongChains<Scalar>::workspace_bytes({rows, {systems, 1, 1}}, threads, for_passes);
@@ -44,8 +45,28 @@ class CpuEngine {
     return for_passes;
   }
 
-  static void enqueue(const Exec& exec, Problem<Scalar> given, const Form<Scalar>& form,
+  static void enqueue(const Exec& exec, const Problem<Scalar>& given, const Form<Scalar>& form,
                       Elimination elimination, const Workspace& workspace) {
+    const Systems& systems = given.systems;
+    // A few systems may be columns of one matrix, which gain more from sharing their panels.
+    if (systems.rows > host_whole_rows && systems.count() > host_panel_columns && has_guard(elimination) &&
+        given.arrays.x.row < given.arrays.x.axis[0]) {
+      const Turn<Scalar> whole{given, form};
+      if (const Index most = systems_in_turn(systems.rows, limits, host_threads(exec));
+          most > 0 && whole.has_parts()) {
+        solve_in_turns(whole, most, [&](const Turn<Scalar>& turn) {
+          return solve(exec, turn.problem, turn.form, elimination, workspace);
+        });
+        return;
+      }
+    }
+    solve(exec, given, form, elimination, workspace);
+  }
+
+ private:
+  /// Returns whether it kept any panel between its passes.
+  static bool solve(const Exec& exec, Problem<Scalar> given, const Form<Scalar>& form,
+                    Elimination elimination, const Workspace& workspace) {
     static const std::string label = "trispike::solve_tiles";
     const Batch batch = join_axes(given, form);
     // On the dominant rows that cyclic reduction is for, diagonal pivoting does not pivot either.
@@ -58,9 +79,10 @@ class CpuEngine {
 
     Workspace rest = workspace;
     if constexpr (has_long_chains<Scalar>) {
-      if (LongChains<Scalar>::solve(exec, problem, batch, interleaved, rest)) return;
+      if (LongChains<Scalar>::solve(exec, problem, batch, interleaved, rest)) return false;
     }
 
+    KeptPanels kept;
     const auto row_pass = [&](Pass pass, const Level<Scalar>& level, const LevelStack& levels) {
       HostScratch scratch = levels.host_scratch();
       const bool whole = pass == Pass::Whole, with_spikes = !whole || form.has_corners();
@@ -86,16 +108,44 @@ class CpuEngine {
       };
       if (!fits()) grid.columns = 1;
       while (grid.lanes > width && !fits()) grid.lanes -= width;
-      const Kernel kernel{&problem,       attempt,    factors ? &*factors : nullptr,
-                          pass,           level,      static_cast<char*>(levels.side_memory()),
-                          scratch.memory, own_bytes()};
-      parallel_for_shares(label, exec, grid.count(), scratch.slots(kernel.slot_bytes, threads), kernel);
+      const auto slots = static_cast<int>(std::min<Index>(scratch.slots(own_bytes(), threads), grid.count()));
+      if (attempt == Attempt::packs && pass == Pass::Reduce && host_launches_are_synchronous) {
+        kept = {scratch.after(std::max(slots * own_bytes(), level_scratch_bytes(grid, threads))),
+                kept_bytes(grid), slots};
+      }
+      const Kernel kernel{&problem,       attempt,     factors ? &*factors : nullptr,
+                          pass,           level,       static_cast<char*>(levels.side_memory()),
+                          scratch.memory, own_bytes(), kept};
+      parallel_for_shares(label, exec, grid.count(), slots, kernel);
     };
     run_passes<Scalar>(exec, problem.systems, {batch.count(), grid.tiles(), grid.tile_rows, side_bytes(grid)},
                        {form.has_corners(), elimination}, rest, row_pass);
+    return kept.has_any();
   }
 
- private:
+  static std::size_t level_scratch_bytes(const PanelGrid& grid, int threads) {
+    return LevelStack::host_scratch_bytes(tip_level_limits<Scalar>, grid.lines() / grid.tiles(), grid.tiles(),
+                                          threads);
+  }
+
+  /// The arrays of one panel of tiles.
+  static std::size_t kept_bytes(const PanelGrid& grid) {
+    const int packs = (grid.lanes - 1) / width + 1;
+    return Scratch::attempt_bytes(packs * grid.columns, packs, grid.tile_rows, true);
+  }
+
+  /// The scratch of a turn of contiguous systems, with room to keep all its panels.
+  static std::size_t turn_bytes(Index rows, Index systems, int threads) {
+    const Index count = std::min(systems, systems_in_turn(rows, limits, threads));
+    if (count == 0) return 0;
+    PanelGrid grid = cut_tiles({rows, {count, 1, 1}}, limits, false);
+    choose_lanes(grid, false, limits, lane_bytes(grid, true, true), threads);
+    const auto busy = static_cast<int>(std::min<Index>(threads, grid.count()));
+    return HostScratch::rounded(
+               std::max(busy * slot_bytes(grid, true, true), level_scratch_bytes(grid, threads))) +
+           KeptPanels::bytes(kept_bytes(grid), (grid.count() - 1) / busy + 1, busy);
+  }
+
   static std::size_t side_bytes(const PanelGrid& grid) {
     return grid.has_whole_systems ? 0 : note_bytes<Scalar>(grid.head_rows);
   }

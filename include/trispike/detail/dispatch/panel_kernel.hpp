@@ -3,6 +3,7 @@
 
 #include <trispike/detail/dispatch/pack_fallback.hpp>
 #include <trispike/detail/lean/cpu/exchanging_chains.hpp>
+#include <trispike/detail/lean/cpu/kept_panels.hpp>
 #include <trispike/detail/lean/cpu/one_system.hpp>
 #include <trispike/detail/lean/cpu/short_chains.hpp>
 #include <trispike/detail/lean/cpu/tile_passes.hpp>
@@ -65,6 +66,7 @@ struct PanelKernel {
   char* notes;
   char* memory;
   std::size_t slot_bytes;  ///< Each thread's part of the memory
+  KeptPanels kept;
 
   void operator()(Index panel_number, Index slot) const;
 
@@ -119,7 +121,8 @@ struct PanelKernel {
   }
 
   /// Sets the lanes that failed, and the statuses of whole systems that did not.
-  [[gnu::noinline]] void attempt_packs(Lines& lines, WorkspaceAllocator allocator, Mask* failed) const {
+  [[gnu::noinline]] void attempt_packs(Lines& lines, Index panel_number, Index slot,
+                                       WorkspaceAllocator allocator, Mask* failed) const {
     const int packs = lines.packs(), rows = lines.tile_rows();
     const bool ring = problem->form.has_corners(), with_spikes = ring || pass != Pass::Whole;
     if constexpr (RealNumber<Scalar>) {
@@ -130,6 +133,8 @@ struct PanelKernel {
     }
     const GuardOf<Scalar> guard = guard_of(*problem);
     const SpikeCut cut{pass == Pass::Reduce ? problem->grid.head_rows : 0};
+    const auto place = pass == Pass::Reduce ? kept.free_place(slot) : kept.take(slot, panel_number);
+    if (place) allocator = *place;
     const RhsArrays<V, Lines::M> rhs(allocator, packs, rows);
     if (attempt == Attempt::shared_factors) {
       EndToEnd<Lines, Scalar> solver(lines, *shared_factors, rhs, ring);
@@ -141,7 +146,11 @@ struct PanelKernel {
         attempt_whole_systems(solver, packs, ring, guard);
       } else {
         TilePasses<Scalar> passes(lines, solver, level, notes, guard);
-        pass == Pass::Reduce ? passes.reduce() : passes.finish();
+        if (pass == Pass::Finish) {
+          passes.finish(place.has_value());
+        } else if (passes.reduce() && place) {
+          kept.keep(slot, panel_number);
+        }
       }
     }
     for (int pack = 0; pack < packs; ++pack) failed[pack] = lines.live(pack) && !rhs.lines[pack].wanted;
@@ -187,7 +196,7 @@ void PanelKernel<Scalar>::operator()(Index panel_number, Index slot) const {
                                      ((panel.lanes - 1) / Lines::width + 1) * problem->grid.columns);
   Lines lines(*problem, panel, scratch.facts, attempt != Attempt::shared_factors);
   if (attempt == Attempt::packs || attempt == Attempt::shared_factors) {
-    attempt_packs(lines, allocator, scratch.failed);
+    attempt_packs(lines, panel_number, slot, allocator, scratch.failed);
     if (attempt == Attempt::packs && may_exchange() &&
         std::any_of(scratch.failed, scratch.failed + lines.packs(),
                     [](const Mask& lanes) { return any(lanes); }))

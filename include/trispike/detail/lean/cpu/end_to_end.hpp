@@ -62,40 +62,47 @@ class EndToEnd {
     });
   }
 
-  /// Goes back up the rows, and leaves g and any spikes in scratch.
-  void substitute() {
+  /// Goes back up the rows, and leaves g and any spikes in scratch. It calls after_block(first) once all
+  /// packs have passed a block.
+  template <class AfterBlock>
+  void substitute(const AfterBlock& after_block) {
     go_back([&](int pack, int first, int count) TRISPIKE_INLINE_LAMBDA {
       substitute_block(pack, first, count);
       if constexpr (!shares_factors) {
         if (with_spikes_) solve_spikes(pack, first, count);
       }
+      if (pack + 1 == packs_) after_block(first);
     });
   }
+  void substitute() {
+    substitute([](int /*first*/) {});
+  }
 
-  /// Stores x from g, the spikes and each line's ends, where it is wanted. finish(pack, first, x) sees each
-  /// block before it is stored.
+  /// Stores a block of x from g, the spikes and each line's ends, where it is wanted. finish(pack, x) sees
+  /// it first. The caller goes down the rows (1) or up them (-1).
   template <class Finish>
-  void expand_and_store(const Finish& finish) {
+  TRISPIKE_HOST_INLINE void expand_and_store(int first, int direction, const Finish& finish) {
     // The sign of a spike that has become zero depends on the other lanes. Adding zero to x hides it.
     const V zero = constant<V>(0);
-    Column<V, M> x{};
-    for (int first = 0; first < rows_; first += M) {
-      const int count = std::min(M, rows_ - first);
-      for (int pack = 0; pack < packs_; ++pack) {
-        lines_.sweep_at(pack, first, 1);
-        const LineRhs<V>& line = rhs(pack);
-        if (!any(line.wanted)) continue;
-        const Column<V, M>& own = g(pack, first);
-        const Column<F, M>&own_w = w(pack, first), &own_v = v(pack, first);
-        for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
-          const Spikes<V> spikes{broadcast<V>(own_w.at[k]), broadcast<V>(own_v.at[k])};
-          x.at[k] = spikes(own.at[k], line.ends) + zero;
-        });
-        for (int k = count; k < M; ++k) x.at[k] = zero;
-        finish(pack, first, x);
-        lines_.write(pack, first, count, line.wanted, x);
-      }
+    const int count = std::min(M, rows_ - first);
+    for (int pack = 0; pack < packs_; ++pack) {
+      lines_.sweep_at(pack, first, direction);
+      const LineRhs<V>& line = rhs(pack);
+      if (!any(line.wanted)) continue;
+      const Column<V, M>& own = g(pack, first);
+      const Column<F, M>&own_w = w(pack, first), &own_v = v(pack, first);
+      Column<V, M> x;
+      for_rows(count, [&](int k) TRISPIKE_INLINE_LAMBDA {
+        const Spikes<V> spikes{broadcast<V>(own_w.at[k]), broadcast<V>(own_v.at[k])};
+        x.at[k] = spikes(own.at[k], line.ends) + zero;
+      });
+      for (int k = count; k < M; ++k) x.at[k] = zero;
+      finish(pack, x);
+      lines_.write(pack, first, count, line.wanted, x);
     }
+  }
+  void expand_and_store() {
+    for (int first = 0; first < rows_; first += M) expand_and_store(first, 1, [](auto&&... /*block*/) {});
   }
 
   // The block that holds this row.

@@ -70,6 +70,10 @@ PanelGrid cut_overlapping_tiles(const Batch& batch, const PanelLimits& limits);
 void choose_lanes(PanelGrid& grid, bool interleaved, const PanelLimits& limits, std::size_t lane_bytes,
                   int threads);
 
+/// How many contiguous systems of these rows this many threads take at a time, so that they can keep all
+/// panels between the passes. It is 0 if the systems have no tiles, or if one alone is too long.
+Index systems_in_turn(Index rows, const PanelLimits& limits, int threads);
+
 /// Gives each panel all systems on axis 0, which must share their matrix, if they are few and if their tiles
 /// alone keep the lanes and the threads busy.
 void gather_columns(PanelGrid& grid, const PanelLimits& limits, int threads);

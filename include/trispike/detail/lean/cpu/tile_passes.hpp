@@ -40,8 +40,9 @@ class TilePasses {
       : lines_(lines), solver_(solver), level_(level), notes_(notes), guard_(guard) {}
 
   /// Stores the tips of the lines that pass the guard, and leaves those lanes in each pack's `wanted`. If a
-  /// line's spikes decay within the heads, this stores its g as x too.
-  void reduce() {
+  /// line's spikes decay within the heads, this stores its g as x too. Returns whether the solver's arrays
+  /// can save finish() an elimination.
+  bool reduce() {
     const bool eliminated = solver_.template eliminate<true, RowFlags<V, M>>(has_corners_);
     if (eliminated) solver_.substitute();
     for (int pack = 0; pack < lines_.packs(); ++pack) {
@@ -58,11 +59,12 @@ class TilePasses {
       store_records(pack);
     }
     if (eliminated && grid_.head_rows > 0) store_finished_lines();
+    return eliminated && is_worth_keeping();
   }
 
   /// Stores x for the lines that passed the guard, and leaves those lanes in each pack's `wanted`. The solver
-  /// must cut no spike.
-  void finish() {
+  /// must cut no spike. With `is_kept`, its arrays are as reduce() left them.
+  void finish(bool is_kept) {
     bool any_remains = false;
     for_each_line([&](int /*pack*/, int /*lane*/, LineId line) {
       TileNote& note = note_of(line);
@@ -70,8 +72,8 @@ class TilePasses {
       any_remains = any_remains || (note.passed_guard && !note.heads_suffice);
       if (note.heads_suffice && !grid_.interleaved) add_heads(line);
     });
+    if (any_remains) expand(is_kept);
     if (grid_.interleaved && grid_.head_rows > 0) add_interleaved_heads();
-    if (any_remains) solve_again();
     for (int pack = 0; pack < lines_.packs(); ++pack) solver_.rhs(pack).wanted = Mask(false);
     for_each_line([&](int pack, int lane, LineId line) {
       solver_.rhs(pack).wanted.lanes[lane] = note_of(line).passed_guard ? -1 : 0;
@@ -128,6 +130,17 @@ class TilePasses {
   }
 
   Mask finished_lanes(int pack) const { return has(solver_.rhs(pack).flags, Flag::Finished); }
+
+  /// Some line must need its spikes in full, and none may have had them cut.
+  bool is_worth_keeping() const {
+    bool any_remains = false;
+    for (int pack = 0; pack < lines_.packs(); ++pack) {
+      const Mask passed = solver_.rhs(pack).wanted && lines_.live(pack);
+      if (any(passed && (solver_.factors(pack).w.is_cut || solver_.factors(pack).v.is_cut))) return false;
+      any_remains = any_remains || any(passed && !finished_lanes(pack));
+    }
+    return any_remains;
+  }
 
   void store_finished_lines() const {
     bool any_finished = false, all_finished = true;
@@ -248,44 +261,50 @@ class TilePasses {
     });
   }
 
-  /// A finished tile has stored its g as x, and in place that has overwritten f.
-  void take_stored_g(int pack) const {
-    const Mask finished = solver_.rhs(pack).wanted && finished_lanes(pack);
-    for (int first = 0; any(finished) && first < grid_.tile_rows; first += M) {
-      Column<V, M> stored;
-      lines_.read_x(pack, first, stored);
-      Column<V, M>& g = solver_.g(pack, first);
-      for (int k = 0; k < M; ++k) g.at[k] = select(finished, stored.at[k], g.at[k]);
-    }
+  /// Stores x where the heads do not suffice. Unless they are kept, this finds g again, with the same bits as
+  /// in the first pass, and the spikes in full.
+  void expand(bool is_kept) {
+    if (!is_kept) solver_.template eliminate<false>(has_corners_);
+    load_ends();
+    for (int pack = 0; pack < lines_.packs(); ++pack) solver_.rhs(pack).wanted = Mask(false);
+    bool is_ordinary = true;
+    for_each_line([&](int pack, int lane, LineId line) {
+      if (!note_of(line).passed_guard || note_of(line).heads_suffice) return;
+      solver_.rhs(pack).wanted.lanes[lane] = -1;
+      is_ordinary = is_ordinary && !has(level_[line].flags, Flag::Finished | Flag::ScaledDown);
+    });
+    const auto expand_block = [&](int first, int direction) TRISPIKE_INLINE_LAMBDA {
+      if (!is_ordinary) restore_and_scale_g(first);
+      solver_.expand_and_store(first, direction, [&](int pack, Column<V, M>& x) TRISPIKE_INLINE_LAMBDA {
+        const LineRhs<V>& own = solver_.rhs(pack);
+        if (!is_ordinary) {
+          const R inverse_unit = reciprocal(unit_of(pack));
+          for (V& entry : x.at) entry = times(inverse_unit, entry);
+        }
+        const Flags faults = only_if(own.wanted, size_flags<M>(size_of(x), own.flags, guard_));
+        for (int lane = 0; any(has(faults, ~0U)) && lane < lines_.live_lanes(pack); ++lane)
+          add_faults(lines_.line_of(pack, lane), faults[lane]);
+      });
+    };
+    if (!is_kept)
+      return solver_.substitute([&](int first) TRISPIKE_INLINE_LAMBDA { expand_block(first, -1); });
+    for (int first = 0; first < grid_.tile_rows; first += M) expand_block(first, 1);
   }
 
-  /// Finds g again, with the same bits as in the first pass, and the spikes in full; and stores x.
-  void solve_again() {
-    solver_.template eliminate<false>(has_corners_);
-    solver_.substitute();
-    load_ends();
-    for_each_line([&](int pack, int lane, LineId line) {
-      solver_.rhs(pack).wanted.lanes[lane] =
-          note_of(line).passed_guard && !note_of(line).heads_suffice ? -1 : 0;
-    });
+  /// A finished tile has stored its g as x, and in place that has overwritten f. The g of a system that is
+  /// scaled down must be so too.
+  [[gnu::noinline]] void restore_and_scale_g(int first) const {
     for (int pack = 0; pack < lines_.packs(); ++pack) {
-      take_stored_g(pack);
+      Column<V, M>& g = solver_.g(pack, first);
+      if (const Mask finished = solver_.rhs(pack).wanted && finished_lanes(pack); any(finished)) {
+        Column<V, M> stored;
+        lines_.read_x(pack, first, stored);
+        for (int k = 0; k < M; ++k) g.at[k] = select(finished, stored.at[k], g.at[k]);
+      }
       const R unit = unit_of(pack);
-      for (int row = 0; any(unit < R(1)) && row < grid_.tile_rows; ++row) {
-        V& g = solver_.g(pack, row).at[row % M];
-        g = times(unit, g);
-      }
+      for (int k = 0; any(unit < R(1)) && k < std::min(M, grid_.tile_rows - first); ++k)
+        g.at[k] = times(unit, g.at[k]);
     }
-    solver_.expand_and_store([&](int pack, int /*first*/, Column<V, M>& x) TRISPIKE_INLINE_LAMBDA {
-      const LineRhs<V>& own = solver_.rhs(pack);
-      if (any(has(own.flags, Flag::ScaledDown))) {
-        const R inverse_unit = reciprocal(unit_of(pack));
-        for (V& entry : x.at) entry = times(inverse_unit, entry);
-      }
-      const Flags faults = only_if(own.wanted, size_flags<M>(size_of(x), own.flags, guard_));
-      for (int lane = 0; any(has(faults, ~0U)) && lane < lines_.live_lanes(pack); ++lane)
-        add_faults(lines_.line_of(pack, lane), faults[lane]);
-    });
   }
 
   R unit_of(int pack) const {

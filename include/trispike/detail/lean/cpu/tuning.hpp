@@ -35,6 +35,10 @@ inline constexpr int host_sampled_rows = 16;
 inline constexpr int host_row_bytes = 2048;
 inline constexpr std::size_t host_panel_bytes = std::size_t{3} << 20;
 
+/// A thread keeps the panels of long contiguous systems between its passes, within the same limit. It takes
+/// such systems in turns of at least this many rows.
+inline constexpr int host_turn_rows = 24000;
+
 /// Any other panel takes enough lines for this many entries, and for their divisions to overlap.
 inline constexpr int host_panel_entries = 1024;
 constexpr int host_least_lanes(int real_bytes) { return 64 / real_bytes; }

@@ -45,7 +45,7 @@ void attempt_whole_systems(EndToEnd<Lines, F>& solver, int packs, bool periodic,
     line.wanted = closes && spikes <= R(spike_limit) && factors_hold(pack, ring_growth(tip, spikes)) &&
                   line.size <= R(Limits<V>::max * scale_down_factor<V>);
   }
-  if (stores) solver.expand_and_store([](auto&&... /*block*/) {});
+  if (stores) solver.expand_and_store();
 }
 
 }  // namespace trispike::detail
