@@ -3,6 +3,7 @@
 #pragma once
 
 #include <trispike/detail/analysis/analyst.hpp>
+#include <trispike/detail/rowwise/multiply.hpp>
 
 #include "spaces.hpp"
 #include "stencil_product.hpp"

@@ -80,9 +80,7 @@ struct StripProduct {
     }
     Scalar* const out = y.at(system.index, row);
     const auto sum_terms = [&](const auto& entry, auto step) {
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
+      TRISPIKE_INDEPENDENT
       for (int k = 0; k < count; ++k) {
         Scalar sum(0);
         for (int c = 0; c < width; ++c) sum = mul_add(entry(c, k), load_entry(unknowns[c] + k), sum);

@@ -43,9 +43,9 @@ struct AnalysisKernel {
         }
       }
     }
-    row_sum.merge_into(norms.row_sum);
-    x_norm.merge_into(norms.x_norm);
-    error.merge_into(norms.backward_error);
+    row_sum.merge_into(norms.row_sum, range);
+    x_norm.merge_into(norms.x_norm, range);
+    error.merge_into(norms.backward_error, range);
   }
 
  private:

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyst.hpp"
-#include "row_kernels.hpp"
+#include "host/strip_product.hpp"
 #include "solver.hpp"
 #include "spaces.hpp"
 
@@ -35,7 +35,11 @@ void Engine<Exec, Scalar>::solve(const Exec& exec, const Problem<N>& problem, co
 template <class Exec, class Scalar>
 void Engine<Exec, Scalar>::multiply(const Exec& exec, const Problem<N>& problem, bool rows_fastest) {
   static const std::string label = "trispike::multiply";
-  for_each_row_range(label, exec, problem.systems, rows_fastest, ProductKernel<N>{problem});
+  if constexpr (runs_on_host<Exec>) {
+    for_each_row_bundle(label, exec, problem.systems, rows_fastest, StripProductKernel<N>{{problem}});
+  } else {
+    for_each_row_range(label, exec, problem.systems, rows_fastest, ProductKernel<N>{problem});
+  }
 }
 
 template <class Exec, class Scalar>

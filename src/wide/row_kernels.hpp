@@ -6,22 +6,31 @@
 
 namespace trispike::detail::wide {
 
-/// Calls function(entry, unknown) for the terms of a row's product with x.
+/// Calls function(entry, unknown) for this entry of a step's row, unless the row does not hold it.
+template <class N, class Function>
+TRISPIKE_INLINE void with_term(const Problem<N>& problem, const Vector<const N>& x, const Line& line,
+                               Index step, int diagonal, int within, const N& entry,
+                               const Function& function) {
+  const Matrix<N>& matrix = problem.matrix;
+  Index other = step + diagonal;
+  const bool is_outside = other < 0 || other >= line.steps;
+  // An unknown that the row does not hold may be NaN. In a ring so short that entries meet, their sum may lie
+  // in a diagonal that the matrix does not store.
+  const bool is_held = step != line.pinned && diagonal >= -matrix.below && diagonal <= matrix.above &&
+                       (matrix.is_ring || !is_outside);
+  if (!is_held && magnitude(entry) <= RealOf<N>(0)) return;
+  if (is_outside) other = (other % line.steps + line.steps) % line.steps;
+  function(entry, load_entry(x.at(line, other, within)));
+}
+
+/// The same for all terms of a row's product with x.
 template <class N, class Function>
 TRISPIKE_INLINE void for_each_term(const Problem<N>& problem, const Vector<const N>& x, const Line& line,
                                    Index step, int row, const Function& function) {
   const Matrix<N>& matrix = problem.matrix;
   matrix.read_row(matrix.stairs(problem.systems.rows), line, step, row,
                   [&](int diagonal, int within, const N& entry) {
-                    Index other = step + diagonal;
-                    const bool is_outside = other < 0 || other >= line.steps;
-                    // An unknown that the row does not hold may be NaN. In a ring so short that entries meet,
-                    // their sum may lie in a diagonal that the matrix does not store.
-                    const bool is_held = step != line.pinned && diagonal >= -matrix.below &&
-                                         diagonal <= matrix.above && (matrix.is_ring || !is_outside);
-                    if (!is_held && magnitude(entry) <= RealOf<N>(0)) return;
-                    if (is_outside) other = (other % line.steps + line.steps) % line.steps;
-                    function(entry, load_entry(x.at(line, other, within)));
+                    with_term(problem, x, line, step, diagonal, within, entry, function);
                   });
 }
 
@@ -30,14 +39,20 @@ struct ProductKernel {
   Problem<N> problem;
 
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
-    const Line line = problem.matrix.line(range.start(), range.length, range.number);
-    for (Index step = range.first; step < range.end; step += range.step) {
-      for (int row = 0; row < problem.matrix.rows(); ++row) {
-        N sum(0);
-        for_each_term(problem, problem.f, line, step, row,
-                      [&](const N& entry, const N& unknown) { sum = mul_add(entry, unknown, sum); });
-        store_entry(problem.x.at(line, step, row), sum);
-      }
+    const Line line = line_of(range);
+    for (Index step = range.first; step < range.end; step += range.step) take_step(line, step);
+  }
+
+  TRISPIKE_INLINE Line line_of(const RowRange& range) const {
+    return problem.matrix.line(range.start(), range.length, range.number);
+  }
+
+  TRISPIKE_INLINE void take_step(const Line& line, Index step) const {
+    for (int row = 0; row < problem.matrix.rows(); ++row) {
+      N sum(0);
+      for_each_term(problem, problem.f, line, step, row,
+                    [&](const N& entry, const N& unknown) { sum = mul_add(entry, unknown, sum); });
+      store_entry(problem.x.at(line, step, row), sum);
     }
   }
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/backend/intrinsics.hpp>
-#include <trispike/detail/rowwise/matrix_rows.hpp>
+#include <trispike/detail/rowwise/matrix_strips.hpp>
 
 namespace trispike::detail {
 
@@ -21,7 +21,8 @@ class RunningMax {
 
   /// A million GPU threads may share one maximum, so each reads it first and skips a needless atomic. The
   /// maximum only grows, so a stale value does no harm.
-  TRISPIKE_INLINE void merge_into(RunningMax& shared) const {
+  TRISPIKE_INLINE void merge_into(RunningMax& shared, const RowRange& range) const {
+    if (range.is_whole()) return shared.see_key(bits_);
     if (bits_ > peek(&shared.bits_)) Kokkos::atomic_max(&shared.bits_, bits_);
   }
 
@@ -30,6 +31,34 @@ class RunningMax {
 
  private:
   std::uint64_t bits_ = 0;
+};
+
+/// A RunningMax for each system of a bundle.
+template <class Bundle>
+class LaneMaxima {
+ public:
+  TRISPIKE_INLINE explicit LaneMaxima(const Bundle& bundle) : bundle_(bundle) {
+    bundle.for_each_lane([&](int lane, Index /*number*/) { bits_[lane] = 0; });
+  }
+
+  TRISPIKE_INLINE void see(int lane, double size) { see_key(lane, RunningMax::key(size)); }
+  TRISPIKE_INLINE void see_key(int lane, std::uint64_t key) {
+    bits_[lane] = key > bits_[lane] ? key : bits_[lane];
+  }
+
+  /// shared_of(number) gives the maximum of a whole system.
+  template <class SharedOf>
+  TRISPIKE_INLINE void merge_into(const SharedOf& shared_of) const {
+    bundle_.for_each_lane([&](int lane, Index number) {
+      RunningMax own;
+      own.see_key(bits_[lane]);
+      own.merge_into(*shared_of(number), bundle_);
+    });
+  }
+
+ private:
+  const Bundle& bundle_;
+  std::uint64_t bits_[Bundle::most_lanes];
 };
 
 /// Row sums are stored divided by this unit, so that they cannot overflow.
@@ -54,9 +83,16 @@ struct AnalysisArrays {
   Strided<Scalar> work;
   Strided<RealOf<Scalar>> weights;
 
+  template <class Bundle>
+  TRISPIKE_INLINE void load_row_sums(const Bundle& bundle, RealOf<Scalar>* of_lanes) const {
+    bundle.for_each_lane([&](int lane, Index number) {
+      of_lanes[lane] = static_cast<RealOf<Scalar>>(norms[number].row_sum.value());
+    });
+  }
+
   template <class Exec, class Body>
-  void for_each_range(const char* label, const Exec& exec, const Body& body) const {
-    for_each_row_range(label, exec, systems, rows_fastest, body);
+  void for_each_bundle(const char* label, const Exec& exec, const Body& body) const {
+    for_each_row_bundle(label, exec, systems, rows_fastest, body);
   }
 
   template <class Exec, class Body>

@@ -27,17 +27,20 @@ void measure_rows(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
   using R = RealOf<Scalar>;
   arrays.for_each_system(
       "trispike::clear", exec, KOKKOS_LAMBDA(Index number) { arrays.norms[number].row_sum = {}; });
-  arrays.for_each_range(
-      "trispike::row_sums", exec, KOKKOS_LAMBDA(const RowRange& range) {
-        const MatrixRows<Scalar, AnyFunctors> rows(form, range);
-        RunningMax largest;
-        for (Index i = range.first; i < range.end; i += range.step) {
-          const Row<R> size = rows.moduli(rows.row(i), R(1 / row_sum_unit));
-          const R sum = rows.is_pinned(i) ? 0 : size.a + size.b + size.c;
-          if (as_weights) range.at(arrays.weights, i) = sum;
-          largest.see(sum);
-        }
-        largest.merge_into(arrays.norms[range.number].row_sum);
+  arrays.for_each_bundle(
+      "trispike::row_sums", exec, KOKKOS_LAMBDA(const BundleOf<Exec>& bundle) {
+        const auto weights = bundle.entries_of(arrays.weights);
+        const bool is_diffusion = form.is_diffusion(), stores = as_weights;
+        LaneMaxima largest(bundle);
+        for_each_matrix_row<false>(form, bundle, Strided<const Scalar>{},
+                                   [&](Index i, int lane, const Row<Scalar>& row, const Row<Scalar>& /*x*/,
+                                       bool is_pinned) TRISPIKE_INLINE_LAMBDA {
+                                     const Row<R> size = moduli_of(row, R(1 / row_sum_unit), is_diffusion);
+                                     const R sum = is_pinned ? 0 : size.a + size.b + size.c;
+                                     if (stores) weights(i, lane) = sum;
+                                     largest.see(lane, sum);
+                                   });
+        largest.merge_into([&](Index number) { return &arrays.norms[number].row_sum; });
       });
 }
 
@@ -46,15 +49,21 @@ void measure_rows(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
 template <class Exec, class Scalar>
 void choose_row(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool first_round) {
   using R = RealOf<Scalar>;
-  arrays.for_each_range(
-      "trispike::choose_row", exec, KOKKOS_LAMBDA(const RowRange& range) {
-        const SystemNorms& system_norms = arrays.norms[range.number];
-        const R unit = static_cast<R>(system_norms.row_sum.value());
-        const Index chosen = system_norms.peak_row;
-        for (Index i = range.first; i < range.end; i += range.step)
-          range.at(arrays.work, i) = first_round   ? unit * R(0.25F + 0.75F * row_hash(i))
-                                     : i == chosen ? unit
-                                                   : 0;
+  arrays.for_each_bundle(
+      "trispike::choose_row", exec, KOKKOS_LAMBDA(const BundleOf<Exec>& bundle) {
+        const auto work = bundle.entries_of(arrays.work);
+        R units[BundleOf<Exec>::most_lanes];
+        arrays.load_row_sums(bundle, units);
+        if (first_round) {
+          return bundle.for_each([&](Index i, int lane) TRISPIKE_INLINE_LAMBDA {
+            work(i, lane) = units[lane] * R(0.25F + 0.75F * row_hash(i));
+          });
+        }
+        bundle.for_each([&](Index i, int lane) TRISPIKE_INLINE_LAMBDA { work(i, lane) = 0; });
+        bundle.for_each_lane([&](int lane, Index number) {
+          if (const Index chosen = arrays.norms[number].peak_row; bundle.has_row(chosen))
+            work(chosen, lane) = units[lane];
+        });
       });
 }
 
@@ -63,19 +72,30 @@ void choose_row(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool fir
 template <class Exec, class Scalar>
 void take_signs(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool weighted) {
   using R = RealOf<Scalar>;
-  arrays.for_each_range(
-      "trispike::take_signs", exec, KOKKOS_LAMBDA(const RowRange& range) {
-        const R unit = static_cast<R>(arrays.norms[range.number].row_sum.value());
-        for (Index i = range.first; i < range.end; i += range.step) {
-          Scalar& entry = range.at(arrays.work, i);
+  arrays.for_each_bundle(
+      "trispike::take_signs", exec, KOKKOS_LAMBDA(const BundleOf<Exec>& bundle) {
+        const auto work = bundle.entries_of(arrays.work);
+        const auto sign_of = [&](Index i, int lane) TRISPIKE_INLINE_LAMBDA {
+          const Scalar entry = work(i, lane);
           const R size = modulus(entry);
           const bool has_sign = size >= Limits<R>::min && size <= Limits<R>::max;
-          Scalar sign(with_sign_of(R(1), has_sign ? real_part(entry) : R(row_hash(i))));
+          const R hashed = row_hash(i);
+          Scalar sign(with_sign_of(R(1), has_sign ? real_part(entry) : hashed));
           if constexpr (ComplexNumber<Scalar>) {
             if (has_sign) sign = times(1 / size, entry);
           }
-          entry = times(weighted ? range.at(arrays.weights, i) : unit, sign);
+          return sign;
+        };
+        if (weighted) {
+          const auto weights = bundle.entries_of(arrays.weights);
+          return bundle.for_each([&](Index i, int lane) TRISPIKE_INLINE_LAMBDA {
+            work(i, lane) = times(weights(i, lane), sign_of(i, lane));
+          });
         }
+        R units[BundleOf<Exec>::most_lanes];
+        arrays.load_row_sums(bundle, units);
+        bundle.for_each([&](Index i, int lane)
+                            TRISPIKE_INLINE_LAMBDA { work(i, lane) = times(units[lane], sign_of(i, lane)); });
       });
 }
 
@@ -85,12 +105,15 @@ template <class Exec, class Scalar>
 void find_peak(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool first_round) {
   // A row's number takes the place of the last bits of its entry's size, so one maximum finds both.
   const std::uint64_t peak_row_mask = std::bit_ceil(static_cast<std::uint64_t>(arrays.systems.rows)) - 1;
-  arrays.for_each_range(
-      "trispike::find_peak", exec, KOKKOS_LAMBDA(const RowRange& range) {
-        RunningMax peak;
-        for (Index i = range.first; i < range.end; i += range.step)
-          peak.see_key((RunningMax::key(magnitude(range.at(arrays.work, i))) & ~peak_row_mask) | i);
-        peak.merge_into(arrays.norms[range.number].peak);
+  arrays.for_each_bundle(
+      "trispike::find_peak", exec, KOKKOS_LAMBDA(const BundleOf<Exec>& bundle) {
+        const auto work = bundle.entries_of(arrays.work);
+        const std::uint64_t size_mask = ~peak_row_mask;
+        LaneMaxima peak(bundle);
+        bundle.for_each([&](Index i, int lane) TRISPIKE_INLINE_LAMBDA {
+          peak.see_key(lane, (RunningMax::key(magnitude(work(i, lane))) & size_mask) | i);
+        });
+        peak.merge_into([&](Index number) { return &arrays.norms[number].peak; });
       });
   arrays.for_each_system(
       "trispike::read_peak", exec, KOKKOS_LAMBDA(Index id) {

@@ -24,29 +24,33 @@ void measure_residual(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
       "trispike::clear", exec, KOKKOS_LAMBDA(Index number) {
         arrays.norms[number].x_norm = arrays.norms[number].backward_error = {};
       });
-  arrays.for_each_range(
-      "trispike::residual", exec, KOKKOS_LAMBDA(const RowRange& range) {
-        const MatrixRows<Scalar, AnyFunctors> rows(form, range);
-        RunningMax x_norm, error;
-        for (Index i = range.first; i < range.end; i += range.step) {
-          const Row<Scalar> row = rows.row(i), unknowns = rows.unknowns(x, i);
+  arrays.for_each_bundle(
+      "trispike::residual", exec, KOKKOS_LAMBDA(const BundleOf<Exec>& bundle) {
+        const auto own_f = bundle.entries_of(f);
+        const auto work = bundle.entries_of(arrays.work);
+        const auto weights = bundle.entries_of(arrays.weights);
+        const bool is_diffusion = form.is_diffusion();
+        LaneMaxima x_norm(bundle), error(bundle);
+        const auto take_row = [&](Index i, int lane, const Row<Scalar>& row, const Row<Scalar>& unknowns,
+                                  bool is_pinned) TRISPIKE_INLINE_LAMBDA {
           const auto exponent =
               larger(exponent_bits(row.a), larger(exponent_bits(row.b), exponent_bits(row.c)));
           const R scale = smaller(scale_for(exponent, R(0)), R(1 / Limits<R>::min)) / 64;
-          const Scalar rhs = rows.is_pinned(i) ? Scalar(0) : times(scale, range.at(f, i));
-          const Scalar residual =
-              rhs - rows.product({times(scale, row.a), times(scale, row.b), times(scale, row.c)}, unknowns);
-          const Row<R> size = rows.moduli(row, scale);
-          const R terms = size.a * modulus(unknowns.a) + size.b * modulus(unknowns.b) +
-                          size.c * modulus(unknowns.c) + modulus(rhs) + Limits<R>::min;
-          range.at(arrays.work, i) = residual / scale;
-          range.at(arrays.weights, i) =
+          const Scalar rhs = is_pinned ? Scalar(0) : times(scale, own_f(i, lane));
+          const Row<Scalar> scaled{times(scale, row.a), times(scale, row.b), times(scale, row.c)};
+          const Scalar residual = rhs - product_of(scaled, unknowns, is_diffusion);
+          const Row<R> size = moduli_of(row, scale, is_diffusion);
+          R terms = mul_add(size.a, modulus(unknowns.a), modulus(rhs) + Limits<R>::min);
+          terms = mul_add(size.c, modulus(unknowns.c), mul_add(size.b, modulus(unknowns.b), terms));
+          work(i, lane) = residual / scale;
+          weights(i, lane) =
               (modulus(residual) + 4 * Limits<R>::eps * terms) / weight_unit<R> / scale + Limits<R>::min;
-          error.see(modulus(residual) / terms);
-          x_norm.see(modulus(unknowns.b));
-        }
-        x_norm.merge_into(arrays.norms[range.number].x_norm);
-        error.merge_into(arrays.norms[range.number].backward_error);
+          error.see(lane, modulus(residual) / terms);
+          x_norm.see(lane, modulus(unknowns.b));
+        };
+        for_each_matrix_row<true>(form, bundle, x, take_row);
+        x_norm.merge_into([&](Index number) { return &arrays.norms[number].x_norm; });
+        error.merge_into([&](Index number) { return &arrays.norms[number].backward_error; });
       });
 }
 
@@ -69,12 +73,22 @@ Index count_refining(const Exec& exec, const AnalysisArrays<Scalar>& arrays, boo
 template <class Exec, class Scalar, class AnyFunctors>
 void add_correction(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
                     const Form<Scalar, AnyFunctors>& form, const Strided<Scalar>& x) {
-  arrays.for_each_range(
-      "trispike::add_correction", exec, KOKKOS_LAMBDA(const RowRange& range) {
-        if (!arrays.norms[range.number].refining || arrays.systems.status[range.number] != Status::Ok) return;
-        const Index pinned = form.pinned_row(range.number, range.begin);
-        for (Index i = range.first; i < range.end; i += range.step)
-          range.at(x, i) = i == pinned ? Scalar(0) : range.at(x, i) + range.at(arrays.work, i);
+  arrays.for_each_bundle(
+      "trispike::add_correction", exec, KOKKOS_LAMBDA(const BundleOf<Exec>& bundle) {
+        const auto own_x = bundle.entries_of(x), work = bundle.entries_of(arrays.work);
+        bool is_refined[BundleOf<Exec>::most_lanes], any_is_refined = false;
+        bundle.for_each_lane([&](int lane, Index number) {
+          is_refined[lane] = arrays.norms[number].refining && arrays.systems.status[number] == Status::Ok;
+          any_is_refined = any_is_refined || is_refined[lane];
+        });
+        if (!any_is_refined) return;
+        bundle.for_each([&](Index i, int lane) TRISPIKE_INLINE_LAMBDA {
+          if (is_refined[lane]) own_x(i, lane) += work(i, lane);
+        });
+        bundle.for_each_lane([&](int lane, Index number) {
+          const Index pinned = form.pinned_row(number, bundle.begin);
+          if (is_refined[lane] && bundle.has_row(pinned)) own_x(pinned, lane) = Scalar(0);
+        });
       });
 }
 

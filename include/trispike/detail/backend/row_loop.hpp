@@ -19,6 +19,13 @@ struct RowRange {
   TRISPIKE_INLINE T& at(const Strided<T>& array, Index row) const {
     return *array.at(start(), row);
   }
+
+  TRISPIKE_INLINE bool has_row(Index row) const {
+    return row >= first && row < end && (step == 1 || (row - first) % step == 0);
+  }
+
+  /// Whether no other thread has rows of this system.
+  TRISPIKE_INLINE bool is_whole() const { return step == 1 && first == 0 && end == length; }
 };
 
 /// Calls body(range) for RowRanges that cover every row once, and are not empty. On a GPU, `width`
@@ -33,17 +40,18 @@ void for_each_row_range(const std::string& label, const Exec& exec, const System
   const Index spans = (systems.rows + span - 1) / span, count = systems.count();
   for_each_item(
       label, exec, count * spans * width, KOKKOS_LAMBDA(Index task) {
-        const Index group = width == 1                ? task
+        const int step = on_host ? 1 : width;
+        const Index group = step == 1                 ? task
                             : width == narrow_threads ? task / narrow_threads
                                                       : task / wide_threads;
         const Index inner = rows_fastest ? spans : count, slow = group / inner, fast = group - slow * inner;
         const Coordinates system = systems.coordinates(rows_fastest ? slow : fast);
         const Index number = system.dot(systems.number_stride);
         const RowSpan own = systems.span(system);
-        const Index start = (rows_fastest ? fast : slow) * span, first = start + (task - group * width);
+        const Index start = (rows_fastest ? fast : slow) * span, first = start + (task - group * step);
         if (first < own.length)
           body(RowRange{system, number, own.begin, own.length, first, Kokkos::min(start + span, own.length),
-                        width});
+                        step});
       });
 }
 

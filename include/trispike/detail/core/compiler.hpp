@@ -32,6 +32,13 @@
 #define TRISPIKE_UNROLL
 #endif
 
+// Marks a loop none of whose turns reads what another writes, so that a CPU can take several at once.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define TRISPIKE_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define TRISPIKE_INDEPENDENT
+#endif
+
 // Marks a template that calls what it is given, which may be host code. nvcc would warn of that call.
 #ifdef __NVCC__
 #define TRISPIKE_ON_EITHER_SIDE _Pragma("nv_exec_check_disable")

@@ -55,6 +55,13 @@ namespace loop_tuning {
 inline constexpr int device_rows = 16;
 inline constexpr int host_rows = 1024;
 
+/// A CPU's bundle has from so many systems up to `host_lanes`, and `host_span` rows of each. Contiguous
+/// systems go in bundles if they have at most `host_bundled_rows`.
+inline constexpr int host_least_lanes_of_bundle = 8, host_lanes = 128, host_span = 64, host_bundled_rows = 12;
+
+/// The fewest rows of one system that repay a CPU for copying them to a strip.
+inline constexpr int host_least_strip_rows = 3;
+
 /// A CPU's thread fills or counts this many items in the time of a launch.
 inline constexpr int items_of_a_launch = 2048;
 

@@ -126,6 +126,40 @@ struct Form : Sources<Scalar> {
     return {zero, this->is_diffusion() ? row.b : sum_of_four(row.a, diagonal, row.c, own_shift), zero};
   }
 
+  /// The entries of `count` rows from `first`, none of which is a system's first or last. They lack the shift
+  /// and the pin.
+  template <int M>
+  TRISPIKE_INLINE void inner_rows(const SystemOffsets& place, Index first, int count, Scalar (&own_a)[M],
+                                  Scalar (&own_b)[M], Scalar (&own_c)[M]) const {
+    entries(a, place.a, place.number, place.begin + first + a.offset, count, own_a);
+    entries(b, place.b, place.number, place.begin + first, count, own_b);
+    entries(c, place.c, place.number, place.begin + first + c.offset, count, own_c);
+  }
+
+  /// The same for any row of neighbouring systems on axis 0, whose numbers are `number_step` apart. They have
+  /// the first system's length, which is at least 3 if they have corners.
+  template <int M>
+  TRISPIKE_INLINE void row_of_lanes(const SystemOffsets& place, Index number_step, Index i, int lanes,
+                                    Scalar (&own_a)[M], Scalar (&own_b)[M], Scalar (&own_c)[M]) const {
+    const auto fill = [&](const Source<Scalar>& source, Index start, bool is_held,
+                          Scalar* out) TRISPIKE_INLINE_LAMBDA {
+      const Index row = wrapped_row(source, place, i), stride = source.array.axis[0];
+      if (!is_held) {
+        for (int k = 0; k < lanes; ++k) out[k] = Scalar(0);
+      } else if (source.is_stored() && !source.conjugated) {
+        const Scalar* const stored =
+            static_cast<const Scalar*>(source.array.data) + (start + row * source.array.row);
+        for (int k = 0; k < lanes; ++k) out[k] = load_entry(stored + k * stride);
+      } else {
+        for (int k = 0; k < lanes; ++k)
+          out[k] = entry(source, start + k * stride, place.number + k * number_step, row);
+      }
+    };
+    fill(a, place.a, i > 0 || has_corners(), own_a);
+    fill(b, place.b, true, own_b);
+    fill(c, place.c, i + 1 < place.length || has_corners(), own_c);
+  }
+
   TRISPIKE_INLINE Scalar corner_a(const SystemOffsets& place) const { return wrapped(a, place.a, place, 0); }
   TRISPIKE_INLINE Scalar corner_c(const SystemOffsets& place) const {
     return wrapped(c, place.c, place, place.length - 1);
@@ -245,23 +279,35 @@ struct Form : Sources<Scalar> {
     }
   }
 
+  /// out[k] = entry first + k, for k below `count`, of any source.
+  template <int M>
+  TRISPIKE_INLINE void entries(const Source<Scalar>& source, Index start, Index number, Index first,
+                               int count, Scalar (&out)[M]) const {
+    if (source.is_stored()) {
+      const Index stride = source.array.row;
+      const Scalar* const stored = static_cast<const Scalar*>(source.array.data) + (start + first * stride);
+      for (int k = 0; k < count; ++k) out[k] = load_entry(stored + k * stride);
+    } else {
+      read(source, start, number, first, 0, count, out);
+    }
+    for (int k = 0; ComplexNumber<Scalar> && source.conjugated && k < count; ++k) out[k] = conjugate(out[k]);
+  }
+
   TRISPIKE_INLINE Scalar entry(const Source<Scalar>& source, Index start, Index number, Index i) const {
     Scalar one[1] = {};
-    if (source.is_stored()) {
-      one[0] = load_entry(static_cast<const Scalar*>(source.array.data) + (start + i * source.array.row));
-    } else {
-      read(source, start, number, i, 0, 1, one);
-    }
-    return source.conjugated ? conjugate(one[0]) : one[0];
+    entries(source, start, number, i, 1, one);
+    return one[0];
   }
 
   TRISPIKE_INLINE Scalar wrapped(const Source<Scalar>& source, Index start, const SystemOffsets& place,
                                  Index i) const {
+    return entry(source, start, place.number, wrapped_row(source, place, i));
+  }
+
+  TRISPIKE_INLINE static Index wrapped_row(const Source<Scalar>& source, const SystemOffsets& place,
+                                           Index i) {
     const Index at = i + source.offset;
-    return entry(source, start, place.number,
-                 place.begin + (at < 0              ? place.length - 1
-                                : at < place.length ? at
-                                                    : 0));
+    return place.begin + (at < 0 ? place.length - 1 : at < place.length ? at : 0);
   }
 };
 

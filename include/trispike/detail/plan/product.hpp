@@ -2,7 +2,7 @@
 #pragma once
 
 #include <trispike/detail/plan/stencil_of.hpp>
-#include <trispike/detail/rowwise/matrix_rows.hpp>
+#include <trispike/detail/rowwise/multiply.hpp>
 #include <trispike/detail/views/type_checks.hpp>
 
 namespace trispike::detail {

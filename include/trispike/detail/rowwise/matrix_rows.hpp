@@ -1,10 +1,7 @@
 // A matrix's rows one at a time, and their products with a vector.
 #pragma once
 
-#include <trispike/detail/arguments/indexing.hpp>
 #include <trispike/detail/backend/row_loop.hpp>
-#include <trispike/detail/core/stencil.hpp>
-#include <trispike/detail/form/compiled_functors.hpp>
 #include <trispike/detail/form/form.hpp>
 
 namespace trispike::detail {
@@ -18,8 +15,6 @@ TRISPIKE_INLINE RealOf<Scalar> modulus(const Scalar& z) {
 /// The rows of one system.
 template <class Scalar, class AnyFunctors>
 class MatrixRows {
-  using R = RealOf<Scalar>;
-
  public:
   TRISPIKE_INLINE MatrixRows(const Form<Scalar, AnyFunctors>& form, const RowRange& range)
       : form_(form),
@@ -43,18 +38,6 @@ class MatrixRows {
             free && (i < last || ring) ? range_.at(x, i < last ? i + 1 : 0) : Scalar(0)};
   }
 
-  TRISPIKE_INLINE Scalar product(const Row<Scalar>& row, const Row<Scalar>& x) const {
-    if (form_.is_diffusion()) return row.b * x.b + (row.a * (x.b - x.a) + row.c * (x.b - x.c));
-    return mul_add(row.b, x.b, mul_add(row.a, x.a, times(row.c, x.c)));
-  }
-
-  /// The moduli of the row's entries, times a factor.
-  TRISPIKE_INLINE Row<R> moduli(const Row<Scalar>& row, R factor) const {
-    const R a = modulus(times(factor, row.a)), b = modulus(times(factor, row.b)),
-            c = modulus(times(factor, row.c));
-    return {a, form_.is_diffusion() ? a + b + c : b, c};
-  }
-
  private:
   const Form<Scalar, AnyFunctors>& form_;
   const RowRange& range_;
@@ -63,29 +46,19 @@ class MatrixRows {
   Index pinned_;
 };
 
-template <class Exec, class Scalar, class AnyFunctors>
-void multiply_rows(const Exec& exec, const Systems& systems, bool rows_fastest,
-                   const Form<Scalar, AnyFunctors>& form, const Strided<const Scalar>& x,
-                   const Strided<Scalar>& y) {
-  static const std::string label = "trispike::multiply";
-  for_each_row_range(
-      label, exec, systems, rows_fastest, KOKKOS_LAMBDA(const RowRange& range) {
-        const MatrixRows<Scalar, AnyFunctors> rows(form, range);
-        for (Index i = range.first; i < range.end; i += range.step)
-          range.at(y, i) = rows.product(rows.row(i), rows.unknowns(x, i));
-      });
+template <class Scalar>
+TRISPIKE_INLINE Scalar product_of(const Row<Scalar>& row, const Row<Scalar>& x, bool is_diffusion) {
+  if (is_diffusion)
+    return mul_add(row.b, x.b, mul_add(row.a, Scalar(x.b - x.a), times(row.c, Scalar(x.b - x.c))));
+  return mul_add(row.b, x.b, mul_add(row.a, x.a, times(row.c, x.c)));
 }
 
-/// multiply_rows() as the library has compiled it.
-template <class Exec, class Scalar>
-struct CompiledProduct {
-  static void enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,
-                      const Form<Scalar, CompiledFunctors<Exec, Scalar>>& form,
-                      const Strided<const Scalar>& x, const Strided<Scalar>& y);
-  /// A faster kernel, for a stencil without a pin.
-  static void enqueue(const Exec& exec, const Systems& systems, bool rows_fastest,
-                      const Stencil<Scalar>& stencil, const Strided<const Scalar>& x,
-                      const Strided<Scalar>& y);
-};
+/// The moduli of the row's entries, times a factor.
+template <class Scalar, class R>
+TRISPIKE_INLINE Row<R> moduli_of(const Row<Scalar>& row, R factor, bool is_diffusion) {
+  const R a = modulus(times(factor, row.a)), b = modulus(times(factor, row.b)),
+          c = modulus(times(factor, row.c));
+  return {a, is_diffusion ? a + b + c : b, c};
+}
 
 }  // namespace trispike::detail

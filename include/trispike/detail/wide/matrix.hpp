@@ -15,6 +15,31 @@ struct Line {
   Index pinned = -1;  ///< The step whose unknowns are held at zero
 };
 
+/// Some neighbouring steps of one line; or, `across`, one step of some lines that are neighbours on axis 0.
+struct Strip {
+  Line line;
+  Index step;
+  int count;
+  bool across;
+
+  TRISPIKE_INLINE Index stride_in(const auto& array) const { return across ? array.axis[0] : array.row; }
+
+  TRISPIKE_INLINE Strip part(int from, int to) const {
+    Strip own = *this;
+    (across ? own.line.at.system.index[0] : own.step) += from;
+    own.count = to - from;
+    return own;
+  }
+
+  /// The start and the end of the part whose entries in this diagonal couple two steps of a line.
+  TRISPIKE_INLINE Kokkos::pair<int, int> with_unknown_inside(int diagonal) const {
+    const Index before = -diagonal - step, end = line.steps + before;
+    if (across) return {0, before <= 0 && end > 0 ? count : 0};
+    const Index from = Kokkos::clamp<Index>(before, 0, count);
+    return {static_cast<int>(from), static_cast<int>(Kokkos::clamp<Index>(end, from, count))};
+  }
+};
+
 /// A vector with a number for each row of each step.
 template <class T>
 struct Vector {
@@ -190,6 +215,31 @@ struct Matrix {
     }
   }
 
+  /// Calls put(k, entry) with read_entry() of each step of a strip. Each of those entries must couple two
+  /// steps of a line, and entries must not meet. A pin is ignored.
+  template <class Put>
+  TRISPIKE_INLINE void read_strip(const Strip& strip, int row, int diagonal, int within,
+                                  const Put& put) const {
+    const Part& part = parts[part_of(diagonal)];
+    const Index start = offset_of(strip.line, strip.step, row, diagonal, within),
+                stride = strip.stride_in(part.array);
+    const bool has_shift = is_shifted && diagonal == 0 && within == row;
+    const bool is_changed = ComplexNumber<N> && (part.is_real || is_hermitian || conjugated);
+    const int count = strip.count;
+    if (part.array.data == nullptr || has_shift || is_changed) {
+      for (int k = 0; k < count; ++k) {
+        const N value = entry_of(part.read(start + k * stride), diagonal);
+        put(k, has_shift ? value + shift_of(strip.part(k, k + 1).line) : value);
+      }
+    } else if (const N* const entries = static_cast<const N*>(part.array.data) + (part.origin + start);
+               stride != 0) {
+      for (int k = 0; k < count; ++k) put(k, load_entry(entries + k * stride));
+    } else if (count > 0) {
+      const N shared = load_entry(entries);
+      for (int k = 0; k < count; ++k) put(k, shared);
+    }
+  }
+
  private:
   /// A ring's diagonals from this one on reach each of its steps once.
   TRISPIKE_INLINE Index first_diagonal(const Line& line, Index step) const {
@@ -205,9 +255,17 @@ struct Matrix {
       if (!is_ring) return entry_beyond(line, other, row, diagonal, within);
       step = (other % line.steps + line.steps) % line.steps - diagonal;
     }
+    return entry_of(parts[part_of(diagonal)].read(offset_of(line, step, row, diagonal, within)), diagonal);
+  }
+
+  TRISPIKE_INLINE Index offset_of(const Line& line, Index step, int row, int diagonal, int within) const {
     const Part& part = parts[part_of(diagonal)];
-    const N value = part.read(part.array.offset_of(line.at) + step * part.array.row +
-                              offset_of(diagonal, row) + within * part.column);
+    return part.array.offset_of(line.at) + step * part.array.row + offset_of(diagonal, row) +
+           within * part.column;
+  }
+
+  /// The entry that a stored value stands for.
+  TRISPIKE_INLINE N entry_of(const N& value, int diagonal) const {
     if (is_hermitian && diagonal == 0) return from_real<N>(real_part(value));
     return is_conjugated(diagonal) ? conjugate(value) : value;
   }
