@@ -33,6 +33,14 @@ struct GroupedVector {
 
   Pack<R>& operator[](int group) const { return packs[group]; }
   R at(int row) const { return packs[Groups<R>::of(row)].lanes[Groups<R>::lane_of(row)]; }
+
+  /// Whether every entry's magnitude is at most the limit. NaN fails.
+  bool is_within(int rows, R limit) const {
+    PackMask<R> within(true);
+    for (int group = 0; group < Groups<R>::count(rows); ++group)
+      within = within && magnitude(packs[group]) <= Pack<R>(limit);
+    return all(within);
+  }
 };
 
 template <class R>
@@ -41,12 +49,20 @@ class GroupedBand {
   static constexpr int width = Groups<R>::width;
 
  public:
+  static constexpr int all_groups = -1;
+
+  /// A group lies at the place `group & places`. So unless all are held, `places + 1` is a power of two, and
+  /// later groups overwrite earlier ones.
   template <class Allocator>
-  GroupedBand(Allocator& allocator, int rows, int below, int above)
+  GroupedBand(Allocator& allocator, int rows, int below, int above, int places = all_groups)
       : rows_(rows),
         below_(below),
         above_(above),
-        packs_(allocator.template allocate<V>(Index{Groups<R>::count(rows)} * (below + above + width))) {}
+        places_(places),
+        packs_(allocator.template allocate<V>(Index{held_groups()} * (below + above + width))) {}
+
+  int held_groups() const { return places_ == all_groups ? Groups<R>::count(rows_) : places_ + 1; }
+  int place_of(int group) const { return group & places_; }
 
   /// The columns in which a group has packs
   IndexRange columns(int group) const {
@@ -54,7 +70,12 @@ class GroupedBand {
   }
   /// A group's packs, from a column on
   V* from(int group, int column) const {
-    return packs_ + (Index{group} * (below_ + above_) + below_ + column);
+    return packs_ + (Index{place_of(group)} * (below_ + above_ + width) + (below_ + column - group * width));
+  }
+
+  /// A row's entry in a column. Its entries in later columns are a pack apart.
+  const R* entry(int row, int column) const {
+    return reinterpret_cast<const R*>(from(Groups<R>::of(row), column)) + Groups<R>::lane_of(row);
   }
 
   /// All of a group's packs, as the entries of one row whose numbers are packs.
@@ -81,7 +102,7 @@ class GroupedBand {
   }
 
  private:
-  int rows_, below_, above_;
+  int rows_, below_, above_, places_;
   V* packs_;
 };
 
