@@ -4,6 +4,7 @@
 
 // A device compiler's pass would instantiate the algebra for SIMD vectors, which it cannot hold.
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#include "host/grouped_chain.hpp"
 #include "host/panel_work.hpp"
 #include "host/staged_rows.hpp"
 #include "host_launcher.hpp"
@@ -27,6 +28,8 @@ bool HostKernels<N>::packs_round_alike() {
 template <class N>
 void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item, Alone worker) {
   if constexpr (RealNumber<N>) {
+    if (stage.shape().lanes == 1 && phase == Phase::expand && GroupedChain<PlainOf<N>>::solves(stage, item))
+      return;
     if (stage.shape().lanes == 1)
       return work_alone<OneLane<N>, Unrolled<2, 1>, Unrolled<3, 1>, Unrolled<4, 1>, BlocksInPanels<>,
                         InPanels>(stage, phase, item, worker);

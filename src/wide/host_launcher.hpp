@@ -4,6 +4,8 @@
 #include <trispike/detail/backend/host_threads.hpp>
 
 #include "chunk_work.hpp"
+#include "host/grouped_chain.hpp"
+#include "measured_runs.hpp"
 
 namespace trispike::detail::wide {
 
@@ -21,17 +23,43 @@ struct HostLauncher : ChunkWork<N> {
   const Exec& exec;
 
   void run(Phase phase, int level, Round round) const {
-    static const std::string label = "trispike::solve_wide";
     const Stage<N> stage = this->stage(level, round);
     if (is_for_systems(phase)) {
       for (Index slot = 0; slot < this->layout.shape.lines; ++slot) work_on_system(stage, phase, slot);
       return;
     }
-    const Index items = this->layout.items(stage.level()), workers = stage.level().workers;
-    const auto work = [&](Index item, Index worker) {
+    const bool has_one_chain = this->layout.depth == 1 && this->layout.shape.lanes == 1;
+    phase == Phase::measure&& has_one_chain ? measure_chain(stage) : run_items(stage, phase);
+  }
+
+  /// A chain is eliminated row by row, but lanes and threads can share the rows of its residual.
+  void measure_chain(const Stage<N>& stage) const {
+    const ChunkShape& shape = stage.shape();
+    if constexpr (RealNumber<N>) {
+      using Groups = GroupedChain<PlainOf<N>>;
+      if (Groups::measures(shape.stairs))
+        return share_items(shape.workers, shape.workers, [&](Index share, Index /*worker*/) {
+          Groups::measure(stage, share, shape.workers);
+        });
+    }
+    // The runs of a pack must be equally long, and the norms of a correction depend on where runs end.
+    if (!shape.is_ragged && stage.round.task != Task::refine && HostKernels<N>::packs_round_alike()) {
+      if (const auto cut = with_measured_runs(this->layout, HostKernels<N>::pack_lanes(), this->chunk.work))
+        return run_items({this->problem, *cut, this->chunk, 0, stage.round}, Phase::measure);
+    }
+    run_items(stage, Phase::measure);
+  }
+
+  void run_items(const Stage<N>& stage, Phase phase) const {
+    share_items(stage.layout.items(stage.level()), stage.level().workers, [&](Index item, Index worker) {
       if (phase != Phase::reduce || !have_all_given_up(stage, item))
         HostKernels<N>::run(stage, phase, item, {worker});
-    };
+    });
+  }
+
+  template <class Work>
+  void share_items(Index items, Index workers, const Work& work) const {
+    static const std::string label = "trispike::solve_wide";
     if (workers > 1) return parallel_for_shares(label, exec, items, static_cast<int>(workers), work);
     for (Index item = 0; item < items; ++item) work(item, 0);
   }

@@ -11,6 +11,12 @@ bool is_plain_chain(const MatrixShape& matrix) {
   return !matrix.is_ring && matrix.holders == 1 && matrix.has_plain_entries;
 }
 
+/// The largest reach at which a CPU cuts a long chain. Runs gain more from more lanes than groups do.
+int widest_cut(const Stairs& stairs, const Machine& machine) {
+  const bool goes_in_groups = machine.grouped_pool_bytes != nullptr && stairs.rows == 1;
+  return goes_in_groups ? std::max(widest_unrolled_band, machine.pack_lanes / 2) : widest_cut_reach;
+}
+
 bool has_whole_kernels(const Stairs& stairs, const Machine& machine) {
   return stairs.reach() <= (stairs.rows == 1 ? machine.widest_front : machine.largest_front_block);
 }
@@ -170,7 +176,8 @@ bool is_whole(const MatrixShape& matrix, const Settings& settings, const Machine
     return matrix.steps <= longest_whole_line &&
            settings.planned_systems * matrix.stairs.rows >= busy_threads;
   const bool is_chain = !matrix.is_ring && matrix.holders == 1;
-  return unknowns <= host_whole_unknowns || (is_chain && matrix.stairs.reach() > widest_packed_reach);
+  return unknowns <= host_whole_unknowns ||
+         (is_chain && matrix.stairs.reach() > widest_cut(matrix.stairs, machine));
 }
 
 bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {

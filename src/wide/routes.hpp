@@ -15,6 +15,8 @@ struct Machine {
   /// The largest half-width and block for which a GPU has kernels for whole systems
   int widest_front = 0, largest_front_block = 0;
   int widest_replayed = 0;  ///< The largest reach for which a GPU has ReplayKernel
+  /// GroupedChain::pool_bytes(), if a CPU has that kernel for this type
+  std::size_t (*grouped_pool_bytes)(Stairs, Index) = nullptr;
 
   bool is_gpu() const { return pack_lanes == 0; }
 };

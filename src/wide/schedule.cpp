@@ -3,6 +3,7 @@
 #include "copied/chain_copy.hpp"
 #include "cut/merge_pool.hpp"
 #include "device_tuning.hpp"
+#include "host_tuning.hpp"
 #include "queues.hpp"
 
 namespace trispike::detail::wide {
@@ -78,25 +79,43 @@ Schedule on_gpu(ChunkShape shape, Index systems, std::size_t budget) {
   return {Layout(shape), chunks, 1};
 }
 
-Schedule on_cpu(ChunkShape shape, Index systems, bool is_ragged, const Settings& settings,
+bool is_long(const ChunkShape& shape) { return shape.steps * shape.stairs.rows > host_whole_unknowns; }
+
+/// Whether this many runs, of all systems together, are better off in the lanes of packs than one at a time.
+bool fills_lanes(const ChunkShape& shape, Index runs, Index lanes_of_all_threads) {
+  const bool is_open = shape.is_ring || shape.holders > 1 || !shape.is_whole;
+  if (shape.stairs.reach() > (is_open ? widest_packed_open_run : widest_packed_chain)) return false;
+  // All lanes of an open run must have the same length.
+  if (shape.is_ragged && shape.is_ring) return false;
+  // Large runs are fast enough one at a time that no lane or thread should idle for the sake of packs.
+  const bool are_large = shape.stairs.reach() > widest_packed_open_run || (shape.is_whole && is_long(shape));
+  return are_large ? runs >= lanes_of_all_threads : runs > host_scalar_runs;
+}
+
+Schedule on_cpu(Task task, ChunkShape shape, Index systems, const Settings& settings,
                 const Machine& machine) {
   const Index runs = shape.is_whole ? 1 : shape.steps / first_run_steps(shape.stairs);
-  // Lanes that share factors must have the same run; and all lanes of an open run, the same length.
+  // Where kept factors lie must not depend on the threads of a later plan.
+  const Index threads = task == Task::solve ? settings.host_threads : typical_host_threads;
+  // Lanes that share factors must have the same run.
   const bool replays_one_matrix = shape.replays && shape.shares_factors;
-  const bool fills_lanes = replays_one_matrix ? systems > host_scalar_runs
-                                              : runs * systems > host_scalar_runs &&
-                                                    shape.stairs.reach() <= widest_packed_reach &&
-                                                    !(is_ragged && shape.is_ring);
-  const bool takes_packs = machine.packs_round_alike ? fills_lanes : !settings.reproducible;
+  const bool suits_packs = replays_one_matrix
+                               ? systems > host_scalar_runs
+                               : fills_lanes(shape, runs * systems, threads * machine.pack_lanes);
+  const bool takes_packs = machine.packs_round_alike ? suits_packs : !settings.reproducible;
   shape.lanes = takes_packs ? machine.pack_lanes : 1;
   shape.takes_panels = true;
-  const bool can_fill = machine.packs_round_alike || !(is_ragged && shape.is_ring);
+  if (machine.grouped_pool_bytes != nullptr && task == Task::solve && shape.is_whole && shape.lanes == 1)
+    shape.pool_bytes = machine.grouped_pool_bytes(shape.stairs, shape.steps);
+  const bool can_fill = machine.packs_round_alike || !(shape.is_ragged && shape.is_ring);
   shape.item_runs = can_fill ? shape.lanes : 1;
   shape.lines = shape.holders > 1    ? systems
                 : replays_one_matrix ? shape.item_runs
                                      : std::min<Index>(systems, shape.item_runs);
   const Index chunks = (systems - 1) / shape.lines + 1;
-  const bool apart = shape.holders == 1 && (runs == 1 || chunks >= settings.host_threads);
+  // All threads share the residual of one long chain.
+  const bool has_shares = runs > 1 || (systems == 1 && is_long(shape));
+  const bool apart = shape.holders == 1 && (!has_shares || chunks >= settings.host_threads);
   shape.workers = apart ? 1 : settings.host_threads;
   return {Layout(shape), chunks,
           apart ? static_cast<int>(std::min<Index>(chunks, settings.host_threads)) : 1};
@@ -173,7 +192,7 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
                    .shares_factors = task != Task::solve && matrix.is_shared,
                    .replays = task == Task::replay};
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
-  if (!machine.is_gpu()) return on_cpu(shape, systems, matrix.is_ragged, settings, machine);
+  if (!machine.is_gpu()) return on_cpu(task, shape, systems, settings, machine);
   const bool merges_left = has_outcomes && merges_leftovers(matrix, settings, machine);
   bool is_narrow = false;
   if (task == Task::solve ? merges_left || merges_tips(matrix, settings, machine)
@@ -209,17 +228,20 @@ Schedule unmerged_schedule(const MatrixShape& matrix, const Settings& settings, 
 std::size_t most_workspace_bytes(Stairs widest, Index steps, const Settings& settings, int holders,
                                  const Machine& machine) {
   std::size_t most = 0;
-  // Where a CPU cuts no system, narrower ones take less, unless they go in packs and this one does not.
+  // Where a CPU cuts no system, narrower ones take less, unless they go in packs or groups and this one does
+  // not.
   const bool is_never_cut =
       !machine.is_gpu() && holders == 1 && is_whole({{1, 1, widest.rows}, steps, true}, settings, machine);
   for (int reach = widest.rows; reach <= widest.reach(); ++reach) {
-    if (is_never_cut && reach != widest.reach() && reach != widest_packed_reach) continue;
+    const bool is_limit = reach == widest_packed_open_run || reach == widest_packed_chain ||
+                          reach == widest_grouped_exchanges || reach == widest_grouped_band;
+    if (is_never_cut && reach != widest.reach() && !is_limit) continue;
     const auto see = [&](bool is_ring, bool is_ragged, bool has_plain_entries = true) {
       const MatrixShape matrix{{reach, reach, widest.rows}, steps,   is_ring,          is_ragged,
                                holders == 1 && !is_ragged,  holders, has_plain_entries};
       most = std::max(most, workspace_bytes(matrix, settings, machine));
     };
-    if (!is_never_cut) see(false, false);
+    see(false, false);
     see(true, false);
     if (!machine.is_gpu() && holders == 1 && settings.planned_systems > 1) see(true, true);
     if (!may_fit_runs(settings, machine)) continue;

@@ -6,6 +6,7 @@
 #include "copied/solver.hpp"
 #include "cut/replay_launcher.hpp"
 #include "device_launcher.hpp"
+#include "host/grouped_chain.hpp"
 #include "host_launcher.hpp"
 #include "length_choice.hpp"
 #include "schedule.hpp"
@@ -28,7 +29,11 @@ class Solver {
               largest_front(true),
               widest_replayed<N>};
     } else {
-      return {sizeof(N), HostKernels<N>::pack_lanes(), HostKernels<N>::packs_round_alike()};
+      Machine cpu{sizeof(N), HostKernels<N>::pack_lanes(), HostKernels<N>::packs_round_alike()};
+      if constexpr (RealNumber<N>) {
+        if (cpu.packs_round_alike) cpu.grouped_pool_bytes = GroupedChain<PlainOf<N>>::pool_bytes;
+      }
+      return cpu;
     }
   }
 

@@ -8,7 +8,7 @@ trispike_add_test(test_wide_calls test_forms.cpp test_in_kernel.cpp test_interfa
 target_link_libraries(test_wide_calls PRIVATE trispike_wide_systems TriSpike::c)
 trispike_add_test(test_one_matrix test_one_matrix.cpp test_products.cpp)
 target_link_libraries(test_one_matrix PRIVATE trispike_wide_systems)
-trispike_add_test(test_lone_band test_lone_band.cpp)
+trispike_add_test(test_lone_band test_lone_band.cpp test_whole_chains.cpp)
 target_link_libraries(test_lone_band PRIVATE trispike_wide_systems)
 if(has_fibers)
   set(on_fibers fiber_solver.cpp test_gpu_columns.cpp test_gpu_copies.cpp test_gpu_factors.cpp test_gpu_kernels.cpp

@@ -2,12 +2,12 @@
 // calls.
 #include <cfenv>
 #include <gallery/built_scalars.hpp>
-#include <support/batch.hpp>
 #include <trispike/factorisation.hpp>
 #include <trispike/plan.hpp>
 #include <trispike/solve.hpp>
 
 #include "batch.hpp"
+#include "same_answers.hpp"
 
 namespace wide_test {
 namespace {
@@ -43,13 +43,6 @@ Answer answer_of(const System& system, bool has_gaps, const Solve& solve) {
   Answer answer{{}, solve(x).first_status};
   for (long row = 0; row < system.steps; ++row) answer.x.push_back(gallery::widen(x(row)));
   return answer;
-}
-
-testing::AssertionResult are_same(const Answer& one, const Answer& other) {
-  if (one.status != other.status) return testing::AssertionFailure() << "the statuses differ";
-  if (one.status == Status::Ok && !support::same_bits(one.x, other.x))
-    return testing::AssertionFailure() << "the bits differ";
-  return testing::AssertionSuccess();
 }
 
 template <class Scalar, class Solve>

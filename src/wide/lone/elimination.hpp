@@ -20,6 +20,8 @@ class Elimination {
   using Group = Groups<R>;
 
  public:
+  static constexpr unsigned breakdown = Finding::Doubt | Finding::ZeroPivot;
+
   /// Without `holds_all`, it has room only for the groups that are in work.
   template <class Allocator>
   Elimination(Allocator& allocator, int rows, int below, int above, bool holds_all)
@@ -28,38 +30,45 @@ class Elimination {
         above_(above),
         band_(allocator, rows, below, above + below,
               holds_all ? GroupedBand<R>::all_groups
-                        : static_cast<int>(std::bit_ceil(Group::of(below) + 2U)) - 1),
+                        : static_cast<int>(std::bit_ceil(Group::of(below + 1) + 2U)) - 1),
         probe_{allocator.template allocate<V>(Group::count(rows))},
         gauge_{allocator.template allocate<V>(band_.held_groups())},
         pivot_row_(allocator.template allocate<R>(below + above)) {}
 
   const GroupedBand<R>& band() const { return band_; }
   int rows() const { return rows_; }
+  int below() const { return below_; }
   int last_row_below(int k) const { return std::min(k + below_, rows_ - 1); }
   int reach_above(Way way) const { return way == Way::diagonal ? above_ : above_ + below_; }
 
-  /// Turns f into x, and returns the findings. A zero pivot or an overflow raises Finding::Doubt, and the
+  /// Turns f into x, and returns the findings. A zero pivot or an overflow raises `breakdown`, and the
   /// other findings may then differ from those of a Front.
   ///
-  /// `owner` brings each group's rows in load(band, group). It is told of their scale in the diagonal way by
-  /// keep_scale(group, scale), of each pivot by keep_pivot(k, pivot), and of each finished group by
-  /// keep_rows(band, group). Its upper() then has U for sweep_up().
+  /// `owner` brings each group's rows in load(group, packs), as read_columns() does. It is told
+  /// of their scale in the diagonal way by keep_scale(group, scale), of each pivot by keep_pivot(k, pivot),
+  /// and of each finished group by keep_rows(band, group). Its upper() then has U for sweep_up().
   template <Way way, class Owner>
   unsigned solve(const Owner& owner, Vector f) const {
     const Elimination own = *this;  // The stores to packs could otherwise change the members.
     unsigned findings = 0;
-    for (int k = 0, taken = 0; k < own.rows_; ++k) {
-      // A group is taken a step early, so that its loads and sums overlap that step.
-      while (taken <= Group::of(own.last_row_below(k + 1))) own.take_group<way>(owner, f, taken++);
-      const Pivot<R> pivot = own.find_pivot<way>(k);
+    int taken = 0;
+    // A group is taken early, so that its loads and sums overlap a step.
+    const auto take_groups_for = [&](int k) TRISPIKE_INLINE_LAMBDA {
+      while (taken <= Group::of(own.last_row_below(k + 2))) own.take_group<way>(owner, f, taken++);
+    };
+    take_groups_for(0);
+    Pivot<R> pivot = own.find_pivot<way>(0);
+    for (int k = 0; k < own.rows_; ++k) {
+      take_groups_for(k);
       owner.keep_pivot(k, pivot);
       findings |= own.take_pivot<way>(k, pivot, f);
-      if ((findings & Finding::Doubt) != 0 || is_hopeless(findings)) return findings;
+      if ((findings & breakdown) != 0 || is_hopeless(findings)) return findings;
       if (Group::lane_of(k + 1) == 0 || k + 1 == own.rows_) owner.keep_rows(own.band_, Group::of(k));
     }
     findings |= check_sweep_down(way, f);
     sweep_up<R>(owner.upper(), rows_, reach_above(way), {f, probe_});
-    return findings | (probe_.is_within(rows_, doubtful_size<R>) ? 0U : Finding::Doubt);
+    if (probe_.is_within(rows_, doubtful_size<R>)) return findings;
+    return findings | (probe_.is_within(rows_, Limits<R>::max) ? Finding::Doubt : breakdown);
   }
 
   unsigned check_sweep_down(Way way, Vector f) const {
@@ -71,7 +80,7 @@ class Elimination {
   static constexpr int most_together = vector_registers > 16 ? 5 : 3;
 
   /// Among so few rows below the diagonal, a pivot is found sooner without shuffles.
-  static constexpr int most_rows_sought_singly = 6;
+  static constexpr int most_rows_sought_singly = 10;
 
   /// The rows that a pivot brings to every group: its own, and the row that it displaces.
   struct PivotRows {
@@ -93,9 +102,9 @@ class Elimination {
 
   template <Way way, class Owner>
   TRISPIKE_HOST_INLINE void take_group(const Owner& owner, Vector f, int group) const {
-    owner.load(band_, group);
+    V* const packs = band_.from(group, group * Group::width - below_);
+    owner.load(group, packs);
     probe_[group] = V(0);
-    // The columns in which exchanges may leave entries are still zero.
     const int count = std::min((group + 1) * Group::width + above_, rows_) - band_.columns(group).from;
     if constexpr (way == Way::diagonal) {
       const RowScale<V> scale(AnyForm(), band_.entries(group), count);
@@ -103,6 +112,8 @@ class Elimination {
       f[group] = scale.scaled(f[group]);
       gauges(group) = V(0);
     } else {
+      // Exchanges may leave entries in further columns.
+      clear_words(packs + below_ + above_ + Group::width, below_);
       gauges(group) = RowScale<V>::template size_of<AnyForm>(band_.entries(group), count);
     }
   }
@@ -110,21 +121,21 @@ class Elimination {
   template <Way way>
   TRISPIKE_HOST_INLINE Pivot<R> find_pivot(int k) const {
     if constexpr (way == Way::diagonal) {
-      return {reciprocal(V(*band_.entry(k, k))), k};
+      return {reciprocal(V(*band_.entry(k, k))), k, band_.entry(k, k)};
     } else {
       return below_ <= most_rows_sought_singly ? pivot_by_rows(band_, k, last_row_below(k))
-                              : pivot_by_groups(band_, k, last_row_below(k));
+                                               : pivot_by_groups(band_, k, last_row_below(k));
     }
   }
 
   /// Returns the findings about the pivot's row.
   template <Way way>
-  TRISPIKE_HOST_INLINE unsigned take_pivot(int k, const Pivot<R>& pivot, Vector f) const {
+  TRISPIKE_HOST_INLINE unsigned take_pivot(int k, Pivot<R>& pivot, Vector f) const {
     const R gauge = gauge_of(pivot.row);
     const V probe_entry(way == Way::diagonal ? R(probe_size(k)) : unfused_product(gauge, R(probe_size(k))));
     PivotRows rows{k,
                    pivot,
-                   band_.entry(pivot.row, k + 1),
+                   pivot.entry + Group::width,
                    Group::width,
                    std::min(reach_above(way), rows_ - 1 - k),
                    {pivot.inverse * V(f.at(pivot.row)), V(f.at(k))},
@@ -138,25 +149,28 @@ class Elimination {
       rows.entries = pivot_row_, rows.stride = 1;
     }
     for (; count > most_together; count -= most_together)
-      subtract<way, most_together>(rows, first + count - most_together, f);
-    const UpperRow upper = subtract_from_few<way>(rows, first, count, f);
+      subtract<way, most_together>(rows, first + count - most_together, f, [] {});
+    const UpperRow upper = subtract_from_few<way>(
+        rows, first, count, f, [&]() TRISPIKE_INLINE_LAMBDA { pivot = find_pivot<way>(k + 1); });
     if (way != Way::diagonal) return 0;
-    if (!(upper.size.lanes[0] + gauge <= Limits<R>::max)) return Finding::Doubt;
+    if (!(upper.size.lanes[0] + gauge <= Limits<R>::max)) return breakdown;
     return (gauge <= R(growth_limit) ? 0U : Finding::Grew) |
            (upper.most.lanes[0] <= 0 ? 0U : Finding::MixedSigns);
   }
 
-  template <Way way, int Count = 1>
-  TRISPIKE_HOST_INLINE UpperRow subtract_from_few(const PivotRows& rows, int first, int count, Vector f) const {
+  template <Way way, int Count = 1, class Function>
+  TRISPIKE_HOST_INLINE UpperRow subtract_from_few(const PivotRows& rows, int first, int count, Vector f,
+                                                  const Function& after_first_column) const {
     if constexpr (Count < most_together) {
-      if (count > Count) return subtract_from_few<way, Count + 1>(rows, first, count, f);
+      if (count > Count) return subtract_from_few<way, Count + 1>(rows, first, count, f, after_first_column);
     }
-    return subtract<way, Count>(rows, first, f);
+    return subtract<way, Count>(rows, first, f, after_first_column);
   }
 
   /// Takes `Count` groups through a pivot, from `first` on.
-  template <Way way, int Count>
-  TRISPIKE_HOST_INLINE UpperRow subtract(const PivotRows& rows, int first, Vector f) const {
+  template <Way way, int Count, class Function>
+  TRISPIKE_HOST_INLINE UpperRow subtract(const PivotRows& rows, int first, Vector f,
+                                         const Function& after_first_column) const {
     Step<R, way> steps[Count];
     V* packs[Count];
     unrolled<Count>([&](auto g) TRISPIKE_INLINE_LAMBDA {
@@ -165,12 +179,15 @@ class Elimination {
     });
     const R* const displaced = band_.entry(rows.k, rows.k + 1);
     UpperRow upper;
-    for (Index c = 0; c < rows.count; ++c) {
+    const auto take_column = [&](Index c) TRISPIKE_INLINE_LAMBDA {
       const Exchanged<R> entry{rows.pivot.inverse * V(rows.entries[c * rows.stride]),
                                V(displaced[c * Group::width])};
       upper = {upper.size + magnitude(entry.divided), larger(upper.most, entry.divided)};
       unrolled<Count>([&](auto g) TRISPIKE_INLINE_LAMBDA { steps[g].apply(entry, packs[g][c], g == 0); });
-    }
+    };
+    if (rows.count > 0) take_column(0);
+    if (rows.k + 1 < rows_) after_first_column();
+    for (Index c = 1; c < rows.count; ++c) take_column(c);
     unrolled<Count>([&](auto g) TRISPIKE_INLINE_LAMBDA {
       steps[g].apply(rows.of_f, f[first + g], g == 0);
       steps[g].apply(rows.of_probe, probe_[first + g], g == 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "elimination.hpp"
+#include "group_reader.hpp"
 
 namespace trispike::detail::wide::lone {
 
@@ -52,8 +53,9 @@ class Factors {
     const LoneBand<R>& matrix;
     const Factors& factors;
 
-    TRISPIKE_HOST_INLINE void load(const GroupedBand<R>& band, int group) const {
-      band.load(LoneBand<R>(matrix), group);
+    void load(int group, V* packs) const {
+      const Elimination<R>& own = factors.elimination_;
+      read_columns(matrix, own.below(), own.reach_above(Way::diagonal), group, packs);
     }
     void keep_scale(int group, const RowScale<V>& scale) const {
       new (factors.scales_ + group) RowScale<V>(scale);

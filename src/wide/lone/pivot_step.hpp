@@ -11,6 +11,7 @@ template <class R>
 struct Pivot {
   Pack<R> inverse;  ///< In every lane
   int row;
+  const R* entry;
 };
 
 /// In every lane, for one column: the entry of the pivot's row, divided by the pivot; and that of the row
@@ -28,7 +29,9 @@ class Step {
  public:
   Step() = default;
   TRISPIKE_HOST_INLINE Step(const GroupedBand<R>& band, int k, int pivot_row, int group)
-      : rows_(Groups<R>::rows(group)), pivot_place_(k), displaced_place_(pivot_row) {
+      : rows_(Groups<R>::rows(group - Groups<R>::of(k))),
+        pivot_place_(Groups<R>::lane_of(k)),
+        displaced_place_(pivot_row - k + Groups<R>::lane_of(k)) {
     const V entries = with_displaced(V(*band.entry(k, k)), *band.from(group, k));
     multipliers_ = pivot_place_.lanes < rows_.lanes ? entries.lanes : V(0).lanes;
   }
@@ -51,6 +54,7 @@ class Step {
     return rows_.lanes == place.lanes ? value.lanes : pack.lanes;
   }
 
+  /// Rows are counted from the group of row k, since a float cannot count all.
   V rows_, pivot_place_, displaced_place_, multipliers_;
 };
 
@@ -73,14 +77,22 @@ TRISPIKE_HOST_INLINE Pack<R> largest_lane(Pack<R> pack) {
 /// and integers are chosen without branches.
 template <class R>
 TRISPIKE_HOST_INLINE Pivot<R> pivot_by_rows(const GroupedBand<R>& band, int k, int last) {
-  const auto size = [&](int row) { return std::bit_cast<BitsOf<R>>(magnitude(*band.entry(row, k))); };
+  const auto size_at = [](const R* entry) {
+    BitsOf<R> bits;
+    std::memcpy(&bits, entry, sizeof(R));
+    return bits & std::numeric_limits<BitsOf<R>>::max();
+  };
+  const R* entry = band.entry(k, k);
+  const R* best = entry;
   int chosen = k;
-  auto largest = size(k);
+  auto largest = size_at(entry);
   for (int row = k + 1; row <= last; ++row) {
-    chosen = size(row) > largest ? row : chosen;
-    largest = std::max(largest, size(row));
+    entry = Groups<R>::lane_of(row) == 0 ? band.entry(row, k) : entry + 1;
+    chosen = size_at(entry) > largest ? row : chosen;
+    best = size_at(entry) > largest ? entry : best;
+    largest = std::max(largest, size_at(entry));
   }
-  return {reciprocal(Pack<R>(*band.entry(chosen, k))), chosen};
+  return {with_sign_of(Pack<R>(1 / std::bit_cast<R>(largest)), Pack<R>(*best)), chosen, best};
 }
 
 /// The same pivot, sought in packs. A row's key is its size, with the last bits replaced by a number that
@@ -94,7 +106,7 @@ TRISPIKE_HOST_INLINE Pivot<R> pivot_by_groups(const GroupedBand<R>& band, int k,
   const BitsOf<R> last_bits = (1 << std::bit_width(static_cast<unsigned>(last - k + 2 * Group::width))) - 1;
   auto numbers = last_bits - __builtin_convertvector(Group::rows(0).lanes, typename V::Bits);
   const auto key_of = [&](const V& size) { return V::from_bits((size.bits() & ~last_bits) | numbers); };
-  const auto is_candidate = V(k).lanes <= Group::rows(Group::of(k)).lanes;
+  const auto is_candidate = V(Group::lane_of(k)).lanes <= Group::rows(0).lanes;
   const V own = magnitude(*band.from(Group::of(k), k));
   V sizes = is_candidate ? own.lanes : V(0).lanes, keys = is_candidate ? key_of(own).lanes : V(0).lanes;
   for (int group = Group::of(k) + 1; group <= Group::of(last); ++group) {
@@ -107,7 +119,7 @@ TRISPIKE_HOST_INLINE Pivot<R> pivot_by_groups(const GroupedBand<R>& band, int k,
   const int row = first + static_cast<int>(~largest_lane(keys).bits()[0] & last_bits);
   if (unlikely_branch(row < k || row > last || !(magnitude(*band.entry(row, k)) >= largest.lanes[0])))
     return pivot_by_rows(band, k, last);
-  return {with_sign_of(inverse, V(*band.entry(row, k))), row};
+  return {with_sign_of(inverse, V(*band.entry(row, k))), row, band.entry(row, k)};
 }
 
 }  // namespace trispike::detail::wide::lone

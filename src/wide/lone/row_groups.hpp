@@ -4,7 +4,7 @@
 #pragma once
 
 #include <trispike/detail/backend/simd_shuffles.hpp>
-#include <trispike/detail/wide/lone_band.hpp>
+#include <trispike/detail/core/problem.hpp>
 #include <trispike/detail/wide/slab.hpp>
 
 namespace trispike::detail::wide::lone {
@@ -26,6 +26,13 @@ struct Groups {
   }
 };
 
+/// A vector's entries from a row on. Those that lie outside its `rows` are zero.
+template <class R>
+TRISPIKE_HOST_INLINE Pack<R> pack_from(const R* entries, int row, int rows) {
+  if (row >= 0 && row + pack_width<R> <= rows) return LaneWindow<R>::whole().load(entries + row);
+  return LaneWindow<R>({-row, rows - row}).load(entries + row);
+}
+
 /// A number for each row. The lanes beyond the last row are zero.
 template <class R>
 struct GroupedVector {
@@ -33,6 +40,8 @@ struct GroupedVector {
 
   Pack<R>& operator[](int group) const { return packs[group]; }
   R at(int row) const { return packs[Groups<R>::of(row)].lanes[Groups<R>::lane_of(row)]; }
+
+  const R* entries() const { return reinterpret_cast<const R*>(packs); }
 
   /// Whether every entry's magnitude is at most the limit. NaN fails.
   bool is_within(int rows, R limit) const {
@@ -59,7 +68,8 @@ class GroupedBand {
         below_(below),
         above_(above),
         places_(places),
-        packs_(allocator.template allocate<V>(Index{held_groups()} * (below + above + width))) {}
+        stride_(padded(below + above) + width),
+        packs_(allocator.template allocate<V>(Index{held_groups()} * stride_)) {}
 
   int held_groups() const { return places_ == all_groups ? Groups<R>::count(rows_) : places_ + 1; }
   int place_of(int group) const { return group & places_; }
@@ -70,7 +80,7 @@ class GroupedBand {
   }
   /// A group's packs, from a column on
   V* from(int group, int column) const {
-    return packs_ + (Index{place_of(group)} * (below_ + above_ + width) + (below_ + column - group * width));
+    return packs_ + (Index{place_of(group)} * stride_ + (below_ + column - group * width));
   }
 
   /// A row's entry in a column. Its entries in later columns are a pack apart.
@@ -80,29 +90,16 @@ class GroupedBand {
 
   /// All of a group's packs, as the entries of one row whose numbers are packs.
   Slab<V> entries(int group) const { return {from(group, columns(group).from), 1}; }
-  int entry_count(int group) const { return columns(group).to - columns(group).from; }
-
-  /// Entries outside the given band are zero, and are not read.
-  TRISPIKE_HOST_INLINE void load(const LoneBand<R>& band, int group) const {
-    const int first = group * width, lanes = std::min(width, rows_ - first);
-    const auto [begin, end] = columns(group);
-    V* pack = from(group, begin);
-    for (int column = begin; column < end; ++column, ++pack) {
-      const IndexRange inside{std::max(column - band.above - first, 0),
-                              std::min(column + band.below + 1 - first, lanes)};
-      const R* const entries = band.first + (first * band.row_stride + column * band.column_stride);
-      if (band.row_stride == 1) {
-        *pack = LaneWindow<R>(inside).load(entries);
-      } else {
-        *pack = V(0);
-        for (int lane = inside.from; lane < inside.to; ++lane)
-          pack->lanes[lane] = entries[lane * band.row_stride];
-      }
-    }
-  }
 
  private:
-  int rows_, below_, above_, places_;
+  /// Pads the distance between a column's packs in neighbouring groups. Near a multiple of half a page, those
+  /// would compete for the ways of the first cache.
+  static int padded(int distance) {
+    const int beyond = (distance + 4) % 32;
+    return distance >= 28 && beyond <= 8 ? distance + 15 - beyond : distance;
+  }
+
+  int rows_, below_, above_, places_, stride_;
   V* packs_;
 };
 

@@ -4,7 +4,7 @@
 
 #include <trispike/detail/wide/row_norms.hpp>
 
-#include "row_groups.hpp"
+#include "group_reader.hpp"
 
 namespace trispike::detail::wide::lone {
 
@@ -16,14 +16,17 @@ class ScaledRows {
  public:
   template <class Allocator>
   ScaledRows(Allocator& allocator, int rows, int below, int above)
-      : groups_(Groups<R>::count(rows)),
-        band_(allocator, rows, below, above),
+      : rows_(rows),
+        below_(below),
+        width_(below + 1 + above),
+        groups_(Groups<R>::count(rows)),
+        diagonals_(allocator.template allocate<V>(Index{groups_} * width_)),
         scales_(allocator.template allocate<RowScale<V>>(groups_)) {}
 
   void assign(const LoneBand<R>& matrix) const {
     for (int group = 0; group < groups_; ++group) {
-      band_.load(matrix, group);
-      new (scales_ + group) RowScale<V>(AnyForm(), band_.entries(group), band_.entry_count(group));
+      read_diagonals(matrix, below_, width_ - 1 - below_, group, diagonals_of(group));
+      new (scales_ + group) RowScale<V>(AnyForm(), {diagonals_of(group), 1}, width_);
     }
   }
 
@@ -34,7 +37,7 @@ class ScaledRows {
       const RowScale<V>& scale = scales_[group];
       CarefulSum<V> sum;
       sum.add(scale.scaled(f[group]));
-      for_each_entry(group, [&](const V& entry, int column) { sum.add_product(-entry, V(x.at(column))); });
+      for_each_term(group, x, [&](const V& entry, const V& unknown) { sum.add_product(-entry, unknown); });
       residual[group] = way == Way::exchanges ? scale.unscaled(sum.value()) : sum.value();
       of_residual.see(magnitude(sum.value()) * reciprocal(larger(V(2), scale.size * scale.scale)));
       of_x.see(magnitude(x[group]));
@@ -48,8 +51,8 @@ class ScaledRows {
     Largest<V> largest;
     for (int group = 0; group < groups_; ++group) {
       V sum(0);
-      for_each_entry(group, [&](const V& entry, int column) {
-        sum = add_magnitude(V(x.at(column)), magnitude(entry) * V(0.125), sum);
+      for_each_term(group, x, [&](const V& entry, const V& unknown) {
+        sum = add_magnitude(unknown, magnitude(entry) * V(0.125), sum);
       });
       largest.see(sum);
     }
@@ -64,15 +67,17 @@ class ScaledRows {
     return largest;
   }
 
+  V* diagonals_of(int group) const { return diagonals_ + Index{group} * width_; }
+
   template <class Function>
-  TRISPIKE_HOST_INLINE void for_each_entry(int group, const Function& function) const {
-    const auto [begin, end] = band_.columns(group);
-    const V* entry = band_.from(group, begin);
-    for (int column = begin; column < end; ++column) function(*entry++, column);
+  TRISPIKE_HOST_INLINE void for_each_term(int group, Vector x, const Function& function) const {
+    const V* const entries = diagonals_of(group);
+    const int first = group * Groups<R>::width - below_;
+    for (int d = 0; d < width_; ++d) function(entries[d], pack_from(x.entries(), first + d, rows_));
   }
 
-  int groups_;
-  GroupedBand<R> band_;
+  int rows_, below_, width_, groups_;
+  V* diagonals_;
   RowScale<V>* scales_;
 };
 

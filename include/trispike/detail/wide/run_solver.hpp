@@ -7,6 +7,7 @@
 #include <trispike/detail/wide/front.hpp>
 #include <trispike/detail/wide/kept_rows.hpp>
 #include <trispike/detail/wide/matrix_rows.hpp>
+#include <trispike/detail/wide/round_vectors.hpp>
 #include <trispike/detail/wide/tips.hpp>
 #include <trispike/detail/wide/triangle.hpp>
 
@@ -33,6 +34,16 @@ class RunSolver {
     if ((!may_be_in_vain || !has_own_triangle) && !solver.descend(makes_tip, !makes_tip || has_own_triangle))
       return;
     if (!makes_tip) solver.ascend();
+  }
+
+  /// Calls function(step, row, value) for each unknown. Kernels that pad their rows with zeros differ only in
+  /// the signs of zeros, which this removes.
+  template <class Function>
+  TRISPIKE_INLINE void for_each_unknown(const Function& function) const {
+    for_each_row<Known>(
+        workers_, runs_.span(), form().stairs.rows, [&](int step, int a) TRISPIKE_INLINE_LAMBDA {
+          function(step, a, V(triangle_.row(step * form().stairs.rows + a)[0] + constant<V>(0)));
+        });
   }
 
  private:
@@ -75,10 +86,8 @@ class RunSolver {
                                    OwnFront::takes_panels ? stage_.layout.front_words(level_)
                                                           : level_.form(Way::exchanges).front_words()),
         workers_);
-    const Input input{{stage_.problem.matrix, stairs, runs_},
-                      is_refining() ? VectorRows<Lanes>(runs_, stage_.by_slot(stage_.layout.change), true)
-                                    : VectorRows<Lanes>(runs_, stage_.problem.f, false),
-                      is_refining() ? R(1) : units_of(stage_, runs_)};
+    const Input input{
+        {stage_.problem.matrix, stairs, runs_}, rhs_rows(stage_, runs_), rhs_unit(stage_, runs_)};
     const Tips<Lanes> tips = Tips<Lanes>::within(stage_, runs_);
     const KeptRows<Lanes> kept(stage_, runs_, item_);
     const bool is_first_pass = makes_tip || !form().is_open, keeps_factors = is_factoring() && is_first_pass;
@@ -231,9 +240,9 @@ class RunSolver {
         hand_down(level_, tips, workers_, runs_.span(), word * stairs.width(),
                   [&](int k) TRISPIKE_INLINE_LAMBDA { return triangle_.row(k)[word]; });
     } else if (is_refining()) {
-      add_correction();
+      add_correction(stage_, runs_, *this);
     } else if (!is_factoring()) {
-      store_unknowns();
+      store_unknowns<Workers::is_serial>(stage_, runs_, *this);
     }
   }
 
@@ -259,41 +268,6 @@ class RunSolver {
       own[0] = own[1] = constant<V>(0);
     });
     workers_.barrier();
-  }
-
-  /// Calls function(step, row, value) for each unknown. Kernels that pad their rows with zeros differ only in
-  /// the signs of zeros, which this removes.
-  template <class Function>
-  TRISPIKE_INLINE void for_each_unknown(const Function& function) const {
-    for_each_row<Known>(
-        workers_, runs_.span(), form().stairs.rows, [&](int step, int a) TRISPIKE_INLINE_LAMBDA {
-          function(step, a, V(triangle_.row(step * form().stairs.rows + a)[0] + constant<V>(0)));
-        });
-  }
-
-  /// A thread that has a whole system knows whether it is certified, and then needs no candidate.
-  TRISPIKE_INLINE void store_unknowns() const {
-    bool is_final = Workers::is_serial && stage_.layout.depth == 1;
-    runs_.for_each([&](int /*lane*/, const Run& run) TRISPIKE_INLINE_LAMBDA {
-      is_final = is_final && is_certified(stage_.round, stage_.findings(run.slot));
-    });
-    const VectorRows<Lanes> x(runs_, is_final ? stage_.problem.x : stage_.by_slot(stage_.layout.candidate),
-                              !is_final);
-    for_each_unknown([&](int step, int a, const V& value)
-                         TRISPIKE_INLINE_LAMBDA { x.write(step, a, value); });
-    runs_.for_each([&](int /*lane*/, const Run& run) TRISPIKE_INLINE_LAMBDA {
-      if (is_final) stage_.findings(run.slot) |= Finding::Written;
-    });
-  }
-
-  TRISPIKE_INLINE void add_correction() const {
-    const VectorRows<Lanes> x(runs_, stage_.by_slot(stage_.layout.candidate), true),
-        change(runs_, stage_.by_slot(stage_.layout.change), true);
-    for_each_unknown([&](int step, int a, const V& value) TRISPIKE_INLINE_LAMBDA {
-      const V correction = as_correction(value);
-      change.write(step, a, correction);
-      x.write(step, a, x.read(step, a) + correction);
-    });
   }
 
   const Stage<N>& stage_;

@@ -25,9 +25,8 @@ inline constexpr int longest_run = 1 << 29;
 /// A CPU does not cut a system of up to this many unknowns, since its triangle stays in the cache.
 inline constexpr int host_whole_unknowns = 16384;
 
-/// Beyond this half-width or size of blocks, a CPU's SIMD lanes take the entries of a row and not a run each.
-/// Cutting a chain would then cost more than a few threads gain.
-inline constexpr int widest_packed_reach = 20;
+/// Beyond this half-width or size of blocks, cutting a chain would cost a CPU more than a few threads gain.
+inline constexpr int widest_cut_reach = 20;
 
 /// A CPU takes up to this many runs one at a time, and more in SIMD packs.
 inline constexpr int host_scalar_runs = 2;
