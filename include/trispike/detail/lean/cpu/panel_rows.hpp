@@ -39,7 +39,7 @@ class PanelRows {
     int rows[width];
     int least_rows, most_rows;  ///< Of the live lanes
     Index begins[width];
-    bool begins_differ;  ///< Of the live lanes
+    bool begins_differ;             ///< Of the live lanes
     LineForm<Scalar> forms[width];  ///< Only for diagonals that are fetched, and without their terms
   };
 
