@@ -1,25 +1,10 @@
 // Moves the rows of a panel between the user's arrays and packs, a block at a time.
 #pragma once
 
-#include <trispike/detail/form/form.hpp>
+#include <trispike/detail/lean/cpu/pack_facts.hpp>
 #include <trispike/detail/lean/cpu/panel_array.hpp>
-#include <trispike/detail/lean/cpu/panels.hpp>
 
 namespace trispike::detail {
-
-template <class Scalar>
-inline constexpr int block_rows_of = host_block_rows(sizeof(typename Limits<Scalar>::Precision));
-
-template <class Scalar>
-inline constexpr PanelLimits panel_limits{sizeof(Scalar), sizeof(RealOf<Scalar>), pack_width<RealOf<Scalar>>};
-
-/// What all panels of a solve share.
-template <class Scalar>
-struct HostProblem : Problem<Scalar> {
-  Form<Scalar> form;
-  PanelGrid grid;
-  Elimination elimination;
-};
 
 template <class Scalar>
 class PanelRows {
@@ -29,19 +14,7 @@ class PanelRows {
   using V = PackOf<Scalar>;
   static constexpr int M = block_rows_of<Scalar>, width = pack_width<R>;
 
-  /// What is known of each line of one pack, where the lines may differ in more than their entries.
-  struct PackFacts {
-    Pack<R> row_counts;  ///< The same as `rows`
-    PackMask<R> opens_system;
-    LineTerms<V> terms;
-    /// The rows from the tile's start to the system's end, or one more than the tile has if it goes on past
-    /// that.
-    int rows[width];
-    int least_rows, most_rows;  ///< Of the live lanes
-    Index begins[width];
-    bool begins_differ;             ///< Of the live lanes
-    LineForm<Scalar> forms[width];  ///< Only for diagonals that are fetched, and without their terms
-  };
+  using PackFacts = detail::PackFacts<Scalar>;
 
   /// `facts` has room for the panel's packs. Without `with_matrix`, only f and x are moved, and the lines
   /// must be whole systems of one matrix.
@@ -340,66 +313,8 @@ class PanelRows {
             columns_ > 1 ? array.axis[0] : width * lane_stride, lane_stride, array.row};
   }
 
-  [[gnu::noinline]] void describe(int pack) {
-    const Systems& systems = problem_.systems;
-    const Form<Scalar>& form = problem_.form;
-    const int live = live_lanes(pack);
-    PackFacts& facts = facts_[pack];
-    facts.terms = {constant<V>(0), constant<V>(0), constant<V>(0), Pack<R>(-1)};
-    facts.begins_differ = false;
-    const LineId first = line_of(pack, 0);
-    const bool are_tiles = problem_.grid.lane_axis == tile_axis;
-    const bool has_terms = form.is_shifted() || form.has_corners() || form.is(Trait::Pinned),
-               fetches = is_fetched(form.a) || is_fetched(form.b) || is_fetched(form.c);
-    const auto rows_in_tile = [&](Index length, Index first_row) {
-      return static_cast<int>(std::clamp<Index>(length - first_row, 0, tile_rows() + 1));
-    };
-
-    Index first_row = problem_.grid.first_row(first.tile);
-    const int usual_rows = rows_in_tile(systems.rows, first_row);
-    for (int lane = 0; lane < width; ++lane) facts.rows[lane] = lane < live ? usual_rows : 0;
-    std::fill_n(facts.begins, width, 0);
-    facts.least_rows = facts.most_rows = usual_rows;
-    facts.row_counts = select(this->live(pack), Pack<R>(usual_rows), Pack<R>(0));
-    facts.opens_system = PackMask<R>(first.tile == 0);
-    if (!are_tiles && !has_terms && !fetches && !systems.is_ragged()) return;
-
-    if (are_tiles) facts.opens_system = facts.opens_system && lane_numbers<R>() < Pack<R>(1);
-    facts.least_rows = tile_rows() + 1;
-    facts.most_rows = 0;
-    Coordinates system = systems.coordinates(first.system);
-    for (int lane = 0; lane < live; ++lane) {
-      const auto [begin, length] = systems.span(system);
-      const int rows = rows_in_tile(length, first_row);
-      facts.begins[lane] = begin;
-      facts.begins_differ = facts.begins_differ || begin != facts.begins[0];
-      facts.rows[lane] = rows;
-      facts.least_rows = std::min(facts.least_rows, rows);
-      facts.most_rows = std::max(facts.most_rows, rows);
-      facts.row_counts.lanes[lane] = static_cast<R>(rows);
-      const Index number = system.dot(systems.number_stride);
-      if (fetches) {
-        facts.forms[lane].place = form.place_of(system, number, length, begin);
-        facts.forms[lane].first_row = first_row;
-      }
-      if (has_terms) {
-        const LineTerms<Scalar> terms = form.describe(system, number, length, first_row, rows, begin).terms;
-        set_lane<R>(facts.terms.corner_a, lane, terms.corner_a);
-        set_lane<R>(facts.terms.corner_c, lane, terms.corner_c);
-        set_lane<R>(facts.terms.shift, lane, terms.shift);
-        facts.terms.pinned.lanes[lane] = static_cast<R>(terms.pinned);
-      }
-      if (are_tiles) {
-        first_row += problem_.grid.first_row(1);
-      } else if (problem_.grid.lane_axis != 0 || ++system.index[0] == systems.extent[0]) {
-        system = systems.coordinates(line_of(pack, lane + 1).system);
-      }
-    }
-  }
-
-  /// Whether each lane has entries of its own that are not stored as its numbers.
-  static bool is_fetched(const Source<Scalar>& source) {
-    return !source.is_stored() && source.kind != SourceKind::constant;
+  void describe(int pack) {
+    facts_[pack].describe(problem_, live_lanes(pack), [&](int lane) { return line_of(pack, lane); });
   }
 
   /// Reads a block of an array that lacks so many rows at the start and at the end of a system.
