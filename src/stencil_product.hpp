@@ -104,9 +104,13 @@ struct StripProduct {
                            Scalar* room) const {
     const auto& diagonal = stencil[distance];
     const bool is_shifted = distance == 0 && stencil.is_shifted;
-    if (!is_shifted && step_of(diagonal.array) == 1 && !diagonal.is_real && !diagonal.conjugated)
-      return static_cast<const Scalar*>(diagonal.array.data) + system.dot(diagonal.array.axis) +
-             stencil.wrapped(row + diagonal.offset, batch.rows) * diagonal.array.row;
+    if (const Index step = step_of(diagonal.array);
+        !is_shifted && step != 0 && !diagonal.is_real && !diagonal.conjugated) {
+      const Scalar* const first = static_cast<const Scalar*>(diagonal.array.data) +
+                                  system.dot(diagonal.array.axis) +
+                                  stencil.wrapped(row + diagonal.offset, batch.rows) * diagonal.array.row;
+      return step == 1 ? first : gathered(room, count, [&](int k) { return load_entry(first + k * step); });
+    }
     if (step_of(diagonal.array) == 0 && (!is_shifted || step_of(stencil.shift.array) == 0))
       return gathered(room, count,
                       [same = stencil.entry(system, row, distance, batch.rows)](int /*k*/) { return same; });
@@ -131,7 +135,8 @@ void multiply_by_stencil(const Exec& exec, const Systems& systems, bool rows_fas
   Batch batch = join_axes(systems, {u.axis, y.axis, stencil.shift.array.axis, axes(-4), axes(-3), axes(-2),
                                     axes(-1), axes(0), axes(1), axes(2), axes(3), axes(4)});
   if constexpr (runs_on_host<Exec>) {
-    batch.interleaved = !rows_fastest && batch.extent[0] >= loop_tuning::narrow_threads;
+    batch.interleaved = (!rows_fastest || batch.rows <= loop_tuning::host_bundled_rows) &&
+                        batch.extent[0] >= loop_tuning::narrow_threads;
     const StripProduct<Scalar, Reach> strips{stencil, u, y, batch};
     parallel_for_shares(label, exec, strips.count(), host_threads(exec), strips);
   } else {
