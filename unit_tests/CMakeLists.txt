@@ -67,8 +67,8 @@ endfunction()
 
 trispike_add_test(test_interface interface/test_huge.cpp interface/test_members.cpp interface/test_plan.cpp interface/test_refusals.cpp
                   interface/test_views.cpp interface/deduced_types.cpp interface/wrong_types.cpp)
-trispike_add_test(test_family interface/test_analysis.cpp interface/test_factorisation.cpp interface/test_matrices.cpp
-                  interface/test_fourier_modes.cpp interface/test_ragged.cpp)
+trispike_add_test(test_family interface/test_analysis.cpp interface/test_bundles.cpp interface/test_factorisation.cpp
+                  interface/test_matrices.cpp interface/test_fourier_modes.cpp interface/test_ragged.cpp)
 trispike_add_test(test_in_kernel in_kernel/test_bits.cpp in_kernel/test_columns.cpp in_kernel/test_forms.cpp in_kernel/test_in_kernel.cpp)
 # The first file is compiled as a user's with fast math, and is linked first, so its copies of inline functions are kept.
 trispike_add_test(test_process process/fast_math.cpp process/host_calls.cpp process/test_alignment.cpp

@@ -122,10 +122,13 @@ TEST(CpuStages, AnOrdinaryFTakesOnePassWhereSpikesDecayWithinTheHeads) {
   }
 }
 
-TEST(CpuStages, SlowDecayTakesTwoLeanPasses) {
-  CountedSystem system(long_rows, 2.01);
-  system.draw_f(0);
-  EXPECT_EQ(system.solve(), std::vector(long_rows, 2));
+TEST(CpuStages, SlowDecayTakesASecondPassOnlyIfItsSpikesDoNotFitTheScratch) {
+  CountedSystem fitting(long_rows, 2.01);
+  fitting.draw_f(0);
+  EXPECT_EQ(fitting.solve(), std::vector(long_rows, 1));
+  CountedSystem longer(4 * long_rows * Host().concurrency(), 2.01);
+  longer.draw_f(0);
+  EXPECT_EQ(longer.solve().back(), 2);
 }
 
 TEST(CpuStages, OnlyTheTilesThatATailReachesAreReadAgain) {

@@ -17,13 +17,13 @@ class KeptPanels : public OnTarget {
   /// Weakly dominant rows, with stretches in which spikes are cut or rows must be exchanged.
   System mixed_system(long n, std::mt19937_64& random) const {
     System system = gallery::make_system(gallery::family("Poisson"), n, kind, random());
-    for (long i = 0; i < n; ++i) system.b[i] = kind.round(system.b[i] * (1 + 0x1p-12L));
+    for (long i = 0; i < n; ++i) system.b[i] = kind.round(system.b[i] * (1 + 0x1p-12));
     const auto change = random() % 5;
     const long first = static_cast<long>(random() % n), end = std::min(n, first + 3000);
     for (long i = first; i < end; ++i) {
       if (change == 0) system.b[i] *= 2;
       if (change == 1) system.b[i] /= 4;
-      if (change == 2) system.f[i] = kind.round(kind.max() * 0x1p-16L);
+      if (change == 2) system.f[i] = kind.round(kind.max() * 0x1p-16);
     }
     return system;
   }
@@ -34,7 +34,7 @@ INSTANTIATE_TEST_SUITE_P(, KeptPanels, testing::ValuesIn(targets()),
 
 TEST_P(KeptPanels, OfLongSystemsGiveTheBitsOfAnInterleavedBatch) {
   std::mt19937_64 random(51 + testing::GTEST_FLAG(random_seed));
-  for (const auto [n, count] : {std::pair{4100L, 150L}, {9001L, 70L}, {30011L, 27L}}) {
+  for (const auto& [n, count] : {std::pair{4100L, 150L}, {9001L, 70L}, {30011L, 27L}}) {
     std::vector<System> systems(count);
     for (System& system : systems) system = mixed_system(n, random);
     const Extents extent{n, count, 1, 1};

@@ -207,7 +207,7 @@ TEST(WholeChainPlan, ServesAnyNarrowerBand) {
     const trispike::Plan plan(Host(), first.bands(), first.vectors().second);
     for (const int reach : {2, 4, 5, 20, 21, 48, 49, 64, 65}) {
       if (reach > widest) break;
-      const System system = make_system(Family::random, bands(reach, reach - 1), rows, false, kind);
+      const System system = make_system(Family::random, bands(reach, reach), rows, false, kind);
       const auto batch = batch_of(system);
       plan.solve(Host(), batch.bands(), batch.vectors().first, batch.vectors().second);
       EXPECT_TRUE(plan.report(Host()).ok());
