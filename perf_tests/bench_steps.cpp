@@ -112,9 +112,12 @@ struct Field {
         });
   }
 
-  /// Reads u and any conductances once, and writes x.
+  /// Reads u and any conductances once, and writes x. The diagonals of three systems' matrix are as large as
+  /// u, and count too.
   void floor() const {
-    const double *in = u.data(), *more = step.is_diffusion() ? conductances.data() : nullptr;
+    const double *in = u.data(), *more = step.is_diffusion() ? conductances.data()
+                                         : systems == 3      ? bands.data()
+                                                             : nullptr;
     double* const out = x.data();
     constexpr Index piece = on_host ? 1024 : 2;
     Kokkos::parallel_for(
