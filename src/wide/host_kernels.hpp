@@ -5,7 +5,7 @@
 // A device compiler's pass would instantiate the algebra for SIMD vectors, which it cannot hold.
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
 #include "host/grouped_chain.hpp"
-#include "host/panel_work.hpp"
+#include "host/shared_pivots.hpp"
 #include "host/staged_rows.hpp"
 #include "host_launcher.hpp"
 #include "item_work.hpp"
@@ -33,11 +33,11 @@ void HostKernels<N>::run(const Stage<N>& stage, Phase phase, Index item, Alone w
     if (stage.shape().lanes == 1)
       return work_alone<OneLane<N>, Unrolled<2, 1>, Unrolled<3, 1>, Unrolled<4, 1>, BlocksInPanels<>,
                         InPanels>(stage, phase, item, worker);
-    work_alone<PackLanes<N>, Pentadiagonal, Unrolled<3, 1>, Unrolled<4, 1>, Unrolled<2, 2>, Unrolled<3, 3>,
-               InPanels>(stage, phase, item, worker);
+    work_alone<PackLanes<N>, WithSharedPivots, Pentadiagonal, Unrolled<3, 1>, Unrolled<4, 1>, Unrolled<2, 2>,
+               Unrolled<3, 3>, InPanels>(stage, phase, item, worker);
   } else {
     if (stage.shape().lanes == 1) return work_alone<OneLane<N>, InPanels>(stage, phase, item, worker);
-    work_alone<PackLanes<N>, Unrolled<2, 1>, InPanels>(stage, phase, item, worker);
+    work_alone<PackLanes<N>, WithSharedPivots, Unrolled<2, 1>, InPanels>(stage, phase, item, worker);
   }
 }
 

@@ -28,12 +28,19 @@ struct HostLauncher : ChunkWork<N> {
       for (Index slot = 0; slot < this->layout.shape.lines; ++slot) work_on_system(stage, phase, slot);
       return;
     }
-    const bool has_one_chain = this->layout.depth == 1 && this->layout.shape.lanes == 1;
-    phase == Phase::measure&& has_one_chain ? measure_chain(stage) : run_items(stage, phase);
+    if (phase == Phase::measure && has_one_run()) return measure_run(stage);
+    run_items(stage, phase);
   }
 
-  /// A chain is eliminated row by row, but lanes and threads can share the rows of its residual.
-  void measure_chain(const Stage<N>& stage) const {
+  /// A short ring in a ragged batch may be padded, and so does not count.
+  bool has_one_run() const {
+    const ChunkShape& shape = this->layout.shape;
+    return shape.lanes == 1 && shape.holders == 1 && this->layout.levels[0].runs == 1 &&
+           !(shape.is_ring && shape.is_ragged);
+  }
+
+  /// A run is eliminated row by row, but lanes and threads can share the rows of its residual.
+  void measure_run(const Stage<N>& stage) const {
     const ChunkShape& shape = stage.shape();
     if constexpr (RealNumber<N>) {
       using Groups = GroupedChain<PlainOf<N>>;

@@ -7,6 +7,9 @@ namespace trispike::detail::wide {
 /// Beyond these half-widths or sizes of blocks, a front of packs is too large for the second cache.
 inline constexpr int widest_packed_open_run = 20, widest_packed_chain = 64;
 
+/// From this many chunks for each thread, a shared matrix that needs exchanges is eliminated once.
+inline constexpr int chunks_to_share_pivots = 3;
+
 /// Stands for the number of threads in a choice that must not depend on it.
 inline constexpr int typical_host_threads = 8;
 

@@ -1,5 +1,5 @@
-// A CPU eliminates a whole chain row by row, but the rows of its residual do not depend on one another. So
-// the chain is cut into runs for that phase alone, which SIMD lanes and threads share.
+// A CPU eliminates a whole chain or ring row by row, but the rows of its residual do not depend on one
+// another. So the system is cut into runs for that phase alone, which SIMD lanes and threads share.
 #pragma once
 
 #include <optional>

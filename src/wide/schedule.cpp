@@ -3,6 +3,7 @@
 #include "copied/chain_copy.hpp"
 #include "cut/merge_pool.hpp"
 #include "device_tuning.hpp"
+#include "host/pivoted_layout.hpp"
 #include "host_tuning.hpp"
 #include "queues.hpp"
 
@@ -92,7 +93,7 @@ bool fills_lanes(const ChunkShape& shape, Index runs, Index lanes_of_all_threads
   return are_large ? runs >= lanes_of_all_threads : runs > host_scalar_runs;
 }
 
-Schedule on_cpu(Task task, ChunkShape shape, Index systems, const Settings& settings,
+Schedule on_cpu(Task task, ChunkShape shape, bool is_shared, Index systems, const Settings& settings,
                 const Machine& machine) {
   const Index runs = shape.is_whole ? 1 : shape.steps / first_run_steps(shape.stairs);
   // Where kept factors lie must not depend on the threads of a later plan.
@@ -117,8 +118,12 @@ Schedule on_cpu(Task task, ChunkShape shape, Index systems, const Settings& sett
   const bool has_shares = runs > 1 || (systems == 1 && is_long(shape));
   const bool apart = shape.holders == 1 && (!has_shares || chunks >= settings.host_threads);
   shape.workers = apart ? 1 : settings.host_threads;
-  return {Layout(shape), chunks,
-          apart ? static_cast<int>(std::min<Index>(chunks, settings.host_threads)) : 1};
+  Schedule schedule{Layout(shape), chunks,
+                    apart ? static_cast<int>(std::min<Index>(chunks, settings.host_threads)) : 1};
+  if (task == Task::solve && is_shared && takes_packs && machine.packs_round_alike &&
+      schedule.layout.depth == 1 && chunks >= Index{chunks_to_share_pivots} * schedule.copies)
+    schedule.pivoted_bytes = PivotedLayout(shape).bytes();
+  return schedule;
 }
 
 /// The kernels for whole systems keep less than the matrix between their sweeps, but pad it.
@@ -192,7 +197,7 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
                    .shares_factors = task != Task::solve && matrix.is_shared,
                    .replays = task == Task::replay};
   const Index systems = task == Task::factor && matrix.is_shared ? 1 : settings.planned_systems;
-  if (!machine.is_gpu()) return on_cpu(task, shape, systems, settings, machine);
+  if (!machine.is_gpu()) return on_cpu(task, shape, matrix.is_shared, systems, settings, machine);
   const bool merges_left = has_outcomes && merges_leftovers(matrix, settings, machine);
   bool is_narrow = false;
   if (task == Task::solve ? merges_left || merges_tips(matrix, settings, machine)

@@ -7,6 +7,7 @@
 #include "cut/replay_launcher.hpp"
 #include "device_launcher.hpp"
 #include "host/grouped_chain.hpp"
+#include "host/pivoted_layout.hpp"
 #include "host_launcher.hpp"
 #include "length_choice.hpp"
 #include "schedule.hpp"
@@ -234,7 +235,7 @@ class Solver {
       return ChunkWork<N>{
           problem,
           layout,
-          {index * lines, std::min(lines, count - index * lines), work + copy * layout.work_bytes,
+          {index * lines, std::min(lines, count - index * lines), work + copy * own.copy_bytes(),
            has_own_factors ? kept + index * layout.kept_bytes : kept, outcomes,
            ranks_ != nullptr ? ranks_->holder : 0,
            layout.shape.merges && !has_rows_fastest(problem.x, problem.systems)},
@@ -248,8 +249,12 @@ class Solver {
       }
     } else {
       static const std::string label = "trispike::solve_wide";
+      const auto pivoted_of = [&](Index copy) { return work + copy * own.copy_bytes() + layout.work_bytes; };
+      for (Index copy = 0; own.pivoted_bytes > 0 && copy < own.copies; ++copy)
+        new (pivoted_of(copy)) PivotedFacts;
       const auto take = [&](Index index, Index copy) {
-        const ChunkWork<N> chunk = chunk_at(index, copy);
+        ChunkWork<N> chunk = chunk_at(index, copy);
+        if (own.pivoted_bytes > 0) chunk.chunk.kept = pivoted_of(copy);
         const auto is_solved = [](Outcome outcome) { return outcome == Outcome::solved; };
         if (task != Task::solve || outcomes == nullptr ||
             !std::all_of(outcomes + chunk.chunk.first, outcomes + chunk.chunk.first + chunk.chunk.live,

@@ -42,7 +42,9 @@ class WholeChains : public testing::Test {
       status = plan.status()(copies - 1);
     };
     if constexpr (std::is_same_v<Form, std::remove_const_t<decltype(as_stored)>>) {
-      batch.with_views(solve);
+      batch.with_views([&](const auto& A, const auto& f, const auto& x) {
+        system.periodic ? solve(periodic(A), f, x) : solve(A, f, x);
+      });
     } else {
       solve(form(batch.bands()), batch.vectors().first, batch.vectors().second);
     }
@@ -178,6 +180,60 @@ TYPED_TEST(WholeChains, MayBeLong) {
       const Answer alone = this->answer_of(system, 1, Order::entries_fastest, as_stored);
       EXPECT_TRUE(keeps_contract(system, alone, this->kind));
       EXPECT_TRUE(are_same(alone, this->answer_of(system, 16, Order::systems_fastest, as_stored)));
+    }
+  }
+}
+
+TYPED_TEST(WholeChains, MayBeRings) {
+  int seed = 0;
+  for (const Widths widths : {bands(2, 2), bands(4, 1), bands(7, 7), bands(3, 12), blocks(2), blocks(5)}) {
+    for (const long steps : {1, 2, 9, 26, 131, 433}) {
+      for (const Family family : {Family::random, Family::wild_stretch, Family::zero_row_sums}) {
+        SCOPED_TRACE(testing::Message()
+                     << widths << ", " << steps << " steps, family " << static_cast<int>(family));
+        const System system = make_system(family, widths, steps, true, this->kind, ++seed);
+        const Answer answer = this->expect_answer_of_packs(system, as_stored);
+        EXPECT_TRUE(family == Family::zero_row_sums || keeps_contract(system, answer, this->kind));
+      }
+    }
+  }
+}
+
+/// Enough columns of one matrix share its pivots. A few take a front each.
+TYPED_TEST(WholeChains, OfOneMatrixGetTheAnswersThatTheyHaveAlone) {
+  std::vector families(std::begin(regular_families), std::end(regular_families));
+  families.push_back(Family::zero_row_sums);
+  const long count = 50L * Host().concurrency() + 1;
+  int turn = 0;
+  for (const Widths widths :
+       {bands(2, 2), bands(4, 4), bands(0, 6), bands(9, 7), blocks(1), blocks(3), blocks(8)}) {
+    for (const Family family : families) {
+      const long steps = std::array{1, 2, 11, 40, 67}[++turn % 5];
+      SCOPED_TRACE(testing::Message()
+                   << widths << ", " << steps << " steps, family " << static_cast<int>(family));
+      std::vector<System> columns(count, make_system(family, widths, steps, false, this->kind, turn));
+      for (long number = 0; number < count; ++number) {
+        Vector& f = columns[number].f;
+        f = gallery::random_vector(static_cast<long>(f.size()), this->kind, number);
+        const double size = number % 7 == 1 ? this->kind.max() / 64 : number % 7 == 2 ? this->kind.min() : 1;
+        for (gallery::Number& entry : f) entry = this->kind.round(entry * size);
+        if (number % 7 == 3) f.back() = NAN;
+      }
+      const bool in_place = turn % 2 == 0;
+      const Batch<TypeParam, Host> batch(columns, 0, steps, all_orders[turn % 3], true);
+      std::vector<Status> statuses;
+      batch.with_views([&](const auto& A, const auto& f, const auto& x) {
+        const trispike::Plan plan(Host(), A, x);
+        in_place ? plan.solve(Host(), A, f) : plan.solve(Host(), A, f, x);
+        Host().fence();
+        statuses.assign(plan.status().data(), plan.status().data() + count);
+      });
+      const std::vector<Vector> solutions = batch.solutions(in_place);
+      for (long number = 0; number < count; number += 5) {
+        EXPECT_TRUE(are_same({solutions[number], statuses[number]},
+                             this->answer_of(columns[number], few, Order::rows_fastest, as_stored)))
+            << "column " << number;
+      }
     }
   }
 }

@@ -14,7 +14,7 @@ struct GroupedChain {
   /// Returns whether it has done the phase Phase::expand for this item.
   static bool solves(const Stage<Strict<R>>& stage, Index item);
 
-  /// Whether measure() can take the place of Phase::measure, for a chunk of one whole chain.
+  /// Whether measure() can take the place of Phase::measure, for a chunk of one whole chain or ring.
   static bool measures(const Stairs& stairs);
   /// Takes one of some equal shares of the rows.
   static void measure(const Stage<Strict<R>>& stage, Index share, Index shares);

@@ -1,9 +1,9 @@
-// Finds the norms and the residual of wide/residual.hpp for one whole chain of real bands, with neighbouring
+// Finds the norms and the residual of wide/residual.hpp for one whole system of real bands, with neighbouring
 // rows in the lanes of packs.
 #pragma once
 
 #include <array>
-#include <trispike/detail/wide/row_norms.hpp>
+#include <trispike/detail/wide/residual.hpp>
 
 #include "../host_tuning.hpp"
 #include "grouped_rows.hpp"
@@ -61,13 +61,21 @@ class GroupedResidual {
       return IsInner ? LaneWindow<R>::whole().load(numbers + row) : lone::pack_from(numbers, row, rows_);
     };
     const auto unknown = [&](int c) TRISPIKE_INLINE_LAMBDA {
-      return std::array{pack_of(stage_.layout.candidate, c),
+      return std::array{!IsInner && stage_.shape().is_ring ? wrapped_candidate(first - stairs_.below + c)
+                                                           : pack_of(stage_.layout.candidate, c),
                         is_refined ? pack_of(stage_.layout.change, c) : V(0)};
     };
     const V residual = norms.template see<AnyForm>({entries, 1}, stairs_.width(), stairs_.below, unknown, f,
                                                    unit_, stage_.round);
     for (int lane = 0; !is_refined && lane < count; ++lane)
       change_.write(first + lane, 0, residual.lanes[lane]);
+  }
+
+  V wrapped_candidate(int first) const {
+    V pack;
+    for (int lane = 0; lane < width; ++lane)
+      set_lane<R>(pack, lane, candidate_entry(stage_, runs_[0].slot, runs_[0].line, first + lane));
+    return pack;
   }
 
   const Stage<N>& stage_;

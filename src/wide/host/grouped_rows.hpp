@@ -1,4 +1,5 @@
-// Reads the rows of one chain of real bands in groups, whatever the form of its matrix.
+// Reads the rows of one system of real bands in groups, whatever the form of its matrix. Only a chain is read
+// by columns.
 #pragma once
 
 #include <optional>
@@ -34,8 +35,10 @@ class GroupedRows : MatrixRows<OneLane<Strict<R>>> {
             : copy_rows(group, lines).by_columns(packs);
   }
   void read_diagonals(int group, N* lines, Pack<R>* packs) const {
-    stored_ ? lone::read_diagonals(*stored_, stairs_.below, stairs_.above, group, packs)
-            : copy_rows(group, lines).by_diagonals(packs);
+    const bool is_stored = stored_ && (!this->matrix_.is_ring ||
+                                       lone::is_inner_group(*stored_, stairs_.below, stairs_.above, group));
+    is_stored ? lone::read_diagonals(*stored_, stairs_.below, stairs_.above, group, packs)
+              : copy_rows(group, lines).by_diagonals(packs);
   }
 
   /// A band has more diagonals than a CPU's own prefetcher follows. This asks for a share of the rows around

@@ -1,5 +1,5 @@
 // Exchanges the top row of a PanelFront with the pivot's row, which each lane of a pack has chosen for
-// itself. Nothing branches on the choices, which no CPU could predict.
+// itself. No CPU could predict the choices, so the only branch is on whether they all agree.
 #pragma once
 
 #include "words.hpp"
@@ -84,7 +84,10 @@ template <class V, class R>
                             TRISPIKE_INLINE_LAMBDA { return reinterpret_cast<Pack<R>*>(row_at(place)); };
   auto* const top_parts = parts_at(0);
   const Index parts = words * size_ratio<V, Pack<R>>;
-  if (2 * others <= lanes) {
+  if (all(PackMask<R>(chosen.lanes == Pack<R>(chosen.lanes[0]).lanes))) {
+    Pack<R>* const other = parts_at(static_cast<int>(chosen.lanes[0]));
+    for (Index c = 0; other != top_parts && c < parts; ++c) std::swap(top_parts[c], other[c]);
+  } else if (2 * others <= lanes) {
     for (int first = 1; first <= others; first += 4)
       exchange_by_rows(top_parts, parts, first, others, chosen, parts_at);
   } else {

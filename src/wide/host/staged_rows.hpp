@@ -43,7 +43,8 @@ class StagedRows : MatrixRows<PackLanes<N>> {
     const auto& of_main = Base::offsets_[Base::centre];
     // A higher level makes a reader too, with the stairs of its tips, and never uses it.
     const bool has_tips = stairs.rows > stairs.reach();
-    if (has_tips || Index{stairs.rows} * stairs.width() > most_entries || of_main[1] == of_main[0] + 1)
+    if (has_tips || Index{stairs.rows} * stairs.width() > most_entries || of_main[1] == of_main[0] + 1 ||
+        of_main.is_uniform())
       return false;
     for (int lane = 0; lane < lanes; ++lane) offsets_[lane] = of_main[lane] - of_main[0];
     to_next_item_ = lanes * offsets_[1] - this->runs_.span();

@@ -181,6 +181,19 @@ class Front {
     }
   }
 
+ protected:
+  /// The row that has the largest entry in the column of a step's pivot j.
+  TRISPIKE_INLINE R place_of_largest(int j) const {
+    const int live = height() - j;
+    R largest = magnitude(entries(row(0))[0]), chosen(0);
+    in_turn(1, live + form().border_rows(), [&](int r) TRISPIKE_INLINE_LAMBDA {
+      const R size = magnitude(entries(candidate(r, live))[0]);
+      chosen = select(size > largest, R(r), chosen);
+      largest = larger(size, largest);
+    });
+    return chosen;
+  }
+
  private:
   template <class Function>
   TRISPIKE_INLINE static void in_turn(int first, int end, const Function& function) {
@@ -212,12 +225,7 @@ class Front {
   TRISPIKE_INLINE void exchange(int j) const {
     const int live = height() - j, count = live + form().border_rows();
     const Slab<V> top = row(0);
-    R largest = magnitude(entries(top)[0]), chosen(0);
-    in_turn(1, count, [&](int r) TRISPIKE_INLINE_LAMBDA {
-      const R size = magnitude(entries(candidate(r, live))[0]);
-      chosen = select(size > largest, R(r), chosen);
-      largest = larger(size, largest);
-    });
+    const R chosen = place_of_largest(j);
     workers_.barrier();
     in_turn(1, count, [&](int r) TRISPIKE_INLINE_LAMBDA {
       const MaskOf<V> is_chosen = equals(chosen, r);

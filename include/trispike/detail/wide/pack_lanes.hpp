@@ -38,22 +38,25 @@ struct PackLanes {
    public:
     template <class Function>
     void set(const Function& offset_of) {
-      is_dense_ = true;
+      is_dense_ = is_uniform_ = true;
       for (int lane = 0; lane < count; ++lane) {
         offsets_[lane] = offset_of(lane);
         is_dense_ = is_dense_ && offsets_[lane] == offsets_[0] + lane;
+        is_uniform_ = is_uniform_ && offsets_[lane] == offsets_[0];
       }
       const Index apart = offsets_[1] - offsets_[0];
       ahead_ = apart <= longest_prefetched_line ? count * apart : prefetched_entries;
     }
 
     Index operator[](int lane) const { return offsets_[lane]; }
+    bool is_uniform() const { return is_uniform_; }
 
     TRISPIKE_HOST_INLINE V load(const N* numbers) const {
       const auto* const array = reinterpret_cast<const Scalar*>(numbers);
       if constexpr (RealNumber<Scalar>) {
         if (is_dense_) return LaneWindow<R>::whole().load(prefetched(array + offsets_[0]));
       }
+      if (is_uniform_) return broadcast<V>(load_entry(array + offsets_[0]));
       // Consecutive calls take turns to ask for what each lane will read later.
       const auto address = reinterpret_cast<std::uintptr_t>(array);
       prefetch_to_second_cache(address +
@@ -96,7 +99,7 @@ struct PackLanes {
     }
 
     Index offsets_[count], ahead_;
-    bool is_dense_;
+    bool is_dense_, is_uniform_;
   };
 };
 

@@ -24,6 +24,9 @@ class Triangle {
     return memory_.from(Index{k + form().stairs.below} * form().triangle_words());
   }
 
+  /// The entries after the pivot
+  TRISPIKE_INLINE Slab<V> upper(int k) const { return row(k).from(upper_word()); }
+
   /// Stores the row of a step's pivot j, given its entries from the pivot on, and its words from f on.
   TRISPIKE_INLINE void store(int k, int j, const Slab<V>& entries, const Slab<V>& sides) const {
     const Slab<V> own = row(k);
@@ -83,12 +86,12 @@ class Triangle {
       repeat<Known>(0, rows, [&](int turn) TRISPIKE_INLINE_LAMBDA {
         const int j = rows - 1 - turn, k = start + j, count = form().upper_entries(j);
         if (k < first) return;
-        const Slab<V> upper = row(k).from(upper_word());
+        const Slab<V> entries = upper(k);
         Unknown own = less_spikes(k);
         repeat<Known>(1, count, [&](int c) TRISPIKE_INLINE_LAMBDA {
-          own.subtract(upper[count - c], unknown(k + 1 + count - c));
+          own.subtract(entries[count - c], unknown(k + 1 + count - c));
         });
-        own.subtract(upper[0], next);
+        own.subtract(entries[0], next);
         set(k, next = own);
         below_doubt = both(below_doubt, own.is_below_doubt());
       });
