@@ -140,4 +140,43 @@ TEST(Matrices, AProductCoversEveryRowInEitherLayout) {
   }
 }
 
+/// A CPU takes many short lines of a constant stencil as one, if no gap lies between them.
+TEST(Matrices, AConstantStencilMultipliesAlongEveryAxisWithOrWithoutGaps) {
+  constexpr gallery::Kind kind = gallery::kind_of<double>();
+  using Grid = Kokkos::View<double***, Kokkos::LayoutRight>;
+  for (const auto& extent : {std::array{3, 70, 131}, {2, 4099, 3}, {5, 3, 4100}, {700, 13, 40}}) {
+    const int size = extent[0] * extent[1] * extent[2];
+    const Vector given = gallery::random_vector(size, kind, size);
+    const auto memory = view(given);
+    const Grid whole(memory.data(), extent[0], extent[1], extent[2]);
+    for (int trial = 0; trial < 12; ++trial) {
+      const int axis = trial % 3, gap = trial / 3 % 2,
+                stride = axis == 0   ? extent[1] * extent[2]
+                         : axis == 1 ? extent[2]
+                                     : 1;
+      const bool is_ring = trial >= 6;
+      const int n = extent[axis] - (axis == 2 ? gap : 0);
+      if (n < 3) continue;
+      const auto products = view(Vector(size, 7));
+      const auto part = [&](const Grid& grid) {
+        return subview(grid, Kokkos::ALL, Kokkos::ALL, std::pair{0, extent[2] - gap});
+      };
+      const auto x = part(whole), y = part(Grid(products.data(), whole.layout()));
+      is_ring ? trispike::multiply(Exec(), trispike::periodic(1, -3, 0.5), x, y, {.axis = axis})
+              : trispike::multiply(Exec(), trispike::tridiagonal(1, -3, 0.5), x, y, {.axis = axis});
+      const Vector found = gallery::to_vector(products);
+      for (int entry = 0; entry < size; ++entry) {
+        const int row = entry / stride % extent[axis];
+        const auto at = [&](int other) {
+          return is_ring || (other >= 0 && other < n) ? given[entry + ((other + n) % n - row) * stride].real()
+                                                      : 0;
+        };
+        const bool is_gap = entry % extent[2] >= extent[2] - gap;
+        ASSERT_NEAR(found[entry].real(), is_gap ? 7 : at(row - 1) - 3 * at(row) + 0.5 * at(row + 1), 1e-15)
+            << size << " entries, trial " << trial << ", entry " << entry;
+      }
+    }
+  }
+}
+
 }  // namespace matrices
