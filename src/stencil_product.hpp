@@ -23,13 +23,15 @@ class StripProduct {
     const bool is_interleaved = batch.interleaved;
     const Index along = is_interleaved ? batch.extent[0] : batch.rows;
     const bool needs_no_buffer = is_uniform(is_interleaved) && step_of(u, is_interleaved) == 1;
-    const Index strip = std::min<Index>(along, needs_no_buffer ? patch_entries : longest),
-                strips = std::min<Index>(patch_entries / strip, longest);
-    patch_lanes_ = is_interleaved ? strip : strips;
-    patch_rows_ = is_interleaved ? strips : strip;
+    const Index strip = std::min<Index>(along, needs_no_buffer ? patch_entries : longest);
     strips_join_ = needs_no_buffer && is_uniform(!is_interleaved) && step_of(y, is_interleaved) == 1 &&
                    strip == along && step_of(u, !is_interleaved) == along &&
                    step_of(y, !is_interleaved) == along;
+    const bool keeps_address_order =
+        !is_interleaved && !strips_join_ && along > loop_tuning::host_patched_rows;
+    const Index strips = keeps_address_order ? 1 : std::min<Index>(patch_entries / strip, longest);
+    patch_lanes_ = is_interleaved ? strip : strips;
+    patch_rows_ = is_interleaved ? strips : strip;
   }
 
   Index count() const { return row_patches() * lane_patches() * batch_.extent[1] * batch_.extent[2]; }
@@ -55,8 +57,11 @@ class StripProduct {
     } else {
       for (Index lane = 0; rows > 0 && lane < lanes; ++lane) take(system(lane), from, rows, false);
     }
-    for (Index row = first_row; row < from; ++row) take(system(0), row, lanes, true);
-    for (Index row = to; row < end_row; ++row) take(system(0), row, lanes, true);
+    const auto take_end = [&](Index row) {
+      lanes == 1 ? take_entry(system(0), row) : take(system(0), row, lanes, true);
+    };
+    for (Index row = first_row; row < from; ++row) take_end(row);
+    for (Index row = to; row < end_row; ++row) take_end(row);
   }
 
  private:
@@ -69,8 +74,23 @@ class StripProduct {
     return stencil_.all([&](const auto& diagonal) { return step_of(diagonal.array, across) == 0; });
   }
 
+  const Scalar* unknown(const Coordinates& system, Index row, int distance) const {
+    return u_.at(system.index, stencil_.wrapped(row + distance, batch_.rows));
+  }
+
+  void take_entry(const Coordinates& system, Index row) const {
+    Scalar sum(0);
+    for (int distance = -stencil_.below; distance <= stencil_.above; ++distance) {
+      if (stencil_.holds(row, distance, batch_.rows))
+        sum = mul_add(stencil_.entry(system, row, distance, batch_.rows),
+                      load_entry(unknown(system, row, distance)), sum);
+    }
+    store_entry(y_.at(system.index, row), sum);
+  }
+
   /// Computes the products of a strip, all of whose rows hold the same diagonals.
-  void take(const Coordinates& system, Index row, Index count, bool across) const {
+  void take(const Coordinates& system, Index row, Index entries_of_y, bool across) const {
+    const auto count = static_cast<int>(entries_of_y);
     static const Scalar zeros[patch_entries] = {};
     const bool has_one_row = is_uniform(across);
     const Index u_step = step_of(u_, across), y_step = step_of(y_, across);
@@ -83,7 +103,7 @@ class StripProduct {
       const int distance = c - Reach;
       entries[c] = unknowns[c] = zeros, uniform[c] = Scalar(0);
       if (!stencil_.holds(row, distance, batch_.rows)) continue;
-      unknowns[c] = u_.at(system.index, stencil_.wrapped(row + distance, batch_.rows));
+      unknowns[c] = unknown(system, row, distance);
       if (u_step != 1)
         unknowns[c] =
             gathered(room(width + c), count, [&](int k) { return load_entry(unknowns[c] + k * u_step); });
@@ -110,12 +130,12 @@ class StripProduct {
   }
 
   template <class Value>
-  static const Scalar* gathered(Scalar* room, Index count, const Value& value) {
+  static const Scalar* gathered(Scalar* room, int count, const Value& value) {
     for (int k = 0; k < count; ++k) room[k] = value(k);
     return room;
   }
 
-  const Scalar* entries_of(const Coordinates& system, Index row, int distance, Index count, bool across,
+  const Scalar* entries_of(const Coordinates& system, Index row, int distance, int count, bool across,
                            Scalar* room) const {
     const auto& diagonal = stencil_[distance];
     const bool is_shifted = distance == 0 && stencil_.is_shifted;

@@ -63,6 +63,8 @@ inline constexpr int host_least_lanes_of_bundle = 8, host_lanes = 128, host_span
 inline constexpr int host_least_strip_rows = 3;
 /// A contiguous system with fewer rows between its ends than this is multiplied beside its neighbours.
 inline constexpr int host_least_stencil_rows = 6;
+/// Up to this many rows, so are its ends. Longer ones stream faster in the order of their addresses.
+inline constexpr int host_patched_rows = 24;
 
 /// A CPU's thread fills or counts this many items in the time of a launch.
 inline constexpr int items_of_a_launch = 2048;
