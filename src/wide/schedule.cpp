@@ -151,6 +151,17 @@ std::size_t replay_bytes(const MatrixShape& matrix, const Schedule& factoring, c
   return std::max(of_column, std::min(of_column * settings.planned_systems, budget / 2));
 }
 
+/// A Factorisation has the workspace of a plan, and on a CPU may take packs where a solve does not.
+std::size_t host_factoring_bytes(MatrixShape matrix, const Settings& settings, const Machine& machine) {
+  std::size_t most = 0;
+  for (const bool is_shared : {matrix.is_shared, false}) {
+    matrix.is_shared = is_shared;
+    for (const Task task : {Task::factor, Task::replay})
+      most = std::max(most, make_schedule(task, matrix, settings, machine).work_bytes());
+  }
+  return most;
+}
+
 std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   const auto of_rounds = [&](bool has_outcomes) {
     const Schedule schedule = make_schedule(Task::solve, matrix, settings, machine, has_outcomes);
@@ -163,6 +174,8 @@ std::size_t workspace_bytes(const MatrixShape& matrix, const Settings& settings,
   std::size_t most =
       std::max(of_rounds(false), merges_leftovers(matrix, settings, machine) ? of_rounds(true) : 0);
   if (tries_copies(matrix, settings, machine)) most = std::max(most, copies_bytes(matrix, settings, machine));
+  if (!machine.is_gpu() && matrix.holders == 1)
+    most = std::max(most, host_factoring_bytes(matrix, settings, machine));
   const bool keeps_own = factors_once(matrix, settings, machine);
   const bool may_be_given = machine.is_gpu() && matrix.is_shared && !settings.takes_leftovers &&
                             !outruns_kept_factors(matrix, settings, machine);

@@ -9,8 +9,8 @@ struct Schedule {
   Layout layout;
   Index chunks;
   int copies;  ///< The chunks that a CPU has in work at once. If it is 1, all threads work on each.
-  bool has_narrow_runs = false;  ///< Whether a GPU's runs are fitted to OpenBandKernel
-  int reduced_levels = 0;        ///< Unless it is 0, a GPU's factoring stops after this many levels.
+  bool has_narrow_runs = false;   ///< Whether a GPU's runs are fitted to OpenBandKernel
+  int reduced_levels = 0;         ///< Unless it is 0, a GPU's factoring stops after this many levels.
   std::size_t pivoted_bytes = 0;  ///< Unless it is 0, each copy ends in the memory of a PivotedLayout.
 
   std::size_t copy_bytes() const { return layout.work_bytes + pivoted_bytes; }

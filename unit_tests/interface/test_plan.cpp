@@ -4,6 +4,7 @@
 #include <trispike/failure_log.hpp>
 
 #include "example_system.hpp"
+#include "tables.hpp"
 
 namespace {
 
@@ -153,6 +154,24 @@ double workspace_words_a_row(long n, long systems) {
   const double scratch = 0x1p22 * trispike::detail::host_threads(Exec());
   return std::max(static_cast<double>(plan.workspace_bytes()) - scratch, 0.0) /
          static_cast<double>(n * systems * sizeof(Scalar));
+}
+
+TEST(Plan, SolvesSubsetsOfManyLongSystemsOfUnlikeKinds) {
+  constexpr gallery::Kind kind = gallery::kind_of<double>();
+  constexpr int count = 210;
+  std::vector<gallery::System> systems(count);
+  for (int i = 0; i < count; ++i)
+    systems[i] = gallery::make_system(gallery::family(i % 5 == 4 ? "Poisson" : "random"), 4200, kind, i);
+  const auto check = [&](const auto& tables) {
+    const trispike::Plan plan(Exec(), tables.matrix(), tables.x);
+    for (const int first : {1, 0, 2})
+      plan.solve(Exec(), tables.matrix(), tables.f, tables.x, {.first = first, .step = 3});
+    const auto statuses = on_host(plan.status());
+    const std::vector<gallery::Vector> x = tables.answers();
+    for (int i = 0; i < count; ++i) ASSERT_TRUE(is_solved(systems[i], {x[i], statuses(i)}, kind)) << i;
+  };
+  check(Tables<double, Kokkos::LayoutLeft>(systems));
+  check(Tables<double, Kokkos::LayoutRight>(systems));
 }
 
 TEST(Plan, WorkspaceIsAtMostThreeTenthsOfAWordARowAndNothingForShortSystems) {

@@ -79,6 +79,37 @@ TEST_P(LongChains, GetTheirOwnBitsAmongOthersThatFailOrAreNotTried) {
   }
 }
 
+/// The systems' numbers then differ from their ids, axes are joined, and a batch goes in turns or in columns.
+TEST_P(LongChains, GetTheirOwnBitsInGridsThatShareMatricesAlongSomeAxes) {
+  std::mt19937_64 random(44 + testing::GTEST_FLAG(random_seed));
+  const Extents grids[] = {{4200, 20, 20, 1}, {4100, 2, 40, 2}, {4500, 3, 4, 5}, {16000, 3, 1, 1}};
+  for (int trial = 0; trial < 10; ++trial) {
+    Arrangement arrangement{.extent = grids[trial < 2 ? 0 : 1 + trial % 3], .in_place = trial % 4 == 1};
+    if (trial % 2 == 1) std::ranges::shuffle(arrangement.order, random);
+    arrangement.matrix_order = arrangement.order;
+    arrangement.shared = {false, trial % 3 == 2, false, trial % 3 != 1};
+    const long n = arrangement.rows();
+    std::vector<System> systems;
+    for (long i = 0; i < arrangement.systems(); ++i) {
+      const long owner = arrangement.matrix_of(i);
+      systems.push_back(owner < i ? systems[owner]
+                                  : gallery::make_system(gallery::family(i % 3 == 2 ? "Poisson" : "random"),
+                                                         n, kind, random()));
+      System& system = systems.back();
+      system.x.clear();
+      system.f = gallery::random_vector(n, kind, random());
+      if (i % 4 == 1) std::fill_n(system.f.begin() + n / 2 - 5, 50, 0);
+    }
+    const std::vector<Answer> answers = solve(target, arrangement, systems);
+    for (long i = 0; i < arrangement.systems(); ++i) {
+      const Answer alone = solve(target, systems[i]);
+      ASSERT_EQ(answers[i].status, alone.status) << arrangement << ", system " << i;
+      ASSERT_TRUE(alone.status != Status::Ok || same_bits(answers[i].x, alone.x))
+          << arrangement << ", system " << i;
+    }
+  }
+}
+
 TEST_P(LongChains, SuitEveryFormAndOrderOfAxes) {
   std::mt19937_64 random(43 + testing::GTEST_FLAG(random_seed));
   for (int trial = 0; trial < 40; ++trial) {

@@ -10,6 +10,8 @@ trispike_add_test(test_one_matrix test_one_matrix.cpp test_products.cpp)
 target_link_libraries(test_one_matrix PRIVATE trispike_wide_systems)
 trispike_add_test(test_lone_band test_lone_band.cpp test_whole_chains.cpp)
 target_link_libraries(test_lone_band PRIVATE trispike_wide_systems)
+add_test(NAME test_many_threads COMMAND test_lone_band --gtest_brief --gtest_filter=WholeChainPlan.*)
+set_tests_properties(test_many_threads PROPERTIES ENVIRONMENT "${test_environment};OMP_NUM_THREADS=17")
 if(has_fibers)
   set(on_fibers fiber_solver.cpp test_gpu_columns.cpp test_gpu_copies.cpp test_gpu_factors.cpp test_gpu_kernels.cpp
                 test_gpu_merges.cpp test_gpu_replay.cpp test_gpu_ragged.cpp test_gpu_workspace.cpp ../support/fiber_team.cpp)

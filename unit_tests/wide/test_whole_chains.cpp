@@ -2,6 +2,7 @@
 // answers.
 #include <gallery/built_scalars.hpp>
 #include <trispike/detail/wide/tuning.hpp>
+#include <trispike/factorisation.hpp>
 #include <trispike/plan.hpp>
 
 #include "batch.hpp"
@@ -269,6 +270,21 @@ TEST(WholeChainPlan, ServesAnyNarrowerBand) {
       EXPECT_TRUE(plan.report(Host()).ok());
       EXPECT_LE(backward_error(system, batch.solutions(false).back(), kind), 8) << rows << ", " << reach;
     }
+  }
+}
+
+/// With many threads, factors are made in packs for batches that a solve takes one system at a time.
+TEST(WholeChainPlan, HasRoomToFactor) {
+  for (const auto& [reach, rows, systems] :
+       {std::tuple{5, longest_short + 1, 64}, {21, 90L, 67}, {40, 300L, 128}}) {
+    const Kokkos::View<double***, Kokkos::LayoutLeft, Host> stored("bands", 2 * reach + 1, rows, systems);
+    const Kokkos::View<double**, Kokkos::LayoutLeft, Host> x("x", rows, systems);
+    Kokkos::deep_copy(subview(stored, reach, Kokkos::ALL, Kokkos::ALL), 4);
+    Kokkos::deep_copy(x, 2);
+    const trispike::Factorisation factors(Host(), trispike::banded(stored, reach, reach), x);
+    factors.solve(Host(), x);
+    EXPECT_TRUE(factors.report(Host()).ok());
+    EXPECT_EQ(std::count(x.data(), x.data() + x.size(), 0.5), rows * systems);
   }
 }
 

@@ -29,7 +29,8 @@ class GroupedRows : MatrixRows<OneLane<Strict<R>>> {
         this->upper_stride_};
   }
 
-  /// These store the packs that their namesakes in `lone` would. `lines` is room for the entries of a group.
+  /// These store the packs that lone::read_columns() and lone::read_diagonals() would. `lines` is room for
+  /// the entries of a group.
   void read_columns(int group, N* lines, Pack<R>* packs) const {
     stored_ ? lone::read_columns(*stored_, stairs_.below, stairs_.above, group, packs)
             : copy_rows(group, lines).by_columns(packs);

@@ -47,7 +47,7 @@ struct RowBundle : RowRange {
     for (int lane = 0; lane < (OnHost ? lanes : 1); ++lane) body(lane, number + lane * number_step);
   }
 
-  /// Calls body(row, lane) for each entry, which must not read what it writes for another.
+  /// Calls body(row, lane) for each entry. No call may read what another writes.
   template <class Body>
   TRISPIKE_INLINE void for_each(const Body& body) const {
     const Index from = first, to = end;

@@ -32,7 +32,7 @@
 #define TRISPIKE_UNROLL
 #endif
 
-// Marks a loop none of whose turns reads what another writes, so that a CPU can take several at once.
+// Marks a loop in which no iteration reads what another writes, so that a CPU can take several at once.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
 #define TRISPIKE_INDEPENDENT _Pragma("GCC ivdep")
 #else

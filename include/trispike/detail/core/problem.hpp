@@ -98,11 +98,16 @@ struct Systems {
   TRISPIKE_INLINE bool is_ragged() const { return bounds.ends.data != nullptr; }
   TRISPIKE_INLINE bool has_begins() const { return bounds.begins.data != nullptr; }
 
+  /// Leaves no rows to the systems that are solved. `strides` say where a system's outcome lies.
+  void skip_solved(const Outcome* outcomes, const Index (&strides)[system_axes]) {
+    bounds.ends = {.data = outcomes, .axis = {strides[0], strides[1], strides[2]}, .are_outcomes = true};
+  }
+
   TRISPIKE_INLINE RowSpan span(const Coordinates& system) const {
     if (!is_ragged()) return {0, rows};
 #ifndef __CUDA_ARCH__
     if (bounds.ends.are_outcomes) {
-      const Outcome outcome = static_cast<const Outcome*>(bounds.ends.data)[system.dot(number_stride)];
+      const Outcome outcome = static_cast<const Outcome*>(bounds.ends.data)[system.dot(bounds.ends.axis)];
       return {0, outcome == Outcome::solved ? 0 : rows};
     }
 #endif

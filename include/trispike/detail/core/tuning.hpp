@@ -55,15 +55,17 @@ namespace loop_tuning {
 inline constexpr int device_rows = 16;
 inline constexpr int host_rows = 1024;
 
-/// A CPU's bundle has from so many systems up to `host_lanes`, and `host_span` rows of each. Contiguous
-/// systems go in bundles if they have at most `host_bundled_rows`.
+/// A CPU's bundle has up to `host_lanes` systems, and `host_span` rows of each. A batch with fewer neighbours
+/// than `host_least_lanes_of_bundle` has no bundles. Contiguous systems go in bundles if they have at most
+/// `host_bundled_rows`.
 inline constexpr int host_least_lanes_of_bundle = 8, host_lanes = 128, host_span = 64, host_bundled_rows = 12;
 
 /// The fewest rows of one system that repay a CPU for copying them to a strip.
 inline constexpr int host_least_strip_rows = 3;
 /// A contiguous system with fewer rows between its ends than this is multiplied beside its neighbours.
 inline constexpr int host_least_stencil_rows = 6;
-/// Up to this many rows, so are its ends. Longer ones stream faster in the order of their addresses.
+/// Contiguous systems of up to this many rows have their end rows multiplied side by side. Longer ones stream
+/// faster in the order of their addresses.
 inline constexpr int host_patched_rows = 24;
 
 /// A CPU's thread fills or counts this many items in the time of a launch.

@@ -100,7 +100,8 @@ class CpuEngine {
       const bool with_factors = attempt != Attempt::shared_factors;
       if (attempt != Attempt::scalars)
         choose_lanes(grid, interleaved, limits, lane_bytes(grid, with_spikes, with_factors), threads);
-      if (batch.one_matrix) gather_columns(grid, limits, threads);
+      // A column that LongChains has solved has no rows, and so cannot bring the matrix for the others.
+      if (batch.one_matrix && !problem.systems.is_ragged()) gather_columns(grid, limits, threads);
       const auto own_bytes = [&] { return slot_bytes(grid, with_spikes, with_factors); };
       // The scratch may have been planned for another number of threads, or other axes.
       const auto fits = [&] {

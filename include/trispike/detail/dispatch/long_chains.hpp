@@ -19,7 +19,7 @@ class LongChains {
   static constexpr int width = Lines::width;
 
  public:
-  /// The outcomes stay while the passes run. Everything else takes the same place as their memory.
+  /// The outcomes stay while the passes run. The crossings and the scratch lie where the passes later work.
   static std::size_t workspace_bytes(const Batch& batch, int threads, std::size_t for_passes) {
     const PanelGrid grid = cut_overlapping_tiles(batch, panel_limits<Scalar>);
     return outcome_bytes(batch) +
@@ -27,8 +27,8 @@ class LongChains {
                     crossing_bytes(grid) + std::min<Index>(threads, grid.lines()) * pack_bytes(grid));
   }
 
-  /// Returns whether it solved all systems. If it solved some, it leaves those no rows in `problem`, and
-  /// takes the memory that says so from `workspace`.
+  /// Returns whether it solved all systems. If it solved only some, `problem` then skips those, and
+  /// `workspace` starts after the outcomes.
   template <class Exec>
   static bool solve(const Exec& exec, HostProblem<Scalar>& problem, const Batch& batch, bool interleaved,
                     Workspace& workspace) {
@@ -39,14 +39,15 @@ class LongChains {
         !host_launches_are_synchronous)
       return false;
 
-    // The outcomes are by the systems' numbers. `deferred` marks those that are being tried.
+    // The outcomes are by the systems' ids, since a subset's numbers have gaps. `deferred` marks those that
+    // are being tried.
     Outcome* const outcomes =
         WorkspaceAllocator(workspace.memory, workspace.bytes).allocate<Outcome>(batch.count());
     const HostScratch rest = HostScratch{workspace.memory, workspace.bytes}.after(outcome_bytes(batch));
     const int threads = host_threads(exec);
     const auto count_after = [&](Outcome counted, const auto& step) {
       parallel_for_shares(label, exec, batch.count(), threads,
-                          [&](Index id, Index /*share*/) { step(id, outcomes[systems.number(id)]); });
+                          [&](Index id, Index /*share*/) { step(id, outcomes[id]); });
       return std::count(outcomes, outcomes + batch.count(), counted);
     };
     const auto choose = [&](Index id, Outcome& outcome) {
@@ -84,7 +85,7 @@ class LongChains {
       grid.tile_rows -= std::exchange(grid.overlap, 0);
       sweep(Outcome::solved, [](Tiles& tiles) { tiles.sweep_again(); });
     }
-    systems.bounds.ends = {.data = outcomes, .are_outcomes = true};
+    systems.skip_solved(outcomes, {1, systems.extent[0], systems.extent[0] * systems.extent[1]});
     workspace.memory = rest.memory;
     workspace.bytes = rest.bytes;
     return solved == batch.count();
@@ -112,16 +113,16 @@ class LongChains {
     for (int pack = 0; pack < packs; ++pack) {
       wanted[pack] = typename Tiles::Mask(false);
       for (int lane = 0; lane < lines.live_lanes(pack); ++lane)
-        wanted[pack].lanes[lane] =
-            outcomes[problem.systems.number(lines.line_of(pack, lane).system)] == taken ? -1 : 0;
+        wanted[pack].lanes[lane] = outcomes[lines.line_of(pack, lane).system] == taken ? -1 : 0;
     }
     Tiles tiles(lines, wanted, crossings, allocator);
     step(tiles);
   }
 
-  /// A guess from the rows in the middle of a system, on which only its speed and its rounding depend. The
-  /// lean stage is faster for dominant rows. Where f is zero, the least remainder of a far source stays in x.
-  /// Otherwise a sweep must forget a source at a rate that leaves nothing after host_forgetting_rows.
+  /// Guesses from the rows in the middle of a system whether its tiles will agree. Only its speed and its
+  /// rounding depend on the guess. Dominant rows are faster in the lean stage. Where f is zero, x is only the
+  /// tail of far sources, which a tile cannot know. Otherwise a sweep must forget its start within
+  /// host_forgetting_rows.
   static bool looks_forgetful(const HostProblem<Scalar>& problem, Index id) {
     using Real = RealOf<Scalar>;
     constexpr int most_rows = 160;
@@ -138,7 +139,8 @@ class LongChains {
       const Row<Scalar> row = form.row(place, shift, i);
       is_wild =
           is_wild || moderate_modulus(row.a) + moderate_modulus(row.c) > Real(1.1) * moderate_modulus(row.b);
-      has_source = has_source || magnitude(load_entry(problem.arrays.f.at(system.index, i))) > 0;
+      has_source =
+          has_source || magnitude(load_entry(problem.arrays.f.at(problem.grid.coordinates(id).index, i))) > 0;
     }
     if (!is_wild || !has_source) return false;
 

@@ -12,7 +12,7 @@ struct Turn {
   Problem<Scalar> problem;
   Form<Scalar> form;
 
-  /// A part counts its systems from zero, so nothing may depend on their numbers.
+  /// A part numbers its first system zero, so the matrix must not depend on the systems' numbers.
   bool has_parts() const {
     const auto is_computed = [](const Source<Scalar>& source) { return source.kind == SourceKind::computed; };
     return !problem.systems.is_ragged() && !is_computed(form.a) && !is_computed(form.b) &&

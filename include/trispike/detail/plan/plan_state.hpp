@@ -229,7 +229,7 @@ struct PlanState {
   /// set so that the columns that are already solved have no rows.
   static Leftovers pass_on(const Leftovers& leftovers, Systems& systems) {
     if (!runs_on_host<Exec>) return leftovers;
-    if (leftovers) systems.bounds.ends = {.data = leftovers.outcomes, .are_outcomes = true};
+    if (leftovers) systems.skip_solved(leftovers.outcomes, systems.number_stride);
     return {};
   }
 

@@ -36,6 +36,12 @@ struct PanelGrid {
   int overlap = 0;           ///< The rows that a tile shares with the next
 
   Index first_row(int tile) const { return Index{tile} * (tile_rows - overlap); }
+  /// A system's place in the arrays, whose axes have been joined.
+  Coordinates coordinates(Index id) const {
+    const Index plane = id / extent[0];
+    return {{id % extent[0], plane % extent[1], plane / extent[1]}};
+  }
+
   int tiles() const { return static_cast<int>(extent[tile_axis]); }
   Index lines() const { return extent[0] * extent[1] * extent[2] * extent[tile_axis]; }
   Index panels_along_lanes() const { return (extent[lane_axis] - 1) / lanes + 1; }

@@ -188,11 +188,9 @@ class TilePasses {
     Record<Scalar>& record = level_[line];
     const TileNote& note = note_of(line);
     const Strided<Scalar>& array = lines_.problem().arrays.x;
-    const Index id = line.system, plane = id / grid_.extent[0];
-    const StridedRows<Scalar> x{
-        array.at({id % grid_.extent[0], plane % grid_.extent[1], plane / grid_.extent[1]},
-                 systems_.begin_of(id) + Index{line.tile} * grid_.tile_rows),
-        array.row};
+    const StridedRows<Scalar> x{array.at(grid_.coordinates(line.system).index,
+                                         systems_.begin_of(line.system) + Index{line.tile} * grid_.tile_rows),
+                                array.row};
     const Real unit = has(record.flags, Flag::ScaledDown) ? scale_down_factor<Scalar> : 1,
                inverse_unit = 1 / unit;
     BitsOf<Real> overflows = 0;  // As wide as an entry, so that the loop is vectorised
