@@ -42,10 +42,15 @@ class Bundles : public testing::Test {
       const Vector &product = contiguous.products[number], &x = contiguous.solutions[number];
       ASSERT_TRUE(same_bits(product, interleaved.products[number]));
       ASSERT_TRUE(same_bits(x, interleaved.solutions[number]));
-      for (long i = 0; i < system.size(); ++i)
-        ASSERT_LE(std::abs(gallery::Number(row_times(system, given[number].f, i)) - product[i]),
-                  30 * kind.eps())
+      const Vector& u = given[number].f;
+      const double largest =
+          std::abs(std::ranges::max(u, {}, [](const auto& entry) { return std::abs(entry); }));
+      for (long i = 0; i < system.size(); ++i) {
+        const double row_size = std::abs(system.a[i]) + std::abs(system.b[i]) + std::abs(system.c[i]);
+        ASSERT_LE(std::abs(gallery::Number(row_times(system, u, i)) - product[i]),
+                  3 * kind.eps() * row_size * largest)
             << "row " << i;
+      }
       ASSERT_TRUE(is_solved(system, {x, trispike::Status::Ok}, kind));
       ASSERT_NEAR(contiguous.backward_errors[number].real(), gallery::componentwise_error(system, x),
                   2 * kind.eps());

@@ -150,11 +150,12 @@ template <class R>
 bool GroupedChain<R>::solves(const Stage<Strict<R>>& stage, Index item) {
   const Round round = stage.round;
   const Stairs stairs = stage.level().stairs;
+  const bool suits_round =
+      round.task == Task::solve || (round.task == Task::refine && round.way == Way::exchanges);
   // Packs round as single numbers do only with a fused multiply-add. The diagonal way would scale a residual
   // twice.
   if (!has_fused_multiply_add || stage.layout.depth > 1 || !suits_groups(stairs, round.way) ||
-      stage.problem.method == Method::Monotone ||
-      !(round.task == Task::solve || (round.task == Task::refine && round.way == Way::exchanges)))
+      stage.problem.method == Method::Monotone || !suits_round)
     return false;
   const Runs<OneLane<Strict<R>>> runs(stage, item, Wanted::in_round);
   if (runs.is_empty()) return true;

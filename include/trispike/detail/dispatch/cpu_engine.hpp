@@ -77,7 +77,7 @@ class CpuEngine {
     const int threads = host_threads(exec);
     const bool interleaved = batch.extent[0] > 1 && given.arrays.x.axis[0] < given.arrays.x.row;
 
-    Workspace rest = workspace;
+    Workspace rest = workspace;  // NOLINT(performance-unnecessary-copy-initialization): LongChains changes it
     if constexpr (has_long_chains<Scalar>) {
       if (LongChains<Scalar>::solve(exec, problem, batch, interleaved, rest)) return false;
     }
