@@ -7,7 +7,9 @@
 namespace trispike::detail::wide {
 
 /// Starts the memory. The workspace of PivotedLayout::layout follows it.
-struct alignas(64) PivotedFacts {
+struct PivotedFacts {
+  static constexpr std::size_t room = 128;
+
   bool are_known = false;
   bool diagonal_way_is_hopeless = false;
   unsigned findings = 0;  ///< Of the way with exchanges
@@ -26,7 +28,7 @@ struct PivotedLayout {
   static Index pivots(const ChunkShape& shape) {
     return shape.steps * shape.stairs.rows + shape.stairs.below;
   }
-  std::size_t bytes() const { return sizeof(PivotedFacts) + layout.work_bytes; }
+  std::size_t bytes() const { return PivotedFacts::room + layout.work_bytes; }
 
  private:
   static ChunkShape shape_of_one(ChunkShape shape) {

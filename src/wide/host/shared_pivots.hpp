@@ -68,7 +68,7 @@ class PivotedReplay {
         of_one_(PivotedLayout(stage.shape()).layout),
         values_(stage.template in_work<V>(stage.level().triangles) + stairs_.below) {}
 
-  char* work_of_one() const { return stage_.chunk.kept + sizeof(PivotedFacts); }
+  char* work_of_one() const { return stage_.chunk.kept + PivotedFacts::room; }
 
   /// Takes the chunk's first system through two rounds. Neither of them can certify, and so store, its x.
   [[gnu::noinline]] PivotedFacts factor() const {
