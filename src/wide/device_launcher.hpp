@@ -178,7 +178,7 @@ class DeviceLauncher {
       kernel.grid = warp_grid(teams, threads);
       kernel.scratch_plan.template allocate<QueuePlace<N>>(1);
       kernel.scratch_plan.template allocate<N>(front_words);
-      launch_teams<most_threads, most_threads>(label(), exec_, kernel, kernel.grid.teams);
+      launch_directly<most_threads, most_threads>(label(), exec_, kernel, kernel.grid.teams);
     };
     if (!by_teams) return launch(PhaseKernel<N, false>{job(), steps_}, warp_team_threads, 0);
     const auto front_of = [&](int level) { return layout_.levels[level].form(Way::exchanges).front_words(); };

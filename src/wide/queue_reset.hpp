@@ -12,7 +12,7 @@ namespace trispike::detail::wide {
 /// launches end at once.
 struct QueueReset {
   static constexpr int threads = 256, resident_teams = 1;
-  static constexpr bool is_indexed = true;
+  static constexpr bool is_indexed = true, often_idles = true;
   struct Scratch {};
 
   Queues* queues;

@@ -1,7 +1,7 @@
 // Launches a GPU's kernels for bands and blocks.
 #pragma once
 
-#include <trispike/detail/backend/team_launch.hpp>
+#include <trispike/detail/backend/direct_launch.hpp>
 
 #include "device_tuning.hpp"
 
@@ -33,7 +33,7 @@ bool has_room_for(const Exec& exec, int threads = warp_team_threads, int residen
 }
 
 /// Launches no more teams at once than there is `room` for. Each takes the same number of turns,
-/// or one fewer.
+/// or one fewer. A kernel that `often_idles` is launched directly, which costs less after another launch.
 template <int Threads = warp_team_threads, class Exec, class Kernel>
 void launch_in_turns(const std::string& label, const Exec& exec, Kernel kernel, Index teams,
                      Index room = std::numeric_limits<int>::max()) {
@@ -45,7 +45,12 @@ void launch_in_turns(const std::string& label, const Exec& exec, Kernel kernel, 
   kernel.grid = warp_grid(teams, Threads);
   kernel.scratch_plan.template allocate<typename Kernel::Scratch>(1);
   const Index turns = (teams - 1) / room + 1;
-  launch_teams<Threads, resident * Threads>(label, exec, kernel, static_cast<int>((teams - 1) / turns + 1));
+  const auto league = static_cast<int>((teams - 1) / turns + 1);
+  if constexpr (requires { Kernel::often_idles; }) {
+    launch_directly<Threads, resident * Threads>(label, exec, kernel, league);
+  } else {
+    launch_teams<Threads, resident * Threads>(label, exec, kernel, league);
+  }
 }
 
 }  // namespace trispike::detail::wide

@@ -34,7 +34,7 @@ struct MergeKernel {
   /// A complex row takes twice the registers.
   static constexpr int resident_teams =
       RealNumber<N> ? tuning.resident_teams : (tuning.resident_teams + 1) / 2;
-  static constexpr bool is_indexed = true;
+  static constexpr bool is_indexed = true, often_idles = true;
 
   Job<N> job;
   Steps steps;

@@ -3,10 +3,9 @@
 // for one another without a bound.
 #pragma once
 
-#include <trispike/detail/backend/team_launch.hpp>
+#include <trispike/detail/backend/direct_launch.hpp>
 
 #include <array>
-#include <stdexcept>
 
 namespace trispike::detail {
 
@@ -26,15 +25,8 @@ concept ClusteredGroup = requires(const Group& group) {
 
 #if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_IMPL_ARCH_NVIDIA_GPU >= 80 && CUDART_VERSION >= 12010
 
-/// What a kernel gets in place of Kokkos's team handle.
-struct CudaMember {
-  TRISPIKE_INLINE static int team_rank() {
-    int rank = 0;
-    KOKKOS_IF_ON_DEVICE((rank = static_cast<int>(threadIdx.x);))
-    return rank;
-  }
-  TRISPIKE_INLINE static void team_barrier() { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
-
+/// The handle of a team that may be in a cluster.
+struct CudaMember : CudaTeam {
 #if KOKKOS_IMPL_ARCH_NVIDIA_GPU < 90
   static constexpr int most_teams = 1;
 #else
@@ -121,14 +113,6 @@ struct CudaMember {
 #endif
 };
 
-template <int MaxThreads, int Residency, class Kernel>
-__global__ __launch_bounds__(MaxThreads, Residency) void run_clusters(const __grid_constant__ Kernel kernel) {
-  extern __shared__ __align__(16) char cluster_scratch[];
-  const CudaMember team{};
-  kernel(ThreadPerPartitionGroup<CudaMember>::of(team, kernel.grid), cluster_scratch,
-         static_cast<int>(blockIdx.x), static_cast<int>(gridDim.x));
-}
-
 template <>
 struct Clusters<Kokkos::Cuda> {
   static constexpr int most_teams = CudaMember::most_teams;
@@ -142,14 +126,9 @@ struct Clusters<Kokkos::Cuda> {
   template <int MaxThreads, int ResidentThreads, class Kernel>
   static bool launch(const std::string& label, const Kokkos::Cuda& exec, const Kernel& kernel, int league,
                      int teams) {
-    const auto function = run_clusters<MaxThreads, ResidentThreads / MaxThreads, Kernel>;
-    cudaLaunchAttribute size{};
-    size.id = cudaLaunchAttributeClusterDimension;
-    size.val.clusterDim = {0U + teams, 1, 1};
-    const cudaLaunchConfig_t config{
-        dim3(league), dim3(kernel.grid.threads), kernel.scratch_plan.used(), exec.cuda_stream(),
-        &size,        teams > 1 ? 1U : 0U};
-    check(cudaSetDevice(exec.cuda_device()));
+    const auto function = run_teams<MaxThreads, ResidentThreads / MaxThreads, CudaMember, Kernel>;
+    const CudaLaunch launch(exec, kernel, league, teams);
+    const cudaLaunchConfig_t& config = launch.config();
 
     // Asking takes longer than a launch, so the last answer is kept.
     const std::array<std::size_t, 4> question{0U + exec.cuda_device(), 0U + teams, config.blockDim.x,
@@ -157,31 +136,18 @@ struct Clusters<Kokkos::Cuda> {
     static thread_local std::array<std::size_t, 4> last_question{};
     static thread_local bool has_room = false;
     if (question != last_question) {
-      check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 static_cast<int>(team_bytes(exec))));
+      check_cuda(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      static_cast<int>(team_bytes(exec))));
       int clusters = 1;
       if (teams > 1) {
-        check(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+        check_cuda(cudaFuncSetAttribute(function, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
         if (cudaOccupancyMaxActiveClusters(&clusters, function, &config) != cudaSuccess)
           cudaGetLastError(), clusters = 0;
       }
       last_question = question, has_room = clusters > 0;
     }
-    if (!has_room) return false;
-
-    std::uint64_t id = 0;
-    const bool is_profiled = Kokkos::Tools::profileLibraryLoaded();
-    if (is_profiled)
-      Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
-    check(cudaLaunchKernelEx(&config, function, kernel));
-    if (is_profiled) Kokkos::Tools::endParallelFor(id);
-    return true;
-  }
-
- private:
-  static void check(cudaError_t error) {
-    if (error != cudaSuccess)
-      throw std::runtime_error(std::string("trispike: CUDA: ") + cudaGetErrorString(error));
+    if (has_room) launch.enqueue(label, function, kernel);
+    return has_room;
   }
 };
 

@@ -2,6 +2,7 @@
 // lean pass for what it deferred. Systems of one tile take one launch.
 #pragma once
 
+#include <trispike/detail/backend/direct_launch.hpp>
 #include <trispike/detail/dispatch/kernel_set.hpp>
 #include <trispike/detail/general/passes.hpp>
 
@@ -67,19 +68,24 @@ class TeamSolver {
     return batch;
   }
 
-  template <KernelKind kind, class Kernel>
+  /// A launch that follows another is direct, since it usually ends at once and should cost little.
+  template <KernelKind kind, bool IsDirect, class Kernel>
   void launch(const std::string& label, const Kernel& kernel, int league) const {
     constexpr KernelTuning bounds = Built::template limits<kind>().tuning;
-    launch_teams<bounds.max_threads, bounds.resident_threads>(label, exec_, kernel, league);
+    if constexpr (IsDirect) {
+      launch_directly<bounds.max_threads, bounds.resident_threads>(label, exec_, kernel, league);
+    } else {
+      launch_teams<bounds.max_threads, bounds.resident_threads>(label, exec_, kernel, league);
+    }
   }
 
   template <KernelKind kind>
   void launch_whole(Outcome* outcomes) const {
     static const std::string label = "trispike::solve_tiles";
     const Grid& grid = route_.general_grid;
-    const typename Built::template Whole<kind> kernel{
-        {problem_, grid, {}, Pass::Whole, elimination_, general_form_}, lean_form_, outcomes};
-    launch<kind>(label, kernel, grid.teams);
+    using Kernel = typename Built::template Whole<kind>;
+    const Kernel kernel{{problem_, grid, {}, Pass::Whole, elimination_, general_form_}, lean_form_, outcomes};
+    launch<kind, Kernel::is_large>(label, kernel, grid.teams);
   }
 
   void launch_lean(Exchange chosen, const LeanMemory& memory, const Level<Scalar>& level) const {
@@ -104,8 +110,8 @@ class TeamSolver {
                           level,
                           guard(),
                           batch_.is_share};
-      launch<kind>(is_second ? second_pass : first_pass, kernel,
-                   is_second ? resident_league(grid, set_.kernels[kind]) : grid.teams);
+      launch<kind, is_second>(is_second ? second_pass : first_pass, kernel,
+                              is_second ? resident_league(grid, set_.kernels[kind]) : grid.teams);
     });
   }
 
@@ -134,7 +140,7 @@ class TeamSolver {
           elimination_ == Elimination::diagonal_pivoting)
         kernel.seams = {static_cast<Postcard*>(levels.side_memory()), workspace_.patience};
       for (const Step& step : levels.steps(later_rounds(elimination_, false))) kernel.add_step(step, league);
-      launch<kind>(label, kernel, league);
+      launch<kind, true>(label, kernel, league);
       if (has_tails) launch_lean(Exchange::records, memory, level);
       return;
     }
@@ -143,7 +149,7 @@ class TeamSolver {
                        [&](Pass pass, const Level<Scalar>& above) {
                          kernel.step_count = 0;
                          kernel.add_step({Step::rows, pass, above.round}, league);
-                         launch<kind>(label, kernel, league);
+                         launch<kind, true>(label, kernel, league);
                          if (has_tails && pass == Pass::Finish) launch_lean(Exchange::records, memory, level);
                        });
   }

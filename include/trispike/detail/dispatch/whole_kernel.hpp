@@ -12,6 +12,9 @@ struct WholeKernel {
   using Lean = LeanWhole<Scalar, M, Staged, LeanForm>;
   using General = RowKernel<Scalar, M, Staged, GeneralForm>;
 
+  /// Whether it is too large for Kokkos's launch; see direct_launch.hpp.
+  static constexpr bool is_large = GeneralForm::general && M * (ComplexNumber<Scalar> ? 2 : 1) > 8;
+
   General general;
   LeanForm lean_form;
   Outcome* outcomes;  ///< Null if the method has no lean stage
@@ -36,22 +39,8 @@ struct WholeKernel {
       if (refused == Refused::none) return;
     }
     const Level<Scalar> above{.redo = {.outcomes = refused == Refused::all ? nullptr : outcomes}};
-    if constexpr (General::is_large) {
-      group.call_apart(Apart{general, above}, memory, rank);
-    } else {
-      general.solve(group, memory, prevent_hoisting(rank), Pass::Whole, above);
-    }
+    general.solve(group, memory, prevent_hoisting(rank), Pass::Whole, above);
   }
-
- private:
-  struct Apart : General {
-    Level<Scalar> above;
-
-    template <class Group>
-    TRISPIKE_INLINE void solve(const Group& group, char* memory, int team) const {
-      General::solve(group, memory, team, Pass::Whole, above);
-    }
-  };
 };
 
 }  // namespace trispike::detail

@@ -34,11 +34,8 @@ struct RowKernel {
                                     DirectAccess<Scalar, M, Group, AnyForm>>;
 
   using Link = typename TileOutput<Scalar>::Link;
-  /// nvcc inlines a kernel of up to about 15,000 instructions; see call_apart().
-  static constexpr bool is_large = AnyForm::general && M * (ComplexNumber<Scalar> ? 2 : 1) > 8;
-  /// The diffusion form is not rotated, and a large staged kernel has no room for the exchange.
-  static constexpr bool has_seam_exchange =
-      AnyForm::eliminations != EliminationSet::diffusion && !(Staged && is_large);
+  /// The diffusion form is not rotated.
+  static constexpr bool has_seam_exchange = AnyForm::eliminations != EliminationSet::diffusion;
 
   Problem<Scalar> problem;
   Grid grid;
