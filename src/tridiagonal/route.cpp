@@ -30,8 +30,10 @@ std::optional<LeanRoute> lean_route_of(LeanRoute route, TileShape shape, const B
   return route;
 }
 
-/// Each system is a line of one tile, unless the tile's reads would then be narrow.
-std::optional<LeanRoute> whole_route(const Batch& batch, KernelKind kind, const KernelSet& set) {
+/// Each system is a line of one tile, unless the tile's reads would then be narrow. That matters less than a
+/// second launch if the device holds all teams at once, so such tiles are tried too if they `may_be_narrow`.
+std::optional<LeanRoute> whole_route(const Batch& batch, KernelKind kind, const KernelSet& set,
+                                     bool may_be_narrow) {
   const KernelLimits& limits = set.kernels[kind];
   if (batch.is_share || batch.rows > Index{limits.tuning.rows} * limits.tuning.max_threads)
     return std::nullopt;
@@ -42,7 +44,13 @@ std::optional<LeanRoute> whole_route(const Batch& batch, KernelKind kind, const 
   if (is_alone(step)) step = std::min(step, least_whole_row_bytes / limits.scalar_bytes);
   const int narrowest = least_light_row_bytes / limits.scalar_bytes;
   if (batch.is_light && is_alone(step) && !is_alone(narrowest)) step = narrowest;
-  if (!fits({step, parts}, limits)) return std::nullopt;
+  if (!fits({step, parts}, limits)) {
+    if (!may_be_narrow) return std::nullopt;
+    while (step * limits.scalar_bytes > least_small_row_bytes && !fits({step, parts}, limits)) step /= 2;
+    if (!fits({step, parts}, limits)) return std::nullopt;
+    const auto route = lean_route_of({Exchange::whole, {}}, {step, parts}, batch, kind, set);
+    return route && resident_league(route->grid, limits) == route->grid.teams ? route : std::nullopt;
+  }
   const TileShape shape = pack_lines(parts, batch.extent[0], limits, step, most_whole_lines);
   return lean_route_of({Exchange::whole, {}}, shape, batch, kind, set);
 }
@@ -138,13 +146,14 @@ std::optional<Route> tails_route(const Batch& batch, TileShape largest, KernelKi
   return std::nullopt;
 }
 
-Route best_route(const Batch& batch, const KernelSet& set) {
+Route best_route(const Batch& batch, const KernelSet& set, bool may_be_narrow) {
   if (set.has_tiny && batch.rows <= set.kernels[KernelKind::tiny].tuning.rows) {
-    if (const auto route = whole_route(batch, KernelKind::tiny, set))
+    if (const auto route = whole_route(batch, KernelKind::tiny, set, may_be_narrow))
       return {*route, KernelKind::tiny, KernelKind::tiny, route->grid};
   }
   const KernelKind general = general_kind_for(batch, set);
-  if (const auto route = whole_route(batch, general, set)) return {*route, general, general, route->grid};
+  if (const auto route = whole_route(batch, general, set, may_be_narrow))
+    return {*route, general, general, route->grid};
 
   const KernelKind kind = batch.interleaved ? KernelKind::lean_direct : KernelKind::lean_staged;
   const KernelLimits& limits = set.kernels[kind];
@@ -164,10 +173,10 @@ Route best_route(const Batch& batch, const KernelSet& set) {
                          " rows fits a team under this tuning");
 }
 
-/// The batch whose route sizes a workspace for any layout. The widest tiles are the shortest.
-Batch planned_batch(Index rows, Index systems, bool interleaved, bool is_share, const KernelSet& set) {
+/// The route that sizes a workspace for any batch of this layout. The widest tiles are the shortest.
+Route planned_route(Index rows, Index systems, bool interleaved, bool is_share, const KernelSet& set) {
   const Index widest = cache_line_bytes / set.levels.kernel.scalar_bytes;
-  return {rows, {std::min(systems, widest), 1, 1}, interleaved, false, is_share};
+  return best_route({rows, {std::min(systems, widest), 1, 1}, interleaved, false, is_share}, set, false);
 }
 
 /// A workspace has this room whatever the order of the teams, which differs from batch to batch.
@@ -214,11 +223,11 @@ std::size_t workspace_for_leftovers(Index rows, Index systems, const KernelSet& 
 }
 
 Route choose_route(const Batch& batch, const KernelSet& set, std::size_t workspace_bytes) {
-  Route route = best_route(batch, set);
+  Route route = best_route(batch, set, true);
   if (bytes_of(route, batch.count(), batch.is_share, set) <= workspace_bytes) return route;
   // Under an unusual tuning, narrower tiles may be shorter too. The batch then takes the tiles that
   // were planned for.
-  route = best_route(planned_batch(batch.rows, batch.count(), batch.interleaved, batch.is_share, set), set);
+  route = planned_route(batch.rows, batch.count(), batch.interleaved, batch.is_share, set);
   for (Grid* grid : {&route.lean.grid, &route.general_grid})
     *grid = make_grid(batch, grid->shape, grid->tile_rows / grid->shape.parts, grid->threads, 1);
   return route;
@@ -250,8 +259,8 @@ int resident_league(const Grid& grid, const KernelLimits& limits) {
 std::size_t workspace_for(Index rows, Index systems, bool is_share, const KernelSet& set) {
   std::size_t most = 0;
   for (const bool interleaved : {false, true})
-    most = std::max(most, bytes_of(best_route(planned_batch(rows, systems, interleaved, is_share, set), set),
-                                   systems, is_share, set));
+    most = std::max(
+        most, bytes_of(planned_route(rows, systems, interleaved, is_share, set), systems, is_share, set));
   return most;
 }
 

@@ -16,6 +16,7 @@ class Exchanges : public OnTarget {
   /// A system of so many tiles exchanges only tails.
   const long many_tiles = (target.plays_teams ? 20 : 140) * target.boundaries.long_tile_rows + 77;
 
+  /// A small interleaved batch has several tiles only beyond 2048 rows.
   static Arrangement arranged(long rows, long systems, bool interleaved, bool in_place = false) {
     return {.extent = {rows, systems, 1, 1},
             .order = interleaved ? std::array{1, 0, 2, 3} : std::array{0, 1, 2, 3},
@@ -63,7 +64,7 @@ TEST_P(Exchanges, OfALineKeepTheirBitsWhoeverGivesUp) {
   for (const char* family : {"dominant", "Poisson", "dominant with a stretch of random"}) {
     for (const bool in_place : {false, true}) {
       expect_same_bits(gallery::family(family), arranged(in_place ? 2500 : 11000, 3, false, in_place));
-      expect_same_bits(gallery::family(family), arranged(in_place ? 1500 : 600, 21, true, in_place));
+      expect_same_bits(gallery::family(family), arranged(in_place ? 2500 : 2100, 21, true, in_place));
     }
   }
 }
@@ -81,18 +82,18 @@ TEST_P(Exchanges, OfRotatedTilesKeepTheirBitsWhoeverGivesUp) {
   for (const bool in_place : {false, true}) {
     expect_same_bits(gallery::family("random"), arranged(in_place ? 2500 : 9001, 3, false, in_place));
     expect_same_bits(gallery::family("random"), arranged(many_tiles, 1, false, in_place));
-    expect_same_bits(gallery::family("random"), arranged(in_place ? 1500 : 777, 21, true, in_place));
+    expect_same_bits(gallery::family("random"), arranged(in_place ? 2500 : 2077, 21, true, in_place));
   }
 }
 
 /// A tile has lines that are certified, that finish in their first pass, and that need a second.
 TEST_P(Exchanges, OfInterleavedLinesDoNotDependOnTheOtherLines) {
-  const Arrangement arrangement = arranged(1300, 20, true, true);
+  const Arrangement arrangement = arranged(2300, 20, true, true);
   const std::vector<gallery::System> random = make_batch(gallery::family("random"), arrangement, kind);
   std::vector<gallery::System> mixed = random;
   for (std::size_t line = 1; line < mixed.size(); line += 2) {
     const gallery::Row row = line % 3 == 0 ? gallery::Row{-1, 4, -1} : gallery::Row{1, 0.125, 1};
-    const auto [from, to] = line % 4 == 1 ? std::pair(0L, 1300L) : std::pair(400L, 700L);
+    const auto [from, to] = line % 4 == 1 ? std::pair(0L, 2300L) : std::pair(400L, 700L);
     for (long i = from; i < to; ++i)
       mixed[line].a[i] = row.a, mixed[line].b[i] = row.b, mixed[line].c[i] = row.c;
   }
@@ -134,7 +135,7 @@ TEST_P(Exchanges, OfRotatedTilesAgreeWithTheLevelsAbove) {
 
 TEST_P(Exchanges, SaveRotatedTilesASecondPassIfTheirSpikesDecay) {
   for (const Arrangement& arrangement :
-       {arranged(6 * target.boundaries.long_tile_rows, 1, false, true), arranged(1280, 16, true, true)}) {
+       {arranged(6 * target.boundaries.long_tile_rows, 1, false, true), arranged(2560, 16, true, true)}) {
     for (const bool decays : {true, false}) {
       const gallery::Family family =
           decays ? gallery::family("random") : gallery::constant_family({1, 0.125, 1});
@@ -146,8 +147,34 @@ TEST_P(Exchanges, SaveRotatedTilesASecondPassIfTheirSpikesDecay) {
   }
 }
 
+/// The lengths leave an odd and an even number of rows to pad the last tile.
+TEST_P(Exchanges, OfRotatedTilesCloseAShortRingInOnePass) {
+  const long tile = target.boundaries.long_tile_rows;
+  for (Arrangement arrangement : {arranged(2 * tile - 1, 3, false, true), arranged(5 * tile - 2, 2, false),
+                                  arranged(2551, 16, true, true)}) {
+    arrangement.form = {trispike::detail::Trait::Periodic};
+    std::vector<gallery::System> rings = make_batch(gallery::family("random"), arrangement, kind);
+    for (gallery::System& ring : rings) {
+      ring.periodic = true;
+      ring.a.front() = ring.b[7], ring.c.back() = ring.b[8];
+      gallery::set_solution(ring, ring.x, kind);
+    }
+    expect_same_bits(rings, arrangement);
+    TeamControl control{std::numeric_limits<int>::max() - 1, 64};
+    solve_with(control, arrangement, rings);
+    EXPECT_FALSE(control.has_second_pass) << arrangement;
+
+    // The rows on the two sides of the last seam are a singular block.
+    gallery::System& singular = rings.front();
+    singular.a.front() = singular.b.front() = singular.b.back() = singular.c.back() = 1;
+    singular.c.front() = singular.a.back() = 0;
+    singular.f.front() = 1, singular.f.back() = 2;
+    EXPECT_NE(solve(target, arrangement, rings)[0].status, trispike::Status::Ok) << arrangement;
+  }
+}
+
 TEST_P(Exchanges, EndWithoutGivingUpIfAllTeamsRunTogether) {
-  for (const Arrangement& arrangement : {arranged(5000, 1, false, true), arranged(700, 16, true, true)}) {
+  for (const Arrangement& arrangement : {arranged(5000, 1, false, true), arranged(2100, 16, true, true)}) {
     const std::vector<gallery::System> systems = make_batch(gallery::family("dominant"), arrangement, kind);
     TeamControl control{std::numeric_limits<int>::max() - 1, 64};
     EXPECT_TRUE(
@@ -157,7 +184,7 @@ TEST_P(Exchanges, EndWithoutGivingUpIfAllTeamsRunTogether) {
 
 TEST_P(Exchanges, LeaveNothingToTheGeneralStageIfTheMatrixIsCertified) {
   for (const Arrangement& arrangement :
-       {arranged(72, 40, false), arranged(200, 40, true), arranged(2500, 3, false), arranged(1100, 20, true),
+       {arranged(72, 40, false), arranged(200, 40, true), arranged(2500, 3, false), arranged(2100, 20, true),
         arranged(many_tiles, 1, false)}) {
     const TeamControl outcomes = outcomes_of(gallery::constant_family({-1, 2.1, -1}), arrangement);
     EXPECT_EQ(outcomes.refused + outcomes.deferred, 0) << arrangement;
@@ -175,7 +202,7 @@ TEST_P(Exchanges, DeferTheTilesWhoseSpikesDoNotDecay) {
 }
 
 TEST_P(Exchanges, RefuseWhatNeedsPivoting) {
-  for (const Arrangement& arrangement : {arranged(72, 40, false), arranged(1100, 20, true)})
+  for (const Arrangement& arrangement : {arranged(72, 40, false), arranged(2100, 20, true)})
     EXPECT_EQ(outcomes_of(gallery::family("random"), arrangement).refused, arrangement.systems());
 }
 

@@ -27,7 +27,7 @@ struct Line {
       rows.count = length - first;
       for (int k = 0; k < std::min(rows.count, partition_rows); ++k)
         rows.a[k] = a[first + k], rows.b[k] = b[first + k], rows.c[k] = c[first + k];
-      is_wild = is_wild || has_wild_row(rows);
+      is_wild = is_wild || has_wild_row(rows, length);
       all_oscillate = all_oscillate && oscillates(rows, first, length);
     }
     return is_wild || all_oscillate;

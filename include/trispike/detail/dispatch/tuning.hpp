@@ -113,8 +113,8 @@ inline constexpr int reproducible_rows = 8, reproducible_partitions = 128, repro
 /// The numbers by which a route is chosen, from an H100.
 namespace route_tuning {
 /// The narrowest row of a tile of whole interleaved systems. Longer systems take several tiles. A light
-/// batch moves few arrays, and so can afford narrower rows.
-inline constexpr int least_whole_row_bytes = 64, least_light_row_bytes = 32;
+/// batch moves few arrays, and so can afford narrower rows, as can one whose teams all run at once.
+inline constexpr int least_whole_row_bytes = 64, least_light_row_bytes = 32, least_small_row_bytes = 16;
 /// A direct kernel reads contiguous rows too slowly if the scalar has fewer bytes than this.
 inline constexpr int least_direct_bytes = 8;
 /// The most systems in a tile
@@ -135,6 +135,10 @@ inline constexpr int most_in_a_bundle = 6;
 /// With 128 random rows, 3% of the tips do not split, and with 256 hardly any. Interleaved tiles that wait
 /// have up to `rows_of_a_waiting_tile` rows of `waiting_row_bytes`.
 inline constexpr int least_rows_that_split = 160, rows_of_a_waiting_tile = 256, waiting_row_bytes = 64;
+/// In a ring of up to this many tiles, the first and the last wait for one another too.
+inline constexpr int most_tiles_of_a_waiting_ring = 32;
+/// See has_wild_row().
+inline constexpr int rows_of_a_short_line = 48;
 /// The share of a step's tiles that the general stage's queue hands out in long tasks; see RedoKernel.
 inline constexpr int percent_in_long_tasks = 85;
 /// How far ahead teams prefetch, in percent of the teams that the device holds.

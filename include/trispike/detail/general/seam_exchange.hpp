@@ -5,6 +5,7 @@
 
 #include <trispike/detail/algebra/split_tip.hpp>
 #include <trispike/detail/backend/signals.hpp>
+#include <trispike/detail/dispatch/tuning.hpp>
 #include <trispike/detail/general/tile_output.hpp>
 
 namespace trispike::detail {
@@ -85,9 +86,17 @@ struct SeamExchange {
  private:
   TRISPIKE_INLINE static bool has_split(const Letter& letter) { return has(letter.flags(), Flag::Finished); }
 
-  /// The padding of a system's last tile splits its tip, whatever its rows hold. So that tile uses its
+  /// Whether the seam between a ring's last tile and its first is like the others. In a longer ring those
+  /// tiles may not run together.
+  TRISPIKE_INLINE static bool wraps(const Place& place) {
+    return place.is_ring && place.level.tiles <= route_tuning::most_tiles_of_a_waiting_ring;
+  }
+
+  /// The padding of a chain's last tile splits its tip, whatever its rows hold. So that tile uses its
   /// letters only if the one before has split too.
-  TRISPIKE_INLINE static bool is_last(const Place& place) { return place.run.tile + 1 == place.level.tiles; }
+  TRISPIKE_INLINE static bool is_last(const Place& place) {
+    return place.run.tile + 1 == place.level.tiles && !wraps(place);
+  }
 
   /// The letter at one end of the tile that lies `distance` tiles further on. This memory may still hold
   /// postcards of the same solve's lean stage, so these letters carry the complement of the stamp.
@@ -97,16 +106,18 @@ struct SeamExchange {
 
   /// Waits for the letter of the tile before (-1) or after (1). Beyond a chain's end, the unknown is zero.
   TRISPIKE_INLINE Letter receive(const Place& place, Signal stamp, int side, int looks) const {
-    const LineId other{place.run.system, place.run.tile + side};
+    LineId other{place.run.system, place.run.tile + side};
     if (other.tile < 0 || other.tile >= place.level.tiles) {
-      return {{constant<Scalar>(side < 0 ? 1 : 0), constant<Scalar>(side < 0 ? 0 : 1), constant<Scalar>(0)},
-              {flag_if(!place.is_ring, Flag::Finished)}};
+      if (!wraps(place))
+        return {{constant<Scalar>(side < 0 ? 1 : 0), constant<Scalar>(side < 0 ? 0 : 1), constant<Scalar>(0)},
+                {flag_if(!place.is_ring, Flag::Finished)}};
+      other.tile -= side * place.level.tiles;
     }
     // Once a team has given up, its neighbours may not be running at all.
     Signal* const last_timeout = &place.level.redo.ledger->last_timeout;
     Letter letter;
     TRISPIKE_NO_UNROLL
-    while (!collect(letter_of(place, side, side < 0 ? 1 : 0), 1, ~stamp, letter)) {
+    while (!collect(letter_of(place, other.tile - place.run.tile, side < 0 ? 1 : 0), 1, ~stamp, letter)) {
       if (!place.level.redo.has_rows(other) || get_hint(last_timeout) == stamp) return {};
       if (--looks < 0) {
         set_hint(last_timeout, stamp);

@@ -1,14 +1,19 @@
 // Quick tests for lines that need rotations, so that they do not pay for a failed elimination first.
 #pragma once
 
+#include <trispike/detail/dispatch/tuning.hpp>
 #include <trispike/detail/general/row_leaves.hpp>
 
 namespace trispike::detail {
 
 /// Whether some row is far from dominant, and is no row of an M-matrix or of its negative. Rotations are
 /// right for any matrix, and lose nothing that the contract promises for a matrix with such a row.
+///
+/// A tile pays for the elimination if any of its lines is tame. Short lines are many, and have few rows by
+/// which to show themselves, so their limit is lower.
 template <class V, int M>
-TRISPIKE_INLINE bool has_wild_row(const Rows<V, M>& rows) {
+TRISPIKE_INLINE bool has_wild_row(const Rows<V, M>& rows, int length) {
+  const RealOf<V> limit = length <= route_tuning::rows_of_a_short_line ? 2 : 4;
   bool found = false;
   TRISPIKE_UNROLL
   for (int k = 0; k < M; ++k) {
@@ -17,7 +22,7 @@ TRISPIKE_INLINE bool has_wild_row(const Rows<V, M>& rows) {
     if constexpr (ComplexNumber<V>)
       other_signs |= magnitude(rows.a[k].imag()) + magnitude(rows.c[k].imag()) > 0;
     found |= both(both(k < rows.count, other_signs),
-                  magnitude(rows.a[k]) + magnitude(rows.c[k]) > 4 * magnitude(rows.b[k]));
+                  magnitude(rows.a[k]) + magnitude(rows.c[k]) > limit * magnitude(rows.b[k]));
   }
   return found;
 }
@@ -59,8 +64,8 @@ TRISPIKE_INLINE void mark_wild_lines(const Group& group, const ScratchOf<Access>
     group.barrier();
   };
   group.barrier();
-  flag_lines(wild,
-             [](const auto& matrix, int /*first*/) TRISPIKE_INLINE_LAMBDA { return has_wild_row(matrix); });
+  flag_lines(wild, [](const auto& matrix, int first)
+                       TRISPIKE_INLINE_LAMBDA { return has_wild_row(matrix, first + matrix.count); });
   // With larger partitions, this test would make kernels outgrow nvcc's inliner.
   if constexpr (M * (ComplexNumber<typename Access::Number> ? 2 : 1) <= 8) {
     constexpr unsigned may_be_tame = Flag::RealRows;
