@@ -36,7 +36,8 @@ TEST_P(Kernels, OfMatrixForms) {
       Trait::Periodic | Trait::Pinned, {Given::constant, Given::array, Given::functor, Given::array}, 3};
   for (const long n : {75, 2500}) {
     for (const Form& form :
-         {ring, Form{Trait::Periodic}, Form{Trait::Periodic | Trait::Symmetric | Trait::Diffusion}}) {
+         {ring, Form{Trait::Periodic}, Form{Trait::Periodic | Trait::Symmetric | Trait::Diffusion},
+          Form{Trait::Symmetric | Trait::Diffusion}}) {
       for (const auto& order : {std::array{0, 1, 2, 3}, {1, 0, 2, 3}})
         EXPECT_TRUE(solves_form(target, gallery::family("dominant with a stretch of (1, 1, 1)"),
                                 {.extent = {n, 19, 1, 1}, .order = order, .form = form}));

@@ -53,7 +53,7 @@ class TileIndex {
                                                [[maybe_unused]] int line, [[maybe_unused]] Index length,
                                                [[maybe_unused]] Index begin = 0) const {
     if constexpr (Form::general) {
-      const Coordinates system = systems.coordinates(run(line).system);
+      const Coordinates system = coordinates(line);
       return form.describe(system, system.dot(systems.number_stride), length, first_row(), rows_of(length),
                            begin);
     } else {

@@ -80,6 +80,12 @@ struct TeamEngine {
       if (form.is_plain()) return Plain::enqueue(exec, problem, {}, {}, elimination, workspace);
       if (form.is_plain_ring() && problem.systems.rows > 2)
         return Ring::enqueue(exec, problem, {}, {form, form.functors}, elimination, workspace);
+      if constexpr (RealNumber<Scalar>) {
+        if (form.is_plain_diffusion())
+          return TeamKernels<Exec, Scalar, PlainDiffusion<Scalar>, typename General::Diffusive>::enqueue(
+              exec, problem, {{}, {form.b.is_stored(), form.b.constant}}, {form, form.functors}, elimination,
+              workspace);
+      }
     }
     General::enqueue(exec, problem, form, form.functors, elimination, workspace);
   }

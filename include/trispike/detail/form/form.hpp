@@ -46,6 +46,27 @@ struct PlainRing : PlainForm {
   TRISPIKE_INLINE static void at_pin(const auto&... /*of_entries*/) {}
 };
 
+/// The lean stage's form of a chain of diffusion with stored conductances, and nothing added.
+template <class Scalar>
+struct PlainDiffusion : PlainForm {
+  static constexpr EliminationSet eliminations = EliminationSet::diffusion;
+
+  struct Capacities {
+    bool are_stored;
+    Scalar constant;
+
+    TRISPIKE_INLINE bool is_stored() const { return are_stored; }
+  };
+  Capacities b;
+
+  template <int M>
+  TRISPIKE_INLINE void fill_capacities(Rows<Scalar, M>& rows) const {
+    if (b.are_stored) return;
+    TRISPIKE_UNROLL
+    for (int k = 0; k < M; ++k) rows.b[k] = k < rows.count ? b.constant : Scalar(1);
+  }
+};
+
 template <class AnyForm>
 inline constexpr bool reads_corners = std::is_same_v<AnyForm, PlainRing>;
 

@@ -87,6 +87,13 @@ struct Sources {
     return is_periodic() && open.is_plain() && a.offset == 0 && c.offset == 0;
   }
 
+  /// The same for PlainDiffusion.
+  bool is_plain_diffusion() const {
+    return is_diffusion() && a.is_stored() && c.is_stored() &&
+           (b.is_stored() || b.kind == SourceKind::constant) && !is_shifted() && !has_corners() &&
+           !is(Trait::Pinned);
+  }
+
   /// Whether systems that share their Arrays may yet have different matrices.
   bool varies_outside_arrays() const {
     return a.varies_outside_arrays() || b.varies_outside_arrays() || c.varies_outside_arrays() ||

@@ -72,7 +72,7 @@ struct LeanKernel {
       if (exchange == Exchange::tails && !Staged && TileIndex(grid, rank).live_lines() <= 0) return;
       // After a refusal, teams look at a few of their rows before they read the rest. That changes no
       // outcome, and is not worth its latency in a small batch.
-      if constexpr (!takes_lengths<AnyForm>) {
+      if constexpr (!takes_lengths<AnyForm> && !Parts::is_diffusion) {
         if (grid.teams > lookahead && unlikely_branch(group.vote(log.expects_refusals()))) {
           const TileIndex tile(grid, prevent_hoisting(rank));
           if (rows.is_hopeless(tile)) return refuse(group, scratch, tile);

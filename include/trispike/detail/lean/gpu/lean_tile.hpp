@@ -204,6 +204,7 @@ class LeanTile {
     if constexpr (requires { form.multiplier; })
       form.multiply(form.input_of(access_.problem.arrays.f, tile, id.line, {begin, live ? length : 0}),
                     id.part * M, f);
+    if constexpr (requires { form.fill_capacities(rows); }) form.fill_capacities(rows);
     if constexpr (AnyForm::general) {
       const auto line = tile.describe(form, systems, live ? id.line : 0, live ? length : 0, begin);
       form.fetch(line, id.part * M, rows);
