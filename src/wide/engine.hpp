@@ -36,9 +36,10 @@ template <class Exec, class Scalar>
 void Engine<Exec, Scalar>::multiply(const Exec& exec, const Problem<N>& problem, bool rows_fastest) {
   static const std::string label = "trispike::multiply";
   if constexpr (runs_on_host<Exec>) {
-    for_each_row_bundle(label, exec, problem.systems, rows_fastest, StripProductKernel<N>{{problem}});
+    for_each_row_bundle(label, exec, problem.systems, rows_fastest, StripProductKernel<N>{problem});
   } else {
-    for_each_row_range(label, exec, problem.systems, rows_fastest, ProductKernel<N>{problem});
+    const ProductKernel<N> kernel{problem, rows_fastest};
+    for_each_item(label, exec, problem.systems.count() * kernel.rows(), kernel);
   }
 }
 

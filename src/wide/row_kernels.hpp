@@ -34,26 +34,30 @@ TRISPIKE_INLINE void for_each_term(const Problem<N>& problem, const Vector<const
                   });
 }
 
+/// Stores one row of x = A f.
+template <class N>
+TRISPIKE_INLINE void multiply_row(const Problem<N>& problem, const Line& line, Index step, int row) {
+  N sum(0);
+  for_each_term(problem, problem.f, line, step, row,
+                [&](const N& entry, const N& unknown) { sum = mul_add(entry, unknown, sum); });
+  store_entry(problem.x.at(line, step, row), sum);
+}
+
+/// A GPU's thread takes one row of a product. Neighbouring threads take neighbouring rows, or else systems.
 template <class N>
 struct ProductKernel {
   Problem<N> problem;
+  bool rows_fastest;
 
-  KOKKOS_FUNCTION void operator()(const RowRange& range) const {
-    const Line line = line_of(range);
-    for (Index step = range.first; step < range.end; step += range.step) take_step(line, step);
-  }
+  TRISPIKE_INLINE Index rows() const { return problem.systems.rows * problem.matrix.rows(); }
 
-  TRISPIKE_INLINE Line line_of(const RowRange& range) const {
-    return problem.matrix.line(range.start(), range.length, range.number);
-  }
-
-  TRISPIKE_INLINE void take_step(const Line& line, Index step) const {
-    for (int row = 0; row < problem.matrix.rows(); ++row) {
-      N sum(0);
-      for_each_term(problem, problem.f, line, step, row,
-                    [&](const N& entry, const N& unknown) { sum = mul_add(entry, unknown, sum); });
-      store_entry(problem.x.at(line, step, row), sum);
-    }
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    const Index inner = rows_fastest ? rows() : problem.systems.count(), slow = item / inner,
+                fast = item - slow * inner;
+    const Index row = rows_fastest ? fast : slow, step = row / problem.matrix.rows();
+    const Line line = problem.line(rows_fastest ? slow : fast);
+    if (step < line.steps)
+      multiply_row(problem, line, step, static_cast<int>(row - step * problem.matrix.rows()));
   }
 };
 

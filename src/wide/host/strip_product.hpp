@@ -10,15 +10,19 @@
 namespace trispike::detail::wide {
 
 template <class N>
-struct StripProductKernel : ProductKernel<N> {
-  using ProductKernel<N>::problem;
+struct StripProductKernel {
   using Bundle = RowBundle<true>;
+
+  Problem<N> problem;
 
   KOKKOS_FUNCTION void operator()(const Bundle& bundle) const {
     const Matrix<N>& matrix = problem.matrix;
-    const Line line = this->line_of(bundle);
+    const Line line = line_of(bundle);
     if (matrix.entries_meet(line)) {
-      for (int lane = 0; lane < bundle.lanes; ++lane) ProductKernel<N>::operator()(bundle.of_lane(lane));
+      for (int lane = 0; lane < bundle.lanes; ++lane) {
+        for (Index step = bundle.first; step < bundle.end; ++step)
+          take_step(line_of(bundle.of_lane(lane)), step);
+      }
       return;
     }
     const bool across = bundle.has_lanes();
@@ -28,13 +32,21 @@ struct StripProductKernel : ProductKernel<N> {
       for (int row = 0; row < matrix.rows(); ++row) take({line, first, count, across}, row);
     }
     for (int lane = 0; matrix.is_pinned() && lane < bundle.lanes; ++lane) {
-      const Line own = this->line_of(bundle.of_lane(lane));
-      if (bundle.has_row(own.pinned)) this->take_step(own, own.pinned);
+      const Line own = line_of(bundle.of_lane(lane));
+      if (bundle.has_row(own.pinned)) take_step(own, own.pinned);
     }
   }
 
  private:
   static constexpr int longest = Bundle::most_lanes;
+
+  TRISPIKE_INLINE Line line_of(const RowRange& range) const {
+    return problem.matrix.line(range.start(), range.length, range.number);
+  }
+
+  TRISPIKE_INLINE void take_step(const Line& line, Index step) const {
+    for (int row = 0; row < problem.matrix.rows(); ++row) multiply_row(problem, line, step, row);
+  }
 
   TRISPIKE_INLINE void take(const Strip& strip, int row) const {
     const Matrix<N>& matrix = problem.matrix;

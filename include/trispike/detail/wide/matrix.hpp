@@ -210,8 +210,18 @@ struct Matrix {
   TRISPIKE_INLINE void read_row(const Stairs& stairs, const Line& line, Index step, int row,
                                 const Put& put) const {
     for (int diagonal = -stairs.steps_below(); diagonal <= stairs.steps_above(); ++diagonal) {
+      const bool is_stored = step != line.pinned && !entries_meet(line) && diagonal >= -below &&
+                             diagonal <= above && step + diagonal >= 0 && step + diagonal < line.steps;
+      if (!is_stored || (diagonal == 0 && is_shifted)) {
+        for (int within = 0; within < stairs.rows; ++within)
+          put(diagonal, within, read_entry(line, step, row, diagonal, within));
+        continue;
+      }
+      const Part& part = parts[part_of(diagonal)];
+      const Index first = offset_of(line, step, row, diagonal, 0);
+      TRISPIKE_UNROLL_BY_4
       for (int within = 0; within < stairs.rows; ++within)
-        put(diagonal, within, read_entry(line, step, row, diagonal, within));
+        put(diagonal, within, entry_of(part.read(first + within * part.column), diagonal));
     }
   }
 
