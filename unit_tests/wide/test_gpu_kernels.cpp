@@ -1,5 +1,6 @@
 // A GPU's kernels for bands and blocks, on concurrent threads of the host. They must give the statuses of a
 // CPU, and in a reproducible solve its bits.
+#include <gallery/judge.hpp>
 #include <trispike/solve.hpp>
 #include <wide/whole/tuning.hpp>
 
@@ -265,6 +266,70 @@ TEST(Fronts, LeaveWhatTheyCannotVouchFor) {
               3);
   }
 }
+
+#if TRISPIKE_HAS_FLOAT
+/// The first system is an M-matrix with a point source, whose solution spans many decades. The second is
+/// singular, the third dominant, and the others random. All but the third have a large inverse.
+std::vector<System> doubtful_systems(Widths widths, long steps) {
+  constexpr Kind single = gallery::kind_of<float>();
+  std::vector<System> systems{make_system(Family::zero_row_sums, widths, steps, false, single),
+                              make_system(Family::zero_row_sums, widths, steps, false, single),
+                              make_system(Family::dominant, widths, steps, false, single)};
+  for (long step = 0; step < steps; ++step) {
+    for (int row = 0; row < widths.rows(); ++row) {
+      Number& diagonal = systems[0].at(step, 0, row, row);
+      diagonal = static_cast<float>(diagonal.real() * (step < steps / 2 ? 1 + 0x1p-13 : 2));
+    }
+  }
+  for (int seed = 0; seed < 4; ++seed) {
+    systems.push_back(make_system(Family::random, widths, steps, false, single, seed));
+    for (int diagonal = -widths.below; diagonal <= widths.above; ++diagonal) {
+      for (int row = 0; row < widths.rows(); ++row)
+        systems.back().at(steps / 2 - diagonal, diagonal, row, 0) *= 0x1p-10;
+    }
+  }
+  return systems;
+}
+
+TEST(Fronts, RefineWhatIsInDoubtInSinglePrecision) {
+  for (const auto& [widths, steps] : {std::pair{bands(2, 2), 401},
+                                      {bands(4, 4), 70},
+                                      {bands(7, 7), 45},
+                                      {blocks(2), 30},
+                                      {blocks(5), 11}}) {
+    SCOPED_TRACE(testing::Message() << widths);
+    const std::vector<System> systems = doubtful_systems(widths, steps);
+    const Result first =
+        solve<float>(systems, {.order = Order::entries_fastest, .reproducible = false}, true);
+    const Result other = solve<float>(
+        systems, {.order = Order::systems_fastest, .in_place = false, .reproducible = false}, true);
+    EXPECT_EQ(first.trace.left, 1);
+    EXPECT_NE(first.statuses[1], Status::Ok);
+    EXPECT_EQ(other.statuses, first.statuses);
+    for (const std::size_t number : {0, 2, 3, 4, 5, 6}) {
+      EXPECT_EQ(first.statuses[number], Status::Ok) << number;
+      EXPECT_TRUE(support::same_bits(other.x[number], first.x[number])) << number;
+      EXPECT_LE(backward_error(systems[number], first.x[number], gallery::kind_of<float>()), 2) << number;
+    }
+    EXPECT_TRUE(std::ranges::all_of(first.x[0], [](const Number& x) { return x.real() >= 0; }));
+    // Without refinement the error would be a hundred times as large.
+    EXPECT_LE(gallery::forward_error(first.x[0], lapack_solution(systems[0])), 5e-7);
+  }
+}
+
+TEST(Fronts, LeaveAnMMatrixWithAnExtremeRowToTheRounds) {
+  for (const double factor : {0x1.8p124, 0x1p-135}) {
+    System system = constant_bands({-1, -1, 8, -1, -1}, 60, false, gallery::kind_of<float>());
+    std::ranges::fill(system.f, 0);
+    system.f.back() = 1;
+    for (int diagonal = -2; diagonal <= 2; ++diagonal) system.at(30, diagonal) *= factor;
+    const Result result = solve<float>({system}, {.order = Order::rows_fastest, .reproducible = false}, true);
+    EXPECT_EQ(result.trace.left, 1);
+    EXPECT_EQ(result.statuses[0], Status::Ok);
+    EXPECT_TRUE(std::ranges::all_of(result.x[0], [](const Number& x) { return x.real() > 0; })) << factor;
+  }
+}
+#endif
 
 TEST(Phases, CloseRingsWhoseFactorsAreNotShared) {
   expect_answers_of_a_cpu<double>(mixed_systems<double>(bands(2, 2), 70, 4, true, false),

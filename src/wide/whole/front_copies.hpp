@@ -17,8 +17,9 @@ struct FrontCopies {
   const Vector<const N>& f;
   typename Shape::Scratch& scratch;
   int thread;
+  bool of_residual = false;  ///< Whether each line's `f` points to its residual, whose rows lie together
 
-  /// Notes where a line lies.
+  /// Notes where a line's matrix lies.
   TRISPIKE_INLINE void describe(const Line& line, LineScratch& own) const {
     const Matrix<N>& entries = matrix.entries;
     TRISPIKE_NO_UNROLL
@@ -30,7 +31,6 @@ struct FrontCopies {
               : static_cast<const V*>(part.array.data) +
                     (part.origin + part.array.offset_of(line.at) + entries.offset_of(d, 0));
     }
-    own.f = reinterpret_cast<const V*>(f.at(line, 0, 0));
     own.steps = static_cast<int>(line.steps);
   }
 
@@ -47,7 +47,7 @@ struct FrontCopies {
       for_own_share<rows>([&](LineScratch& line, int index) TRISPIKE_INLINE_LAMBDA {
         V* const row = line.chunks[buffer][index].words();
         const int step = chunk * rows + index;
-        start_copy_or_clear(row + Row::rhs, line.f + step * f.array.row, step < line.steps);
+        start_copy_or_clear(row + Row::rhs, rhs_of(line, step, 0), step < line.steps);
         if (!by_columns) fetch_row(line, step, row + Row::staged_word_of(Shape::size));
       });
     }
@@ -55,6 +55,10 @@ struct FrontCopies {
 
  private:
   static constexpr int centre = Matrix<N>::centre, rows = Shape::chunk_rows;
+
+  TRISPIKE_INLINE const V* rhs_of(const LineScratch& line, int step, int row) const {
+    return line.f + (of_residual ? step * matrix.stairs.rows + row : step * f.array.row + row * f.component);
+  }
 
   /// Calls function(line, index) for this thread's share of `Count` indices of each line.
   template <int Count, class Function>
@@ -123,8 +127,7 @@ struct FrontCopies {
       if (index >= block) return;
       Row* const staged = line.chunks[buffer];
       if (first == 0)
-        start_copy_or_clear(staged[index].words() + Row::rhs,
-                            line.f + step * f.array.row + index * f.component, step < line.steps);
+        start_copy_or_clear(staged[index].words() + Row::rhs, rhs_of(line, step, index), step < line.steps);
       TRISPIKE_NO_UNROLL
       for (int d = -1; d <= 1; ++d) {
         const auto& part = matrix.entries.parts[matrix.entries.part_of(d)];

@@ -100,7 +100,8 @@ class FrontElimination {
     row[Row::lead] = row[Row::staged_word_of(0)];
     row[Row::probe] = V(0);
     row[Row::gauge] = V(exchanges ? size : R(0));
-    if constexpr (!exchanges) {
+    if (!exchanges || rows_.keeps_diagonal) {
+      const V rhs = rows_.is_refining ? row[Row::rhs] : V(0);
       const R scale = scale_for(exponent_bits(size), R(0));
       // The row is read again. Beside the front, the registers have no room to keep it.
       Piece<V>* const pieces = row.pieces + prevent_hoisting(0);
@@ -111,6 +112,9 @@ class FrontElimination {
         for (int k = 0; k < Shape::piece_words; ++k) words.words[k] = times(scale, words.words[k]);
         pieces[piece] = words;
       }
+      if (exchanges) row[Row::gauge] = V(1);
+      // A residual is stored in the scale of its row.
+      if (rows_.is_refining) row[Row::rhs] = rhs;
     }
   }
 
@@ -155,9 +159,10 @@ class FrontElimination {
       const unsigned of_newest = PivotKey::of(newest[Row::lead]);
       const unsigned largest = PivotKey::largest<typename Shape::Crew>(rows_.group, key, rows_.line_index,
                                                                        rows_.lane, rows_.scratch.down.keys);
-      if (!Shape::has_blocks && of_newest > largest) return newest;
+      if (!Shape::has_blocks && !rows_.keeps_diagonal && of_newest > largest) return newest;
       given = PivotKey::lane_of(largest) - place_of(0);
-    } else {
+    }
+    if (!exchanges || rows_.keeps_diagonal) {
       given = next_place_ - place_of(0);
       next_place_ = next_place_ + 1 < (Shape::has_blocks ? 2 : 1) * rows_.lag() ? next_place_ + 1 : 0;
     }

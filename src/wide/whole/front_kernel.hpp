@@ -2,13 +2,16 @@
 // and comes back.
 #pragma once
 
+#include "front_checks.hpp"
 #include "front_copies.hpp"
 #include "front_elimination.hpp"
 #include "pipeline.hpp"
 
 namespace trispike::detail::wide {
 
-/// With exchanges, it takes only the systems that the diagonal way has given up.
+/// With exchanges, it takes only the systems that the diagonal way has left. In single precision it also
+/// refines them, by the same elimination of their residuals; and a line that the diagonal way has only
+/// doubted keeps its diagonal, and so its signs.
 template <class N, FrontTuning tuning, Way way>
 struct FrontKernel {
   using Shape = FrontShape<N, tuning>;
@@ -33,17 +36,25 @@ struct FrontKernel {
       const int line = Kokkos::min(member / Shape::lanes, Crew::lines - 1);
       const int lane = Kokkos::min(member - line * Shape::lanes, int{Shape::lanes});
       const Index id = Index{team} * lines + first_line + line;
-      const auto own = exchanges ? batch.hopeless_line(id) : batch.line(id);
+      const auto own = exchanges ? batch.left_line(id) : batch.line(id);
+      const bool keeps_diagonal = refines && own.exists && batch.outcomes[id] != Outcome::hopeless;
       auto& scratch = *reinterpret_cast<Scratch*>(memory);
-      const FrontRows<N, tuning, Group> rows{group, matrix, scratch[first_line + line], own.line, line, lane};
       N* const slot = batch.slots + rank * batch.slot_words + first_line * line_words();
       const int live = Crew::lines == 1 ? 1 : Kokkos::min(batch.live_lines(lines) - first_line, +Crew::lines);
       unsigned findings = 0;
-      if (group.vote(own.line.steps > 0))
-        findings =
+      Line in_hand = own.line;
+      for (bool is_refining = false; group.vote(in_hand.steps > 0); is_refining = true) {
+        const FrontRows<N, tuning, Group> rows{
+            group, matrix,         scratch[first_line + line], in_hand, line,
+            lane,  keeps_diagonal, refines && is_refining};
+        const unsigned found =
             Thread<Group>{
                 *this, rows, {matrix, batch.f, scratch, thread}, reinterpret_cast<Piece<V>*>(slot), live}
                 .solve();
+        if (!refines || in_hand.steps > 0) findings = found;
+        if (!refines || is_refining) break;
+        if ((findings & Finding::Refinable) == 0) in_hand.steps = 0;
+      }
       if (lane == 0) batch.conclude(own, findings);
     });
   }
@@ -53,7 +64,7 @@ struct FrontKernel {
   using V = typename Shape::V;
   using R = RealOf<V>;
   using Row = typename Shape::Row;
-  static constexpr bool exchanges = way == Way::exchanges;
+  static constexpr bool exchanges = way == Way::exchanges, refines = exchanges && refines_whole_systems<N>;
   /// The most unknowns after a batch of rows that its rows of the triangle hold
   static constexpr int reach = (exchanges ? 2 : 1) * Shape::size;
   static constexpr int most_pieces = Row::pieces_to(reach + (Shape::has_blocks ? Shape::size - 1 : 0));
@@ -79,19 +90,29 @@ struct FrontKernel {
 
   template <class Group>
   struct Thread {
+    using Rows = FrontRows<N, tuning, Group>;
+    using Check = std::conditional_t<refines, CarefulCheck<Rows>, RoughCheck<Rows>>;
+
     const FrontKernel& kernel;
-    const FrontRows<N, tuning, Group>& rows;
+    const Rows& rows;
     FrontCopies<N, tuning> copies;
-    Piece<V>* slot;  ///< The crew's. It has the triangles, and then the candidates of a solve in place.
-    int live;        ///< The lines that the slot has room for
+    /// The crew's. It has the triangles, the candidates of a solve in place, and any residuals.
+    Piece<V>* slot;
+    int live;  ///< The lines that the slot has room for
     int row_pieces = prevent_hoisting(kernel.kept_pieces() * live);
 
     /// Returns the line's findings.
     TRISPIKE_INLINE unsigned solve() const {
       unsigned& findings = rows.scratch.findings;
-      if (rows.lane == 0) findings = 0, copies.describe(rows.line, rows.scratch);
+      const auto f = [&] { return reinterpret_cast<const V*>(kernel.batch.f.at(rows.line, 0, 0)); };
+      if (rows.lane == 0) {
+        findings = 0;
+        copies.describe(rows.line, rows.scratch);
+        rows.scratch.f = rows.is_refining ? residual(0) : f();
+      }
       sweep_down();
       if (!rows.group.vote(holds())) return findings;
+      if (rows.is_refining && rows.lane == 0) rows.scratch.f = f();
       sweep_up();
       if (kernel.batch.is_in_place() && holds()) deliver();
       return findings;
@@ -99,10 +120,6 @@ struct FrontKernel {
 
     TRISPIKE_INLINE bool holds() const {
       return (rows.scratch.findings & Finding::Uncertified) == 0 && rows.line.steps > 0;
-    }
-    TRISPIKE_INLINE void raise(unsigned findings) const {
-      if (rows.is_working() && findings != 0) or_in_scratch(&rows.scratch.findings, findings);
-      rows.barrier();
     }
 
     /// Calls function(piece, its place in the slot, whether there is one) for this thread's share of a row of
@@ -126,7 +143,7 @@ struct FrontKernel {
 
     /// It ends early if the diagonal way has given up every line.
     TRISPIKE_INLINE void sweep_down() const {
-      FrontElimination<FrontRows<N, tuning, Group>, way> front(rows);
+      FrontElimination<Rows, way> front(rows);
       bool keeps_signs = true;
       const auto eliminate = [&](int chunk, const auto& refill) TRISPIKE_INLINE_LAMBDA {
         Piece<V>* const triangle = in_slot(chunk);
@@ -147,12 +164,14 @@ struct FrontKernel {
                   });
             });
         if (exchanges || !rows.group.vote(front.has_grown())) return true;
-        raise((front.has_grown() ? Finding::Grew : 0U) | (keeps_signs ? 0U : Finding::MixedSigns));
+        rows.raise((front.has_grown() ? Finding::Grew : 0U) | (keeps_signs ? 0U : Finding::MixedSigns));
         return rows.group.vote(!is_hopeless(rows.scratch.findings) && rows.line.steps > 0);
       };
+      FrontCopies<N, tuning> down = copies;
+      down.of_residual = rows.is_refining;
       pipeline<Shape::buffers, threads>(
           rows.group, kernel.chunks(),
-          [&](int chunk) TRISPIKE_INLINE_LAMBDA { copies.fetch(chunk, chunk % Shape::buffers); }, eliminate);
+          [&](int chunk) TRISPIKE_INLINE_LAMBDA { down.fetch(chunk, chunk % Shape::buffers); }, eliminate);
     }
 
     /// With exchanges, each chunk of the triangle is followed by the same chunk of the matrix, for the
@@ -162,7 +181,7 @@ struct FrontKernel {
       const auto chunk_of = [&](int turn) { return kernel.chunks() - 1 - turn / turns_of_a_chunk; };
       for (int i = rows.lane; rows.is_working() && i < Shape::chunk_rows + reach; i += Shape::lanes)
         rows.scratch.known[i] = {};
-      RoughNorms<V> norms{};
+      Check check(rows);
       bool is_sound = true;
       const auto fetch = [&](int turn) TRISPIKE_INLINE_LAMBDA {
         if (turn % turns_of_a_chunk == 1) return copies.fetch(chunk_of(turn), turn % Shape::buffers);
@@ -177,21 +196,25 @@ struct FrontKernel {
         }
       };
       const auto use = [&](int turn, const auto& refill) TRISPIKE_INLINE_LAMBDA {
-        is_sound &= turn % turns_of_a_chunk == 1 ? measure(chunk_of(turn), turn % Shape::buffers, norms)
-                                                 : substitute(chunk_of(turn), turn % Shape::buffers, norms);
+        is_sound &= turn % turns_of_a_chunk == 1 ? measure(chunk_of(turn), turn % Shape::buffers, check)
+                                                 : substitute(chunk_of(turn), turn % Shape::buffers, check);
         rows.team_barrier();
         refill();
         return true;
       };
       pipeline<Shape::buffers, threads>(rows.group, turns_of_a_chunk * kernel.chunks(), fetch, use);
-      if constexpr (exchanges) is_sound &= is_accepted(norms);
-      raise(is_sound ? 0U : Finding::Doubt);
+      if constexpr (exchanges) {
+        rows.raise(check.findings(is_sound));
+      } else {
+        rows.raise(is_sound ? 0U : Finding::Doubt);
+      }
     }
 
     /// A thread takes a row of each batch of rows, and the unknowns are subtracted from the last
     /// to the first. Returns whether this thread's unknowns are within moderate_size, and the
-    /// probe's within doubtful_size.
-    TRISPIKE_INLINE bool substitute(int chunk, int buffer, RoughNorms<V>& norms) const {
+    /// probe's within doubtful_size. A refinement solves for the correction, and leaves the refined x in
+    /// place of the probe.
+    TRISPIKE_INLINE bool substitute(int chunk, int buffer, Check& check) const {
       const int count = Shape::has_blocks ? kernel.chunk_rows() : int{Shape::rows_at_once}, lane = rows.lane;
 
       bool is_sound = true;
@@ -205,6 +228,10 @@ struct FrontKernel {
         const bool has_row = both(lane < count, first + lane >= rows.early_rows(chunk));
         const int last = has_row ? lane + kernel.upper_entries(lane) : 0;
         Unknown<V> own = has_row ? Unknown<V>{row[Row::rhs], row[Row::probe]} : Unknown<V>{};
+        const int step = Shape::has_blocks ? chunk - 1 : entered + lane - Shape::size;
+        const bool exists = lane < count && step >= 0 && step < rows.line.steps;
+        V* const x = place_of_x(step, Shape::has_blocks ? lane : 0);
+        const V unrefined = rows.is_refining && exists ? load_global(x) : V(0);
         const auto subtract = [&](int i, bool wanted) TRISPIKE_INLINE_LAMBDA {
           const Unknown<V> later = known[i];
           const V entry = -(wanted ? row[Row::probe - lane + i] : V(0));
@@ -214,16 +241,16 @@ struct FrontKernel {
         for (int i = reach - 1; i >= 0; --i) subtract(count + i, i <= last - count);
         TRISPIKE_UNROLL
         for (int i = Shape::rows_at_once - 1; i >= 0; --i) {
+          if (rows.is_refining && lane == i) own.probe = unrefined + as_correction(own.x);
           if (both(lane == i, i < count)) known[i] = own;
           rows.barrier();
           if (i > 0) subtract(i, both(lane < i, i <= Kokkos::min(last, count - 1)));
         }
         if (lane >= count) continue;
-        norms.x = larger(norms.x, magnitude(own.x));
+        check.see_unknown(own.x);
         is_sound &=
             both(magnitude(own.x) <= R(moderate_size<V>), magnitude(own.probe) <= R(doubtful_size<V>));
-        store(Shape::has_blocks ? chunk - 1 : entered + lane - Shape::size, Shape::has_blocks ? lane : 0,
-              own.x);
+        if (exists) store_global(x, V((rows.is_refining ? known[lane].probe : own.x) + V(0)));
       }
       return is_sound;
     }
@@ -253,11 +280,12 @@ struct FrontKernel {
     TRISPIKE_INLINE V* in_x(int step, int row) const {
       return reinterpret_cast<V*>(kernel.batch.x.at(rows.line, step, row));
     }
-    TRISPIKE_INLINE void store(int step, int row, const V& x) const {
-      if (step < 0 || step >= rows.line.steps) return;
-      store_global(
-          kernel.batch.is_in_place() ? candidate(step * kernel.matrix.stairs.rows + row) : in_x(step, row),
-          V(x + V(0)));
+    TRISPIKE_INLINE V* place_of_x(int step, int row) const {
+      return kernel.batch.is_in_place() ? candidate(step * kernel.matrix.stairs.rows + row) : in_x(step, row);
+    }
+    /// The slot has a piece for each candidate, and so room for the residuals after them.
+    TRISPIKE_INLINE V* residual(int row) const {
+      return candidate(row) + Index{live} * kernel.chunks() * kernel.chunk_rows();
     }
 
     TRISPIKE_INLINE void deliver() const {
@@ -279,27 +307,23 @@ struct FrontKernel {
       }
     }
 
-    /// Returns whether the residuals of this thread's rows are numbers.
-    TRISPIKE_INLINE bool measure(int chunk, int buffer, RoughNorms<V>& norms) const {
+    /// Returns false if a rough residual of this thread's rows is no number.
+    TRISPIKE_INLINE bool measure(int chunk, int buffer, Check& check) const {
       bool is_finite = true;
       rows.for_own_rows(buffer, [&](Row& staged, int index) TRISPIKE_INLINE_LAMBDA {
         rows.complete(staged, chunk, index);
         Row row;
         row.copy(staged);
-        const Unknown<V>* const known = rows.scratch.known + (Shape::has_blocks ? 0 : index);
-        is_finite &= norms.template see<Shape::columns>(
-            [&](int column) { return row[Row::staged_word_of(column)]; },
-            [&](int column) { return known[column].x; }, row[Row::rhs], rows.size_of(row));
+        if constexpr (refines) {
+          static_assert(Shape::piece_words > 1);
+          const V found = check.see_row(row, index);
+          if (!rows.is_refining && rows.line.steps > 0)
+            store_global(residual(chunk * kernel.chunk_rows() + index), found);
+        } else {
+          is_finite &= check.see_row(row, index);
+        }
       });
       return is_finite;
-    }
-
-    TRISPIKE_INLINE bool is_accepted(RoughNorms<V> norms) const {
-      if (rows.is_working()) rows.scratch.norms[rows.lane] = norms;
-      rows.barrier();
-      TRISPIKE_NO_UNROLL
-      for (const auto& other : rows.scratch.norms) norms.join(other);
-      return norms.are_accepted(kernel.matrix.stairs.width());
     }
   };
 };

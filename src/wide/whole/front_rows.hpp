@@ -32,6 +32,9 @@ struct FrontRows {
   Line line;
   int line_index;  ///< Within its crew
   int lane;        ///< A thread that only fills up the crew has lane Shape::lanes, and only copies.
+  /// For a kernel with exchanges that refines: whether this line makes none, and whether the right-hand side
+  /// is its residual
+  bool keeps_diagonal, is_refining;
   V shift = matrix.entries.is_shifted && line.steps > 0 ? Kokkos::bit_cast<V>(matrix.entries.shift_of(line))
                                                         : V(0);
 
@@ -41,11 +44,23 @@ struct FrontRows {
     return Crew::lines * Shape::lanes == Crew::threads || lane < Shape::lanes;
   }
 
+  /// Adds to the line's findings, and ends with a barrier.
+  TRISPIKE_INLINE void raise(unsigned findings) const {
+    if (is_working() && findings != 0) or_in_scratch(&scratch.findings, findings);
+    barrier();
+  }
+
   TRISPIKE_INLINE int chunk_rows() const {
     return Shape::has_blocks ? matrix.stairs.rows : Shape::chunk_rows;
   }
   /// Unknown i is eliminated when row i + lag() has entered.
   TRISPIKE_INLINE int lag() const { return Shape::has_blocks ? matrix.stairs.rows : Shape::size; }
+
+  /// The column of the diagonal entry in a chunk's row, and the unknowns that the row holds on the way up.
+  TRISPIKE_INLINE int main_column(int index) const { return lag() + (Shape::has_blocks ? index : 0); }
+  TRISPIKE_INLINE const Unknown<V>* known_of(int index) const {
+    return scratch.known + (Shape::has_blocks ? 0 : index);
+  }
 
   /// The rows of a chunk that enter before the first pivot, and so have no row of the triangle.
   TRISPIKE_INLINE int early_rows(int chunk) const {
@@ -77,7 +92,7 @@ struct FrontRows {
         row.words()[Row::staged_word_of(column)] = conjugate(row.words()[Row::staged_word_of(column)]);
     }
     if (step >= line.steps || entries.is_shifted) {
-      V& diagonal = row.words()[Row::staged_word_of(lag() + (Shape::has_blocks ? index : 0))];
+      V& diagonal = row.words()[Row::staged_word_of(main_column(index))];
       diagonal = diagonal + (step < line.steps ? shift : V(1));
     }
   }

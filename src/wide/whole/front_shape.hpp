@@ -86,7 +86,8 @@ struct FrontShape {
     union {
       Down down;
       Unknown<V> known[chunk_rows + 2 * size];  ///< Those of the chunk in hand, and then the later ones
-      RoughNorms<V> norms[lanes];
+      RoughNorms<V> rough_norms[lanes];
+      Norms norms;
     };
     const V* diagonals[2 * Matrix<N>::centre + 1];  ///< The line's start in those near the main one, or null
     const V* f;

@@ -64,7 +64,7 @@ struct PivotedBandKernel : BandTiles<N, K, 2 * K, Interleaved> {
     auto& scratch = *reinterpret_cast<typename Tiles::Scratch*>(memory);
     bool sweeps_probe = true;
     for_each_team(group, this->grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      const auto own = all.hopeless_line(Index{team} * Tiles::lines + group.partition.part);
+      const auto own = all.left_line(Index{team} * Tiles::lines + group.partition.part);
       const auto steps = static_cast<int>(own.line.steps);
       if (!group.vote(steps > 0)) return;
       const Alone worker{};

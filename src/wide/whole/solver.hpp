@@ -93,7 +93,7 @@ struct WholeSolver {
   }
 
   bool launch_exchanges() const {
-    if constexpr (RealNumber<N>) {
+    if constexpr (RealNumber<N> && !refines_whole_systems<N>) {
       if (exchanges_by_threads<N>(stairs())) {
         WholeSystems<N> batch = whole_systems();
         batch.steps += 2;
@@ -116,7 +116,9 @@ struct WholeSolver {
     } else {
       constexpr FrontTuning tuning = front_tunings<N>[Entry];
       constexpr int unrolled = tuning.has_blocks ? largest_whole_block<N> : widest_whole_band<N>;
-      if constexpr (way == Way::exchanges || tuning.size > unrolled) {
+      // In double, PivotedBandKernel takes the place of the narrowest kernel.
+      constexpr bool is_replaced = !tuning.has_blocks && tuning.size == 2 && !refines_whole_systems<N>;
+      if constexpr ((way == Way::exchanges && !is_replaced) || tuning.size > unrolled) {
         if (suits(tuning, matrix))
           return run<FrontShape<N, tuning>::threads>(FrontKernel<N, tuning, way>{whole_systems(), matrix});
       }
@@ -174,7 +176,7 @@ struct WholeSolver {
     Index room = std::ssize(workspace) / (kernel.batch.slot_words * Index{sizeof(N)});
     if (room == 0 || teams >= std::numeric_limits<int>::max()) return false;
     if constexpr (requires { kernel.rows_fastest; }) {
-      if (kernel.rows_fastest)
+      if (kernel.rows_fastest && kernel.batch.steps > longest_unlimited_band)
         room = std::min(room, Index{contiguous_band_teams} * device_traits(exec).multiprocessors);
     }
     launch_in_turns<Threads>(label, exec, kernel, teams, room);

@@ -12,6 +12,11 @@
 
 namespace trispike::detail::wide {
 
+/// In single precision, a condition number of a few thousand raises a doubt, which only refinement settles.
+/// That is too common to be left to the rounds.
+template <class N>
+inline constexpr bool refines_whole_systems = sizeof(RealOf<N>) < 8;
+
 /// Whether a line's next step is closer in x than the next line is.
 template <class N>
 bool has_rows_fastest(const Vector<N>& x, const Systems& systems) {
@@ -156,9 +161,12 @@ struct WholeSystems {
     return {{{at, span.begin}, Kokkos::max(span.length, Index{0})}, id, true, span.length < 0};
   }
 
-  /// Like line(), for a kernel with exchanges, which takes only what the diagonal way has given up.
-  TRISPIKE_INLINE Own hopeless_line(Index id) const {
-    return id < lines && outcomes[id] == Outcome::hopeless ? line(id) : Own{{{}, 0}, id, false, false};
+  /// Like line(), for a kernel that follows the diagonal way. It takes what that way has given up, and if it
+  /// can refine, all else that is unsolved.
+  TRISPIKE_INLINE Own left_line(Index id) const {
+    const bool is_left = id < lines && (refines_whole_systems<N> ? outcomes[id] != Outcome::solved
+                                                                 : outcomes[id] == Outcome::hopeless);
+    return is_left ? line(id) : Own{{{}, 0}, id, false, false};
   }
 
   TRISPIKE_INLINE void conclude(const Own& own, unsigned findings) const {

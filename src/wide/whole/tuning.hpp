@@ -10,8 +10,9 @@ namespace trispike::detail::wide {
 inline constexpr int band_stages = 2;
 
 /// L2 fetches a whole cache line for each tile of contiguous rows. With more teams of whole lines than this
-/// on a multiprocessor, L2 loses the second half of a cache line before it is used.
-inline constexpr int contiguous_band_teams = 4;
+/// on a multiprocessor, L2 loses the second half of a cache line before it is used. A team takes
+/// short lines so soon that they need no such limit.
+inline constexpr int contiguous_band_teams = 4, longest_unlimited_band = 32;
 
 /// The batches that a kernel is for. A batch of few lines has at most `few_front_lines`.
 enum class Batches { all, interleaved, of_few_lines };
@@ -47,7 +48,8 @@ struct FrontTuning {
 };
 
 /// The first that suits a batch takes it. All give the same bits.
-inline constexpr FrontTuning real_front_tunings[] = {{false, 4, 1, 8, 1, 1, 16, Batches::interleaved},
+inline constexpr FrontTuning real_front_tunings[] = {{false, 2, 1, 8, 1, 1, 16},
+                                                     {false, 4, 1, 8, 1, 1, 16, Batches::interleaved},
                                                      {false, 4, 1, 16, 2},
                                                      {false, 6, 1, 12, 2, 1, 1, Batches::of_few_lines},
                                                      {false, 6, 3, 8, 1, 1, 1, Batches::interleaved},

@@ -46,6 +46,7 @@ struct Finding {
     ZeroPivot = 1U << 4,
     TinyPivot = 1U << 5,  ///< Rotations have left a pivot that is no more than their rounding.
     Written = 1U << 6,    ///< x is stored, and not only a candidate.
+    Refinable = 1U << 7,  ///< A kernel for whole systems will refine x itself.
     Uncertified = Grew | Immoderate | Doubt
   };
 };
