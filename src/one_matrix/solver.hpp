@@ -131,8 +131,7 @@ class Solver {
         if (!job.matrix.is_shared()) return launch_replay<ModeReplay<Scalar>>(exec, job);
       }
       if (!job.matrix.is_shared()) return false;
-      return job.matrix.reach() == 1 ? launch_replay<LeanReplay<Scalar>>(exec, job)
-                                     : launch_replay<BandReplay<Scalar, 2>>(exec, job);
+      return job.matrix.reach() == 1 ? launch_replay<LeanReplay<Scalar>>(exec, job) : replay_band(exec, job);
     } else {
       return false;
     }
@@ -164,6 +163,13 @@ class Solver {
   }
 
  private:
+  template <int K = 2>
+  static bool replay_band(const Exec& exec, const Replayed<Scalar>& job) {
+    if (job.matrix.reach() == K) return launch_replay<BandReplay<Scalar, K>>(exec, job);
+    if constexpr (K < widest_reach<Scalar>) return replay_band<K + 1>(exec, job);
+    return false;
+  }
+
   /// Calls function.template operator()<C, K>() with the type of the factors' entries and their half-width.
   template <class Function>
   static auto with_types(const Factors& factors, const Function& function) {

@@ -165,12 +165,12 @@ bool is_short_chain(const MatrixShape& matrix) {
 }
 
 bool may_fit_runs(const Settings& settings, const Machine& machine) {
-  return machine.is_gpu() && !settings.reproducible && !settings.takes_leftovers;
+  return machine.is_gpu() && !settings.reproducible && !settings.takes_few_leftovers();
 }
 
 bool is_whole(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   const Index unknowns = matrix.steps * matrix.stairs.rows;
-  if (is_short(matrix.stairs, matrix.steps) || settings.takes_leftovers) return true;
+  if (is_short(matrix.stairs, matrix.steps) || settings.takes_few_leftovers()) return true;
   if (settings.reproducible || unknowns > longest_run) return false;
   if (machine.is_gpu())
     return matrix.steps <= longest_whole_line &&
@@ -197,7 +197,9 @@ Index longest_copied_steps(const MatrixShape& matrix, const Machine& machine) {
 }
 
 bool tries_copies(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  if (!may_fit_runs(settings, machine) || matrix.holders > 1 || is_plain_chain(matrix)) return false;
+  if (!may_fit_runs(settings, machine) || settings.takes_leftovers || matrix.holders > 1 ||
+      is_plain_chain(matrix))
+    return false;
   if (has_fixed_bits(matrix))
     return longest_copied_steps(matrix, machine) >= (matrix.is_ragged ? 1 : matrix.steps);
   if (matrix.steps > longest_whole_line || !has_whole_kernels(ChainCopy(matrix).stairs, machine) ||

@@ -215,7 +215,8 @@ Schedule make_schedule(Task task, const MatrixShape& matrix, const Settings& set
   bool is_narrow = false;
   if (task == Task::solve ? merges_left || merges_tips(matrix, settings, machine)
                           : task == Task::factor && has_merged_factors(matrix, settings, machine)) {
-    is_narrow = task == Task::solve && !has_outcomes && has_narrow_runs(matrix, machine.widest_narrow);
+    is_narrow = task == Task::solve && !has_outcomes && !settings.takes_leftovers &&
+                has_narrow_runs(matrix, machine.widest_narrow);
     shape.merges = true;
     shape.is_whole = task == Task::solve && is_short_chain(matrix);
     shape.fitted_run = fitted_run_steps(matrix, systems, is_narrow);

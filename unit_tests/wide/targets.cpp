@@ -71,7 +71,8 @@ template <class Exec>
 void add_targets(std::vector<Target>& all) {
   support::for_each_built_scalar([&]<class Scalar>() {
     constexpr Kind kind = gallery::kind_of<Scalar>();
-    all.push_back({std::string(Exec::name()) + "_" + kind.name(), kind, solve<Exec, Scalar>});
+    all.push_back({std::string(Exec::name()) + "_" + kind.name(), kind, !trispike::detail::runs_on_host<Exec>,
+                   solve<Exec, Scalar>});
   });
 }
 

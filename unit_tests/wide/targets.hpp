@@ -22,6 +22,7 @@ struct Request {
 struct Target {
   std::string name;
   Kind kind;
+  bool is_gpu;
   /// Systems of unlike length make a ragged batch. With Call::multiply, each answer is A f.
   std::vector<Answer> (*solve)(std::vector<System>, const Request&);
 

@@ -222,11 +222,15 @@ TEST_P(Wide, GivesASystemTheSameBitsInAnyBatch) {
             const std::vector<Answer> answers =
                 target.solve(systems, {.call = call, .options = options, .order = 1, .shared = shared});
             // To a Factorisation, the matrix of a single system is one for all.
-            const std::size_t fewest = call == Call::factorisation && !shared ? 2 : 1;
+            const bool is_one_for_all = call == Call::factorisation && !shared;
+            // A GPU's Plan factors a periodic band that several systems share.
+            const bool is_shared_ring = call == Call::plan && shared && widths.block == 0 && target.is_gpu;
+            const std::size_t fewest = is_one_for_all || is_shared_ring ? 2 : 1;
             for (const int place : {0, 18}) {
               const std::vector<System> few(fewest, systems[place]);
-              EXPECT_TRUE(support::same_bits(answers[place].x,
-                                             target.solve(few, {.call = call, .options = options})[0].x))
+              EXPECT_TRUE(support::same_bits(
+                  answers[place].x,
+                  target.solve(few, {.call = call, .options = options, .shared = is_shared_ring})[0].x))
                   << widths << ", " << steps;
             }
           }

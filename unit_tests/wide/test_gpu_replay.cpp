@@ -1,4 +1,4 @@
-// The replay of a shared pentadiagonal matrix, on fibers. It must give the bits of the wide engine.
+// The replay of a shared narrow band, on fibers. It must give the bits of the wide engine.
 #include <one_matrix/band_replay.hpp>
 #include <one_matrix/replay_kernel.hpp>
 #include <trispike/detail/plan/replays.hpp>
@@ -14,7 +14,7 @@ constexpr long count = 35;
 
 /// Returns how many columns the replay solved. It must leave untouched those that the engine's first stage
 /// does.
-template <class Scalar = double>
+template <class Scalar = double, int K = 2>
 long expect_bits_of_the_engine(const System& A, Order order) {
   SCOPED_TRACE(testing::Message() << A.steps << " rows, order " << static_cast<int>(order));
   namespace one_matrix = detail::one_matrix;
@@ -37,7 +37,7 @@ long expect_bits_of_the_engine(const System& A, Order order) {
                                               indexing.systems({}, statuses.data()),
                                               false,
                                               {outcomes.data(), &ledger}});
-  if (!job || !one_matrix::launch_replay<one_matrix::BandReplay<Scalar, 2>>(Gpu(), *job)) return -1;
+  if (!job || !one_matrix::launch_replay<one_matrix::BandReplay<Scalar, K>>(Gpu(), *job)) return -1;
   const std::vector<Vector> found = batch.solutions(true);
   for (long number = 0; number < count; ++number) {
     const bool is_solved = outcomes[number] == detail::Outcome::solved;
@@ -62,6 +62,13 @@ TEST(ReplayedBands, GetTheBitsOfTheWideEngine) {
   EXPECT_EQ(expect_bits_of_the_engine(make_system(Family::dominant, bands(2, 2), 512, false, real),
                                       Order::systems_fastest),
             count - 2);
+}
+
+TEST(ReplayedBands, MayBeWiderOrLopsided) {
+  const auto system = [](Widths widths) { return make_system(Family::dominant, widths, 70, false, real); };
+  EXPECT_EQ(expect_bits_of_the_engine(system(bands(1, 2)), Order::rows_fastest), count - 2);
+  EXPECT_EQ((expect_bits_of_the_engine<double, 3>(system(bands(3, 0)), Order::rows_fastest)), count - 2);
+  EXPECT_EQ((expect_bits_of_the_engine<double, 4>(system(bands(4, 4)), Order::systems_fastest)), count - 2);
 }
 
 TEST(ReplayedBands, ThatNeedExchangesOrAreSingularAreLeft) {

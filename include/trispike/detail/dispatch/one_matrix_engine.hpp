@@ -14,13 +14,20 @@ namespace trispike::detail::one_matrix {
 constexpr Index most_rows(int reach) { return 16384 / reach; }
 
 /// On a GPU, a tridiagonal matrix of more than `longest_lone_column` rows takes this engine only if it has
-/// `least_long_columns` columns. A Plan factors at every solve, which costs much beside a few columns. So
-/// beyond 512 rows it needs `least_long_columns` columns of a tridiagonal matrix, or `least_long_bands`
-/// columns of a wider one.
-inline constexpr int least_long_columns = 1024, longest_lone_column = 1024, least_long_bands = 16;
+/// least_columns(). A Plan may have to factor at every solve, which costs much beside a few columns. So
+/// beyond 512 rows it needs that many columns of a tridiagonal matrix, or `least_long_bands` columns of a
+/// wider one.
+inline constexpr int longest_lone_column = 1024, least_long_bands = 16;
 
-/// A replay takes one more launch than the tridiagonal engine, and so needs a batch of this many rows in all.
-/// For bands it needs `least_long_bands` columns.
+/// No cluster shares a column of more than 8192 rows. It then takes 96 teams, each with a cache line of
+/// columns, to keep the device busy.
+template <class Scalar>
+constexpr Index least_columns(Index rows) {
+  return std::max<Index>(1024, rows <= 8192 ? 0 : 96 * 128 / sizeof(Scalar));
+}
+
+/// Factors and replays take more launches than the tridiagonal engine, so a Plan uses them only for a product
+/// or for a batch of this many rows in all. A replay of bands needs `least_long_bands` columns.
 inline constexpr Index least_replayed_rows = 1 << 22;
 
 /// Real modes gain less from a replay. They need twice that batch, and this many rows each.
@@ -108,7 +115,7 @@ struct Engine {
                     const Columns<Scalar>& columns, std::span<char> scratch);
 
   /// On a GPU, gives the columns of up to 512 rows the bits and the outcomes that the first stage of another
-  /// engine would: the tridiagonal one for three diagonals, and the wide one for a chain of five. Returns
+  /// engine would: the tridiagonal one for three diagonals, and the wide one for a wider chain. Returns
   /// false if it has launched nothing.
   static bool replay(const Exec& exec, const Replayed<Scalar>& job);
 

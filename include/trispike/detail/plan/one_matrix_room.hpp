@@ -53,17 +53,21 @@ class OneMatrixRoom {
   static bool are_worth_using(const Shape& shape, int reach) {
     using namespace one_matrix;
     return on_host || reach > 1 || shape.rows() <= longest_lone_column ||
-           shape.systems() >= least_long_columns;
+           shape.systems() >= least_columns<Scalar>(shape.rows());
   }
 
-  bool takes(const Shape& shape, int reach, bool has_product) const {
+  bool takes(const Shape& shape, int reach, bool has_product, bool may_be_ring = true) const {
     using namespace one_matrix;
     if (sharing_ == Sharing::none || !suits(shape, reach)) return false;
     if (sharing_ >= Sharing::kept) return sharing_ == Sharing::certified || are_worth_using(shape, reach);
     if (shape.rows() <= 2 * reach) return false;
     if (on_host) return has_product && shape.rows() <= longest_host_product;
-    if (shape.rows() <= rows_with_fixed_bits) return has_product;
-    return shape.systems() >= (reach == 1 ? least_long_columns : least_long_bands);
+    // No replay has the bits of a periodic band, so any number of systems that share one take its factors.
+    if (shape.rows() <= rows_with_fixed_bits)
+      return has_product || (reach > 1 && may_be_ring && shape.systems() > 1);
+    if (reach > 1) return shape.systems() >= least_long_bands;
+    return shape.systems() >= least_columns<Scalar>(shape.rows()) &&
+           (has_product || shape.systems() * shape.rows() >= least_replayed_rows);
   }
 
   /// Whether to give a shared matrix to Engine::replay(). That changes no bit, so it may depend on the batch.

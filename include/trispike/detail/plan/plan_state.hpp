@@ -242,7 +242,8 @@ struct PlanState {
     const auto stencil = shared_stencil_of<Scalar>(shape, x, matrix);
     if (!stencil) return std::nullopt;
     one_matrix::Factors factors = factors_for(*stencil, shape.rows());
-    if (factors.reach > padded_reach(shape.half_width) || !shared.takes(shape, factors.reach, has_product))
+    if (factors.reach > padded_reach(shape.half_width) ||
+        !shared.takes(shape, factors.reach, has_product, factors.is_ring))
       return std::nullopt;
     factors.memory = shared.factors(all()).data();
     factors.is_unwritten = is_used_once_;

@@ -60,12 +60,12 @@ std::optional<one_matrix::Replayed<Scalar>> replay_of(const Indexing& indexing, 
   return replay_of(sources, columns, as_modes);
 }
 
-/// Of wider matrices, only a shared chain of five plain diagonals has a replay.
+/// Of wider matrices, only a shared chain of a few plain diagonals has a replay.
 template <class Scalar>
 std::optional<one_matrix::Replayed<Scalar>> replay_of(const Indexing& indexing, const WideOperands& matrix,
                                                       const one_matrix::Columns<Scalar>& columns) {
   const auto stencil = stencil_of<Scalar>(indexing, matrix);
-  if (!stencil || !stencil->is_shared() || stencil->below != 2 || stencil->above != 2 || stencil->is_ring ||
+  if (!stencil || !stencil->is_shared() || stencil->reach() < 2 || stencil->is_ring ||
       !wide_problem<Scalar>(indexing, matrix, {}, {}, nullptr).matrix.has_plain_entries())
     return std::nullopt;
   return one_matrix::Replayed<Scalar>{columns, *stencil};

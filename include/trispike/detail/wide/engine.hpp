@@ -29,9 +29,13 @@ struct Settings {
   Index planned_systems;  ///< A solve may have fewer, but with kept factors only if all share one matrix.
   bool reproducible;
   int host_threads;
-  /// Whether a GPU takes only Leftovers. It then cuts no system into runs, which would take many launches.
+  /// Whether a GPU takes only Leftovers. It then neither factors nor copies, since it would do so even if
+  /// nothing is left.
   bool takes_leftovers = false;
   bool expects_few = false;  ///< Whether the workspace holds only a few systems at a time
+
+  /// A few leftovers are not cut into runs, which would take more launches.
+  bool takes_few_leftovers() const { return takes_leftovers && expects_few; }
 };
 
 /// The properties of the matrix that decide the layout of a solve's memory.
