@@ -46,7 +46,7 @@ TEST(Dispatch, ChoosesTheRouteOfEachShape) {
       {"one long system", contiguous(1 << 24, 1), tails, lean_staged, 1, 128, 16384},
       {"a row of a tile is a cache line", interleaved(64, 65536), whole, direct, 16, 8, 1},
       {"half of one keeps teams small", interleaved(256, 65536), whole, direct, 8, 32, 1},
-      {"a small batch saves a launch by narrow tiles", interleaved(1000, 300), whole, direct, 4, 125, 1},
+      {"a small batch saves a launch by narrow tiles", interleaved(1000, 300), whole, direct, 2, 125, 1},
       {"a large one does not", interleaved(1000, 3000), line, lean_direct, 16, 16, 8},
       {"too long for a team", interleaved(5000, 5000), line, lean_direct, 16, 16, 40},
       {"too long for a line", interleaved(50000, 320), tails, lean_direct, 16, 16, 391},

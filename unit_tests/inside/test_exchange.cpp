@@ -16,7 +16,9 @@ class Exchanges : public OnTarget {
   /// A system of so many tiles exchanges only tails.
   const long many_tiles = (target.plays_teams ? 20 : 140) * target.boundaries.long_tile_rows + 77;
 
-  /// A small interleaved batch has several tiles only beyond 2048 rows.
+  /// The rows of a small interleaved batch that exchanges lines. A large GPU takes up to 2048 in one tile.
+  const long few_tiles = target.plays_teams ? 1280 : 2560;
+
   static Arrangement arranged(long rows, long systems, bool interleaved, bool in_place = false) {
     return {.extent = {rows, systems, 1, 1},
             .order = interleaved ? std::array{1, 0, 2, 3} : std::array{0, 1, 2, 3},
@@ -64,7 +66,8 @@ TEST_P(Exchanges, OfALineKeepTheirBitsWhoeverGivesUp) {
   for (const char* family : {"dominant", "Poisson", "dominant with a stretch of random"}) {
     for (const bool in_place : {false, true}) {
       expect_same_bits(gallery::family(family), arranged(in_place ? 2500 : 11000, 3, false, in_place));
-      expect_same_bits(gallery::family(family), arranged(in_place ? 2500 : 2100, 21, true, in_place));
+      expect_same_bits(gallery::family(family),
+                       arranged(few_tiles + (in_place ? 220 : -460), 21, true, in_place));
     }
   }
 }
@@ -82,18 +85,19 @@ TEST_P(Exchanges, OfRotatedTilesKeepTheirBitsWhoeverGivesUp) {
   for (const bool in_place : {false, true}) {
     expect_same_bits(gallery::family("random"), arranged(in_place ? 2500 : 9001, 3, false, in_place));
     expect_same_bits(gallery::family("random"), arranged(many_tiles, 1, false, in_place));
-    expect_same_bits(gallery::family("random"), arranged(in_place ? 2500 : 2077, 21, true, in_place));
+    expect_same_bits(gallery::family("random"),
+                     arranged(few_tiles + (in_place ? 220 : -503), 21, true, in_place));
   }
 }
 
 /// A tile has lines that are certified, that finish in their first pass, and that need a second.
 TEST_P(Exchanges, OfInterleavedLinesDoNotDependOnTheOtherLines) {
-  const Arrangement arrangement = arranged(2300, 20, true, true);
+  const Arrangement arrangement = arranged(few_tiles + 20, 20, true, true);
   const std::vector<gallery::System> random = make_batch(gallery::family("random"), arrangement, kind);
   std::vector<gallery::System> mixed = random;
   for (std::size_t line = 1; line < mixed.size(); line += 2) {
     const gallery::Row row = line % 3 == 0 ? gallery::Row{-1, 4, -1} : gallery::Row{1, 0.125, 1};
-    const auto [from, to] = line % 4 == 1 ? std::pair(0L, 2300L) : std::pair(400L, 700L);
+    const auto [from, to] = line % 4 == 1 ? std::pair(0L, few_tiles + 20) : std::pair(400L, 700L);
     for (long i = from; i < to; ++i)
       mixed[line].a[i] = row.a, mixed[line].b[i] = row.b, mixed[line].c[i] = row.c;
   }
@@ -134,8 +138,8 @@ TEST_P(Exchanges, OfRotatedTilesAgreeWithTheLevelsAbove) {
 }
 
 TEST_P(Exchanges, SaveRotatedTilesASecondPassIfTheirSpikesDecay) {
-  for (const Arrangement& arrangement :
-       {arranged(6 * target.boundaries.long_tile_rows, 1, false, true), arranged(2560, 16, true, true)}) {
+  for (const Arrangement& arrangement : {arranged(6 * target.boundaries.long_tile_rows, 1, false, true),
+                                         arranged(few_tiles, 16, true, true)}) {
     for (const bool decays : {true, false}) {
       const gallery::Family family =
           decays ? gallery::family("random") : gallery::constant_family({1, 0.125, 1});
@@ -147,11 +151,13 @@ TEST_P(Exchanges, SaveRotatedTilesASecondPassIfTheirSpikesDecay) {
   }
 }
 
-/// The lengths leave an odd and an even number of rows to pad the last tile.
+/// The lengths leave an odd and an even number of rows to pad the last tile. A ring needs three teams at
+/// once, and the GPU that the host plays holds only two interleaved ones.
 TEST_P(Exchanges, OfRotatedTilesCloseAShortRingInOnePass) {
   const long tile = target.boundaries.long_tile_rows;
-  for (Arrangement arrangement : {arranged(2 * tile - 1, 3, false, true), arranged(5 * tile - 2, 2, false),
-                                  arranged(2551, 16, true, true)}) {
+  std::vector arrangements{arranged(2 * tile - 1, 3, false, true), arranged(5 * tile - 2, 2, false)};
+  if (!target.plays_teams) arrangements.push_back(arranged(few_tiles - 9, 16, true, true));
+  for (Arrangement arrangement : arrangements) {
     arrangement.form = {trispike::detail::Trait::Periodic};
     std::vector<gallery::System> rings = make_batch(gallery::family("random"), arrangement, kind);
     for (gallery::System& ring : rings) {
@@ -174,7 +180,8 @@ TEST_P(Exchanges, OfRotatedTilesCloseAShortRingInOnePass) {
 }
 
 TEST_P(Exchanges, EndWithoutGivingUpIfAllTeamsRunTogether) {
-  for (const Arrangement& arrangement : {arranged(5000, 1, false, true), arranged(2100, 16, true, true)}) {
+  for (const Arrangement& arrangement :
+       {arranged(5000, 1, false, true), arranged(few_tiles - 460, 16, true, true)}) {
     const std::vector<gallery::System> systems = make_batch(gallery::family("dominant"), arrangement, kind);
     TeamControl control{std::numeric_limits<int>::max() - 1, 64};
     EXPECT_TRUE(
@@ -184,8 +191,8 @@ TEST_P(Exchanges, EndWithoutGivingUpIfAllTeamsRunTogether) {
 
 TEST_P(Exchanges, LeaveNothingToTheGeneralStageIfTheMatrixIsCertified) {
   for (const Arrangement& arrangement :
-       {arranged(72, 40, false), arranged(200, 40, true), arranged(2500, 3, false), arranged(2100, 20, true),
-        arranged(many_tiles, 1, false)}) {
+       {arranged(72, 40, false), arranged(200, 40, true), arranged(2500, 3, false),
+        arranged(few_tiles - 180, 20, true), arranged(many_tiles, 1, false)}) {
     const TeamControl outcomes = outcomes_of(gallery::constant_family({-1, 2.1, -1}), arrangement);
     EXPECT_EQ(outcomes.refused + outcomes.deferred, 0) << arrangement;
   }
@@ -202,7 +209,7 @@ TEST_P(Exchanges, DeferTheTilesWhoseSpikesDoNotDecay) {
 }
 
 TEST_P(Exchanges, RefuseWhatNeedsPivoting) {
-  for (const Arrangement& arrangement : {arranged(72, 40, false), arranged(2100, 20, true)})
+  for (const Arrangement& arrangement : {arranged(72, 40, false), arranged(few_tiles - 180, 20, true)})
     EXPECT_EQ(outcomes_of(gallery::family("random"), arrangement).refused, arrangement.systems());
 }
 
