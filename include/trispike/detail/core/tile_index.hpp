@@ -53,7 +53,8 @@ class TileIndex {
                                                [[maybe_unused]] int line, [[maybe_unused]] Index length,
                                                [[maybe_unused]] Index begin = 0) const {
     if constexpr (Form::general) {
-      const Coordinates system = coordinates(line);
+      // The grid's axes may have been joined, and the form's are not.
+      const Coordinates system = systems.coordinates(run(line).system);
       return form.describe(system, system.dot(systems.number_stride), length, first_row(), rows_of(length),
                            begin);
     } else {
