@@ -174,12 +174,17 @@ TEST(Plan, SolvesSubsetsOfManyLongSystemsOfUnlikeKinds) {
   check(Tables<double, Kokkos::LayoutRight>(systems));
 }
 
-TEST(Plan, WorkspaceIsAtMostThreeTenthsOfAWordARowAndNothingForShortSystems) {
+TEST(Plan, WorkspaceIsAtMostThreeTenthsOfAWordARowAndFarLessForShortSystems) {
   for (const long n : {5000L, 1L << 20, (1L << 24) + 1}) {
     gallery::for_each_built_scalar(
         [n]<class Scalar>() { EXPECT_LE(workspace_words_a_row<Scalar>(n, 1), 0.3); });
   }
-  for (const long n : {32, 72, 256, 1000}) EXPECT_EQ(workspace_words_a_row<double>(n, 5000), 0) << n;
+  // A GPU keeps an outcome for each system, and room for one matrix that all may share. It cuts interleaved
+  // systems of 1000 rows into tiles.
+  for (const long n : {32, 72, 256, 1000}) {
+    const double most = trispike::detail::runs_on_host<Exec> ? 0 : n < 1000 ? 0.02 : 0.3;
+    EXPECT_LE(workspace_words_a_row<double>(n, 5000), most) << n;
+  }
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
