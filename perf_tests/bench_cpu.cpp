@@ -92,7 +92,8 @@ void perf::register_benchmarks() {
   for (const Type type : all_types) {
     for (const Matrix matrix : {Matrix::dominant, Matrix::Poisson, Matrix::random})
       compare("cpu_long", type, {matrix, total}, Where::Host);
-    compare("cpu_long", type, {.matrix = Matrix::diffusion, .rows = total, .shift = 0.1}, Where::Host);
+    for (const double shift : {0.1, 0.01})
+      compare("cpu_long", type, {.matrix = Matrix::diffusion, .rows = total, .shift = shift}, Where::Host);
     compare("cpu_long", type, {.rows = total, .in_place = true}, Where::Host);
   }
   compare("cpu_long", Type::Double, {.rows = total, .reproducible = true}, Where::Host);
