@@ -14,7 +14,7 @@ struct Kernels {
   /// Short systems must have partitions of one size in every layout, so that they get the same bits.
   static constexpr int lean_rows = tuning[KernelKind::direct].rows;
 
-  static constexpr bool has_tiny = std::is_same_v<LeanForm, PlainForm>;
+  static constexpr bool has_tiny = std::is_same_v<LeanForm, PlainForm> || reads_corners<LeanForm>;
 
   template <KernelKind kind, Exchange exchange>
   using Lean = LeanKernel<Scalar, lean_rows, kind == KernelKind::lean_staged, LeanForm, exchange>;

@@ -62,7 +62,7 @@ template <class Exec, class Scalar>
 struct TeamEngine {
   using General = FormKernels<Exec, Scalar, ErasedFunctors<Scalar>>;
   using Plain = TeamKernels<Exec, Scalar, PlainForm>;
-  using Ring = TeamKernels<Exec, Scalar, PlainRing, typename General::Pivoting>;
+  using Ring = TeamKernels<Exec, Scalar, PlainRing>;
 
   static std::size_t workspace_bytes(Index rows, Index systems, bool is_share) {
     return std::max(
@@ -79,7 +79,7 @@ struct TeamEngine {
     if (!problem.systems.is_ragged()) {
       if (form.is_plain()) return Plain::enqueue(exec, problem, {}, {}, elimination, workspace);
       if (form.is_plain_ring() && problem.systems.rows > 2)
-        return Ring::enqueue(exec, problem, {}, {form, form.functors}, elimination, workspace);
+        return Ring::enqueue(exec, problem, {}, {}, elimination, workspace);
       if constexpr (RealNumber<Scalar>) {
         if (form.is_plain_diffusion())
           return TeamKernels<Exec, Scalar, PlainDiffusion<Scalar>, typename General::Diffusive>::enqueue(
