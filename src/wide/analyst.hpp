@@ -19,7 +19,7 @@ struct AnalysisKernel {
   Duty duty;
 
   KOKKOS_FUNCTION void operator()(const RowRange& range) const {
-    SystemNorms& norms = arrays.norms[range.number];
+    const SystemNorms norms = arrays.norms[range.number];
     if (duty == Duty::correction && (!norms.refining || arrays.systems.status[range.number] != Status::Ok))
       return;
     const Line line = problem.matrix.line(range.start(), range.length, range.number);
@@ -94,7 +94,7 @@ struct AnalysisKernel {
 /// Clears the norms that a kernel will raise; and counts the unknowns of systems of blocks.
 struct PrepareAnalysis {
   Systems systems;
-  SystemNorms* norms;
+  NormArrays norms;
   Index* unknowns;
   int block;
   bool for_residual;
@@ -144,8 +144,8 @@ struct WideSubject {
 
   AnalysisArrays<Scalar> arrays_by_unknowns() const {
     AnalysisArrays<Scalar> own{
-        indexing.systems(bounds_of(matrix), state.plan.status.data()), indexing.rows_fastest(),
-        state.norms.data(), indexing.strided<Scalar>(lines_of(shape, work)),
+        indexing.systems(bounds_of(matrix), state.plan.status.data()), indexing.rows_fastest(), state.norms(),
+        indexing.strided<Scalar>(lines_of(shape, work)),
         indexing.strided<RealOf<Scalar>>(lines_of(shape, state.operand(state.weights)))};
     if (shape.block == 0) return own;
     own.systems.rows *= shape.block;

@@ -17,7 +17,7 @@ struct AnalysisState {
   Array<Scalar> work;
   Array<R> weights, reciprocal_condition, backward_error, forward_error;
   Array<Status> status;
-  Array<SystemNorms> norms;
+  Array<std::uint64_t> norm_words;
   Array<Index> unknowns;  ///< The begin and the end of each system of blocks, counted in unknowns
   Operand order;          ///< The extents and strides of work and weights
 
@@ -31,7 +31,8 @@ struct AnalysisState {
         backward_error(zeroed_items<R>("trispike::backward_error", exec, shape.systems())),
         forward_error(zeroed_items<R>("trispike::forward_error", exec, shape.systems())),
         status(zeroed_items<Status>("trispike::status", exec, shape.systems())),
-        norms(zeroed_items<SystemNorms>("trispike::norms", exec, shape.systems())),
+        norm_words(
+            zeroed_items<std::uint64_t>("trispike::norms", exec, NormArrays::words_for(shape.systems()))),
         unknowns(zeroed_items<Index>("trispike::unknowns", exec, shape.block > 0 ? 2 * shape.systems() : 0)),
         order(dense_like(x, shape.block > 0 ? with_unknowns_together(x, shape.options.axis) : x)) {
     // The estimator chooses right-hand sides that make x as large as it can be, so a huge x must not be
@@ -43,6 +44,8 @@ struct AnalysisState {
   Operand operand(const Array<T>& array) const {
     return {array.data(), sizeof(T), order.rank, order.extent, order.stride};
   }
+
+  NormArrays norms() const { return {norm_words.data(), plan.shape.systems()}; }
 
   Report report(const Exec& exec) const {
     return Reporter<Exec>::summarise(exec, status.data(), plan.shape.systems());
@@ -68,7 +71,7 @@ struct TridiagonalSubject {
   Operand work = state.operand(state.work);
   Indexing indexing{state.plan.shape, work};
   AnalysisArrays<Scalar> arrays{indexing.systems(matrix.bounds, state.plan.status.data()),
-                                indexing.rows_fastest(), state.norms.data(), indexing.strided<Scalar>(work),
+                                indexing.rows_fastest(), state.norms(), indexing.strided<Scalar>(work),
                                 indexing.strided<RealOf<Scalar>>(state.operand(state.weights))};
 
   Form<Scalar, AnyFunctors> form(unsigned traits = 0) const {

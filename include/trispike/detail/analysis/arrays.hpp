@@ -66,12 +66,42 @@ inline constexpr double row_sum_unit = 8;
 
 /// The norms of one system, and the state of its estimator and its refinement.
 struct SystemNorms {
-  RunningMax row_sum, x_norm, backward_error;
-  RunningMax peak;  ///< The work vector's largest entry: the leading bits of its size, then its row
-  Index peak_row;
-  double estimate;
-  double last_backward_error;
-  bool refining, has_new_peak;
+  RunningMax &row_sum, &x_norm, &backward_error;
+  RunningMax& peak;  ///< The work vector's largest entry: the leading bits of its size, then its row
+  Index& peak_row;
+  double &estimate, &last_backward_error;
+  bool &refining, &has_new_peak;
+};
+
+/// Each member of SystemNorms has an array of its own, since a kernel needs few of them, and those may be
+/// more bytes than a short system has.
+class NormArrays {
+ public:
+  TRISPIKE_INLINE static constexpr Index words_for(Index systems) { return 7 * systems + (systems + 3) / 4; }
+
+  NormArrays(std::uint64_t* words, Index systems) : words_(words), systems_(systems) {}
+
+  TRISPIKE_INLINE SystemNorms operator[](Index number) const {
+    const auto maximum = [&](int array) -> RunningMax& { return in_array<RunningMax>(array)[number]; };
+    return {maximum(0),
+            maximum(1),
+            maximum(2),
+            maximum(3),
+            in_array<Index>(4)[number],
+            in_array<double>(5)[number],
+            in_array<double>(6)[number],
+            in_array<bool>(7)[number],
+            in_array<bool>(7)[systems_ + number]};
+  }
+
+ private:
+  template <class T>
+  TRISPIKE_INLINE T* in_array(int array) const {
+    return reinterpret_cast<T*>(words_ + array * systems_);
+  }
+
+  std::uint64_t* words_;
+  Index systems_;
 };
 
 /// The arrays that all kernels of an analysis capture.
@@ -79,7 +109,7 @@ template <class Scalar>
 struct AnalysisArrays {
   Systems systems;  ///< Its statuses are those of the latest solve
   bool rows_fastest;
-  SystemNorms* norms;
+  NormArrays norms;
   Strided<Scalar> work;
   Strided<RealOf<Scalar>> weights;
 

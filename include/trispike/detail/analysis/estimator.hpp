@@ -119,7 +119,7 @@ void find_peak(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool firs
       "trispike::read_peak", exec, KOKKOS_LAMBDA(Index id) {
         const Coordinates system = arrays.systems.coordinates(id);
         const Index number = system.dot(arrays.systems.number_stride);
-        SystemNorms& system_norms = arrays.norms[number];
+        const SystemNorms system_norms = arrays.norms[number];
         const auto peak_row = static_cast<Index>(system_norms.peak.bits() & peak_row_mask);
         system_norms.has_new_peak = peak_row != system_norms.peak_row;
         system_norms.peak_row = peak_row;

@@ -60,7 +60,7 @@ template <class Exec, class Scalar>
 Index count_refining(const Exec& exec, const AnalysisArrays<Scalar>& arrays, bool first_step) {
   return count_items(
       "trispike::count_refining", exec, arrays.systems.count(), KOKKOS_LAMBDA(Index number) {
-        SystemNorms& system_norms = arrays.norms[number];
+        const SystemNorms system_norms = arrays.norms[number];
         const double error = system_norms.backward_error.value();
         system_norms.refining =
             error > Limits<Scalar>::eps &&

@@ -57,7 +57,7 @@ void store_error_bounds(const Exec& exec, const AnalysisArrays<Scalar>& arrays,
   using R = RealOf<Scalar>;
   arrays.for_each_system(
       "trispike::store_error_bounds", exec, KOKKOS_LAMBDA(Index number) {
-        const SystemNorms& system_norms = arrays.norms[number];
+        const SystemNorms system_norms = arrays.norms[number];
         const Status solved = status_of_matrix(arrays.systems.status[number]);
         const double x_norm = system_norms.x_norm.value();
         const double bound = system_norms.estimate / (x_norm > 0 ? x_norm : 1) * weight_unit<R>;

@@ -35,7 +35,9 @@ void for_each_row_range(const std::string& label, const Exec& exec, const System
                         const Body& body) {
   using namespace loop_tuning;
   constexpr bool on_host = runs_on_host<Exec>;
-  const int width = on_host || !rows_fastest ? 1 : systems.rows > long_rows ? wide_threads : narrow_threads;
+  const int width = on_host || !rows_fastest || systems.rows <= rows_of_one_thread ? 1
+                    : systems.rows > long_rows                                     ? wide_threads
+                                                                                   : narrow_threads;
   const Index span = on_host && rows_fastest ? host_rows : width * device_rows;
   const Index spans = (systems.rows + span - 1) / span, count = systems.count();
   for_each_item(
@@ -44,7 +46,8 @@ void for_each_row_range(const std::string& label, const Exec& exec, const System
         const Index group = step == 1                 ? task
                             : width == narrow_threads ? task / narrow_threads
                                                       : task / wide_threads;
-        const Index inner = rows_fastest ? spans : count, slow = group / inner, fast = group - slow * inner;
+        const Index inner = rows_fastest ? spans : count;
+        const Index slow = spans > 1 ? group / inner : rows_fastest ? group : 0, fast = group - slow * inner;
         const Coordinates system = systems.coordinates(rows_fastest ? slow : fast);
         const Index number = system.dot(systems.number_stride);
         const RowSpan own = systems.span(system);

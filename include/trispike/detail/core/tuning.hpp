@@ -71,6 +71,9 @@ inline constexpr int host_patched_rows = 24;
 /// A CPU's thread fills or counts this many items in the time of a launch.
 inline constexpr int items_of_a_launch = 2048;
 
+/// On a GPU, one thread takes all of a contiguous system of up to this many rows.
+inline constexpr int rows_of_one_thread = 4;
+
 /// How many neighbouring threads read neighbouring rows, in systems up to and beyond `long_rows`.
 inline constexpr int narrow_threads = 8, wide_threads = 32, long_rows = 256;
 
