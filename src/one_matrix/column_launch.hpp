@@ -90,7 +90,7 @@ struct ColumnLaunch {
           job.multiplier,
           table,
           {threads, tiles_of(threads), !job.is_interleaved, is_ring, has_clusters},
-          device_traits(exec).multiprocessors * most_team_threads / threads,
+          device_traits(exec).multiprocessors * prefetched_column_threads / threads,
           job.log,
           make_grid(job.batch, {L, threads / L}, M, threads)};
     };

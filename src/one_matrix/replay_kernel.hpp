@@ -14,8 +14,8 @@
 
 namespace trispike::detail::one_matrix {
 
-/// `Replay` is a LeanReplay, a ModeReplay or a BandReplay. Each of the `Replay::parts` of a column has an
-/// outcome of its own.
+/// `Replay` is a LeanReplay, a ModeReplay, a BandReplay or a DissectedReplay. Each of the `Replay::parts` of
+/// a column has an outcome of its own.
 template <class V, class Replay>
 struct ReplayKernel {
   static constexpr int L = team_columns<V>, M = partition_rows<V>, parts = Replay::parts;
@@ -161,9 +161,13 @@ bool launch_replay(const Exec& exec, Replayed<V> job) {
   const int resident = std::clamp(static_cast<int>(device.shared_bytes / (bytes + reserved_team_bytes)), 1,
                                   resident_team_threads / threads);
   const int wave = device.multiprocessors * resident;
-  const bool has_waves =
-      !is_staged && job.matrix.reach() == 1 && kernel.grid.teams >= least_turns_of_waves * wave;
-  const int league = std::min(kernel.grid.teams, has_waves ? replay_waves * wave : wave);
+  const bool has_waves = !is_staged && job.matrix.reach() == 1;
+  const bool splits_sectors = columns.x.row * sizeof(V) % sector_bytes != 0;
+  const int waves = !has_waves                                         ? 1
+                    : splits_sectors                                   ? waves_of_split_sectors
+                    : kernel.grid.teams >= least_turns_of_waves * wave ? replay_waves
+                                                                       : 1;
+  const int league = std::min(kernel.grid.teams, waves * wave);
   if constexpr (Clusters<Exec>::most_teams > 0) {
     return bytes <= Clusters<Exec>::team_bytes(exec) &&
            Clusters<Exec>::template launch<most_team_threads, resident_team_threads>(label, exec, kernel,

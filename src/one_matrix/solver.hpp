@@ -7,6 +7,7 @@
 #include "band_replay.hpp"
 #include "column_launch.hpp"
 #include "column_panels.hpp"
+#include "dissected_replay.hpp"
 #include "factor_kernel.hpp"
 #include "lean_replay.hpp"
 #include "mode_replay.hpp"
@@ -165,6 +166,10 @@ class Solver {
  private:
   template <int K = 2>
   static bool replay_band(const Exec& exec, const Replayed<Scalar>& job) {
+    if constexpr (K == 2 && RealNumber<Scalar>) {
+      if (job.matrix.reach() == K && DissectedReplay<Scalar>::takes(job.columns.systems.rows))
+        return launch_replay<DissectedReplay<Scalar>>(exec, job);
+    }
     if (job.matrix.reach() == K) return launch_replay<BandReplay<Scalar, K>>(exec, job);
     if constexpr (K < widest_reach<Scalar>) return replay_band<K + 1>(exec, job);
     return false;

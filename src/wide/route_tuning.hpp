@@ -8,6 +8,14 @@ namespace trispike::detail::wide {
 /// A ring of narrow bands is folded if it has up to this many rows for each unit of half-width.
 inline constexpr int longest_folded_narrow_ring = 8;
 
+/// The shortest bands and blocks that are dissected, in rows of x. A pentadiagonal chain with fixed bits has
+/// at most `longest_dissected_chain` rows, since a team must hold several interleaved ones whole.
+inline constexpr int shortest_dissected_band = 33, fewest_dissected_blocks = 8, longest_dissected_chain = 256;
+
+/// The largest half-width and block that leaves take, and the largest of either that crews do. Crews take the
+/// narrow ones too if `least_shared_by_crews` systems share them.
+inline constexpr int widest_leaf = 4, largest_leaf_block = 3, widest_crew = 32, least_shared_by_crews = 8;
+
 /// The route of a short system must not depend on its batch, and must suit both one system and a batch of
 /// this size.
 inline constexpr std::size_t typical_batch_bytes = std::size_t{256} << 20;
@@ -18,10 +26,6 @@ inline constexpr double share_of_copies = 0.6;
 /// From this many rows on, the short chains that the kernels for whole systems leave are merged. That takes
 /// more launches than the phases do, even if none is left.
 inline constexpr int least_merged_leftover_rows = 64;
-
-/// The factors of merges take about this many numbers a row for each unit of reach. They may fill half of the
-/// workspace.
-inline constexpr int merged_factor_words = 17;
 
 /// Short chains of blocks up to this size are replayed faster by a thread for each line than from merged
 /// factors.

@@ -11,8 +11,10 @@ bool is_plain_chain(const MatrixShape& matrix) {
   return !matrix.is_ring && matrix.holders == 1 && matrix.has_plain_entries;
 }
 
-/// The largest reach at which a CPU cuts a long chain. Runs gain more from more lanes than groups do.
+/// The largest reach at which a CPU cuts a long chain. Runs gain more from more lanes than groups do. Where
+/// packs round differently, every system takes them, and an uncut one would need the memory of all lanes.
 int widest_cut(const Stairs& stairs, const Machine& machine) {
+  if (!machine.packs_round_alike) return stairs.reach();
   const bool goes_in_groups = machine.grouped_pool_bytes != nullptr && stairs.rows == 1;
   return goes_in_groups ? std::max(widest_unrolled_band, machine.pack_lanes / 2) : widest_cut_reach;
 }
@@ -60,9 +62,18 @@ class Times {
     return static_cast<double>(turns) * (turn.of_one_whole_line() + turn.of_passes(copy.is_shared ? 3 : 5));
   }
 
-  double of_factoring() const { return (levels() + merged_row() * rows()) * weight(); }
+  double of_leaves() const { return 25 * reach() + of_passes(1.5 * reach()); }
 
-  double of_lowest_factors() const { return (levels() + 2 * merged_row() * rows()) / 4 * weight(); }
+  /// The systems of a shared matrix are further columns of one elimination.
+  double of_crews() const {
+    const auto systems = static_cast<double>(systems_);
+    const double of_matrix = 1.6e-4 + 3e-6 * reach() * reach(), of_column = 1e-5 * reach();
+    return (60 + 14 * reach() +
+            rows() * (matrix_.is_shared ? of_matrix + of_column * systems : of_matrix * systems)) *
+           weight();
+  }
+
+  double of_factoring() const { return (levels() + merged_row() * rows()) * weight(); }
 
   /// A team has a thread for each column.
   double of_replay() const {
@@ -122,26 +133,67 @@ bool stays_in_whole_kernels(const MatrixShape& matrix, const Settings& settings,
   return tries_whole_kernels(matrix, settings, machine) && has_whole_kernels(matrix.stairs, machine);
 }
 
+bool suits_leaves(const MatrixShape& matrix, const Machine& machine) {
+  const Stairs stairs = matrix.stairs;
+  const bool has_whole_steps =
+      stairs.rows > 1 || !matrix.is_ring || matrix.is_ragged || matrix.steps % stairs.reach() == 0;
+  return machine.has_leaves && matrix.has_plain_entries && has_whole_steps &&
+         stairs.reach() <= (stairs.rows > 1 ? largest_leaf_block : widest_leaf);
+}
+
+/// For systems with fixed bits. It is for the kinds in which it is the fastest for one system and for a
+/// batch.
+Dissection dissection_of_short(const MatrixShape& matrix, const Machine& machine) {
+  const int reach = matrix.stairs.reach();
+  const bool has_blocks = matrix.stairs.rows > 1;
+  const Index longest = longest_fixed_steps(matrix.stairs);
+  if (suits_leaves(matrix, machine) && reach <= (matrix.is_ring ? 3 : 2)) {
+    const Lengths of_bands{shortest_dissected_band, matrix.is_ring ? longest : longest_dissected_chain};
+    return {Dissection::by_leaves, has_blocks ? Lengths{fewest_dissected_blocks, longest} : of_bands, true};
+  }
+  if (matrix.is_ring && has_blocks && reach > largest_leaf_block)
+    return {Dissection::by_crews, {fewest_dissected_blocks, longest}, true};
+  if (matrix.is_ring || has_whole_kernels(matrix.stairs, machine)) return {};
+  return {Dissection::by_crews, {1, longest}, true};
+}
+
+Dissection dissection_of_long(const MatrixShape& matrix, Index systems, const Machine& machine) {
+  const Stairs stairs = matrix.stairs;
+  const bool is_band_ring = matrix.is_ring && stairs.rows == 1;
+  const bool is_much_shared = matrix.is_shared && systems >= least_shared_by_crews;
+  const bool takes_leaves = suits_leaves(matrix, machine) && !is_much_shared;
+  // Narrow real bands have faster kernels than crews even if they do not suit leaves. The short steps of a
+  // ring must not outnumber its steps.
+  const int size = step_size(stairs, matrix.steps, matrix.is_ring);
+  const bool suits_crews =
+      (is_much_shared || !machine.has_leaves || !has_narrow_runs(matrix, machine.widest_narrow)) &&
+      !(is_band_ring && (matrix.is_ragged || (size > stairs.reach() && matrix.steps < size * size)));
+  if (!takes_leaves && !suits_crews) return {};
+  const Times times(matrix, systems, machine);
+  if (is_plain_chain(matrix) && has_whole_kernels(stairs, machine) && matrix.steps <= longest_whole_line &&
+      (takes_leaves ? times.of_leaves() : times.of_crews()) >
+          (is_much_shared ? times.of_whole_lines() : times.of_one_whole_line()))
+    return {};
+  return {takes_leaves ? Dissection::by_leaves : Dissection::by_crews,
+          {stairs.rows > 1 ? fewest_dissected_blocks : shortest_dissected_band, matrix.steps}};
+}
+
 /// Whether any kernel but that of the phases can eliminate each column.
 bool has_other_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   return stays_in_whole_kernels(matrix, settings, machine) || tries_copies(matrix, settings, machine) ||
          can_merge(matrix, machine);
 }
 
-/// Whether a GPU's solve from a shared matrix's factors takes less than this share of the time without them.
+/// Whether a GPU's solve of long systems from the phases' factors of a shared matrix takes less than this
+/// share of the time without them.
 bool is_faster_factored(const MatrixShape& matrix, const Settings& settings, const Machine& machine,
                         bool must_factor, double share) {
-  const bool are_merged = has_merged_factors(matrix, settings, machine);
-  const Index merged_words = matrix.steps * matrix.stairs.rows * merged_factor_words * matrix.stairs.reach();
-  if (are_merged && static_cast<std::size_t>(merged_words) * machine.number_bytes >
-                        device_budget(matrix, settings.planned_systems, settings, machine) / 2)
-    return false;
   const Times times(matrix, settings.planned_systems, machine);
   const double unfactored = stays_in_whole_kernels(matrix, settings, machine) ? times.of_whole_lines()
                             : tries_copies(matrix, settings, machine)         ? times.of_copies(settings)
                                                                               : times.of_cutting();
-  const double factoring = must_factor ? times.of_factoring() : are_merged ? times.of_lowest_factors() : 0;
-  return (times.of_replay() + factoring) * (are_merged ? 1 : slowness_of_phases) < share * unfactored;
+  return (times.of_replay() + (must_factor ? times.of_factoring() : 0)) * slowness_of_phases <
+         share * unfactored;
 }
 
 }  // namespace
@@ -178,6 +230,19 @@ bool is_whole(const MatrixShape& matrix, const Settings& settings, const Machine
   const bool is_chain = !matrix.is_ring && matrix.holders == 1;
   return unknowns <= host_whole_unknowns ||
          (is_chain && matrix.stairs.reach() > widest_cut(matrix.stairs, machine));
+}
+
+Dissection dissection_of(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
+  const int reach = matrix.stairs.reach();
+  if (!may_fit_runs(settings, machine) || settings.takes_leftovers || matrix.holders > 1 || reach < 2 ||
+      reach > widest_crew)
+    return {};
+  const Dissection way = has_fixed_bits(matrix)
+                             ? dissection_of_short(matrix, machine)
+                             : dissection_of_long(matrix, settings.planned_systems, machine);
+  const bool has_any =
+      way.lengths.has(matrix.steps) || (matrix.is_ragged && matrix.steps >= way.lengths.least);
+  return has_any ? way : Dissection{};
 }
 
 bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
@@ -240,7 +305,8 @@ bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow) {
 
 bool has_merged_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
   const int block = matrix.stairs.rows, reach = matrix.stairs.reach();
-  if (!matrix.is_ring && has_fixed_bits(matrix) && block > 1 && block <= largest_unmerged_block) return false;
+  if (!has_fixed_bits(matrix) || (!matrix.is_ring && block > 1 && block <= largest_unmerged_block))
+    return false;
   return machine.is_gpu() && !settings.reproducible && matrix.is_shared && reach <= machine.widest_replayed &&
          matrix.steps * block >= 2 * reach;
 }
@@ -249,6 +315,7 @@ bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, c
   if (!matrix.is_shared || !machine.is_gpu()) return false;
   const bool are_merged = has_merged_factors(matrix, settings, machine);
   if (!may_fit_runs(settings, machine)) return are_merged;
+  if (dissection_of(matrix, settings, machine)) return !are_merged;
   // The bits of a short system must not depend on its batch.
   if (has_fixed_bits(matrix))
     return !are_merged && !stays_in_whole_kernels(matrix, settings, machine) &&
@@ -257,7 +324,7 @@ bool outruns_kept_factors(const MatrixShape& matrix, const Settings& settings, c
 }
 
 bool factors_once(const MatrixShape& matrix, const Settings& settings, const Machine& machine) {
-  if (!matrix.is_shared || settings.takes_leftovers) return false;
+  if (!matrix.is_shared || settings.takes_leftovers || dissection_of(matrix, settings, machine)) return false;
   if (!machine.is_gpu()) return settings.planned_systems > 2 * machine.pack_lanes;
   if (settings.reproducible) return settings.planned_systems > warp_team_threads;
   // Factors round unlike the other kernels, and the bits of a short system must not depend on its batch.

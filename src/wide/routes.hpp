@@ -3,6 +3,8 @@
 
 #include <trispike/detail/wide/engine.hpp>
 
+#include "dissection.hpp"
+
 namespace trispike::detail::wide {
 
 /// What the routes and the schedule must know of a scalar type and an execution space.
@@ -15,6 +17,7 @@ struct Machine {
   /// The largest half-width and block for which a GPU has kernels for whole systems
   int widest_front = 0, largest_front_block = 0;
   int widest_replayed = 0;  ///< The largest reach for which a GPU has ReplayKernel
+  bool has_leaves = false;  ///< Whether a GPU has the kernels of leaves/
   /// GroupedChain::pool_bytes(), if a CPU has that kernel for this type
   std::size_t (*grouped_pool_bytes)(Stairs, Index) = nullptr;
 
@@ -42,6 +45,9 @@ bool may_fit_runs(const Settings& settings, const Machine& machine);
 /// but the size of a system.
 bool is_whole(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
+/// How a GPU dissects the systems before it tries any other kernel, if it does.
+Dissection dissection_of(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
+
 /// Whether a GPU first tries its kernels for whole systems.
 bool tries_whole_kernels(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
@@ -63,8 +69,8 @@ bool merges_leftovers(const MatrixShape& matrix, const Settings& settings, const
 /// Whether a GPU's runs are fitted to OpenBandKernel, which has this many diagonals on each side.
 bool has_narrow_runs(const MatrixShape& matrix, int widest_narrow);
 
-/// Whether the factors of a shared matrix are MergedFactors. That depends on neither the columns nor the form
-/// of the entries.
+/// Whether the factors of a shared matrix are MergedFactors, which only short systems have. That depends on
+/// neither the columns nor the form of the entries.
 bool has_merged_factors(const MatrixShape& matrix, const Settings& settings, const Machine& machine);
 
 /// Whether a GPU solves faster by eliminating each column than from the factors that all share.

@@ -1,6 +1,6 @@
 // Takes a batch of bands or blocks through its stages, on a CPU or on a GPU. Lean stages may come first:
-// kept factors, or a GPU's kernels for whole systems or for copies of them. The rounds of phases.hpp then
-// solve what those have left.
+// kept factors, or a GPU's nested dissection and its kernels for whole systems or for copies of them. The
+// rounds of phases.hpp then solve what those have left.
 #pragma once
 
 #include "copied/solver.hpp"
@@ -28,7 +28,8 @@ class Solver {
               widest_whole_band<N>,
               largest_front(false),
               largest_front(true),
-              widest_replayed<N>};
+              widest_replayed<N>,
+              RealNumber<N>};
     } else {
       Machine cpu{sizeof(N), HostKernels<N>::pack_lanes(), HostKernels<N>::packs_round_alike()};
       if constexpr (RealNumber<N>) {
@@ -41,10 +42,15 @@ class Solver {
   /// See Engine::kept_bytes().
   static std::size_t kept_bytes(const MatrixShape& matrix, const Settings& settings) {
     const auto bytes_of = [&](const MatrixShape& own) {
+      MatrixShape pinned = own;
+      pinned.has_plain_entries = false;
+      if (outruns_kept_factors(own, settings, machine()) && outruns_kept_factors(pinned, settings, machine()))
+        return std::size_t{0};
       const Schedule schedule = make_schedule(Task::factor, own, settings, machine());
       if (schedule.layout.shape.merges) return LastingFactors(schedule.layout, own.stairs).bytes(sizeof(N));
       const bool are_used =
-          own.is_shared || (on_gpu ? replays_each_line<N>(schedule.layout, settings.planned_systems)
+          own.is_shared || (on_gpu ? replays_each_line<N>(schedule.layout, settings.planned_systems) &&
+                                         !dissection_of(own, settings, machine())
                                    : !(own.is_ragged && own.is_ring));
       return are_used ? schedule.kept_bytes() : 0;
     };
@@ -73,7 +79,12 @@ class Solver {
     if (problem.method == Method::Givens || ranks != nullptr)
       return solve_in_rounds(exec, problem, settings, workspace, ranks);
     const Solver solver(exec, problem, settings, workspace, ranks);
-    solver.run_rounds(solver.run_lean_stages(kept));
+    const bool is_dissected = solver.dissects(kept);
+    if (!is_dissected) return solver.run_rounds(solver.run_lean_stages(kept));
+    Problem<N> left = problem;
+    left.leftovers.outcomes = solver.outcomes_;
+    const Solver rest(exec, left, settings, workspace, ranks);
+    rest.run_rounds(rest.run_lean_stages(nullptr));
   }
 
   /// A solve without any lean stage.
@@ -142,7 +153,17 @@ class Solver {
     run(Task::factor, factoring, distinct, room, kept, nullptr);
   }
 
-  /// Runs the lean stages that the problem has, and returns whether there were any.
+  /// Returns whether it has tried a nested dissection. Kept factors of one matrix may be faster.
+  bool dissects([[maybe_unused]] const char* kept) const {
+    if constexpr (on_gpu) {
+      const Dissection way = dissection_of(matrix_, settings_, machine());
+      const bool replays = kept != nullptr && matrix_.is_shared && !outruns_factors();
+      return way && !replays && dissect(exec_, problem_, way, room_, outcomes_);
+    }
+    return false;
+  }
+
+  /// Runs the other lean stages that the problem has, and returns whether there were any.
   bool run_lean_stages(char* kept) const {
     if constexpr (on_gpu) {
       const bool stays_whole = tries_whole_kernels(matrix_, settings_, machine());

@@ -13,7 +13,7 @@ target_link_libraries(test_lone_band PRIVATE trispike_wide_systems)
 add_test(NAME test_many_threads COMMAND test_lone_band --gtest_brief --gtest_filter=WholeChainPlan.*)
 set_tests_properties(test_many_threads PROPERTIES ENVIRONMENT "${test_environment};OMP_NUM_THREADS=17")
 if(has_fibers)
-  set(on_fibers fiber_solver.cpp test_gpu_columns.cpp test_gpu_copies.cpp test_gpu_factors.cpp test_gpu_kernels.cpp
+  set(on_fibers fiber_solver.cpp test_gpu_columns.cpp test_gpu_copies.cpp test_gpu_dissection.cpp test_gpu_factors.cpp test_gpu_kernels.cpp
                 test_gpu_merges.cpp test_gpu_replay.cpp test_gpu_ragged.cpp test_gpu_workspace.cpp ../support/fiber_team.cpp)
   trispike_add_test(test_wide_teams ${on_fibers})
   target_link_libraries(test_wide_teams PRIVATE trispike_wide_systems)

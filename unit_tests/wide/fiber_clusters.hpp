@@ -36,6 +36,10 @@ class FiberCluster {
     int team_rank() const { return team.team_rank(); }
     void team_barrier() const { team.team_barrier(); }
     void warp_barrier() const { team.warp_barrier(); }
+    template <class Reducer>
+    void team_reduce(const Reducer& reducer) const {
+      team.team_reduce(reducer);
+    }
     int rank_in_cluster() const { return own; }
 
     void open(Gate* gates, int count) const {

@@ -1,6 +1,7 @@
 #include "fiber_solver.hpp"
 
 #include <gallery/built_scalars.hpp>
+#include <wide/dissection_kernels.hpp>
 #include <wide/solver.hpp>
 
 #include "fiber_gpu.hpp"
@@ -22,10 +23,15 @@ Trace solve_on_fibers(const wide::Problem<N>& problem, const wide::Settings& set
   const std::span<char> workspace(reinterpret_cast<char*>(work.data()), 16 * work.size());
   char* const factors = kept.empty() ? nullptr : reinterpret_cast<char*>(kept.data());
   if (factors != nullptr) Solver::factor(Gpu(), problem, settings, workspace, factors);
-  lean == Lean::none ? Solver::solve_in_rounds(Gpu(), problem, settings, workspace, ranks)
-                     : Solver::solve(Gpu(), problem, settings, workspace, factors, ranks);
+  auto* const outcomes = reinterpret_cast<detail::Outcome*>(workspace.data());
+  if (lean == Lean::none) {
+    Solver::solve_in_rounds(Gpu(), problem, settings, workspace, ranks);
+  } else if (lean != Lean::only_dissection) {
+    Solver::solve(Gpu(), problem, settings, workspace, factors, ranks);
+  } else if (const wide::Dissection way = wide::dissection_of(matrix, settings, Solver::machine())) {
+    wide::dissect(Gpu(), problem, way, workspace.subspan(wide::outcome_bytes(settings)), outcomes);
+  }
 
-  const auto* const outcomes = reinterpret_cast<const detail::Outcome*>(workspace.data());
   const long count = problem.systems.count();
   Trace trace{count - std::count(outcomes, outcomes + count, detail::Outcome::solved)};
   trace.workspace_bytes = workspace.size();

@@ -9,7 +9,7 @@ namespace detail = trispike::detail;
 namespace wide = detail::wide;
 
 /// Which stages come before the rounds
-enum class Lean { usual, with_kept_factors, none };
+enum class Lean { usual, with_kept_factors, only_dissection, none };
 
 struct Trace {
   long left = 0;        ///< The systems that no lean stage solved

@@ -20,7 +20,7 @@ struct Way {
   Order order;
   bool keeps_factors = false, shared = false, adjoint = false, in_place = true, reproducible = true;
   bool is_tight = false;  ///< Whether each worker must take several systems
-  bool skips_lean_stages = false;
+  bool skips_lean_stages = false, only_dissects = false;
   bool expects_few = false;  ///< See Settings
   long planned = 0;  ///< The systems that decide the route, if they are more than those that are solved
 };
@@ -47,6 +47,7 @@ void solve_as_a_gpu(const Matrix& A, const X& f, const X& x, Way way, Result& re
   const long planned = std::max<long>(problem.systems.count() / (way.is_tight ? 3 : 1), way.planned);
   result.trace = solve_on_fibers(problem, {planned, way.reproducible, 0, false, way.expects_few},
                                  way.skips_lean_stages ? Lean::none
+                                 : way.only_dissects   ? Lean::only_dissection
                                  : way.keeps_factors   ? Lean::with_kept_factors
                                                        : Lean::usual);
 }

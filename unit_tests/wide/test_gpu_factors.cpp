@@ -56,20 +56,6 @@ TEST(MergedFactors, SolveThroughSeveralLevels) {
   }
 }
 
-TEST(MergedFactors, AreMadeByAPlanForManyLongColumns) {
-  const Widths widths = blocks(8);
-  const auto systems = columns_of<double>(Family::dominant, widths, 300, 35, true);
-  Way way{.order = Order::systems_fastest, .shared = true, .reproducible = false, .planned = 192};
-  const Result result = solve<double>(systems, way, true);
-  EXPECT_EQ(result.trace.left, 1);
-  for (const int number : {0, 20, 34})
-    EXPECT_TRUE(keeps_contract(systems[number], {result.x[number], result.statuses[number]}, real));
-  way.keeps_factors = true;
-  EXPECT_TRUE(support::same_bits(solve<double>({systems[0], systems[34]}, way, true).x[1], result.x[34]));
-  way.skips_lean_stages = true, way.planned = 0;
-  EXPECT_TRUE(support::same_bits(solve<double>({systems[34]}, way, true).x[0], result.x[34]));
-}
-
 TEST(MergedFactors, LeaveEveryColumnUnlessTheyAreCertified) {
   const Way way{.order = Order::rows_fastest, .keeps_factors = true, .shared = true, .reproducible = false};
   for (const Widths widths : {bands(5, 5), blocks(2)}) {

@@ -278,7 +278,12 @@ std::vector<System> doubtful_systems(Widths widths, long steps) {
   for (long step = 0; step < steps; ++step) {
     for (int row = 0; row < widths.rows(); ++row) {
       Number& diagonal = systems[0].at(step, 0, row, row);
-      diagonal = static_cast<float>(diagonal.real() * (step < steps / 2 ? 1 + 0x1p-13 : 2));
+      // The rows of the first half hold no unknown of the second, so that little leaks from them.
+      for (int distance = 1; step < steps / 2 && distance <= widths.above; ++distance) {
+        for (int column = 0; step + distance >= steps / 2 && column < widths.rows(); ++column)
+          diagonal += std::exchange(systems[0].at(step, distance, row, column), 0);
+      }
+      diagonal = static_cast<float>(diagonal.real() * (step < steps / 2 ? 1 + 0x1p-14 : 2));
     }
   }
   for (int seed = 0; seed < 4; ++seed) {
@@ -319,10 +324,10 @@ TEST(Fronts, RefineWhatIsInDoubtInSinglePrecision) {
 
 TEST(Fronts, LeaveAnMMatrixWithAnExtremeRowToTheRounds) {
   for (const double factor : {0x1.8p124, 0x1p-135}) {
-    System system = constant_bands({-1, -1, 8, -1, -1}, 60, false, gallery::kind_of<float>());
+    System system = constant_bands({-1, -1, 8, -1, -1}, 32, false, gallery::kind_of<float>());
     std::ranges::fill(system.f, 0);
     system.f.back() = 1;
-    for (int diagonal = -2; diagonal <= 2; ++diagonal) system.at(30, diagonal) *= factor;
+    for (int diagonal = -2; diagonal <= 2; ++diagonal) system.at(16, diagonal) *= factor;
     const Result result = solve<float>({system}, {.order = Order::rows_fastest, .reproducible = false}, true);
     EXPECT_EQ(result.trace.left, 1);
     EXPECT_EQ(result.statuses[0], Status::Ok);

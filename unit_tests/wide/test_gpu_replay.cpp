@@ -1,10 +1,10 @@
 // The replay of a shared narrow band, on fibers. It must give the bits of the wide engine.
-#include <one_matrix/band_replay.hpp>
+#include <one_matrix/dissected_replay.hpp>
 #include <one_matrix/replay_kernel.hpp>
 #include <trispike/detail/plan/replays.hpp>
 
 #include "columns.hpp"
-#include "fiber_gpu.hpp"
+#include "fiber_clusters.hpp"
 #include "gpu_answers.hpp"
 
 namespace wide_test {
@@ -37,7 +37,14 @@ long expect_bits_of_the_engine(const System& A, Order order) {
                                               indexing.systems({}, statuses.data()),
                                               false,
                                               {outcomes.data(), &ledger}});
-  if (!job || !one_matrix::launch_replay<one_matrix::BandReplay<Scalar, K>>(Gpu(), *job)) return -1;
+  const auto launch = [&] {
+    if constexpr (K == 2 && detail::RealNumber<Scalar>) {
+      if (one_matrix::DissectedReplay<Scalar>::takes(A.steps))
+        return one_matrix::launch_replay<one_matrix::DissectedReplay<Scalar>>(ClusteredGpu(), *job);
+    }
+    return one_matrix::launch_replay<one_matrix::BandReplay<Scalar, K>>(Gpu(), *job);
+  };
+  if (!job || !launch()) return -1;
   const std::vector<Vector> found = batch.solutions(true);
   for (long number = 0; number < count; ++number) {
     const bool is_solved = outcomes[number] == detail::Outcome::solved;
@@ -49,7 +56,7 @@ long expect_bits_of_the_engine(const System& A, Order order) {
 
 TEST(ReplayedBands, GetTheBitsOfTheWideEngine) {
   for (const Order order : {Order::rows_fastest, Order::systems_fastest}) {
-    for (const long steps : {33, 64, 101, 230}) {
+    for (const long steps : {33, 64, 101, 230, 256, 257}) {
       for (const Family family : {Family::dominant, Family::m_matrix})
         EXPECT_EQ(expect_bits_of_the_engine(make_system(family, bands(2, 2), steps, false, real), order),
                   count - 2);
@@ -63,6 +70,24 @@ TEST(ReplayedBands, GetTheBitsOfTheWideEngine) {
                                       Order::systems_fastest),
             count - 2);
 }
+
+TEST(ReplayedBands, ThatTheDissectionRefusesAreSweptFromEndToEnd) {
+  System A = make_system(Family::dominant, bands(2, 2), 70, false, real);
+  // This row is far from dominant, but its neighbour hardly depends on it.
+  A.at(9, 1) = 5. * A.at(9, 0);
+  for (const int diagonal : {-2, -1}) A.at(9 - diagonal, diagonal) *= 0.01;
+  EXPECT_EQ(expect_bits_of_the_engine(A, Order::systems_fastest), count - 2);
+}
+
+#if TRISPIKE_HAS_FLOAT
+TEST(ReplayedBands, InSinglePrecision) {
+  for (const long steps : {65, 203})
+    EXPECT_EQ(expect_bits_of_the_engine<float>(
+                  make_system(Family::dominant, bands(2, 2), steps, false, gallery::kind_of<float>()),
+                  Order::rows_fastest),
+              count - 2);
+}
+#endif
 
 TEST(ReplayedBands, MayBeWiderOrLopsided) {
   const auto system = [](Widths widths) { return make_system(Family::dominant, widths, 70, false, real); };

@@ -4,6 +4,7 @@
 
 #include <climb/random.hpp>
 #include <support/fiber_team.hpp>
+#include <wide/dissection_kernels.hpp>
 #include <wide/solver.hpp>
 
 namespace wide_test {
@@ -59,6 +60,12 @@ void expect_every_route_to_fit() {
         wide::most_workspace_bytes(shape.stairs.symmetric(), steps, settings, 1, Solver::machine());
     const std::span<char> workspace(memory, bytes);
     ASSERT_NO_THROW(Solver::solve(IdleGpu(), problem, settings, workspace, nullptr, nullptr));
+    // Another kernel would give other bits. Wider steps need more scratch than this GPU has.
+    if (const wide::Dissection way = wide::dissection_of(shape, settings, Solver::machine());
+        way.has_fixed_bits && reach <= 16) {
+      EXPECT_TRUE(
+          wide::dissect(IdleGpu(), problem, way, workspace.subspan(wide::outcome_bytes(settings)), nullptr));
+    }
     if (wide::tries_copies(shape, settings, Solver::machine())) {
       EXPECT_GT(wide::ChainCopy(shape).lines_within(bytes - wide::outcome_bytes(settings), count, sizeof(N)),
                 0);

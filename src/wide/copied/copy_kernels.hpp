@@ -56,10 +56,16 @@ struct CopyToChains : CopiedLines<N> {
   KOKKOS_FUNCTION void operator()(Index item) const {
     const Row row = this->row_at(item);
     const Index step = this->step_at(row.line, row.place);
+    const bool has_own_entries = this->entries.array.axis[0] != 0;
+    if (const Outcome* const earlier = this->problem.leftovers.outcomes) {
+      // The status of a copy is Ok only once that copy is solved.
+      if (row.place == 0 && row.component == 0) this->statuses[row.slot] = Status::InvalidArgument;
+      if (earlier[this->first + row.slot] == Outcome::solved && (row.slot > 0 || has_own_entries)) return;
+    }
     const bool has_f = row.place < row.line.steps && step != row.line.pinned;
     store_entry(row.in(this->f),
                 has_f ? load_entry(this->problem.f.at(row.line, step, row.component)) : N(0));
-    if (row.slot == 0 || this->entries.array.axis[0] != 0) copy_entries(row, step);
+    if (row.slot == 0 || has_own_entries) copy_entries(row, step);
   }
 
  private:
@@ -92,6 +98,7 @@ struct DeliverFromChains : CopiedLines<N> {
     const Index id = this->first + row.slot, step = this->step_at(row.line, row.place);
     const Systems& systems = this->problem.systems;
     const bool leads = row.place == 0 && row.component == 0;
+    if (this->problem.leftovers.outcomes != nullptr && this->statuses[row.slot] != Status::Ok) return;
     if (row.line.steps == 0 && systems.span_of(id).length > 0) {
       if (leads) outcomes[id] = Outcome::refused;
       return;

@@ -77,11 +77,9 @@ struct CopySolver {
     auto matrix = Matrix<N>::of_rows(copied.stairs, {entries.data, entries.row, {entries.axis[0], 0, 0}},
                                      copied.entry_stride);
     matrix.parts[Matrix<N>::centre].component = copied.entries.component;
-    return {matrix,
-            {{f.data, f.row, {f.axis[0], 0, 0}}, copied.f.component},
-            copied.x,
-            {copied.steps, {copied.lines, 1, 1}, {1, 0, 0}, {}, copied.statuses},
-            problem.method};
+    return {matrix,         {{f.data, f.row, {f.axis[0], 0, 0}}, copied.f.component},
+            copied.x,       {copied.steps, {copied.lines, 1, 1}, {1, 0, 0}, {}, copied.statuses},
+            problem.method, {problem.leftovers ? outcomes + copied.first : nullptr}};
   }
 };
 

@@ -2,6 +2,7 @@
 // It finishes each row as it enters, so that all that the next row needs stays in few registers.
 #pragma once
 
+#include <trispike/detail/core/strict.hpp>
 #include <trispike/detail/wide/certificate.hpp>
 #include <trispike/detail/wide/stairs.hpp>
 
@@ -91,9 +92,8 @@ struct BandElimination {
   TRISPIKE_INLINE Row down(int i, V (&entries)[2 * K + 1], const V& f) {
     Sides sides = enter(entries, f);
     reduce(entries, sides);
-    // Open runs serve no reproducible solve, and so take the reciprocal that has no branch.
-    const V inverse = IsOpen ? Kokkos::bit_cast<V>(reciprocal(Kokkos::bit_cast<PlainOf<V>>(entries[K])))
-                             : reciprocal(entries[K]);
+    // Open runs serve no reproducible solve.
+    const V inverse = IsOpen ? fast_reciprocal(entries[K]) : reciprocal(entries[K]);
     Row own{};
     TRISPIKE_UNROLL
     for (int k = 0; k < K + spikes; ++k) {

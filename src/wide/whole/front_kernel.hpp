@@ -9,9 +9,10 @@
 
 namespace trispike::detail::wide {
 
-/// With exchanges, it takes only the systems that the diagonal way has left. In single precision it also
-/// refines them, by the same elimination of their residuals; and a line that the diagonal way has only
-/// doubted keeps its diagonal, and so its signs.
+/// With exchanges, it takes only the systems that the diagonal way has left, and reads the matrix again for
+/// their residuals. A rounding bound could not replace those: for random bands it is several times the bound
+/// of the contract. In single precision it also refines them, by the same elimination of their residuals; and
+/// a line that the diagonal way has only doubted keeps its diagonal, and so its signs.
 template <class N, FrontTuning tuning, Way way>
 struct FrontKernel {
   using Shape = FrontShape<N, tuning>;

@@ -119,6 +119,12 @@ using PlainOf = std::conditional_t<ComplexNumber<V>, Kokkos::complex<typename Li
 template <class V>
 inline constexpr bool is_strict = std::is_same_v<V, StrictOf<V>>;
 
+/// The reciprocal of the plain number, which on a GPU has no branch. It is not for reproducible solves.
+template <class V>
+TRISPIKE_INLINE V fast_reciprocal(const V& value) {
+  return Kokkos::bit_cast<V>(reciprocal(Kokkos::bit_cast<PlainOf<V>>(value)));
+}
+
 /// The number that a solve of this scalar computes with.
 template <class Scalar, bool Reproducible>
 using NumberFor = std::conditional_t<Reproducible, StrictOf<Scalar>, Scalar>;
