@@ -121,6 +121,7 @@ class DissectedReplay {
 
   TRISPIKE_INLINE void factor_leaf(const Stencil<V>& matrix, int index) const {
     Joint* const joints = joints_ + index * S;
+    bool is_wild = false;
     const auto enter = [&](int step) TRISPIKE_INLINE_LAMBDA {
       wide::leaves::Step<N, K> rows{};
       TRISPIKE_UNROLL
@@ -132,12 +133,14 @@ class DissectedReplay {
               row >= rows_ && d == 0 ? V(1) : entry_or_zero<V>(matrix, row, d, rows_);
         if (step < S) joints[step].scales[r] = Leaf::scale_of(rows.entries[r][K + r]);
       }
+      if (step < wide::leaves::sampled_steps) is_wild |= Leaf::is_wild(Leaf::scaled(rows));
       return rows;
     };
     Leaf leaf;
     elements_[index] = leaf.reduce(
-        index == wide::leaves::sampled_leaf, enter, [&](int step) { return has_step(index * S + step); },
+        enter, [&](int step) { return has_step(index * S + step); },
         [&](int step) { return &joints[step].factors; });
+    if (is_wild && index == wide::leaves::sampled_leaf) elements_[index].refuse();
     TRISPIKE_UNROLL
     for (int step = 1; step < S; ++step) joints[step].seam = leaf.seam(step);
   }

@@ -162,7 +162,8 @@ bool launch_replay(const Exec& exec, Replayed<V> job) {
                                   resident_team_threads / threads);
   const int wave = device.multiprocessors * resident;
   const bool has_waves = !is_staged && job.matrix.reach() == 1;
-  const bool splits_sectors = columns.x.row * sizeof(V) % sector_bytes != 0;
+  const bool splits_sectors =
+      columns.x.row * sizeof(V) % sector_bytes != 0 && rows >= least_rows_of_split_waves;
   const int waves = !has_waves                                         ? 1
                     : splits_sectors                                   ? waves_of_split_sectors
                     : kernel.grid.teams >= least_turns_of_waves * wave ? replay_waves

@@ -49,8 +49,10 @@ inline constexpr int longest_unreplayed_column = 32;
 
 /// Teams that replay interleaved columns share cache lines, and drift apart as they take turn after turn. So
 /// if there would be `least_turns_of_waves` turns, fresh teams take over in this many waves. That is not
-/// worth factoring a band again. Teams that each write a part of a sector must stay closer together.
-inline constexpr int replay_waves = 3, least_turns_of_waves = 12, waves_of_split_sectors = 8;
+/// worth factoring a band again. Teams that each write a part of a sector must stay closer together, which
+/// repays their start from `least_rows_of_split_waves` rows on.
+inline constexpr int replay_waves = 3, least_turns_of_waves = 12, waves_of_split_sectors = 8,
+                     least_rows_of_split_waves = 256;
 
 /// A team that takes columns through the factors prefetches the tile that comes this many threads for each
 /// multiprocessor after its own.

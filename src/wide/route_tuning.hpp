@@ -9,8 +9,9 @@ namespace trispike::detail::wide {
 inline constexpr int longest_folded_narrow_ring = 8;
 
 /// The shortest bands and blocks that are dissected, in rows of x. A pentadiagonal chain with fixed bits has
-/// at most `longest_dissected_chain` rows, since a team must hold several interleaved ones whole.
-inline constexpr int shortest_dissected_band = 33, fewest_dissected_blocks = 8, longest_dissected_chain = 256;
+/// at most `longest_dissected_chain` rows, since a team must hold enough interleaved ones whole to read 64
+/// bytes of each row.
+inline constexpr int shortest_dissected_band = 33, fewest_dissected_blocks = 8, longest_dissected_chain = 128;
 
 /// The largest half-width and block that leaves take, and the largest of either that crews do. Crews take the
 /// narrow ones too if `least_shared_by_crews` systems share them.

@@ -34,7 +34,7 @@ struct Case {
 };
 
 /// They have one tile or run, or several levels of them; and some end within a step.
-const Case of_leaves[] = {{bands(2, 2), 33, false}, {bands(2, 2), 256, false},  {bands(2, 2), 34, true},
+const Case of_leaves[] = {{bands(2, 2), 33, false}, {bands(2, 2), 128, false},  {bands(2, 2), 34, true},
                           {bands(1, 2), 510, true}, {bands(2, 0), 777, false},  {bands(2, 2), 1502, true},
                           {bands(3, 3), 39, true},  {bands(1, 3), 1001, false}, {bands(4, 4), 1002, false},
                           {bands(4, 2), 516, true}, {blocks(2), 9, false},      {blocks(2), 127, true},
@@ -85,7 +85,7 @@ TEST(Dissection, RefusesSingularMatricesAndIsNeverWrong) {
 }
 
 TEST(Dissection, CertifiesSmoothersThatAreNotDominant) {
-  for (const long steps : {200, 3000})
+  for (const long steps : {120, 3000})
     EXPECT_TRUE(expect_dissected({constant_bands({1, -4, 6.01, -4, 1}, steps, false, real)},
                                  {.order = Order::rows_fastest})[0]);
   const System wide = constant_bands({-1, 10, -45, 120, -210, 272, -210, 120, -45, 10, -1}, 600, true, real);

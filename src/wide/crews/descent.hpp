@@ -31,16 +31,22 @@ struct DescentKernel {
     // A line that has failed lacks seams. Other teams may refuse a line meanwhile, which then needs no x.
     bool is_wanted = false;
     for (int column = 0; column < columns && !is_wanted; ++column)
-      is_wanted = peek(reinterpret_cast<const std::uint8_t*>(of_line + column)) == static_cast<int>(Outcome::solved);
-    const auto is_doubtful = [](const N& value) { return !(magnitude(value) <= RealOf<N>(doubtful_size<N>)); };
-    bool has_doubt = is_wanted && level.above == nullptr && is_doubtful(level.unknowns(run.line, 0, probe)[row]);
+      is_wanted =
+          peek(reinterpret_cast<const std::uint8_t*>(of_line + column)) == static_cast<int>(Outcome::solved);
+    const auto is_doubtful = [](const N& value) {
+      return !(magnitude(value) <= RealOf<N>(doubtful_size<N>));
+    };
+    bool has_doubt =
+        is_wanted && level.above == nullptr && is_doubtful(level.unknowns(run.line, 0, probe)[row]);
     TRISPIKE_NO_UNROLL
     for (int t = is_wanted ? run.length - 1 : 0; group.vote(t > 0); --t) {
       const N* const spikes = level.seam(run.line, lowest_step(t)) + row;
       TRISPIKE_NO_UNROLL
       for (int column = first_column; t > 0 && column <= probe; column += grid.shape.lines / size) {
-        const N *const first = level.unknowns(run.line, lowest_step(0), column),
-                       *const next = level.unknowns(run.line, lowest_step(t + 1), column);
+        const N *const first = level.unknowns(run.line, lowest_step(0), column), *const next = level.unknowns(
+                                                                                     run.line,
+                                                                                     lowest_step(t + 1),
+                                                                                     column);
         N* const own = level.unknowns(run.line, lowest_step(t), column) + row;
         N sum = *own;
         TRISPIKE_UNROLL_BY_4
@@ -71,7 +77,8 @@ struct Delivery {
   KOKKOS_FUNCTION void operator()(Index item) const {
     const int size = level.columns.size;
     const bool rows_fastest = !level.is_interleaved;
-    const Index inner = rows_fastest ? level.steps * size : count, slow = item / inner, fast = item - slow * inner;
+    const Index inner = rows_fastest ? level.steps * size : count, slow = item / inner,
+                fast = item - slow * inner;
     const Index place = rows_fastest ? slow : fast, unknown = rows_fastest ? fast : slow;
     if (outcomes[level.first_system + place] != Outcome::solved) return;
     const Coordinates system = systems.coordinates(level.first_system + place);
@@ -80,7 +87,8 @@ struct Delivery {
     const auto within = static_cast<int>(unknown - step * size);
     const Index row = has_blocks ? step : level.stepping.first_row(step) + within;
     if (row >= span.length || (!has_blocks && within >= level.stepping.rows_of(step))) return;
-    const N value = level.unknowns(line, step, static_cast<int>(place - line * level.columns.systems))[within];
+    const N value =
+        level.unknowns(line, step, static_cast<int>(place - line * level.columns.systems))[within];
     store_entry(x.at({{system, span.begin}, span.length}, row, has_blocks ? within : 0), N(value + N(0)));
     if (unknown == 0) systems.status[system.dot(systems.number_stride)] = Status::Ok;
   }

@@ -43,7 +43,8 @@ class Launches {
       const Index live = std::min(systems, count - lowest.first_system);
       lowest.lines = (live - 1) / lowest.columns.systems + 1;
       solve_level(lowest, lowest.steps, lowest.seam(lowest.lines, 0));
-      const Delivery<N> delivery{problem_.x, problem_.systems, lowest, outcomes_, problem_.matrix.block > 0, live};
+      const Delivery<N> delivery{problem_.x, problem_.systems,          lowest,
+                                 outcomes_,  problem_.matrix.block > 0, live};
       for_each_item(label(), exec_, delivery.items(), delivery);
     }
     return true;
@@ -59,11 +60,13 @@ class Launches {
     const Systems& systems = problem_.systems;
     const Matrix<N>& matrix = problem_.matrix;
     const Index count = systems.count(), length = std::min(systems.rows, way_.lengths.most);
-    const Index most_shared =
-        !matrix.is_shared() || systems.is_ragged()
-            ? 1
-            : largest_that([&](Index shared) { return fits_scratch({size, static_cast<int>(shared)}, 1); },
-                           std::max(size, usual_threads - 3 * size - 2));
+    const Index most_shared = !matrix.is_shared() || systems.is_ragged()
+                                  ? 1
+                                  : largest_that(
+                                        [&](Index shared) {
+                                          return fits_scratch({size, static_cast<int>(shared)}, 1);
+                                        },
+                                        std::max(size, usual_threads - 3 * size - 2));
     const int rows = matrix.block > 0 ? 1 : size;
     Level<N> level{};
     level.columns = {size, static_cast<int>((count - 1) / ((count - 1) / most_shared + 1) + 1)};
@@ -79,7 +82,8 @@ class Launches {
 
   /// Cuts this many steps into runs.
   void cut(Level<N>& level, Index steps) const {
-    const Index filling = std::min<Index>(steps * level.lines * level.columns.count() / busy_threads, longest_run);
+    const Index filling =
+        std::min<Index>(steps * level.lines * level.columns.count() / busy_threads, longest_run);
     const Index length = way_.has_fixed_bits ? fixed_run : std::max<Index>(filling, level.least_run);
     level.runs = (steps - 1) / length + 1;
     level.run_steps = static_cast<int>(way_.has_fixed_bits ? length : (steps - 1) / level.runs + 1);
@@ -105,7 +109,8 @@ class Launches {
       next.below = level.above, next.runs_below = level.runs, next.span *= level.run_steps;
       solve_level(next, level.runs, unused + 2 * level.lines * level.runs * level.words_of_rows());
     }
-    const int size = level.columns.size, threads = size * std::min(level.columns.systems + 1, most_threads / size);
+    const int size = level.columns.size,
+              threads = size * std::min(level.columns.systems + 1, most_threads / size);
     const DescentKernel<N> kernel{problem_.systems, level, outcomes_,
                                   grid_of(level, threads, std::max(usual_threads / threads, 1))};
     launch_directly<most_threads, 3 * most_threads>(label(), exec_, kernel, kernel.grid.teams);
@@ -113,7 +118,8 @@ class Launches {
 
   static Grid grid_of(const Level<N>& level, int threads, int crews) {
     constexpr int warp = compiled_traits.warp_threads;
-    Grid grid = warp_grid((level.lines * level.runs - 1) / crews + 1, (threads * crews + warp - 1) / warp * warp);
+    Grid grid =
+        warp_grid((level.lines * level.runs - 1) / crews + 1, (threads * crews + warp - 1) / warp * warp);
     grid.shape = {threads, crews};
     grid.by_lines = Divisor(threads);
     return grid;
@@ -130,10 +136,12 @@ class Launches {
 
   void reduce(const Level<N>& level) const {
     const int threads = level.columns.count();
-    const auto crews = static_cast<int>(largest_that(
-        [&](Index count) { return fits_scratch(level.columns, static_cast<int>(count)); }, std::max(usual_threads / threads, 1)));
+    const auto crews = static_cast<int>(
+        largest_that([&](Index count) { return fits_scratch(level.columns, static_cast<int>(count)); },
+                     std::max(usual_threads / threads, 1)));
     Kernel kernel{problem_, level, outcomes_, grid_of(level, threads, crews)};
-    kernel.scratch_plan.template allocate<Piece<char>>(crews * Kernel::crew_bytes(level.columns) / sizeof(Piece<char>));
+    kernel.scratch_plan.template allocate<Piece<char>>(crews * Kernel::crew_bytes(level.columns) /
+                                                       sizeof(Piece<char>));
     if constexpr (has_large_scratch) {
       Clusters<Exec>::template launch<most_threads, resident>(label(), exec_, kernel, kernel.grid.teams, 1);
     } else {
@@ -148,11 +156,14 @@ class Launches {
 };
 
 template <class N>
-inline constexpr std::span<const int> sizes = RealNumber<N> ? std::span<const int>(real_sizes) : complex_sizes;
+inline constexpr std::span<const int> sizes = RealNumber<N> ? std::span<const int>(real_sizes)
+                                                            : complex_sizes;
 
 template <class Exec, class N, std::size_t Entry = 0>
-bool solve(const Exec& exec, const Problem<N>& problem, const Dissection& way, std::span<char> workspace, Outcome* outcomes) {
-  const int size = step_size(problem.matrix.stairs(problem.systems.rows), problem.systems.rows, problem.matrix.is_ring);
+bool solve(const Exec& exec, const Problem<N>& problem, const Dissection& way, std::span<char> workspace,
+           Outcome* outcomes) {
+  const int size =
+      step_size(problem.matrix.stairs(problem.systems.rows), problem.systems.rows, problem.matrix.is_ring);
   if constexpr (Entry + 1 < sizes<N>.size()) {
     if (size > sizes<N>[Entry]) return solve<Exec, N, Entry + 1>(exec, problem, way, workspace, outcomes);
   }

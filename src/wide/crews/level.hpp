@@ -35,7 +35,9 @@ struct Stepping {
 
   TRISPIKE_INLINE Index count(Index line_rows) const { return (line_rows + short_steps + rows - 1) / rows; }
   TRISPIKE_INLINE int rows_of(Index step) const { return step < short_steps ? rows - 1 : rows; }
-  TRISPIKE_INLINE Index first_row(Index step) const { return step * rows - Kokkos::min<Index>(step, short_steps); }
+  TRISPIKE_INLINE Index first_row(Index step) const {
+    return step * rows - Kokkos::min<Index>(step, short_steps);
+  }
 };
 
 /// One run of one line. Steps are counted within the level.
@@ -73,7 +75,8 @@ struct Level {
     if (item >= lines * runs) return own;
     const Index rows = systems.span_of(system_of(own.line)).length;
     own.steps = lengths.has(rows) ? (stepping.count(rows) + span - 1) / span : 0;
-    own.length = static_cast<int>(Kokkos::clamp(own.steps - own.index * run_steps, Index{0}, Index{run_steps}));
+    own.length =
+        static_cast<int>(Kokkos::clamp(own.steps - own.index * run_steps, Index{0}, Index{run_steps}));
     return own;
   }
 

@@ -1,4 +1,5 @@
-// Eliminates the runs of one level. A crew of threads takes a run, and has a thread for each column of a step.
+// Eliminates the runs of one level. A crew of threads takes a run, and has a thread for each column of a
+// step.
 #pragma once
 
 #include <trispike/detail/backend/team_launch.hpp>
@@ -53,7 +54,9 @@ class Crew {
         in_hand_(first_ + columns_.count()),
         next_(in_hand_ + columns_.count()),
         thread_(thread),
-        third_(thread < columns_.own() ? 0 : thread < columns_.after() ? 1 : 2),
+        third_(thread < columns_.own()     ? 0
+               : thread < columns_.after() ? 1
+                                           : 2),
         row_(thread - third_ * size()) {}
 
   TRISPIKE_INLINE static std::size_t bytes(StepColumns columns) {
@@ -106,7 +109,9 @@ class Crew {
 
  private:
   TRISPIKE_INLINE int size() const { return columns_.size; }
-  TRISPIKE_INLINE bool has_own_entries() const { return thread_ >= columns_.own() && thread_ < columns_.after(); }
+  TRISPIKE_INLINE bool has_own_entries() const {
+    return thread_ >= columns_.own() && thread_ < columns_.after();
+  }
   TRISPIKE_INLINE bool has_seam_column() const { return !has_own_entries() && thread_ < columns_.growth(); }
 
   /// Above the lowest level, a step's rows are the sum of what its own run and the one before have left.
@@ -128,7 +133,9 @@ class Crew {
     TRISPIKE_NO_UNROLL
     for (int i = 0; i < size(); ++i) {
       const bool has_failed = thread_ == columns_.growth() && notes_.has_failed != 0;
-      own[i * columns_.count()] = thread_ < size() ? N(0) : has_failed ? N(Limits<N>::infinity) : first_[thread_].at[i];
+      own[i * columns_.count()] = thread_ < size() ? N(0)
+                                  : has_failed     ? N(Limits<N>::infinity)
+                                                   : first_[thread_].at[i];
       own[level_.words_of_rows() + i * columns_.count()] = in_hand_[thread_].at[i];
     }
   }
@@ -136,7 +143,8 @@ class Crew {
   /// The step after a whole line is its first, so all entries are for that step.
   TRISPIKE_INLINE void close(bool closes) const {
     TRISPIKE_NO_UNROLL
-    for (int i = 0; closes && thread_ >= size() && (has_own_entries() || thread_ >= columns_.rhs()) && i < size(); ++i) {
+    for (int i = 0;
+         closes && thread_ >= size() && (has_own_entries() || thread_ >= columns_.rhs()) && i < size(); ++i) {
       N& entry = in_hand_[thread_].at[i];
       entry = entry + first_[thread_].at[i];
       if (!has_own_entries()) continue;
@@ -147,8 +155,8 @@ class Crew {
     group_.barrier();
   }
 
-  /// Factors the diagonal block in place, as L with the pivots and a unit U, and solves for the other columns.
-  /// A column that comes near overflow becomes NaN.
+  /// Factors the diagonal block in place, as L with the pivots and a unit U, and solves for the other
+  /// columns. A column that comes near overflow becomes NaN.
   TRISPIKE_INLINE void eliminate(bool wanted, unsigned step) const {
     N own[Size];
     TRISPIKE_UNROLL
@@ -160,7 +168,8 @@ class Crew {
       if (wanted && thread_ == size() + j) store(own, factors[j]);
       group_.barrier();
       if (!wanted) continue;
-      if (thread_ == columns_.probe()) own[j] = with_probe_entry(own[j], R(probe_size(static_cast<int>(step * Size + j))));
+      if (thread_ == columns_.probe())
+        own[j] = with_probe_entry(own[j], R(probe_size(static_cast<int>(step * Size + j))));
       own[j] = times(fast_reciprocal(factors[j].at[j]), own[j]);
       TRISPIKE_UNROLL
       for (int i = j + 1; i < Size; ++i) own[i] = mul_add(N(-factors[j].at[i]), own[j], own[i]);
@@ -190,20 +199,24 @@ class Crew {
       store_global(to, in_hand_[c < size() ? c : c + size()].at[row_]);
   }
 
-  /// The sum of the magnitudes of this thread's row in some of K columns, each with a weight if there are any.
-  TRISPIKE_INLINE R row_sum(const Column* columns, const Sums* weights = nullptr, int first = 0, int end = Size) const {
+  /// The sum of the magnitudes of this thread's row in some of K columns, each with a weight if there are
+  /// any.
+  TRISPIKE_INLINE R row_sum(const Column* columns, const Sums* weights = nullptr, int first = 0,
+                            int end = Size) const {
     R sum(0);
     TRISPIKE_UNROLL
     for (int c = 0; c < Size; ++c) {
       const R weight = weights != nullptr ? weights->at[c] : R(1);
-      if (both(c >= first, c < Kokkos::min(end, size()))) sum = mul_add(magnitude(columns[c].at[row_]), weight, sum);
+      if (both(c >= first, c < Kokkos::min(end, size())))
+        sum = mul_add(magnitude(columns[c].at[row_]), weight, sum);
     }
     return sum;
   }
 
   /// A row near underflow or overflow gets a scale that makes NaN.
   TRISPIKE_INLINE void join_thirds() const {
-    const R size = notes_.of_arriving[0].at[row_] + notes_.of_arriving[1].at[row_] + notes_.of_arriving[2].at[row_];
+    const R size =
+        notes_.of_arriving[0].at[row_] + notes_.of_arriving[1].at[row_] + notes_.of_arriving[2].at[row_];
     notes_.scales.at[row_] = scale_for(exponent_bits(size), R(0));
     const R of_seam = notes_.of_seam[0].at[row_] + notes_.of_seam[2].at[row_];
     notes_.seam_sizes.at[row_] = of_seam, notes_.seam_terms.at[row_] = of_seam + R(1);
@@ -224,7 +237,8 @@ class Crew {
   /// The solves leave a residual of a few eps |L| |U| (1 + |W| + |V|) times the unknowns. These are the row
   /// sums of all but |L|, less the 1 of the diagonal.
   TRISPIKE_INLINE void sum_terms() const {
-    notes_.terms.at[row_] = notes_.seam_sizes.at[row_] + row_sum(in_hand_ + size(), &notes_.seam_terms, row_ + 1);
+    notes_.terms.at[row_] =
+        notes_.seam_sizes.at[row_] + row_sum(in_hand_ + size(), &notes_.seam_terms, row_ + 1);
   }
 
   /// Each third of the threads adds to the growth of one set of rows. That of the step in hand is then final.
@@ -232,8 +246,9 @@ class Crew {
     const bool is_in_hand = third_ == 1;
     Column* const rows = is_in_hand ? in_hand_ : third_ == 0 ? next_ : first_;
     N& growth = rows[columns_.growth()].at[row_];
-    const R sum = real_part(growth) + row_sum(rows + third_ * size(), is_in_hand ? &notes_.terms : &notes_.seam_sizes, 0,
-                                              is_in_hand ? row_ + 1 : Size);
+    const R sum =
+        real_part(growth) + row_sum(rows + third_ * size(), is_in_hand ? &notes_.terms : &notes_.seam_sizes,
+                                    0, is_in_hand ? row_ + 1 : Size);
     growth = from_real<N>(sum);
     if (is_in_hand && !(sum <= R(block_growth_limit))) or_in_scratch(&notes_.has_failed, 1);
   }
@@ -295,7 +310,8 @@ struct ReductionKernel {
     const bool has_crew = index < grid.shape.parts;
     Crew<N, Size, Group> crew(
         group, level, memory + (has_crew ? index : 0) * Crew<N, Size, Group>::bytes(level.columns), thread);
-    const Index items = level.lines * level.runs, item = has_crew ? Index{rank} * grid.shape.parts + index : items;
+    const Index items = level.lines * level.runs,
+                item = has_crew ? Index{rank} * grid.shape.parts + index : items;
     const Run run = level.run(problem.systems, item);
     crew.reduce(problem, run);
     const int column = thread - level.columns.rhs();

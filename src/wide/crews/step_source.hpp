@@ -18,7 +18,8 @@ class StepSource {
     column < level.columns.rhs() ? locate_entries(own) : locate_rhs(own);
   }
 
-  /// Starts to fill the first K words of `to`. Whole steps away from the ends and from a pin are plain copies.
+  /// Starts to fill the first K words of `to`. Whole steps away from the ends and from a pin are plain
+  /// copies.
   TRISPIKE_INLINE void fetch(Index step, bool is_past_the_end, N* to) {
     const Stepping& stepping = level_.stepping;
     const Index first = stepping.first_row(step);
@@ -32,7 +33,8 @@ class StepSource {
     const N* source = first_ + first * stride_of_x_;
     TRISPIKE_UNROLL
     for (int row = 0; row < Size; source += strides_[row < turn_ ? 0 : 1], ++row) {
-      if (row < level_.columns.size) start_copy_or_clear(to + row, source, both(row >= first_stored_, row < end_stored_));
+      if (row < level_.columns.size)
+        start_copy_or_clear(to + row, source, both(row >= first_stored_, row < end_stored_));
     }
   }
 
@@ -41,13 +43,16 @@ class StepSource {
     const Matrix<N>& matrix = problem_.matrix;
     const int size = level_.columns.size;
     if (!is_copied_ || column_ >= level_.columns.rhs()) return;
-    for (int row = 0; ComplexNumber<N> && matrix.conjugated && row < size; ++row) to[row] = conjugate(to[row]);
+    for (int row = 0; ComplexNumber<N> && matrix.conjugated && row < size; ++row)
+      to[row] = conjugate(to[row]);
     if (matrix.is_shifted && side() == 0) to[within()] = to[within()] + matrix.shift_of(own_line());
   }
 
  private:
   /// The step that this column is for, counted from its rows' own; and its place in that step.
-  TRISPIKE_INLINE int side() const { return column_ < level_.columns.own() ? -1 : column_ < level_.columns.after() ? 0 : 1; }
+  TRISPIKE_INLINE int side() const {
+    return column_ < level_.columns.own() ? -1 : column_ < level_.columns.after() ? 0 : 1;
+  }
   TRISPIKE_INLINE int within() const { return column_ - (side() + 1) * level_.columns.size; }
 
   /// A right-hand side past the last system has no steps.
@@ -93,9 +98,12 @@ class StepSource {
     const Line line = own_line();
     const bool has_blocks = matrix.block > 0;
     const int size = level_.columns.size, own_rows = stepping.rows_of(step);
-    const Index first = stepping.first_row(step), end = is_past_the_end && !matrix.is_ring ? 0 : Kokkos::min(first + own_rows, line.steps);
+    const Index first = stepping.first_row(step),
+                end = is_past_the_end && !matrix.is_ring ? 0 : Kokkos::min(first + own_rows, line.steps);
     // The last step of a ring is full, and the one after it is the first.
-    const int other_rows = side() < 0 && step == 0 ? stepping.rows : stepping.rows_of(side() > 0 && end == line.steps ? 0 : step + side());
+    const int other_rows = side() < 0 && step == 0
+                               ? stepping.rows
+                               : stepping.rows_of(side() > 0 && end == line.steps ? 0 : step + side());
     const int diagonal = within() + (side() < 0 ? -other_rows : side() > 0 ? own_rows : 0);
     TRISPIKE_NO_UNROLL
     for (int row = 0; row < size; ++row) {
@@ -105,9 +113,11 @@ class StepSource {
       if (of_x >= end) {
         value = N(column_ == size + row ? 1 : 0);
       } else if (column_ >= level_.columns.rhs()) {
-        if (column_ < level_.columns.probe() && of_x != line.pinned) value = load_entry(problem_.f.at(line, of_x, component));
+        if (column_ < level_.columns.probe() && of_x != line.pinned)
+          value = load_entry(problem_.f.at(line, of_x, component));
       } else if (has_blocks || within() < other_rows) {
-        value = matrix.read_entry(line, of_x, component, has_blocks ? side() : diagonal - row, has_blocks ? within() : 0);
+        value = matrix.read_entry(line, of_x, component, has_blocks ? side() : diagonal - row,
+                                  has_blocks ? within() : 0);
       }
       to[row] = value;
     }

@@ -11,10 +11,12 @@ inline constexpr int complex_sizes[] = {4, 8, 12, 16, 24, 33};
 inline constexpr int usual_threads = 128, most_threads = 256;
 
 /// The threads that a multiprocessor should hold, given the bytes of a column. That limits their registers.
-constexpr int resident_threads(int column_bytes) { return column_bytes <= 64 ? 768 : column_bytes <= 192 ? 512 : 256; }
+constexpr int resident_threads(int column_bytes) {
+  return column_bytes <= 64 ? 768 : column_bytes <= 192 ? 512 : 256;
+}
 
-/// A run has from `shortest_run` to `longest_run` steps, chosen to give `busy_threads` threads work, or more if
-/// the workspace is too small for so many runs. Where bits are fixed, it has `fixed_run` steps.
+/// A run has from `shortest_run` to `longest_run` steps, chosen to give `busy_threads` threads work, or more
+/// if the workspace is too small for so many runs. Where bits are fixed, it has `fixed_run` steps.
 inline constexpr int shortest_run = 4, longest_run = 32, fixed_run = 8, busy_threads = 1 << 18;
 
 }  // namespace trispike::detail::wide::crews

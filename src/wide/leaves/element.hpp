@@ -34,7 +34,8 @@ struct alignas(16) Element {
   /// Lets the compiler drop the work on the certificate.
   TRISPIKE_INLINE void forget_bounds() {
     TRISPIKE_UNROLL
-    for (int j = 0; j < K; ++j) of_left[j].growth = of_left[j].probe = of_right[j].growth = of_right[j].probe = 0;
+    for (int j = 0; j < K; ++j)
+      of_left[j].growth = of_left[j].probe = of_right[j].growth = of_right[j].probe = 0;
     gain = path = 0;
   }
 };
@@ -75,7 +76,9 @@ class ElementMerge {
 
  public:
   /// The merged element replaces the left one.
-  TRISPIKE_INLINE ElementMerge(Element<N, K>& left, const Element<N, K>& right, MergeFactors<N, K>* factors = nullptr) : factors_(factors) {
+  TRISPIKE_INLINE ElementMerge(Element<N, K>& left, const Element<N, K>& right,
+                               MergeFactors<N, K>* factors = nullptr)
+      : factors_(factors) {
     TRISPIKE_UNROLL
     for (int j = 0; j < K; ++j) {
       const Row before = left.of_right[j], after = right.of_left[j];
@@ -98,7 +101,8 @@ class ElementMerge {
 
   /// Solves the element of a whole system, whose right step is its left one. A chain's element adds nothing
   /// to its right step. Returns whether the system is certified.
-  TRISPIKE_INLINE static bool close(const Element<N, K>& whole, N (&x)[K], MergeFactors<N, K>* factors = nullptr, Seam<N, K>* seam = nullptr) {
+  TRISPIKE_INLINE static bool close(const Element<N, K>& whole, N (&x)[K],
+                                    MergeFactors<N, K>* factors = nullptr, Seam<N, K>* seam = nullptr) {
     ElementMerge last(factors);
     TRISPIKE_UNROLL
     for (int j = 0; j < K; ++j) {
@@ -106,7 +110,8 @@ class ElementMerge {
       Equation sum{{}, one.growth + other.growth, one.probe + other.probe};
       sum.rhs = one.rhs + other.rhs;
       TRISPIKE_UNROLL
-      for (int c = 0; c < K; ++c) sum.later[c] = (one.left[c] + one.right[c]) + (other.left[c] + other.right[c]);
+      for (int c = 0; c < K; ++c)
+        sum.later[c] = (one.left[c] + one.right[c]) + (other.left[c] + other.right[c]);
       last.take_pivot(j, sum);
     }
     R gain = whole.gain, path = whole.path;

@@ -28,20 +28,18 @@ class Leaf {
   using R = RealOf<N>;
 
  public:
-  /// enter(step) gives the rows of each step in turn, and then those of the step after the leaf, of which only
-  /// the diagonal and the entries for the step before count. has(step) tells whether the line has that step.
-  /// factors_of(step) is null, or gets the factors of the merge that eliminates it.
+  /// enter(step) gives the rows of each step in turn, and then those of the step after the leaf, of which
+  /// only the diagonal and the entries for the step before count. has(step) tells whether the line has that
+  /// step. factors_of(step) is null, or gets the factors of the merge that eliminates it.
   template <class Enter, class Has, class FactorsOf>
-  TRISPIKE_INLINE Element<N, K> reduce(bool is_sampled, const Enter& enter, const Has& has, const FactorsOf& factors_of) {
+  TRISPIKE_INLINE Element<N, K> reduce(const Enter& enter, const Has& has, const FactorsOf& factors_of) {
     Element<N, K> whole;
     Step<N, K> rows = scaled(enter(0));
-    bool is_refused = false;
     count_ = 1;
     TRISPIKE_UNROLL
     for (int step = 0; step < Steps; ++step) {
       const Step<N, K> next = scaled(enter(step + 1));
       const Element<N, K> own = element_between(rows, next);
-      if (step < sampled_steps) is_refused |= is_wild(rows);
       if (step == 0) {
         whole = own;
       } else {
@@ -50,7 +48,6 @@ class Leaf {
       }
       rows = next;
     }
-    if (both(is_sampled, is_refused)) whole.refuse();
     return whole;
   }
 
@@ -89,7 +86,8 @@ class Leaf {
   TRISPIKE_INLINE static bool is_wild(const Step<N, K>& rows) {
     bool found = false;
     TRISPIKE_UNROLL
-    for (int r = 0; r < K; ++r) found |= size_of(rows, r) > R(tamest_refused_row) * magnitude(rows.entries[r][K + r]);
+    for (int r = 0; r < K; ++r)
+      found |= size_of(rows, r) > R(tamest_refused_row) * magnitude(rows.entries[r][K + r]);
     return found;
   }
 
@@ -103,7 +101,8 @@ class Leaf {
     return size;
   }
 
-  /// A row's growth and its entry of the probe are held to the strictest limits of a row whose size is in [2, 4).
+  /// A row's growth and its entry of the probe are held to the strictest limits of a row whose size is in [2,
+  /// 4).
   TRISPIKE_INLINE static Element<N, K> element_between(const Step<N, K>& left, const Step<N, K>& right) {
     Element<N, K> element{};
     TRISPIKE_UNROLL

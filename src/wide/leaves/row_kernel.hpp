@@ -24,32 +24,23 @@ struct RowKernel {
   Grid grid{};
   ScratchPlan scratch_plan{};
 
-  /// Until a team has met a line that holds, it asks whether a line is refused before it reads the rows. That
-  /// costs a trip to memory, and changes no outcome.
+  /// A team takes one tile. A loop over several would cost registers, which this kernel lacks.
   template <class Group>
-  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
+  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int /*league*/) const {
     // The second pass runs backwards, to find the first pass's last tiles still in the cache.
     const auto tile_at = [&](int place) TRISPIKE_INLINE_LAMBDA {
       return Tile<N, tuning, Group>(group, memory, batch, level,
                                     prevent_hoisting(pass == Pass::Finish ? grid.teams - 1 - place : place));
     };
-    TRISPIKE_NO_UNROLL
-    for (bool asks_first = true;; rank += league) {
-      const auto tile = tile_at(rank);
-      bool holds = false;
-      if (tile.open([&](Index system) TRISPIKE_INLINE_LAMBDA { return !asks_first || may_hold(system); })) {
-        OwnLeaf leaf{};
-        if constexpr (tuning.is_staged) stage(group, tile);
-        if (tile.has_leaf()) tile.tree.node(tile.id).element = reduce(tile, leaf);
-        if (rank < grid.teams - lookahead) prefetch(tile_at(rank + lookahead));
-        holds = tile.solve(pass);
-        if constexpr (pass != Pass::Reduce) store(group, tile_at(rank), leaf);
-      } else {
-        tile.connect(pass);
-      }
-      if (rank >= grid.teams - league) return;
-      asks_first = !group.vote(holds);
-    }
+    const auto tile = tile_at(rank);
+    if (!tile.open([&](Index system) TRISPIKE_INLINE_LAMBDA { return may_hold(system); }))
+      return tile.connect(pass);
+    OwnLeaf leaf{};
+    if constexpr (tuning.is_staged) stage(group, tile);
+    if (tile.has_leaf()) tile.tree.node(tile.id).element = reduce(tile, leaf);
+    if (rank < grid.teams - lookahead) prefetch(tile_at(rank + lookahead));
+    tile.solve(pass);
+    if constexpr (pass != Pass::Reduce) store(group, tile_at(rank), leaf);
   }
 
  private:
@@ -92,7 +83,6 @@ struct RowKernel {
     TRISPIKE_UNROLL
     for (int step = 0; step < tuning.steps_ahead; ++step) read(step);
     Element<N, K> element = leaf.reduce(
-        tile.leaf() == sampled_leaf,
         [&](int step) TRISPIKE_INLINE_LAMBDA {
           read(step + tuning.steps_ahead);
           return reader.completed(step, steps[step]);
@@ -132,7 +122,8 @@ struct RowKernel {
         }
         const N* source = array.at(line.at, first);
         TRISPIKE_UNROLL
-        for (int leaf = 0; leaf < leaf_rows; ++leaf, source = prevent_hoisting(source + leaf_rows * array.row))
+        for (int leaf = 0; leaf < leaf_rows;
+             ++leaf, source = prevent_hoisting(source + leaf_rows * array.row))
           start_copy_or_clear(targets[leaf] + d * leaf_rows, source, exists(leaf));
       }
     }
@@ -165,7 +156,8 @@ struct RowKernel {
       const Line line = line_of(tile);
       const Index first = tile.leaf() * leaf_rows;
       parcel.destination = batch.x.at(line, first, 0);
-      parcel.count = static_cast<int>(Kokkos::min(line.steps - first, Index{leaf_rows})) * K / Source::step_rows;
+      parcel.count =
+          static_cast<int>(Kokkos::min(line.steps - first, Index{leaf_rows})) * K / Source::step_rows;
     }
     const auto deliver = [&](const typename Tree::Parcel& from, int k) TRISPIKE_INLINE_LAMBDA {
       const Vector<N>& x = batch.x;

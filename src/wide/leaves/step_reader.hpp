@@ -43,11 +43,12 @@ class StepReader {
 
   TRISPIKE_INLINE bool has(int step) const { return step * step_rows < left_; }
 
-  /// Of a step that `IsNext`, which belongs to the next leaf, this reads only the diagonal and the entries for
-  /// the step before.
+  /// Of a step that `IsNext`, which belongs to the next leaf, this reads only the diagonal and the entries
+  /// for the step before.
   template <bool IsNext>
   TRISPIKE_INLINE Step<N, K> read(int step) const {
-    return unlikely_branch(is_at_an_end(step)) ? read_rows<IsNext, true>(step) : read_rows<IsNext, false>(step);
+    return unlikely_branch(is_at_an_end(step)) ? read_rows<IsNext, true>(step)
+                                               : read_rows<IsNext, false>(step);
   }
 
   /// For bands whose leaf of `Steps` steps is in scratch, diagonal by diagonal and then f.

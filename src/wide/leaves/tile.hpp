@@ -1,5 +1,6 @@
 // A team merges the leaves of a tile. If a line has several tiles, their elements are the leaves of the next
-// level, and a second pass over each tile solves it. So nothing is written before a whole system is certified.
+// level, and a second pass over each tile solves it. So nothing is written before a whole system is
+// certified.
 #pragma once
 
 #include "../dissection.hpp"
@@ -81,33 +82,32 @@ class Tile {
     return group_.any(level_.shape.lines, [&](int line) TRISPIKE_INLINE_LAMBDA {
       const Index system = first_id + line;
       const Index leaves = system < batch_.lines && is_wanted(system) ? leaves_of(system) : 0;
-      return (tree.scratch.leaves[line] = static_cast<int>(
-                  Kokkos::clamp<Index>(leaves - Index{tile} * level_.shape.parts, 0, level_.shape.parts))) > 0;
+      return (tree.scratch.leaves[line] = static_cast<int>(Kokkos::clamp<Index>(
+                  leaves - Index{tile} * level_.shape.parts, 0, level_.shape.parts))) > 0;
     });
   }
 
   /// Merges the leaves. Unless that ends the pass, it then finds the unknowns of each leaf's first step, and
-  /// takes the leaves from the lines that are not certified. Thread l returns whether line l may still be.
-  TRISPIKE_INLINE bool solve(Pass pass) const {
+  /// takes the leaves from the lines that are not certified.
+  TRISPIKE_INLINE void solve(Pass pass) const {
     group_.barrier();
     tree.merge(group_);
-    const bool holds = connect(pass);
+    connect(pass);
     if (pass != Pass::Reduce) tree.descend(group_);
-    return holds;
   }
 
   /// What thread l does at the root of line l. A line without leaves is refused.
-  TRISPIKE_INLINE bool connect(Pass pass) const {
+  TRISPIKE_INLINE void connect(Pass pass) const {
     const int line = group_.rank();
     const Index system = first_id + line;
-    if (line >= level_.shape.lines || system >= batch_.lines) return false;
+    if (line >= level_.shape.lines || system >= batch_.lines) return;
     typename Tree::Node& root = tree.node({line, 0});
     TileRecord<N, K>* const records = level_.records + system * level_.tiles;
     bool holds = tree.scratch.leaves[line] > 0;
     if (pass == Pass::Reduce) {
       if (!holds) root.element = {}, root.element.refuse();
       records[tile].element = root.element;
-      return !root.element.is_refused();
+      return;
     }
     N x[K] = {}, after[K] = {};
     if (pass == Pass::Whole) {
@@ -121,9 +121,9 @@ class Tile {
       holds = batch_.outcomes[system] == Outcome::solved;
     }
     TRISPIKE_UNROLL
-    for (int c = 0; c < K; ++c) root.solved.x[c] = x[c], root.solved.after[c] = pass == Pass::Whole ? x[c] : after[c];
+    for (int c = 0; c < K; ++c)
+      root.solved.x[c] = x[c], root.solved.after[c] = pass == Pass::Whole ? x[c] : after[c];
     if (!holds) tree.scratch.leaves[line] = 0;
-    return holds;
   }
 
  private:
@@ -152,17 +152,15 @@ struct RecordKernel {
   ScratchPlan scratch_plan{};
 
   template <class Group>
-  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int league) const {
-    for_each_team(group, grid, rank, league, [&](int team) TRISPIKE_INLINE_LAMBDA {
-      const Tile<N, tuning, Group> tile(group, memory, batch, level, team);
-      tile.open([](Index /*system*/) { return true; });
-      TileRecord<N, K>* const own = leaves + ((tile.first_id + tile.id.line) * level.leaves + tile.leaf());
-      if (tile.has_leaf()) tile.tree.node(tile.id).element = own->element;
-      tile.solve(pass);
-      if (pass == Pass::Reduce || !tile.has_leaf()) return;
-      TRISPIKE_UNROLL
-      for (int c = 0; c < K; ++c) own->x[c] = tile.tree.first_step(tile.id)[c];
-    });
+  TRISPIKE_INLINE void operator()(const Group& group, char* memory, int rank, int /*league*/) const {
+    const Tile<N, tuning, Group> tile(group, memory, batch, level, rank);
+    tile.open([](Index /*system*/) { return true; });
+    TileRecord<N, K>* const own = leaves + ((tile.first_id + tile.id.line) * level.leaves + tile.leaf());
+    if (tile.has_leaf()) tile.tree.node(tile.id).element = own->element;
+    tile.solve(pass);
+    if (pass == Pass::Reduce || !tile.has_leaf()) return;
+    TRISPIKE_UNROLL
+    for (int c = 0; c < K; ++c) own->x[c] = tile.tree.first_step(tile.id)[c];
   }
 };
 

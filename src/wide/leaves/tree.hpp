@@ -37,7 +37,9 @@ struct ElementTree {
     Element<N, K> element;
     Solved solved;
     N staged[staged_words];
-    Piece<char> pieces[(std::max({sizeof(Element<N, K>), sizeof(Solved), staged_words * sizeof(N)}) + 15) / 16 | 1];  ///< An odd size avoids bank conflicts.
+    Piece<char>
+        pieces[(std::max({sizeof(Element<N, K>), sizeof(Solved), staged_words * sizeof(N)}) + 15) / 16 |
+               1];  ///< An odd size avoids bank conflicts.
   };
   struct Scratch {
     Node nodes[threads + threads / 8];

@@ -20,14 +20,11 @@ inline constexpr LeafTuning direct_tunings[] = {{2, false, pentadiagonal_steps, 
                                                 {2, true, 2, 1, 128, 4},
                                                 {3, true, 2, 0, 64, 4}};
 
-/// A tile of interleaved lines takes `row_bytes` of each row, or down to `least_row_bytes` if it can then hold
-/// whole lines.
+/// A tile of interleaved lines takes `row_bytes` of each row, or down to `least_row_bytes` if it can then
+/// hold whole lines.
 inline constexpr int row_bytes = 128, least_row_bytes = 32;
 
 /// A team prefetches the tile that comes this many threads for each multiprocessor after its own.
-inline constexpr int prefetched_threads = 160;
-
-/// A launch has up to this many times the teams that the device holds, and each takes several tiles in turn.
-inline constexpr int waves = 4;
+inline constexpr int prefetched_threads = 240;
 
 }  // namespace trispike::detail::wide::leaves
