@@ -164,7 +164,7 @@ class Crew {
     Column* const factors = in_hand_ + size();
     TRISPIKE_UNROLL
     for (int j = 0; j < Size; ++j) {
-      if (j >= size()) break;
+      if (j >= size()) continue;
       if (wanted && thread_ == size() + j) store(own, factors[j]);
       group_.barrier();
       if (!wanted) continue;
