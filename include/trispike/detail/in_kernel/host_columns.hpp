@@ -61,41 +61,35 @@ class ColumnSweeps {
   }
 
   /// Solves the columns that are certified, and returns a bit for each of the others. A shared matrix is
-  /// factored in the attempt that starts at column 0.
+  /// factored during the sweep that starts at column 0, whose latency then hides that of the columns.
   [[gnu::noinline]] std::uint64_t attempt(Index first, int count) {
-    if (is_shared_ && first == 0) factor();
-    if (is_shared_ && !shared_matrix_holds_) return ~std::uint64_t{0} >> (most_columns - count);
     return is_shared_ ? sweep_all<true>(first, count) : sweep_all<false>(first, count);
   }
 
-  /// Whether all columns share a matrix that failed the certificate.
-  [[gnu::always_inline]] bool refused_all() const { return is_shared_ && !shared_matrix_holds_; }
+  /// Whether all columns share a matrix that failed the certificate. No column is then solved.
+  [[gnu::always_inline]] bool refused_all() const { return !shared_matrix_holds_; }
 
  private:
   struct Factors {
     Scalar inverse, lower, upper;
   };
 
-  void factor() {
-    auto* const factors = reinterpret_cast<Factors*>(memory_);
-    const ColumnRows<Scalar, Lanes, Scalar, false, AnyForm> column(arrays_, form_, rows_, 0, 1);
-    ChainElimination<Scalar, IsDiffusion> chain;
-    for (int i = 0; i < rows_; ++i) {
-      const ThomasRow<Scalar> row = chain.next(column.row(i));
-      new (factors + i) Factors{row.inverse, row.lower, row.upper};
-    }
-    shared_matrix_holds_ = chain.holds();
-  }
-
-  /// Two packs at once hide the latency of each row's division, where the stack has room for them.
+  /// Several packs at once hide the latency of each row's division, where the stack has room for them.
   template <bool Shared>
   [[gnu::always_inline]] std::uint64_t sweep_all(Index first, int count) {
     constexpr int width = size_ratio<Widest, Scalar>;
     const std::size_t taken = Shared ? HostScratch::rounded(rows_ * sizeof(Factors)) : 0;
     const std::size_t room = sizeof(memory_) - taken, pack_bytes = (Shared ? 1 : 2) * rows_ * sizeof(Widest);
     std::uint64_t failed = 0;
-    for (int done = 0, step = 0; done < count; done += step) {
+    for (int done = 0, step = 0; done < count && shared_matrix_holds_; done += step) {
       const int left = count - done;
+      if constexpr (width > 1 && RealNumber<Scalar>) {
+        step = 4 * width;
+        if (left >= step && 4 * pack_bytes <= room && are_dense<Shared>(first + done, step)) {
+          failed |= sweep<Widest, 4, Shared, true>(first + done, step, memory_ + taken) << done;
+          continue;
+        }
+      }
       if (left > width && 2 * pack_bytes <= room) {
         step = smaller(left, 2 * width);
         failed |= sweep_two_packs<Shared>(first + done, step, memory_ + taken) << done;
@@ -112,26 +106,31 @@ class ColumnSweeps {
 
   /// Full packs of neighbours are the common case, and their loops need no branch for each load.
   template <bool Shared>
-  [[gnu::always_inline]] std::uint64_t sweep_two_packs(Index first, int count, char* memory) const {
+  [[gnu::always_inline]] bool are_dense(Index first, int count) const {
+    const auto is_dense = [&](const auto& array) { return are_neighbours<Lanes>(array, first, count); };
+    const auto suits = [&](const auto& array) {
+      return is_dense(array) || (AnyForm::general && is_same_in_all_columns(array));
+    };
+    return is_dense(arrays_.f) && is_dense(arrays_.x) &&
+           (Shared || (suits(arrays_.a) && suits(arrays_.b) && suits(arrays_.c)));
+  }
+
+  template <bool Shared>
+  [[gnu::always_inline]] std::uint64_t sweep_two_packs(Index first, int count, char* memory) {
     constexpr int width = size_ratio<Widest, Scalar>;
     if constexpr (width > 1 && RealNumber<Scalar>) {
-      const auto is_dense = [&](const auto& array) { return are_neighbours<Lanes>(array, first, count); };
-      const auto suits = [&](const auto& array) {
-        return is_dense(array) || (AnyForm::general && is_same_in_all_columns(array));
-      };
-      if (count == 2 * width && is_dense(arrays_.f) && is_dense(arrays_.x) &&
-          (Shared || (suits(arrays_.a) && suits(arrays_.b) && suits(arrays_.c))))
+      if (count == 2 * width && are_dense<Shared>(first, count))
         return sweep<Widest, 2, Shared, true>(first, count, memory);
     }
     return sweep<Widest, 2, Shared>(first, count, memory);
   }
 
   template <class V, int Packs, bool Shared, bool Whole = false>
-  [[gnu::noinline]] std::uint64_t sweep(Index first, int count, char* memory) const {
+  [[gnu::noinline]] std::uint64_t sweep(Index first, int count, char* memory) {
     using Input = ColumnRows<V, Lanes, Scalar, Whole, AnyForm>;
     constexpr int width = Input::width;
     const int rows = rows_;
-    const auto* const factors = reinterpret_cast<const Factors*>(memory_);
+    auto* const factors = reinterpret_cast<Factors*>(memory_);
     V *const ys = reinterpret_cast<V*>(memory), *const uppers = ys + Packs * rows;
     const auto lanes_in = [&](int pack) { return smaller(width, count - pack * width); };
 
@@ -145,7 +144,13 @@ class ColumnSweeps {
       y[p] = constant<V>(0);
       size[p] = RealOf<V>(0);
     }
+    const ColumnRows<Scalar, Lanes, Scalar, false, AnyForm> matrix(arrays_, form_, rows, 0, 1);
+    ChainElimination<Scalar, IsDiffusion> shared_chain;
     for (int i = 0; i < rows; ++i) {
+      if (Shared && first == 0) {
+        const ThomasRow<Scalar> row = shared_chain.next(matrix.row(i));
+        new (factors + i) Factors{row.inverse, row.lower, row.upper};
+      }
       TRISPIKE_UNROLL
       for (int p = 0; p < Packs; ++p) {
         if constexpr (Shared) {
@@ -159,6 +164,8 @@ class ColumnSweeps {
         ys[i * Packs + p] = y[p];
       }
     }
+    if (Shared && first == 0) shared_matrix_holds_ = shared_chain.holds();
+    if (!shared_matrix_holds_) return 0;
 
     std::uint64_t failed = 0;
     ColumnMover<V, Lanes, Scalar, Whole> x[Packs];
@@ -183,7 +190,7 @@ class ColumnSweeps {
   Arrays<Scalar> arrays_;
   const AnyForm& form_;
   int rows_;
-  bool is_shared_, shared_matrix_holds_ = false;
+  bool is_shared_, shared_matrix_holds_ = true;
   alignas(HostScratch::alignment) char memory_[host_call_bytes + HostScratch::alignment];
 };
 
