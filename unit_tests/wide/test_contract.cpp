@@ -50,6 +50,25 @@ TEST_P(Wide, TakesTheLargestBlocksAndLongWideBands) {
   }
 }
 
+/// It is short enough for a GPU's sanitizers.
+TEST_P(Wide, KeepsTheContractInEveryKernelOfANestedDissection) {
+  const std::tuple<Widths, long, bool> cases[] = {
+      {bands(2, 2), 101, false}, {bands(2, 1), 230, true},   {bands(2, 2), 4301, false},
+      {bands(3, 3), 1200, true}, {bands(4, 3), 1101, false}, {bands(6, 6), 601, true},
+      {blocks(2), 60, false},    {blocks(3), 300, true},     {blocks(4), 20, true},
+      {blocks(5), 130, false},   {blocks(8), 70, true},      {blocks(10), 9, true},
+      {blocks(12), 9, true},     {blocks(16), 9, true},      {blocks(23), 9, true},
+      {blocks(32), 9, true}};
+  for (const auto& [widths, steps, periodic] : cases) {
+    for (const int order : {0, 1, 2}) {
+      const bool shared = order == 2;
+      EXPECT_TRUE(solves(batch(Family::dominant, widths, steps, periodic, shared ? 17 : 3, shared),
+                         {.order = order, .shared = shared}))
+          << widths << ", " << steps;
+    }
+  }
+}
+
 TEST_P(Wide, KeepsTheContractInEveryCallLayoutAndForm) {
   std::mt19937_64 random(1);
   const auto below = [&](int end) { return static_cast<int>(random() % end); };
