@@ -2,7 +2,7 @@ add_library(trispike_wide_systems STATIC lapack.cpp systems.cpp)
 target_link_libraries(trispike_wide_systems PUBLIC trispike_test_support)
 trispike_optimise_fully(systems.cpp)
 
-trispike_add_test(test_wide targets.cpp test_contract.cpp test_hard_systems.cpp)
+trispike_add_test(test_wide targets.cpp test_contract.cpp test_hard_systems.cpp test_same_bits.cpp)
 target_link_libraries(test_wide PRIVATE trispike_wide_systems)
 trispike_add_test(test_wide_calls test_forms.cpp test_in_kernel.cpp test_interface.cpp)
 target_link_libraries(test_wide_calls PRIVATE trispike_wide_systems TriSpike::c)
